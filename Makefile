@@ -1,0 +1,79 @@
+# `make run` and `make test` need only git, make and Go; they install the rest and say what they download.
+
+export PIPIT_CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/pipit
+# Each C++ compiler takes up to 460 MB, so two is what a 3 GB phone can spare.
+export JOBS ?= $(if $(filter Android,$(shell uname -o)),2,$(shell nproc))
+
+SCRIPTS := launcher/packaging
+LLAMA := $(shell PIPIT_CACHE='$(PIPIT_CACHE)' LLAMA_SOURCE='$(LLAMA_SOURCE)' LLAMA_PREFIX='$(LLAMA_PREFIX)' $(SCRIPTS)/llama.sh prefix)
+VOSK := $(PIPIT_CACHE)/vosk-0.3
+TOOLS := $(PIPIT_CACHE)/tools
+
+export PATH := $(PATH):$(TOOLS)
+export CGO_CPPFLAGS := -I$(LLAMA)/include -I$(CURDIR)/services/stt/include
+export CGO_LDFLAGS := -L$(LLAMA)/lib -L$(VOSK) -Wl,-rpath-link,$(LLAMA)/lib
+# Executables find their libraries in lib/ beside them; test binaries, where they were built.
+LINK := -trimpath -ldflags='-s -w -r $$ORIGIN/lib'
+LINK_TESTS := -ldflags='-r $(LLAMA)/lib:$(VOSK)'
+
+# Narrow a run with, say: make test PKG=./services/agent/... FLAGS='-run Pattern'
+PKG ?= ./...
+
+.PHONY: run build native peers test test-models lint generate check-generated check-android clean
+
+run: build
+	@$(SCRIPTS)/system-packages.sh run
+	@$(SCRIPTS)/demonstrate.sh
+
+native:
+	@$(SCRIPTS)/system-packages.sh build
+	@$(SCRIPTS)/llama.sh library
+	@$(SCRIPTS)/vosk.sh $(VOSK)
+
+build: native
+	@mkdir -p bin/lib
+	@cp -Pu --remove-destination $(LLAMA)/lib/libllama.so* $(LLAMA)/lib/libggml*.so* $(VOSK)/libvosk.so bin/lib
+	go build $(LINK) -o bin/ ./services/llm/pipit-llm ./services/stt/pipit-stt
+	CGO_ENABLED=0 go build -trimpath -ldflags='-s -w' -o bin/pipitd ./launcher
+	CGO_ENABLED=0 go build -trimpath -ldflags='-s -w' -o bin/pipit ./clients/cli/pipit
+
+peers: build
+	@$(SCRIPTS)/llama.sh peers
+	@mkdir -p bin/peers
+	@cp -Pu --remove-destination $(LLAMA)/bin/* bin/peers
+
+# The tests have models of their own, so they neither depend on the user's nor change them.
+test test-models: export PIPIT_MODELS := $(PIPIT_CACHE)/test-models
+test-models: build
+	@bin/pipit models pull smollm2-135m vosk-en-us
+
+test: export PIPIT_LLAMA_SOURCE := $(shell PIPIT_CACHE='$(PIPIT_CACHE)' LLAMA_SOURCE='$(LLAMA_SOURCE)' $(SCRIPTS)/llama.sh source)
+test: test-models $(TOOLS)/grpcurl
+	@$(SCRIPTS)/system-packages.sh run test
+	go test -trimpath -count=1 $(LINK_TESTS) $(FLAGS) $(PKG)
+
+lint: native
+	golangci-lint run $(PKG)
+	buf lint
+	buf format --diff --exit-code
+	shellcheck -x -P SCRIPTDIR .ci/run $(SCRIPTS)/*.sh
+
+generate: $(TOOLS)/protoc-gen-go $(TOOLS)/protoc-gen-go-grpc
+	PATH='$(TOOLS)':"$$PATH" buf generate --template proto/buf.gen.yaml
+
+check-generated: generate
+	@test -z "$$(git status --porcelain -- '*.pb.go')" || { git status --short -- '*.pb.go'; echo 'generated code is stale: run make generate and commit it'; exit 1; }
+
+check-android:
+	GOOS=android GOARCH=arm64 CGO_ENABLED=0 go build -o /dev/null ./launcher ./clients/cli/pipit
+
+clean:
+	rm -rf bin
+
+# Tools stay out of go.mod, so that a phone never downloads them to build pipit.
+$(TOOLS)/grpcurl:
+	GOBIN=$(TOOLS) go install github.com/fullstorydev/grpcurl/cmd/grpcurl@v1.9.4
+$(TOOLS)/protoc-gen-go:
+	GOBIN=$(TOOLS) go install google.golang.org/protobuf/cmd/protoc-gen-go@v1.36.12
+$(TOOLS)/protoc-gen-go-grpc:
+	GOBIN=$(TOOLS) go install google.golang.org/grpc/cmd/protoc-gen-go-grpc@v1.6.2

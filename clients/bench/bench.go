@@ -1,0 +1,141 @@
+// Package bench measures the built executables, beside a peer where there is
+// one. Each suite runs in a home of its own, and leaves the user's alone.
+package bench
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"pipit/clients/cli"
+	"pipit/proto/rpc"
+)
+
+// suite is one group of measures.
+type suite struct {
+	about string
+	run   func(context.Context, *run) error
+}
+
+var suites = map[string]suite{
+	"ask":    {"a templated request as a whole process, warm and cold", askSuite},
+	"decode": {"plain decoding beside llama-bench", decodeSuite},
+}
+
+// measure is one result. Ratio is above 1 where pipit is better than the peer.
+type measure struct {
+	Suite     string  `json:"suite"`
+	Name      string  `json:"name"`
+	Value     float64 `json:"value"`
+	Unit      string  `json:"unit"`
+	Peer      string  `json:"peer,omitempty"`
+	PeerValue float64 `json:"peer_value,omitempty"`
+	Ratio     float64 `json:"ratio,omitempty"`
+	Target    string  `json:"target,omitempty"`
+	Met       *bool   `json:"met,omitempty"`
+}
+
+// against sets the peer's figure, for a unit in which less is better.
+func (m measure) against(peer string, value float64) measure {
+	m.Peer, m.PeerValue, m.Ratio = peer, value, value/m.Value
+	return m
+}
+
+// againstRate is against for a unit in which more is better.
+func (m measure) againstRate(peer string, value float64) measure {
+	m = m.against(peer, value)
+	m.Ratio = 1 / m.Ratio
+	return m
+}
+
+func (m measure) atMost(limit float64) measure {
+	m.Target, m.Met = fmt.Sprintf("at most %g", limit), new(m.Value <= limit)
+	return m
+}
+
+func (m measure) ratioAtLeast(least float64) measure {
+	m.Target, m.Met = fmt.Sprintf("at least %gx", least), new(m.Ratio >= least)
+	return m
+}
+
+// run is one suite being run.
+type run struct {
+	suite    string
+	data     string // the folder of evaluation data, or empty
+	measures []measure
+	cleanups []func()
+}
+
+func (r *run) report(m measure) {
+	m.Suite = r.suite
+	r.measures = append(r.measures, m)
+}
+
+// Command is `pipit bench`.
+func Command() *cobra.Command {
+	names := slices.Sorted(maps.Keys(suites))
+	about := []string{"Runs the named suites, or all. Keep the machine quiet meanwhile.", ""}
+	for _, name := range names {
+		about = append(about, fmt.Sprintf("  %-9s %s", name, suites[name].about))
+	}
+	command := &cobra.Command{Use: "bench [SUITE...]", Long: strings.Join(about, "\n"), ValidArgs: names, Args: cobra.OnlyValidArgs}
+	asJSON := cli.JSONFlag(command)
+	data := command.Flags().String("data", "", "the `folder` of evaluation data, for the suites that use it")
+	command.RunE = func(command *cobra.Command, chosen []string) error {
+		if len(chosen) == 0 {
+			chosen = names
+		}
+		measures := []measure{}
+		var failures []error
+		for _, name := range chosen {
+			cli.Note("measuring %s", suites[name].about)
+			r := &run{suite: name, data: *data}
+			if err := suites[name].run(command.Context(), r); err != nil {
+				failures = append(failures, fmt.Errorf("%s: %s", name, rpc.Message(err)))
+			}
+			for _, cleanup := range slices.Backward(r.cleanups) {
+				cleanup()
+			}
+			measures = append(measures, r.measures...)
+		}
+		if *asJSON {
+			return errors.Join(append(failures, cli.PrintJSON(map[string]any{"measures": measures}))...)
+		}
+		return errors.Join(append(failures, printMeasures(measures))...)
+	}
+	return command
+}
+
+func printMeasures(measures []measure) error {
+	rows := [][]string{{"SUITE", "MEASURE", "PIPIT", "PEER", "RATIO", "TARGET"}}
+	for _, m := range measures {
+		peer, ratio, target := "", "", m.Target
+		if m.Peer != "" {
+			peer, ratio = fmt.Sprintf("%s (%s)", figure(m.PeerValue), m.Peer), fmt.Sprintf("%.2fx", m.Ratio)
+		}
+		if m.Met != nil {
+			target += map[bool]string{true: ": met", false: ": MISSED"}[*m.Met]
+		}
+		rows = append(rows, []string{m.Suite, m.Name, figure(m.Value) + " " + m.Unit, peer, ratio, target})
+	}
+	return cli.PrintTable(rows)
+}
+
+func figure(value float64) string {
+	if value >= 100 {
+		return fmt.Sprintf("%.0f", value)
+	}
+	return fmt.Sprintf("%.3g", value)
+}
+
+// quantile takes q from 0 to 1.
+func quantile(values []float64, q float64) float64 {
+	return slices.Sorted(slices.Values(values))[int(q*float64(len(values)-1)+0.5)]
+}
+
+func median(values []float64) float64 { return quantile(values, 0.5) }

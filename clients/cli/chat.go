@@ -1,0 +1,77 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/peterh/liner"
+	"github.com/spf13/cobra"
+
+	"pipit/clients/session"
+	"pipit/proto/rpc"
+)
+
+func chatCommand() *cobra.Command {
+	var how asking
+	command := &cobra.Command{
+		Use:   "chat",
+		Short: "Hold a conversation, a request to a line",
+		Long:  "Holds a conversation, a request to a line. Ctrl-C stops an answer; Ctrl-D or \"exit\" leaves.",
+		Args:  cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			signal.Reset(syscall.SIGTERM)
+			// An interrupt ends a turn here, not the command.
+			ctx := context.WithoutCancel(command.Context())
+			if !IsTerminal(os.Stdin) || !IsTerminal(os.Stdout) {
+				return eachLine(func(line string) error { return how.chatTurn(ctx, line) })
+			}
+			editor := liner.NewLiner()
+			defer editor.Close()
+			Note("try \"set a timer for ten seconds\", or ask a question; Ctrl-D leaves")
+			for {
+				line, err := editor.Prompt("> ")
+				if errors.Is(err, io.EOF) || line == "exit" || line == "quit" {
+					fmt.Println()
+					return nil
+				}
+				if err == nil {
+					editor.AppendHistory(line)
+					err = how.chatTurn(ctx, line)
+				}
+				if err != nil {
+					return err
+				}
+			}
+		},
+	}
+	command.Flags().BoolVar(&how.speak, "speak", false, "also say each reply on the speaker")
+	command.Flags().BoolVar(&how.llm, "llm", false, "let the chat model alone decide, among all actions")
+	return command
+}
+
+// chatTurn fails only if pipit cannot run at all.
+func (how asking) chatTurn(ctx context.Context, line string) error {
+	if strings.TrimSpace(line) == "" {
+		return nil
+	}
+	s, err := session.Start() // for each turn, since the launcher may have been killed meanwhile
+	if err != nil {
+		return err
+	}
+	defer s.Close()
+	ctx, stop := signal.NotifyContext(ctx, os.Interrupt)
+	defer stop()
+	if err = rpc.CheckRequest(line); err == nil {
+		err = how.ask(ctx, s, line)
+	}
+	if _, said := errors.AsType[exitCode](err); err != nil && !said && ctx.Err() == nil {
+		Note("%s", rpc.Message(err))
+	}
+	return nil
+}

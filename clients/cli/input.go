@@ -1,0 +1,81 @@
+package cli
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"pipit/clients/session"
+	"pipit/proto/rpc"
+	"pipit/services/platform/audio"
+)
+
+// StdinText is standard input as UTF-8, whichever byte order mark it has.
+func StdinText() io.Reader {
+	return transform.NewReader(os.Stdin, unicode.BOMOverride(transform.Nop))
+}
+
+// textOf joins the arguments. Without any, or given "-", it reads standard input, up to just past the limit.
+func textOf(args []string, limit int64) (string, error) {
+	if text := strings.Join(args, " "); text != "-" && (len(args) > 0 || IsTerminal(os.Stdin)) {
+		return text, nil
+	}
+	text, err := io.ReadAll(io.LimitReader(StdinText(), limit+1))
+	if int64(len(text)) > limit {
+		return string(text), err
+	}
+	return strings.TrimSpace(string(text)), err
+}
+
+// transcribeFile takes "-" as standard input. It starts nothing for a file that it cannot read.
+func transcribeFile(ctx context.Context, path string) (string, error) {
+	file := os.Stdin
+	if path != "-" {
+		var err error
+		if file, err = os.Open(path); err != nil {
+			return "", err
+		}
+		defer file.Close()
+	}
+	wav, err := audio.NewReader(file)
+	if err != nil {
+		return "", fmt.Errorf("%s: %w", path, err)
+	}
+	s, err := session.Start()
+	if err != nil {
+		return "", err
+	}
+	defer s.Close()
+	return s.Transcribe(ctx, wav)
+}
+
+// eachLine hands over the lines of standard input. One that is too long to be a request is cut just past the limit.
+func eachLine(use func(string) error) error {
+	signal.Reset(os.Interrupt, syscall.SIGTERM) // a read cannot be cancelled
+	lines := bufio.NewReaderSize(StdinText(), rpc.LongestRequest+2)
+	for {
+		line, more, err := lines.ReadLine()
+		text := string(line)
+		for more && err == nil {
+			_, more, _ = lines.ReadLine()
+		}
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if err == nil {
+			err = use(text)
+		}
+		if err != nil {
+			return err
+		}
+	}
+}

@@ -1,0 +1,116 @@
+package cli
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"pipit/clients/session"
+	launcherv1 "pipit/proto/pipit/launcher/v1"
+	"pipit/proto/rpc"
+)
+
+func upCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "up",
+		Short: "Start the launcher, or have a running one read config.toml again",
+		Args:  cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) (err error) {
+			if s, running := session.Attach(rpc.FindHome()); running {
+				if err = s.Reload(command.Context()); err != nil {
+					return fmt.Errorf("%s; pipit keeps running with its earlier settings", rpc.Message(err))
+				}
+			} else if _, err = session.Start(); err != nil {
+				return err
+			}
+			fmt.Println("pipit is up")
+			return nil
+		},
+	}
+}
+
+func downCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "down",
+		Short: "Stop every service and the launcher; timers wait for the next start",
+		Args:  cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			if s, running := session.Attach(rpc.FindHome()); running {
+				if err := s.Shutdown(command.Context()); err != nil {
+					return err
+				}
+			}
+			fmt.Println("pipit is down")
+			return nil
+		},
+	}
+}
+
+type serviceStatus struct {
+	Name        string   `json:"name"`
+	State       string   `json:"state"`
+	PID         int32    `json:"pid"`
+	Socket      string   `json:"socket"`
+	RSSBytes    int64    `json:"rss_bytes"`
+	CPUs        []int32  `json:"cpus"`
+	Restarts    int32    `json:"restarts"`
+	LastError   string   `json:"last_error,omitempty"`
+	Model       string   `json:"model,omitempty"`
+	CPUFeatures []string `json:"cpu_features,omitempty"`
+}
+
+func statusCommand() *cobra.Command {
+	command := &cobra.Command{Use: "status", Short: "Show each service's state, memory and CPUs; starts nothing", Args: cobra.NoArgs}
+	asJSON := JSONFlag(command)
+	command.RunE = func(command *cobra.Command, _ []string) (err error) {
+		s, running := session.Attach(rpc.FindHome())
+		report := &launcherv1.StatusResponse{}
+		if running {
+			if report, err = s.Launcher().Status(command.Context(), &launcherv1.StatusRequest{}); err != nil {
+				return err
+			}
+		} else {
+			for _, name := range rpc.Services {
+				report.Services = append(report.Services, &launcherv1.ServiceStatus{Name: name, State: "stopped", Socket: s.Home.Socket(name)})
+			}
+		}
+		if *asJSON {
+			var services []serviceStatus
+			for _, s := range report.Services {
+				services = append(services, serviceStatus{s.Name, s.State, s.Pid, s.Socket, s.RssBytes, append([]int32{}, s.Cpus...), s.Restarts, s.LastError, s.Model, s.CpuFeatures})
+			}
+			return PrintJSON(map[string]any{"launcher_pid": report.LauncherPid, "launcher_socket": s.Home.Socket(rpc.Launcher), "services": services})
+		}
+		if !running {
+			fmt.Println("pipit is down")
+			return nil
+		}
+		fmt.Printf("pipit is up (pid %d), with its sockets in %s\n\n", report.LauncherPid, s.Home.Run)
+		return printServices(report.Services)
+	}
+	return command
+}
+
+func printServices(services []*launcherv1.ServiceStatus) error {
+	rows := [][]string{{"SERVICE", "STATE", "PID", "MEMORY", "CPUS", "RESTARTS", "MODEL"}}
+	notes := ""
+	for _, s := range services {
+		pid, memory, cpus := "-", "-", "-"
+		if s.Pid != 0 {
+			pid, memory, cpus = fmt.Sprint(s.Pid), Megabytes(s.RssBytes), strings.ReplaceAll(strings.Trim(fmt.Sprint(s.Cpus), "[]"), " ", ",")
+		}
+		rows = append(rows, []string{s.Name, s.State, pid, memory, cpus, fmt.Sprint(s.Restarts), s.Model})
+		if len(s.CpuFeatures) > 0 {
+			notes += fmt.Sprintf("\n%s uses these CPU features: %s", s.Name, strings.Join(s.CpuFeatures, " "))
+		}
+		if s.LastError != "" {
+			notes += fmt.Sprintf("\n%s last failed: %s", s.Name, s.LastError)
+		}
+	}
+	if err := PrintTable(rows); err != nil {
+		return err
+	}
+	_, err := fmt.Println(Printable(notes))
+	return err
+}

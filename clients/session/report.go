@@ -1,0 +1,41 @@
+package session
+
+import (
+	"strings"
+
+	agentv1 "pipit/proto/pipit/agent/v1"
+)
+
+// Report is a turn as clients print it in JSON.
+type Report struct {
+	Heard  string `json:"heard"`
+	Reply  string `json:"reply"`
+	Status string `json:"status"`
+	Steps  []Step `json:"steps"`
+}
+
+// Step is one action of a turn.
+type Step struct {
+	Action string         `json:"action"`
+	Params map[string]any `json:"params"`
+	Tier   string         `json:"tier"`
+	Result map[string]any `json:"result"`
+}
+
+// ReportOf describes the answer to what was heard.
+func ReportOf(heard string, answer *agentv1.Answer) Report {
+	report := Report{Heard: heard, Reply: answer.Reply, Status: strings.ToLower(strings.TrimPrefix(answer.Status.String(), "STATUS_")), Steps: []Step{}}
+	for _, step := range answer.Steps {
+		report.Steps = append(report.Steps, StepOf(step))
+	}
+	return report
+}
+
+// StepOf describes one step.
+func StepOf(step *agentv1.Step) Step {
+	described := Step{Action: step.Action, Params: step.Params.AsMap(), Tier: step.Tier}
+	if step.Result != nil {
+		described.Result = step.Result.AsMap()
+	}
+	return described
+}

@@ -1,0 +1,129 @@
+// Package session is a client's handle on a running pipit. It composes stt, agent and tts.
+package session
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"sync"
+	"syscall"
+
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/connectivity"
+
+	agentv1 "pipit/proto/pipit/agent/v1"
+	launcherv1 "pipit/proto/pipit/launcher/v1"
+	"pipit/proto/rpc"
+)
+
+// DetachedArgument has pipitd run the launcher, and report its start on descriptor 3.
+const DetachedArgument = "detached"
+
+// Session holds one connection for each service that it has used.
+type Session struct {
+	Home rpc.Home
+
+	mu    sync.Mutex
+	conns map[string]*grpc.ClientConn
+}
+
+// Attach starts nothing, and reports whether the launcher is running.
+func Attach(home rpc.Home) (*Session, bool) {
+	return &Session{Home: home, conns: map[string]*grpc.ClientConn{}}, home.Up()
+}
+
+// Start gives a session on the environment's home, and starts the launcher if need be.
+func Start() (*Session, error) {
+	s, running := Attach(rpc.FindHome())
+	if running {
+		return s, nil
+	}
+	return s, launch()
+}
+
+// launch leaves it to a lock to pick among launchers that start together.
+func launch() error {
+	ready, report, err := os.Pipe()
+	if err != nil {
+		return err
+	}
+	defer ready.Close()
+	cmd := exec.Command(rpc.Sibling("pipitd"), DetachedArgument)
+	cmd.ExtraFiles = []*os.File{report}
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	err = cmd.Start()
+	_ = report.Close()
+	if err != nil {
+		return fmt.Errorf("the launcher does not start: %w", err)
+	}
+	go func() { _ = cmd.Wait() }()
+	if outcome, _ := io.ReadAll(ready); string(outcome) != rpc.Ready {
+		return errors.New(cmp.Or(string(outcome), "the launcher ended as it started: run pipitd to see why"))
+	}
+	return nil
+}
+
+// Conn is the connection to a service.
+func (s *Session) Conn(service string) *grpc.ClientConn {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.conns[service] == nil {
+		s.conns[service] = s.Home.Dial(service)
+	}
+	return s.conns[service]
+}
+
+// Close closes the connections. pipit runs on.
+func (s *Session) Close() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, conn := range s.conns {
+		_ = conn.Close()
+	}
+	clear(s.conns)
+}
+
+// Launcher is the launcher's client.
+func (s *Session) Launcher() launcherv1.LauncherServiceClient {
+	return launcherv1.NewLauncherServiceClient(s.Conn(rpc.Launcher))
+}
+
+// Agent is the agent's client.
+func (s *Session) Agent() agentv1.AgentServiceClient {
+	return agentv1.NewAgentServiceClient(s.Conn(rpc.Agent))
+}
+
+// Reload has the launcher apply config.toml and the installed models as they now are.
+func (s *Session) Reload(ctx context.Context) error {
+	_, err := s.Launcher().Reload(ctx, &launcherv1.ReloadRequest{})
+	return err
+}
+
+// Shutdown stops everything, and returns once the launcher has left too.
+func (s *Session) Shutdown(ctx context.Context) error {
+	conn := s.Conn(rpc.Launcher)
+	defer s.Close()
+	_, err := s.Launcher().Shutdown(ctx, &launcherv1.ShutdownRequest{})
+	if err == nil {
+		conn.WaitForStateChange(ctx, connectivity.Ready)
+	}
+	return err
+}
+
+// Ask runs one turn, and hands a reply that is being written to delta, piece by piece.
+func (s *Session) Ask(ctx context.Context, request *agentv1.AskRequest, delta func(string)) (*agentv1.Answer, error) {
+	for part, err := range rpc.Receive(s.Agent().Ask(ctx, request)) {
+		if err != nil {
+			return nil, err
+		}
+		if answer := part.GetAnswer(); answer != nil {
+			return answer, nil
+		}
+		delta(part.GetDelta())
+	}
+	return nil, errors.New("the agent gave no answer")
+}

@@ -1,0 +1,126 @@
+// Package config reads config.toml. Every error names the file and the line.
+package config
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+	"github.com/pelletier/go-toml/v2/unstable"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"pipit/proto/settings"
+)
+
+// Load reads the file at path. Where there is none, it gives the defaults.
+func Load(path string) (settings.File, error) {
+	content, err := os.ReadFile(path)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return settings.File{}, err
+	}
+	file, err := Parse(content)
+	if err != nil {
+		return file, fmt.Errorf("%s, %w", path, err)
+	}
+	for _, model := range []*string{&file.LLM.Model, &file.STT.Model} {
+		*model = anchor(*model, filepath.Dir(path))
+	}
+	return file, nil
+}
+
+// Parse lays content over the defaults and checks the result.
+func Parse(content []byte) (settings.File, error) {
+	file := settings.Default()
+	content, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), content)
+	if err != nil {
+		return file, err
+	}
+	if err := toml.NewDecoder(bytes.NewReader(content)).DisallowUnknownFields().Decode(&file); err != nil {
+		return file, locate(err)
+	}
+	for key, field := range fields(reflect.ValueOf(file), "") {
+		if err := field.check(); err != nil {
+			return file, fmt.Errorf("line %d: %s %w", lineOf(content, key), key, err)
+		}
+	}
+	return file, nil
+}
+
+func locate(err error) error {
+	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
+		first := unknown.Errors[0]
+		line, _ := first.Position()
+		return fmt.Errorf("line %d: there is no setting %q%s", line, strings.Join(first.Key(), "."), neighbours(first.Key()))
+	}
+	if wrong, ok := errors.AsType[*toml.DecodeError](err); ok {
+		line, _ := wrong.Position()
+		key := strings.Join(wrong.Key(), ".")
+		for name, field := range fields(reflect.ValueOf(settings.Default()), "") {
+			if name == key && strings.Contains(wrong.Error(), "cannot decode") {
+				return fmt.Errorf("line %d: %s must be %s", line, key, field.expected())
+			}
+		}
+		return fmt.Errorf("line %d: %s", line, strings.TrimPrefix(wrong.Error(), "toml: "))
+	}
+	return err
+}
+
+// neighbours lists what the writer of an unknown key may have meant.
+func neighbours(key toml.Key) string {
+	section := strings.Join(key[:len(key)-1], ".")
+	var names []string
+	for name := range fields(reflect.ValueOf(settings.Default()), "") {
+		if section != "" {
+			var inside bool
+			if name, inside = strings.CutPrefix(name, section+"."); !inside {
+				continue
+			}
+		}
+		name, _, _ = strings.Cut(name, ".")
+		names = append(names, name)
+	}
+	if len(names) == 0 {
+		return ""
+	}
+	return "; here you can set " + strings.Join(slices.Compact(names), ", ")
+}
+
+// lineOf finds a dotted key, or the inline table that holds it.
+func lineOf(content []byte, key string) int {
+	var parser unstable.Parser
+	parser.Reset(content)
+	table := ""
+	for parser.NextExpression() {
+		expression := parser.Expression()
+		path, line := "", 0
+		for parts := expression.Key(); parts.Next(); {
+			path += strings.ToLower(string(parts.Node().Data)) + "."
+			line = parser.Shape(parts.Node().Raw).Start.Line
+		}
+		if expression.Kind != unstable.KeyValue {
+			table = path
+		} else if strings.HasPrefix(key+".", table+path) {
+			return line
+		}
+	}
+	return 0
+}
+
+// anchor makes a path absolute, since services do not share the user's working folder. A bare name is left alone.
+func anchor(path, folder string) string {
+	if rest, ok := strings.CutPrefix(path, "~/"); ok {
+		return filepath.Join(os.Getenv("HOME"), rest)
+	}
+	if strings.Contains(path, "/") && !filepath.IsAbs(path) {
+		return filepath.Join(folder, path)
+	}
+	return path
+}

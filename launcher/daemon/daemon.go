@@ -1,0 +1,121 @@
+// Package daemon is the launcher's process: one for each home.
+package daemon
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log"
+	"net"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"sync"
+	"syscall"
+	"time"
+
+	"github.com/gofrs/flock"
+	"gopkg.in/natefinch/lumberjack.v2"
+
+	"pipit/launcher/config"
+	"pipit/launcher/supervisor"
+	launcherv1 "pipit/proto/pipit/launcher/v1"
+	"pipit/proto/rpc"
+)
+
+var errAlreadyRunning = errors.New("pipit is already running for this home")
+
+// Run is the launcher, until it is told to stop. If ready is set, it gets
+// rpc.Ready once every socket can be dialled, or else the reason why not.
+func Run(ready *os.File) error {
+	report := func(string) {}
+	if ready != nil {
+		syscall.CloseOnExec(int(ready.Fd()))
+		report = func(outcome string) {
+			_, _ = ready.WriteString(outcome)
+			_ = ready.Close()
+		}
+	}
+	err := run(rpc.FindHome(), func() { report(rpc.Ready) })
+	if errors.Is(err, errAlreadyRunning) {
+		report(rpc.Ready)
+	} else if err != nil {
+		report(err.Error())
+	}
+	return err
+}
+
+func run(home rpc.Home, ready func()) error {
+	syscall.Umask(0o077)
+	if err := home.Create(); err != nil {
+		return err
+	}
+	lock, err := claim(home)
+	if err != nil {
+		return err
+	}
+	defer lock.Close()
+	file, err := config.Load(home.ConfigFile)
+	if err != nil {
+		return err
+	}
+	log.SetOutput(&lumberjack.Logger{Filename: filepath.Join(home.Logs, "pipit.log"), MaxSize: 1, MaxBackups: 2})
+
+	ctx, shutdown := signal.NotifyContext(context.Background(), syscall.SIGTERM, syscall.SIGHUP, os.Interrupt)
+	defer shutdown()
+	s := &server{home: home, shutdown: shutdown, stopped: make(chan struct{})}
+	s.settings.Store(&file)
+	for _, spec := range specs(s.settings.Load) {
+		service, err := supervisor.Listen(spec, home, s.publish)
+		if err != nil {
+			return err
+		}
+		if _, err := os.Stat(home.Database(spec.Name)); spec.Wakes && err == nil {
+			service.SetWake(time.Now())
+		}
+		s.services = append(s.services, service)
+	}
+
+	// This socket comes last and goes first, so whoever reaches it reaches the rest.
+	own := home.Socket(rpc.Launcher)
+	_ = os.Remove(own)
+	listener, err := net.Listen("unix", own)
+	if err != nil {
+		return err
+	}
+	grpcServer := rpc.NewServer()
+	launcherv1.RegisterLauncherServiceServer(grpcServer, s)
+	grpcServer.Describe()
+	grpcServer.Start(listener)
+	var supervising sync.WaitGroup
+	for _, service := range s.services {
+		supervising.Go(func() { service.Run(ctx) })
+	}
+	ready()
+
+	<-ctx.Done()
+	_ = os.Remove(own)
+	supervising.Wait()
+	close(s.stopped)
+	grace, end := context.WithTimeout(context.Background(), 200*time.Millisecond)
+	defer end()
+	grpcServer.Drain(grace.Done())
+	return nil
+}
+
+// claim takes the home's lock. Its holder may be starting or stopping, so this
+// waits until that one either answers or lets go.
+func claim(home rpc.Home) (*flock.Flock, error) {
+	lock := flock.New(filepath.Join(home.State, "launcher.lock"))
+	for deadline := time.Now().Add(10 * time.Second); time.Now().Before(deadline); time.Sleep(2 * time.Millisecond) {
+		if locked, err := lock.TryLock(); err != nil {
+			return nil, fmt.Errorf("locking %s (a home cannot be on shared storage): %w", lock.Path(), err)
+		} else if locked {
+			return lock, nil
+		}
+		if home.Up() {
+			return nil, errAlreadyRunning
+		}
+	}
+	return nil, fmt.Errorf("another launcher holds %s but does not answer: end that pipitd", lock.Path())
+}

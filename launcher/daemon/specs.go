@@ -1,0 +1,63 @@
+package daemon
+
+import (
+	"os/exec"
+	"strings"
+	"sync"
+	"time"
+
+	"pipit/launcher/cpu"
+	"pipit/launcher/supervisor"
+	"pipit/models"
+	"pipit/proto/rpc"
+	"pipit/proto/settings"
+)
+
+// Under the "task" policy the agent has the model unloaded. This is for callers that do not.
+const taskLinger = 2 * time.Second
+
+// specs says how each service is run, and which part of the settings it gets.
+func specs(current func() *settings.File) []supervisor.Spec {
+	pure := func(name string, part func(*settings.File) any) func() (supervisor.Plan, error) {
+		return func() (supervisor.Plan, error) {
+			file := current()
+			return supervisor.Plan{Command: []string{rpc.Sibling("pipitd"), "service", name}, Settings: part(file), Idle: file.Launcher.Idle.Duration}, nil
+		}
+	}
+	nothing := func(*settings.File) any { return nil }
+	return []supervisor.Spec{
+		{Name: rpc.Agent, Plan: pure(rpc.Agent, nothing)},
+		{Name: rpc.LLM, Plan: func() (supervisor.Plan, error) { return planLLM(current().LLM) }, HoldsModel: true, Features: sync.OnceValue(llmFeatures)},
+		{Name: rpc.STT, Plan: func() (supervisor.Plan, error) { return planSTT(current().STT, current().Launcher.Idle.Duration) }},
+		{Name: rpc.TTS, Plan: pure(rpc.TTS, func(file *settings.File) any { return file.TTS })},
+		{Name: rpc.Tools, Plan: pure(rpc.Tools, func(file *settings.File) any { return file.ForTools() })},
+		{Name: rpc.Schedule, Plan: pure(rpc.Schedule, nothing), Wakes: true},
+	}
+}
+
+func planLLM(llm settings.LLM) (supervisor.Plan, error) {
+	model, err := models.DefaultStore().Active(models.Chat, llm.Model)
+	if err != nil {
+		return supervisor.Plan{}, err
+	}
+	llm.Active = settings.Model{Name: model.Name, Path: model.Path}
+	idle := map[string]time.Duration{settings.UnloadAfterTask: taskLinger, settings.UnloadWhenIdle: llm.Idle.Duration, settings.UnloadNever: -1}
+	return supervisor.Plan{
+		Command: []string{rpc.Sibling("pipit-llm")}, Settings: llm, Idle: idle[llm.Unload], CPUs: cpu.ForModel(llm.CPUs), Model: model.Name,
+	}, nil
+}
+
+func planSTT(stt settings.STT, idle time.Duration) (supervisor.Plan, error) {
+	model, err := models.DefaultStore().Active(models.Speech, stt.Model)
+	if err != nil {
+		return supervisor.Plan{}, err
+	}
+	stt.Active = settings.Model{Name: model.Name, Path: model.Path}
+	return supervisor.Plan{Command: []string{rpc.Sibling("pipit-stt")}, Settings: stt, Idle: idle, Model: model.Name}, nil
+}
+
+// llmFeatures asks the library itself, without starting the service or loading a model.
+func llmFeatures() []string {
+	output, _ := exec.Command(rpc.Sibling("pipit-llm"), "features").Output()
+	return strings.Fields(string(output))
+}

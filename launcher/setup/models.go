@@ -1,0 +1,199 @@
+// Package setup holds the commands that prepare a machine for pipit.
+package setup
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"pipit/clients/cli"
+	"pipit/clients/session"
+	"pipit/launcher/config"
+	"pipit/models"
+	"pipit/proto/rpc"
+	"pipit/proto/settings"
+)
+
+// ModelsCommand is `pipit models`.
+func ModelsCommand() *cobra.Command {
+	command := cli.Group("models", listCommand(), pullCommand(), addCommand(), verifyCommand(), removeCommand())
+	command.Long = "Models are shared by all homes, and PIPIT_MODELS says where they live.\nThe active one is the one that config.toml names, or else the best one installed."
+	return command
+}
+
+func configured(file settings.File, kind models.Kind) string {
+	return map[models.Kind]string{models.Chat: file.LLM.Model, models.Speech: file.STT.Model}[kind]
+}
+
+func installer() models.Installer {
+	return models.Installer{Store: models.DefaultStore(), Say: cli.Note, Progress: showProgress}
+}
+
+// apply has a running launcher let go of a model that is no longer the active one.
+func apply(command *cobra.Command) error {
+	if s, running := session.Attach(rpc.FindHome()); running {
+		return s.Reload(command.Context())
+	}
+	return nil
+}
+
+func completeInstalled(*cobra.Command, []string, string) (names []string, _ cobra.ShellCompDirective) {
+	for _, model := range models.DefaultStore().Installed() {
+		names = append(names, model.Name)
+	}
+	return names, cobra.ShellCompDirectiveNoFileComp
+}
+
+func pullCommand() *cobra.Command {
+	var names []string
+	for _, entry := range models.Catalogue() {
+		names = append(names, entry.Name+"\t"+entry.About)
+	}
+	return &cobra.Command{
+		Use:       "pull [NAME...]",
+		Short:     "Download models; with no name, the best of each kind that is missing",
+		ValidArgs: names,
+		RunE: func(command *cobra.Command, names []string) error {
+			file, err := config.Load(rpc.FindHome().ConfigFile)
+			if err != nil {
+				return err
+			}
+			wanted, err := toPull(file, names)
+			if err != nil {
+				return err
+			}
+			if len(wanted) > 0 && file.Offline {
+				return errors.New("pipit is set to be offline: take `offline = true` out of config.toml, or use `pipit models add`")
+			}
+			for _, choices := range wanted {
+				model, err := installer().PullBest(command.Context(), choices)
+				if err != nil {
+					return err
+				}
+				fmt.Printf("installed %s\n", model.Name)
+			}
+			return apply(command)
+		},
+	}
+}
+
+// toPull gives, for each model to get, the entries that would do, best first.
+func toPull(file settings.File, names []string) (wanted [][]models.Entry, err error) {
+	store := models.DefaultStore()
+	if len(names) == 0 {
+		for _, kind := range models.Kinds {
+			name := configured(file, kind)
+			active, err := store.Active(kind, name)
+			switch _, known := models.Find(name); {
+			case err == nil:
+				names = append(names, active.Name)
+			case known:
+				names = append(names, name)
+			case name != "":
+				return nil, err
+			default:
+				wanted = append(wanted, slices.DeleteFunc(slices.Clone(models.Catalogue()), func(e models.Entry) bool { return e.Kind != kind || e.ByNameOnly }))
+			}
+		}
+	}
+	for _, name := range names {
+		if slices.ContainsFunc(present(file), func(m models.Model) bool { return m.Name == name }) {
+			cli.Note("%s is installed already", name)
+		} else if entry, known := models.Find(name); known {
+			wanted = append(wanted, []models.Entry{entry})
+		} else {
+			return nil, cli.Usage("the catalogue has no model %q: see `pipit models list`", name)
+		}
+	}
+	return wanted, nil
+}
+
+// present lists the installed models, and those that config.toml names by their path.
+func present(file settings.File) []models.Model {
+	store := models.DefaultStore()
+	all := store.Installed()
+	for _, kind := range models.Kinds {
+		active, err := store.Active(kind, configured(file, kind))
+		if err == nil && !slices.ContainsFunc(all, func(m models.Model) bool { return m.Path == active.Path }) {
+			all = append(all, active)
+		}
+	}
+	return all
+}
+
+func addCommand() *cobra.Command {
+	var name string
+	command := &cobra.Command{
+		Use:   "add PATH",
+		Short: "Use a GGUF file or a Vosk folder of your own, where it lies",
+		Args:  cobra.ExactArgs(1),
+		RunE: func(command *cobra.Command, args []string) error {
+			model, err := installer().Add(command.Context(), args[0], name)
+			if err != nil {
+				return err
+			}
+			fmt.Printf("added %s\n", model.Name)
+			if best, _ := models.DefaultStore().Active(model.Kind, ""); best.Name != model.Name {
+				cli.Note("to use it in place of %s, set model = %q under [%s] in %s", best.Name, model.Name,
+					map[models.Kind]string{models.Chat: rpc.LLM, models.Speech: rpc.STT}[model.Kind], rpc.FindHome().ConfigFile)
+			}
+			return apply(command)
+		},
+	}
+	command.Flags().StringVar(&name, "name", "", "what to call it (default: its file's name)")
+	return command
+}
+
+func verifyCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:               "verify [NAME...]",
+		Short:             "Check models against their checksums, and run them",
+		ValidArgsFunction: completeInstalled,
+		RunE: func(command *cobra.Command, names []string) error {
+			file, err := config.Load(rpc.FindHome().ConfigFile)
+			if err != nil {
+				return err
+			}
+			chosen := slices.DeleteFunc(present(file), func(m models.Model) bool { return len(names) > 0 && !slices.Contains(names, m.Name) })
+			for _, name := range names {
+				if !slices.ContainsFunc(chosen, func(m models.Model) bool { return m.Name == name }) {
+					return fmt.Errorf("no model called %q is installed: see `pipit models list`", name)
+				}
+			}
+			var failures []error
+			for _, model := range chosen {
+				if report, err := model.Verify(command.Context()); err != nil {
+					failures = append(failures, err)
+				} else {
+					fmt.Printf("%s: ok; %s\n", model.Name, report)
+				}
+			}
+			return errors.Join(failures...)
+		},
+	}
+}
+
+func removeCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:               "rm NAME...",
+		Short:             "Remove models; a file that you added is only forgotten",
+		Args:              cobra.MinimumNArgs(1),
+		ValidArgsFunction: completeInstalled,
+		RunE: func(command *cobra.Command, names []string) error {
+			store := models.DefaultStore()
+			for _, name := range names {
+				model, err := store.Get(name)
+				if err == nil {
+					err = store.Remove(model)
+				}
+				if err != nil {
+					return err
+				}
+				fmt.Printf("removed %s\n", model.Name)
+			}
+			return apply(command)
+		},
+	}
+}

@@ -1,0 +1,33 @@
+package supervisor
+
+import "time"
+
+const (
+	firstDelay   = 100 * time.Millisecond
+	longestDelay = 30 * time.Second
+	// A run of this length ends a streak of failures.
+	steadyRun = 5 * time.Second
+	// Android kills healthy processes, so this many kills in a row cost no delay.
+	forgivenKills = 5
+)
+
+// backoff decides how long a service stays down after it fails.
+type backoff struct{ streak int }
+
+func (b *backoff) succeeded() { b.streak = 0 }
+
+func (b *backoff) failed(ran time.Duration, killed bool) time.Duration {
+	if ran >= steadyRun {
+		b.streak = 1
+		return 0
+	}
+	b.streak++
+	doublings := b.streak - 1
+	if killed {
+		doublings -= forgivenKills
+	}
+	if doublings < 0 {
+		return 0
+	}
+	return min(firstDelay<<min(doublings, 16), longestDelay)
+}

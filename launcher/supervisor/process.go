@@ -1,0 +1,129 @@
+package supervisor
+
+import (
+	"bufio"
+	"encoding/json"
+	"fmt"
+	"io"
+	"log"
+	"os"
+	"os/exec"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/prometheus/procfs"
+
+	"pipit/proto/rpc"
+	"pipit/services/platform/child"
+)
+
+// process is one run of a service.
+type process struct {
+	cmd     *exec.Cmd
+	started time.Time
+	plan    Plan
+	exited  chan struct{} // closed once the exit is on record
+	words   chan string   // why it failed, in its own words
+
+	// Guarded by the service's mutex.
+	asked bool // to exit
+}
+
+func spawn(name string, home rpc.Home, plan Plan, socket *os.File) (*process, error) {
+	handover, err := json.Marshal(rpc.Handover[any]{Service: name, Home: home, Idle: plan.Idle, Settings: plan.Settings})
+	if err != nil {
+		return nil, err
+	}
+	output, sink, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	defer sink.Close()
+	cmd := exec.Command(plan.Command[0], plan.Command[1:]...)
+	cmd.Env = append(os.Environ(), rpc.HandoverVariable+"="+string(handover))
+	cmd.Dir = home.State
+	cmd.Stdout, cmd.Stderr = sink, sink
+	cmd.ExtraFiles = []*os.File{socket}
+	if err := child.StartOn(cmd, plan.CPUs); err != nil {
+		_ = output.Close()
+		return nil, err
+	}
+	p := &process{cmd: cmd, started: time.Now(), plan: plan, exited: make(chan struct{}), words: make(chan string, 1)}
+	go func() {
+		defer output.Close()
+		p.words <- logLines(name, output)
+	}()
+	return p, nil
+}
+
+// logLines copies a service's output to the log, and returns the line most likely to explain an exit.
+func logLines(name string, output io.Reader) (explanation string) {
+	crashed := false
+	for lines := bufio.NewReader(output); ; {
+		line, _, err := lines.ReadLine()
+		if err != nil {
+			return explanation
+		}
+		text := strings.ToValidUTF8(string(line), "?")
+		log.Printf("%s: %s", name, text)
+		if !crashed && text != "" {
+			explanation = text
+			crashed = strings.HasPrefix(text, "panic: ") || strings.HasPrefix(text, "fatal error: ") || strings.HasPrefix(text, "SIG")
+		}
+	}
+}
+
+// wait blocks until the process has exited, and says why unless that was in good order.
+func (p *process) wait() (failure string, killed bool) {
+	err := p.cmd.Wait()
+	if err == nil {
+		return "", false
+	}
+	if status, ok := p.cmd.ProcessState.Sys().(syscall.WaitStatus); ok && status.Signaled() {
+		return fmt.Sprintf("it was ended by signal %d (%[1]s)", status.Signal()), status.Signal() == syscall.SIGKILL
+	}
+	select {
+	case words := <-p.words:
+		if strings.Contains(words, "error while loading shared libraries") || strings.Contains(words, "CANNOT LINK EXECUTABLE") {
+			return words + "; `make build` puts the native libraries back", false
+		}
+		if words != "" {
+			return words, false
+		}
+	case <-time.After(100 * time.Millisecond): // a grandchild still holds the pipe
+	}
+	return err.Error(), false
+}
+
+// resident is a process's resident memory in bytes, or 0 if it is gone.
+func resident(pid int) int64 {
+	proc, err := procfs.NewProc(pid)
+	if err != nil {
+		return 0
+	}
+	stat, err := proc.Stat()
+	if err != nil {
+		return 0
+	}
+	return int64(stat.ResidentMemory())
+}
+
+// await reports whether the process exits within the time.
+func (p *process) await(limit time.Duration) bool {
+	select {
+	case <-p.exited:
+		return true
+	case <-time.After(limit):
+		return false
+	}
+}
+
+// returned words the memory that an exited process has given back.
+func (p *process) returned() string {
+	usage, ok := p.cmd.ProcessState.SysUsage().(*syscall.Rusage)
+	if !ok {
+		return ""
+	}
+	return fmt.Sprintf("the process is gone; it held %d MB at its peak", usage.Maxrss*1024/1e6)
+}

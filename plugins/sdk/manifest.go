@@ -1,0 +1,98 @@
+package sdk
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"reflect"
+	"strings"
+	"sync"
+
+	"github.com/google/jsonschema-go/jsonschema"
+	"github.com/pelletier/go-toml/v2"
+
+	"pipit/proto/params"
+	pluginv1 "pipit/proto/pipit/plugin/v1"
+	"pipit/proto/rpc"
+)
+
+// Plugin is a set of tools that share a process.
+type Plugin struct {
+	Name string
+	// Uses names the services that its tools reach with Call.Dial.
+	Uses []string
+	// Words is optional TOML with a table for each action, which holds the parts of Action that depend on the language.
+	Words []byte
+	Tools []Tool
+
+	worded sync.Once
+}
+
+// must is for mistakes in a plugin's own source, which show on its first run.
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func (p *Plugin) tools() []Tool {
+	p.worded.Do(func() {
+		var words map[string]Action
+		if err := toml.NewDecoder(bytes.NewReader(p.Words)).DisallowUnknownFields().Decode(&words); err != nil {
+			panic(fmt.Errorf("the words of plugin %s: %w", p.Name, err))
+		}
+		for i, tool := range p.Tools {
+			if worded, ok := words[tool.action.Name]; ok {
+				worded.Name, worded.Effect, worded.Network = tool.action.Name, tool.action.Effect, tool.action.Network
+				p.Tools[i].action = worded
+			}
+		}
+	})
+	return p.Tools
+}
+
+// Manifest describes the plugin to the host.
+func (p *Plugin) Manifest() *pluginv1.Manifest {
+	manifest := &pluginv1.Manifest{Name: p.Name, Uses: p.Uses}
+	for _, tool := range p.tools() {
+		action := tool.action
+		described := &pluginv1.Action{
+			Name: action.Name, Description: action.Description, Effect: action.Effect, Network: action.Network,
+			Patterns: action.Patterns, Examples: action.Examples,
+			ParamsSchema: string(must(json.Marshal(tool.schema(action)))),
+		}
+		if action.Sample.Text != "" {
+			described.Sample = &pluginv1.Sample{Text: action.Sample.Text, Params: must(rpc.ToStruct(action.Sample.Params))}
+		}
+		manifest.Actions = append(manifest.Actions, described)
+	}
+	return manifest
+}
+
+func schemaFor[Params any](action Action) *jsonschema.Schema {
+	schema := must(jsonschema.For[Params](nil))
+	for _, field := range reflect.VisibleFields(reflect.TypeFor[Params]()) {
+		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+		name = cmp.Or(name, field.Name)
+		property := schema.Properties[name]
+		if property == nil {
+			continue
+		}
+		property.Extra = map[string]any{}
+		for key, text := range map[string]string{params.SlotKey: field.Tag.Get("slot"), params.QuestionKey: action.Questions[name]} {
+			if text != "" {
+				property.Extra[key] = text
+			}
+		}
+		for choice := range strings.FieldsSeq(field.Tag.Get("choices")) {
+			property.Enum = append(property.Enum, choice)
+		}
+		if bounds := field.Tag.Get("range"); bounds != "" {
+			property.Minimum, property.Maximum = new(float64), new(float64)
+			must(fmt.Sscan(bounds, property.Minimum, property.Maximum))
+		}
+	}
+	return schema
+}

@@ -1,0 +1,114 @@
+// Package sdk makes a pipit plugin out of typed Go functions.
+//
+// A tool is a function of a struct. The struct gives the JSON Schema: a field is
+// required unless its json tag has omitempty, and these tags refine it.
+//
+//	slot:"duration"    how it is said, if its type does not tell
+//	choices:"a b c"    its only values
+//	range:"1 100"      a number's bounds
+//	jsonschema:"…"     its description
+//
+// Define turns the function into a Tool, and Plugin.Serve serves the tools.
+// An error that a tool returns is said to the user, so word it for them.
+package sdk
+
+import (
+	"context"
+
+	"github.com/google/jsonschema-go/jsonschema"
+	"google.golang.org/protobuf/types/known/structpb"
+
+	pluginv1 "pipit/proto/pipit/plugin/v1"
+	"pipit/proto/rpc"
+)
+
+// What an action does to the world. Outward and Destructive ones wait for a confirmation.
+const (
+	Read        = pluginv1.Effect_EFFECT_READ
+	Local       = pluginv1.Effect_EFFECT_LOCAL
+	Outward     = pluginv1.Effect_EFFECT_OUTWARD
+	Destructive = pluginv1.Effect_EFFECT_DESTRUCTIVE
+)
+
+// Action describes a tool. What has a toml tag depends on the language, and may come from Plugin.Words instead.
+type Action struct {
+	Name    string          `toml:"-"`
+	Effect  pluginv1.Effect `toml:"-"`
+	Network bool            `toml:"-"` // it needs the internet
+
+	Description string `toml:"description"`
+	// Patterns are whole sentences: (one|other), [optional], {param} and {param=fixed value}.
+	Patterns []string `toml:"patterns"`
+	// Examples are other ways that people ask for it.
+	Examples []string `toml:"examples"`
+	// Sample shows the chat model how the parameters are filled.
+	Sample Sample `toml:"sample"`
+	// Questions ask for a required parameter that is missing, by its name.
+	Questions map[string]string `toml:"questions"`
+	// Replies are the formats for Call.Say, by key.
+	Replies map[string]string `toml:"replies"`
+}
+
+// Sample is one request with the parameters that it means.
+type Sample struct {
+	Text   string         `toml:"text"`
+	Params map[string]any `toml:"params"`
+}
+
+// Outcome is what a tool did.
+type Outcome struct {
+	Reply     string // the sentence for the user
+	Result    any    // the same facts, as a struct or map
+	Untrusted bool   // Reply holds text from outside, such as a message or a page
+}
+
+// Question is the error for a parameter that is unclear. The user's answer
+// replaces that parameter, and the tool is resolved again.
+type Question struct {
+	Param   string
+	Text    string
+	Choices []string
+}
+
+func (q *Question) Error() string { return q.Text }
+
+// Tool is an action with the functions behind it.
+type Tool struct {
+	action  Action
+	schema  func(Action) *jsonschema.Schema
+	resolve func(context.Context, *Call, *structpb.Struct) (resolved any, readBack string, err error)
+	run     func(context.Context, *Call, *structpb.Struct) (Outcome, error)
+}
+
+// Define makes a tool of a function. Its context has a deadline.
+func Define[Params any](action Action, run func(context.Context, *Call, Params) (Outcome, error)) Tool {
+	return DefineResolved(action, func(_ context.Context, _ *Call, params Params) (Params, string, error) { return params, "", nil }, run)
+}
+
+// DefineResolved makes a tool of two steps. The first changes nothing: it turns
+// what was said into what will be done, and words the read-back that the user
+// confirms. The second gets exactly that value, perhaps in a later process, by way of JSON.
+func DefineResolved[Params, Resolved any](
+	action Action,
+	resolve func(context.Context, *Call, Params) (resolved Resolved, readBack string, err error),
+	run func(context.Context, *Call, Resolved) (Outcome, error),
+) Tool {
+	return Tool{
+		action: action,
+		schema: schemaFor[Params],
+		resolve: func(ctx context.Context, call *Call, object *structpb.Struct) (any, string, error) {
+			params, err := rpc.FromStruct[Params](object)
+			if err != nil {
+				return nil, "", err
+			}
+			return resolve(ctx, call, params)
+		},
+		run: func(ctx context.Context, call *Call, object *structpb.Struct) (Outcome, error) {
+			resolved, err := rpc.FromStruct[Resolved](object)
+			if err != nil {
+				return Outcome{}, err
+			}
+			return run(ctx, call, resolved)
+		},
+	}
+}

@@ -1,0 +1,137 @@
+// Package rpc is how pipit's processes find and call each other: where the
+// sockets are, Dial for clients, and Server for services.
+package rpc
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"net"
+	"os"
+	"path/filepath"
+	"runtime"
+	"syscall"
+
+	"github.com/adrg/xdg"
+)
+
+// The names of the services, which are also those of their sockets.
+const (
+	Launcher = "launcher"
+	Agent    = "agent"
+	LLM      = "llm"
+	STT      = "stt"
+	TTS      = "tts"
+	Tools    = "tools"
+	Schedule = "schedule"
+)
+
+// Services lists what the launcher runs, in the order that status shows.
+var Services = []string{Agent, LLM, STT, TTS, Tools, Schedule}
+
+// A socket's path holds 107 bytes, and the longest name under Run is a plugin's.
+const longestRunFolder = 107 - len("/plugins/plugin4294967295")
+
+// Home is where one instance of pipit keeps its files.
+type Home struct {
+	ConfigFile string
+	State      string // databases and the launcher's lock
+	Logs       string
+	Cache      string // what can be rebuilt
+	Plugins    string // the user's own
+	Run        string // sockets
+}
+
+// FindHome follows PIPIT_HOME, or else the XDG folders. It creates nothing.
+func FindHome() Home {
+	if root := os.Getenv("PIPIT_HOME"); root != "" {
+		return HomeAt(root)
+	}
+	home := HomeAt(filepath.Join(xdg.StateHome, "pipit"))
+	home.ConfigFile = filepath.Join(xdg.ConfigHome, "pipit", "config.toml")
+	home.Cache = filepath.Join(xdg.CacheHome, "pipit", "state")
+	home.Plugins = filepath.Join(xdg.DataHome, "pipit", "plugins")
+	return home
+}
+
+// HomeAt is the home that PIPIT_HOME=root gives.
+func HomeAt(root string) Home {
+	if absolute, err := filepath.Abs(root); err == nil {
+		root = absolute
+	}
+	run := filepath.Join(root, "run")
+	if len(run) > longestRunFolder {
+		sum := sha256.Sum256([]byte(root))
+		run = filepath.Join(SystemTemp(), fmt.Sprintf("pipit-%d-%x", os.Getuid(), sum[:8]))
+	}
+	return Home{
+		ConfigFile: filepath.Join(root, "config.toml"),
+		State:      filepath.Join(root, "state"),
+		Logs:       filepath.Join(root, "logs"),
+		Cache:      filepath.Join(root, "cache"),
+		Plugins:    filepath.Join(root, "plugins"),
+		Run:        run,
+	}
+}
+
+// SystemTemp ignores TMPDIR, so that a boot script and a shell agree on it.
+func SystemTemp() string {
+	if runtime.GOOS == "android" {
+		return "/data/data/com.termux/files/usr/tmp"
+	}
+	return "/tmp"
+}
+
+// Socket is the path that a service is dialled at.
+func (h Home) Socket(service string) string { return filepath.Join(h.Run, service+".sock") }
+
+// Database is the path of a service's own SQLite file.
+func (h Home) Database(service string) string { return filepath.Join(h.State, service+".db") }
+
+// Create makes the folders, for this user alone: whoever reaches a socket can send an SMS.
+func (h Home) Create() error {
+	for _, folder := range []string{filepath.Dir(h.State), h.State, h.Logs, h.Cache, h.Run} {
+		if err := os.MkdirAll(folder, 0o700); err != nil {
+			return err
+		}
+		if err := os.Chmod(folder, 0o700); err != nil {
+			return err
+		}
+	}
+	return h.CheckOwner()
+}
+
+// CheckOwner fails if the sockets' folder is another user's, as it could be under SystemTemp.
+func (h Home) CheckOwner() error {
+	info, err := os.Lstat(h.Run)
+	if err != nil {
+		return err
+	}
+	if stat, ok := info.Sys().(*syscall.Stat_t); ok && int(stat.Uid) != os.Getuid() {
+		return fmt.Errorf("%s belongs to another user", h.Run)
+	}
+	return nil
+}
+
+// Sibling is the path of another of pipit's executables, which lie in one folder.
+func Sibling(name string) string {
+	self, err := os.Executable()
+	if err != nil {
+		return name
+	}
+	return filepath.Join(filepath.Dir(self), name)
+}
+
+// Ready is what a launcher writes to its starter once every socket can be dialled.
+const Ready = "ready"
+
+// Up reports whether this home's launcher is running. It starts nothing.
+func (h Home) Up() bool {
+	if h.CheckOwner() != nil {
+		return false
+	}
+	conn, err := net.Dial("unix", h.Socket(Launcher))
+	if err == nil {
+		_ = conn.Close()
+	}
+	return err == nil
+}

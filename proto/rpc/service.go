@@ -1,0 +1,152 @@
+package rpc
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"os/signal"
+	"strings"
+	"sync"
+	"syscall"
+	"time"
+
+	"google.golang.org/grpc"
+)
+
+// HandoverVariable names the environment variable that holds a Handover as JSON.
+const HandoverVariable = "PIPIT_HANDOVER"
+
+// Handover is what the launcher gives a service, beside its listening socket as descriptor 3.
+type Handover[Settings any] struct {
+	Service  string
+	Home     Home
+	Idle     time.Duration // before it exits; negative for never
+	Settings Settings
+}
+
+// Signals from the launcher to a service.
+const (
+	StopSignal   = syscall.SIGTERM // calls have StopGrace to finish
+	RetireSignal = syscall.SIGUSR1 // exit once no call is running
+)
+
+// StopGrace is how long calls may run on after StopSignal.
+const StopGrace = 2 * time.Second
+
+// watcherGrace is how long watchers and silent connections may hold up an idle exit.
+const watcherGrace = 500 * time.Millisecond
+
+// Service is a service's view of the process that it runs in.
+type Service struct {
+	grpc.ServiceRegistrar
+	Home   Home
+	Events *Events
+
+	activity *activity
+	cleanups []func()
+}
+
+// Hold keeps the process from exiting as idle, for work that is outside any call.
+func (s *Service) Hold() (release func()) { return s.activity.hold() }
+
+// Retire makes the process exit once no call is running.
+func (s *Service) Retire() { s.activity.setTimeout(0) }
+
+// OnExit registers work for after the last call. The latest runs first.
+func (s *Service) OnExit(cleanup func()) { s.cleanups = append(s.cleanups, cleanup) }
+
+// Run is the body of a service's process. It calls register, serves until the
+// service is idle or told to stop, and drains. The context ends when draining begins.
+func Run[Settings any](register func(context.Context, *Service, Settings) error) error {
+	var handover Handover[Settings]
+	if err := json.Unmarshal([]byte(os.Getenv(HandoverVariable)), &handover); err != nil {
+		return errors.New("a service is started by the launcher: run `pipit up`")
+	}
+	_ = os.Unsetenv(HandoverVariable) // one service's settings are not for its children
+	inherited := os.NewFile(3, "socket")
+	listener, err := net.FileListener(inherited)
+	if err != nil {
+		return fmt.Errorf("taking over the socket: %w", err)
+	}
+	_ = inherited.Close() // a grandchild that held it would leave clients hanging
+
+	stop, retire := make(chan os.Signal, 1), make(chan os.Signal, 1)
+	signal.Notify(stop, StopSignal, os.Interrupt)
+	signal.Notify(retire, RetireSignal)
+
+	service := &Service{Home: handover.Home, Events: NewEvents(handover.Home, handover.Service), activity: newActivity(handover.Idle)}
+	server := NewServer(grpc.UnaryInterceptor(service.unary), grpc.StreamInterceptor(service.stream))
+	service.ServiceRegistrar = server
+	ctx, cancel := context.WithCancel(context.Background())
+	defer cancel()
+	starting := service.Hold()
+	if err := register(ctx, service, handover.Settings); err != nil {
+		return err
+	}
+	server.Describe()
+	server.Start(listener)
+	starting()
+
+	stopping, cutOff := make(chan struct{}), make(chan struct{})
+	cut := sync.OnceFunc(func() { close(cutOff) })
+	go func() {
+		<-retire
+		service.Retire()
+	}()
+	go func() {
+		<-stop
+		close(stopping)
+		time.AfterFunc(StopGrace, cut)
+	}()
+	select {
+	case <-stopping:
+	case <-service.activity.idle:
+	}
+	cancel()
+	service.activity.setTimeout(watcherGrace)
+	go func() {
+		<-service.activity.idle
+		cut()
+	}()
+	server.Drain(cutOff)
+	for i := len(service.cleanups) - 1; i >= 0; i-- {
+		service.cleanups[i]()
+	}
+	service.Events.Settle()
+	return nil
+}
+
+// Exit ends a process with the outcome of its work. The launcher reports the last line that it wrote.
+func Exit(err error) {
+	if err != nil {
+		fmt.Fprintln(os.Stderr, Message(err))
+		os.Exit(1)
+	}
+	os.Exit(0)
+}
+
+// during counts a call as activity, unless it only observes: health checks,
+// reflection and any method whose name starts with Watch.
+func (s *Service) during(method string) (done func()) {
+	if strings.HasPrefix(method, "/grpc.") || strings.Contains(method, "/Watch") {
+		return func() {}
+	}
+	release := s.Hold()
+	return func() {
+		s.Events.Settle() // a call's events precede those of whatever its caller does next
+		release()
+	}
+}
+
+func (s *Service) unary(ctx context.Context, request any, info *grpc.UnaryServerInfo, handle grpc.UnaryHandler) (any, error) {
+	defer s.during(info.FullMethod)()
+	return handle(ctx, request)
+}
+
+func (s *Service) stream(server any, stream grpc.ServerStream, info *grpc.StreamServerInfo, handle grpc.StreamHandler) error {
+	defer s.during(info.FullMethod)()
+	return handle(server, stream)
+}

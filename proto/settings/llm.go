@@ -1,0 +1,29 @@
+package settings
+
+import "time"
+
+// The policies for unloading the chat model.
+const (
+	UnloadAfterTask = "task"
+	UnloadWhenIdle  = "idle"
+	UnloadNever     = "never"
+)
+
+// LLM is the [llm] section.
+type LLM struct {
+	// Model is an installed model's name or a GGUF file; empty takes the best one installed.
+	Model  string   `toml:"model"`
+	Unload string   `toml:"unload" choices:"task idle never"`
+	Idle   Duration `toml:"idle"`
+	// CPUs pins the model; empty finds the big cores.
+	CPUs []int `toml:"cpus"`
+	// Threads is capped by the CPUs that can be used; 0 takes one for each.
+	Threads int `toml:"threads" range:"0 256"`
+	Context int `toml:"context" range:"512 131072"`
+
+	Active Model `toml:"-"`
+}
+
+func defaultLLM() LLM {
+	return LLM{Unload: UnloadWhenIdle, Idle: Duration{time.Minute}, Context: 2048}
+}

@@ -1,0 +1,56 @@
+// Package settings is the contract between config.toml and the services: its
+// sections, their defaults and their ranges. Only the launcher reads the file;
+// it hands each service its own section.
+//
+// A `range` tag gives a number's bounds, and a `choices` tag a string's values.
+// A field that is not in the file (`toml:"-"`) is filled in by the launcher.
+package settings
+
+import (
+	"fmt"
+	"time"
+)
+
+// File is the whole of config.toml.
+type File struct {
+	Offline  bool                      `toml:"offline"`
+	Launcher Launcher                  `toml:"launcher"`
+	LLM      LLM                       `toml:"llm"`
+	STT      STT                       `toml:"stt"`
+	TTS      TTS                       `toml:"tts"`
+	Tools    Tools                     `toml:"tools"`
+	Plugins  map[string]map[string]any `toml:"plugins"`
+}
+
+// Default is what an empty file gives.
+func Default() File {
+	return File{
+		Launcher: defaultLauncher(),
+		LLM:      defaultLLM(),
+		TTS:      defaultTTS(),
+		Tools:    defaultTools(),
+	}
+}
+
+// Duration is written as "90s" or "5m". It is a struct so that a bare number,
+// which would be nanoseconds, is refused.
+type Duration struct{ time.Duration }
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (d *Duration) UnmarshalText(text []byte) error {
+	parsed, err := time.ParseDuration(string(text))
+	if err != nil || parsed <= 0 {
+		return fmt.Errorf(`%q is not a length of time: write it like "90s" or "5m"`, text)
+	}
+	d.Duration = parsed
+	return nil
+}
+
+// MarshalText implements encoding.TextMarshaler.
+func (d Duration) MarshalText() ([]byte, error) { return []byte(d.String()), nil }
+
+// Model is an installed model that the launcher chose for a service.
+type Model struct {
+	Name string
+	Path string
+}

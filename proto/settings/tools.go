@@ -1,0 +1,30 @@
+package settings
+
+import "time"
+
+// Tools is the [tools] section.
+type Tools struct {
+	// Timeout bounds one call to a plugin.
+	Timeout Duration `toml:"timeout"`
+	// ConfirmWithin is how long a read-back can be answered.
+	ConfirmWithin Duration `toml:"confirm_within"`
+
+	Offline bool `toml:"-"`
+	// Plugins holds each plugin's own settings, by its name.
+	Plugins map[string]any `toml:"-"`
+}
+
+func defaultTools() Tools {
+	return Tools{Timeout: Duration{20 * time.Second}, ConfirmWithin: Duration{2 * time.Minute}}
+}
+
+// ForTools is what the tools service is handed.
+func (f File) ForTools() Tools {
+	tools := f.Tools
+	tools.Offline = f.Offline
+	tools.Plugins = map[string]any{}
+	for name, table := range f.Plugins {
+		tools.Plugins[name] = table
+	}
+	return tools
+}

@@ -1,0 +1,99 @@
+// Package child starts processes that die with their parent.
+package child
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"os/exec"
+	"runtime"
+	"strings"
+	"sync"
+	"syscall"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+// The death signal follows the thread that forked, not its process, so one
+// thread that never exits does all the forking.
+var forker = sync.OnceValue(func() chan<- func() {
+	jobs := make(chan func())
+	go func() {
+		runtime.LockOSThread()
+		for job := range jobs {
+			job()
+		}
+	}()
+	return jobs
+})
+
+// Attributes gives a child its own process group, and SIGKILL when the thread that started it ends.
+func Attributes() *syscall.SysProcAttr {
+	return &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL}
+}
+
+// Command is exec.CommandContext for Start or Run: when the context ends,
+// the child's own children are killed with it.
+func Command(ctx context.Context, name string, args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, name, args...)
+	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
+	cmd.WaitDelay = time.Second
+	return cmd
+}
+
+// Start starts cmd so that it cannot outlive this process.
+func Start(cmd *exec.Cmd) error { return StartOn(cmd, nil) }
+
+// StartOn is Start on the given CPUs. They are set before the exec, so every thread inherits them.
+func StartOn(cmd *exec.Cmd, cpus []int) error {
+	cmd.SysProcAttr = Attributes()
+	started := make(chan error)
+	forker() <- func() {
+		var before, wanted unix.CPUSet
+		if len(cpus) > 0 && unix.SchedGetaffinity(0, &before) == nil {
+			for _, cpu := range cpus {
+				wanted.Set(cpu)
+			}
+			// Android may have just taken these cores away; unpinned is better than not at all.
+			_ = unix.SchedSetaffinity(0, &wanted)
+			defer func() { _ = unix.SchedSetaffinity(0, &before) }()
+		}
+		started <- cmd.Start()
+	}
+	return <-started
+}
+
+// Begin starts cmd and returns the wait for it, whose error ends with the last line of its stderr.
+func Begin(cmd *exec.Cmd) (wait func() error, err error) {
+	var stderr bytes.Buffer
+	cmd.Stderr = &stderr
+	if err := Start(cmd); err != nil {
+		return nil, err
+	}
+	return func() error {
+		err := cmd.Wait()
+		if words := strings.TrimSpace(stderr.String()); err != nil && words != "" {
+			return &Failure{err, words[strings.LastIndexByte(words, '\n')+1:]}
+		}
+		return err
+	}, nil
+}
+
+// Run is Begin and its wait.
+func Run(cmd *exec.Cmd) error {
+	wait, err := Begin(cmd)
+	if err != nil {
+		return err
+	}
+	return wait()
+}
+
+// Failure is an exit that the child explained.
+type Failure struct {
+	Exit  error
+	Words string
+}
+
+func (f *Failure) Error() string { return fmt.Sprintf("%.400s", f.Words) }
+func (f *Failure) Unwrap() error { return f.Exit }

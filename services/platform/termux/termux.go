@@ -1,0 +1,116 @@
+// Package termux runs Termux's commands, and tells their failures from their successes.
+package termux
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os/exec"
+	"regexp"
+	"slices"
+	"strings"
+
+	"pipit/services/platform/child"
+)
+
+// ErrNoPhone means that the command is not on PATH.
+var ErrNoPhone = errors.New("that needs an Android phone with Termux:API")
+
+// Has reports whether a command is there, which is what makes this a phone to its caller.
+func Has(command string) bool {
+	_, err := exec.LookPath(command)
+	return err == nil
+}
+
+// Need fails unless every command is there.
+func Need(commands ...string) error {
+	for _, command := range commands {
+		if !Has(command) {
+			return fmt.Errorf("%w (%s was not found)", ErrNoPhone, command)
+		}
+	}
+	return nil
+}
+
+// Run gives a command's output. Pass free text as stdin, never as an argument:
+// the scripts read a leading dash as an option, and expand backslashes.
+//
+// The commands wait for the app for ever, so the context needs a deadline.
+func Run(ctx context.Context, stdin, command string, args ...string) ([]byte, error) {
+	if err := Need(command); err != nil {
+		return nil, err
+	}
+	var output bytes.Buffer
+	cmd := child.Command(ctx, command, args...)
+	cmd.Stdin, cmd.Stdout = strings.NewReader(stdin), &output
+	err := child.Run(cmd)
+	if err != nil && ctx.Err() != nil {
+		return nil, &unanswered{command, ctx.Err()}
+	}
+	if err != nil {
+		if _, explained := errors.AsType[*child.Failure](err); !explained && output.Len() > 0 {
+			return nil, complaint(command, output.Bytes()) // usage errors go to stdout
+		}
+		return nil, fmt.Errorf("%s failed: %w", command, err)
+	}
+	return output.Bytes(), reported(command, output.Bytes())
+}
+
+// Do runs a command that prints nothing when it works.
+func Do(ctx context.Context, stdin, command string, args ...string) error {
+	output, err := Run(ctx, stdin, command, args...)
+	if err == nil && len(bytes.TrimSpace(output)) > 0 {
+		return complaint(command, output)
+	}
+	return err
+}
+
+// Read runs a command that prints JSON.
+func Read[T any](ctx context.Context, command string, args ...string) (T, error) {
+	var value T
+	output, err := Run(ctx, "", command, args...)
+	if err == nil && json.Unmarshal(output, &value) != nil {
+		// After an exception in the app, the output is empty or cut short.
+		err = fmt.Errorf("%s gave no usable answer: look for a notification from Termux:API", command)
+	}
+	return value, err
+}
+
+func complaint(command string, output []byte) error {
+	line, _, _ := strings.Cut(strings.TrimSpace(string(output)), "\n")
+	return fmt.Errorf("%s failed: %.200s", command, line)
+}
+
+var permission = regexp.MustCompile(`android\.permission\.([A-Z_]+)`)
+
+// The API exits 0 on failure, so the body decides.
+func reported(command string, output []byte) error {
+	var body struct {
+		Error    string `json:"error"`
+		APIError string `json:"API_ERROR"`
+	}
+	_ = json.Unmarshal(output, &body) // any other output is the caller's to judge
+	var missing []string
+	for _, match := range permission.FindAllStringSubmatch(body.Error, -1) {
+		missing = append(missing, match[1])
+	}
+	if len(missing) > 0 {
+		return fmt.Errorf("a permission is missing (%s): grant it to Termux:API in Android's settings", strings.Join(slices.Compact(missing), ", "))
+	}
+	if reason := body.Error + body.APIError; reason != "" {
+		return fmt.Errorf("%s failed: %s", command, reason)
+	}
+	return nil
+}
+
+type unanswered struct {
+	command string
+	cause   error
+}
+
+func (u *unanswered) Unwrap() error { return u.cause }
+func (u *unanswered) Error() string {
+	return u.command + " did not answer in time: check that the Termux:API app is installed and may run in the background"
+}
