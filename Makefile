@@ -10,14 +10,17 @@ VOSK := $(PIPIT_CACHE)/vosk-0.3
 TOOLS := $(PIPIT_CACHE)/tools
 
 export PATH := $(PATH):$(TOOLS)
-export CGO_CPPFLAGS := -I$(LLAMA)/include -I$(CURDIR)/services/stt/include
+export CGO_CPPFLAGS := -I$(LLAMA)/include -I$(VOSK)
 export CGO_LDFLAGS := -L$(LLAMA)/lib -L$(VOSK) -Wl,-rpath-link,$(LLAMA)/lib
+# With these tags only the two bindings use cgo, so builds, tests and the linter share one cache.
+export GOFLAGS := -trimpath -tags=netgo,osusergo -buildvcs=false
 # Executables find their libraries in lib/ beside them; test binaries, where they were built.
-LINK := -trimpath -ldflags='-s -w -r $$ORIGIN/lib'
+LINK := -ldflags='-s -w -r $$ORIGIN/lib'
 LINK_TESTS := -ldflags='-r $(LLAMA)/lib:$(VOSK)'
 
 # Narrow a run with, say: make test PKG=./services/agent/... FLAGS='-run Pattern'
 PKG ?= ./...
+TEST_MODELS := smollm2-135m vosk-en-us
 
 .PHONY: run build native peers test test-models lint generate check-generated check-android clean
 
@@ -25,17 +28,21 @@ run: build
 	@$(SCRIPTS)/system-packages.sh run
 	@$(SCRIPTS)/demonstrate.sh
 
+# A folder whose build or tests need more adds that to these targets, in a .mk file of its own.
+include $(wildcard */*/*.mk)
+
 native:
 	@$(SCRIPTS)/system-packages.sh build
 	@$(SCRIPTS)/llama.sh library
 	@$(SCRIPTS)/vosk.sh $(VOSK)
+	@cp -u services/stt/include/vosk_api.h $(VOSK)
 
 build: native
 	@mkdir -p bin/lib
 	@cp -Pu --remove-destination $(LLAMA)/lib/libllama.so* $(LLAMA)/lib/libggml*.so* $(VOSK)/libvosk.so bin/lib
 	go build $(LINK) -o bin/ ./services/llm/pipit-llm ./services/stt/pipit-stt
-	CGO_ENABLED=0 go build -trimpath -ldflags='-s -w' -o bin/pipitd ./launcher
-	CGO_ENABLED=0 go build -trimpath -ldflags='-s -w' -o bin/pipit ./clients/cli/pipit
+	CGO_ENABLED=0 go build -ldflags='-s -w' -o bin/pipitd ./launcher
+	CGO_ENABLED=0 go build -ldflags='-s -w' -o bin/pipit ./clients/cli/pipit
 
 peers: build
 	@$(SCRIPTS)/llama.sh peers
@@ -44,16 +51,17 @@ peers: build
 
 # The tests have models of their own, so they neither depend on the user's nor change them.
 test test-models: export PIPIT_MODELS := $(PIPIT_CACHE)/test-models
+test test-models: export PIPIT_HOME := $(PIPIT_CACHE)/test-home
 test-models: build
-	@bin/pipit models pull smollm2-135m vosk-en-us
+	@bin/pipit models pull $(TEST_MODELS)
 
 test: export PIPIT_LLAMA_SOURCE := $(shell PIPIT_CACHE='$(PIPIT_CACHE)' LLAMA_SOURCE='$(LLAMA_SOURCE)' $(SCRIPTS)/llama.sh source)
 test: test-models $(TOOLS)/grpcurl
 	@$(SCRIPTS)/system-packages.sh run test
-	go test -trimpath -count=1 $(LINK_TESTS) $(FLAGS) $(PKG)
+	go test -count=1 $(LINK_TESTS) $(FLAGS) $(PKG)
 
 lint: native
-	golangci-lint run $(PKG)
+	golangci-lint run --allow-parallel-runners $(PKG)
 	buf lint
 	buf format --diff --exit-code
 	shellcheck -x -P SCRIPTDIR .ci/run $(SCRIPTS)/*.sh

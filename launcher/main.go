@@ -6,6 +6,8 @@ import (
 	"errors"
 	"os"
 
+	"github.com/spf13/cobra"
+
 	"pipit/clients/bench"
 	"pipit/clients/cli"
 	"pipit/clients/session"
@@ -34,6 +36,8 @@ var services = map[string]func() error{
 	rpc.TTS:      func() error { return rpc.Run(tts.Register) },
 }
 
+var commands = []func() *cobra.Command{setup.ModelsCommand, bench.Command}
+
 func builtins() []tools.Builtin {
 	var all []tools.Builtin
 	for name, plugin := range plugins {
@@ -49,7 +53,11 @@ func main() {
 	case args[0] == session.DetachedArgument:
 		rpc.Exit(daemon.Run(os.NewFile(3, "ready")))
 	case args[0] == cli.HeavyArgument:
-		os.Exit(cli.Main(args[1:], setup.ModelsCommand(), bench.Command()))
+		var heavy []*cobra.Command
+		for _, command := range commands {
+			heavy = append(heavy, command())
+		}
+		os.Exit(cli.Main(args[1:], heavy...))
 	case len(args) == 2 && args[0] == "service" && services[args[1]] != nil:
 		rpc.Exit(services[args[1]]())
 	case len(args) == 2 && args[0] == "plugin" && plugins[args[1]] != nil:

@@ -18,8 +18,9 @@ type Kind string
 
 // The kinds.
 const (
-	Chat   Kind = "chat"
-	Speech Kind = "speech"
+	Chat    Kind = "chat"
+	Encoder Kind = "encoder"
+	Speech  Kind = "speech"
 )
 
 // Kinds lists those that a full set-up has one of.

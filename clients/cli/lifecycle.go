@@ -94,7 +94,7 @@ func statusCommand() *cobra.Command {
 
 func printServices(services []*launcherv1.ServiceStatus) error {
 	rows := [][]string{{"SERVICE", "STATE", "PID", "MEMORY", "CPUS", "RESTARTS", "MODEL"}}
-	notes := ""
+	var notes strings.Builder
 	for _, s := range services {
 		pid, memory, cpus := "-", "-", "-"
 		if s.Pid != 0 {
@@ -102,15 +102,15 @@ func printServices(services []*launcherv1.ServiceStatus) error {
 		}
 		rows = append(rows, []string{s.Name, s.State, pid, memory, cpus, fmt.Sprint(s.Restarts), s.Model})
 		if len(s.CpuFeatures) > 0 {
-			notes += fmt.Sprintf("\n%s uses these CPU features: %s", s.Name, strings.Join(s.CpuFeatures, " "))
+			fmt.Fprintf(&notes, "\n%s uses these CPU features: %s", s.Name, strings.Join(s.CpuFeatures, " "))
 		}
 		if s.LastError != "" {
-			notes += fmt.Sprintf("\n%s last failed: %s", s.Name, s.LastError)
+			fmt.Fprintf(&notes, "\n%s last failed: %s", s.Name, s.LastError)
 		}
 	}
 	if err := PrintTable(rows); err != nil {
 		return err
 	}
-	_, err := fmt.Println(Printable(notes))
+	_, err := fmt.Println(Printable(notes.String()))
 	return err
 }

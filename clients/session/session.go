@@ -4,6 +4,7 @@ package session
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -101,6 +102,15 @@ func (s *Session) Agent() agentv1.AgentServiceClient {
 func (s *Session) Reload(ctx context.Context) error {
 	_, err := s.Launcher().Reload(ctx, &launcherv1.ReloadRequest{})
 	return err
+}
+
+// Settings reads a client's own section of config.toml into its type from package settings.
+func (s *Session) Settings(ctx context.Context, client string, into any) error {
+	response, err := s.Launcher().ClientSettings(ctx, &launcherv1.ClientSettingsRequest{Client: client})
+	if err != nil {
+		return err
+	}
+	return json.Unmarshal([]byte(response.Json), into)
 }
 
 // Shutdown stops everything, and returns once the launcher has left too.

@@ -44,7 +44,7 @@ func (f field) check() error {
 	}
 	var low, high float64
 	if _, err := fmt.Sscan(f.tag.Get("range"), &low, &high); err == nil {
-		if number := f.value.Convert(reflect.TypeOf(low)).Float(); !(number >= low && number <= high) {
+		if number := f.value.Convert(reflect.TypeFor[float64]()).Float(); !(number >= low && number <= high) {
 			return fmt.Errorf("must be from %v to %v, not %v", low, high, f.value)
 		}
 	}

@@ -2,6 +2,7 @@ package daemon
 
 import (
 	"context"
+	"encoding/json"
 	"log"
 	"os"
 	"strings"
@@ -77,6 +78,16 @@ func (s *server) Reload(context.Context, *launcherv1.ReloadRequest) (*launcherv1
 		service.StopIfOutdated()
 	}
 	return &launcherv1.ReloadResponse{}, nil
+}
+
+func (s *server) ClientSettings(_ context.Context, request *launcherv1.ClientSettingsRequest) (*launcherv1.ClientSettingsResponse, error) {
+	file := s.settings.Load()
+	section, ok := map[string]any{"voice": file.Voice, "web": file.Page}[request.Client]
+	if !ok {
+		return nil, status.Errorf(codes.NotFound, "there is no client %q", request.Client)
+	}
+	encoded, err := json.Marshal(section)
+	return &launcherv1.ClientSettingsResponse{Json: string(encoded)}, err
 }
 
 func (s *server) Stop(_ context.Context, request *launcherv1.StopRequest) (*launcherv1.StopResponse, error) {

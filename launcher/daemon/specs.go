@@ -16,6 +16,9 @@ import (
 // Under the "task" policy the agent has the model unloaded. This is for callers that do not.
 const taskLinger = 2 * time.Second
 
+// moreSpecs holds the services that are described in files of their own.
+var moreSpecs []func(current func() *settings.File) supervisor.Spec
+
 // specs says how each service is run, and which part of the settings it gets.
 func specs(current func() *settings.File) []supervisor.Spec {
 	pure := func(name string, part func(*settings.File) any) func() (supervisor.Plan, error) {
@@ -24,15 +27,18 @@ func specs(current func() *settings.File) []supervisor.Spec {
 			return supervisor.Plan{Command: []string{rpc.Sibling("pipitd"), "service", name}, Settings: part(file), Idle: file.Launcher.Idle.Duration}, nil
 		}
 	}
-	nothing := func(*settings.File) any { return nil }
-	return []supervisor.Spec{
-		{Name: rpc.Agent, Plan: pure(rpc.Agent, nothing)},
+	all := []supervisor.Spec{
+		{Name: rpc.Agent, Plan: pure(rpc.Agent, func(file *settings.File) any { return file.Agent })},
 		{Name: rpc.LLM, Plan: func() (supervisor.Plan, error) { return planLLM(current().LLM) }, HoldsModel: true, Features: sync.OnceValue(llmFeatures)},
 		{Name: rpc.STT, Plan: func() (supervisor.Plan, error) { return planSTT(current().STT, current().Launcher.Idle.Duration) }},
 		{Name: rpc.TTS, Plan: pure(rpc.TTS, func(file *settings.File) any { return file.TTS })},
 		{Name: rpc.Tools, Plan: pure(rpc.Tools, func(file *settings.File) any { return file.ForTools() })},
-		{Name: rpc.Schedule, Plan: pure(rpc.Schedule, nothing), Wakes: true},
+		{Name: rpc.Schedule, Plan: pure(rpc.Schedule, func(file *settings.File) any { return file.Schedule }), Wakes: true},
 	}
+	for _, more := range moreSpecs {
+		all = append(all, more(current))
+	}
+	return all
 }
 
 func planLLM(llm settings.LLM) (supervisor.Plan, error) {

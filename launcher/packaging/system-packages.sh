@@ -24,7 +24,13 @@ for purpose; do
 		have aplay || need pacat pulseaudio-utils pulseaudio
 		if on_termux; then need termux-sms-send - termux-api; fi
 		;;
-	test) on_termux || need flite flite - ;;
+	test)
+		need sox sox sox
+		need ffmpeg ffmpeg ffmpeg
+		need pulseaudio pulseaudio pulseaudio
+		on_termux || need flite flite -
+		on_termux || need chromium chromium -
+		;;
 	esac
 done
 [ -n "$missing" ] || exit 0

@@ -24,7 +24,7 @@ func ModelsCommand() *cobra.Command {
 }
 
 func configured(file settings.File, kind models.Kind) string {
-	return map[models.Kind]string{models.Chat: file.LLM.Model, models.Speech: file.STT.Model}[kind]
+	return map[models.Kind]string{models.Chat: file.LLM.Model, models.Encoder: file.Embed.Model, models.Speech: file.STT.Model}[kind]
 }
 
 func installer() models.Installer {
@@ -137,7 +137,7 @@ func addCommand() *cobra.Command {
 			fmt.Printf("added %s\n", model.Name)
 			if best, _ := models.DefaultStore().Active(model.Kind, ""); best.Name != model.Name {
 				cli.Note("to use it in place of %s, set model = %q under [%s] in %s", best.Name, model.Name,
-					map[models.Kind]string{models.Chat: rpc.LLM, models.Speech: rpc.STT}[model.Kind], rpc.FindHome().ConfigFile)
+					map[models.Kind]string{models.Chat: rpc.LLM, models.Encoder: rpc.Embed, models.Speech: rpc.STT}[model.Kind], rpc.FindHome().ConfigFile)
 			}
 			return apply(command)
 		},

@@ -107,8 +107,8 @@ func (s *Service) update(change func()) {
 	change()
 }
 
-func (s *Service) event(kind, detail string, took time.Duration) {
-	s.publish(rpc.NewEvent(s.Name, kind, detail, took))
+func (s *Service) event(kind, detail string) {
+	s.publish(rpc.NewEvent(s.Name, kind, detail, 0))
 }
 
 // awaitDemand returns on a connection or at the wake time. A service sets that
@@ -138,7 +138,7 @@ func (s *Service) start(afterFailure bool) (*process, error) {
 			s.lastError = ""
 		}
 	})
-	s.event("SERVICE START", fmt.Sprintf("pid %d", p.cmd.Process.Pid), 0)
+	s.event("SERVICE START", fmt.Sprintf("pid %d", p.cmd.Process.Pid))
 	return p, nil
 }
 
@@ -155,12 +155,12 @@ func (s *Service) watch(ctx context.Context, p *process) (failure string, killed
 		}
 	})
 	if failure != "" {
-		s.event("SERVICE FAILURE", failure, 0)
+		s.event("SERVICE FAILURE", failure)
 	} else if !s.HoldsModel {
-		s.event("SERVICE STOP", "", 0)
+		s.event("SERVICE STOP", "")
 	}
 	if s.HoldsModel {
-		s.event("RAM RESTORED", p.returned(), 0)
+		s.event("RAM RESTORED", p.returned())
 	}
 	return failure, killed
 }

@@ -19,10 +19,13 @@ const (
 	Launcher = "launcher"
 	Agent    = "agent"
 	LLM      = "llm"
+	Embed    = "embed"
 	STT      = "stt"
 	TTS      = "tts"
 	Tools    = "tools"
 	Schedule = "schedule"
+	Swarm    = "swarm"
+	Feeds    = "feeds"
 )
 
 // Services lists what the launcher runs, in the order that status shows.

@@ -8,6 +8,7 @@ import (
 	"net"
 	"os"
 	"os/signal"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -112,8 +113,8 @@ func Run[Settings any](register func(context.Context, *Service, Settings) error)
 		cut()
 	}()
 	server.Drain(cutOff)
-	for i := len(service.cleanups) - 1; i >= 0; i-- {
-		service.cleanups[i]()
+	for _, cleanup := range slices.Backward(service.cleanups) {
+		cleanup()
 	}
 	service.Events.Settle()
 	return nil

@@ -15,10 +15,19 @@ import (
 type File struct {
 	Offline  bool                      `toml:"offline"`
 	Launcher Launcher                  `toml:"launcher"`
+	Agent    Agent                     `toml:"agent"`
 	LLM      LLM                       `toml:"llm"`
+	Embed    Embed                     `toml:"embed"`
 	STT      STT                       `toml:"stt"`
 	TTS      TTS                       `toml:"tts"`
+	Voice    Voice                     `toml:"voice"`
 	Tools    Tools                     `toml:"tools"`
+	Schedule Schedule                  `toml:"schedule"`
+	Feeds    Feeds                     `toml:"feeds"`
+	Page     Page                      `toml:"page"`
+	Weather  Weather                   `toml:"weather"`
+	Web      Web                       `toml:"web"`
+	Mail     Mail                      `toml:"mail"`
 	Plugins  map[string]map[string]any `toml:"plugins"`
 }
 
@@ -26,9 +35,19 @@ type File struct {
 func Default() File {
 	return File{
 		Launcher: defaultLauncher(),
+		Agent:    defaultAgent(),
 		LLM:      defaultLLM(),
+		Embed:    defaultEmbed(),
+		STT:      defaultSTT(),
 		TTS:      defaultTTS(),
+		Voice:    defaultVoice(),
 		Tools:    defaultTools(),
+		Schedule: defaultSchedule(),
+		Feeds:    defaultFeeds(),
+		Page:     defaultPage(),
+		Weather:  defaultWeather(),
+		Web:      defaultWeb(),
+		Mail:     defaultMail(),
 	}
 }
 

@@ -16,3 +16,5 @@ type TTS struct {
 }
 
 func defaultTTS() TTS { return TTS{Voice: "en-us", Rate: 165} }
+
+func defaultSTT() STT { return STT{} }

@@ -26,5 +26,6 @@ func (f File) ForTools() Tools {
 	for name, table := range f.Plugins {
 		tools.Plugins[name] = table
 	}
+	tools.Plugins["weather"], tools.Plugins["web"], tools.Plugins["mail"] = f.Weather, f.Web, f.Mail
 	return tools
 }

@@ -81,10 +81,11 @@ func (r *registry) catalogue() *catalogue {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	entries, _ := os.ReadDir(r.home.Plugins) // most users have no such folder
-	version := stamp(rpc.Sibling("pipitd"))
+	stamps := []string{stamp(rpc.Sibling("pipitd"))}
 	for _, entry := range entries {
-		version += stamp(filepath.Join(r.home.Plugins, entry.Name()))
+		stamps = append(stamps, stamp(filepath.Join(r.home.Plugins, entry.Name())))
 	}
+	version := strings.Join(stamps, "")
 	if r.current != nil && r.current.version == version {
 		return r.current
 	}

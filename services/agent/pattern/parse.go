@@ -10,6 +10,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"pipit/services/agent/slots"
@@ -99,9 +100,8 @@ func (p *parser) alternatives(opener string, next *node, depth int) (*node, erro
 
 func (p *parser) step(token string, next *node) (*node, error) {
 	if token[0] != '{' {
-		literal := words.Split(token).Words
-		for i := len(literal) - 1; i >= 0; i-- {
-			next = &node{word: literal[i].Text, next: next}
+		for _, word := range slices.Backward(words.Split(token).Words) {
+			next = &node{word: word.Text, next: next}
 		}
 		return next, nil
 	}

@@ -378,6 +378,95 @@ func (*ReloadResponse) Descriptor() ([]byte, []int) {
 	return file_pipit_launcher_v1_launcher_proto_rawDescGZIP(), []int{6}
 }
 
+type ClientSettingsRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// "voice" or "web".
+	Client        string `protobuf:"bytes,1,opt,name=client,proto3" json:"client,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ClientSettingsRequest) Reset() {
+	*x = ClientSettingsRequest{}
+	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ClientSettingsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ClientSettingsRequest) ProtoMessage() {}
+
+func (x *ClientSettingsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ClientSettingsRequest.ProtoReflect.Descriptor instead.
+func (*ClientSettingsRequest) Descriptor() ([]byte, []int) {
+	return file_pipit_launcher_v1_launcher_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *ClientSettingsRequest) GetClient() string {
+	if x != nil {
+		return x.Client
+	}
+	return ""
+}
+
+type ClientSettingsResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Json          string                 `protobuf:"bytes,1,opt,name=json,proto3" json:"json,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ClientSettingsResponse) Reset() {
+	*x = ClientSettingsResponse{}
+	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ClientSettingsResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ClientSettingsResponse) ProtoMessage() {}
+
+func (x *ClientSettingsResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ClientSettingsResponse.ProtoReflect.Descriptor instead.
+func (*ClientSettingsResponse) Descriptor() ([]byte, []int) {
+	return file_pipit_launcher_v1_launcher_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *ClientSettingsResponse) GetJson() string {
+	if x != nil {
+		return x.Json
+	}
+	return ""
+}
+
 type StopRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Service       string                 `protobuf:"bytes,1,opt,name=service,proto3" json:"service,omitempty"`
@@ -387,7 +476,7 @@ type StopRequest struct {
 
 func (x *StopRequest) Reset() {
 	*x = StopRequest{}
-	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[7]
+	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -399,7 +488,7 @@ func (x *StopRequest) String() string {
 func (*StopRequest) ProtoMessage() {}
 
 func (x *StopRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[7]
+	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -412,7 +501,7 @@ func (x *StopRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StopRequest.ProtoReflect.Descriptor instead.
 func (*StopRequest) Descriptor() ([]byte, []int) {
-	return file_pipit_launcher_v1_launcher_proto_rawDescGZIP(), []int{7}
+	return file_pipit_launcher_v1_launcher_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *StopRequest) GetService() string {
@@ -430,7 +519,7 @@ type StopResponse struct {
 
 func (x *StopResponse) Reset() {
 	*x = StopResponse{}
-	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[8]
+	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -442,7 +531,7 @@ func (x *StopResponse) String() string {
 func (*StopResponse) ProtoMessage() {}
 
 func (x *StopResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[8]
+	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -455,7 +544,7 @@ func (x *StopResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StopResponse.ProtoReflect.Descriptor instead.
 func (*StopResponse) Descriptor() ([]byte, []int) {
-	return file_pipit_launcher_v1_launcher_proto_rawDescGZIP(), []int{8}
+	return file_pipit_launcher_v1_launcher_proto_rawDescGZIP(), []int{10}
 }
 
 type ReleaseModelRequest struct {
@@ -466,7 +555,7 @@ type ReleaseModelRequest struct {
 
 func (x *ReleaseModelRequest) Reset() {
 	*x = ReleaseModelRequest{}
-	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[9]
+	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -478,7 +567,7 @@ func (x *ReleaseModelRequest) String() string {
 func (*ReleaseModelRequest) ProtoMessage() {}
 
 func (x *ReleaseModelRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[9]
+	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -491,7 +580,7 @@ func (x *ReleaseModelRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReleaseModelRequest.ProtoReflect.Descriptor instead.
 func (*ReleaseModelRequest) Descriptor() ([]byte, []int) {
-	return file_pipit_launcher_v1_launcher_proto_rawDescGZIP(), []int{9}
+	return file_pipit_launcher_v1_launcher_proto_rawDescGZIP(), []int{11}
 }
 
 type ReleaseModelResponse struct {
@@ -502,7 +591,7 @@ type ReleaseModelResponse struct {
 
 func (x *ReleaseModelResponse) Reset() {
 	*x = ReleaseModelResponse{}
-	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[10]
+	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -514,7 +603,7 @@ func (x *ReleaseModelResponse) String() string {
 func (*ReleaseModelResponse) ProtoMessage() {}
 
 func (x *ReleaseModelResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[10]
+	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -527,7 +616,7 @@ func (x *ReleaseModelResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReleaseModelResponse.ProtoReflect.Descriptor instead.
 func (*ReleaseModelResponse) Descriptor() ([]byte, []int) {
-	return file_pipit_launcher_v1_launcher_proto_rawDescGZIP(), []int{10}
+	return file_pipit_launcher_v1_launcher_proto_rawDescGZIP(), []int{12}
 }
 
 type SetWakeRequest struct {
@@ -541,7 +630,7 @@ type SetWakeRequest struct {
 
 func (x *SetWakeRequest) Reset() {
 	*x = SetWakeRequest{}
-	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[11]
+	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -553,7 +642,7 @@ func (x *SetWakeRequest) String() string {
 func (*SetWakeRequest) ProtoMessage() {}
 
 func (x *SetWakeRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[11]
+	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -566,7 +655,7 @@ func (x *SetWakeRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SetWakeRequest.ProtoReflect.Descriptor instead.
 func (*SetWakeRequest) Descriptor() ([]byte, []int) {
-	return file_pipit_launcher_v1_launcher_proto_rawDescGZIP(), []int{11}
+	return file_pipit_launcher_v1_launcher_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *SetWakeRequest) GetService() string {
@@ -591,7 +680,7 @@ type SetWakeResponse struct {
 
 func (x *SetWakeResponse) Reset() {
 	*x = SetWakeResponse{}
-	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[12]
+	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -603,7 +692,7 @@ func (x *SetWakeResponse) String() string {
 func (*SetWakeResponse) ProtoMessage() {}
 
 func (x *SetWakeResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[12]
+	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -616,7 +705,7 @@ func (x *SetWakeResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SetWakeResponse.ProtoReflect.Descriptor instead.
 func (*SetWakeResponse) Descriptor() ([]byte, []int) {
-	return file_pipit_launcher_v1_launcher_proto_rawDescGZIP(), []int{12}
+	return file_pipit_launcher_v1_launcher_proto_rawDescGZIP(), []int{14}
 }
 
 // One step of pipit's work. Events reach the logs, so they never hold a
@@ -640,7 +729,7 @@ type Event struct {
 
 func (x *Event) Reset() {
 	*x = Event{}
-	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[13]
+	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -652,7 +741,7 @@ func (x *Event) String() string {
 func (*Event) ProtoMessage() {}
 
 func (x *Event) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[13]
+	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -665,7 +754,7 @@ func (x *Event) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Event.ProtoReflect.Descriptor instead.
 func (*Event) Descriptor() ([]byte, []int) {
-	return file_pipit_launcher_v1_launcher_proto_rawDescGZIP(), []int{13}
+	return file_pipit_launcher_v1_launcher_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *Event) GetSequence() uint64 {
@@ -719,7 +808,7 @@ type PublishRequest struct {
 
 func (x *PublishRequest) Reset() {
 	*x = PublishRequest{}
-	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[14]
+	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -731,7 +820,7 @@ func (x *PublishRequest) String() string {
 func (*PublishRequest) ProtoMessage() {}
 
 func (x *PublishRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[14]
+	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -744,7 +833,7 @@ func (x *PublishRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PublishRequest.ProtoReflect.Descriptor instead.
 func (*PublishRequest) Descriptor() ([]byte, []int) {
-	return file_pipit_launcher_v1_launcher_proto_rawDescGZIP(), []int{14}
+	return file_pipit_launcher_v1_launcher_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *PublishRequest) GetEvent() *Event {
@@ -762,7 +851,7 @@ type PublishResponse struct {
 
 func (x *PublishResponse) Reset() {
 	*x = PublishResponse{}
-	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[15]
+	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -774,7 +863,7 @@ func (x *PublishResponse) String() string {
 func (*PublishResponse) ProtoMessage() {}
 
 func (x *PublishResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[15]
+	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -787,7 +876,7 @@ func (x *PublishResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PublishResponse.ProtoReflect.Descriptor instead.
 func (*PublishResponse) Descriptor() ([]byte, []int) {
-	return file_pipit_launcher_v1_launcher_proto_rawDescGZIP(), []int{15}
+	return file_pipit_launcher_v1_launcher_proto_rawDescGZIP(), []int{17}
 }
 
 type WatchRequest struct {
@@ -802,7 +891,7 @@ type WatchRequest struct {
 
 func (x *WatchRequest) Reset() {
 	*x = WatchRequest{}
-	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[16]
+	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -814,7 +903,7 @@ func (x *WatchRequest) String() string {
 func (*WatchRequest) ProtoMessage() {}
 
 func (x *WatchRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[16]
+	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -827,7 +916,7 @@ func (x *WatchRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchRequest.ProtoReflect.Descriptor instead.
 func (*WatchRequest) Descriptor() ([]byte, []int) {
-	return file_pipit_launcher_v1_launcher_proto_rawDescGZIP(), []int{16}
+	return file_pipit_launcher_v1_launcher_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *WatchRequest) GetRecent() uint32 {
@@ -853,7 +942,7 @@ type WatchResponse struct {
 
 func (x *WatchResponse) Reset() {
 	*x = WatchResponse{}
-	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[17]
+	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -865,7 +954,7 @@ func (x *WatchResponse) String() string {
 func (*WatchResponse) ProtoMessage() {}
 
 func (x *WatchResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[17]
+	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -878,7 +967,7 @@ func (x *WatchResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchResponse.ProtoReflect.Descriptor instead.
 func (*WatchResponse) Descriptor() ([]byte, []int) {
-	return file_pipit_launcher_v1_launcher_proto_rawDescGZIP(), []int{17}
+	return file_pipit_launcher_v1_launcher_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *WatchResponse) GetEvent() *Event {
@@ -913,7 +1002,11 @@ const file_pipit_launcher_v1_launcher_proto_rawDesc = "" +
 	"\x0fShutdownRequest\"\x12\n" +
 	"\x10ShutdownResponse\"\x0f\n" +
 	"\rReloadRequest\"\x10\n" +
-	"\x0eReloadResponse\"'\n" +
+	"\x0eReloadResponse\"/\n" +
+	"\x15ClientSettingsRequest\x12\x16\n" +
+	"\x06client\x18\x01 \x01(\tR\x06client\",\n" +
+	"\x16ClientSettingsResponse\x12\x12\n" +
+	"\x04json\x18\x01 \x01(\tR\x04json\"'\n" +
 	"\vStopRequest\x12\x18\n" +
 	"\aservice\x18\x01 \x01(\tR\aservice\"\x0e\n" +
 	"\fStopResponse\"\x15\n" +
@@ -937,11 +1030,12 @@ const file_pipit_launcher_v1_launcher_proto_rawDesc = "" +
 	"\x06recent\x18\x01 \x01(\rR\x06recent\x12\x16\n" +
 	"\x06follow\x18\x02 \x01(\bR\x06follow\"?\n" +
 	"\rWatchResponse\x12.\n" +
-	"\x05event\x18\x01 \x01(\v2\x18.pipit.launcher.v1.EventR\x05event2\xaf\x05\n" +
+	"\x05event\x18\x01 \x01(\v2\x18.pipit.launcher.v1.EventR\x05event2\x9b\x06\n" +
 	"\x0fLauncherService\x12R\n" +
 	"\x06Status\x12 .pipit.launcher.v1.StatusRequest\x1a!.pipit.launcher.v1.StatusResponse\"\x03\x90\x02\x01\x12S\n" +
 	"\bShutdown\x12\".pipit.launcher.v1.ShutdownRequest\x1a#.pipit.launcher.v1.ShutdownResponse\x12R\n" +
-	"\x06Reload\x12 .pipit.launcher.v1.ReloadRequest\x1a!.pipit.launcher.v1.ReloadResponse\"\x03\x90\x02\x02\x12G\n" +
+	"\x06Reload\x12 .pipit.launcher.v1.ReloadRequest\x1a!.pipit.launcher.v1.ReloadResponse\"\x03\x90\x02\x02\x12j\n" +
+	"\x0eClientSettings\x12(.pipit.launcher.v1.ClientSettingsRequest\x1a).pipit.launcher.v1.ClientSettingsResponse\"\x03\x90\x02\x01\x12G\n" +
 	"\x04Stop\x12\x1e.pipit.launcher.v1.StopRequest\x1a\x1f.pipit.launcher.v1.StopResponse\x12_\n" +
 	"\fReleaseModel\x12&.pipit.launcher.v1.ReleaseModelRequest\x1a'.pipit.launcher.v1.ReleaseModelResponse\x12U\n" +
 	"\aSetWake\x12!.pipit.launcher.v1.SetWakeRequest\x1a\".pipit.launcher.v1.SetWakeResponse\"\x03\x90\x02\x02\x12P\n" +
@@ -960,54 +1054,58 @@ func file_pipit_launcher_v1_launcher_proto_rawDescGZIP() []byte {
 	return file_pipit_launcher_v1_launcher_proto_rawDescData
 }
 
-var file_pipit_launcher_v1_launcher_proto_msgTypes = make([]protoimpl.MessageInfo, 18)
+var file_pipit_launcher_v1_launcher_proto_msgTypes = make([]protoimpl.MessageInfo, 20)
 var file_pipit_launcher_v1_launcher_proto_goTypes = []any{
-	(*StatusRequest)(nil),         // 0: pipit.launcher.v1.StatusRequest
-	(*StatusResponse)(nil),        // 1: pipit.launcher.v1.StatusResponse
-	(*ServiceStatus)(nil),         // 2: pipit.launcher.v1.ServiceStatus
-	(*ShutdownRequest)(nil),       // 3: pipit.launcher.v1.ShutdownRequest
-	(*ShutdownResponse)(nil),      // 4: pipit.launcher.v1.ShutdownResponse
-	(*ReloadRequest)(nil),         // 5: pipit.launcher.v1.ReloadRequest
-	(*ReloadResponse)(nil),        // 6: pipit.launcher.v1.ReloadResponse
-	(*StopRequest)(nil),           // 7: pipit.launcher.v1.StopRequest
-	(*StopResponse)(nil),          // 8: pipit.launcher.v1.StopResponse
-	(*ReleaseModelRequest)(nil),   // 9: pipit.launcher.v1.ReleaseModelRequest
-	(*ReleaseModelResponse)(nil),  // 10: pipit.launcher.v1.ReleaseModelResponse
-	(*SetWakeRequest)(nil),        // 11: pipit.launcher.v1.SetWakeRequest
-	(*SetWakeResponse)(nil),       // 12: pipit.launcher.v1.SetWakeResponse
-	(*Event)(nil),                 // 13: pipit.launcher.v1.Event
-	(*PublishRequest)(nil),        // 14: pipit.launcher.v1.PublishRequest
-	(*PublishResponse)(nil),       // 15: pipit.launcher.v1.PublishResponse
-	(*WatchRequest)(nil),          // 16: pipit.launcher.v1.WatchRequest
-	(*WatchResponse)(nil),         // 17: pipit.launcher.v1.WatchResponse
-	(*timestamppb.Timestamp)(nil), // 18: google.protobuf.Timestamp
-	(*durationpb.Duration)(nil),   // 19: google.protobuf.Duration
+	(*StatusRequest)(nil),          // 0: pipit.launcher.v1.StatusRequest
+	(*StatusResponse)(nil),         // 1: pipit.launcher.v1.StatusResponse
+	(*ServiceStatus)(nil),          // 2: pipit.launcher.v1.ServiceStatus
+	(*ShutdownRequest)(nil),        // 3: pipit.launcher.v1.ShutdownRequest
+	(*ShutdownResponse)(nil),       // 4: pipit.launcher.v1.ShutdownResponse
+	(*ReloadRequest)(nil),          // 5: pipit.launcher.v1.ReloadRequest
+	(*ReloadResponse)(nil),         // 6: pipit.launcher.v1.ReloadResponse
+	(*ClientSettingsRequest)(nil),  // 7: pipit.launcher.v1.ClientSettingsRequest
+	(*ClientSettingsResponse)(nil), // 8: pipit.launcher.v1.ClientSettingsResponse
+	(*StopRequest)(nil),            // 9: pipit.launcher.v1.StopRequest
+	(*StopResponse)(nil),           // 10: pipit.launcher.v1.StopResponse
+	(*ReleaseModelRequest)(nil),    // 11: pipit.launcher.v1.ReleaseModelRequest
+	(*ReleaseModelResponse)(nil),   // 12: pipit.launcher.v1.ReleaseModelResponse
+	(*SetWakeRequest)(nil),         // 13: pipit.launcher.v1.SetWakeRequest
+	(*SetWakeResponse)(nil),        // 14: pipit.launcher.v1.SetWakeResponse
+	(*Event)(nil),                  // 15: pipit.launcher.v1.Event
+	(*PublishRequest)(nil),         // 16: pipit.launcher.v1.PublishRequest
+	(*PublishResponse)(nil),        // 17: pipit.launcher.v1.PublishResponse
+	(*WatchRequest)(nil),           // 18: pipit.launcher.v1.WatchRequest
+	(*WatchResponse)(nil),          // 19: pipit.launcher.v1.WatchResponse
+	(*timestamppb.Timestamp)(nil),  // 20: google.protobuf.Timestamp
+	(*durationpb.Duration)(nil),    // 21: google.protobuf.Duration
 }
 var file_pipit_launcher_v1_launcher_proto_depIdxs = []int32{
 	2,  // 0: pipit.launcher.v1.StatusResponse.services:type_name -> pipit.launcher.v1.ServiceStatus
-	18, // 1: pipit.launcher.v1.SetWakeRequest.at:type_name -> google.protobuf.Timestamp
-	18, // 2: pipit.launcher.v1.Event.time:type_name -> google.protobuf.Timestamp
-	19, // 3: pipit.launcher.v1.Event.duration:type_name -> google.protobuf.Duration
-	13, // 4: pipit.launcher.v1.PublishRequest.event:type_name -> pipit.launcher.v1.Event
-	13, // 5: pipit.launcher.v1.WatchResponse.event:type_name -> pipit.launcher.v1.Event
+	20, // 1: pipit.launcher.v1.SetWakeRequest.at:type_name -> google.protobuf.Timestamp
+	20, // 2: pipit.launcher.v1.Event.time:type_name -> google.protobuf.Timestamp
+	21, // 3: pipit.launcher.v1.Event.duration:type_name -> google.protobuf.Duration
+	15, // 4: pipit.launcher.v1.PublishRequest.event:type_name -> pipit.launcher.v1.Event
+	15, // 5: pipit.launcher.v1.WatchResponse.event:type_name -> pipit.launcher.v1.Event
 	0,  // 6: pipit.launcher.v1.LauncherService.Status:input_type -> pipit.launcher.v1.StatusRequest
 	3,  // 7: pipit.launcher.v1.LauncherService.Shutdown:input_type -> pipit.launcher.v1.ShutdownRequest
 	5,  // 8: pipit.launcher.v1.LauncherService.Reload:input_type -> pipit.launcher.v1.ReloadRequest
-	7,  // 9: pipit.launcher.v1.LauncherService.Stop:input_type -> pipit.launcher.v1.StopRequest
-	9,  // 10: pipit.launcher.v1.LauncherService.ReleaseModel:input_type -> pipit.launcher.v1.ReleaseModelRequest
-	11, // 11: pipit.launcher.v1.LauncherService.SetWake:input_type -> pipit.launcher.v1.SetWakeRequest
-	14, // 12: pipit.launcher.v1.LauncherService.Publish:input_type -> pipit.launcher.v1.PublishRequest
-	16, // 13: pipit.launcher.v1.LauncherService.Watch:input_type -> pipit.launcher.v1.WatchRequest
-	1,  // 14: pipit.launcher.v1.LauncherService.Status:output_type -> pipit.launcher.v1.StatusResponse
-	4,  // 15: pipit.launcher.v1.LauncherService.Shutdown:output_type -> pipit.launcher.v1.ShutdownResponse
-	6,  // 16: pipit.launcher.v1.LauncherService.Reload:output_type -> pipit.launcher.v1.ReloadResponse
-	8,  // 17: pipit.launcher.v1.LauncherService.Stop:output_type -> pipit.launcher.v1.StopResponse
-	10, // 18: pipit.launcher.v1.LauncherService.ReleaseModel:output_type -> pipit.launcher.v1.ReleaseModelResponse
-	12, // 19: pipit.launcher.v1.LauncherService.SetWake:output_type -> pipit.launcher.v1.SetWakeResponse
-	15, // 20: pipit.launcher.v1.LauncherService.Publish:output_type -> pipit.launcher.v1.PublishResponse
-	17, // 21: pipit.launcher.v1.LauncherService.Watch:output_type -> pipit.launcher.v1.WatchResponse
-	14, // [14:22] is the sub-list for method output_type
-	6,  // [6:14] is the sub-list for method input_type
+	7,  // 9: pipit.launcher.v1.LauncherService.ClientSettings:input_type -> pipit.launcher.v1.ClientSettingsRequest
+	9,  // 10: pipit.launcher.v1.LauncherService.Stop:input_type -> pipit.launcher.v1.StopRequest
+	11, // 11: pipit.launcher.v1.LauncherService.ReleaseModel:input_type -> pipit.launcher.v1.ReleaseModelRequest
+	13, // 12: pipit.launcher.v1.LauncherService.SetWake:input_type -> pipit.launcher.v1.SetWakeRequest
+	16, // 13: pipit.launcher.v1.LauncherService.Publish:input_type -> pipit.launcher.v1.PublishRequest
+	18, // 14: pipit.launcher.v1.LauncherService.Watch:input_type -> pipit.launcher.v1.WatchRequest
+	1,  // 15: pipit.launcher.v1.LauncherService.Status:output_type -> pipit.launcher.v1.StatusResponse
+	4,  // 16: pipit.launcher.v1.LauncherService.Shutdown:output_type -> pipit.launcher.v1.ShutdownResponse
+	6,  // 17: pipit.launcher.v1.LauncherService.Reload:output_type -> pipit.launcher.v1.ReloadResponse
+	8,  // 18: pipit.launcher.v1.LauncherService.ClientSettings:output_type -> pipit.launcher.v1.ClientSettingsResponse
+	10, // 19: pipit.launcher.v1.LauncherService.Stop:output_type -> pipit.launcher.v1.StopResponse
+	12, // 20: pipit.launcher.v1.LauncherService.ReleaseModel:output_type -> pipit.launcher.v1.ReleaseModelResponse
+	14, // 21: pipit.launcher.v1.LauncherService.SetWake:output_type -> pipit.launcher.v1.SetWakeResponse
+	17, // 22: pipit.launcher.v1.LauncherService.Publish:output_type -> pipit.launcher.v1.PublishResponse
+	19, // 23: pipit.launcher.v1.LauncherService.Watch:output_type -> pipit.launcher.v1.WatchResponse
+	15, // [15:24] is the sub-list for method output_type
+	6,  // [6:15] is the sub-list for method input_type
 	6,  // [6:6] is the sub-list for extension type_name
 	6,  // [6:6] is the sub-list for extension extendee
 	0,  // [0:6] is the sub-list for field type_name
@@ -1024,7 +1122,7 @@ func file_pipit_launcher_v1_launcher_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_pipit_launcher_v1_launcher_proto_rawDesc), len(file_pipit_launcher_v1_launcher_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   18,
+			NumMessages:   20,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -19,14 +19,15 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	LauncherService_Status_FullMethodName       = "/pipit.launcher.v1.LauncherService/Status"
-	LauncherService_Shutdown_FullMethodName     = "/pipit.launcher.v1.LauncherService/Shutdown"
-	LauncherService_Reload_FullMethodName       = "/pipit.launcher.v1.LauncherService/Reload"
-	LauncherService_Stop_FullMethodName         = "/pipit.launcher.v1.LauncherService/Stop"
-	LauncherService_ReleaseModel_FullMethodName = "/pipit.launcher.v1.LauncherService/ReleaseModel"
-	LauncherService_SetWake_FullMethodName      = "/pipit.launcher.v1.LauncherService/SetWake"
-	LauncherService_Publish_FullMethodName      = "/pipit.launcher.v1.LauncherService/Publish"
-	LauncherService_Watch_FullMethodName        = "/pipit.launcher.v1.LauncherService/Watch"
+	LauncherService_Status_FullMethodName         = "/pipit.launcher.v1.LauncherService/Status"
+	LauncherService_Shutdown_FullMethodName       = "/pipit.launcher.v1.LauncherService/Shutdown"
+	LauncherService_Reload_FullMethodName         = "/pipit.launcher.v1.LauncherService/Reload"
+	LauncherService_ClientSettings_FullMethodName = "/pipit.launcher.v1.LauncherService/ClientSettings"
+	LauncherService_Stop_FullMethodName           = "/pipit.launcher.v1.LauncherService/Stop"
+	LauncherService_ReleaseModel_FullMethodName   = "/pipit.launcher.v1.LauncherService/ReleaseModel"
+	LauncherService_SetWake_FullMethodName        = "/pipit.launcher.v1.LauncherService/SetWake"
+	LauncherService_Publish_FullMethodName        = "/pipit.launcher.v1.LauncherService/Publish"
+	LauncherService_Watch_FullMethodName          = "/pipit.launcher.v1.LauncherService/Watch"
 )
 
 // LauncherServiceClient is the client API for LauncherService service.
@@ -43,6 +44,8 @@ type LauncherServiceClient interface {
 	// Reads config.toml again, and stops each service that would now be started
 	// differently. INVALID_ARGUMENT names the faulty line, and nothing changes.
 	Reload(ctx context.Context, in *ReloadRequest, opts ...grpc.CallOption) (*ReloadResponse, error)
+	// Gives a client its own section of config.toml. NOT_FOUND for an unknown one.
+	ClientSettings(ctx context.Context, in *ClientSettingsRequest, opts ...grpc.CallOption) (*ClientSettingsResponse, error)
 	// Stops one service and waits for its exit; its next connection starts it
 	// again. NOT_FOUND for an unknown name.
 	Stop(ctx context.Context, in *StopRequest, opts ...grpc.CallOption) (*StopResponse, error)
@@ -91,6 +94,16 @@ func (c *launcherServiceClient) Reload(ctx context.Context, in *ReloadRequest, o
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(ReloadResponse)
 	err := c.cc.Invoke(ctx, LauncherService_Reload_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *launcherServiceClient) ClientSettings(ctx context.Context, in *ClientSettingsRequest, opts ...grpc.CallOption) (*ClientSettingsResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ClientSettingsResponse)
+	err := c.cc.Invoke(ctx, LauncherService_ClientSettings_FullMethodName, in, out, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -170,6 +183,8 @@ type LauncherServiceServer interface {
 	// Reads config.toml again, and stops each service that would now be started
 	// differently. INVALID_ARGUMENT names the faulty line, and nothing changes.
 	Reload(context.Context, *ReloadRequest) (*ReloadResponse, error)
+	// Gives a client its own section of config.toml. NOT_FOUND for an unknown one.
+	ClientSettings(context.Context, *ClientSettingsRequest) (*ClientSettingsResponse, error)
 	// Stops one service and waits for its exit; its next connection starts it
 	// again. NOT_FOUND for an unknown name.
 	Stop(context.Context, *StopRequest) (*StopResponse, error)
@@ -202,6 +217,9 @@ func (UnimplementedLauncherServiceServer) Shutdown(context.Context, *ShutdownReq
 }
 func (UnimplementedLauncherServiceServer) Reload(context.Context, *ReloadRequest) (*ReloadResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Reload not implemented")
+}
+func (UnimplementedLauncherServiceServer) ClientSettings(context.Context, *ClientSettingsRequest) (*ClientSettingsResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ClientSettings not implemented")
 }
 func (UnimplementedLauncherServiceServer) Stop(context.Context, *StopRequest) (*StopResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Stop not implemented")
@@ -289,6 +307,24 @@ func _LauncherService_Reload_Handler(srv interface{}, ctx context.Context, dec f
 	}
 	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
 		return srv.(LauncherServiceServer).Reload(ctx, req.(*ReloadRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _LauncherService_ClientSettings_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ClientSettingsRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(LauncherServiceServer).ClientSettings(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: LauncherService_ClientSettings_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(LauncherServiceServer).ClientSettings(ctx, req.(*ClientSettingsRequest))
 	}
 	return interceptor(ctx, in, info, handler)
 }
@@ -394,6 +430,10 @@ var LauncherService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "Reload",
 			Handler:    _LauncherService_Reload_Handler,
+		},
+		{
+			MethodName: "ClientSettings",
+			Handler:    _LauncherService_ClientSettings_Handler,
 		},
 		{
 			MethodName: "Stop",

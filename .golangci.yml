@@ -1,0 +1,83 @@
+version: "2"
+linters:
+  default: standard
+  enable: [bodyclose, depguard, errorlint, intrange, modernize, unconvert, unparam, usestdlibvars, wastedassign]
+  exclusions:
+    presets: [std-error-handling]
+  settings:
+    depguard:
+      # Calls only go down, and through proto/. Anyone may import services/platform.
+      rules:
+        proto:
+          files: ["${base-path}/proto/**", "!$test"]
+          deny: [{ pkg: pipit/services/ }, { pkg: pipit/plugins/ }, { pkg: pipit/clients/ }, { pkg: pipit/launcher }, { pkg: pipit/models }]
+        platform:
+          files: ["${base-path}/services/platform/**", "!$test"]
+          list-mode: lax
+          allow: [pipit/proto/, pipit/services/platform/]
+          deny: [{ pkg: pipit/ }]
+        plugins:
+          files: ["${base-path}/plugins/**", "!$test"]
+          list-mode: lax
+          allow: [pipit/proto/, pipit/services/platform/, pipit/plugins/sdk, pipit/plugins/math/, pipit/plugins/mail/]
+          deny: [{ pkg: pipit/, desc: "a plugin knows only the SDK, the contracts and the leaves" }]
+        clients:
+          files: ["${base-path}/clients/**", "!$test"]
+          list-mode: lax
+          allow: [pipit/proto/, pipit/services/platform/, pipit/clients/, pipit/models]
+          deny: [{ pkg: pipit/, desc: "a client reaches a service through proto/" }]
+        launcher:
+          files: ["${base-path}/launcher/*/**", "!$test"]
+          list-mode: lax
+          allow: [pipit/services/platform/]
+          deny: [{ pkg: pipit/services/, desc: "only pipitd's main imports services" }, { pkg: pipit/plugins/ }]
+        agent:
+          files: ["${base-path}/services/agent/**", "!$test"]
+          list-mode: lax
+          allow: [pipit/proto/, pipit/services/platform/, pipit/services/agent]
+          deny: [{ pkg: pipit/, desc: "services know each other only through proto/" }]
+        llm:
+          files: ["${base-path}/services/llm/**", "!$test"]
+          list-mode: lax
+          allow: [pipit/proto/, pipit/services/platform/, pipit/services/llm, pipit/services/embed]
+          deny: [{ pkg: pipit/, desc: "services know each other only through proto/" }]
+        embed:
+          files: ["${base-path}/services/embed/**", "!$test"]
+          list-mode: lax
+          allow: [pipit/proto/, pipit/services/platform/, pipit/services/embed, pipit/services/llm/llama]
+          deny: [{ pkg: pipit/, desc: "services know each other only through proto/" }]
+        stt:
+          files: ["${base-path}/services/stt/**", "!$test"]
+          list-mode: lax
+          allow: [pipit/proto/, pipit/services/platform/, pipit/services/stt]
+          deny: [{ pkg: pipit/, desc: "services know each other only through proto/" }]
+        tts:
+          files: ["${base-path}/services/tts/**", "!$test"]
+          list-mode: lax
+          allow: [pipit/proto/, pipit/services/platform/, pipit/services/tts]
+          deny: [{ pkg: pipit/, desc: "services know each other only through proto/" }]
+        tools:
+          files: ["${base-path}/services/tools/**", "!$test"]
+          list-mode: lax
+          allow: [pipit/proto/, pipit/services/platform/, pipit/services/tools]
+          deny: [{ pkg: pipit/, desc: "services know each other only through proto/" }]
+        schedule:
+          files: ["${base-path}/services/schedule/**", "!$test"]
+          list-mode: lax
+          allow: [pipit/proto/, pipit/services/platform/, pipit/services/schedule]
+          deny: [{ pkg: pipit/, desc: "services know each other only through proto/" }]
+        swarm:
+          files: ["${base-path}/services/swarm/**", "!$test"]
+          list-mode: lax
+          allow: [pipit/proto/, pipit/services/platform/, pipit/services/swarm]
+          deny: [{ pkg: pipit/, desc: "services know each other only through proto/" }]
+        feeds:
+          files: ["${base-path}/services/feeds/**", "!$test"]
+          list-mode: lax
+          allow: [pipit/proto/, pipit/services/platform/, pipit/services/feeds]
+          deny: [{ pkg: pipit/, desc: "services know each other only through proto/" }]
+        production:
+          files: ["!$test", "!**/testbed/**"]
+          deny: [{ pkg: pipit/clients/testbed, desc: "stand-ins are for tests only" }]
+formatters:
+  enable: [gofmt]

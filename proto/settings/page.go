@@ -1,0 +1,6 @@
+package settings
+
+// Page is the [page] section.
+type Page struct{}
+
+func defaultPage() Page { return Page{} }
