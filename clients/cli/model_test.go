@@ -46,7 +46,7 @@ func TestKillingTheModelFailsOnlyItsRequest(t *testing.T) {
 	before := others()
 
 	killed := false
-	answer, err := p.Session.Ask(t.Context(), &agentv1.AskRequest{Text: "Write a long story about a bird."}, func(string) {
+	answer, err := p.Session.Ask(t.Context(), &agentv1.AskRequest{Text: "Explain in detail why birds migrate."}, func(string) {
 		if !killed {
 			killed = syscall.Kill(int(p.Service(rpc.LLM).Pid), syscall.SIGKILL) == nil
 		}
