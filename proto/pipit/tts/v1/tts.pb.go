@@ -26,8 +26,11 @@ type Priority int32
 const (
 	// A reply to the user.
 	Priority_PRIORITY_UNSPECIFIED Priority = 0
-	// A timer or alarm: it goes ahead of whatever is waiting.
+	// A timer or alarm: it goes ahead of whatever is waiting, and is never held back.
 	Priority_PRIORITY_ALARM Priority = 1
+	// Something that nobody has just asked for, such as an alert. It waits behind
+	// the others, and is not said at all under mute or in quiet hours.
+	Priority_PRIORITY_UNPROMPTED Priority = 2
 )
 
 // Enum value maps for Priority.
@@ -35,10 +38,12 @@ var (
 	Priority_name = map[int32]string{
 		0: "PRIORITY_UNSPECIFIED",
 		1: "PRIORITY_ALARM",
+		2: "PRIORITY_UNPROMPTED",
 	}
 	Priority_value = map[string]int32{
 		"PRIORITY_UNSPECIFIED": 0,
 		"PRIORITY_ALARM":       1,
+		"PRIORITY_UNPROMPTED":  2,
 	}
 )
 
@@ -124,7 +129,9 @@ func (x *SpeakRequest) GetPriority() Priority {
 type SpeakResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Stop cut it short.
-	Interrupted   bool `protobuf:"varint,1,opt,name=interrupted,proto3" json:"interrupted,omitempty"`
+	Interrupted bool `protobuf:"varint,1,opt,name=interrupted,proto3" json:"interrupted,omitempty"`
+	// Mute or quiet hours kept it from being said.
+	HeldBack      bool `protobuf:"varint,2,opt,name=held_back,json=heldBack,proto3" json:"held_back,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -162,6 +169,13 @@ func (*SpeakResponse) Descriptor() ([]byte, []int) {
 func (x *SpeakResponse) GetInterrupted() bool {
 	if x != nil {
 		return x.Interrupted
+	}
+	return false
+}
+
+func (x *SpeakResponse) GetHeldBack() bool {
+	if x != nil {
+		return x.HeldBack
 	}
 	return false
 }
@@ -336,6 +350,265 @@ func (*StopResponse) Descriptor() ([]byte, []int) {
 	return file_pipit_tts_v1_tts_proto_rawDescGZIP(), []int{5}
 }
 
+type ChimeRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ChimeRequest) Reset() {
+	*x = ChimeRequest{}
+	mi := &file_pipit_tts_v1_tts_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ChimeRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ChimeRequest) ProtoMessage() {}
+
+func (x *ChimeRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_pipit_tts_v1_tts_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ChimeRequest.ProtoReflect.Descriptor instead.
+func (*ChimeRequest) Descriptor() ([]byte, []int) {
+	return file_pipit_tts_v1_tts_proto_rawDescGZIP(), []int{6}
+}
+
+type ChimeResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ChimeResponse) Reset() {
+	*x = ChimeResponse{}
+	mi := &file_pipit_tts_v1_tts_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ChimeResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ChimeResponse) ProtoMessage() {}
+
+func (x *ChimeResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_pipit_tts_v1_tts_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ChimeResponse.ProtoReflect.Descriptor instead.
+func (*ChimeResponse) Descriptor() ([]byte, []int) {
+	return file_pipit_tts_v1_tts_proto_rawDescGZIP(), []int{7}
+}
+
+type MuteRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Unset changes nothing.
+	Muted         *bool `protobuf:"varint,1,opt,name=muted,proto3,oneof" json:"muted,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *MuteRequest) Reset() {
+	*x = MuteRequest{}
+	mi := &file_pipit_tts_v1_tts_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *MuteRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*MuteRequest) ProtoMessage() {}
+
+func (x *MuteRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_pipit_tts_v1_tts_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use MuteRequest.ProtoReflect.Descriptor instead.
+func (*MuteRequest) Descriptor() ([]byte, []int) {
+	return file_pipit_tts_v1_tts_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *MuteRequest) GetMuted() bool {
+	if x != nil && x.Muted != nil {
+		return *x.Muted
+	}
+	return false
+}
+
+type MuteResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Muted bool                   `protobuf:"varint,1,opt,name=muted,proto3" json:"muted,omitempty"`
+	// It is now within the quiet hours of config.toml.
+	QuietHours    bool `protobuf:"varint,2,opt,name=quiet_hours,json=quietHours,proto3" json:"quiet_hours,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *MuteResponse) Reset() {
+	*x = MuteResponse{}
+	mi := &file_pipit_tts_v1_tts_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *MuteResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*MuteResponse) ProtoMessage() {}
+
+func (x *MuteResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_pipit_tts_v1_tts_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use MuteResponse.ProtoReflect.Descriptor instead.
+func (*MuteResponse) Descriptor() ([]byte, []int) {
+	return file_pipit_tts_v1_tts_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *MuteResponse) GetMuted() bool {
+	if x != nil {
+		return x.Muted
+	}
+	return false
+}
+
+func (x *MuteResponse) GetQuietHours() bool {
+	if x != nil {
+		return x.QuietHours
+	}
+	return false
+}
+
+type WatchPlaybackRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *WatchPlaybackRequest) Reset() {
+	*x = WatchPlaybackRequest{}
+	mi := &file_pipit_tts_v1_tts_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *WatchPlaybackRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*WatchPlaybackRequest) ProtoMessage() {}
+
+func (x *WatchPlaybackRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_pipit_tts_v1_tts_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use WatchPlaybackRequest.ProtoReflect.Descriptor instead.
+func (*WatchPlaybackRequest) Descriptor() ([]byte, []int) {
+	return file_pipit_tts_v1_tts_proto_rawDescGZIP(), []int{10}
+}
+
+type WatchPlaybackResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// What is being said; empty when the speaker is silent.
+	Text          string   `protobuf:"bytes,1,opt,name=text,proto3" json:"text,omitempty"`
+	Priority      Priority `protobuf:"varint,2,opt,name=priority,proto3,enum=pipit.tts.v1.Priority" json:"priority,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *WatchPlaybackResponse) Reset() {
+	*x = WatchPlaybackResponse{}
+	mi := &file_pipit_tts_v1_tts_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *WatchPlaybackResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*WatchPlaybackResponse) ProtoMessage() {}
+
+func (x *WatchPlaybackResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_pipit_tts_v1_tts_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use WatchPlaybackResponse.ProtoReflect.Descriptor instead.
+func (*WatchPlaybackResponse) Descriptor() ([]byte, []int) {
+	return file_pipit_tts_v1_tts_proto_rawDescGZIP(), []int{11}
+}
+
+func (x *WatchPlaybackResponse) GetText() string {
+	if x != nil {
+		return x.Text
+	}
+	return ""
+}
+
+func (x *WatchPlaybackResponse) GetPriority() Priority {
+	if x != nil {
+		return x.Priority
+	}
+	return Priority_PRIORITY_UNSPECIFIED
+}
+
 var File_pipit_tts_v1_tts_proto protoreflect.FileDescriptor
 
 const file_pipit_tts_v1_tts_proto_rawDesc = "" +
@@ -343,9 +616,10 @@ const file_pipit_tts_v1_tts_proto_rawDesc = "" +
 	"\x16pipit/tts/v1/tts.proto\x12\fpipit.tts.v1\"V\n" +
 	"\fSpeakRequest\x12\x12\n" +
 	"\x04text\x18\x01 \x01(\tR\x04text\x122\n" +
-	"\bpriority\x18\x02 \x01(\x0e2\x16.pipit.tts.v1.PriorityR\bpriority\"1\n" +
+	"\bpriority\x18\x02 \x01(\x0e2\x16.pipit.tts.v1.PriorityR\bpriority\"N\n" +
 	"\rSpeakResponse\x12 \n" +
-	"\vinterrupted\x18\x01 \x01(\bR\vinterrupted\"'\n" +
+	"\vinterrupted\x18\x01 \x01(\bR\vinterrupted\x12\x1b\n" +
+	"\theld_back\x18\x02 \x01(\bR\bheldBack\"'\n" +
 	"\x11SynthesizeRequest\x12\x12\n" +
 	"\x04text\x18\x01 \x01(\tR\x04text\"K\n" +
 	"\x12SynthesizeResponse\x12\x1f\n" +
@@ -353,16 +627,33 @@ const file_pipit_tts_v1_tts_proto_rawDesc = "" +
 	"sampleRate\x12\x14\n" +
 	"\x05audio\x18\x02 \x01(\fR\x05audio\"\r\n" +
 	"\vStopRequest\"\x0e\n" +
-	"\fStopResponse*8\n" +
+	"\fStopResponse\"\x0e\n" +
+	"\fChimeRequest\"\x0f\n" +
+	"\rChimeResponse\"2\n" +
+	"\vMuteRequest\x12\x19\n" +
+	"\x05muted\x18\x01 \x01(\bH\x00R\x05muted\x88\x01\x01B\b\n" +
+	"\x06_muted\"E\n" +
+	"\fMuteResponse\x12\x14\n" +
+	"\x05muted\x18\x01 \x01(\bR\x05muted\x12\x1f\n" +
+	"\vquiet_hours\x18\x02 \x01(\bR\n" +
+	"quietHours\"\x16\n" +
+	"\x14WatchPlaybackRequest\"_\n" +
+	"\x15WatchPlaybackResponse\x12\x12\n" +
+	"\x04text\x18\x01 \x01(\tR\x04text\x122\n" +
+	"\bpriority\x18\x02 \x01(\x0e2\x16.pipit.tts.v1.PriorityR\bpriority*Q\n" +
 	"\bPriority\x12\x18\n" +
 	"\x14PRIORITY_UNSPECIFIED\x10\x00\x12\x12\n" +
-	"\x0ePRIORITY_ALARM\x10\x012\xe5\x01\n" +
+	"\x0ePRIORITY_ALARM\x10\x01\x12\x17\n" +
+	"\x13PRIORITY_UNPROMPTED\x10\x022\xc7\x03\n" +
 	"\n" +
 	"TtsService\x12@\n" +
 	"\x05Speak\x12\x1a.pipit.tts.v1.SpeakRequest\x1a\x1b.pipit.tts.v1.SpeakResponse\x12Q\n" +
 	"\n" +
 	"Synthesize\x12\x1f.pipit.tts.v1.SynthesizeRequest\x1a .pipit.tts.v1.SynthesizeResponse0\x01\x12B\n" +
-	"\x04Stop\x12\x19.pipit.tts.v1.StopRequest\x1a\x1a.pipit.tts.v1.StopResponse\"\x03\x90\x02\x02B Z\x1epipit/proto/pipit/tts/v1;ttsv1b\x06proto3"
+	"\x04Stop\x12\x19.pipit.tts.v1.StopRequest\x1a\x1a.pipit.tts.v1.StopResponse\"\x03\x90\x02\x02\x12@\n" +
+	"\x05Chime\x12\x1a.pipit.tts.v1.ChimeRequest\x1a\x1b.pipit.tts.v1.ChimeResponse\x12B\n" +
+	"\x04Mute\x12\x19.pipit.tts.v1.MuteRequest\x1a\x1a.pipit.tts.v1.MuteResponse\"\x03\x90\x02\x02\x12Z\n" +
+	"\rWatchPlayback\x12\".pipit.tts.v1.WatchPlaybackRequest\x1a#.pipit.tts.v1.WatchPlaybackResponse0\x01B Z\x1epipit/proto/pipit/tts/v1;ttsv1b\x06proto3"
 
 var (
 	file_pipit_tts_v1_tts_proto_rawDescOnce sync.Once
@@ -377,29 +668,42 @@ func file_pipit_tts_v1_tts_proto_rawDescGZIP() []byte {
 }
 
 var file_pipit_tts_v1_tts_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_pipit_tts_v1_tts_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
+var file_pipit_tts_v1_tts_proto_msgTypes = make([]protoimpl.MessageInfo, 12)
 var file_pipit_tts_v1_tts_proto_goTypes = []any{
-	(Priority)(0),              // 0: pipit.tts.v1.Priority
-	(*SpeakRequest)(nil),       // 1: pipit.tts.v1.SpeakRequest
-	(*SpeakResponse)(nil),      // 2: pipit.tts.v1.SpeakResponse
-	(*SynthesizeRequest)(nil),  // 3: pipit.tts.v1.SynthesizeRequest
-	(*SynthesizeResponse)(nil), // 4: pipit.tts.v1.SynthesizeResponse
-	(*StopRequest)(nil),        // 5: pipit.tts.v1.StopRequest
-	(*StopResponse)(nil),       // 6: pipit.tts.v1.StopResponse
+	(Priority)(0),                 // 0: pipit.tts.v1.Priority
+	(*SpeakRequest)(nil),          // 1: pipit.tts.v1.SpeakRequest
+	(*SpeakResponse)(nil),         // 2: pipit.tts.v1.SpeakResponse
+	(*SynthesizeRequest)(nil),     // 3: pipit.tts.v1.SynthesizeRequest
+	(*SynthesizeResponse)(nil),    // 4: pipit.tts.v1.SynthesizeResponse
+	(*StopRequest)(nil),           // 5: pipit.tts.v1.StopRequest
+	(*StopResponse)(nil),          // 6: pipit.tts.v1.StopResponse
+	(*ChimeRequest)(nil),          // 7: pipit.tts.v1.ChimeRequest
+	(*ChimeResponse)(nil),         // 8: pipit.tts.v1.ChimeResponse
+	(*MuteRequest)(nil),           // 9: pipit.tts.v1.MuteRequest
+	(*MuteResponse)(nil),          // 10: pipit.tts.v1.MuteResponse
+	(*WatchPlaybackRequest)(nil),  // 11: pipit.tts.v1.WatchPlaybackRequest
+	(*WatchPlaybackResponse)(nil), // 12: pipit.tts.v1.WatchPlaybackResponse
 }
 var file_pipit_tts_v1_tts_proto_depIdxs = []int32{
-	0, // 0: pipit.tts.v1.SpeakRequest.priority:type_name -> pipit.tts.v1.Priority
-	1, // 1: pipit.tts.v1.TtsService.Speak:input_type -> pipit.tts.v1.SpeakRequest
-	3, // 2: pipit.tts.v1.TtsService.Synthesize:input_type -> pipit.tts.v1.SynthesizeRequest
-	5, // 3: pipit.tts.v1.TtsService.Stop:input_type -> pipit.tts.v1.StopRequest
-	2, // 4: pipit.tts.v1.TtsService.Speak:output_type -> pipit.tts.v1.SpeakResponse
-	4, // 5: pipit.tts.v1.TtsService.Synthesize:output_type -> pipit.tts.v1.SynthesizeResponse
-	6, // 6: pipit.tts.v1.TtsService.Stop:output_type -> pipit.tts.v1.StopResponse
-	4, // [4:7] is the sub-list for method output_type
-	1, // [1:4] is the sub-list for method input_type
-	1, // [1:1] is the sub-list for extension type_name
-	1, // [1:1] is the sub-list for extension extendee
-	0, // [0:1] is the sub-list for field type_name
+	0,  // 0: pipit.tts.v1.SpeakRequest.priority:type_name -> pipit.tts.v1.Priority
+	0,  // 1: pipit.tts.v1.WatchPlaybackResponse.priority:type_name -> pipit.tts.v1.Priority
+	1,  // 2: pipit.tts.v1.TtsService.Speak:input_type -> pipit.tts.v1.SpeakRequest
+	3,  // 3: pipit.tts.v1.TtsService.Synthesize:input_type -> pipit.tts.v1.SynthesizeRequest
+	5,  // 4: pipit.tts.v1.TtsService.Stop:input_type -> pipit.tts.v1.StopRequest
+	7,  // 5: pipit.tts.v1.TtsService.Chime:input_type -> pipit.tts.v1.ChimeRequest
+	9,  // 6: pipit.tts.v1.TtsService.Mute:input_type -> pipit.tts.v1.MuteRequest
+	11, // 7: pipit.tts.v1.TtsService.WatchPlayback:input_type -> pipit.tts.v1.WatchPlaybackRequest
+	2,  // 8: pipit.tts.v1.TtsService.Speak:output_type -> pipit.tts.v1.SpeakResponse
+	4,  // 9: pipit.tts.v1.TtsService.Synthesize:output_type -> pipit.tts.v1.SynthesizeResponse
+	6,  // 10: pipit.tts.v1.TtsService.Stop:output_type -> pipit.tts.v1.StopResponse
+	8,  // 11: pipit.tts.v1.TtsService.Chime:output_type -> pipit.tts.v1.ChimeResponse
+	10, // 12: pipit.tts.v1.TtsService.Mute:output_type -> pipit.tts.v1.MuteResponse
+	12, // 13: pipit.tts.v1.TtsService.WatchPlayback:output_type -> pipit.tts.v1.WatchPlaybackResponse
+	8,  // [8:14] is the sub-list for method output_type
+	2,  // [2:8] is the sub-list for method input_type
+	2,  // [2:2] is the sub-list for extension type_name
+	2,  // [2:2] is the sub-list for extension extendee
+	0,  // [0:2] is the sub-list for field type_name
 }
 
 func init() { file_pipit_tts_v1_tts_proto_init() }
@@ -407,13 +711,14 @@ func file_pipit_tts_v1_tts_proto_init() {
 	if File_pipit_tts_v1_tts_proto != nil {
 		return
 	}
+	file_pipit_tts_v1_tts_proto_msgTypes[8].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_pipit_tts_v1_tts_proto_rawDesc), len(file_pipit_tts_v1_tts_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   6,
+			NumMessages:   12,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -19,16 +19,20 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	TtsService_Speak_FullMethodName      = "/pipit.tts.v1.TtsService/Speak"
-	TtsService_Synthesize_FullMethodName = "/pipit.tts.v1.TtsService/Synthesize"
-	TtsService_Stop_FullMethodName       = "/pipit.tts.v1.TtsService/Stop"
+	TtsService_Speak_FullMethodName         = "/pipit.tts.v1.TtsService/Speak"
+	TtsService_Synthesize_FullMethodName    = "/pipit.tts.v1.TtsService/Synthesize"
+	TtsService_Stop_FullMethodName          = "/pipit.tts.v1.TtsService/Stop"
+	TtsService_Chime_FullMethodName         = "/pipit.tts.v1.TtsService/Chime"
+	TtsService_Mute_FullMethodName          = "/pipit.tts.v1.TtsService/Mute"
+	TtsService_WatchPlayback_FullMethodName = "/pipit.tts.v1.TtsService/WatchPlayback"
 )
 
 // TtsServiceClient is the client API for TtsService service.
 //
 // For semantics around ctx use and closing/ending streaming RPCs, please refer to https://pkg.go.dev/google.golang.org/grpc/?tab=doc#ClientConn.NewStream.
 //
-// Text to speech with espeak-ng, and the one owner of the speaker.
+// Text to speech, and the one owner of the speaker. Numbers, times, units, maths
+// and links are said as a person would say them.
 // INVALID_ARGUMENT: the text is empty or longer than 65,536 bytes.
 // FAILED_PRECONDITION: the synthesiser or the speaker does not work.
 type TtsServiceClient interface {
@@ -39,6 +43,13 @@ type TtsServiceClient interface {
 	Synthesize(ctx context.Context, in *SynthesizeRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[SynthesizeResponse], error)
 	// Silences the speaker and empties the queue.
 	Stop(ctx context.Context, in *StopRequest, opts ...grpc.CallOption) (*StopResponse, error)
+	// Plays the short sound that means "listening", at once and over any speech.
+	Chime(ctx context.Context, in *ChimeRequest, opts ...grpc.CallOption) (*ChimeResponse, error)
+	// Reports whether unprompted speech is held back, after changing that if asked.
+	// Mute lasts through restarts.
+	Mute(ctx context.Context, in *MuteRequest, opts ...grpc.CallOption) (*MuteResponse, error)
+	// Streams what the speaker is doing: now, and at every change.
+	WatchPlayback(ctx context.Context, in *WatchPlaybackRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[WatchPlaybackResponse], error)
 }
 
 type ttsServiceClient struct {
@@ -88,11 +99,51 @@ func (c *ttsServiceClient) Stop(ctx context.Context, in *StopRequest, opts ...gr
 	return out, nil
 }
 
+func (c *ttsServiceClient) Chime(ctx context.Context, in *ChimeRequest, opts ...grpc.CallOption) (*ChimeResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ChimeResponse)
+	err := c.cc.Invoke(ctx, TtsService_Chime_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *ttsServiceClient) Mute(ctx context.Context, in *MuteRequest, opts ...grpc.CallOption) (*MuteResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(MuteResponse)
+	err := c.cc.Invoke(ctx, TtsService_Mute_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *ttsServiceClient) WatchPlayback(ctx context.Context, in *WatchPlaybackRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[WatchPlaybackResponse], error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	stream, err := c.cc.NewStream(ctx, &TtsService_ServiceDesc.Streams[1], TtsService_WatchPlayback_FullMethodName, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	x := &grpc.GenericClientStream[WatchPlaybackRequest, WatchPlaybackResponse]{ClientStream: stream}
+	if err := x.ClientStream.SendMsg(in); err != nil {
+		return nil, err
+	}
+	if err := x.ClientStream.CloseSend(); err != nil {
+		return nil, err
+	}
+	return x, nil
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type TtsService_WatchPlaybackClient = grpc.ServerStreamingClient[WatchPlaybackResponse]
+
 // TtsServiceServer is the server API for TtsService service.
 // All implementations must embed UnimplementedTtsServiceServer
 // for forward compatibility.
 //
-// Text to speech with espeak-ng, and the one owner of the speaker.
+// Text to speech, and the one owner of the speaker. Numbers, times, units, maths
+// and links are said as a person would say them.
 // INVALID_ARGUMENT: the text is empty or longer than 65,536 bytes.
 // FAILED_PRECONDITION: the synthesiser or the speaker does not work.
 type TtsServiceServer interface {
@@ -103,6 +154,13 @@ type TtsServiceServer interface {
 	Synthesize(*SynthesizeRequest, grpc.ServerStreamingServer[SynthesizeResponse]) error
 	// Silences the speaker and empties the queue.
 	Stop(context.Context, *StopRequest) (*StopResponse, error)
+	// Plays the short sound that means "listening", at once and over any speech.
+	Chime(context.Context, *ChimeRequest) (*ChimeResponse, error)
+	// Reports whether unprompted speech is held back, after changing that if asked.
+	// Mute lasts through restarts.
+	Mute(context.Context, *MuteRequest) (*MuteResponse, error)
+	// Streams what the speaker is doing: now, and at every change.
+	WatchPlayback(*WatchPlaybackRequest, grpc.ServerStreamingServer[WatchPlaybackResponse]) error
 	mustEmbedUnimplementedTtsServiceServer()
 }
 
@@ -121,6 +179,15 @@ func (UnimplementedTtsServiceServer) Synthesize(*SynthesizeRequest, grpc.ServerS
 }
 func (UnimplementedTtsServiceServer) Stop(context.Context, *StopRequest) (*StopResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Stop not implemented")
+}
+func (UnimplementedTtsServiceServer) Chime(context.Context, *ChimeRequest) (*ChimeResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method Chime not implemented")
+}
+func (UnimplementedTtsServiceServer) Mute(context.Context, *MuteRequest) (*MuteResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method Mute not implemented")
+}
+func (UnimplementedTtsServiceServer) WatchPlayback(*WatchPlaybackRequest, grpc.ServerStreamingServer[WatchPlaybackResponse]) error {
+	return status.Error(codes.Unimplemented, "method WatchPlayback not implemented")
 }
 func (UnimplementedTtsServiceServer) mustEmbedUnimplementedTtsServiceServer() {}
 func (UnimplementedTtsServiceServer) testEmbeddedByValue()                    {}
@@ -190,6 +257,53 @@ func _TtsService_Stop_Handler(srv interface{}, ctx context.Context, dec func(int
 	return interceptor(ctx, in, info, handler)
 }
 
+func _TtsService_Chime_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ChimeRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(TtsServiceServer).Chime(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: TtsService_Chime_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(TtsServiceServer).Chime(ctx, req.(*ChimeRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _TtsService_Mute_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(MuteRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(TtsServiceServer).Mute(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: TtsService_Mute_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(TtsServiceServer).Mute(ctx, req.(*MuteRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _TtsService_WatchPlayback_Handler(srv interface{}, stream grpc.ServerStream) error {
+	m := new(WatchPlaybackRequest)
+	if err := stream.RecvMsg(m); err != nil {
+		return err
+	}
+	return srv.(TtsServiceServer).WatchPlayback(m, &grpc.GenericServerStream[WatchPlaybackRequest, WatchPlaybackResponse]{ServerStream: stream})
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type TtsService_WatchPlaybackServer = grpc.ServerStreamingServer[WatchPlaybackResponse]
+
 // TtsService_ServiceDesc is the grpc.ServiceDesc for TtsService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -205,11 +319,24 @@ var TtsService_ServiceDesc = grpc.ServiceDesc{
 			MethodName: "Stop",
 			Handler:    _TtsService_Stop_Handler,
 		},
+		{
+			MethodName: "Chime",
+			Handler:    _TtsService_Chime_Handler,
+		},
+		{
+			MethodName: "Mute",
+			Handler:    _TtsService_Mute_Handler,
+		},
 	},
 	Streams: []grpc.StreamDesc{
 		{
 			StreamName:    "Synthesize",
 			Handler:       _TtsService_Synthesize_Handler,
+			ServerStreams: true,
+		},
+		{
+			StreamName:    "WatchPlayback",
+			Handler:       _TtsService_WatchPlayback_Handler,
 			ServerStreams: true,
 		},
 	},
