@@ -20,6 +20,8 @@ type LLM struct {
 	// Threads is capped by the CPUs that can be used; 0 takes one for each.
 	Threads int `toml:"threads" range:"0 256"`
 	Context int `toml:"context" range:"512 131072"`
+	// MemoryMB is what the service may hold; 0 follows the model. The service is handed the limit in effect.
+	MemoryMB int `toml:"memory_mb" range:"0 1048576"`
 
 	Active Model `toml:"-"`
 }

@@ -22,12 +22,67 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
+type Priority int32
+
+const (
+	// Taken as SPOKEN.
+	Priority_PRIORITY_UNSPECIFIED Priority = 0
+	// Someone is waiting: batch work pauses until it is done.
+	Priority_PRIORITY_SPOKEN Priority = 1
+	Priority_PRIORITY_BATCH  Priority = 2
+)
+
+// Enum value maps for Priority.
+var (
+	Priority_name = map[int32]string{
+		0: "PRIORITY_UNSPECIFIED",
+		1: "PRIORITY_SPOKEN",
+		2: "PRIORITY_BATCH",
+	}
+	Priority_value = map[string]int32{
+		"PRIORITY_UNSPECIFIED": 0,
+		"PRIORITY_SPOKEN":      1,
+		"PRIORITY_BATCH":       2,
+	}
+)
+
+func (x Priority) Enum() *Priority {
+	p := new(Priority)
+	*p = x
+	return p
+}
+
+func (x Priority) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (Priority) Descriptor() protoreflect.EnumDescriptor {
+	return file_pipit_llm_v1_llm_proto_enumTypes[0].Descriptor()
+}
+
+func (Priority) Type() protoreflect.EnumType {
+	return &file_pipit_llm_v1_llm_proto_enumTypes[0]
+}
+
+func (x Priority) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use Priority.Descriptor instead.
+func (Priority) EnumDescriptor() ([]byte, []int) {
+	return file_pipit_llm_v1_llm_proto_rawDescGZIP(), []int{0}
+}
+
 type Message struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// "system", "user" or "assistant".
 	Role string `protobuf:"bytes,1,opt,name=role,proto3" json:"role,omitempty"`
 	// Stays text: it cannot become a control token.
-	Content       string `protobuf:"bytes,2,opt,name=content,proto3" json:"content,omitempty"`
+	Content string `protobuf:"bytes,2,opt,name=content,proto3" json:"content,omitempty"`
+	// Text that comes just before `content`, with nothing put between them. In the
+	// last message it marks the end of what requests have in common: those with the
+	// same earlier messages and the same `shared` (a passage, say) read it once.
+	Shared        string `protobuf:"bytes,3,opt,name=shared,proto3" json:"shared,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -76,6 +131,13 @@ func (x *Message) GetContent() string {
 	return ""
 }
 
+func (x *Message) GetShared() string {
+	if x != nil {
+		return x.Shared
+	}
+	return ""
+}
+
 type GenerateRequest struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
 	Messages []*Message             `protobuf:"bytes,1,rep,name=messages,proto3" json:"messages,omitempty"`
@@ -88,7 +150,15 @@ type GenerateRequest struct {
 	// For a temperature above 0; 0 picks one at random.
 	Seed uint32 `protobuf:"varint,5,opt,name=seed,proto3" json:"seed,omitempty"`
 	// Writes `max_tokens` even if the model would stop. For benchmarks.
-	IgnoreEnd     bool `protobuf:"varint,6,opt,name=ignore_end,json=ignoreEnd,proto3" json:"ignore_end,omitempty"`
+	IgnoreEnd bool     `protobuf:"varint,6,opt,name=ignore_end,json=ignoreEnd,proto3" json:"ignore_end,omitempty"`
+	Priority  Priority `protobuf:"varint,7,opt,name=priority,proto3,enum=pipit.llm.v1.Priority" json:"priority,omitempty"`
+	// The text ends before the first of these. Not with `json_schema`.
+	Stop []string `protobuf:"bytes,8,rep,name=stop,proto3" json:"stop,omitempty"`
+	// Words that the answer is made to begin with. They are not sent back.
+	AnswerPrefix string `protobuf:"bytes,9,opt,name=answer_prefix,json=answerPrefix,proto3" json:"answer_prefix,omitempty"`
+	// Drops the oldest turns after the system message until the prompt and the
+	// answer fit the context. Without it, a prompt that is too long is refused.
+	TrimHistory   bool `protobuf:"varint,10,opt,name=trim_history,json=trimHistory,proto3" json:"trim_history,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -165,6 +235,34 @@ func (x *GenerateRequest) GetIgnoreEnd() bool {
 	return false
 }
 
+func (x *GenerateRequest) GetPriority() Priority {
+	if x != nil {
+		return x.Priority
+	}
+	return Priority_PRIORITY_UNSPECIFIED
+}
+
+func (x *GenerateRequest) GetStop() []string {
+	if x != nil {
+		return x.Stop
+	}
+	return nil
+}
+
+func (x *GenerateRequest) GetAnswerPrefix() string {
+	if x != nil {
+		return x.AnswerPrefix
+	}
+	return ""
+}
+
+func (x *GenerateRequest) GetTrimHistory() bool {
+	if x != nil {
+		return x.TrimHistory
+	}
+	return false
+}
+
 type GenerateResponse struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Text          string                 `protobuf:"bytes,1,opt,name=text,proto3" json:"text,omitempty"`
@@ -217,6 +315,416 @@ func (x *GenerateResponse) GetUsage() *Usage {
 	return nil
 }
 
+type ChooseRequest struct {
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	Messages []*Message             `protobuf:"bytes,1,rep,name=messages,proto3" json:"messages,omitempty"`
+	// From 2 to 256 different answers, spelled as the model would write them, with
+	// the leading space if one follows `answer_prefix`. Labels that begin with
+	// different tokens cost nothing beyond the prompt.
+	Labels []string `protobuf:"bytes,2,rep,name=labels,proto3" json:"labels,omitempty"`
+	// Words that the answer is made to begin with, such as "Sentiment:".
+	AnswerPrefix  string   `protobuf:"bytes,3,opt,name=answer_prefix,json=answerPrefix,proto3" json:"answer_prefix,omitempty"`
+	Priority      Priority `protobuf:"varint,4,opt,name=priority,proto3,enum=pipit.llm.v1.Priority" json:"priority,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ChooseRequest) Reset() {
+	*x = ChooseRequest{}
+	mi := &file_pipit_llm_v1_llm_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ChooseRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ChooseRequest) ProtoMessage() {}
+
+func (x *ChooseRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_pipit_llm_v1_llm_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ChooseRequest.ProtoReflect.Descriptor instead.
+func (*ChooseRequest) Descriptor() ([]byte, []int) {
+	return file_pipit_llm_v1_llm_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *ChooseRequest) GetMessages() []*Message {
+	if x != nil {
+		return x.Messages
+	}
+	return nil
+}
+
+func (x *ChooseRequest) GetLabels() []string {
+	if x != nil {
+		return x.Labels
+	}
+	return nil
+}
+
+func (x *ChooseRequest) GetAnswerPrefix() string {
+	if x != nil {
+		return x.AnswerPrefix
+	}
+	return ""
+}
+
+func (x *ChooseRequest) GetPriority() Priority {
+	if x != nil {
+		return x.Priority
+	}
+	return Priority_PRIORITY_UNSPECIFIED
+}
+
+type ChooseResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// In the order of the labels; they sum to 1.
+	Probabilities []float32 `protobuf:"fixed32,1,rep,packed,name=probabilities,proto3" json:"probabilities,omitempty"`
+	// The index of the likeliest.
+	Best          uint32 `protobuf:"varint,2,opt,name=best,proto3" json:"best,omitempty"`
+	Usage         *Usage `protobuf:"bytes,3,opt,name=usage,proto3" json:"usage,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ChooseResponse) Reset() {
+	*x = ChooseResponse{}
+	mi := &file_pipit_llm_v1_llm_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ChooseResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ChooseResponse) ProtoMessage() {}
+
+func (x *ChooseResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_pipit_llm_v1_llm_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ChooseResponse.ProtoReflect.Descriptor instead.
+func (*ChooseResponse) Descriptor() ([]byte, []int) {
+	return file_pipit_llm_v1_llm_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *ChooseResponse) GetProbabilities() []float32 {
+	if x != nil {
+		return x.Probabilities
+	}
+	return nil
+}
+
+func (x *ChooseResponse) GetBest() uint32 {
+	if x != nil {
+		return x.Best
+	}
+	return 0
+}
+
+func (x *ChooseResponse) GetUsage() *Usage {
+	if x != nil {
+		return x.Usage
+	}
+	return nil
+}
+
+type Action struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Lower-case letters, digits and underscores. To let the model decline, give
+	// it an action for that, such as "chat".
+	Name        string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	Description string `protobuf:"bytes,2,opt,name=description,proto3" json:"description,omitempty"`
+	// A JSON Schema of an object; empty for no parameters.
+	ParamsSchema string `protobuf:"bytes,3,opt,name=params_schema,json=paramsSchema,proto3" json:"params_schema,omitempty"`
+	// Shown to the model. Each costs about 20 tokens of the context; where they do
+	// not all fit, the first of each action are kept.
+	Samples []*Sample `protobuf:"bytes,4,rep,name=samples,proto3" json:"samples,omitempty"`
+	// The string parameters whose value is a run of the request's own words, such as
+	// a name or a message. The model can then only quote, never invent.
+	Quoted        []string `protobuf:"bytes,5,rep,name=quoted,proto3" json:"quoted,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Action) Reset() {
+	*x = Action{}
+	mi := &file_pipit_llm_v1_llm_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Action) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Action) ProtoMessage() {}
+
+func (x *Action) ProtoReflect() protoreflect.Message {
+	mi := &file_pipit_llm_v1_llm_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Action.ProtoReflect.Descriptor instead.
+func (*Action) Descriptor() ([]byte, []int) {
+	return file_pipit_llm_v1_llm_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *Action) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *Action) GetDescription() string {
+	if x != nil {
+		return x.Description
+	}
+	return ""
+}
+
+func (x *Action) GetParamsSchema() string {
+	if x != nil {
+		return x.ParamsSchema
+	}
+	return ""
+}
+
+func (x *Action) GetSamples() []*Sample {
+	if x != nil {
+		return x.Samples
+	}
+	return nil
+}
+
+func (x *Action) GetQuoted() []string {
+	if x != nil {
+		return x.Quoted
+	}
+	return nil
+}
+
+type Sample struct {
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Request string                 `protobuf:"bytes,1,opt,name=request,proto3" json:"request,omitempty"`
+	// A JSON object; empty for no parameters.
+	ParamsJson    string `protobuf:"bytes,2,opt,name=params_json,json=paramsJson,proto3" json:"params_json,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Sample) Reset() {
+	*x = Sample{}
+	mi := &file_pipit_llm_v1_llm_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Sample) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Sample) ProtoMessage() {}
+
+func (x *Sample) ProtoReflect() protoreflect.Message {
+	mi := &file_pipit_llm_v1_llm_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Sample.ProtoReflect.Descriptor instead.
+func (*Sample) Descriptor() ([]byte, []int) {
+	return file_pipit_llm_v1_llm_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *Sample) GetRequest() string {
+	if x != nil {
+		return x.Request
+	}
+	return ""
+}
+
+func (x *Sample) GetParamsJson() string {
+	if x != nil {
+		return x.ParamsJson
+	}
+	return ""
+}
+
+type PickActionRequest struct {
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Actions []*Action              `protobuf:"bytes,1,rep,name=actions,proto3" json:"actions,omitempty"`
+	// What the user said.
+	Request string `protobuf:"bytes,2,opt,name=request,proto3" json:"request,omitempty"`
+	// The names that may be picked; empty allows all. With one name, the model only fills its parameters.
+	Shortlist     []string `protobuf:"bytes,3,rep,name=shortlist,proto3" json:"shortlist,omitempty"`
+	Priority      Priority `protobuf:"varint,4,opt,name=priority,proto3,enum=pipit.llm.v1.Priority" json:"priority,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PickActionRequest) Reset() {
+	*x = PickActionRequest{}
+	mi := &file_pipit_llm_v1_llm_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PickActionRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PickActionRequest) ProtoMessage() {}
+
+func (x *PickActionRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_pipit_llm_v1_llm_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PickActionRequest.ProtoReflect.Descriptor instead.
+func (*PickActionRequest) Descriptor() ([]byte, []int) {
+	return file_pipit_llm_v1_llm_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *PickActionRequest) GetActions() []*Action {
+	if x != nil {
+		return x.Actions
+	}
+	return nil
+}
+
+func (x *PickActionRequest) GetRequest() string {
+	if x != nil {
+		return x.Request
+	}
+	return ""
+}
+
+func (x *PickActionRequest) GetShortlist() []string {
+	if x != nil {
+		return x.Shortlist
+	}
+	return nil
+}
+
+func (x *PickActionRequest) GetPriority() Priority {
+	if x != nil {
+		return x.Priority
+	}
+	return Priority_PRIORITY_UNSPECIFIED
+}
+
+type PickActionResponse struct {
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Action string                 `protobuf:"bytes,1,opt,name=action,proto3" json:"action,omitempty"`
+	// A JSON object that is valid under the action's schema.
+	ParamsJson string `protobuf:"bytes,2,opt,name=params_json,json=paramsJson,proto3" json:"params_json,omitempty"`
+	// The model's own probability of this action among those allowed. It is not calibrated.
+	Probability   float32 `protobuf:"fixed32,3,opt,name=probability,proto3" json:"probability,omitempty"`
+	Usage         *Usage  `protobuf:"bytes,4,opt,name=usage,proto3" json:"usage,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PickActionResponse) Reset() {
+	*x = PickActionResponse{}
+	mi := &file_pipit_llm_v1_llm_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PickActionResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PickActionResponse) ProtoMessage() {}
+
+func (x *PickActionResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_pipit_llm_v1_llm_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PickActionResponse.ProtoReflect.Descriptor instead.
+func (*PickActionResponse) Descriptor() ([]byte, []int) {
+	return file_pipit_llm_v1_llm_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *PickActionResponse) GetAction() string {
+	if x != nil {
+		return x.Action
+	}
+	return ""
+}
+
+func (x *PickActionResponse) GetParamsJson() string {
+	if x != nil {
+		return x.ParamsJson
+	}
+	return ""
+}
+
+func (x *PickActionResponse) GetProbability() float32 {
+	if x != nil {
+		return x.Probability
+	}
+	return 0
+}
+
+func (x *PickActionResponse) GetUsage() *Usage {
+	if x != nil {
+		return x.Usage
+	}
+	return nil
+}
+
 type Usage struct {
 	state        protoimpl.MessageState `protogen:"open.v1"`
 	PromptTokens uint32                 `protobuf:"varint,1,opt,name=prompt_tokens,json=promptTokens,proto3" json:"prompt_tokens,omitempty"`
@@ -226,14 +734,16 @@ type Usage struct {
 	PromptTime      *durationpb.Duration `protobuf:"bytes,4,opt,name=prompt_time,json=promptTime,proto3" json:"prompt_time,omitempty"`
 	GenerateTime    *durationpb.Duration `protobuf:"bytes,5,opt,name=generate_time,json=generateTime,proto3" json:"generate_time,omitempty"`
 	// `max_tokens` or the context ended the text.
-	Truncated     bool `protobuf:"varint,6,opt,name=truncated,proto3" json:"truncated,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Truncated bool `protobuf:"varint,6,opt,name=truncated,proto3" json:"truncated,omitempty"`
+	// How many messages `trim_history` left out.
+	DroppedMessages uint32 `protobuf:"varint,7,opt,name=dropped_messages,json=droppedMessages,proto3" json:"dropped_messages,omitempty"`
+	unknownFields   protoimpl.UnknownFields
+	sizeCache       protoimpl.SizeCache
 }
 
 func (x *Usage) Reset() {
 	*x = Usage{}
-	mi := &file_pipit_llm_v1_llm_proto_msgTypes[3]
+	mi := &file_pipit_llm_v1_llm_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -245,7 +755,7 @@ func (x *Usage) String() string {
 func (*Usage) ProtoMessage() {}
 
 func (x *Usage) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_llm_v1_llm_proto_msgTypes[3]
+	mi := &file_pipit_llm_v1_llm_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -258,7 +768,7 @@ func (x *Usage) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Usage.ProtoReflect.Descriptor instead.
 func (*Usage) Descriptor() ([]byte, []int) {
-	return file_pipit_llm_v1_llm_proto_rawDescGZIP(), []int{3}
+	return file_pipit_llm_v1_llm_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Usage) GetPromptTokens() uint32 {
@@ -303,6 +813,13 @@ func (x *Usage) GetTruncated() bool {
 	return false
 }
 
+func (x *Usage) GetDroppedMessages() uint32 {
+	if x != nil {
+		return x.DroppedMessages
+	}
+	return 0
+}
+
 type DescribeRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	unknownFields protoimpl.UnknownFields
@@ -311,7 +828,7 @@ type DescribeRequest struct {
 
 func (x *DescribeRequest) Reset() {
 	*x = DescribeRequest{}
-	mi := &file_pipit_llm_v1_llm_proto_msgTypes[4]
+	mi := &file_pipit_llm_v1_llm_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -323,7 +840,7 @@ func (x *DescribeRequest) String() string {
 func (*DescribeRequest) ProtoMessage() {}
 
 func (x *DescribeRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_llm_v1_llm_proto_msgTypes[4]
+	mi := &file_pipit_llm_v1_llm_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -336,7 +853,7 @@ func (x *DescribeRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DescribeRequest.ProtoReflect.Descriptor instead.
 func (*DescribeRequest) Descriptor() ([]byte, []int) {
-	return file_pipit_llm_v1_llm_proto_rawDescGZIP(), []int{4}
+	return file_pipit_llm_v1_llm_proto_rawDescGZIP(), []int{10}
 }
 
 type DescribeResponse struct {
@@ -344,17 +861,24 @@ type DescribeResponse struct {
 	Name  string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
 	Path  string                 `protobuf:"bytes,2,opt,name=path,proto3" json:"path,omitempty"`
 	// Architecture, size and quantisation.
-	Description   string   `protobuf:"bytes,3,opt,name=description,proto3" json:"description,omitempty"`
+	Description string `protobuf:"bytes,3,opt,name=description,proto3" json:"description,omitempty"`
+	// For all running requests together; a prefix that they share counts once.
 	ContextTokens uint32   `protobuf:"varint,4,opt,name=context_tokens,json=contextTokens,proto3" json:"context_tokens,omitempty"`
 	Threads       uint32   `protobuf:"varint,5,opt,name=threads,proto3" json:"threads,omitempty"`
 	CpuFeatures   []string `protobuf:"bytes,6,rep,name=cpu_features,json=cpuFeatures,proto3" json:"cpu_features,omitempty"`
+	// The most tokens in one evaluation.
+	BatchTokens uint32 `protobuf:"varint,7,opt,name=batch_tokens,json=batchTokens,proto3" json:"batch_tokens,omitempty"`
+	// The most requests that are evaluated together.
+	Sequences uint32 `protobuf:"varint,8,opt,name=sequences,proto3" json:"sequences,omitempty"`
+	// Whether the weights were copied into the CPU's fastest layout.
+	Repacked      bool `protobuf:"varint,9,opt,name=repacked,proto3" json:"repacked,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *DescribeResponse) Reset() {
 	*x = DescribeResponse{}
-	mi := &file_pipit_llm_v1_llm_proto_msgTypes[5]
+	mi := &file_pipit_llm_v1_llm_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -366,7 +890,7 @@ func (x *DescribeResponse) String() string {
 func (*DescribeResponse) ProtoMessage() {}
 
 func (x *DescribeResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_llm_v1_llm_proto_msgTypes[5]
+	mi := &file_pipit_llm_v1_llm_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -379,7 +903,7 @@ func (x *DescribeResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DescribeResponse.ProtoReflect.Descriptor instead.
 func (*DescribeResponse) Descriptor() ([]byte, []int) {
-	return file_pipit_llm_v1_llm_proto_rawDescGZIP(), []int{5}
+	return file_pipit_llm_v1_llm_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *DescribeResponse) GetName() string {
@@ -424,14 +948,36 @@ func (x *DescribeResponse) GetCpuFeatures() []string {
 	return nil
 }
 
+func (x *DescribeResponse) GetBatchTokens() uint32 {
+	if x != nil {
+		return x.BatchTokens
+	}
+	return 0
+}
+
+func (x *DescribeResponse) GetSequences() uint32 {
+	if x != nil {
+		return x.Sequences
+	}
+	return 0
+}
+
+func (x *DescribeResponse) GetRepacked() bool {
+	if x != nil {
+		return x.Repacked
+	}
+	return false
+}
+
 var File_pipit_llm_v1_llm_proto protoreflect.FileDescriptor
 
 const file_pipit_llm_v1_llm_proto_rawDesc = "" +
 	"\n" +
-	"\x16pipit/llm/v1/llm.proto\x12\fpipit.llm.v1\x1a\x1egoogle/protobuf/duration.proto\"7\n" +
+	"\x16pipit/llm/v1/llm.proto\x12\fpipit.llm.v1\x1a\x1egoogle/protobuf/duration.proto\"O\n" +
 	"\aMessage\x12\x12\n" +
 	"\x04role\x18\x01 \x01(\tR\x04role\x12\x18\n" +
-	"\acontent\x18\x02 \x01(\tR\acontent\"\xd9\x01\n" +
+	"\acontent\x18\x02 \x01(\tR\acontent\x12\x16\n" +
+	"\x06shared\x18\x03 \x01(\tR\x06shared\"\xe9\x02\n" +
 	"\x0fGenerateRequest\x121\n" +
 	"\bmessages\x18\x01 \x03(\v2\x15.pipit.llm.v1.MessageR\bmessages\x12\x1f\n" +
 	"\vjson_schema\x18\x02 \x01(\tR\n" +
@@ -441,10 +987,45 @@ const file_pipit_llm_v1_llm_proto_rawDesc = "" +
 	"\vtemperature\x18\x04 \x01(\x02R\vtemperature\x12\x12\n" +
 	"\x04seed\x18\x05 \x01(\rR\x04seed\x12\x1d\n" +
 	"\n" +
-	"ignore_end\x18\x06 \x01(\bR\tignoreEnd\"Q\n" +
+	"ignore_end\x18\x06 \x01(\bR\tignoreEnd\x122\n" +
+	"\bpriority\x18\a \x01(\x0e2\x16.pipit.llm.v1.PriorityR\bpriority\x12\x12\n" +
+	"\x04stop\x18\b \x03(\tR\x04stop\x12#\n" +
+	"\ranswer_prefix\x18\t \x01(\tR\fanswerPrefix\x12!\n" +
+	"\ftrim_history\x18\n" +
+	" \x01(\bR\vtrimHistory\"Q\n" +
 	"\x10GenerateResponse\x12\x12\n" +
 	"\x04text\x18\x01 \x01(\tR\x04text\x12)\n" +
-	"\x05usage\x18\x02 \x01(\v2\x13.pipit.llm.v1.UsageR\x05usage\"\x96\x02\n" +
+	"\x05usage\x18\x02 \x01(\v2\x13.pipit.llm.v1.UsageR\x05usage\"\xb3\x01\n" +
+	"\rChooseRequest\x121\n" +
+	"\bmessages\x18\x01 \x03(\v2\x15.pipit.llm.v1.MessageR\bmessages\x12\x16\n" +
+	"\x06labels\x18\x02 \x03(\tR\x06labels\x12#\n" +
+	"\ranswer_prefix\x18\x03 \x01(\tR\fanswerPrefix\x122\n" +
+	"\bpriority\x18\x04 \x01(\x0e2\x16.pipit.llm.v1.PriorityR\bpriority\"u\n" +
+	"\x0eChooseResponse\x12$\n" +
+	"\rprobabilities\x18\x01 \x03(\x02R\rprobabilities\x12\x12\n" +
+	"\x04best\x18\x02 \x01(\rR\x04best\x12)\n" +
+	"\x05usage\x18\x03 \x01(\v2\x13.pipit.llm.v1.UsageR\x05usage\"\xab\x01\n" +
+	"\x06Action\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12 \n" +
+	"\vdescription\x18\x02 \x01(\tR\vdescription\x12#\n" +
+	"\rparams_schema\x18\x03 \x01(\tR\fparamsSchema\x12.\n" +
+	"\asamples\x18\x04 \x03(\v2\x14.pipit.llm.v1.SampleR\asamples\x12\x16\n" +
+	"\x06quoted\x18\x05 \x03(\tR\x06quoted\"C\n" +
+	"\x06Sample\x12\x18\n" +
+	"\arequest\x18\x01 \x01(\tR\arequest\x12\x1f\n" +
+	"\vparams_json\x18\x02 \x01(\tR\n" +
+	"paramsJson\"\xaf\x01\n" +
+	"\x11PickActionRequest\x12.\n" +
+	"\aactions\x18\x01 \x03(\v2\x14.pipit.llm.v1.ActionR\aactions\x12\x18\n" +
+	"\arequest\x18\x02 \x01(\tR\arequest\x12\x1c\n" +
+	"\tshortlist\x18\x03 \x03(\tR\tshortlist\x122\n" +
+	"\bpriority\x18\x04 \x01(\x0e2\x16.pipit.llm.v1.PriorityR\bpriority\"\x9a\x01\n" +
+	"\x12PickActionResponse\x12\x16\n" +
+	"\x06action\x18\x01 \x01(\tR\x06action\x12\x1f\n" +
+	"\vparams_json\x18\x02 \x01(\tR\n" +
+	"paramsJson\x12 \n" +
+	"\vprobability\x18\x03 \x01(\x02R\vprobability\x12)\n" +
+	"\x05usage\x18\x04 \x01(\v2\x13.pipit.llm.v1.UsageR\x05usage\"\xc1\x02\n" +
 	"\x05Usage\x12#\n" +
 	"\rprompt_tokens\x18\x01 \x01(\rR\fpromptTokens\x12#\n" +
 	"\rreused_tokens\x18\x02 \x01(\rR\freusedTokens\x12)\n" +
@@ -452,18 +1033,29 @@ const file_pipit_llm_v1_llm_proto_rawDesc = "" +
 	"\vprompt_time\x18\x04 \x01(\v2\x19.google.protobuf.DurationR\n" +
 	"promptTime\x12>\n" +
 	"\rgenerate_time\x18\x05 \x01(\v2\x19.google.protobuf.DurationR\fgenerateTime\x12\x1c\n" +
-	"\ttruncated\x18\x06 \x01(\bR\ttruncated\"\x11\n" +
-	"\x0fDescribeRequest\"\xc0\x01\n" +
+	"\ttruncated\x18\x06 \x01(\bR\ttruncated\x12)\n" +
+	"\x10dropped_messages\x18\a \x01(\rR\x0fdroppedMessages\"\x11\n" +
+	"\x0fDescribeRequest\"\x9d\x02\n" +
 	"\x10DescribeResponse\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
 	"\x04path\x18\x02 \x01(\tR\x04path\x12 \n" +
 	"\vdescription\x18\x03 \x01(\tR\vdescription\x12%\n" +
 	"\x0econtext_tokens\x18\x04 \x01(\rR\rcontextTokens\x12\x18\n" +
 	"\athreads\x18\x05 \x01(\rR\athreads\x12!\n" +
-	"\fcpu_features\x18\x06 \x03(\tR\vcpuFeatures2\xa9\x01\n" +
+	"\fcpu_features\x18\x06 \x03(\tR\vcpuFeatures\x12!\n" +
+	"\fbatch_tokens\x18\a \x01(\rR\vbatchTokens\x12\x1c\n" +
+	"\tsequences\x18\b \x01(\rR\tsequences\x12\x1a\n" +
+	"\brepacked\x18\t \x01(\bR\brepacked*M\n" +
+	"\bPriority\x12\x18\n" +
+	"\x14PRIORITY_UNSPECIFIED\x10\x00\x12\x13\n" +
+	"\x0fPRIORITY_SPOKEN\x10\x01\x12\x12\n" +
+	"\x0ePRIORITY_BATCH\x10\x022\xc9\x02\n" +
 	"\n" +
 	"LlmService\x12K\n" +
-	"\bGenerate\x12\x1d.pipit.llm.v1.GenerateRequest\x1a\x1e.pipit.llm.v1.GenerateResponse0\x01\x12N\n" +
+	"\bGenerate\x12\x1d.pipit.llm.v1.GenerateRequest\x1a\x1e.pipit.llm.v1.GenerateResponse0\x01\x12H\n" +
+	"\x06Choose\x12\x1b.pipit.llm.v1.ChooseRequest\x1a\x1c.pipit.llm.v1.ChooseResponse\"\x03\x90\x02\x02\x12T\n" +
+	"\n" +
+	"PickAction\x12\x1f.pipit.llm.v1.PickActionRequest\x1a .pipit.llm.v1.PickActionResponse\"\x03\x90\x02\x02\x12N\n" +
 	"\bDescribe\x12\x1d.pipit.llm.v1.DescribeRequest\x1a\x1e.pipit.llm.v1.DescribeResponse\"\x03\x90\x02\x02B Z\x1epipit/proto/pipit/llm/v1;llmv1b\x06proto3"
 
 var (
@@ -478,30 +1070,50 @@ func file_pipit_llm_v1_llm_proto_rawDescGZIP() []byte {
 	return file_pipit_llm_v1_llm_proto_rawDescData
 }
 
-var file_pipit_llm_v1_llm_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
+var file_pipit_llm_v1_llm_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
+var file_pipit_llm_v1_llm_proto_msgTypes = make([]protoimpl.MessageInfo, 12)
 var file_pipit_llm_v1_llm_proto_goTypes = []any{
-	(*Message)(nil),             // 0: pipit.llm.v1.Message
-	(*GenerateRequest)(nil),     // 1: pipit.llm.v1.GenerateRequest
-	(*GenerateResponse)(nil),    // 2: pipit.llm.v1.GenerateResponse
-	(*Usage)(nil),               // 3: pipit.llm.v1.Usage
-	(*DescribeRequest)(nil),     // 4: pipit.llm.v1.DescribeRequest
-	(*DescribeResponse)(nil),    // 5: pipit.llm.v1.DescribeResponse
-	(*durationpb.Duration)(nil), // 6: google.protobuf.Duration
+	(Priority)(0),               // 0: pipit.llm.v1.Priority
+	(*Message)(nil),             // 1: pipit.llm.v1.Message
+	(*GenerateRequest)(nil),     // 2: pipit.llm.v1.GenerateRequest
+	(*GenerateResponse)(nil),    // 3: pipit.llm.v1.GenerateResponse
+	(*ChooseRequest)(nil),       // 4: pipit.llm.v1.ChooseRequest
+	(*ChooseResponse)(nil),      // 5: pipit.llm.v1.ChooseResponse
+	(*Action)(nil),              // 6: pipit.llm.v1.Action
+	(*Sample)(nil),              // 7: pipit.llm.v1.Sample
+	(*PickActionRequest)(nil),   // 8: pipit.llm.v1.PickActionRequest
+	(*PickActionResponse)(nil),  // 9: pipit.llm.v1.PickActionResponse
+	(*Usage)(nil),               // 10: pipit.llm.v1.Usage
+	(*DescribeRequest)(nil),     // 11: pipit.llm.v1.DescribeRequest
+	(*DescribeResponse)(nil),    // 12: pipit.llm.v1.DescribeResponse
+	(*durationpb.Duration)(nil), // 13: google.protobuf.Duration
 }
 var file_pipit_llm_v1_llm_proto_depIdxs = []int32{
-	0, // 0: pipit.llm.v1.GenerateRequest.messages:type_name -> pipit.llm.v1.Message
-	3, // 1: pipit.llm.v1.GenerateResponse.usage:type_name -> pipit.llm.v1.Usage
-	6, // 2: pipit.llm.v1.Usage.prompt_time:type_name -> google.protobuf.Duration
-	6, // 3: pipit.llm.v1.Usage.generate_time:type_name -> google.protobuf.Duration
-	1, // 4: pipit.llm.v1.LlmService.Generate:input_type -> pipit.llm.v1.GenerateRequest
-	4, // 5: pipit.llm.v1.LlmService.Describe:input_type -> pipit.llm.v1.DescribeRequest
-	2, // 6: pipit.llm.v1.LlmService.Generate:output_type -> pipit.llm.v1.GenerateResponse
-	5, // 7: pipit.llm.v1.LlmService.Describe:output_type -> pipit.llm.v1.DescribeResponse
-	6, // [6:8] is the sub-list for method output_type
-	4, // [4:6] is the sub-list for method input_type
-	4, // [4:4] is the sub-list for extension type_name
-	4, // [4:4] is the sub-list for extension extendee
-	0, // [0:4] is the sub-list for field type_name
+	1,  // 0: pipit.llm.v1.GenerateRequest.messages:type_name -> pipit.llm.v1.Message
+	0,  // 1: pipit.llm.v1.GenerateRequest.priority:type_name -> pipit.llm.v1.Priority
+	10, // 2: pipit.llm.v1.GenerateResponse.usage:type_name -> pipit.llm.v1.Usage
+	1,  // 3: pipit.llm.v1.ChooseRequest.messages:type_name -> pipit.llm.v1.Message
+	0,  // 4: pipit.llm.v1.ChooseRequest.priority:type_name -> pipit.llm.v1.Priority
+	10, // 5: pipit.llm.v1.ChooseResponse.usage:type_name -> pipit.llm.v1.Usage
+	7,  // 6: pipit.llm.v1.Action.samples:type_name -> pipit.llm.v1.Sample
+	6,  // 7: pipit.llm.v1.PickActionRequest.actions:type_name -> pipit.llm.v1.Action
+	0,  // 8: pipit.llm.v1.PickActionRequest.priority:type_name -> pipit.llm.v1.Priority
+	10, // 9: pipit.llm.v1.PickActionResponse.usage:type_name -> pipit.llm.v1.Usage
+	13, // 10: pipit.llm.v1.Usage.prompt_time:type_name -> google.protobuf.Duration
+	13, // 11: pipit.llm.v1.Usage.generate_time:type_name -> google.protobuf.Duration
+	2,  // 12: pipit.llm.v1.LlmService.Generate:input_type -> pipit.llm.v1.GenerateRequest
+	4,  // 13: pipit.llm.v1.LlmService.Choose:input_type -> pipit.llm.v1.ChooseRequest
+	8,  // 14: pipit.llm.v1.LlmService.PickAction:input_type -> pipit.llm.v1.PickActionRequest
+	11, // 15: pipit.llm.v1.LlmService.Describe:input_type -> pipit.llm.v1.DescribeRequest
+	3,  // 16: pipit.llm.v1.LlmService.Generate:output_type -> pipit.llm.v1.GenerateResponse
+	5,  // 17: pipit.llm.v1.LlmService.Choose:output_type -> pipit.llm.v1.ChooseResponse
+	9,  // 18: pipit.llm.v1.LlmService.PickAction:output_type -> pipit.llm.v1.PickActionResponse
+	12, // 19: pipit.llm.v1.LlmService.Describe:output_type -> pipit.llm.v1.DescribeResponse
+	16, // [16:20] is the sub-list for method output_type
+	12, // [12:16] is the sub-list for method input_type
+	12, // [12:12] is the sub-list for extension type_name
+	12, // [12:12] is the sub-list for extension extendee
+	0,  // [0:12] is the sub-list for field type_name
 }
 
 func init() { file_pipit_llm_v1_llm_proto_init() }
@@ -514,13 +1126,14 @@ func file_pipit_llm_v1_llm_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_pipit_llm_v1_llm_proto_rawDesc), len(file_pipit_llm_v1_llm_proto_rawDesc)),
-			NumEnums:      0,
-			NumMessages:   6,
+			NumEnums:      1,
+			NumMessages:   12,
 			NumExtensions: 0,
 			NumServices:   1,
 		},
 		GoTypes:           file_pipit_llm_v1_llm_proto_goTypes,
 		DependencyIndexes: file_pipit_llm_v1_llm_proto_depIdxs,
+		EnumInfos:         file_pipit_llm_v1_llm_proto_enumTypes,
 		MessageInfos:      file_pipit_llm_v1_llm_proto_msgTypes,
 	}.Build()
 	File_pipit_llm_v1_llm_proto = out.File

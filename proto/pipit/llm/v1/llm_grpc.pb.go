@@ -19,8 +19,10 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	LlmService_Generate_FullMethodName = "/pipit.llm.v1.LlmService/Generate"
-	LlmService_Describe_FullMethodName = "/pipit.llm.v1.LlmService/Describe"
+	LlmService_Generate_FullMethodName   = "/pipit.llm.v1.LlmService/Generate"
+	LlmService_Choose_FullMethodName     = "/pipit.llm.v1.LlmService/Choose"
+	LlmService_PickAction_FullMethodName = "/pipit.llm.v1.LlmService/PickAction"
+	LlmService_Describe_FullMethodName   = "/pipit.llm.v1.LlmService/Describe"
 )
 
 // LlmServiceClient is the client API for LlmService service.
@@ -28,15 +30,24 @@ const (
 // For semantics around ctx use and closing/ending streaming RPCs, please refer to https://pkg.go.dev/google.golang.org/grpc/?tab=doc#ClientConn.NewStream.
 //
 // The chat model. It is loaded by the first call and leaves with the process.
+// Concurrent calls are evaluated together, and a prefix that they share is read
+// once. Cancelling a call stops its work.
 // FAILED_PRECONDITION: there is no model, or it does not load.
+// INVALID_ARGUMENT: a bad schema, or a prompt that does not fit the context.
+// RESOURCE_EXHAUSTED: 64 calls of the same priority are already waiting.
 type LlmServiceClient interface {
 	// Continues a conversation under the model's own chat template, with thinking
 	// off. Text streams as it is written; the last message has `usage`.
-	// Everything before the last message is remembered, so a repeated prefix is
-	// read once. Cancelling the call stops the work.
-	// INVALID_ARGUMENT: a bad schema, or a prompt that does not fit the context.
+	// Everything before the last message's `content` is remembered, so a repeated
+	// prefix is read once.
 	// OUT_OF_RANGE: `max_tokens` ran out before the schema was satisfied.
 	Generate(ctx context.Context, in *GenerateRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[GenerateResponse], error)
+	// Says how likely each label is as the model's answer, without generating.
+	Choose(ctx context.Context, in *ChooseRequest, opts ...grpc.CallOption) (*ChooseResponse, error)
+	// Picks the action that a request asks for, and fills its parameters. The
+	// prompt is made from the actions and saved to disk, so give the same actions
+	// in the same order each time, and narrow the choice with `shortlist`.
+	PickAction(ctx context.Context, in *PickActionRequest, opts ...grpc.CallOption) (*PickActionResponse, error)
 	// Loads the model and describes it.
 	Describe(ctx context.Context, in *DescribeRequest, opts ...grpc.CallOption) (*DescribeResponse, error)
 }
@@ -68,6 +79,26 @@ func (c *llmServiceClient) Generate(ctx context.Context, in *GenerateRequest, op
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type LlmService_GenerateClient = grpc.ServerStreamingClient[GenerateResponse]
 
+func (c *llmServiceClient) Choose(ctx context.Context, in *ChooseRequest, opts ...grpc.CallOption) (*ChooseResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ChooseResponse)
+	err := c.cc.Invoke(ctx, LlmService_Choose_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *llmServiceClient) PickAction(ctx context.Context, in *PickActionRequest, opts ...grpc.CallOption) (*PickActionResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(PickActionResponse)
+	err := c.cc.Invoke(ctx, LlmService_PickAction_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 func (c *llmServiceClient) Describe(ctx context.Context, in *DescribeRequest, opts ...grpc.CallOption) (*DescribeResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(DescribeResponse)
@@ -83,15 +114,24 @@ func (c *llmServiceClient) Describe(ctx context.Context, in *DescribeRequest, op
 // for forward compatibility.
 //
 // The chat model. It is loaded by the first call and leaves with the process.
+// Concurrent calls are evaluated together, and a prefix that they share is read
+// once. Cancelling a call stops its work.
 // FAILED_PRECONDITION: there is no model, or it does not load.
+// INVALID_ARGUMENT: a bad schema, or a prompt that does not fit the context.
+// RESOURCE_EXHAUSTED: 64 calls of the same priority are already waiting.
 type LlmServiceServer interface {
 	// Continues a conversation under the model's own chat template, with thinking
 	// off. Text streams as it is written; the last message has `usage`.
-	// Everything before the last message is remembered, so a repeated prefix is
-	// read once. Cancelling the call stops the work.
-	// INVALID_ARGUMENT: a bad schema, or a prompt that does not fit the context.
+	// Everything before the last message's `content` is remembered, so a repeated
+	// prefix is read once.
 	// OUT_OF_RANGE: `max_tokens` ran out before the schema was satisfied.
 	Generate(*GenerateRequest, grpc.ServerStreamingServer[GenerateResponse]) error
+	// Says how likely each label is as the model's answer, without generating.
+	Choose(context.Context, *ChooseRequest) (*ChooseResponse, error)
+	// Picks the action that a request asks for, and fills its parameters. The
+	// prompt is made from the actions and saved to disk, so give the same actions
+	// in the same order each time, and narrow the choice with `shortlist`.
+	PickAction(context.Context, *PickActionRequest) (*PickActionResponse, error)
 	// Loads the model and describes it.
 	Describe(context.Context, *DescribeRequest) (*DescribeResponse, error)
 	mustEmbedUnimplementedLlmServiceServer()
@@ -106,6 +146,12 @@ type UnimplementedLlmServiceServer struct{}
 
 func (UnimplementedLlmServiceServer) Generate(*GenerateRequest, grpc.ServerStreamingServer[GenerateResponse]) error {
 	return status.Error(codes.Unimplemented, "method Generate not implemented")
+}
+func (UnimplementedLlmServiceServer) Choose(context.Context, *ChooseRequest) (*ChooseResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method Choose not implemented")
+}
+func (UnimplementedLlmServiceServer) PickAction(context.Context, *PickActionRequest) (*PickActionResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method PickAction not implemented")
 }
 func (UnimplementedLlmServiceServer) Describe(context.Context, *DescribeRequest) (*DescribeResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Describe not implemented")
@@ -142,6 +188,42 @@ func _LlmService_Generate_Handler(srv interface{}, stream grpc.ServerStream) err
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type LlmService_GenerateServer = grpc.ServerStreamingServer[GenerateResponse]
 
+func _LlmService_Choose_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ChooseRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(LlmServiceServer).Choose(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: LlmService_Choose_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(LlmServiceServer).Choose(ctx, req.(*ChooseRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _LlmService_PickAction_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(PickActionRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(LlmServiceServer).PickAction(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: LlmService_PickAction_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(LlmServiceServer).PickAction(ctx, req.(*PickActionRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _LlmService_Describe_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(DescribeRequest)
 	if err := dec(in); err != nil {
@@ -167,6 +249,14 @@ var LlmService_ServiceDesc = grpc.ServiceDesc{
 	ServiceName: "pipit.llm.v1.LlmService",
 	HandlerType: (*LlmServiceServer)(nil),
 	Methods: []grpc.MethodDesc{
+		{
+			MethodName: "Choose",
+			Handler:    _LlmService_Choose_Handler,
+		},
+		{
+			MethodName: "PickAction",
+			Handler:    _LlmService_PickAction_Handler,
+		},
 		{
 			MethodName: "Describe",
 			Handler:    _LlmService_Describe_Handler,
