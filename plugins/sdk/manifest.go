@@ -24,7 +24,10 @@ type Plugin struct {
 	Uses []string
 	// Words is optional TOML with a table for each action, which holds the parts of Action that depend on the language.
 	Words []byte
-	Tools []Tool
+	// Requests is optional TOML of the same shape for the ways of asking alone: patterns, examples and sample.
+	// They replace those in Words. A table for an action that the plugin lacks is ignored.
+	Requests []byte
+	Tools    []Tool
 
 	worded sync.Once
 }
@@ -37,12 +40,25 @@ func must[T any](value T, err error) T {
 	return value
 }
 
+// tables reads TOML that has a table for each action.
+func tables[T any](plugin string, text []byte) map[string]T {
+	var byAction map[string]T
+	if err := toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(&byAction); err != nil {
+		panic(fmt.Errorf("the words of plugin %s: %w", plugin, err))
+	}
+	return byAction
+}
+
+// requests is one action's table in Plugin.Requests.
+type requests struct {
+	Patterns []string `toml:"patterns"`
+	Examples []string `toml:"examples"`
+	Sample   Sample   `toml:"sample"`
+}
+
 func (p *Plugin) tools() []Tool {
 	p.worded.Do(func() {
-		var words map[string]Action
-		if err := toml.NewDecoder(bytes.NewReader(p.Words)).DisallowUnknownFields().Decode(&words); err != nil {
-			panic(fmt.Errorf("the words of plugin %s: %w", p.Name, err))
-		}
+		words := tables[Action](p.Name, p.Words)
 		for i, tool := range p.Tools {
 			if worded, ok := words[tool.action.Name]; ok {
 				worded.Name, worded.Effect, worded.Network = tool.action.Name, tool.action.Effect, tool.action.Network
@@ -56,8 +72,12 @@ func (p *Plugin) tools() []Tool {
 // Manifest describes the plugin to the host.
 func (p *Plugin) Manifest() *pluginv1.Manifest {
 	manifest := &pluginv1.Manifest{Name: p.Name, Uses: p.Uses}
+	asked := tables[requests](p.Name, p.Requests) // only here, so that a plugin started for a call never reads them
 	for _, tool := range p.tools() {
 		action := tool.action
+		if ways, ok := asked[action.Name]; ok {
+			action.Patterns, action.Examples, action.Sample = ways.Patterns, ways.Examples, ways.Sample
+		}
 		described := &pluginv1.Action{
 			Name: action.Name, Description: action.Description, Effect: action.Effect, Network: action.Network,
 			Patterns: action.Patterns, Examples: action.Examples,

@@ -8,6 +8,7 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"pipit/services/agent/words"
+	"pipit/services/platform/quantity"
 )
 
 // Slot is a way of saying a value.
@@ -21,14 +22,14 @@ type Slot struct {
 // For gives the slot that a property's x-slot names.
 func For(name string, property *jsonschema.Schema) (Slot, bool) {
 	switch name {
-	case "text":
+	case "text", "expression":
 		return Slot{Parse: text}, true
-	case "name":
+	case "name", "contact", "app", "place", "unit", "when":
 		return Slot{properName, 5}, true
 	case "number":
-		return Slot{func(s words.Sentence) (any, bool) { return Number(s.Texts()) }, 10}, true
+		return Slot{func(s words.Sentence) (any, bool) { return quantity.Number(s.Texts()) }, 10}, true
 	case "duration":
-		return Slot{func(s words.Sentence) (any, bool) { return Duration(s.Texts()) }, 16}, true
+		return Slot{func(s words.Sentence) (any, bool) { return quantity.Duration(s.Texts()) }, 16}, true
 	case "switch":
 		return Slot{onOrOff, 1}, true
 	case "choice":

@@ -15,7 +15,6 @@ type Language struct {
 	Before, After, Yes, No, Negation string // patterns
 
 	Common, NotInNames []string
-	Numbers, Seconds   map[string]float64
 	Switch             map[string]bool
 	Ordinals           []string
 

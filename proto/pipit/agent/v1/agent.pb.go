@@ -9,7 +9,9 @@ package agentv1
 import (
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
+	durationpb "google.golang.org/protobuf/types/known/durationpb"
 	structpb "google.golang.org/protobuf/types/known/structpb"
+	timestamppb "google.golang.org/protobuf/types/known/timestamppb"
 	reflect "reflect"
 	sync "sync"
 	unsafe "unsafe"
@@ -32,6 +34,8 @@ const (
 	Routing_ROUTING_LLM_ONLY Routing = 1
 	// All but the chat model.
 	Routing_ROUTING_NO_LLM Routing = 2
+	// The patterns alone. It takes microseconds and wakes no other service, so it suits partial transcripts.
+	Routing_ROUTING_TEMPLATE_ONLY Routing = 3
 )
 
 // Enum value maps for Routing.
@@ -40,11 +44,13 @@ var (
 		0: "ROUTING_UNSPECIFIED",
 		1: "ROUTING_LLM_ONLY",
 		2: "ROUTING_NO_LLM",
+		3: "ROUTING_TEMPLATE_ONLY",
 	}
 	Routing_value = map[string]int32{
-		"ROUTING_UNSPECIFIED": 0,
-		"ROUTING_LLM_ONLY":    1,
-		"ROUTING_NO_LLM":      2,
+		"ROUTING_UNSPECIFIED":   0,
+		"ROUTING_LLM_ONLY":      1,
+		"ROUTING_NO_LLM":        2,
+		"ROUTING_TEMPLATE_ONLY": 3,
 	}
 )
 
@@ -138,8 +144,12 @@ type AskRequest struct {
 	// "cli" (the default), "voice" or "web". Each has its own history and open question.
 	Conversation string `protobuf:"bytes,2,opt,name=conversation,proto3" json:"conversation,omitempty"`
 	// Confirms, in advance, whatever this turn asks for.
-	Yes           bool    `protobuf:"varint,3,opt,name=yes,proto3" json:"yes,omitempty"`
-	Routing       Routing `protobuf:"varint,4,opt,name=routing,proto3,enum=pipit.agent.v1.Routing" json:"routing,omitempty"`
+	Yes     bool    `protobuf:"varint,3,opt,name=yes,proto3" json:"yes,omitempty"`
+	Routing Routing `protobuf:"varint,4,opt,name=routing,proto3,enum=pipit.agent.v1.Routing" json:"routing,omitempty"`
+	// Other readings of the same speech, likeliest first; at most 8. One replaces
+	// `text` only if a pattern covers it, none covers `text`, and the two sound
+	// alike. None is ever taken as a yes.
+	Alternatives  []string `protobuf:"bytes,5,rep,name=alternatives,proto3" json:"alternatives,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -200,6 +210,13 @@ func (x *AskRequest) GetRouting() Routing {
 		return x.Routing
 	}
 	return Routing_ROUTING_UNSPECIFIED
+}
+
+func (x *AskRequest) GetAlternatives() []string {
+	if x != nil {
+		return x.Alternatives
+	}
+	return nil
 }
 
 type AskResponse struct {
@@ -290,7 +307,9 @@ type Answer struct {
 	Reply  string `protobuf:"bytes,1,opt,name=reply,proto3" json:"reply,omitempty"`
 	Status Status `protobuf:"varint,2,opt,name=status,proto3,enum=pipit.agent.v1.Status" json:"status,omitempty"`
 	// Also lists an action that failed or is waiting.
-	Steps         []*Step `protobuf:"bytes,3,rep,name=steps,proto3" json:"steps,omitempty"`
+	Steps []*Step `protobuf:"bytes,3,rep,name=steps,proto3" json:"steps,omitempty"`
+	// The text that was acted on: the request's, or one of its alternatives.
+	Heard         string `protobuf:"bytes,4,opt,name=heard,proto3" json:"heard,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -346,13 +365,20 @@ func (x *Answer) GetSteps() []*Step {
 	return nil
 }
 
+func (x *Answer) GetHeard() string {
+	if x != nil {
+		return x.Heard
+	}
+	return ""
+}
+
 type Step struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// "chat" when no tool runs.
 	Action string `protobuf:"bytes,1,opt,name=action,proto3" json:"action,omitempty"`
 	// As said, before contacts and apps are resolved.
 	Params *structpb.Struct `protobuf:"bytes,2,opt,name=params,proto3" json:"params,omitempty"`
-	// What decided: "template" or "llm"; "none" if nothing did.
+	// What decided: "template", "classifier" or "llm"; "none" if nothing did.
 	Tier          string           `protobuf:"bytes,3,opt,name=tier,proto3" json:"tier,omitempty"`
 	Result        *structpb.Struct `protobuf:"bytes,4,opt,name=result,proto3" json:"result,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -418,9 +444,11 @@ func (x *Step) GetResult() *structpb.Struct {
 }
 
 type RouteRequest struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Text          string                 `protobuf:"bytes,1,opt,name=text,proto3" json:"text,omitempty"`
-	Routing       Routing                `protobuf:"varint,2,opt,name=routing,proto3,enum=pipit.agent.v1.Routing" json:"routing,omitempty"`
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Text    string                 `protobuf:"bytes,1,opt,name=text,proto3" json:"text,omitempty"`
+	Routing Routing                `protobuf:"varint,2,opt,name=routing,proto3,enum=pipit.agent.v1.Routing" json:"routing,omitempty"`
+	// If set, `whole` also holds for an answer to that conversation's open question.
+	Conversation  string `protobuf:"bytes,3,opt,name=conversation,proto3" json:"conversation,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -469,9 +497,26 @@ func (x *RouteRequest) GetRouting() Routing {
 	return Routing_ROUTING_UNSPECIFIED
 }
 
+func (x *RouteRequest) GetConversation() string {
+	if x != nil {
+		return x.Conversation
+	}
+	return ""
+}
+
 type RouteResponse struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Step          *Step                  `protobuf:"bytes,1,opt,name=step,proto3" json:"step,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The first command of the request.
+	Step *Step `protobuf:"bytes,1,opt,name=step,proto3" json:"step,omitempty"`
+	// The request could end here: a pattern covers it, no required parameter is
+	// missing, and its last word does not lead on to more.
+	Whole bool `protobuf:"varint,2,opt,name=whole,proto3" json:"whole,omitempty"`
+	// Its last words are free text, such as a message or a name, so more may follow even if it is whole.
+	EndsInFreeText bool `protobuf:"varint,3,opt,name=ends_in_free_text,json=endsInFreeText,proto3" json:"ends_in_free_text,omitempty"`
+	// The other commands, where the request has several.
+	FurtherSteps []*Step `protobuf:"bytes,4,rep,name=further_steps,json=furtherSteps,proto3" json:"further_steps,omitempty"`
+	// How long deciding took.
+	Took          *durationpb.Duration `protobuf:"bytes,5,opt,name=took,proto3" json:"took,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -513,48 +558,501 @@ func (x *RouteResponse) GetStep() *Step {
 	return nil
 }
 
+func (x *RouteResponse) GetWhole() bool {
+	if x != nil {
+		return x.Whole
+	}
+	return false
+}
+
+func (x *RouteResponse) GetEndsInFreeText() bool {
+	if x != nil {
+		return x.EndsInFreeText
+	}
+	return false
+}
+
+func (x *RouteResponse) GetFurtherSteps() []*Step {
+	if x != nil {
+		return x.FurtherSteps
+	}
+	return nil
+}
+
+func (x *RouteResponse) GetTook() *durationpb.Duration {
+	if x != nil {
+		return x.Took
+	}
+	return nil
+}
+
+type VocabularyRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The version that the caller has; if it is current, nothing else is sent.
+	KnownVersion  string `protobuf:"bytes,1,opt,name=known_version,json=knownVersion,proto3" json:"known_version,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *VocabularyRequest) Reset() {
+	*x = VocabularyRequest{}
+	mi := &file_pipit_agent_v1_agent_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *VocabularyRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*VocabularyRequest) ProtoMessage() {}
+
+func (x *VocabularyRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_pipit_agent_v1_agent_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use VocabularyRequest.ProtoReflect.Descriptor instead.
+func (*VocabularyRequest) Descriptor() ([]byte, []int) {
+	return file_pipit_agent_v1_agent_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *VocabularyRequest) GetKnownVersion() string {
+	if x != nil {
+		return x.KnownVersion
+	}
+	return ""
+}
+
+type VocabularyResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Changes when the plugins do.
+	Version string `protobuf:"bytes,1,opt,name=version,proto3" json:"version,omitempty"`
+	// Every word of the patterns and of the values that they take, sorted, in lower case.
+	Words []string `protobuf:"bytes,2,rep,name=words,proto3" json:"words,omitempty"`
+	// Sentences and runs of words that together show which word may follow which.
+	// A run ends where free text begins. They suit a Vosk grammar as they are.
+	Phrases       []string `protobuf:"bytes,3,rep,name=phrases,proto3" json:"phrases,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *VocabularyResponse) Reset() {
+	*x = VocabularyResponse{}
+	mi := &file_pipit_agent_v1_agent_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *VocabularyResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*VocabularyResponse) ProtoMessage() {}
+
+func (x *VocabularyResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_pipit_agent_v1_agent_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use VocabularyResponse.ProtoReflect.Descriptor instead.
+func (*VocabularyResponse) Descriptor() ([]byte, []int) {
+	return file_pipit_agent_v1_agent_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *VocabularyResponse) GetVersion() string {
+	if x != nil {
+		return x.Version
+	}
+	return ""
+}
+
+func (x *VocabularyResponse) GetWords() []string {
+	if x != nil {
+		return x.Words
+	}
+	return nil
+}
+
+func (x *VocabularyResponse) GetPhrases() []string {
+	if x != nil {
+		return x.Phrases
+	}
+	return nil
+}
+
+type HistoryRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Empty for all conversations.
+	Conversation string `protobuf:"bytes,1,opt,name=conversation,proto3" json:"conversation,omitempty"`
+	// Only the last so many; default 50, at most 1,000.
+	Limit         uint32 `protobuf:"varint,2,opt,name=limit,proto3" json:"limit,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *HistoryRequest) Reset() {
+	*x = HistoryRequest{}
+	mi := &file_pipit_agent_v1_agent_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *HistoryRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*HistoryRequest) ProtoMessage() {}
+
+func (x *HistoryRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_pipit_agent_v1_agent_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use HistoryRequest.ProtoReflect.Descriptor instead.
+func (*HistoryRequest) Descriptor() ([]byte, []int) {
+	return file_pipit_agent_v1_agent_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *HistoryRequest) GetConversation() string {
+	if x != nil {
+		return x.Conversation
+	}
+	return ""
+}
+
+func (x *HistoryRequest) GetLimit() uint32 {
+	if x != nil {
+		return x.Limit
+	}
+	return 0
+}
+
+type HistoryResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Turns         []*Turn                `protobuf:"bytes,1,rep,name=turns,proto3" json:"turns,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *HistoryResponse) Reset() {
+	*x = HistoryResponse{}
+	mi := &file_pipit_agent_v1_agent_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *HistoryResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*HistoryResponse) ProtoMessage() {}
+
+func (x *HistoryResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_pipit_agent_v1_agent_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use HistoryResponse.ProtoReflect.Descriptor instead.
+func (*HistoryResponse) Descriptor() ([]byte, []int) {
+	return file_pipit_agent_v1_agent_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *HistoryResponse) GetTurns() []*Turn {
+	if x != nil {
+		return x.Turns
+	}
+	return nil
+}
+
+type Turn struct {
+	state        protoimpl.MessageState `protogen:"open.v1"`
+	Time         *timestamppb.Timestamp `protobuf:"bytes,1,opt,name=time,proto3" json:"time,omitempty"`
+	Conversation string                 `protobuf:"bytes,2,opt,name=conversation,proto3" json:"conversation,omitempty"`
+	Request      string                 `protobuf:"bytes,3,opt,name=request,proto3" json:"request,omitempty"`
+	// Empty if it was untrusted: what a tool fetched is not kept.
+	Reply         string   `protobuf:"bytes,4,opt,name=reply,proto3" json:"reply,omitempty"`
+	Status        Status   `protobuf:"varint,5,opt,name=status,proto3,enum=pipit.agent.v1.Status" json:"status,omitempty"`
+	Actions       []string `protobuf:"bytes,6,rep,name=actions,proto3" json:"actions,omitempty"`
+	Untrusted     bool     `protobuf:"varint,7,opt,name=untrusted,proto3" json:"untrusted,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Turn) Reset() {
+	*x = Turn{}
+	mi := &file_pipit_agent_v1_agent_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Turn) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Turn) ProtoMessage() {}
+
+func (x *Turn) ProtoReflect() protoreflect.Message {
+	mi := &file_pipit_agent_v1_agent_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Turn.ProtoReflect.Descriptor instead.
+func (*Turn) Descriptor() ([]byte, []int) {
+	return file_pipit_agent_v1_agent_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *Turn) GetTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Time
+	}
+	return nil
+}
+
+func (x *Turn) GetConversation() string {
+	if x != nil {
+		return x.Conversation
+	}
+	return ""
+}
+
+func (x *Turn) GetRequest() string {
+	if x != nil {
+		return x.Request
+	}
+	return ""
+}
+
+func (x *Turn) GetReply() string {
+	if x != nil {
+		return x.Reply
+	}
+	return ""
+}
+
+func (x *Turn) GetStatus() Status {
+	if x != nil {
+		return x.Status
+	}
+	return Status_STATUS_UNSPECIFIED
+}
+
+func (x *Turn) GetActions() []string {
+	if x != nil {
+		return x.Actions
+	}
+	return nil
+}
+
+func (x *Turn) GetUntrusted() bool {
+	if x != nil {
+		return x.Untrusted
+	}
+	return false
+}
+
+type ClearHistoryRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Empty for all conversations.
+	Conversation  string `protobuf:"bytes,1,opt,name=conversation,proto3" json:"conversation,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ClearHistoryRequest) Reset() {
+	*x = ClearHistoryRequest{}
+	mi := &file_pipit_agent_v1_agent_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ClearHistoryRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ClearHistoryRequest) ProtoMessage() {}
+
+func (x *ClearHistoryRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_pipit_agent_v1_agent_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ClearHistoryRequest.ProtoReflect.Descriptor instead.
+func (*ClearHistoryRequest) Descriptor() ([]byte, []int) {
+	return file_pipit_agent_v1_agent_proto_rawDescGZIP(), []int{11}
+}
+
+func (x *ClearHistoryRequest) GetConversation() string {
+	if x != nil {
+		return x.Conversation
+	}
+	return ""
+}
+
+type ClearHistoryResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// How many turns were erased.
+	Turns         uint32 `protobuf:"varint,1,opt,name=turns,proto3" json:"turns,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ClearHistoryResponse) Reset() {
+	*x = ClearHistoryResponse{}
+	mi := &file_pipit_agent_v1_agent_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ClearHistoryResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ClearHistoryResponse) ProtoMessage() {}
+
+func (x *ClearHistoryResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_pipit_agent_v1_agent_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ClearHistoryResponse.ProtoReflect.Descriptor instead.
+func (*ClearHistoryResponse) Descriptor() ([]byte, []int) {
+	return file_pipit_agent_v1_agent_proto_rawDescGZIP(), []int{12}
+}
+
+func (x *ClearHistoryResponse) GetTurns() uint32 {
+	if x != nil {
+		return x.Turns
+	}
+	return 0
+}
+
 var File_pipit_agent_v1_agent_proto protoreflect.FileDescriptor
 
 const file_pipit_agent_v1_agent_proto_rawDesc = "" +
 	"\n" +
-	"\x1apipit/agent/v1/agent.proto\x12\x0epipit.agent.v1\x1a\x1cgoogle/protobuf/struct.proto\"\x89\x01\n" +
+	"\x1apipit/agent/v1/agent.proto\x12\x0epipit.agent.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xad\x01\n" +
 	"\n" +
 	"AskRequest\x12\x12\n" +
 	"\x04text\x18\x01 \x01(\tR\x04text\x12\"\n" +
 	"\fconversation\x18\x02 \x01(\tR\fconversation\x12\x10\n" +
 	"\x03yes\x18\x03 \x01(\bR\x03yes\x121\n" +
-	"\arouting\x18\x04 \x01(\x0e2\x17.pipit.agent.v1.RoutingR\arouting\"_\n" +
+	"\arouting\x18\x04 \x01(\x0e2\x17.pipit.agent.v1.RoutingR\arouting\x12\"\n" +
+	"\falternatives\x18\x05 \x03(\tR\falternatives\"_\n" +
 	"\vAskResponse\x12\x16\n" +
 	"\x05delta\x18\x01 \x01(\tH\x00R\x05delta\x120\n" +
 	"\x06answer\x18\x02 \x01(\v2\x16.pipit.agent.v1.AnswerH\x00R\x06answerB\x06\n" +
-	"\x04part\"z\n" +
+	"\x04part\"\x90\x01\n" +
 	"\x06Answer\x12\x14\n" +
 	"\x05reply\x18\x01 \x01(\tR\x05reply\x12.\n" +
 	"\x06status\x18\x02 \x01(\x0e2\x16.pipit.agent.v1.StatusR\x06status\x12*\n" +
-	"\x05steps\x18\x03 \x03(\v2\x14.pipit.agent.v1.StepR\x05steps\"\x94\x01\n" +
+	"\x05steps\x18\x03 \x03(\v2\x14.pipit.agent.v1.StepR\x05steps\x12\x14\n" +
+	"\x05heard\x18\x04 \x01(\tR\x05heard\"\x94\x01\n" +
 	"\x04Step\x12\x16\n" +
 	"\x06action\x18\x01 \x01(\tR\x06action\x12/\n" +
 	"\x06params\x18\x02 \x01(\v2\x17.google.protobuf.StructR\x06params\x12\x12\n" +
 	"\x04tier\x18\x03 \x01(\tR\x04tier\x12/\n" +
-	"\x06result\x18\x04 \x01(\v2\x17.google.protobuf.StructR\x06result\"U\n" +
+	"\x06result\x18\x04 \x01(\v2\x17.google.protobuf.StructR\x06result\"y\n" +
 	"\fRouteRequest\x12\x12\n" +
 	"\x04text\x18\x01 \x01(\tR\x04text\x121\n" +
-	"\arouting\x18\x02 \x01(\x0e2\x17.pipit.agent.v1.RoutingR\arouting\"9\n" +
+	"\arouting\x18\x02 \x01(\x0e2\x17.pipit.agent.v1.RoutingR\arouting\x12\"\n" +
+	"\fconversation\x18\x03 \x01(\tR\fconversation\"\xe4\x01\n" +
 	"\rRouteResponse\x12(\n" +
-	"\x04step\x18\x01 \x01(\v2\x14.pipit.agent.v1.StepR\x04step*L\n" +
+	"\x04step\x18\x01 \x01(\v2\x14.pipit.agent.v1.StepR\x04step\x12\x14\n" +
+	"\x05whole\x18\x02 \x01(\bR\x05whole\x12)\n" +
+	"\x11ends_in_free_text\x18\x03 \x01(\bR\x0eendsInFreeText\x129\n" +
+	"\rfurther_steps\x18\x04 \x03(\v2\x14.pipit.agent.v1.StepR\ffurtherSteps\x12-\n" +
+	"\x04took\x18\x05 \x01(\v2\x19.google.protobuf.DurationR\x04took\"8\n" +
+	"\x11VocabularyRequest\x12#\n" +
+	"\rknown_version\x18\x01 \x01(\tR\fknownVersion\"^\n" +
+	"\x12VocabularyResponse\x12\x18\n" +
+	"\aversion\x18\x01 \x01(\tR\aversion\x12\x14\n" +
+	"\x05words\x18\x02 \x03(\tR\x05words\x12\x18\n" +
+	"\aphrases\x18\x03 \x03(\tR\aphrases\"J\n" +
+	"\x0eHistoryRequest\x12\"\n" +
+	"\fconversation\x18\x01 \x01(\tR\fconversation\x12\x14\n" +
+	"\x05limit\x18\x02 \x01(\rR\x05limit\"=\n" +
+	"\x0fHistoryResponse\x12*\n" +
+	"\x05turns\x18\x01 \x03(\v2\x14.pipit.agent.v1.TurnR\x05turns\"\xf2\x01\n" +
+	"\x04Turn\x12.\n" +
+	"\x04time\x18\x01 \x01(\v2\x1a.google.protobuf.TimestampR\x04time\x12\"\n" +
+	"\fconversation\x18\x02 \x01(\tR\fconversation\x12\x18\n" +
+	"\arequest\x18\x03 \x01(\tR\arequest\x12\x14\n" +
+	"\x05reply\x18\x04 \x01(\tR\x05reply\x12.\n" +
+	"\x06status\x18\x05 \x01(\x0e2\x16.pipit.agent.v1.StatusR\x06status\x12\x18\n" +
+	"\aactions\x18\x06 \x03(\tR\aactions\x12\x1c\n" +
+	"\tuntrusted\x18\a \x01(\bR\tuntrusted\"9\n" +
+	"\x13ClearHistoryRequest\x12\"\n" +
+	"\fconversation\x18\x01 \x01(\tR\fconversation\",\n" +
+	"\x14ClearHistoryResponse\x12\x14\n" +
+	"\x05turns\x18\x01 \x01(\rR\x05turns*g\n" +
 	"\aRouting\x12\x17\n" +
 	"\x13ROUTING_UNSPECIFIED\x10\x00\x12\x14\n" +
 	"\x10ROUTING_LLM_ONLY\x10\x01\x12\x12\n" +
-	"\x0eROUTING_NO_LLM\x10\x02*{\n" +
+	"\x0eROUTING_NO_LLM\x10\x02\x12\x19\n" +
+	"\x15ROUTING_TEMPLATE_ONLY\x10\x03*{\n" +
 	"\x06Status\x12\x16\n" +
 	"\x12STATUS_UNSPECIFIED\x10\x00\x12\x0f\n" +
 	"\vSTATUS_DONE\x10\x01\x12\x1d\n" +
 	"\x19STATUS_NEEDS_CONFIRMATION\x10\x02\x12\x16\n" +
 	"\x12STATUS_NEEDS_INPUT\x10\x03\x12\x11\n" +
-	"\rSTATUS_FAILED\x10\x042\x9b\x01\n" +
+	"\rSTATUS_FAILED\x10\x042\xa6\x03\n" +
 	"\fAgentService\x12@\n" +
 	"\x03Ask\x12\x1a.pipit.agent.v1.AskRequest\x1a\x1b.pipit.agent.v1.AskResponse0\x01\x12I\n" +
-	"\x05Route\x12\x1c.pipit.agent.v1.RouteRequest\x1a\x1d.pipit.agent.v1.RouteResponse\"\x03\x90\x02\x01B$Z\"pipit/proto/pipit/agent/v1;agentv1b\x06proto3"
+	"\x05Route\x12\x1c.pipit.agent.v1.RouteRequest\x1a\x1d.pipit.agent.v1.RouteResponse\"\x03\x90\x02\x01\x12X\n" +
+	"\n" +
+	"Vocabulary\x12!.pipit.agent.v1.VocabularyRequest\x1a\".pipit.agent.v1.VocabularyResponse\"\x03\x90\x02\x01\x12O\n" +
+	"\aHistory\x12\x1e.pipit.agent.v1.HistoryRequest\x1a\x1f.pipit.agent.v1.HistoryResponse\"\x03\x90\x02\x01\x12^\n" +
+	"\fClearHistory\x12#.pipit.agent.v1.ClearHistoryRequest\x1a$.pipit.agent.v1.ClearHistoryResponse\"\x03\x90\x02\x02B$Z\"pipit/proto/pipit/agent/v1;agentv1b\x06proto3"
 
 var (
 	file_pipit_agent_v1_agent_proto_rawDescOnce sync.Once
@@ -569,36 +1067,56 @@ func file_pipit_agent_v1_agent_proto_rawDescGZIP() []byte {
 }
 
 var file_pipit_agent_v1_agent_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_pipit_agent_v1_agent_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
+var file_pipit_agent_v1_agent_proto_msgTypes = make([]protoimpl.MessageInfo, 13)
 var file_pipit_agent_v1_agent_proto_goTypes = []any{
-	(Routing)(0),            // 0: pipit.agent.v1.Routing
-	(Status)(0),             // 1: pipit.agent.v1.Status
-	(*AskRequest)(nil),      // 2: pipit.agent.v1.AskRequest
-	(*AskResponse)(nil),     // 3: pipit.agent.v1.AskResponse
-	(*Answer)(nil),          // 4: pipit.agent.v1.Answer
-	(*Step)(nil),            // 5: pipit.agent.v1.Step
-	(*RouteRequest)(nil),    // 6: pipit.agent.v1.RouteRequest
-	(*RouteResponse)(nil),   // 7: pipit.agent.v1.RouteResponse
-	(*structpb.Struct)(nil), // 8: google.protobuf.Struct
+	(Routing)(0),                  // 0: pipit.agent.v1.Routing
+	(Status)(0),                   // 1: pipit.agent.v1.Status
+	(*AskRequest)(nil),            // 2: pipit.agent.v1.AskRequest
+	(*AskResponse)(nil),           // 3: pipit.agent.v1.AskResponse
+	(*Answer)(nil),                // 4: pipit.agent.v1.Answer
+	(*Step)(nil),                  // 5: pipit.agent.v1.Step
+	(*RouteRequest)(nil),          // 6: pipit.agent.v1.RouteRequest
+	(*RouteResponse)(nil),         // 7: pipit.agent.v1.RouteResponse
+	(*VocabularyRequest)(nil),     // 8: pipit.agent.v1.VocabularyRequest
+	(*VocabularyResponse)(nil),    // 9: pipit.agent.v1.VocabularyResponse
+	(*HistoryRequest)(nil),        // 10: pipit.agent.v1.HistoryRequest
+	(*HistoryResponse)(nil),       // 11: pipit.agent.v1.HistoryResponse
+	(*Turn)(nil),                  // 12: pipit.agent.v1.Turn
+	(*ClearHistoryRequest)(nil),   // 13: pipit.agent.v1.ClearHistoryRequest
+	(*ClearHistoryResponse)(nil),  // 14: pipit.agent.v1.ClearHistoryResponse
+	(*structpb.Struct)(nil),       // 15: google.protobuf.Struct
+	(*durationpb.Duration)(nil),   // 16: google.protobuf.Duration
+	(*timestamppb.Timestamp)(nil), // 17: google.protobuf.Timestamp
 }
 var file_pipit_agent_v1_agent_proto_depIdxs = []int32{
 	0,  // 0: pipit.agent.v1.AskRequest.routing:type_name -> pipit.agent.v1.Routing
 	4,  // 1: pipit.agent.v1.AskResponse.answer:type_name -> pipit.agent.v1.Answer
 	1,  // 2: pipit.agent.v1.Answer.status:type_name -> pipit.agent.v1.Status
 	5,  // 3: pipit.agent.v1.Answer.steps:type_name -> pipit.agent.v1.Step
-	8,  // 4: pipit.agent.v1.Step.params:type_name -> google.protobuf.Struct
-	8,  // 5: pipit.agent.v1.Step.result:type_name -> google.protobuf.Struct
+	15, // 4: pipit.agent.v1.Step.params:type_name -> google.protobuf.Struct
+	15, // 5: pipit.agent.v1.Step.result:type_name -> google.protobuf.Struct
 	0,  // 6: pipit.agent.v1.RouteRequest.routing:type_name -> pipit.agent.v1.Routing
 	5,  // 7: pipit.agent.v1.RouteResponse.step:type_name -> pipit.agent.v1.Step
-	2,  // 8: pipit.agent.v1.AgentService.Ask:input_type -> pipit.agent.v1.AskRequest
-	6,  // 9: pipit.agent.v1.AgentService.Route:input_type -> pipit.agent.v1.RouteRequest
-	3,  // 10: pipit.agent.v1.AgentService.Ask:output_type -> pipit.agent.v1.AskResponse
-	7,  // 11: pipit.agent.v1.AgentService.Route:output_type -> pipit.agent.v1.RouteResponse
-	10, // [10:12] is the sub-list for method output_type
-	8,  // [8:10] is the sub-list for method input_type
-	8,  // [8:8] is the sub-list for extension type_name
-	8,  // [8:8] is the sub-list for extension extendee
-	0,  // [0:8] is the sub-list for field type_name
+	5,  // 8: pipit.agent.v1.RouteResponse.further_steps:type_name -> pipit.agent.v1.Step
+	16, // 9: pipit.agent.v1.RouteResponse.took:type_name -> google.protobuf.Duration
+	12, // 10: pipit.agent.v1.HistoryResponse.turns:type_name -> pipit.agent.v1.Turn
+	17, // 11: pipit.agent.v1.Turn.time:type_name -> google.protobuf.Timestamp
+	1,  // 12: pipit.agent.v1.Turn.status:type_name -> pipit.agent.v1.Status
+	2,  // 13: pipit.agent.v1.AgentService.Ask:input_type -> pipit.agent.v1.AskRequest
+	6,  // 14: pipit.agent.v1.AgentService.Route:input_type -> pipit.agent.v1.RouteRequest
+	8,  // 15: pipit.agent.v1.AgentService.Vocabulary:input_type -> pipit.agent.v1.VocabularyRequest
+	10, // 16: pipit.agent.v1.AgentService.History:input_type -> pipit.agent.v1.HistoryRequest
+	13, // 17: pipit.agent.v1.AgentService.ClearHistory:input_type -> pipit.agent.v1.ClearHistoryRequest
+	3,  // 18: pipit.agent.v1.AgentService.Ask:output_type -> pipit.agent.v1.AskResponse
+	7,  // 19: pipit.agent.v1.AgentService.Route:output_type -> pipit.agent.v1.RouteResponse
+	9,  // 20: pipit.agent.v1.AgentService.Vocabulary:output_type -> pipit.agent.v1.VocabularyResponse
+	11, // 21: pipit.agent.v1.AgentService.History:output_type -> pipit.agent.v1.HistoryResponse
+	14, // 22: pipit.agent.v1.AgentService.ClearHistory:output_type -> pipit.agent.v1.ClearHistoryResponse
+	18, // [18:23] is the sub-list for method output_type
+	13, // [13:18] is the sub-list for method input_type
+	13, // [13:13] is the sub-list for extension type_name
+	13, // [13:13] is the sub-list for extension extendee
+	0,  // [0:13] is the sub-list for field type_name
 }
 
 func init() { file_pipit_agent_v1_agent_proto_init() }
@@ -616,7 +1134,7 @@ func file_pipit_agent_v1_agent_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_pipit_agent_v1_agent_proto_rawDesc), len(file_pipit_agent_v1_agent_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   6,
+			NumMessages:   13,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

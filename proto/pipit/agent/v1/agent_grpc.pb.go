@@ -19,8 +19,11 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	AgentService_Ask_FullMethodName   = "/pipit.agent.v1.AgentService/Ask"
-	AgentService_Route_FullMethodName = "/pipit.agent.v1.AgentService/Route"
+	AgentService_Ask_FullMethodName          = "/pipit.agent.v1.AgentService/Ask"
+	AgentService_Route_FullMethodName        = "/pipit.agent.v1.AgentService/Route"
+	AgentService_Vocabulary_FullMethodName   = "/pipit.agent.v1.AgentService/Vocabulary"
+	AgentService_History_FullMethodName      = "/pipit.agent.v1.AgentService/History"
+	AgentService_ClearHistory_FullMethodName = "/pipit.agent.v1.AgentService/ClearHistory"
 )
 
 // AgentServiceClient is the client API for AgentService service.
@@ -33,8 +36,14 @@ type AgentServiceClient interface {
 	// is always the `answer`. A tool or model that fails gives STATUS_FAILED.
 	// INVALID_ARGUMENT: the text is empty or longer than 8,192 bytes.
 	Ask(ctx context.Context, in *AskRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[AskResponse], error)
-	// Says where a request would go, taken alone. It runs nothing.
+	// Says where a request would go. It runs nothing.
 	Route(ctx context.Context, in *RouteRequest, opts ...grpc.CallOption) (*RouteResponse, error)
+	// Gives the words of the commands that the agent knows, for a recogniser's grammar.
+	Vocabulary(ctx context.Context, in *VocabularyRequest, opts ...grpc.CallOption) (*VocabularyResponse, error)
+	// Lists the turns that are still kept, oldest first.
+	History(ctx context.Context, in *HistoryRequest, opts ...grpc.CallOption) (*HistoryResponse, error)
+	// Erases turns, and whatever waits for an answer.
+	ClearHistory(ctx context.Context, in *ClearHistoryRequest, opts ...grpc.CallOption) (*ClearHistoryResponse, error)
 }
 
 type agentServiceClient struct {
@@ -74,6 +83,36 @@ func (c *agentServiceClient) Route(ctx context.Context, in *RouteRequest, opts .
 	return out, nil
 }
 
+func (c *agentServiceClient) Vocabulary(ctx context.Context, in *VocabularyRequest, opts ...grpc.CallOption) (*VocabularyResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(VocabularyResponse)
+	err := c.cc.Invoke(ctx, AgentService_Vocabulary_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *agentServiceClient) History(ctx context.Context, in *HistoryRequest, opts ...grpc.CallOption) (*HistoryResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(HistoryResponse)
+	err := c.cc.Invoke(ctx, AgentService_History_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *agentServiceClient) ClearHistory(ctx context.Context, in *ClearHistoryRequest, opts ...grpc.CallOption) (*ClearHistoryResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ClearHistoryResponse)
+	err := c.cc.Invoke(ctx, AgentService_ClearHistory_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // AgentServiceServer is the server API for AgentService service.
 // All implementations must embed UnimplementedAgentServiceServer
 // for forward compatibility.
@@ -84,8 +123,14 @@ type AgentServiceServer interface {
 	// is always the `answer`. A tool or model that fails gives STATUS_FAILED.
 	// INVALID_ARGUMENT: the text is empty or longer than 8,192 bytes.
 	Ask(*AskRequest, grpc.ServerStreamingServer[AskResponse]) error
-	// Says where a request would go, taken alone. It runs nothing.
+	// Says where a request would go. It runs nothing.
 	Route(context.Context, *RouteRequest) (*RouteResponse, error)
+	// Gives the words of the commands that the agent knows, for a recogniser's grammar.
+	Vocabulary(context.Context, *VocabularyRequest) (*VocabularyResponse, error)
+	// Lists the turns that are still kept, oldest first.
+	History(context.Context, *HistoryRequest) (*HistoryResponse, error)
+	// Erases turns, and whatever waits for an answer.
+	ClearHistory(context.Context, *ClearHistoryRequest) (*ClearHistoryResponse, error)
 	mustEmbedUnimplementedAgentServiceServer()
 }
 
@@ -101,6 +146,15 @@ func (UnimplementedAgentServiceServer) Ask(*AskRequest, grpc.ServerStreamingServ
 }
 func (UnimplementedAgentServiceServer) Route(context.Context, *RouteRequest) (*RouteResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Route not implemented")
+}
+func (UnimplementedAgentServiceServer) Vocabulary(context.Context, *VocabularyRequest) (*VocabularyResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method Vocabulary not implemented")
+}
+func (UnimplementedAgentServiceServer) History(context.Context, *HistoryRequest) (*HistoryResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method History not implemented")
+}
+func (UnimplementedAgentServiceServer) ClearHistory(context.Context, *ClearHistoryRequest) (*ClearHistoryResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ClearHistory not implemented")
 }
 func (UnimplementedAgentServiceServer) mustEmbedUnimplementedAgentServiceServer() {}
 func (UnimplementedAgentServiceServer) testEmbeddedByValue()                      {}
@@ -152,6 +206,60 @@ func _AgentService_Route_Handler(srv interface{}, ctx context.Context, dec func(
 	return interceptor(ctx, in, info, handler)
 }
 
+func _AgentService_Vocabulary_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(VocabularyRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(AgentServiceServer).Vocabulary(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: AgentService_Vocabulary_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(AgentServiceServer).Vocabulary(ctx, req.(*VocabularyRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _AgentService_History_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(HistoryRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(AgentServiceServer).History(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: AgentService_History_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(AgentServiceServer).History(ctx, req.(*HistoryRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _AgentService_ClearHistory_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ClearHistoryRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(AgentServiceServer).ClearHistory(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: AgentService_ClearHistory_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(AgentServiceServer).ClearHistory(ctx, req.(*ClearHistoryRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // AgentService_ServiceDesc is the grpc.ServiceDesc for AgentService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -162,6 +270,18 @@ var AgentService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "Route",
 			Handler:    _AgentService_Route_Handler,
+		},
+		{
+			MethodName: "Vocabulary",
+			Handler:    _AgentService_Vocabulary_Handler,
+		},
+		{
+			MethodName: "History",
+			Handler:    _AgentService_History_Handler,
+		},
+		{
+			MethodName: "ClearHistory",
+			Handler:    _AgentService_ClearHistory_Handler,
 		},
 	},
 	Streams: []grpc.StreamDesc{

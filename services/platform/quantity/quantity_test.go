@@ -1,0 +1,42 @@
+package quantity
+
+import (
+	"strings"
+	"testing"
+)
+
+func check(t *testing.T, read func([]string) (float64, bool), valid map[string]float64, invalid ...string) {
+	t.Helper()
+	for said, want := range valid {
+		if got, ok := read(strings.Fields(said)); !ok || got != want {
+			t.Errorf("%q is %v, %v; want %v", said, got, ok, want)
+		}
+	}
+	for _, said := range invalid {
+		if got, ok := read(strings.Fields(said)); ok {
+			t.Errorf("%q was read as %v", said, got)
+		}
+	}
+}
+
+func TestNumber(t *testing.T) {
+	check(t, Number, map[string]float64{
+		"0": 0, "zero": 0, "-4": -4, ".5": 0.5, "1,200.25": 1200.25, "two hundred and five": 205, "a thousand": 1000,
+		"nineteen hundred": 1900, "two million three hundred thousand and one": 2300001, "2.5 million": 2.5e6,
+		"a half": 0.5, "three quarters": 0.75, "one and a half": 1.5, "1 1/2": 1.5, "3/4": 0.75, "two dozen": 24,
+		"minus three point one four": -3.14, "point five": 0.5, "one point oh five": 1.05, "two point twenty five": 2.25,
+	}, "", "a", "and", "one twenty", "five five", "1,5", "1e5", "1/0", "point", "three point", "nan", "-", "two and", "minus", "1 2")
+}
+
+func TestDuration(t *testing.T) {
+	check(t, Duration, map[string]float64{
+		"90s": 90, "1h30m": 5400, "half an hour": 1800, "a half hour": 1800, "an hour and a half": 5400, "1.5 hours": 5400,
+		"one and a half minutes": 90, "two minutes and ten seconds": 130, "three quarters of an hour": 2700,
+		"a couple of minutes": 120, "one hour twenty": 4800, "five more minutes": 300,
+	}, "", "five", "minutes", "ten seconds two minutes", "-5 minutes", "five minutes and", "two an hour")
+}
+
+func TestOrdinal(t *testing.T) {
+	check(t, func(said []string) (float64, bool) { n, ok := Ordinal(said); return float64(n), ok },
+		map[string]float64{"1st": 1, "22nd": 22, "third": 3, "twenty first": 21}, "", "three", "0th", "two first", "3")
+}
