@@ -1,0 +1,116 @@
+package models
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+)
+
+var (
+	content    = bytes.Repeat([]byte("weights "), 50_000)
+	contentSum = fmt.Sprintf("%x", sha256.Sum256(content))
+	commit     = strings.Repeat("c", 40)
+)
+
+func quietInstaller(t *testing.T) Installer {
+	return Installer{Store{t.TempDir()}, t.Logf, func(string, int64) (func(int64), func()) { return func(int64) {}, func() {} }}
+}
+
+func serve(t *testing.T, handler http.HandlerFunc) string {
+	server := httptest.NewServer(handler)
+	t.Cleanup(server.Close)
+	t.Setenv("HF_ENDPOINT", server.URL+"/")
+	return server.URL
+}
+
+func TestADownloadThatBreaksOffResumes(t *testing.T) {
+	for name, honoursRange := range map[string]bool{"with ranges": true, "without": false} {
+		t.Run(name, func(t *testing.T) {
+			var ranges []string
+			url := serve(t, func(w http.ResponseWriter, r *http.Request) {
+				if ranges = append(ranges, r.Header.Get("Range")); len(ranges) == 1 {
+					w.Header().Set("Content-Length", fmt.Sprint(len(content)))
+					_, _ = w.Write(content[:100_000])
+					return
+				}
+				if !honoursRange {
+					r.Header.Del("Range")
+				}
+				http.ServeContent(w, r, "", time.Time{}, bytes.NewReader(content))
+			})
+			path := filepath.Join(t.TempDir(), "model.gguf")
+			err := quietInstaller(t).download(t.Context(), url, path, contentSum)
+			if got, _ := os.ReadFile(path); err != nil || !bytes.Equal(got, content) || !slices.Equal(ranges, []string{"", "bytes=100000-"}) {
+				t.Errorf("got %d bytes by %q: %v", len(got), ranges, err)
+			}
+		})
+	}
+}
+
+func TestAWrongDownloadIsNotKept(t *testing.T) {
+	url := serve(t, func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte("a sign-in page")) })
+	folder := t.TempDir()
+	err := quietInstaller(t).download(t.Context(), url, filepath.Join(folder, "model.gguf"), contentSum)
+	if left, _ := os.ReadDir(folder); err == nil || !strings.Contains(err.Error(), "SHA-256") || len(left) > 0 {
+		t.Errorf("got %v, leaving %v", err, left)
+	}
+}
+
+func TestTheChecksumIsReadFromTheHubsRedirect(t *testing.T) {
+	var url string
+	url = serve(t, func(w http.ResponseWriter, r *http.Request) {
+		switch r.URL.Path {
+		case "/old/name/resolve/main/m.gguf":
+			http.Redirect(w, r, "/new/name/resolve/main/m.gguf", http.StatusTemporaryRedirect)
+		case "/new/name/resolve/main/m.gguf":
+			w.Header().Set("X-Repo-Commit", commit)
+			w.Header().Set("X-Linked-Etag", `"`+contentSum+`"`)
+			http.Redirect(w, r, url+"/cdn", http.StatusFound)
+		default:
+			w.Header().Set("X-Repo-Commit", commit)
+			w.Header().Set("ETag", `"`+commit+`"`) // a git hash, which is no SHA-256
+		}
+	})
+	if revision, sum, err := stated(t.Context(), "old/name", "m.gguf"); revision != commit || sum != contentSum || err != nil {
+		t.Errorf("got %s, %s, %v", revision, sum, err)
+	}
+	if _, _, err := stated(t.Context(), "plain/file", "m.gguf"); err == nil {
+		t.Error("a file without a stated SHA-256 was accepted")
+	}
+}
+
+func TestOnlyARefusalMovesOnToTheNextModel(t *testing.T) {
+	entries := []Entry{
+		{Name: "best", Repository: "x/best", Files: []File{{Name: "m.gguf"}}},
+		{Name: "next", Repository: "x/next", Files: []File{{Name: "m.gguf"}}},
+	}
+	for code, movesOn := range map[int]bool{403: true, 404: true, 429: false, 503: false} {
+		triedNext := false
+		serve(t, func(w http.ResponseWriter, r *http.Request) {
+			triedNext = triedNext || strings.Contains(r.URL.Path, "next")
+			w.WriteHeader(code)
+		})
+		in := quietInstaller(t)
+		_, err := in.PullBest(t.Context(), entries)
+		if err == nil || triedNext != movesOn || errors.Is(err, ErrRefused) != movesOn || len(in.Store.Installed()) > 0 {
+			t.Errorf("after %d: tried the next: %v; %v", code, triedNext, err)
+		}
+	}
+}
+
+func TestNothingIsDownloadedWithoutRoomForIt(t *testing.T) {
+	serve(t, func(http.ResponseWriter, *http.Request) { t.Error("the hub was asked") })
+	_, err := quietInstaller(t).Pull(t.Context(), Entry{Name: "huge", DownloadMB: 1e11, Repository: "x/huge", Files: []File{{Name: "m.gguf"}}})
+	if err == nil || !strings.Contains(err.Error(), "MB are free") {
+		t.Errorf("got %v", err)
+	}
+}
