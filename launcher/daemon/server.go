@@ -14,6 +14,7 @@ import (
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
+	"pipit/launcher/battery"
 	"pipit/launcher/config"
 	"pipit/launcher/events"
 	"pipit/launcher/supervisor"
@@ -30,6 +31,7 @@ type server struct {
 	settings atomic.Pointer[settings.File]
 	services []*supervisor.Service
 	events   events.Ring
+	battery  battery.Gauge
 	shutdown func()
 	stopped  chan struct{} // closed once the services are gone
 }
@@ -121,6 +123,12 @@ func (s *server) SetWake(_ context.Context, request *launcherv1.SetWakeRequest) 
 	}
 	service.SetWake(at)
 	return &launcherv1.SetWakeResponse{}, nil
+}
+
+func (s *server) CheckBatch(context.Context, *launcherv1.CheckBatchRequest) (*launcherv1.CheckBatchResponse, error) {
+	limits := s.settings.Load().Launcher
+	reason := s.battery.State().Objection(limits.BatteryLow, limits.BatteryHot)
+	return &launcherv1.CheckBatchResponse{Wait: reason != "", Reason: reason}, nil
 }
 
 func (s *server) Publish(_ context.Context, request *launcherv1.PublishRequest) (*launcherv1.PublishResponse, error) {

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"syscall"
 
 	"github.com/adrg/xdg"
@@ -28,8 +29,11 @@ const (
 	Feeds    = "feeds"
 )
 
+// Voice names the voice loop, which the launcher keeps running but which has no socket.
+const Voice = "voice"
+
 // Services lists what the launcher runs, in the order that status shows.
-var Services = []string{Agent, LLM, STT, TTS, Tools, Schedule}
+var Services = []string{Agent, LLM, Embed, STT, TTS, Tools, Schedule, Swarm, Feeds}
 
 // A socket's path holds 107 bytes, and the longest name under Run is a plugin's.
 const longestRunFolder = 107 - len("/plugins/plugin4294967295")
@@ -76,10 +80,23 @@ func HomeAt(root string) Home {
 	}
 }
 
+const termuxPrefix = "/data/data/com.termux/files/usr"
+
+// TermuxPrefix is Termux's $PREFIX, or "" outside Termux.
+func TermuxPrefix() string {
+	if prefix := os.Getenv("PREFIX"); strings.HasSuffix(prefix, "com.termux/files/usr") {
+		return prefix
+	}
+	if runtime.GOOS == "android" {
+		return termuxPrefix
+	}
+	return ""
+}
+
 // SystemTemp ignores TMPDIR, so that a boot script and a shell agree on it.
 func SystemTemp() string {
 	if runtime.GOOS == "android" {
-		return "/data/data/com.termux/files/usr/tmp"
+		return filepath.Join(TermuxPrefix(), "tmp")
 	}
 	return "/tmp"
 }

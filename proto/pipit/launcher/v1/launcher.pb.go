@@ -60,9 +60,16 @@ func (*StatusRequest) Descriptor() ([]byte, []int) {
 }
 
 type StatusResponse struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	LauncherPid   int32                  `protobuf:"varint,1,opt,name=launcher_pid,json=launcherPid,proto3" json:"launcher_pid,omitempty"`
-	Services      []*ServiceStatus       `protobuf:"bytes,2,rep,name=services,proto3" json:"services,omitempty"`
+	state       protoimpl.MessageState `protogen:"open.v1"`
+	LauncherPid int32                  `protobuf:"varint,1,opt,name=launcher_pid,json=launcherPid,proto3" json:"launcher_pid,omitempty"`
+	// The voice loop is among them, as "voice", while it is set to listen.
+	Services []*ServiceStatus `protobuf:"bytes,2,rep,name=services,proto3" json:"services,omitempty"`
+	// What pipit may still take before it sheds work; negative while it does.
+	MemoryRoomBytes int64 `protobuf:"varint,3,opt,name=memory_room_bytes,json=memoryRoomBytes,proto3" json:"memory_room_bytes,omitempty"`
+	// pipit's processes: the launcher, the services and all that those started.
+	Processes int32 `protobuf:"varint,4,opt,name=processes,proto3" json:"processes,omitempty"`
+	// What needs the user's attention, such as a full disk.
+	Warnings      []string `protobuf:"bytes,5,rep,name=warnings,proto3" json:"warnings,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -111,6 +118,27 @@ func (x *StatusResponse) GetServices() []*ServiceStatus {
 	return nil
 }
 
+func (x *StatusResponse) GetMemoryRoomBytes() int64 {
+	if x != nil {
+		return x.MemoryRoomBytes
+	}
+	return 0
+}
+
+func (x *StatusResponse) GetProcesses() int32 {
+	if x != nil {
+		return x.Processes
+	}
+	return 0
+}
+
+func (x *StatusResponse) GetWarnings() []string {
+	if x != nil {
+		return x.Warnings
+	}
+	return nil
+}
+
 type ServiceStatus struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Name  string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
@@ -129,7 +157,11 @@ type ServiceStatus struct {
 	// The model that it runs, if it runs one.
 	Model string `protobuf:"bytes,9,opt,name=model,proto3" json:"model,omitempty"`
 	// The CPU features that its native library uses, such as "AVX2" or "DOTPROD".
-	CpuFeatures   []string `protobuf:"bytes,10,rep,name=cpu_features,json=cpuFeatures,proto3" json:"cpu_features,omitempty"`
+	CpuFeatures []string `protobuf:"bytes,10,rep,name=cpu_features,json=cpuFeatures,proto3" json:"cpu_features,omitempty"`
+	// The resident memory past which it is killed; 0 unless running.
+	LimitBytes int64 `protobuf:"varint,11,opt,name=limit_bytes,json=limitBytes,proto3" json:"limit_bytes,omitempty"`
+	// How this run differs from what was configured, such as a smaller model.
+	Note          string `protobuf:"bytes,12,opt,name=note,proto3" json:"note,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -232,6 +264,20 @@ func (x *ServiceStatus) GetCpuFeatures() []string {
 		return x.CpuFeatures
 	}
 	return nil
+}
+
+func (x *ServiceStatus) GetLimitBytes() int64 {
+	if x != nil {
+		return x.LimitBytes
+	}
+	return 0
+}
+
+func (x *ServiceStatus) GetNote() string {
+	if x != nil {
+		return x.Note
+	}
+	return ""
 }
 
 type ShutdownRequest struct {
@@ -708,6 +754,95 @@ func (*SetWakeResponse) Descriptor() ([]byte, []int) {
 	return file_pipit_launcher_v1_launcher_proto_rawDescGZIP(), []int{14}
 }
 
+type CheckBatchRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CheckBatchRequest) Reset() {
+	*x = CheckBatchRequest{}
+	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[15]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CheckBatchRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CheckBatchRequest) ProtoMessage() {}
+
+func (x *CheckBatchRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[15]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CheckBatchRequest.ProtoReflect.Descriptor instead.
+func (*CheckBatchRequest) Descriptor() ([]byte, []int) {
+	return file_pipit_launcher_v1_launcher_proto_rawDescGZIP(), []int{15}
+}
+
+type CheckBatchResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Wait  bool                   `protobuf:"varint,1,opt,name=wait,proto3" json:"wait,omitempty"`
+	// For the user, such as "the battery is at 12%". Empty unless `wait`.
+	Reason        string `protobuf:"bytes,2,opt,name=reason,proto3" json:"reason,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CheckBatchResponse) Reset() {
+	*x = CheckBatchResponse{}
+	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[16]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CheckBatchResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CheckBatchResponse) ProtoMessage() {}
+
+func (x *CheckBatchResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[16]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CheckBatchResponse.ProtoReflect.Descriptor instead.
+func (*CheckBatchResponse) Descriptor() ([]byte, []int) {
+	return file_pipit_launcher_v1_launcher_proto_rawDescGZIP(), []int{16}
+}
+
+func (x *CheckBatchResponse) GetWait() bool {
+	if x != nil {
+		return x.Wait
+	}
+	return false
+}
+
+func (x *CheckBatchResponse) GetReason() string {
+	if x != nil {
+		return x.Reason
+	}
+	return ""
+}
+
 // One step of pipit's work. Events reach the logs, so they never hold a
 // transcript, a message body or a secret.
 type Event struct {
@@ -729,7 +864,7 @@ type Event struct {
 
 func (x *Event) Reset() {
 	*x = Event{}
-	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[15]
+	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -741,7 +876,7 @@ func (x *Event) String() string {
 func (*Event) ProtoMessage() {}
 
 func (x *Event) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[15]
+	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -754,7 +889,7 @@ func (x *Event) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Event.ProtoReflect.Descriptor instead.
 func (*Event) Descriptor() ([]byte, []int) {
-	return file_pipit_launcher_v1_launcher_proto_rawDescGZIP(), []int{15}
+	return file_pipit_launcher_v1_launcher_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *Event) GetSequence() uint64 {
@@ -808,7 +943,7 @@ type PublishRequest struct {
 
 func (x *PublishRequest) Reset() {
 	*x = PublishRequest{}
-	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[16]
+	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -820,7 +955,7 @@ func (x *PublishRequest) String() string {
 func (*PublishRequest) ProtoMessage() {}
 
 func (x *PublishRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[16]
+	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -833,7 +968,7 @@ func (x *PublishRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PublishRequest.ProtoReflect.Descriptor instead.
 func (*PublishRequest) Descriptor() ([]byte, []int) {
-	return file_pipit_launcher_v1_launcher_proto_rawDescGZIP(), []int{16}
+	return file_pipit_launcher_v1_launcher_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *PublishRequest) GetEvent() *Event {
@@ -851,7 +986,7 @@ type PublishResponse struct {
 
 func (x *PublishResponse) Reset() {
 	*x = PublishResponse{}
-	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[17]
+	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -863,7 +998,7 @@ func (x *PublishResponse) String() string {
 func (*PublishResponse) ProtoMessage() {}
 
 func (x *PublishResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[17]
+	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -876,7 +1011,7 @@ func (x *PublishResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PublishResponse.ProtoReflect.Descriptor instead.
 func (*PublishResponse) Descriptor() ([]byte, []int) {
-	return file_pipit_launcher_v1_launcher_proto_rawDescGZIP(), []int{17}
+	return file_pipit_launcher_v1_launcher_proto_rawDescGZIP(), []int{19}
 }
 
 type WatchRequest struct {
@@ -891,7 +1026,7 @@ type WatchRequest struct {
 
 func (x *WatchRequest) Reset() {
 	*x = WatchRequest{}
-	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[18]
+	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -903,7 +1038,7 @@ func (x *WatchRequest) String() string {
 func (*WatchRequest) ProtoMessage() {}
 
 func (x *WatchRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[18]
+	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -916,7 +1051,7 @@ func (x *WatchRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchRequest.ProtoReflect.Descriptor instead.
 func (*WatchRequest) Descriptor() ([]byte, []int) {
-	return file_pipit_launcher_v1_launcher_proto_rawDescGZIP(), []int{18}
+	return file_pipit_launcher_v1_launcher_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *WatchRequest) GetRecent() uint32 {
@@ -942,7 +1077,7 @@ type WatchResponse struct {
 
 func (x *WatchResponse) Reset() {
 	*x = WatchResponse{}
-	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[19]
+	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -954,7 +1089,7 @@ func (x *WatchResponse) String() string {
 func (*WatchResponse) ProtoMessage() {}
 
 func (x *WatchResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[19]
+	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -967,7 +1102,7 @@ func (x *WatchResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchResponse.ProtoReflect.Descriptor instead.
 func (*WatchResponse) Descriptor() ([]byte, []int) {
-	return file_pipit_launcher_v1_launcher_proto_rawDescGZIP(), []int{19}
+	return file_pipit_launcher_v1_launcher_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *WatchResponse) GetEvent() *Event {
@@ -982,10 +1117,13 @@ var File_pipit_launcher_v1_launcher_proto protoreflect.FileDescriptor
 const file_pipit_launcher_v1_launcher_proto_rawDesc = "" +
 	"\n" +
 	" pipit/launcher/v1/launcher.proto\x12\x11pipit.launcher.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x0f\n" +
-	"\rStatusRequest\"q\n" +
+	"\rStatusRequest\"\xd7\x01\n" +
 	"\x0eStatusResponse\x12!\n" +
 	"\flauncher_pid\x18\x01 \x01(\x05R\vlauncherPid\x12<\n" +
-	"\bservices\x18\x02 \x03(\v2 .pipit.launcher.v1.ServiceStatusR\bservices\"\x88\x02\n" +
+	"\bservices\x18\x02 \x03(\v2 .pipit.launcher.v1.ServiceStatusR\bservices\x12*\n" +
+	"\x11memory_room_bytes\x18\x03 \x01(\x03R\x0fmemoryRoomBytes\x12\x1c\n" +
+	"\tprocesses\x18\x04 \x01(\x05R\tprocesses\x12\x1a\n" +
+	"\bwarnings\x18\x05 \x03(\tR\bwarnings\"\xbd\x02\n" +
 	"\rServiceStatus\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
 	"\x05state\x18\x02 \x01(\tR\x05state\x12\x10\n" +
@@ -998,7 +1136,10 @@ const file_pipit_launcher_v1_launcher_proto_rawDesc = "" +
 	"last_error\x18\b \x01(\tR\tlastError\x12\x14\n" +
 	"\x05model\x18\t \x01(\tR\x05model\x12!\n" +
 	"\fcpu_features\x18\n" +
-	" \x03(\tR\vcpuFeatures\"\x11\n" +
+	" \x03(\tR\vcpuFeatures\x12\x1f\n" +
+	"\vlimit_bytes\x18\v \x01(\x03R\n" +
+	"limitBytes\x12\x12\n" +
+	"\x04note\x18\f \x01(\tR\x04note\"\x11\n" +
 	"\x0fShutdownRequest\"\x12\n" +
 	"\x10ShutdownResponse\"\x0f\n" +
 	"\rReloadRequest\"\x10\n" +
@@ -1015,7 +1156,11 @@ const file_pipit_launcher_v1_launcher_proto_rawDesc = "" +
 	"\x0eSetWakeRequest\x12\x18\n" +
 	"\aservice\x18\x01 \x01(\tR\aservice\x12*\n" +
 	"\x02at\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x02at\"\x11\n" +
-	"\x0fSetWakeResponse\"\xce\x01\n" +
+	"\x0fSetWakeResponse\"\x13\n" +
+	"\x11CheckBatchRequest\"@\n" +
+	"\x12CheckBatchResponse\x12\x12\n" +
+	"\x04wait\x18\x01 \x01(\bR\x04wait\x12\x16\n" +
+	"\x06reason\x18\x02 \x01(\tR\x06reason\"\xce\x01\n" +
 	"\x05Event\x12\x1a\n" +
 	"\bsequence\x18\x01 \x01(\x04R\bsequence\x12.\n" +
 	"\x04time\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x04time\x12\x16\n" +
@@ -1030,7 +1175,7 @@ const file_pipit_launcher_v1_launcher_proto_rawDesc = "" +
 	"\x06recent\x18\x01 \x01(\rR\x06recent\x12\x16\n" +
 	"\x06follow\x18\x02 \x01(\bR\x06follow\"?\n" +
 	"\rWatchResponse\x12.\n" +
-	"\x05event\x18\x01 \x01(\v2\x18.pipit.launcher.v1.EventR\x05event2\x9b\x06\n" +
+	"\x05event\x18\x01 \x01(\v2\x18.pipit.launcher.v1.EventR\x05event2\xfb\x06\n" +
 	"\x0fLauncherService\x12R\n" +
 	"\x06Status\x12 .pipit.launcher.v1.StatusRequest\x1a!.pipit.launcher.v1.StatusResponse\"\x03\x90\x02\x01\x12S\n" +
 	"\bShutdown\x12\".pipit.launcher.v1.ShutdownRequest\x1a#.pipit.launcher.v1.ShutdownResponse\x12R\n" +
@@ -1038,7 +1183,9 @@ const file_pipit_launcher_v1_launcher_proto_rawDesc = "" +
 	"\x0eClientSettings\x12(.pipit.launcher.v1.ClientSettingsRequest\x1a).pipit.launcher.v1.ClientSettingsResponse\"\x03\x90\x02\x01\x12G\n" +
 	"\x04Stop\x12\x1e.pipit.launcher.v1.StopRequest\x1a\x1f.pipit.launcher.v1.StopResponse\x12_\n" +
 	"\fReleaseModel\x12&.pipit.launcher.v1.ReleaseModelRequest\x1a'.pipit.launcher.v1.ReleaseModelResponse\x12U\n" +
-	"\aSetWake\x12!.pipit.launcher.v1.SetWakeRequest\x1a\".pipit.launcher.v1.SetWakeResponse\"\x03\x90\x02\x02\x12P\n" +
+	"\aSetWake\x12!.pipit.launcher.v1.SetWakeRequest\x1a\".pipit.launcher.v1.SetWakeResponse\"\x03\x90\x02\x02\x12^\n" +
+	"\n" +
+	"CheckBatch\x12$.pipit.launcher.v1.CheckBatchRequest\x1a%.pipit.launcher.v1.CheckBatchResponse\"\x03\x90\x02\x01\x12P\n" +
 	"\aPublish\x12!.pipit.launcher.v1.PublishRequest\x1a\".pipit.launcher.v1.PublishResponse\x12L\n" +
 	"\x05Watch\x12\x1f.pipit.launcher.v1.WatchRequest\x1a .pipit.launcher.v1.WatchResponse0\x01B*Z(pipit/proto/pipit/launcher/v1;launcherv1b\x06proto3"
 
@@ -1054,7 +1201,7 @@ func file_pipit_launcher_v1_launcher_proto_rawDescGZIP() []byte {
 	return file_pipit_launcher_v1_launcher_proto_rawDescData
 }
 
-var file_pipit_launcher_v1_launcher_proto_msgTypes = make([]protoimpl.MessageInfo, 20)
+var file_pipit_launcher_v1_launcher_proto_msgTypes = make([]protoimpl.MessageInfo, 22)
 var file_pipit_launcher_v1_launcher_proto_goTypes = []any{
 	(*StatusRequest)(nil),          // 0: pipit.launcher.v1.StatusRequest
 	(*StatusResponse)(nil),         // 1: pipit.launcher.v1.StatusResponse
@@ -1071,21 +1218,23 @@ var file_pipit_launcher_v1_launcher_proto_goTypes = []any{
 	(*ReleaseModelResponse)(nil),   // 12: pipit.launcher.v1.ReleaseModelResponse
 	(*SetWakeRequest)(nil),         // 13: pipit.launcher.v1.SetWakeRequest
 	(*SetWakeResponse)(nil),        // 14: pipit.launcher.v1.SetWakeResponse
-	(*Event)(nil),                  // 15: pipit.launcher.v1.Event
-	(*PublishRequest)(nil),         // 16: pipit.launcher.v1.PublishRequest
-	(*PublishResponse)(nil),        // 17: pipit.launcher.v1.PublishResponse
-	(*WatchRequest)(nil),           // 18: pipit.launcher.v1.WatchRequest
-	(*WatchResponse)(nil),          // 19: pipit.launcher.v1.WatchResponse
-	(*timestamppb.Timestamp)(nil),  // 20: google.protobuf.Timestamp
-	(*durationpb.Duration)(nil),    // 21: google.protobuf.Duration
+	(*CheckBatchRequest)(nil),      // 15: pipit.launcher.v1.CheckBatchRequest
+	(*CheckBatchResponse)(nil),     // 16: pipit.launcher.v1.CheckBatchResponse
+	(*Event)(nil),                  // 17: pipit.launcher.v1.Event
+	(*PublishRequest)(nil),         // 18: pipit.launcher.v1.PublishRequest
+	(*PublishResponse)(nil),        // 19: pipit.launcher.v1.PublishResponse
+	(*WatchRequest)(nil),           // 20: pipit.launcher.v1.WatchRequest
+	(*WatchResponse)(nil),          // 21: pipit.launcher.v1.WatchResponse
+	(*timestamppb.Timestamp)(nil),  // 22: google.protobuf.Timestamp
+	(*durationpb.Duration)(nil),    // 23: google.protobuf.Duration
 }
 var file_pipit_launcher_v1_launcher_proto_depIdxs = []int32{
 	2,  // 0: pipit.launcher.v1.StatusResponse.services:type_name -> pipit.launcher.v1.ServiceStatus
-	20, // 1: pipit.launcher.v1.SetWakeRequest.at:type_name -> google.protobuf.Timestamp
-	20, // 2: pipit.launcher.v1.Event.time:type_name -> google.protobuf.Timestamp
-	21, // 3: pipit.launcher.v1.Event.duration:type_name -> google.protobuf.Duration
-	15, // 4: pipit.launcher.v1.PublishRequest.event:type_name -> pipit.launcher.v1.Event
-	15, // 5: pipit.launcher.v1.WatchResponse.event:type_name -> pipit.launcher.v1.Event
+	22, // 1: pipit.launcher.v1.SetWakeRequest.at:type_name -> google.protobuf.Timestamp
+	22, // 2: pipit.launcher.v1.Event.time:type_name -> google.protobuf.Timestamp
+	23, // 3: pipit.launcher.v1.Event.duration:type_name -> google.protobuf.Duration
+	17, // 4: pipit.launcher.v1.PublishRequest.event:type_name -> pipit.launcher.v1.Event
+	17, // 5: pipit.launcher.v1.WatchResponse.event:type_name -> pipit.launcher.v1.Event
 	0,  // 6: pipit.launcher.v1.LauncherService.Status:input_type -> pipit.launcher.v1.StatusRequest
 	3,  // 7: pipit.launcher.v1.LauncherService.Shutdown:input_type -> pipit.launcher.v1.ShutdownRequest
 	5,  // 8: pipit.launcher.v1.LauncherService.Reload:input_type -> pipit.launcher.v1.ReloadRequest
@@ -1093,19 +1242,21 @@ var file_pipit_launcher_v1_launcher_proto_depIdxs = []int32{
 	9,  // 10: pipit.launcher.v1.LauncherService.Stop:input_type -> pipit.launcher.v1.StopRequest
 	11, // 11: pipit.launcher.v1.LauncherService.ReleaseModel:input_type -> pipit.launcher.v1.ReleaseModelRequest
 	13, // 12: pipit.launcher.v1.LauncherService.SetWake:input_type -> pipit.launcher.v1.SetWakeRequest
-	16, // 13: pipit.launcher.v1.LauncherService.Publish:input_type -> pipit.launcher.v1.PublishRequest
-	18, // 14: pipit.launcher.v1.LauncherService.Watch:input_type -> pipit.launcher.v1.WatchRequest
-	1,  // 15: pipit.launcher.v1.LauncherService.Status:output_type -> pipit.launcher.v1.StatusResponse
-	4,  // 16: pipit.launcher.v1.LauncherService.Shutdown:output_type -> pipit.launcher.v1.ShutdownResponse
-	6,  // 17: pipit.launcher.v1.LauncherService.Reload:output_type -> pipit.launcher.v1.ReloadResponse
-	8,  // 18: pipit.launcher.v1.LauncherService.ClientSettings:output_type -> pipit.launcher.v1.ClientSettingsResponse
-	10, // 19: pipit.launcher.v1.LauncherService.Stop:output_type -> pipit.launcher.v1.StopResponse
-	12, // 20: pipit.launcher.v1.LauncherService.ReleaseModel:output_type -> pipit.launcher.v1.ReleaseModelResponse
-	14, // 21: pipit.launcher.v1.LauncherService.SetWake:output_type -> pipit.launcher.v1.SetWakeResponse
-	17, // 22: pipit.launcher.v1.LauncherService.Publish:output_type -> pipit.launcher.v1.PublishResponse
-	19, // 23: pipit.launcher.v1.LauncherService.Watch:output_type -> pipit.launcher.v1.WatchResponse
-	15, // [15:24] is the sub-list for method output_type
-	6,  // [6:15] is the sub-list for method input_type
+	15, // 13: pipit.launcher.v1.LauncherService.CheckBatch:input_type -> pipit.launcher.v1.CheckBatchRequest
+	18, // 14: pipit.launcher.v1.LauncherService.Publish:input_type -> pipit.launcher.v1.PublishRequest
+	20, // 15: pipit.launcher.v1.LauncherService.Watch:input_type -> pipit.launcher.v1.WatchRequest
+	1,  // 16: pipit.launcher.v1.LauncherService.Status:output_type -> pipit.launcher.v1.StatusResponse
+	4,  // 17: pipit.launcher.v1.LauncherService.Shutdown:output_type -> pipit.launcher.v1.ShutdownResponse
+	6,  // 18: pipit.launcher.v1.LauncherService.Reload:output_type -> pipit.launcher.v1.ReloadResponse
+	8,  // 19: pipit.launcher.v1.LauncherService.ClientSettings:output_type -> pipit.launcher.v1.ClientSettingsResponse
+	10, // 20: pipit.launcher.v1.LauncherService.Stop:output_type -> pipit.launcher.v1.StopResponse
+	12, // 21: pipit.launcher.v1.LauncherService.ReleaseModel:output_type -> pipit.launcher.v1.ReleaseModelResponse
+	14, // 22: pipit.launcher.v1.LauncherService.SetWake:output_type -> pipit.launcher.v1.SetWakeResponse
+	16, // 23: pipit.launcher.v1.LauncherService.CheckBatch:output_type -> pipit.launcher.v1.CheckBatchResponse
+	19, // 24: pipit.launcher.v1.LauncherService.Publish:output_type -> pipit.launcher.v1.PublishResponse
+	21, // 25: pipit.launcher.v1.LauncherService.Watch:output_type -> pipit.launcher.v1.WatchResponse
+	16, // [16:26] is the sub-list for method output_type
+	6,  // [6:16] is the sub-list for method input_type
 	6,  // [6:6] is the sub-list for extension type_name
 	6,  // [6:6] is the sub-list for extension extendee
 	0,  // [0:6] is the sub-list for field type_name
@@ -1122,7 +1273,7 @@ func file_pipit_launcher_v1_launcher_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_pipit_launcher_v1_launcher_proto_rawDesc), len(file_pipit_launcher_v1_launcher_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   20,
+			NumMessages:   22,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

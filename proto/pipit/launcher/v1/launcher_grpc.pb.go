@@ -26,6 +26,7 @@ const (
 	LauncherService_Stop_FullMethodName           = "/pipit.launcher.v1.LauncherService/Stop"
 	LauncherService_ReleaseModel_FullMethodName   = "/pipit.launcher.v1.LauncherService/ReleaseModel"
 	LauncherService_SetWake_FullMethodName        = "/pipit.launcher.v1.LauncherService/SetWake"
+	LauncherService_CheckBatch_FullMethodName     = "/pipit.launcher.v1.LauncherService/CheckBatch"
 	LauncherService_Publish_FullMethodName        = "/pipit.launcher.v1.LauncherService/Publish"
 	LauncherService_Watch_FullMethodName          = "/pipit.launcher.v1.LauncherService/Watch"
 )
@@ -55,6 +56,10 @@ type LauncherServiceClient interface {
 	// Sets the wall-clock time by which a service must be running, replacing the
 	// earlier one.
 	SetWake(ctx context.Context, in *SetWakeRequest, opts ...grpc.CallOption) (*SetWakeResponse, error)
+	// Says whether work that nobody is waiting for should be put off: the battery
+	// is low or hot, or memory is short. Ask before each batch. It answers within
+	// a second, and from a reading of the battery up to a minute old.
+	CheckBatch(ctx context.Context, in *CheckBatchRequest, opts ...grpc.CallOption) (*CheckBatchResponse, error)
 	// Adds an event to the stream.
 	Publish(ctx context.Context, in *PublishRequest, opts ...grpc.CallOption) (*PublishResponse, error)
 	// Streams events. The launcher keeps the last 1,024; a watcher that falls
@@ -140,6 +145,16 @@ func (c *launcherServiceClient) SetWake(ctx context.Context, in *SetWakeRequest,
 	return out, nil
 }
 
+func (c *launcherServiceClient) CheckBatch(ctx context.Context, in *CheckBatchRequest, opts ...grpc.CallOption) (*CheckBatchResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(CheckBatchResponse)
+	err := c.cc.Invoke(ctx, LauncherService_CheckBatch_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 func (c *launcherServiceClient) Publish(ctx context.Context, in *PublishRequest, opts ...grpc.CallOption) (*PublishResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(PublishResponse)
@@ -194,6 +209,10 @@ type LauncherServiceServer interface {
 	// Sets the wall-clock time by which a service must be running, replacing the
 	// earlier one.
 	SetWake(context.Context, *SetWakeRequest) (*SetWakeResponse, error)
+	// Says whether work that nobody is waiting for should be put off: the battery
+	// is low or hot, or memory is short. Ask before each batch. It answers within
+	// a second, and from a reading of the battery up to a minute old.
+	CheckBatch(context.Context, *CheckBatchRequest) (*CheckBatchResponse, error)
 	// Adds an event to the stream.
 	Publish(context.Context, *PublishRequest) (*PublishResponse, error)
 	// Streams events. The launcher keeps the last 1,024; a watcher that falls
@@ -229,6 +248,9 @@ func (UnimplementedLauncherServiceServer) ReleaseModel(context.Context, *Release
 }
 func (UnimplementedLauncherServiceServer) SetWake(context.Context, *SetWakeRequest) (*SetWakeResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method SetWake not implemented")
+}
+func (UnimplementedLauncherServiceServer) CheckBatch(context.Context, *CheckBatchRequest) (*CheckBatchResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method CheckBatch not implemented")
 }
 func (UnimplementedLauncherServiceServer) Publish(context.Context, *PublishRequest) (*PublishResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Publish not implemented")
@@ -383,6 +405,24 @@ func _LauncherService_SetWake_Handler(srv interface{}, ctx context.Context, dec 
 	return interceptor(ctx, in, info, handler)
 }
 
+func _LauncherService_CheckBatch_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(CheckBatchRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(LauncherServiceServer).CheckBatch(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: LauncherService_CheckBatch_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(LauncherServiceServer).CheckBatch(ctx, req.(*CheckBatchRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _LauncherService_Publish_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(PublishRequest)
 	if err := dec(in); err != nil {
@@ -446,6 +486,10 @@ var LauncherService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "SetWake",
 			Handler:    _LauncherService_SetWake_Handler,
+		},
+		{
+			MethodName: "CheckBatch",
+			Handler:    _LauncherService_CheckBatch_Handler,
 		},
 		{
 			MethodName: "Publish",
