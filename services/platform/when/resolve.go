@@ -1,0 +1,325 @@
+package when
+
+import (
+	"errors"
+	"slices"
+	"time"
+)
+
+// The errors are worded for the user.
+var (
+	ErrPast       = errors.New("that time has already passed")
+	ErrNoSuchDate = errors.New("the calendar has no such date")
+	ErrTwoWays    = errors.New("that date can be read day first or month first: name the month")
+)
+
+// Lean settles an hour that was said without AM or PM.
+type Lean int
+
+// With a day named other than today, the first two take the usual half of that day.
+const (
+	// Daytime takes the next such hour outside the night: for appointments.
+	Daytime Lean = iota
+	// Soonest takes the next such hour: for alarms.
+	Soonest
+	// Waking takes the morning, unless the other is at most a nap away.
+	Waking
+)
+
+const nap = 3 * time.Hour
+
+// Resolve gives the first time meant, from now on and in now's zone.
+func (w When) Resolve(now time.Time) (time.Time, error) {
+	rules, err := w.Rules(now, Daytime)
+	if err != nil {
+		return time.Time{}, err
+	}
+	return rules[0].First(now.Location()), nil
+}
+
+// Rules gives what to set, soonest first: a rule for each time that was named.
+// A day without a time means 9:00, or the usual hour of its morning, afternoon, evening or night.
+func (w When) Rules(now time.Time, lean Lean) ([]Rule, error) {
+	repeat := w.repeat()
+	if w.exact() || repeat.Unit == Second && len(w.clocks) == 0 && !w.HasDay() {
+		start := w.moment(now)
+		if !w.exact() {
+			start = now.Add(time.Duration(repeat.Every) * time.Second)
+		}
+		if start.Before(now) {
+			return nil, ErrPast
+		}
+		return []Rule{{Start: start, Repeat: repeat}}, nil
+	}
+	var rules []Rule
+	for _, single := range w.eachDay() {
+		for _, readings := range w.readings(now) {
+			start, pastMidnight, err := single.first(now, readings, lean)
+			if err != nil {
+				return nil, err
+			}
+			rule := Rule{start, true, repeat}
+			if pastMidnight { // Friday at midnight is on Saturday
+				rule.Repeat.Days = (repeat.Days<<1 | repeat.Days>>6) & EveryDay
+			}
+			if rule.Repeat.Unit == Week && rule.Repeat.Days == 0 {
+				rule.Repeat.Days = 1 << start.Weekday()
+			}
+			rules = append(rules, rule)
+		}
+	}
+	slices.SortFunc(rules, func(a, b Rule) int { return a.Start.Compare(b.Start) })
+	return slices.Compact(rules), nil
+}
+
+// repeat joins the days of the week to the repetition: "daily on weekdays" is weekly.
+func (w When) repeat() Repeat {
+	repeat := w.Repeat
+	if w.days != 0 && (repeat.Unit == Week || repeat == Repeat{Every: 1, Unit: Day}) {
+		repeat.Unit, repeat.Days = Week, w.days
+	}
+	return repeat
+}
+
+func (w When) moment(now time.Time) time.Time {
+	if !w.instant.IsZero() {
+		return w.instant.In(now.Location())
+	}
+	return now.Add(w.shift.exact)
+}
+
+// eachDay makes two times of "Saturday and Sunday".
+func (w When) eachDay() []When {
+	if w.days == 0 || w.Repeat.Unit != 0 {
+		return []When{w}
+	}
+	var each []When
+	for d := range time.Weekday(7) {
+		if single := w; w.days.Has(d) {
+			single.days = 1 << d
+			each = append(each, single)
+		}
+	}
+	return each
+}
+
+func (w When) readings(now time.Time) (all [][]time.Duration) {
+	for _, c := range w.clocks {
+		all = append(all, c.readings(w.part))
+	}
+	switch {
+	case all != nil:
+		return all
+	case w.shift.said && w.part == anyPart:
+		return [][]time.Duration{{sinceMidnight(now).Truncate(time.Minute)}}
+	}
+	return [][]time.Duration{{partHours[w.part].usual * time.Hour}}
+}
+
+func sinceMidnight(t time.Time) time.Duration { return wall(t).Sub(wall(t).Truncate(day)) }
+
+// first finds the earliest reading of the wall clock that fits and is still to come.
+func (w When) first(now time.Time, readings []time.Duration, lean Lean) (start time.Time, pastMidnight bool, err error) {
+	today := wall(now).Truncate(day)
+	from := today
+	if readings[0] >= day && sinceMidnight(now) < 5*time.Hour && (w.date == date{} || w.date == date{kind: fromToday}) && !w.shift.said {
+		from = today.Add(-day) // it is still "tonight"
+	}
+	for range 3 {
+		on, _, err := w.run(from)
+		if err != nil {
+			return start, false, err
+		}
+		for _, reading := range readings {
+			until := inZone(on.Add(reading), now.Location()).Sub(now)
+			if until > 0 && (len(readings) == 1 || w.suits(reading, until, on.Equal(today), lean)) {
+				return on.Add(reading), reading >= day, nil
+			}
+		}
+		if from.Before(today) {
+			from = today
+		} else if w.pinned() {
+			break
+		} else {
+			from = on.Add(day)
+		}
+	}
+	return start, false, ErrPast
+}
+
+// pinned is true of a day that does not come round again.
+func (w When) pinned() bool {
+	return w.Repeat.Unit == 0 && (w.date.kind == fromToday || w.date.year != 0 || w.period.unit != 0 || w.shift.said || w.skip < 0)
+}
+
+// suits chooses between the two halves of the day. It takes exactly one of them on any day but today.
+func (w When) suits(reading, until time.Duration, today bool, lean Lean) bool {
+	usualFrom := []time.Duration{Daytime: 7 * time.Hour, Soonest: 4 * time.Hour, Waking: 3 * time.Hour}[lean]
+	usual := reading >= usualFrom && reading < usualFrom+halfDay
+	switch {
+	case w.Repeat.Unit != 0 || w.HasDay() && !today:
+		return usual
+	case until <= nap || lean == Soonest || w.HasDay():
+		return true
+	case lean == Waking:
+		return usual
+	}
+	return reading >= 6*time.Hour
+}
+
+// run gives the first day meant and the day after the last, counting from a given day.
+// Days are midnights in UTC, where each has 24 hours.
+func (w When) run(today time.Time) (first, end time.Time, err error) {
+	first, end = w.period.run(today)
+	if w.date.kind != noDate {
+		if first, err = w.date.from(first); err != nil {
+			return first, end, err
+		}
+	}
+	if w.days != 0 && (w.date.kind == noDate || w.Repeat.Unit != 0) {
+		step := day
+		if w.skip < 0 {
+			step = -day
+		}
+		if w.skip != 0 && w.period.unit == 0 {
+			first = first.Add(step)
+		}
+		for !w.days.Has(first.Weekday()) {
+			first = first.Add(step)
+		}
+	}
+	first = addMonths(first, w.shift.months).AddDate(0, 0, w.shift.days)
+	if w.period.unit == 0 || w.date.kind != noDate || w.days != 0 || w.shift.said {
+		end = first.Add(day)
+	}
+	return first, end, nil
+}
+
+func (p period) run(today time.Time) (first, end time.Time) {
+	monday := today.AddDate(0, 0, 7*p.ahead-sinceMonday(today.Weekday()))
+	switch p.unit {
+	case Day:
+		return today, today.AddDate(0, 0, p.ahead+1)
+	case Week:
+		first, end = monday, monday.AddDate(0, 0, 7)
+	case weekend:
+		first, end = monday.AddDate(0, 0, 5), monday.AddDate(0, 0, 7)
+	case Month:
+		ahead := p.ahead
+		if p.month != 0 {
+			ahead = (p.month + 12 - int(today.Month())) % 12
+		}
+		first = today.AddDate(0, ahead, 1-today.Day())
+		end = first.AddDate(0, 1, 0)
+	case Year:
+		first = time.Date(today.Year()+p.ahead, 1, 1, 0, 0, 0, 0, time.UTC)
+		end = first.AddDate(1, 0, 0)
+	default:
+		return today, today.Add(day)
+	}
+	if p.ahead == 0 && first.Before(today) {
+		first = today
+	}
+	return first, end
+}
+
+// from gives the first such date on or after a day.
+func (d date) from(first time.Time) (time.Time, error) {
+	switch d.kind {
+	case fromToday:
+		return first.AddDate(0, 0, d.day), nil
+	case twoWays:
+		return first, ErrTwoWays
+	}
+	for n := range 9 { // February 29 can be eight years off
+		year, month := first.Year()+n, time.Month(d.month)
+		if d.month == 0 {
+			year, month = first.Year(), first.Month()+time.Month(n)
+		}
+		if d.year != 0 {
+			year = d.year
+		}
+		if on := time.Date(year, month, d.day, 0, 0, 0, 0, time.UTC); on.Day() == d.day && (d.year != 0 || !on.Before(first)) {
+			return on, nil
+		}
+	}
+	return first, ErrNoSuchDate
+}
+
+// Span gives the days meant, from the midnight that starts the first to the one
+// that ends the last, in now's zone. They may be past. With no day named it is today.
+func (w When) Span(now time.Time) (from, to time.Time, err error) {
+	today := wall(now).Truncate(day)
+	if w.exact() {
+		today = wall(w.moment(now)).Truncate(day)
+	}
+	for _, single := range w.eachDay() {
+		first, end, err := single.run(today)
+		if err == nil && w.period == (period{unit: Year}) && w.date.month != 0 { // June 5 this year, though it has gone
+			first, err = w.date.from(today.AddDate(0, 0, 1-today.YearDay()))
+			end = first.Add(day)
+		}
+		if err != nil {
+			return from, to, err
+		}
+		if from.IsZero() || first.Before(from) {
+			from = first
+		}
+		if end.After(to) {
+			to = end
+		}
+	}
+	return inZone(from, now.Location()), inZone(to, now.Location()), nil
+}
+
+// Day gives the start of the first day meant, which may be past.
+func (w When) Day(now time.Time) (time.Time, error) {
+	from, _, err := w.Span(now)
+	return from, err
+}
+
+// Covers reports whether the words describe one of a rule's coming times: "7 am" and "Friday" both cover an alarm for every day at seven.
+func (w When) Covers(rule Rule, now time.Time) bool {
+	if w.Repeat.Unit != 0 && rule.Repeat.Unit == 0 && w.days == 0 {
+		return false
+	}
+	from, to := now, now.AddDate(0, 0, 8)
+	if w.exact() {
+		from, to = w.moment(now).Add(-time.Minute), w.moment(now).Add(time.Minute)
+	} else if w.HasDay() && w.Repeat.Unit == 0 {
+		var err error
+		if from, to, err = w.Span(now); err != nil {
+			return false
+		}
+		if w.days != 0 && w.period.unit == 0 && w.date.kind == noDate && rule.Repeat.Unit == 0 && !from.After(now) {
+			to = to.AddDate(0, 0, 7) // on a Friday, "Friday" may be the next
+		}
+		if from.Before(now) {
+			from = now
+		}
+	} else if next := rule.After(now); next.After(now) {
+		to = next.AddDate(0, 0, 8)
+	}
+	t := rule.After(from.Add(-time.Nanosecond))
+	for n := 0; n < 2000 && !t.IsZero() && t.Before(to); n, t = n+1, rule.After(t) {
+		if (w.days == 0 || w.days.Has(t.Weekday())) && w.coversTimeOfDay(sinceMidnight(t).Truncate(time.Minute)) {
+			return true
+		}
+	}
+	return false
+}
+
+func (w When) coversTimeOfDay(at time.Duration) bool {
+	for _, c := range w.clocks {
+		readings := c.readings(w.part)
+		if w.bound != 0 && len(readings) > 1 && readings[0] < 7*time.Hour {
+			readings = readings[1:]
+		}
+		if w.bound < 0 && at < readings[0] || w.bound > 0 && at > readings[0] ||
+			w.bound == 0 && slices.ContainsFunc(readings, func(reading time.Duration) bool { return (reading+day)%day == at }) {
+			return true
+		}
+	}
+	hours := partHours[w.part]
+	return len(w.clocks) == 0 && (at >= hours.from*time.Hour && at < hours.to*time.Hour || at+day < hours.to*time.Hour)
+}
