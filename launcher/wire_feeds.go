@@ -1,0 +1,5 @@
+package main
+
+import feedsplugin "pipit/plugins/feeds"
+
+func init() { plugins["feeds"] = feedsplugin.New }
