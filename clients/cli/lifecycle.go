@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -12,12 +13,17 @@ import (
 )
 
 func upCommand() *cobra.Command {
-	return &cobra.Command{
+	var revive bool
+	command := &cobra.Command{
 		Use:   "up",
 		Short: "Start the launcher, or have a running one read config.toml again",
 		Args:  cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) (err error) {
-			if s, running := session.Attach(rpc.FindHome()); running {
+			s, running := session.Attach(rpc.FindHome())
+			if _, err := os.Stat(s.Home.RunMarker()); revive && (running || err != nil) {
+				return nil
+			}
+			if running {
 				if err = s.Reload(command.Context()); err != nil {
 					return fmt.Errorf("%s; pipit keeps running with its earlier settings", rpc.Message(err))
 				}
@@ -28,6 +34,8 @@ func upCommand() *cobra.Command {
 			return nil
 		},
 	}
+	command.Flags().BoolVar(&revive, "revive", false, "do nothing unless the launcher was killed")
+	return command
 }
 
 func downCommand() *cobra.Command {
@@ -40,6 +48,8 @@ func downCommand() *cobra.Command {
 				if err := s.Shutdown(command.Context()); err != nil {
 					return err
 				}
+			} else {
+				_ = os.Remove(s.Home.RunMarker()) // one that was killed is not to come back
 			}
 			fmt.Println("pipit is down")
 			return nil
@@ -58,6 +68,8 @@ type serviceStatus struct {
 	LastError   string   `json:"last_error,omitempty"`
 	Model       string   `json:"model,omitempty"`
 	CPUFeatures []string `json:"cpu_features,omitempty"`
+	LimitBytes  int64    `json:"limit_bytes,omitempty"`
+	Note        string   `json:"note,omitempty"`
 }
 
 func statusCommand() *cobra.Command {
@@ -78,35 +90,46 @@ func statusCommand() *cobra.Command {
 		if *asJSON {
 			var services []serviceStatus
 			for _, s := range report.Services {
-				services = append(services, serviceStatus{s.Name, s.State, s.Pid, s.Socket, s.RssBytes, append([]int32{}, s.Cpus...), s.Restarts, s.LastError, s.Model, s.CpuFeatures})
+				services = append(services, serviceStatus{s.Name, s.State, s.Pid, s.Socket, s.RssBytes, append([]int32{}, s.Cpus...), s.Restarts, s.LastError, s.Model, s.CpuFeatures, s.LimitBytes, s.Note})
 			}
-			return PrintJSON(map[string]any{"launcher_pid": report.LauncherPid, "launcher_socket": s.Home.Socket(rpc.Launcher), "services": services})
+			return PrintJSON(map[string]any{
+				"launcher_pid": report.LauncherPid, "launcher_socket": s.Home.Socket(rpc.Launcher), "services": services,
+				"memory_room_bytes": report.MemoryRoomBytes, "processes": report.Processes, "warnings": append([]string{}, report.Warnings...),
+			})
 		}
 		if !running {
 			fmt.Println("pipit is down")
 			return nil
 		}
-		fmt.Printf("pipit is up (pid %d), with its sockets in %s\n\n", report.LauncherPid, s.Home.Run)
-		return printServices(report.Services)
+		fmt.Printf("pipit is up (pid %d), with its sockets in %s\n", report.LauncherPid, s.Home.Run)
+		fmt.Printf("processes: %d; memory it may still take: %s\n\n", report.Processes, Megabytes(max(report.MemoryRoomBytes, 0)))
+		return printServices(report.Services, report.Warnings)
 	}
 	return command
 }
 
-func printServices(services []*launcherv1.ServiceStatus) error {
-	rows := [][]string{{"SERVICE", "STATE", "PID", "MEMORY", "CPUS", "RESTARTS", "MODEL"}}
+func printServices(services []*launcherv1.ServiceStatus, warnings []string) error {
+	rows := [][]string{{"SERVICE", "STATE", "PID", "MEMORY", "LIMIT", "CPUS", "RESTARTS", "MODEL"}}
 	var notes strings.Builder
 	for _, s := range services {
-		pid, memory, cpus := "-", "-", "-"
+		pid, memory, limit, cpus := "-", "-", "-", "-"
 		if s.Pid != 0 {
-			pid, memory, cpus = fmt.Sprint(s.Pid), Megabytes(s.RssBytes), strings.ReplaceAll(strings.Trim(fmt.Sprint(s.Cpus), "[]"), " ", ",")
+			pid, memory, limit = fmt.Sprint(s.Pid), Megabytes(s.RssBytes), Megabytes(s.LimitBytes)
+			cpus = strings.ReplaceAll(strings.Trim(fmt.Sprint(s.Cpus), "[]"), " ", ",")
 		}
-		rows = append(rows, []string{s.Name, s.State, pid, memory, cpus, fmt.Sprint(s.Restarts), s.Model})
+		rows = append(rows, []string{s.Name, s.State, pid, memory, limit, cpus, fmt.Sprint(s.Restarts), s.Model})
 		if len(s.CpuFeatures) > 0 {
 			fmt.Fprintf(&notes, "\n%s uses these CPU features: %s", s.Name, strings.Join(s.CpuFeatures, " "))
 		}
 		if s.LastError != "" {
 			fmt.Fprintf(&notes, "\n%s last failed: %s", s.Name, s.LastError)
 		}
+		if s.Note != "" {
+			fmt.Fprintf(&notes, "\n%s: %s", s.Name, s.Note)
+		}
+	}
+	for _, warning := range warnings {
+		fmt.Fprintf(&notes, "\nwarning: %s", warning)
 	}
 	if err := PrintTable(rows); err != nil {
 		return err

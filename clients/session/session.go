@@ -34,7 +34,8 @@ type Session struct {
 
 // Attach starts nothing, and reports whether the launcher is running.
 func Attach(home rpc.Home) (*Session, bool) {
-	return &Session{Home: home, conns: map[string]*grpc.ClientConn{}}, home.Up()
+	// The voice loop dies with the launcher that keeps it, and must never start another.
+	return &Session{Home: home, conns: map[string]*grpc.ClientConn{}}, rpc.Supervised() || home.Up()
 }
 
 // Start gives a session on the environment's home, and starts the launcher if need be.

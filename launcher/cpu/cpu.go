@@ -2,6 +2,7 @@
 package cpu
 
 import (
+	"cmp"
 	"fmt"
 	"io/fs"
 	"os"
@@ -15,7 +16,7 @@ import (
 // Allowed lists the CPUs that a process may use; pid 0 is the caller.
 func Allowed(pid int) []int {
 	var set unix.CPUSet
-	if unix.SchedGetaffinity(pid, &set) != nil {
+	if unix.SchedGetaffinity(cmp.Or(pid, os.Getpid()), &set) != nil {
 		return nil
 	}
 	var cpus []int
@@ -36,8 +37,8 @@ func ForModel(configured []int) []int {
 // Every thread waits for the slowest at each step, so one little core costs more than it adds.
 func Choose(sysfs fs.FS, allowed, configured []int) []int {
 	usable := slices.DeleteFunc(slices.Clone(configured), func(cpu int) bool { return !slices.Contains(allowed, cpu) })
-	if len(usable) > 0 {
-		return usable
+	if slices.Sort(usable); len(usable) > 0 {
+		return slices.Compact(usable)
 	}
 	for _, measure := range []string{"cpu_capacity", "cpufreq/cpuinfo_max_freq"} {
 		if speeds := read(sysfs, allowed, measure); len(speeds) > 0 {

@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"runtime"
 	"sync"
 	"syscall"
 	"time"
@@ -17,10 +18,13 @@ import (
 	"github.com/gofrs/flock"
 	"gopkg.in/natefinch/lumberjack.v2"
 
+	"pipit/launcher/boot"
 	"pipit/launcher/config"
+	"pipit/launcher/guard"
 	"pipit/launcher/supervisor"
 	launcherv1 "pipit/proto/pipit/launcher/v1"
 	"pipit/proto/rpc"
+	"pipit/services/platform/wallclock"
 )
 
 var errAlreadyRunning = errors.New("pipit is already running for this home")
@@ -50,6 +54,9 @@ func run(home rpc.Home, ready func()) error {
 	if err := home.Create(); err != nil {
 		return err
 	}
+	if os.Getenv(boot.StandbyVariable) != "" && !standBy(home) {
+		return nil
+	}
 	lock, err := claim(home)
 	if err != nil {
 		return err
@@ -59,14 +66,23 @@ func run(home rpc.Home, ready func()) error {
 	if err != nil {
 		return err
 	}
+	if err := settleEnvironment(home); err != nil {
+		return err
+	}
+	takeOver(home)
 	log.SetOutput(&lumberjack.Logger{Filename: filepath.Join(home.Logs, "pipit.log"), MaxSize: 1, MaxBackups: 2})
 
 	ctx, shutdown := signal.NotifyContext(context.Background(), syscall.SIGTERM, syscall.SIGHUP, os.Interrupt)
 	defer shutdown()
 	s := &server{home: home, shutdown: shutdown, stopped: make(chan struct{})}
 	s.settings.Store(&file)
+	s.guard = guard.New(s.settings.Load, supervisor.Mark(home), s.publish, s.chores())
+	s.keeper = &keeper{home: home}
 	for _, spec := range specs(s.settings.Load) {
-		service, err := supervisor.Listen(spec, home, s.publish)
+		service, err := supervisor.Listen(s.guarded(spec), home, func(event *launcherv1.Event) {
+			s.publish(event)
+			s.guard.Wake()
+		})
 		if err != nil {
 			return err
 		}
@@ -74,6 +90,7 @@ func run(home rpc.Home, ready func()) error {
 			service.SetWake(time.Now())
 		}
 		s.services = append(s.services, service)
+		s.guard.Add(service, rankOf(spec))
 	}
 
 	// This socket comes last and goes first, so whoever reaches it reaches the rest.
@@ -91,11 +108,16 @@ func run(home rpc.Home, ready func()) error {
 	for _, service := range s.services {
 		supervising.Go(func() { service.Run(ctx) })
 	}
+	go s.guard.Run(ctx)
+	s.keeper.review()
 	ready()
 
 	<-ctx.Done()
+	s.keeper.dismiss()
+	_ = os.Remove(home.RunMarker())
 	_ = os.Remove(own)
 	supervising.Wait()
+	s.guard.Sweep()
 	close(s.stopped)
 	grace, end := context.WithTimeout(context.Background(), 200*time.Millisecond)
 	defer end()
@@ -103,10 +125,30 @@ func run(home rpc.Home, ready func()) error {
 	return nil
 }
 
+// settleEnvironment makes what services inherit independent of the folder and shell that started the launcher.
+func settleEnvironment(home rpc.Home) error {
+	for _, name := range []string{"PIPIT_HOME", "PIPIT_MODELS"} {
+		if path, err := filepath.Abs(os.Getenv(name)); err == nil && os.Getenv(name) != "" {
+			_ = os.Setenv(name, path)
+		}
+	}
+	// Without it, Go on Android picks /data/local/tmp, which an app cannot write.
+	if info, err := os.Stat(os.Getenv("TMPDIR")); err != nil || !info.IsDir() {
+		_ = os.Setenv("TMPDIR", rpc.SystemTemp())
+	}
+	_ = os.Unsetenv(boot.StandbyVariable)
+	if runtime.GOOS == "android" {
+		time.Local = wallclock.Zone() // for the log
+	}
+	return os.Chdir(home.State)
+}
+
+func lockOf(home rpc.Home) *flock.Flock { return flock.New(filepath.Join(home.State, "launcher.lock")) }
+
 // claim takes the home's lock. Its holder may be starting or stopping, so this
 // waits until that one either answers or lets go.
 func claim(home rpc.Home) (*flock.Flock, error) {
-	lock := flock.New(filepath.Join(home.State, "launcher.lock"))
+	lock := lockOf(home)
 	for deadline := time.Now().Add(10 * time.Second); time.Now().Before(deadline); time.Sleep(2 * time.Millisecond) {
 		if locked, err := lock.TryLock(); err != nil {
 			return nil, fmt.Errorf("locking %s (a home cannot be on shared storage): %w", lock.Path(), err)

@@ -6,6 +6,7 @@ import (
 	"log"
 	"os"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -17,6 +18,7 @@ import (
 	"pipit/launcher/battery"
 	"pipit/launcher/config"
 	"pipit/launcher/events"
+	"pipit/launcher/guard"
 	"pipit/launcher/supervisor"
 	launcherv1 "pipit/proto/pipit/launcher/v1"
 	"pipit/proto/rpc"
@@ -32,6 +34,8 @@ type server struct {
 	services []*supervisor.Service
 	events   events.Ring
 	battery  battery.Gauge
+	guard    *guard.Guard
+	keeper   *keeper
 	shutdown func()
 	stopped  chan struct{} // closed once the services are gone
 }
@@ -57,9 +61,17 @@ func (s *server) publish(event *launcherv1.Event) {
 }
 
 func (s *server) Status(context.Context, *launcherv1.StatusRequest) (*launcherv1.StatusResponse, error) {
-	response := &launcherv1.StatusResponse{LauncherPid: int32(os.Getpid())}
+	reading := s.guard.Read()
+	response := &launcherv1.StatusResponse{LauncherPid: int32(os.Getpid()), MemoryRoomBytes: reading.Room, Processes: int32(reading.Count)}
 	for _, service := range s.services {
-		response.Services = append(response.Services, service.Status())
+		if !service.Resident || s.settings.Load().Voice.Listen {
+			response.Services = append(response.Services, service.Status())
+		}
+	}
+	for _, warning := range []string{reading.Shortage(), diskWarning(s.home)} {
+		if warning != "" {
+			response.Warnings = append(response.Warnings, warning)
+		}
 	}
 	return response, nil
 }
@@ -76,9 +88,13 @@ func (s *server) Reload(context.Context, *launcherv1.ReloadRequest) (*launcherv1
 		return nil, status.Error(codes.InvalidArgument, err.Error())
 	}
 	s.settings.Store(&file)
+	var stopping sync.WaitGroup
 	for _, service := range s.services {
-		service.StopIfOutdated()
+		stopping.Go(service.StopIfOutdated)
 	}
+	stopping.Wait()
+	s.guard.Wake()
+	s.keeper.review()
 	return &launcherv1.ReloadResponse{}, nil
 }
 
@@ -127,7 +143,10 @@ func (s *server) SetWake(_ context.Context, request *launcherv1.SetWakeRequest) 
 
 func (s *server) CheckBatch(context.Context, *launcherv1.CheckBatchRequest) (*launcherv1.CheckBatchResponse, error) {
 	limits := s.settings.Load().Launcher
-	reason := s.battery.State().Objection(limits.BatteryLow, limits.BatteryHot)
+	reason := s.guard.Read().Shortage()
+	if reason == "" {
+		reason = s.battery.State().Objection(limits.BatteryLow, limits.BatteryHot)
+	}
 	return &launcherv1.CheckBatchResponse{Wait: reason != "", Reason: reason}, nil
 }
 

@@ -1,12 +1,15 @@
 package daemon
 
 import (
+	"cmp"
 	"os/exec"
 	"strings"
 	"sync"
 	"time"
 
+	"pipit/clients/cli"
 	"pipit/launcher/cpu"
+	"pipit/launcher/guard"
 	"pipit/launcher/supervisor"
 	"pipit/models"
 	"pipit/proto/rpc"
@@ -38,7 +41,14 @@ func specs(current func() *settings.File) []supervisor.Spec {
 	for _, more := range moreSpecs {
 		all = append(all, more(current))
 	}
-	return all
+	return append(all, supervisor.Spec{Name: rpc.Voice, Resident: true, Plan: func() (supervisor.Plan, error) { return planVoice(current().Voice) }})
+}
+
+func planVoice(voice settings.Voice) (supervisor.Plan, error) {
+	if !voice.Listen {
+		return supervisor.Plan{}, supervisor.ErrNotWanted
+	}
+	return supervisor.Plan{Command: []string{rpc.Sibling("pipitd"), cli.HeavyArgument, "listen"}, Settings: voice}, nil
 }
 
 func planLLM(llm settings.LLM) (supervisor.Plan, error) {
@@ -46,11 +56,17 @@ func planLLM(llm settings.LLM) (supervisor.Plan, error) {
 	if err != nil {
 		return supervisor.Plan{}, err
 	}
+	return planModel(llm, model), nil
+}
+
+func planModel(llm settings.LLM, model models.Model) supervisor.Plan {
 	llm.Active = settings.Model{Name: model.Name, Path: model.Path}
+	llm.MemoryMB = cmp.Or(llm.MemoryMB, chatLimitMB(models.Size(model.Path)))
 	idle := map[string]time.Duration{settings.UnloadAfterTask: taskLinger, settings.UnloadWhenIdle: llm.Idle.Duration, settings.UnloadNever: -1}
 	return supervisor.Plan{
 		Command: []string{rpc.Sibling("pipit-llm")}, Settings: llm, Idle: idle[llm.Unload], CPUs: cpu.ForModel(llm.CPUs), Model: model.Name,
-	}, nil
+		LimitBytes: int64(llm.MemoryMB) * guard.MB,
+	}
 }
 
 func planSTT(stt settings.STT, idle time.Duration) (supervisor.Plan, error) {
@@ -59,7 +75,10 @@ func planSTT(stt settings.STT, idle time.Duration) (supervisor.Plan, error) {
 		return supervisor.Plan{}, err
 	}
 	stt.Active = settings.Model{Name: model.Name, Path: model.Path}
-	return supervisor.Plan{Command: []string{rpc.Sibling("pipit-stt")}, Settings: stt, Idle: idle, Model: model.Name}, nil
+	return supervisor.Plan{
+		Command: []string{rpc.Sibling("pipit-stt")}, Settings: stt, Idle: idle, Model: model.Name,
+		LimitBytes: defaultLimit + speechNeed(models.Size(model.Path)),
+	}, nil
 }
 
 // llmFeatures asks the library itself, without starting the service or loading a model.

@@ -22,16 +22,22 @@ import (
 type process struct {
 	cmd     *exec.Cmd
 	started time.Time
-	plan    Plan
+	planned Plan          // as configured
+	plan    Plan          // as admitted
+	served  func() bool   // after the exit: whether it had answered a call
 	exited  chan struct{} // closed once the exit is on record
 	words   chan string   // why it failed, in its own words
 
 	// Guarded by the service's mutex.
-	asked bool // to exit
+	asked   bool   // to exit
+	verdict string // why the launcher killed it
 }
 
-func spawn(name string, home rpc.Home, plan Plan, socket *os.File) (*process, error) {
-	handover, err := json.Marshal(rpc.Handover[any]{Service: name, Home: home, Idle: plan.Idle, Settings: plan.Settings})
+// spawn starts a service on its socket, or with none a resident client.
+func spawn(name string, home rpc.Home, plan Plan, socket *socket, health *os.File) (*process, error) {
+	handover, err := json.Marshal(rpc.Handover[any]{
+		Service: name, Home: home, Idle: plan.Idle, Settings: plan.Settings, LimitBytes: plan.LimitBytes, HangAfter: plan.HangAfter,
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -41,13 +47,21 @@ func spawn(name string, home rpc.Home, plan Plan, socket *os.File) (*process, er
 	}
 	defer sink.Close()
 	cmd := exec.Command(plan.Command[0], plan.Command[1:]...)
-	cmd.Env = append(os.Environ(), rpc.HandoverVariable+"="+string(handover))
+	cmd.Env = append(os.Environ(), Mark(home))
 	cmd.Dir = home.State
-	cmd.Stdout, cmd.Stderr = sink, sink
-	cmd.ExtraFiles = []*os.File{socket}
+	cmd.Stderr = sink
+	if socket != nil { // a client's stdout is what the user said, which is not for the log
+		cmd.Stdout, cmd.ExtraFiles = sink, []*os.File{socket.file}
+		cmd.Env = append(cmd.Env, rpc.HandoverVariable+"="+string(handover))
+	}
+	cmd.Env = append(cmd.Env, fmt.Sprintf("%s=%d", rpc.HealthVariable, 3+len(cmd.ExtraFiles)))
+	cmd.ExtraFiles = append(cmd.ExtraFiles, health)
 	if err := child.StartOn(cmd, plan.CPUs); err != nil {
 		_ = output.Close()
 		return nil, err
+	}
+	if plan.OOMScore > 0 { // so that the kernel takes it before the rest
+		_ = os.WriteFile(fmt.Sprintf("/proc/%d/oom_score_adj", cmd.Process.Pid), fmt.Append(nil, plan.OOMScore), 0)
 	}
 	p := &process{cmd: cmd, started: time.Now(), plan: plan, exited: make(chan struct{}), words: make(chan string, 1)}
 	go func() {
@@ -56,6 +70,9 @@ func spawn(name string, home rpc.Home, plan Plan, socket *os.File) (*process, er
 	}()
 	return p, nil
 }
+
+// Mark is in the environment of every process that a home's services start, however deep.
+func Mark(home rpc.Home) string { return rpc.PluginSocketsVariable + "=" + home.Run }
 
 // logLines copies a service's output to the log, and returns the line most likely to explain an exit.
 func logLines(name string, output io.Reader) (explanation string) {
@@ -86,7 +103,7 @@ func (p *process) wait() (failure string, killed bool) {
 	select {
 	case words := <-p.words:
 		if strings.Contains(words, "error while loading shared libraries") || strings.Contains(words, "CANNOT LINK EXECUTABLE") {
-			return words + "; `make build` puts the native libraries back", false
+			return words + "; building or installing pipit again puts the native libraries back", false
 		}
 		if words != "" {
 			return words, false

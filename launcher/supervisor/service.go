@@ -5,11 +5,14 @@ package supervisor
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"reflect"
 	"sync"
 	"syscall"
 	"time"
+
+	"golang.org/x/sys/unix"
 
 	"pipit/launcher/cpu"
 	launcherv1 "pipit/proto/pipit/launcher/v1"
@@ -17,38 +20,22 @@ import (
 	"pipit/services/platform/wallclock"
 )
 
-// refusalPeriod is how long the reason that a service cannot start is given before it is looked at again.
-const refusalPeriod = 50 * time.Millisecond
-
-// Spec says how to run a service.
-type Spec struct {
-	Name string
-	// Plan is asked before each start. Its error is what callers are told.
-	Plan func() (Plan, error)
-	// Wakes marks a service with deadlines: it is started with the launcher once it
-	// has a database, and after every failure, since only it knows when it is next needed.
-	Wakes bool
-	// HoldsModel marks a service whose exit unloads the chat model. It is started only on demand.
-	HoldsModel bool
-	// Features, if set, names the CPU features of its native library.
-	Features func() []string
-}
-
-// Plan is one start of a service.
-type Plan struct {
-	Command  []string
-	Settings any
-	Idle     time.Duration
-	CPUs     []int  // empty for all
-	Model    string // for status
-}
+const (
+	// refusalPeriod is how long the reason that a service cannot start is given before it is looked at again.
+	refusalPeriod = 50 * time.Millisecond
+	// retryPeriod is the same for one that should run though nobody calls it.
+	retryPeriod = 10 * time.Second
+	// A service with deadlines may get no calls, so it counts as having worked after this long.
+	quietStart = 500 * time.Millisecond
+)
 
 // Service is one supervised service.
 type Service struct {
 	Spec
-	home    rpc.Home
-	socket  *socket
-	publish func(*launcherv1.Event)
+	home     rpc.Home
+	socket   *socket
+	publish  func(*launcherv1.Event)
+	reloaded chan struct{}
 
 	mu        sync.Mutex
 	running   *process
@@ -59,19 +46,19 @@ type Service struct {
 }
 
 // Listen takes the service's socket. Nothing is started until Run.
-func Listen(spec Spec, home rpc.Home, publish func(*launcherv1.Event)) (*Service, error) {
-	socket, err := listen(home.Socket(spec.Name))
-	if err != nil {
-		return nil, err
+func Listen(spec Spec, home rpc.Home, publish func(*launcherv1.Event)) (s *Service, err error) {
+	s = &Service{Spec: spec, home: home, publish: publish, reloaded: make(chan struct{}, 1)}
+	if !spec.Resident {
+		s.socket, err = listen(home.Socket(spec.Name))
 	}
-	return &Service{Spec: spec, home: home, socket: socket, publish: publish}, nil
+	return s, err
 }
 
 // Run supervises until the context ends, then stops the process and removes the socket.
 func (s *Service) Run(ctx context.Context) {
 	defer s.socket.close()
 	var delays backoff
-	failed, atOnce := false, false
+	failed, atOnce := false, s.Resident
 	for {
 		if !atOnce {
 			s.awaitDemand(ctx)
@@ -81,23 +68,53 @@ func (s *Service) Run(ctx context.Context) {
 		}
 		p, err := s.start(failed)
 		if err != nil {
-			s.update(func() { s.lastError, s.wakeAt = err.Error(), time.Time{} })
-			s.socket.refuse(ctx, err.Error(), refusalPeriod)
+			s.refuse(ctx, err, atOnce)
 			atOnce = false
 			continue
 		}
-		failure, killed := s.watch(ctx, p)
-		if failed, atOnce = failure != "", false; !failed {
+		end := s.watch(ctx, p)
+		if failed, atOnce = end.failure != "", s.Resident; !failed {
 			delays.succeeded()
 			continue
 		}
-		if delay := delays.failed(time.Since(p.started), killed); delay > 0 {
+		if delay := delays.failed(end); delay > 0 {
 			s.update(func() { s.backedOff = true })
-			s.socket.refuse(ctx, fmt.Sprintf("the %s service failed: %s", s.Name, failure), delay)
+			s.backOff(ctx, end.failure, delay)
 			s.update(func() { s.backedOff = false })
 		}
 		// One that keeps failing is left until somebody wants it.
-		atOnce = s.Wakes || (!s.HoldsModel && delays.streak == 1)
+		atOnce = s.Resident || s.Wakes || (!s.HoldsModel && end.worked && delays.streak == 1)
+	}
+}
+
+// backOff ends early on a reload, which may have mended the fault.
+func (s *Service) backOff(ctx context.Context, failure string, delay time.Duration) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	go func() {
+		select {
+		case <-s.reloaded:
+			cancel()
+		case <-ctx.Done():
+		}
+	}()
+	s.socket.refuse(ctx, fmt.Sprintf("the %s service failed: %s", s.Name, failure), delay)
+}
+
+// refuse tells callers why there was no start. One that was due is tried again, so that no deadline is forgotten.
+func (s *Service) refuse(ctx context.Context, reason error, due bool) {
+	s.update(func() {
+		switch passed := !s.wakeAt.IsZero() && time.Until(s.wakeAt) <= 0; {
+		case errors.Is(reason, ErrNotWanted):
+			s.lastError, s.wakeAt = "", time.Time{}
+			return
+		case s.Resident || s.Wakes && due || passed:
+			s.wakeAt = time.Now().Add(retryPeriod)
+		}
+		s.lastError = reason.Error()
+	})
+	if !s.Resident {
+		s.socket.refuse(ctx, reason.Error(), refusalPeriod)
 	}
 }
 
@@ -111,25 +128,41 @@ func (s *Service) event(kind, detail string) {
 	s.publish(rpc.NewEvent(s.Name, kind, detail, 0))
 }
 
-// awaitDemand returns on a connection or at the wake time. A service sets that
-// time only while it runs, so it cannot change during the wait.
+// awaitDemand returns at the wake time, or on a connection; for a resident, on a reload.
+// A service sets that time only while it runs, so it cannot change during the wait.
 func (s *Service) awaitDemand(ctx context.Context) {
 	var wakeAt time.Time
 	s.update(func() { wakeAt = s.wakeAt })
 	ctx, cancel := wallclock.WithDeadline(ctx, wakeAt)
 	defer cancel()
-	s.socket.await(ctx)
+	if !s.Resident {
+		s.socket.await(ctx)
+		return
+	}
+	select {
+	case <-s.reloaded:
+	case <-ctx.Done():
+	}
 }
 
 func (s *Service) start(afterFailure bool) (*process, error) {
-	plan, err := s.Plan()
+	select {
+	case <-s.reloaded: // this start has the new settings
+	default:
+	}
+	planned, err := s.Plan()
+	plan := planned
+	if err == nil && s.Admit != nil {
+		plan, err = s.Admit(planned)
+	}
 	if err != nil {
 		return nil, err
 	}
-	p, err := spawn(s.Name, s.home, plan, s.socket.file)
+	p, err := s.spawnChecked(plan)
 	if err != nil {
 		return nil, fmt.Errorf("the %s service cannot start: %w", s.Name, err)
 	}
+	p.planned = planned
 	s.update(func() {
 		s.running = p
 		if afterFailure {
@@ -142,27 +175,81 @@ func (s *Service) start(afterFailure bool) (*process, error) {
 	return p, nil
 }
 
+// spawnChecked starts the process, and its health checks.
+func (s *Service) spawnChecked(plan Plan) (*process, error) {
+	ours, theirs, err := healthChannel()
+	if err != nil {
+		return nil, err
+	}
+	defer theirs.Close()
+	p, err := spawn(s.Name, s.home, plan, s.socket, theirs)
+	if err != nil {
+		_ = ours.Close()
+		return nil, err
+	}
+	served := make(chan bool, 1)
+	go func() {
+		served <- checkHealth(ours, plan.HangAfter, func(reason string) { s.Kill(p.cmd.Process.Pid, reason) })
+	}()
+	p.served = func() bool {
+		defer ours.Close()
+		if raw, err := ours.SyscallConn(); err == nil { // a grandchild may hold the other end
+			_ = raw.Control(func(fd uintptr) { _ = unix.Shutdown(int(fd), unix.SHUT_RD) })
+		}
+		return <-served
+	}
+	return p, nil
+}
+
 // watch waits for the exit and records it.
-func (s *Service) watch(ctx context.Context, p *process) (failure string, killed bool) {
+func (s *Service) watch(ctx context.Context, p *process) (end exit) {
 	defer close(p.exited)
 	defer context.AfterFunc(ctx, s.Stop)()
-	failure, killed = p.wait()
+	end.failure, end.killed = p.wait()
+	end.ran = time.Since(p.started)
+	end.worked = p.served() || s.Wakes && end.ran >= quietStart || s.Resident && end.killed && end.ran >= steadyRun
 	s.update(func() {
-		if s.running = nil; p.asked {
-			failure = ""
-		} else if failure != "" {
-			s.lastError = failure
+		switch s.running = nil; {
+		case p.asked:
+			end.failure = ""
+		case p.verdict != "":
+			end = exit{failure: p.verdict, ran: end.ran}
+		case s.Resident && end.failure == "":
+			end.failure = "it ended though nobody asked it to"
+		}
+		if end.failure != "" {
+			s.lastError = end.failure
 		}
 	})
-	if failure != "" {
-		s.event("SERVICE FAILURE", failure)
+	if end.failure != "" {
+		s.event("SERVICE FAILURE", end.failure)
 	} else if !s.HoldsModel {
 		s.event("SERVICE STOP", "")
 	}
 	if s.HoldsModel {
 		s.event("RAM RESTORED", p.returned())
 	}
-	return failure, killed
+	return end
+}
+
+// Running gives the process, if there is one that has not been killed.
+func (s *Service) Running() (run Run, ok bool) {
+	s.update(func() {
+		if p := s.running; p != nil && p.verdict == "" {
+			run, ok = Run{p.plan, p.cmd.Process.Pid, p.started}, true
+		}
+	})
+	return run, ok
+}
+
+// Kill ends that process at once, as a failure with the given reason.
+func (s *Service) Kill(pid int, reason string) {
+	s.update(func() {
+		if p := s.running; p != nil && p.cmd.Process.Pid == pid && p.verdict == "" {
+			p.verdict = reason
+			_ = p.cmd.Process.Kill()
+		}
+	})
 }
 
 // Stop ends the running process, if there is one, and waits for its exit.
@@ -175,11 +262,17 @@ func (s *Service) Stop() {
 
 // StopIfOutdated stops a process that would now be started with other settings, or another model.
 func (s *Service) StopIfOutdated() {
+	select {
+	case s.reloaded <- struct{}{}:
+	default:
+	}
 	var running *process
 	if s.update(func() { running = s.running }); running == nil {
 		return
 	}
-	if plan, err := s.Plan(); err != nil || !reflect.DeepEqual(plan, running.plan) {
+	plan, err := s.Plan()
+	plan.CPUs = running.planned.CPUs // which follow the cpuset without a restart
+	if err != nil || !reflect.DeepEqual(plan, running.planned) {
 		s.Stop()
 	}
 }
@@ -190,6 +283,9 @@ func (s *Service) Retire() {
 		p.await(time.Second)
 	}
 }
+
+// Dismiss is Retire without the wait.
+func (s *Service) Dismiss() { s.signal(rpc.RetireSignal) }
 
 func (s *Service) signal(signal syscall.Signal) (p *process) {
 	s.update(func() {
@@ -206,14 +302,18 @@ func (s *Service) SetWake(at time.Time) { s.update(func() { s.wakeAt = at }) }
 
 // Status reports the service, with memory and CPUs as the kernel has them now.
 func (s *Service) Status() *launcherv1.ServiceStatus {
-	status := &launcherv1.ServiceStatus{Name: s.Name, State: "stopped", Socket: s.socket.path}
+	status := &launcherv1.ServiceStatus{Name: s.Name, State: "stopped"}
+	if !s.Resident {
+		status.Socket = s.socket.path
+	}
 	s.update(func() {
 		status.Restarts, status.LastError = s.restarts, s.lastError
 		if s.backedOff {
 			status.State = "backoff"
 		}
-		if s.running != nil {
-			status.State, status.Pid, status.Model = "running", int32(s.running.cmd.Process.Pid), s.running.plan.Model
+		if p := s.running; p != nil {
+			status.State, status.Pid = "running", int32(p.cmd.Process.Pid)
+			status.Model, status.LimitBytes, status.Note = p.plan.Model, p.plan.LimitBytes, p.plan.Note
 		}
 	})
 	if status.Pid != 0 {

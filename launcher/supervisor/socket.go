@@ -16,6 +16,7 @@ import (
 )
 
 // socket listens on a service's behalf, and never accepts unless it is refusing.
+// A resident client's is nil.
 type socket struct {
 	path string
 	file *os.File
@@ -40,6 +41,9 @@ func listen(path string) (*socket, error) {
 }
 
 func (s *socket) close() {
+	if s == nil {
+		return
+	}
 	_ = os.Remove(s.path)
 	_ = s.file.Close()
 }
@@ -70,6 +74,10 @@ func (s *socket) await(ctx context.Context) {
 func (s *socket) refuse(ctx context.Context, reason string, period time.Duration) {
 	ctx, cancel := context.WithTimeout(ctx, period)
 	defer cancel()
+	if s == nil {
+		<-ctx.Done()
+		return
+	}
 	listener, err := net.FileListener(s.file)
 	if err != nil {
 		<-ctx.Done()

@@ -107,6 +107,10 @@ func (h Home) Socket(service string) string { return filepath.Join(h.Run, servic
 // Database is the path of a service's own SQLite file.
 func (h Home) Database(service string) string { return filepath.Join(h.State, service+".db") }
 
+// RunMarker is a file that exists from the launcher's start until it is told to stop.
+// With no launcher running, it means that one was killed and should come back.
+func (h Home) RunMarker() string { return filepath.Join(h.State, "launcher.session") }
+
 // Create makes the folders, for this user alone: whoever reaches a socket can send an SMS.
 func (h Home) Create() error {
 	for _, folder := range []string{filepath.Dir(h.State), h.State, h.Logs, h.Cache, h.Run} {

@@ -8,6 +8,7 @@ import (
 	"net"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"sync"
@@ -26,6 +27,9 @@ type Handover[Settings any] struct {
 	Home     Home
 	Idle     time.Duration // before it exits; negative for never
 	Settings Settings
+
+	LimitBytes int64         // the resident memory past which it is killed; 0 for none
+	HangAfter  time.Duration // how long it may leave health checks unanswered; 0 for ever
 }
 
 // Signals from the launcher to a service.
@@ -47,6 +51,7 @@ type Service struct {
 	Events *Events
 
 	activity *activity
+	patience time.Duration // with work that should have ended
 	cleanups []func()
 }
 
@@ -67,6 +72,10 @@ func Run[Settings any](register func(context.Context, *Service, Settings) error)
 		return errors.New("a service is started by the launcher: run `pipit up`")
 	}
 	_ = os.Unsetenv(HandoverVariable) // one service's settings are not for its children
+	Supervised()
+	if handover.LimitBytes > 0 {
+		debug.SetMemoryLimit(handover.LimitBytes * 3 / 4) // garbage alone must not get it killed
+	}
 	inherited := os.NewFile(3, "socket")
 	listener, err := net.FileListener(inherited)
 	if err != nil {
@@ -79,12 +88,17 @@ func Run[Settings any](register func(context.Context, *Service, Settings) error)
 	signal.Notify(retire, RetireSignal)
 
 	service := &Service{Home: handover.Home, Events: NewEvents(handover.Home, handover.Service), activity: newActivity(handover.Idle)}
+	service.patience = overdueFactor * handover.HangAfter
 	server := NewServer(grpc.UnaryInterceptor(service.unary), grpc.StreamInterceptor(service.stream))
 	service.ServiceRegistrar = server
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
 	starting := service.Hold()
-	if err := register(ctx, service, handover.Settings); err != nil {
+	past, end := context.WithCancel(context.Background())
+	end()
+	registered := expectEnd(past, 3*service.patience) // it may load a model
+	err = register(ctx, service, handover.Settings)
+	if registered(); err != nil {
 		return err
 	}
 	server.Describe()
@@ -113,6 +127,7 @@ func Run[Settings any](register func(context.Context, *Service, Settings) error)
 		cut()
 	}()
 	server.Drain(cutOff)
+	defer expectEnd(past, service.patience)()
 	for _, cleanup := range slices.Backward(service.cleanups) {
 		cleanup()
 	}
@@ -131,23 +146,28 @@ func Exit(err error) {
 
 // during counts a call as activity, unless it only observes: health checks,
 // reflection and any method whose name starts with Watch.
-func (s *Service) during(method string) (done func()) {
+func (s *Service) during(ctx context.Context, method string, handle func() error) error {
 	if strings.HasPrefix(method, "/grpc.") || strings.Contains(method, "/Watch") {
-		return func() {}
+		return handle()
 	}
-	release := s.Hold()
-	return func() {
-		s.Events.Settle() // a call's events precede those of whatever its caller does next
-		release()
+	defer s.Hold()()
+	defer expectEnd(ctx, s.patience)()
+	err := handle()
+	if err == nil {
+		reportServed()
 	}
+	s.Events.Settle() // a call's events precede those of whatever its caller does next
+	return err
 }
 
-func (s *Service) unary(ctx context.Context, request any, info *grpc.UnaryServerInfo, handle grpc.UnaryHandler) (any, error) {
-	defer s.during(info.FullMethod)()
-	return handle(ctx, request)
+func (s *Service) unary(ctx context.Context, request any, info *grpc.UnaryServerInfo, handle grpc.UnaryHandler) (reply any, err error) {
+	err = s.during(ctx, info.FullMethod, func() (err error) {
+		reply, err = handle(ctx, request)
+		return err
+	})
+	return reply, err
 }
 
 func (s *Service) stream(server any, stream grpc.ServerStream, info *grpc.StreamServerInfo, handle grpc.StreamHandler) error {
-	defer s.during(info.FullMethod)()
-	return handle(server, stream)
+	return s.during(stream.Context(), info.FullMethod, func() error { return handle(server, stream) })
 }

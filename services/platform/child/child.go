@@ -15,18 +15,26 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// The death signal follows the thread that forked, not its process, so one
-// thread that never exits does all the forking.
-var forker = sync.OnceValue(func() chan<- func() {
+// The death signal follows the thread that forked, not its process, so threads that never exit
+// do all the forking. Pinning has its own: a thread that was once pinned no longer follows a growing cpuset.
+var forker, pinningForker = sync.OnceValue(newForker), sync.OnceValue(newForker)
+
+func newForker() chan<- func() {
 	jobs := make(chan func())
-	go func() {
-		runtime.LockOSThread()
-		for job := range jobs {
-			job()
-		}
-	}()
+	go fork(jobs)
 	return jobs
-})
+}
+
+func fork(jobs <-chan func()) {
+	runtime.LockOSThread()
+	if unix.Gettid() == unix.Getpid() { // whose mask is read as the process's
+		go fork(jobs)
+		select {}
+	}
+	for job := range jobs {
+		job()
+	}
+}
 
 // Attributes gives a child its own process group, and SIGKILL when the thread that started it ends.
 func Attributes() *syscall.SysProcAttr {
@@ -49,16 +57,17 @@ func Start(cmd *exec.Cmd) error { return StartOn(cmd, nil) }
 func StartOn(cmd *exec.Cmd, cpus []int) error {
 	cmd.SysProcAttr = Attributes()
 	started := make(chan error)
-	forker() <- func() {
-		var before, wanted unix.CPUSet
-		if len(cpus) > 0 && unix.SchedGetaffinity(0, &before) == nil {
-			for _, cpu := range cpus {
-				wanted.Set(cpu)
-			}
-			// Android may have just taken these cores away; unpinned is better than not at all.
-			_ = unix.SchedSetaffinity(0, &wanted)
-			defer func() { _ = unix.SchedSetaffinity(0, &before) }()
+	if len(cpus) == 0 {
+		forker() <- func() { started <- cmd.Start() }
+		return <-started
+	}
+	pinningForker() <- func() {
+		var wanted unix.CPUSet
+		for _, cpu := range cpus {
+			wanted.Set(cpu)
 		}
+		// Android may have just taken these cores away; any others are better than no start.
+		_ = unix.SchedSetaffinity(0, &wanted)
 		started <- cmd.Start()
 	}
 	return <-started

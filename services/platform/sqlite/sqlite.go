@@ -4,10 +4,12 @@ package sqlite
 import (
 	"context"
 	"database/sql"
+	"errors"
 	"fmt"
 	"net/url"
 
-	_ "modernc.org/sqlite" // the driver
+	driver "modernc.org/sqlite"
+	codes "modernc.org/sqlite/lib"
 )
 
 // Durability is what a commit survives.
@@ -24,7 +26,8 @@ const (
 func Open(path string, durability Durability, migrations ...string) (*sql.DB, error) {
 	source := url.URL{Scheme: "file", Path: path, RawQuery: url.Values{
 		"_txlock": {"immediate"},
-		"_pragma": {"busy_timeout(5000)", "journal_mode(WAL)", "foreign_keys(ON)", "secure_delete(FAST)", "synchronous(" + string(durability) + ")"},
+		"_pragma": {"busy_timeout(5000)", "journal_mode(WAL)", "foreign_keys(ON)", "secure_delete(FAST)",
+			"journal_size_limit(4194304)", "synchronous(" + string(durability) + ")"},
 	}.Encode()}
 	db, err := sql.Open("sqlite", source.String())
 	if err != nil {
@@ -60,13 +63,21 @@ func migrate(db *sql.DB, migrations []string) error {
 func Transact(ctx context.Context, db *sql.DB, work func(*sql.Tx) error) error {
 	tx, err := db.BeginTx(ctx, nil)
 	if err != nil {
-		return err
+		return explain(err)
 	}
 	if err := work(tx); err != nil {
 		_ = tx.Rollback()
-		return err
+		return explain(err)
 	}
-	return tx.Commit()
+	return explain(tx.Commit())
+}
+
+// explain words a full disk, which SQLite may report as a mere I/O error.
+func explain(err error) error {
+	if failure, ok := errors.AsType[*driver.Error](err); ok && (failure.Code() == codes.SQLITE_FULL || failure.Code() == codes.SQLITE_IOERR_SHMSIZE) {
+		return fmt.Errorf("the disk is full, so this was not saved: make room and try again (%w)", err)
+	}
+	return err
 }
 
 // Querier is a database or a transaction.

@@ -1,0 +1,95 @@
+package boot
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"pipit/proto/rpc"
+	"pipit/services/platform/termux"
+)
+
+const (
+	// jobID is pipit's among Termux:API's scheduled jobs.
+	jobID = "7474"
+	// Android runs a periodic job at most every 15 minutes.
+	jobPeriodMillis = "900000"
+	apiPatience     = 15 * time.Second
+)
+
+func scriptPath() string { return filepath.Join(os.Getenv("HOME"), ".termux", "boot", "pipit") }
+
+func jobPath(home rpc.Home) string { return filepath.Join(home.State, "revive") }
+
+// TermuxStarts reports whether Termux:Boot starts this home's pipit.
+func TermuxStarts(home rpc.Home) bool { return names(scriptPath(), home) }
+
+func heading(home rpc.Home) string {
+	return fmt.Sprintf("# Written by `pipit boot enable` for %q.\n", home.State)
+}
+
+func names(path string, home rpc.Home) bool {
+	content, _ := os.ReadFile(path)
+	return strings.Contains(string(content), heading(home))
+}
+
+func quote(word string) string { return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'" }
+
+// script has a full shebang, since nothing rewrites /bin/sh at boot, and sends
+// its output to a file, since Termux would gather it in memory.
+func script(home rpc.Home, logName, body string) string {
+	shell, err := exec.LookPath("sh")
+	if prefix := rpc.TermuxPrefix(); prefix != "" || err != nil {
+		shell = prefix + "/bin/sh"
+	}
+	text := "#!" + shell + "\n" + heading(home)
+	for _, variable := range carriedEnvironment() {
+		text += "export " + variable[0] + "=" + quote(variable[1]) + "\n"
+	}
+	return text + "mkdir -p " + quote(home.Logs) + " && exec >" + quote(filepath.Join(home.Logs, logName)) + " 2>&1\n" + body
+}
+
+func enableTermux(ctx context.Context, home rpc.Home, say Say) error {
+	pipit := quote(rpc.Sibling("pipit"))
+	atBoot := script(home, "boot.log", `timeout 30 termux-wake-lock
+# Android gives no microphone to an app that has not been in front since the boot.
+timeout 30 am start --user 0 -n com.termux/.app.TermuxActivity
+exec `+pipit+" up\n")
+	if err := write(scriptPath(), atBoot, 0o700); err != nil {
+		return err
+	}
+	say("wrote %s; open the Termux:Boot app once, or Android never runs it", scriptPath())
+
+	// When Android takes the whole app down, no process of pipit's is left to notice.
+	job := script(home, "revive.log", "[ -e "+quote(home.RunMarker())+" ] || exit 0\ntimeout 30 termux-wake-lock\nexec "+pipit+" up --revive\n")
+	if err := write(jobPath(home), job, 0o700); err != nil {
+		return err
+	}
+	if err := call(ctx, "termux-wake-lock"); err != nil {
+		say("the wake lock could not be taken now: %v", err)
+	}
+	err := call(ctx, "termux-job-scheduler", "--job-id", jobID, "--period-ms", jobPeriodMillis, "--persisted", "true",
+		"--battery-not-low", "false", "--network", "none", "--script", jobPath(home))
+	if err != nil {
+		say("if Android ends all of Termux, pipit stays down until the next command or boot: %v", err)
+	}
+	return nil
+}
+
+// disableTermux leaves the wake lock, which is one for all of Termux.
+func disableTermux(ctx context.Context, home rpc.Home) error {
+	_ = call(ctx, "termux-job-scheduler", "--cancel", "--job-id", jobID) // without its script, the job does nothing
+	_ = os.Remove(jobPath(home))
+	return os.Remove(scriptPath())
+}
+
+func call(ctx context.Context, command string, args ...string) error {
+	ctx, cancel := context.WithTimeout(ctx, apiPatience)
+	defer cancel()
+	_, err := termux.Run(ctx, "", command, args...)
+	return err
+}

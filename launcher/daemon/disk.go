@@ -1,0 +1,69 @@
+package daemon
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime/debug"
+	"slices"
+
+	"golang.org/x/sys/unix"
+
+	"pipit/launcher/guard"
+	"pipit/proto/rpc"
+)
+
+// fullBelow is the free space under which a database's log may no longer fit.
+const fullBelow = 10 * guard.MB
+
+// chores gives the work that the guard has done now and then.
+func (s *server) chores() func(idle bool) {
+	wasFull := false
+	return func(idle bool) {
+		warning, keep := diskWarning(s.home), int64(s.settings.Load().Launcher.CacheMB)*guard.MB
+		if warning != "" {
+			if keep = 0; !wasFull {
+				s.publish(rpc.NewEvent(rpc.Launcher, "DISK FULL", warning, 0))
+			}
+		}
+		wasFull = warning != ""
+		trim(s.home.Cache, keep)
+		if idle {
+			debug.FreeOSMemory()
+		}
+	}
+}
+
+func diskWarning(home rpc.Home) string {
+	var disk unix.Statfs_t
+	if unix.Statfs(home.State, &disk) != nil || disk.Blocks == 0 || int64(disk.Bavail)*disk.Bsize >= fullBelow {
+		return ""
+	}
+	return fmt.Sprintf("the disk that holds %s is full (%d MB free): make room, or nothing new can be saved", home.State, int64(disk.Bavail)*disk.Bsize/guard.MB)
+}
+
+// trim keeps the newest files under a folder that fit in that many bytes.
+func trim(folder string, keep int64) {
+	type file struct {
+		path string
+		fs.FileInfo
+	}
+	var files []file
+	_ = filepath.WalkDir(folder, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.Type().IsRegular() {
+			if info, err := entry.Info(); err == nil {
+				files = append(files, file{path, info})
+			}
+		}
+		return nil
+	})
+	slices.SortFunc(files, func(a, b file) int { return b.ModTime().Compare(a.ModTime()) })
+	for _, file := range files {
+		if file.Size() > keep {
+			_ = os.Remove(file.path)
+		} else {
+			keep -= file.Size()
+		}
+	}
+}

@@ -1,0 +1,52 @@
+package supervisor
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"os"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"pipit/proto/rpc"
+)
+
+// Misses are counted, not timed: when Android freezes the whole app, the launcher misses at most one.
+const allowedMisses = 3
+
+// healthChannel gives the launcher's end and the child's.
+func healthChannel() (ours, theirs *os.File, err error) {
+	pair, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_NONBLOCK|unix.SOCK_CLOEXEC, 0)
+	if err != nil {
+		return nil, nil, err
+	}
+	return os.NewFile(uintptr(pair[0]), "health"), os.NewFile(uintptr(pair[1]), "health"), nil
+}
+
+// checkHealth questions a process until it exits, and reports whether it ever answered a call.
+func checkHealth(channel *os.File, hangAfter time.Duration, hung func(reason string)) (served bool) {
+	answers := make([]byte, 16)
+	for misses := 0; ; {
+		if hangAfter > 0 {
+			_ = channel.SetDeadline(time.Now().Add(hangAfter / allowedMisses))
+			_, _ = channel.Write([]byte{'?'})
+		}
+		misses++
+		for {
+			n, err := channel.Read(answers)
+			if errors.Is(err, os.ErrDeadlineExceeded) {
+				break
+			} else if err != nil {
+				return served
+			}
+			misses, served = 0, served || bytes.IndexByte(answers[:n], rpc.Served) >= 0
+			if bytes.IndexByte(answers[:n], rpc.Stuck) >= 0 {
+				hung("it hung in work that should long have ended")
+			}
+		}
+		if misses == allowedMisses {
+			hung(fmt.Sprintf("it hung: it answered no health check for %v", hangAfter))
+		}
+	}
+}
