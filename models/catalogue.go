@@ -24,7 +24,7 @@ const (
 )
 
 // Kinds lists those that a full set-up has one of.
-var Kinds = []Kind{Speech, Chat}
+var Kinds = []Kind{Speech, Encoder, Chat}
 
 // Entry is a model that can be downloaded: Files from the hub, or the first usable of Archives.
 type Entry struct {

@@ -1,6 +1,7 @@
 package models
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -123,7 +124,7 @@ func (m Model) present() error {
 	return nil
 }
 
-// Identify tells a GGUF file from a Vosk folder, and names it after its path.
+// Identify tells a chat model, an encoder and a Vosk folder apart, and names it after its path.
 func Identify(path string) (Model, error) {
 	name := strings.TrimSuffix(strings.ToLower(filepath.Base(path)), ".gguf")
 	file, err := os.Open(path)
@@ -138,8 +139,13 @@ func Identify(path string) (Model, error) {
 			return Model{Name: name, Kind: Speech, Path: path}, nil
 		}
 	}
-	if magic, _ := io.ReadAll(io.LimitReader(file, 4)); string(magic) != "GGUF" {
+	header, _ := io.ReadAll(io.LimitReader(file, 64<<10))
+	if !bytes.HasPrefix(header, []byte("GGUF")) {
 		return Model{}, fmt.Errorf("%s is neither a GGUF file nor a Vosk model's folder", path)
+	}
+	// Only an encoder pools its tokens, and converters write that key before the vocabulary.
+	if bytes.Contains(header, []byte(".pooling_type")) {
+		return Model{Name: name, Kind: Encoder, Path: path}, nil
 	}
 	return Model{Name: name, Kind: Chat, Path: path}, nil
 }

@@ -31,7 +31,7 @@ func Folder(folder, target, quantization string) error {
 	if err := readJSON(folder, "config.json", &config); err != nil {
 		return err
 	}
-	describe := map[string]func(string) (architecture, error){"llama": describeLlama}[config.ModelType]
+	describe := map[string]func(string) (architecture, error){"llama": describeLlama, "bert": describeBERT}[config.ModelType]
 	if describe == nil {
 		return fmt.Errorf("pipit cannot convert a model of type %q: get a GGUF file of it instead", config.ModelType)
 	}

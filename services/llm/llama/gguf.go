@@ -21,6 +21,7 @@ import (
 	"os"
 	"runtime"
 	"slices"
+	"strings"
 	"unsafe"
 )
 
@@ -113,6 +114,21 @@ func readHeader(path string) (*C.struct_gguf_context, error) {
 		return nil, loggedError()
 	}
 	return file, nil
+}
+
+// Pools reports whether a file is of a model that pools a text into one vector, as an encoder does.
+func Pools(path string) (bool, error) {
+	file, err := readHeader(path)
+	if err != nil {
+		return false, err
+	}
+	defer C.gguf_free(file)
+	for key := range C.gguf_get_n_kv(file) {
+		if strings.HasSuffix(C.GoString(C.gguf_get_key(file, key)), ".pooling_type") {
+			return true, nil
+		}
+	}
+	return false, nil
 }
 
 // ReadVocabulary gives a file's tokens and their types, as its metadata has them.

@@ -76,11 +76,19 @@ func (m *Model) Special(token Token) bool {
 }
 
 // Tokenize adds nothing to the text, and takes a control token's spelling as that token.
-func (m *Model) Tokenize(text string) []Token {
-	for size := len(text) + 1; ; {
+func (m *Model) Tokenize(text string) []Token { return m.tokenize(text, false, true) }
+
+// TokenizeSentence adds the tokens that the model expects around a text, and takes no spelling as a control token.
+func (m *Model) TokenizeSentence(text string) []Token { return m.tokenize(text, true, false) }
+
+// TrainedTokens is the longest text that the model was made for.
+func (m *Model) TrainedTokens() int { return int(C.llama_model_n_ctx_train(m.model)) }
+
+func (m *Model) tokenize(text string, surround, controls C.bool) []Token {
+	for size := len(text) + 3; ; {
 		tokens := make([]Token, size)
 		count := int(C.llama_tokenize(m.vocab, (*C.char)(unsafe.Pointer(unsafe.StringData(text))), C.int32_t(len(text)),
-			(*C.llama_token)(unsafe.Pointer(&tokens[0])), C.int32_t(size), false, true))
+			(*C.llama_token)(unsafe.Pointer(&tokens[0])), C.int32_t(size), surround, controls))
 		if count >= 0 {
 			return tokens[:count]
 		}

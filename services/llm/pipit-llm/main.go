@@ -1,5 +1,6 @@
 // Pipit-llm is the one executable that links llama.cpp. Without arguments it is
-// the llm service; its subcommands serve `pipit models` and `pipit status`.
+// the llm service, and with `embed` the embed service. Its other subcommands serve
+// `pipit models`, `pipit status` and `pipit bench`.
 package main
 
 import (
@@ -9,9 +10,11 @@ import (
 	"strings"
 
 	"pipit/proto/rpc"
+	"pipit/services/embed"
 	"pipit/services/llm"
 	"pipit/services/llm/convert"
 	"pipit/services/llm/llama"
+	"pipit/services/llm/shape"
 )
 
 func main() { rpc.Exit(run(os.Args[1:])) }
@@ -20,17 +23,33 @@ func run(args []string) error {
 	switch {
 	case len(args) == 0:
 		return rpc.Run(llm.Register)
+	case len(args) == 1 && args[0] == "embed":
+		return rpc.Run(embed.Register)
 	case len(args) == 1 && args[0] == "features":
 		fmt.Println(strings.Join(llama.Features(), " "))
 		return nil
 	case len(args) == 2 && args[0] == "check":
-		report, err := llm.Check(args[1])
-		if err == nil {
-			fmt.Println(report)
-		}
-		return err
+		return check(args[1])
+	case len(args) == 3 && args[0] == "random-qwen":
+		return shape.WriteFullQwen(args[1], args[2])
 	case len(args) == 4 && args[0] == "convert":
 		return convert.Folder(args[1], args[2], args[3])
 	}
-	return errors.New("usage: pipit-llm [features | check MODEL.gguf | convert FOLDER OUT.gguf QUANTISATION]")
+	return errors.New("usage: pipit-llm [embed | features | check MODEL.gguf | convert FOLDER OUT.gguf QUANTISATION | random-qwen LLAMA_SOURCE OUT.gguf]")
+}
+
+func check(path string) error {
+	pools, err := llama.Pools(path)
+	if err != nil {
+		return err
+	}
+	run := llm.Check
+	if pools {
+		run = embed.Check
+	}
+	report, err := run(path)
+	if err == nil {
+		fmt.Println(report)
+	}
+	return err
 }

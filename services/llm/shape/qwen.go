@@ -1,5 +1,6 @@
-// Package llmtest makes models for tests.
-package llmtest
+// Package shape makes models with random weights. They cost what the real ones
+// do and exercise the same code, so tests and benchmarks need no download.
+package shape
 
 import (
 	"encoding/binary"
@@ -14,8 +15,8 @@ import (
 	"pipit/services/llm/llama"
 )
 
-// QwenShape sizes a model of the default's hybrid architecture, Qwen3.5.
-type QwenShape struct {
+// Qwen sizes a model of the default's hybrid architecture, Qwen3.5.
+type Qwen struct {
 	Layers, Width, FeedForward int64
 	Heads, KVHeads, HeadSize   int64
 	StateSize, StateHeads      int64
@@ -23,8 +24,8 @@ type QwenShape struct {
 
 // Shapes: the default model's own, and one that is quick to make and run.
 var (
-	FullQwen = QwenShape{Layers: 24, Width: 1024, FeedForward: 3584, Heads: 8, KVHeads: 2, HeadSize: 256, StateSize: 128, StateHeads: 16}
-	TinyQwen = QwenShape{Layers: 4, Width: 64, FeedForward: 128, Heads: 2, KVHeads: 1, HeadSize: 64, StateSize: 32, StateHeads: 2}
+	FullQwen = Qwen{Layers: 24, Width: 1024, FeedForward: 3584, Heads: 8, KVHeads: 2, HeadSize: 256, StateSize: 128, StateHeads: 16}
+	TinyQwen = Qwen{Layers: 4, Width: 64, FeedForward: 128, Heads: 2, KVHeads: 1, HeadSize: 64, StateSize: 32, StateHeads: 2}
 )
 
 const (
@@ -35,7 +36,7 @@ const (
 
 // RandomQwen describes a model with seeded random weights. Its vocabulary and
 // chat template are the real ones, from the llama.cpp source in llamaSource.
-func RandomQwen(llamaSource string, shape QwenShape) (llama.GGUF, error) {
+func RandomQwen(llamaSource string, shape Qwen) (llama.GGUF, error) {
 	template, err := os.ReadFile(filepath.Join(llamaSource, "models/templates/Qwen3.5-4B.jinja"))
 	if err != nil {
 		return llama.GGUF{}, err
@@ -71,7 +72,7 @@ func RandomQwen(llamaSource string, shape QwenShape) (llama.GGUF, error) {
 	return llama.GGUF{Base: vocabulary, Metadata: metadata, Tensors: qwenTensors(shape, inner)}, nil
 }
 
-func qwenTensors(s QwenShape, inner int64) []llama.Tensor {
+func qwenTensors(s Qwen, inner int64) []llama.Tensor {
 	random := rand.New(rand.NewPCG(35, 0))
 	tensors := []llama.Tensor{matrix(random, "token_embd.weight", s.Width, qwenVocabulary), constant("output_norm.weight", 1, s.Width)}
 	for layer := range s.Layers {
@@ -119,4 +120,13 @@ func constant(name string, value float32, shape ...int64) llama.Tensor {
 	return llama.Tensor{Name: name, Type: llama.F32, Shape: shape, Write: func(w io.Writer) error {
 		return binary.Write(w, binary.LittleEndian, slices.Repeat([]float32{value}, int(count)))
 	}}
+}
+
+// WriteFullQwen writes the default model's shape, in its quantisation.
+func WriteFullQwen(llamaSource, path string) error {
+	model, err := RandomQwen(llamaSource, FullQwen)
+	if err != nil {
+		return err
+	}
+	return model.WriteQuantized(path, "Q4_K_M")
 }

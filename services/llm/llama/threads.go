@@ -1,0 +1,57 @@
+package llama
+
+/*
+#include <llama.h>
+#include <ggml-cpu.h>
+*/
+import "C"
+
+import (
+	"os"
+	"runtime"
+
+	"golang.org/x/sys/unix"
+)
+
+// UsableCPUs counts the CPUs that this process may run on now. Android changes that when the screen goes off.
+func UsableCPUs() int {
+	var mask unix.CPUSet
+	if err := unix.SchedGetaffinity(os.Getpid(), &mask); err != nil {
+		return runtime.NumCPU()
+	}
+	return mask.Count()
+}
+
+// runner is a library context with its threads.
+type runner struct {
+	context *C.struct_llama_context
+	// A pool is kept until Close, since the library still touches the one that it has just left.
+	pools map[int]*C.struct_ggml_threadpool
+}
+
+func (m *Model) newRunner(params C.struct_llama_context_params) (runner, error) {
+	context := C.llama_init_from_model(m.model, params)
+	if context == nil {
+		return runner{}, loggedError()
+	}
+	return runner{context, map[int]*C.struct_ggml_threadpool{}}, nil
+}
+
+// SetThreads applies from the next evaluation on.
+func (r runner) SetThreads(count int) {
+	if r.pools[count] == nil {
+		// Without a pool, threads are made for each step; with the default poll, they spin for 150 ms after a request.
+		params := C.ggml_threadpool_params_default(C.int(count))
+		params.poll = 0
+		r.pools[count] = C.ggml_threadpool_new(&params)
+	}
+	C.llama_attach_threadpool(r.context, r.pools[count], r.pools[count])
+	C.llama_set_n_threads(r.context, C.int32_t(count), C.int32_t(count))
+}
+
+func (r runner) close() {
+	C.llama_free(r.context)
+	for _, pool := range r.pools {
+		C.ggml_threadpool_free(pool)
+	}
+}
