@@ -1,0 +1,168 @@
+package mail
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	netmail "net/mail"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"pipit/plugins/sdk"
+	"pipit/proto/settings"
+	"pipit/services/platform/child"
+	"pipit/services/platform/fetch"
+	"pipit/services/platform/plaintext"
+	"pipit/services/platform/webapi"
+)
+
+const maxPasswordBytes = 4096
+
+// account is the user's settings, with the password once it has been needed.
+type account struct {
+	settings.Mail
+	secret string
+}
+
+func accountOf(call *sdk.Call) (*account, error) {
+	a := &account{}
+	if err := call.Settings(&a.Mail); err != nil {
+		return nil, err
+	}
+	if a.Address == "" {
+		return nil, errors.New("mail is not set up: give your address, servers and password file under [mail] in config.toml")
+	}
+	address, err := netmail.ParseAddress(a.Address)
+	if err != nil {
+		return nil, fmt.Errorf("the setting mail.address, %q, is not a mail address", a.Address)
+	}
+	a.Address, a.Name, a.Username = address.Address, cmp.Or(a.Name, address.Name), cmp.Or(a.Username, address.Address)
+	return a, nil
+}
+
+func (a *account) password(ctx context.Context) (_ string, err error) {
+	if a.secret != "" {
+		return a.secret, nil
+	}
+	var text []byte
+	switch {
+	case (a.PasswordFile == "") == (a.PasswordCommand == ""):
+		err = errors.New("set one of mail.password_file and mail.password_command in config.toml")
+	case a.PasswordFile != "":
+		text, err = readPrivate(underHome(a.PasswordFile))
+	default:
+		var output bytes.Buffer
+		cmd := child.Command(ctx, "sh", "-c", a.PasswordCommand)
+		cmd.Stdout = &output // its stderr is dropped, since that may hold the password too
+		if err = child.Start(cmd); err == nil {
+			err = cmd.Wait()
+		}
+		if text = output.Bytes(); err != nil {
+			err = fmt.Errorf("the command in mail.password_command failed: %w", err)
+		}
+	}
+	if err != nil {
+		return "", err
+	}
+	line, _, _ := strings.Cut(strings.TrimPrefix(string(text), "\ufeff"), "\n")
+	if a.secret = strings.TrimSuffix(line, "\r"); a.secret == "" {
+		return "", errors.New("the mail password is empty: it must be on the first line")
+	}
+	return a.secret, nil
+}
+
+func readPrivate(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, fmt.Errorf("the password file cannot be read: %w", err)
+	}
+	defer file.Close()
+	if info, err := file.Stat(); err != nil || info.Mode().Perm()&0o077 != 0 {
+		return nil, fmt.Errorf("other users can read the password file: run `chmod 600 %s`", path)
+	}
+	return io.ReadAll(io.LimitReader(file, maxPasswordBytes))
+}
+
+func underHome(path string) string {
+	if rest, ok := strings.CutPrefix(path, "~/"); ok {
+		return filepath.Join(os.Getenv("HOME"), rest)
+	}
+	return path
+}
+
+// server is one of the account's two.
+type server struct{ setting, address, security, defaultPort string }
+
+// link is a connection on which nothing has been said yet. It closes when its context ends.
+type link struct {
+	net.Conn
+	// startTLS is set if the connection is still in the clear, and must be upgraded with this.
+	startTLS *tls.Config
+	// greeted ends the short wait that shows a dead network up.
+	greeted func() bool
+}
+
+func (a *account) connect(ctx context.Context, to server) (link, error) {
+	if to.address == "" {
+		return link{}, fmt.Errorf("set mail.%s in config.toml to your provider's %s server", to.setting, strings.ToUpper(to.setting))
+	}
+	host, port, err := net.SplitHostPort(to.address)
+	if err != nil {
+		host, port = to.address, to.defaultPort
+	}
+	config := &tls.Config{ServerName: host, RootCAs: fetch.Roots()}
+	if a.CAFile != "" {
+		pem, _ := os.ReadFile(underHome(a.CAFile))
+		if config.RootCAs = x509.NewCertPool(); !config.RootCAs.AppendCertsFromPEM(pem) {
+			return link{}, fmt.Errorf("no PEM certificate can be read from mail.ca_file, %s", a.CAFile)
+		}
+	}
+	dialer := fetch.Dialer()
+	dialer.Timeout = webapi.Patience
+	conn, err := dialer.DialContext(ctx, "tcp", net.JoinHostPort(host, port))
+	if err != nil {
+		return link{}, fmt.Errorf("the mail server %s cannot be reached: you seem to be offline", host)
+	}
+	hangUp := func() { _ = conn.Close() }
+	context.AfterFunc(ctx, hangUp)
+	if to.security == "starttls" || to.security == "auto" && (port == "25" || port == "143" || port == "587") {
+		// A server may hold its greeting back on purpose, and the upgrade takes several round trips.
+		return link{conn, config, time.AfterFunc(4*webapi.Patience, hangUp).Stop}, nil
+	}
+	secured := tls.Client(conn, config)
+	silence := time.AfterFunc(webapi.Patience, hangUp)
+	if err := secured.HandshakeContext(ctx); err != nil {
+		hangUp()
+		if _, inTheClear := errors.AsType[tls.RecordHeaderError](err); inTheClear {
+			return link{}, fmt.Errorf(`the mail server does not speak TLS on port %s: try mail.%s_security = "starttls"`, port, to.setting)
+		}
+		return link{}, a.explain(err)
+	}
+	silence.Reset(4 * webapi.Patience)
+	return link{secured, nil, silence.Stop}, nil
+}
+
+// explain words a server's failure. The server's text is cleaned, and rid of the password in case it echoes that.
+func (a *account) explain(err error) error {
+	if untrusted, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
+		return fmt.Errorf("the mail server's certificate cannot be trusted (%s)", plaintext.Opening(plaintext.Line(untrusted.Err.Error()), 200))
+	}
+	if errors.Is(err, net.ErrClosed) {
+		return errors.New("the mail server did not answer in time: you may be offline")
+	}
+	text := err.Error()
+	if a.secret != "" {
+		text = strings.ReplaceAll(text, a.secret, "…")
+	}
+	return fmt.Errorf("the mail server failed: %s", plaintext.Opening(plaintext.Line(text), 200))
+}
+
+var errLogin = errors.New("the mail server refused the user name or password; many providers want an app password")

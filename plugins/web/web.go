@@ -1,0 +1,90 @@
+// Package web is the plugin that looks things up, on Wikipedia or through the user's SearXNG.
+// Its answer is a passage of the source, chosen by code: no model reads the page.
+package web
+
+import (
+	"context"
+	_ "embed"
+	"net/url"
+	"strings"
+
+	"pipit/plugins/sdk"
+	"pipit/proto/settings"
+	"pipit/services/platform/fetch"
+	"pipit/services/platform/plaintext"
+	"pipit/services/platform/spoken"
+)
+
+const maxQuery = 300 // bytes; Wikipedia's limit is as many characters
+
+//go:embed en.toml
+var words []byte
+
+//go:embed en.requests.toml
+var requests []byte
+
+// New makes the plugin.
+func New() *sdk.Plugin {
+	return &sdk.Plugin{Name: "web", Words: words, Requests: requests, Tools: []sdk.Tool{
+		sdk.Define(sdk.Action{Name: "search_web", Effect: sdk.Read, Network: true}, search),
+	}}
+}
+
+type searchParams struct {
+	Query string `json:"query" slot:"text" jsonschema:"what to look up"`
+}
+
+// finding is an answer with its source. One without an Answer means that nothing was found.
+type finding struct {
+	Answer string `json:"answer"`
+	Title  string `json:"title,omitempty"`
+	Source string `json:"source,omitempty"`
+	URL    string `json:"url,omitempty"`
+}
+
+func search(ctx context.Context, call *sdk.Call, params searchParams) (sdk.Outcome, error) {
+	var config settings.Web
+	if err := call.Settings(&config); err != nil {
+		return sdk.Outcome{}, err
+	}
+	query := plaintext.Line(params.Query)
+	if len(query) > maxQuery {
+		return sdk.Outcome{}, call.Fail("too_long", maxQuery)
+	}
+	find := askWikipedia
+	if config.SearXNGURL != "" {
+		find = askSearXNG
+	}
+	found, err := find(ctx, call, config, query)
+	if err != nil {
+		return sdk.Outcome{}, err
+	}
+	if found.Answer == "" {
+		return sdk.Outcome{Reply: call.Say("nothing", query), Result: found}, nil
+	}
+	if siteOf(found.URL) == "" {
+		found.URL = ""
+	}
+	found.Title = plaintext.Opening(plaintext.Line(found.Title), 100)
+	source := found.Source
+	if found.Title != "" {
+		source = call.Say("titled", source, found.Title)
+	}
+	return sdk.Outcome{Reply: call.Say("answer", spoken.Sentence(found.Answer), source), Result: found, Untrusted: true}, nil
+}
+
+// siteOf is the host of a web address, and "" for any other kind of link.
+func siteOf(link string) string {
+	parsed, err := url.Parse(link)
+	if err != nil || parsed.Scheme != "https" && parsed.Scheme != "http" {
+		return ""
+	}
+	return plaintext.Line(strings.TrimPrefix(parsed.Hostname(), "www."))
+}
+
+func userAgent(config settings.Web) string {
+	if contact := plaintext.Line(config.Contact); contact != "" {
+		return fetch.UserAgent + " (" + contact + ")"
+	}
+	return fetch.UserAgent
+}
