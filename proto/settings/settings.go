@@ -23,6 +23,7 @@ type File struct {
 	Voice    Voice                     `toml:"voice"`
 	Tools    Tools                     `toml:"tools"`
 	Schedule Schedule                  `toml:"schedule"`
+	Swarm    Swarm                     `toml:"swarm"`
 	Feeds    Feeds                     `toml:"feeds"`
 	Page     Page                      `toml:"page"`
 	Weather  Weather                   `toml:"weather"`

@@ -1,0 +1,48 @@
+package roles
+
+import (
+	_ "embed"
+	"strings"
+	"sync"
+
+	"github.com/pelletier/go-toml/v2"
+)
+
+//go:embed en.toml
+var languageText []byte
+
+// languageData is the roles' prompts, word lists and examples.
+type languageData struct {
+	Common  string // words that say little
+	Spanish string // words that give Spanish away
+	Topics  [][2]string
+
+	Passage   Prompt
+	Summarize string
+	Combine   string
+	Related   struct{ Ask, Begin string }
+	Answer    Prompt
+	Translate map[string]Prompt
+	Sentiment struct {
+		Prompt
+		Positive, Negative, Neutral []string
+	}
+
+	common, spanish map[string]bool
+}
+
+var language = sync.OnceValue(func() *languageData {
+	var data languageData
+	if err := toml.Unmarshal(languageText, &data); err != nil {
+		panic(err)
+	}
+	set := func(list string) map[string]bool {
+		words := map[string]bool{}
+		for word := range strings.FieldsSeq(list) {
+			words[word] = true
+		}
+		return words
+	}
+	data.common, data.spanish = set(data.Common), set(data.Spanish)
+	return &data
+})

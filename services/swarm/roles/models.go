@@ -1,0 +1,102 @@
+package roles
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	embedv1 "pipit/proto/pipit/embed/v1"
+	llmv1 "pipit/proto/pipit/llm/v1"
+	"pipit/proto/rpc"
+)
+
+// Models is how the roles reach the chat model and the encoder.
+type Models struct {
+	LLM      llmv1.LlmServiceClient
+	Encoder  embedv1.EmbedServiceClient
+	Priority llmv1.Priority
+	// Remember gives what compute gave for the key before, in any job.
+	Remember func(ctx context.Context, key string, compute func() ([]byte, error)) ([]byte, error)
+}
+
+// remember keeps something that depends only on a model and on pipit's own data.
+func remember[T any](ctx context.Context, m Models, model string, data any, compute func() (T, error)) (value T, err error) {
+	stored, err := m.Remember(ctx, fmt.Sprintf("%s %T %.8x", model, value, sha256.Sum256(fmt.Append(nil, data))), func() ([]byte, error) {
+		computed, err := compute()
+		if err != nil {
+			return nil, err
+		}
+		return json.Marshal(computed)
+	})
+	if err == nil {
+		err = json.Unmarshal(stored, &value)
+	}
+	return value, err
+}
+
+func (m Models) embed(ctx context.Context, texts []string) (vectors []vector, err error) {
+	for batch := range slices.Chunk(texts, 256) {
+		response, err := m.Encoder.Embed(ctx, &embedv1.EmbedRequest{Texts: batch})
+		if err != nil {
+			return nil, err
+		}
+		for _, v := range response.Vectors {
+			vectors = append(vectors, v.Values)
+		}
+	}
+	return vectors, nil
+}
+
+// fromEncoder is remember for something that is derived from the vectors of fixed texts.
+func fromEncoder[T any](ctx context.Context, m Models, texts []string, derive func([]vector) T) (T, error) {
+	encoder, err := m.Encoder.Embed(ctx, &embedv1.EmbedRequest{})
+	if err != nil {
+		var none T
+		return none, err
+	}
+	return remember(ctx, m, encoder.Model, texts, func() (derived T, err error) {
+		vectors, err := m.embed(ctx, texts)
+		if err == nil {
+			derived = derive(vectors)
+		}
+		return derived, err
+	})
+}
+
+// write gives the model's whole answer, and whether the token limit ended it.
+func (m Models) write(ctx context.Context, request *llmv1.GenerateRequest) (text string, truncated bool, err error) {
+	request.Priority = m.Priority
+	var written strings.Builder
+	for response, err := range rpc.Receive(m.LLM.Generate(ctx, request)) {
+		if err != nil {
+			return "", false, err
+		}
+		written.WriteString(response.Text)
+		truncated = response.Usage.GetTruncated()
+	}
+	return strings.TrimSpace(written.String()), truncated, nil
+}
+
+// Prompt is an instruction with worked examples, which the model reads once.
+type Prompt struct {
+	System   string
+	Examples [][2]string
+	// Begin is how the answer is made to start.
+	Begin string
+}
+
+func (p Prompt) messages(shared, content string) []*llmv1.Message {
+	messages := []*llmv1.Message{{Role: "system", Content: p.System}}
+	for _, example := range p.Examples {
+		messages = append(messages, &llmv1.Message{Role: "user", Content: example[0]}, &llmv1.Message{Role: "assistant", Content: example[1]})
+	}
+	return append(messages, &llmv1.Message{Role: "user", Shared: shared, Content: content})
+}
+
+// line asks for an answer of one line.
+func (p Prompt) line(shared, content string, tokens int) *llmv1.GenerateRequest {
+	return &llmv1.GenerateRequest{Messages: p.messages(shared, content), AnswerPrefix: p.Begin, MaxTokens: uint32(tokens), Stop: []string{"\n"}}
+}

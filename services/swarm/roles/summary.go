@@ -1,0 +1,103 @@
+package roles
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+	"strings"
+
+	swarmv1 "pipit/proto/pipit/swarm/v1"
+	"pipit/services/platform/sentence"
+	"pipit/services/swarm/passage"
+)
+
+const (
+	digestBytes    = 340
+	sentenceTokens = 80
+	// A summary has at most this many sentences; more are combined, this many at a time.
+	mostSentences = 4
+)
+
+// digest is what the chat model reads of a passage: the sentences nearest to
+// its sense and the whole text's, without two that say the same.
+func (w *Work) digest(p passage.Passage) string {
+	if passage.Size(w.in(p)) <= shortBytes {
+		return passage.Join(w.in(p))
+	}
+	local, whole := centre(w.vectors[p.From:p.To]), centre(w.vectors)
+	// The fewer the passages, the more of each can be afforded.
+	size := digestBytes * max(1, 3/len(w.passages))
+	return w.join(w.pick(p, size, func(i int, taken []int) float64 {
+		if w.sentences[i].Size() < 40 && len(taken) > 0 {
+			return math.Inf(-1)
+		}
+		score := 0.6*w.vectors[i].dot(local) + 0.4*w.vectors[i].dot(whole)
+		if strings.ContainsAny(w.sentences[i].Text, `"“”`) {
+			score -= 0.05 // a quotation needs its speaker
+		}
+		for _, other := range taken {
+			score -= 0.3 * w.vectors[i].dot(w.vectors[other]) / float64(len(taken))
+		}
+		return score
+	}))
+}
+
+// summary has each passage summed up in a sentence, then those sentences in stages, until few are left.
+func summary(ctx context.Context, w *Work) {
+	const role = "summary"
+	cost := modelCost(digestBytes+80, 28)
+	w.job.Expect(role, cost*float64(len(w.passages)+len(w.passages)/(mostSentences+1)*2))
+	if passage.Size(w.sentences) > shortBytes && !w.read(ctx, role) {
+		return
+	}
+	sumUp := func(name, text, instruction string) string {
+		line, _ := do(ctx, w, role, name, modelCost(len(text)+80, 28), func(ctx context.Context) (string, error) {
+			request := language().Passage.line(text, "\n\n"+instruction, sentenceTokens)
+			request.Stop = append(request.Stop, ". ")
+			return wholeSentence(w.models.write(ctx, request))
+		})
+		return line
+	}
+	lines := make([]string, len(w.passages))
+	each(ctx, len(lines), func(i int) { lines[i] = sumUp(part("passage", i), w.digest(w.passages[i]), language().Summarize) })
+	for stage := 1; len(lines) > mostSentences; stage++ {
+		groups := (len(lines) + mostSentences - 1) / mostSentences
+		combined := make([]string, groups)
+		each(ctx, groups, func(i int) {
+			if text := joinLines(lines[i*len(lines)/groups : (i+1)*len(lines)/groups]); text != "" {
+				combined[i] = sumUp(part(part("stage", stage)+", group", i), text, language().Combine)
+			}
+		})
+		lines = combined
+	}
+	w.job.Update(func(r *swarmv1.Report) { r.Summary = joinLines(lines) })
+}
+
+// wholeSentence gives the first sentence of what was written, with its stop.
+func wholeSentence(text string, truncated bool, err error) (string, error) {
+	sentences := sentence.Split(text)
+	switch {
+	case err != nil:
+		return "", err
+	case len(sentences) == 0:
+		return "", errors.New("the chat model wrote nothing")
+	case truncated && len(sentences) == 1:
+		return text + "…", nil
+	}
+	if text = strings.TrimSpace(sentences[0]); strings.TrimRight(text, `.!?"”`) == text {
+		text += "."
+	}
+	return text, nil
+}
+
+// joinLines leaves out the lines that failed, and repeats.
+func joinLines(lines []string) string {
+	var kept []string
+	for _, line := range lines {
+		if line != "" && !slices.Contains(kept, line) {
+			kept = append(kept, line)
+		}
+	}
+	return strings.Join(kept, " ")
+}

@@ -1,0 +1,148 @@
+package swarm_test
+
+import (
+	"encoding/json"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"pipit/clients/testbed"
+	swarmv1 "pipit/proto/pipit/swarm/v1"
+	"pipit/proto/rpc"
+	"pipit/services/platform/analysis"
+)
+
+const orchard = "testdata/orchard.txt"
+
+func start(t *testing.T, config string) *testbed.Pipit {
+	testbed.Model(t, "smollm2-135m")
+	testbed.Model(t, "minilm-l6")
+	return testbed.New(t, config)
+}
+
+func analyze(t *testing.T, p *testbed.Pipit, args ...string) (report analysis.Report, result testbed.Result) {
+	t.Helper()
+	result = p.Run(append([]string{"analyze", "--json"}, args...)...)
+	if err := json.Unmarshal([]byte(result.Stdout), &report); err != nil {
+		t.Fatalf("%+v", result)
+	}
+	return report, result
+}
+
+func TestAReportHasEveryRoleAndItsSpansAreTheSources(t *testing.T) {
+	p := start(t, `
+[swarm.roles.audience]
+prompt = "Who is this for?"
+schema = '{"type": "object", "required": ["for"], "properties": {"for": {"enum": ["farmers", "children"]}}}'`)
+	source, _ := os.ReadFile(orchard)
+	report, result := analyze(t, p, orchard, "-q", "How many hectares does the orchard cover?", "-q", "Who won the chess championship?")
+	if result.Code != 0 || report.Sentiment == nil || report.Summary == "" || !slices.Contains(report.Topics, "agriculture") || len(report.Answers) != 2 {
+		t.Fatalf("got %+v", result)
+	}
+	if !strings.Contains(strings.Join(report.Keywords, " "), "orchard") || !strings.Contains(report.Answers[0].Text, "forty") || report.Answers[1].Answered {
+		t.Errorf("got %s", result.Stdout)
+	}
+	for _, span := range append(report.KeywordSpans, report.Answers[0].Span) {
+		if span.Start == nil || string(source[*span.Start:*span.End]) != span.Text {
+			t.Errorf("%q is not at its offsets", span.Text)
+		}
+	}
+	if len(report.Findings) != 1 || !strings.HasPrefix(string(report.Findings[0].Result), `{"for":`) {
+		t.Errorf("the user's own role gave %s", result.Stdout)
+	}
+	for text, want := range map[string]string{"I love it, it is wonderful!": "positive", "Awful. It broke at once.": "negative", "The ferry has two decks.": "neutral"} {
+		if report, result := analyze(t, p, "--only", "sentiment", "--text", text); report.Sentiment == nil || report.Sentiment.Label != want {
+			t.Errorf("%s: %+v", text, result)
+		}
+	}
+}
+
+func TestAJobOutlivesKillsAndRepeatsNothing(t *testing.T) {
+	p := start(t, "")
+	p.Must("up")
+	swarm := swarmv1.NewSwarmServiceClient(p.Conn(rpc.Swarm))
+	const sentences = 24
+	submitted, err := swarm.Submit(t.Context(), &swarmv1.SubmitRequest{Text: strings.Repeat("The house is big.\n", sentences), Roles: []string{"translation"}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	victims := []string{rpc.LLM, rpc.Swarm}
+	finished := func() (parts []string) {
+		for _, event := range p.Events() {
+			if event.Kind == "WORKER DONE" {
+				parts = append(parts, strings.Split(event.Detail, ":")[0])
+			}
+		}
+		return parts
+	}
+	for i, victim := range victims {
+		testbed.Eventually(t, "some work is done", func() bool { return len(finished()) >= 2+4*i })
+		if len(finished()) == sentences {
+			t.Fatal("the job ended before it could be disturbed")
+		}
+		p.Kill(victim)
+	}
+	job, err := analysis.Follow(t.Context(), swarm, submitted.Id, func(*swarmv1.Job) {})
+	if err != nil || job.State != swarmv1.State_STATE_DONE || len(strings.Split(job.Report.Translation, "\n")) != sentences {
+		t.Fatalf("got %v, %v", job, err)
+	}
+	if parts := slices.Sorted(slices.Values(finished())); len(slices.Compact(slices.Clone(parts))) != len(parts) {
+		t.Errorf("a sub-task was repeated: %q", parts)
+	}
+}
+
+func TestAFailedRoleLeavesANamedGap(t *testing.T) {
+	p := start(t, "[llm]\nmodel = 'absent'")
+	report, result := analyze(t, p, "--only", "topics,summary", orchard)
+	if result.Code != 1 || report.State != "partial" || len(report.Topics) == 0 || len(report.Gaps) == 0 || report.Gaps[0].Role != "summary" || !strings.Contains(result.Stderr, "absent") {
+		t.Errorf("got %+v", result)
+	}
+}
+
+func TestAJobCanBeCancelled(t *testing.T) {
+	p := start(t, "")
+	id := strings.TrimSpace(p.Must("analyze", "--detach", "--only", "translation", "--text", strings.Repeat("The house is big. ", 5000)))
+	p.Must("ask", "what time is it")
+	p.Must("analyze", "--cancel", id)
+	p.Must("down")
+	if report, result := analyze(t, p, "--job", id); report.State != "cancelled" {
+		t.Errorf("got %+v", result)
+	}
+}
+
+func TestWrongCallsAreRefused(t *testing.T) {
+	p := testbed.New(t, "offline = true")
+	for want, args := range map[string][]string{
+		"empty":            {"--text", " "},
+		"binary":           {p.Bin + "/pipit"},
+		"no such file":     {"absent.txt"},
+		"the roles are":    {"--only", "mood", orchard},
+		"need a question":  {"--only", "answers", orchard},
+		"es or en":         {"--to", "fr", orchard},
+		"set to be offlin": {"http://127.0.0.1:1/page"},
+		"no job 99":        {"--job", "99"},
+	} {
+		if result := p.Run(append([]string{"analyze"}, args...)...); result.Code == 0 || !strings.Contains(result.Stderr, want) {
+			t.Errorf("%q: %+v", args, result)
+		}
+	}
+}
+
+func TestTheTextPlugin(t *testing.T) {
+	p := start(t, "")
+	if result := p.Run("tool", "call", "translate", `{"text": "Good morning", "to": "French"}`); result.Code != 1 || !strings.Contains(result.Stderr, "English and Spanish") {
+		t.Errorf("French: %+v", result)
+	}
+	if result := p.Run("tool", "call", "summarize"); result.Code != 3 {
+		t.Errorf("nothing to summarise: %+v", result)
+	}
+	for action, params := range map[string]string{
+		"translation": `translate {"text": "The house is big.", "to": "Spanish"}`,
+		"summary":     `summarize {"file": "` + testbed.Root(t) + `/services/swarm/` + orchard + `"}`,
+	} {
+		if output := p.Must(append([]string{"tool", "call"}, strings.SplitN(params, " ", 2)...)...); !strings.Contains(output, `"`+action+`":"`) {
+			t.Errorf("%s: %s", params, output)
+		}
+	}
+}
