@@ -1,8 +1,11 @@
 # `make run` and `make test` need only git, make and Go; they install the rest and say what they download.
 
 export PIPIT_CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/pipit
-# Each C++ compiler takes up to 460 MB, so two is what a 3 GB phone can spare.
-export JOBS ?= $(if $(filter Android,$(shell uname -o)),2,$(shell nproc))
+# Each compiler takes up to 460 MB, so two is what a 3 GB phone can spare. A computer may take more: make JOBS=8.
+export JOBS ?= 2
+# Termux sets PREFIX itself.
+PREFIX ?= $(if $(filter 0,$(shell id -u)),/usr/local,$(HOME)/.local)
+VERSION := 0.1.0
 
 SCRIPTS := launcher/packaging
 LLAMA := $(shell PIPIT_CACHE='$(PIPIT_CACHE)' LLAMA_SOURCE='$(LLAMA_SOURCE)' LLAMA_PREFIX='$(LLAMA_PREFIX)' $(SCRIPTS)/llama.sh prefix)
@@ -16,13 +19,14 @@ export CGO_LDFLAGS := -L$(LLAMA)/lib -L$(VOSK) -Wl,-rpath-link,$(LLAMA)/lib
 export GOFLAGS := -trimpath -tags=netgo,osusergo -buildvcs=false
 # Executables find their libraries in lib/ beside them; test binaries, where they were built.
 LINK := -ldflags='-s -w -r $$ORIGIN/lib'
+GO_BUILD := GOMAXPROCS=$(JOBS) GOMEMLIMIT=400MiB go build -p $(JOBS)
 LINK_TESTS := -ldflags='-r $(LLAMA)/lib:$(VOSK)'
 
 # Narrow a run with, say: make test PKG=./services/agent/... FLAGS='-run Pattern'
 PKG ?= ./...
 TEST_MODELS := smollm2-135m vosk-en-us
 
-.PHONY: run build native peers test test-models lint generate check-generated check-android clean
+.PHONY: run build native install uninstall package peers test test-models test-arm64 lint generate check-generated check-android clean
 
 run: build
 	@$(SCRIPTS)/system-packages.sh run
@@ -32,6 +36,7 @@ run: build
 include $(wildcard */*/*.mk)
 
 native:
+	@$(SCRIPTS)/platform.sh
 	@$(SCRIPTS)/system-packages.sh build
 	@$(SCRIPTS)/llama.sh library
 	@$(SCRIPTS)/vosk.sh $(VOSK)
@@ -40,9 +45,19 @@ native:
 build: native
 	@mkdir -p bin/lib
 	@cp -Pu --remove-destination $(LLAMA)/lib/libllama.so* $(LLAMA)/lib/libggml*.so* $(VOSK)/libvosk.so bin/lib
-	go build $(LINK) -o bin/ ./services/llm/pipit-llm ./services/stt/pipit-stt
-	CGO_ENABLED=0 go build -ldflags='-s -w' -o bin/pipitd ./launcher
-	CGO_ENABLED=0 go build -ldflags='-s -w' -o bin/pipit ./clients/cli/pipit
+	$(GO_BUILD) $(LINK) -o bin/ ./services/llm/pipit-llm ./services/stt/pipit-stt
+	CGO_ENABLED=0 $(GO_BUILD) -ldflags='-s -w' -o bin/pipitd ./launcher
+	CGO_ENABLED=0 $(GO_BUILD) -ldflags='-s -w' -o bin/pipit ./clients/cli/pipit
+
+install: build
+	@[ -n '$(DESTDIR)' ] || $(SCRIPTS)/system-packages.sh run
+	@$(SCRIPTS)/install.sh install '$(PREFIX)' '$(DESTDIR)'
+
+uninstall:
+	@$(SCRIPTS)/install.sh uninstall '$(PREFIX)' '$(DESTDIR)'
+
+package: build
+	@$(SCRIPTS)/package.sh $(VERSION) dist
 
 peers: build
 	@$(SCRIPTS)/llama.sh peers
@@ -60,6 +75,12 @@ test: test-models $(TOOLS)/grpcurl
 	@$(SCRIPTS)/system-packages.sh run test
 	go test -count=1 $(LINK_TESTS) $(FLAGS) $(PKG)
 
+# Not part of `make test`: it compiles everything a second time, and runs it emulated.
+test-arm64: export PIPIT_MODELS := $(PIPIT_CACHE)/test-models
+test-arm64: test-models
+	@$(SCRIPTS)/system-packages.sh run test emulate
+	$(SCRIPTS)/test-arm64.sh '$(PKG)' $(FLAGS)
+
 lint: native
 	golangci-lint run --allow-parallel-runners $(PKG)
 	buf lint
@@ -76,7 +97,7 @@ check-android:
 	GOOS=android GOARCH=arm64 CGO_ENABLED=0 go build -o /dev/null ./launcher ./clients/cli/pipit
 
 clean:
-	rm -rf bin
+	rm -rf bin dist
 
 # Tools stay out of go.mod, so that a phone never downloads them to build pipit.
 $(TOOLS)/grpcurl:

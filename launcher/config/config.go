@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -13,7 +12,6 @@ import (
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
-	"github.com/pelletier/go-toml/v2/unstable"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
@@ -22,15 +20,15 @@ import (
 
 // Load reads the file at path. Where there is none, it gives the defaults.
 func Load(path string) (settings.File, error) {
-	content, err := os.ReadFile(path)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	content, err := Read(path)
+	if err != nil {
 		return settings.File{}, err
 	}
 	file, err := Parse(content)
 	if err != nil {
 		return file, fmt.Errorf("%s, %w", path, err)
 	}
-	for _, model := range []*string{&file.LLM.Model, &file.STT.Model} {
+	for _, model := range []*string{&file.LLM.Model, &file.Embed.Model, &file.STT.Model} {
 		*model = anchor(*model, filepath.Dir(path))
 	}
 	return file, nil
@@ -39,7 +37,7 @@ func Load(path string) (settings.File, error) {
 // Parse lays content over the defaults and checks the result.
 func Parse(content []byte) (settings.File, error) {
 	file := settings.Default()
-	content, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), content)
+	content, err := decode(content)
 	if err != nil {
 		return file, err
 	}
@@ -52,6 +50,11 @@ func Parse(content []byte) (settings.File, error) {
 		}
 	}
 	return file, nil
+}
+
+func decode(content []byte) ([]byte, error) {
+	content, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), content)
+	return content, err
 }
 
 func locate(err error) error {
@@ -95,20 +98,10 @@ func neighbours(key toml.Key) string {
 
 // lineOf finds a dotted key, or the inline table that holds it.
 func lineOf(content []byte, key string) int {
-	var parser unstable.Parser
-	parser.Reset(content)
-	table := ""
-	for parser.NextExpression() {
-		expression := parser.Expression()
-		path, line := "", 0
-		for parts := expression.Key(); parts.Next(); {
-			path += strings.ToLower(string(parts.Node().Data)) + "."
-			line = parser.Shape(parts.Node().Raw).Start.Line
-		}
-		if expression.Kind != unstable.KeyValue {
-			table = path
-		} else if strings.HasPrefix(key+".", table+path) {
-			return line
+	lines, _ := outline(content) // it has been parsed
+	for _, l := range lines {
+		if !l.header && Key(strings.Split(key, ".")).under(l.key) {
+			return 1 + bytes.Count(content[:l.start], []byte("\n"))
 		}
 	}
 	return 0

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"encoding"
 	"fmt"
 	"iter"
 	"reflect"
@@ -18,6 +19,11 @@ type field struct {
 
 var durationType = reflect.TypeFor[settings.Duration]()
 
+// isSection tells a table from a struct that is written as text.
+func isSection(kind reflect.Type) bool {
+	return kind.Kind() == reflect.Struct && !reflect.PointerTo(kind).Implements(reflect.TypeFor[encoding.TextUnmarshaler]())
+}
+
 // fields ranges over every setting under a section, by its dotted key.
 func fields(section reflect.Value, prefix string) iter.Seq2[string, field] {
 	return func(yield func(string, field) bool) {
@@ -25,7 +31,7 @@ func fields(section reflect.Value, prefix string) iter.Seq2[string, field] {
 			name := declared.Tag.Get("toml")
 			switch {
 			case name == "-":
-			case value.Kind() == reflect.Struct && value.Type() != durationType:
+			case isSection(value.Type()):
 				for key, inner := range fields(value, prefix+name+".") {
 					if !yield(key, inner) {
 						return
@@ -45,7 +51,7 @@ func (f field) check() error {
 	var low, high float64
 	if _, err := fmt.Sscan(f.tag.Get("range"), &low, &high); err == nil {
 		if number := f.value.Convert(reflect.TypeFor[float64]()).Float(); !(number >= low && number <= high) {
-			return fmt.Errorf("must be from %v to %v, not %v", low, high, f.value)
+			return fmt.Errorf("must be from %.10g to %.10g, not %v", low, high, f.value)
 		}
 	}
 	return nil

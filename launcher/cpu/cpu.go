@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"slices"
 	"strconv"
@@ -40,38 +41,35 @@ func Choose(sysfs fs.FS, allowed, configured []int) []int {
 	if slices.Sort(usable); len(usable) > 0 {
 		return slices.Compact(usable)
 	}
+	// The clusters are those of the whole chip: with only big cores allowed, none of them is the little one.
+	present, _ := fs.Glob(sysfs, "cpu[0-9]*")
 	for _, measure := range []string{"cpu_capacity", "cpufreq/cpuinfo_max_freq"} {
-		if speeds := read(sysfs, allowed, measure); len(speeds) > 0 {
-			return fastest(allowed, speeds)
+		speeds := read(sysfs, present, measure)
+		if len(speeds) == 0 {
+			continue
+		}
+		slowest := slices.Min(slices.Collect(maps.Values(speeds)))
+		big := slices.DeleteFunc(slices.Clone(allowed), func(cpu int) bool { return speeds[fmt.Sprint("cpu", cpu)]*100 <= slowest*(100+sameClusterPercent) })
+		// On a chip with more cores than a phone's, favoured ones can stand out further.
+		fastest := slices.Max(slices.Collect(maps.Values(speeds)))
+		if favoured := len(speeds) > 8 && fastest*100 < slowest*115; len(big) > 0 && !favoured {
+			return big
 		}
 	}
 	return allowed
 }
 
-// read gives one figure for each CPU, or nothing if any lacks it.
-func read(sysfs fs.FS, cpus []int, measure string) []int {
-	var speeds []int
+// A desktop's favoured cores are a few percent faster than the rest; a phone's big ones can be as little as 6%.
+const sameClusterPercent = 5
+
+// read gives the figure of each CPU that has one.
+func read(sysfs fs.FS, cpus []string, measure string) map[string]int {
+	speeds := map[string]int{}
 	for _, cpu := range cpus {
-		text, _ := fs.ReadFile(sysfs, fmt.Sprintf("cpu%d/%s", cpu, measure))
-		speed, err := strconv.Atoi(strings.TrimSpace(string(text)))
-		if err != nil {
-			return nil
+		text, _ := fs.ReadFile(sysfs, cpu+"/"+measure)
+		if speed, err := strconv.Atoi(strings.TrimSpace(string(text))); err == nil {
+			speeds[cpu] = speed
 		}
-		speeds = append(speeds, speed)
 	}
 	return speeds
-}
-
-// fastest drops the slowest cluster. Cores within a tenth of each other are one cluster.
-func fastest(cpus, speeds []int) []int {
-	var big []int
-	for i, cpu := range cpus {
-		if speeds[i]*10 > slices.Min(speeds)*11 {
-			big = append(big, cpu)
-		}
-	}
-	if len(big) == 0 {
-		return cpus
-	}
-	return big
 }

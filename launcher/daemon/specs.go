@@ -83,6 +83,8 @@ func planSTT(stt settings.STT, idle time.Duration) (supervisor.Plan, error) {
 
 // llmFeatures asks the library itself, without starting the service or loading a model.
 func llmFeatures() []string {
-	output, _ := exec.Command(rpc.Sibling("pipit-llm"), "features").Output()
+	cmd := exec.Command(rpc.Sibling("pipit-llm"), "features")
+	cmd.Env = append(cmd.Environ(), supervisor.OwnLibraries())
+	output, _ := cmd.Output()
 	return strings.Fields(string(output))
 }

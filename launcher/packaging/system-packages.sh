@@ -1,5 +1,5 @@
 #!/bin/sh
-# Installs the missing system packages. Arguments: build, run, test.
+# Installs the missing system packages. Arguments: build, run, test, emulate.
 set -eu
 . "$(dirname "$0")/common.sh"
 
@@ -31,6 +31,7 @@ for purpose; do
 		on_termux || need flite flite -
 		on_termux || need chromium chromium -
 		;;
+	emulate) need qemu-aarch64 qemu-user qemu-user-aarch64 ;;
 	esac
 done
 [ -n "$missing" ] || exit 0

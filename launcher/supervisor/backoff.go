@@ -9,6 +9,8 @@ const (
 	steadyRun = 5 * time.Second
 	// Android kills healthy processes, so this many kills in a row cost no delay.
 	forgivenKills = 5
+	// And however many, they keep a service down for no more than a few seconds.
+	mostKillDoublings = 5
 )
 
 // exit is how a run ended.
@@ -32,7 +34,7 @@ func (b *backoff) failed(e exit) time.Duration {
 	b.streak++
 	doublings := b.streak - 1
 	if e.killed {
-		doublings -= forgivenKills
+		doublings = min(doublings-forgivenKills, mostKillDoublings)
 	}
 	if doublings < 0 {
 		return 0

@@ -1,0 +1,9 @@
+package main
+
+import (
+	"pipit/launcher/setup"
+)
+
+func init() {
+	commands = append(commands, setup.ConfigCommand, setup.BootCommand)
+}

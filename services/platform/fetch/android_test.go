@@ -1,0 +1,68 @@
+package fetch
+
+import (
+	"crypto/tls"
+	"encoding/pem"
+	"net"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// nameServer answers every question with 192.0.2.7.
+func nameServer(t *testing.T) (port string) {
+	conn, err := net.ListenPacket("udp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = conn.Close() })
+	go func() {
+		for query := make([]byte, 512); ; {
+			_, from, err := conn.ReadFrom(query)
+			if err != nil {
+				return
+			}
+			question := query[12 : 12+slices.Index(query[12:], 0)+5]
+			header, record := []byte{0x81, 0x80, 0, 1, 0, 1, 0, 0, 0, 0}, []byte{0xc0, 12, 0, 1, 0, 1, 0, 0, 0, 9, 0, 4, 192, 0, 2, 7}
+			_, _ = conn.WriteTo(slices.Concat(query[:2], header, question, record), from)
+		}
+	}()
+	_, port, _ = net.SplitHostPort(conn.LocalAddr().String())
+	return port
+}
+
+func TestTermuxsNameServersAreAskedInTurn(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "resolv.conf")
+	resolver := resolverFrom(path, nameServer(t))
+	if _, err := resolver.LookupIP(t.Context(), "ip4", "pipit.example."); err == nil || !strings.Contains(err.Error(), "pkg install resolv-conf") {
+		t.Errorf("without the file: %v", err)
+	}
+	_ = os.WriteFile(path, []byte("# the first is down\nnameserver 127.0.0.2\nnameserver 127.0.0.1\n"), 0o600)
+	if found, err := resolver.LookupIP(t.Context(), "ip4", "pipit.example."); err != nil || found[0].String() != "192.0.2.7" {
+		t.Errorf("got %v, %v", found, err)
+	}
+}
+
+func TestTermuxsRootsAreTrusted(t *testing.T) {
+	server := httptest.NewTLSServer(nil)
+	defer server.Close()
+	prefix := t.TempDir()
+	connect := func() error {
+		conn, err := tls.Dial("tcp", server.Listener.Addr().String(), &tls.Config{RootCAs: rootsUnder(prefix)})
+		if err == nil {
+			_ = conn.Close()
+		}
+		return err
+	}
+	if connect() == nil {
+		t.Error("an unknown root was trusted")
+	}
+	_ = os.MkdirAll(prefix+"/etc/tls", 0o700)
+	_ = os.WriteFile(prefix+"/etc/tls/cert.pem", pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}), 0o600)
+	if err := connect(); err != nil {
+		t.Error(err)
+	}
+}
