@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
@@ -42,7 +43,7 @@ func Parse(content []byte) (settings.File, error) {
 		return file, err
 	}
 	if err := toml.NewDecoder(bytes.NewReader(content)).DisallowUnknownFields().Decode(&file); err != nil {
-		return file, locate(err)
+		return file, locate(content, err)
 	}
 	for key, field := range fields(reflect.ValueOf(file), "") {
 		if err := field.check(); err != nil {
@@ -57,7 +58,7 @@ func decode(content []byte) ([]byte, error) {
 	return content, err
 }
 
-func locate(err error) error {
+func locate(content []byte, err error) error {
 	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
 		first := unknown.Errors[0]
 		line, _ := first.Position()
@@ -72,6 +73,14 @@ func locate(err error) error {
 			}
 		}
 		return fmt.Errorf("line %d: %s", line, strings.TrimPrefix(wrong.Error(), "toml: "))
+	}
+	// The library gives no place for a bare value that a type refuses, so the shortest failing beginning does.
+	lines, _ := outline(content)
+	at := sort.Search(len(lines), func(i int) bool {
+		return toml.Unmarshal(content[:endOfLine(content, lines[i].end)], new(settings.File)) != nil
+	})
+	if at < len(lines) {
+		return fmt.Errorf("line %d: %w", lines[at].number(content), err)
 	}
 	return err
 }
@@ -101,7 +110,7 @@ func lineOf(content []byte, key string) int {
 	lines, _ := outline(content) // it has been parsed
 	for _, l := range lines {
 		if !l.header && Key(strings.Split(key, ".")).under(l.key) {
-			return 1 + bytes.Count(content[:l.start], []byte("\n"))
+			return l.number(content)
 		}
 	}
 	return 0

@@ -26,6 +26,8 @@ type line struct {
 	start, end int // of the key and value, without a comment after them
 }
 
+func (l line) number(content []byte) int { return 1 + bytes.Count(content[:l.start], []byte("\n")) }
+
 func outline(content []byte) ([]line, error) {
 	var parser unstable.Parser
 	parser.Reset(content)
@@ -44,8 +46,7 @@ func outline(content []byte) ([]line, error) {
 		lines = append(lines, line{table, table, true, int(first.Node().Raw.Offset), int(first.Node().Raw.Offset)})
 	}
 	if parser.Error() != nil {
-		_, err := Parse(content)
-		return nil, fmt.Errorf("%w; mend it with `pipit config edit`", err)
+		return nil, fmt.Errorf("config.toml is not valid TOML (%w): mend it with `pipit config edit`", parser.Error())
 	}
 	return lines, nil
 }

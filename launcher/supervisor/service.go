@@ -213,7 +213,7 @@ func (s *Service) watch(ctx context.Context, p *process) (end exit) {
 		case p.asked:
 			end.failure = ""
 		case p.verdict != "":
-			end = exit{failure: p.verdict, ran: end.ran}
+			end.failure, end.killed = p.verdict, false
 		case s.Resident && end.failure == "":
 			end.failure = "it ended though nobody asked it to"
 		}

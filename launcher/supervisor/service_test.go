@@ -227,9 +227,10 @@ func TestAFrozenProcessIsReplaced(t *testing.T) {
 	frozen := r.pid(t)
 	_ = syscall.Kill(frozen, syscall.SIGSTOP)
 	testbed.Eventually(t, "the hang is noticed", func() bool { return strings.Contains(r.Status().LastError, "no health check") })
-	if r.pid(t) == frozen {
-		t.Error("the frozen process answered")
-	}
+	testbed.Eventually(t, "another answers", func() bool {
+		response, err := r.client.Status(t.Context(), &launcherv1.StatusRequest{})
+		return err == nil && int(response.LauncherPid) != frozen
+	})
 }
 
 func TestACallThatNeverEndsIsAHang(t *testing.T) {
