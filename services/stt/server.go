@@ -6,6 +6,8 @@ import (
 	"context"
 	"errors"
 	"io"
+	"slices"
+	"strings"
 	"sync"
 
 	vosk "github.com/alphacep/vosk-api/go"
@@ -19,8 +21,8 @@ import (
 )
 
 const (
-	lowestRate  = 8000
-	highestRate = 192000
+	lowestRate  = 1000
+	highestRate = 768000
 )
 
 // Register is the service's registration, for rpc.Run.
@@ -42,27 +44,37 @@ type server struct {
 	model func() (*vosk.VoskModel, error)
 }
 
-func (s *server) Recognize(stream grpc.BidiStreamingServer[sttv1.RecognizeRequest, sttv1.RecognizeResponse]) error {
+// recognizer takes a rate of zero as the model's.
+func (s *server) recognizer(sampleRate uint32, phrases []string) (*recognizer, error) {
+	rate := int(cmp.Or(sampleRate, modelRate))
+	if rate < lowestRate || rate > highestRate {
+		return nil, status.Errorf(codes.InvalidArgument, "the sample rate is %d Hz; it must be from %d to %d", rate, lowestRate, highestRate)
+	}
 	model, err := s.model()
 	if err != nil {
-		return err
+		return nil, err
 	}
-	request, err := stream.Recv()
+	return newRecognizer(model, rate, phrases)
+}
+
+func unlessEOF(err error) error {
 	if errors.Is(err, io.EOF) {
 		return nil
-	} else if err != nil {
-		return err
 	}
-	rate, partials := int(cmp.Or(request.SampleRate, modelRate)), request.Partials
-	if rate < lowestRate || rate > highestRate {
-		return status.Errorf(codes.InvalidArgument, "the sample rate is %d Hz; it must be from %d to %d", rate, lowestRate, highestRate)
+	return err
+}
+
+func (s *server) Recognize(stream grpc.BidiStreamingServer[sttv1.RecognizeRequest, sttv1.RecognizeResponse]) error {
+	request, err := stream.Recv()
+	if err != nil {
+		return unlessEOF(err)
 	}
-	r, err := newRecognizer(model, rate)
+	r, err := s.recognizer(request.SampleRate, nil)
 	if err != nil {
 		return err
 	}
 	defer r.close()
-	samples, lastPartial := 0, ""
+	partials, samples, lastPartial := request.Partials, 0, ""
 	send := func(result string, final bool) error {
 		text := textOf(result)
 		if !final && text == lastPartial {
@@ -71,17 +83,17 @@ func (s *server) Recognize(stream grpc.BidiStreamingServer[sttv1.RecognizeReques
 		if lastPartial = text; final {
 			lastPartial = ""
 		}
-		return stream.Send(&sttv1.RecognizeResponse{Text: text, Final: final, At: float64(samples) / float64(rate)})
+		return stream.Send(&sttv1.RecognizeResponse{Text: text, Final: final, At: float64(samples) / float64(r.rate)})
 	}
 	for ; err == nil; request, err = stream.Recv() {
-		if len(request.Audio)%2 != 0 {
-			return status.Error(codes.InvalidArgument, "the audio must come in whole 16-bit samples")
-		}
 		samples += len(request.Audio) / 2
 		ended, err := r.accept(request.Audio)
-		if ended {
+		switch {
+		case ended && r.worn():
+			err = errors.Join(send(r.vosk.FinalResult(), true), r.renew())
+		case ended:
 			err = send(r.vosk.Result(), true)
-		} else if err == nil && partials {
+		case err == nil && partials:
 			err = send(r.vosk.PartialResult(), false)
 		}
 		if err != nil {
@@ -92,4 +104,14 @@ func (s *server) Recognize(stream grpc.BidiStreamingServer[sttv1.RecognizeReques
 		return err
 	}
 	return send(r.vosk.FinalResult(), true)
+}
+
+func (s *server) Lookup(_ context.Context, request *sttv1.LookupRequest) (*sttv1.LookupResponse, error) {
+	model, err := s.model()
+	if err != nil {
+		return nil, err
+	}
+	return &sttv1.LookupResponse{Unknown: slices.DeleteFunc(request.Words, func(word string) bool {
+		return word != unknownWord && knows(model, strings.ToLower(word))
+	})}, nil
 }

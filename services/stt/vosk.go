@@ -1,16 +1,22 @@
 package stt
 
 import (
+	"cmp"
 	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 
 	vosk "github.com/alphacep/vosk-api/go"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
 )
 
 // The rate that Vosk's models work at. It converts from a higher one itself.
 const modelRate = 16000
+
+const unknownWord = "[unk]"
 
 // loadModel detects the null handle that the binding returns, with no error, when loading fails.
 func loadModel(folder string) (*vosk.VoskModel, error) {
@@ -24,26 +30,78 @@ func loadModel(folder string) (*vosk.VoskModel, error) {
 
 // recognizer follows one stream of audio.
 type recognizer struct {
-	vosk *vosk.VoskRecognizer
+	vosk    *vosk.VoskRecognizer
+	model   *vosk.VoskModel
+	grammar string // Vosk's JSON; empty for the model's whole language
+	rate    int
 	// Kaldi refuses to raise a rate, so below the model's each sample is stretched to this many.
 	stretch int
 	last    int16
+	samples int // given to this Vosk recogniser
 }
 
-func newRecognizer(model *vosk.VoskModel, rate int) (*recognizer, error) {
-	stretch := (modelRate + rate - 1) / rate
-	made, err := vosk.NewRecognizer(model, float64(rate*stretch))
-	if err != nil || *made == (vosk.VoskRecognizer{}) {
-		return nil, errors.New("the speech model gave no recogniser")
+func newRecognizer(model *vosk.VoskModel, rate int, phrases []string) (*recognizer, error) {
+	r := &recognizer{model: model, rate: rate, stretch: (modelRate + rate - 1) / rate, grammar: grammarOf(model, phrases)}
+	return r, r.open()
+}
+
+// grammarOf leaves out words that the model lacks, of each of which Vosk would complain in the log.
+func grammarOf(model *vosk.VoskModel, phrases []string) string {
+	if len(phrases) == 0 {
+		return ""
 	}
-	return &recognizer{vosk: made, stretch: stretch}, nil
+	known := make([]string, len(phrases))
+	for i, phrase := range phrases {
+		words := strings.Fields(strings.ToLower(phrase))
+		for j, word := range words {
+			if !knows(model, word) {
+				words[j] = unknownWord
+			}
+		}
+		known[i] = cmp.Or(strings.Join(words, " "), unknownWord)
+	}
+	grammar, _ := json.Marshal(known)
+	return string(grammar)
+}
+
+// knows excludes the symbols that the graph has for its own use, such as <eps> and #0.
+func knows(model *vosk.VoskModel, word string) bool {
+	return !strings.ContainsAny(word, "<#!\x00") && model.FindWord(word) >= 0
+}
+
+func (r *recognizer) open() (err error) {
+	if rate := float64(r.rate * r.stretch); r.grammar == "" {
+		r.vosk, err = vosk.NewRecognizer(r.model, rate)
+	} else {
+		r.vosk, err = vosk.NewRecognizerGrm(r.model, rate, r.grammar)
+	}
+	if r.samples = 0; err != nil || *r.vosk == (vosk.VoskRecognizer{}) {
+		return errors.New("the speech model gave no recogniser")
+	}
+	return nil
 }
 
 func (r *recognizer) close() { r.vosk.Free() }
 
-// accept reports whether the audio ended an utterance.
+// worn reports that it is time for renew. A recogniser keeps every state of the graph that it has visited.
+func (r *recognizer) worn() bool { return r.seconds() > 180 }
+
+func (r *recognizer) renew() error {
+	r.close()
+	return r.open()
+}
+
+func (r *recognizer) seconds() float64 { return float64(r.samples) / float64(r.rate) }
+
+// accept reports whether Vosk's own rules would end the utterance here.
 func (r *recognizer) accept(audio []byte) (ended bool, err error) {
-	if r.stretch > 1 {
+	if len(audio)%2 != 0 {
+		return false, status.Error(codes.InvalidArgument, "the audio must come in whole 16-bit samples")
+	}
+	if len(audio) == 0 {
+		return false, nil
+	}
+	if r.samples += len(audio) / 2; r.stretch > 1 {
 		audio = r.interpolate(audio)
 	}
 	outcome := r.vosk.AcceptWaveform(audio)
@@ -79,7 +137,7 @@ func Check(folder string) (string, error) {
 		return "", err
 	}
 	defer model.Free()
-	r, err := newRecognizer(model, modelRate)
+	r, err := newRecognizer(model, modelRate, nil)
 	if err != nil {
 		return "", err
 	}

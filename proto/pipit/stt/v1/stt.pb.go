@@ -146,6 +146,335 @@ func (x *RecognizeResponse) GetAt() float64 {
 	return 0
 }
 
+type DecodeRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// In hertz; read from the first message. Default 16,000.
+	SampleRate uint32 `protobuf:"varint,1,opt,name=sample_rate,json=sampleRate,proto3" json:"sample_rate,omitempty"`
+	// Read from the first message. If there are any, only their words are heard,
+	// in pairs as likely as they are here. "[unk]" stands for any other word.
+	Phrases []string `protobuf:"bytes,2,rep,name=phrases,proto3" json:"phrases,omitempty"`
+	// Mono, signed 16-bit, little-endian, in whole samples.
+	Audio []byte `protobuf:"bytes,3,opt,name=audio,proto3" json:"audio,omitempty"`
+	// The utterance ends with this audio, and the next request begins another.
+	Finish        bool `protobuf:"varint,4,opt,name=finish,proto3" json:"finish,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DecodeRequest) Reset() {
+	*x = DecodeRequest{}
+	mi := &file_pipit_stt_v1_stt_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DecodeRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DecodeRequest) ProtoMessage() {}
+
+func (x *DecodeRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_pipit_stt_v1_stt_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DecodeRequest.ProtoReflect.Descriptor instead.
+func (*DecodeRequest) Descriptor() ([]byte, []int) {
+	return file_pipit_stt_v1_stt_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *DecodeRequest) GetSampleRate() uint32 {
+	if x != nil {
+		return x.SampleRate
+	}
+	return 0
+}
+
+func (x *DecodeRequest) GetPhrases() []string {
+	if x != nil {
+		return x.Phrases
+	}
+	return nil
+}
+
+func (x *DecodeRequest) GetAudio() []byte {
+	if x != nil {
+		return x.Audio
+	}
+	return nil
+}
+
+func (x *DecodeRequest) GetFinish() bool {
+	if x != nil {
+		return x.Finish
+	}
+	return false
+}
+
+type DecodeResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The words so far, which lag the audio and may still change.
+	Partial string `protobuf:"bytes,1,opt,name=partial,proto3" json:"partial,omitempty"`
+	// After `finish`: up to five, the best first.
+	Hypotheses    []*Hypothesis `protobuf:"bytes,2,rep,name=hypotheses,proto3" json:"hypotheses,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DecodeResponse) Reset() {
+	*x = DecodeResponse{}
+	mi := &file_pipit_stt_v1_stt_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DecodeResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DecodeResponse) ProtoMessage() {}
+
+func (x *DecodeResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_pipit_stt_v1_stt_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DecodeResponse.ProtoReflect.Descriptor instead.
+func (*DecodeResponse) Descriptor() ([]byte, []int) {
+	return file_pipit_stt_v1_stt_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *DecodeResponse) GetPartial() string {
+	if x != nil {
+		return x.Partial
+	}
+	return ""
+}
+
+func (x *DecodeResponse) GetHypotheses() []*Hypothesis {
+	if x != nil {
+		return x.Hypotheses
+	}
+	return nil
+}
+
+type Hypothesis struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Words []*Word                `protobuf:"bytes,1,rep,name=words,proto3" json:"words,omitempty"`
+	// A log likelihood, to compare with others for the same audio.
+	Score         float64 `protobuf:"fixed64,2,opt,name=score,proto3" json:"score,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Hypothesis) Reset() {
+	*x = Hypothesis{}
+	mi := &file_pipit_stt_v1_stt_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Hypothesis) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Hypothesis) ProtoMessage() {}
+
+func (x *Hypothesis) ProtoReflect() protoreflect.Message {
+	mi := &file_pipit_stt_v1_stt_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Hypothesis.ProtoReflect.Descriptor instead.
+func (*Hypothesis) Descriptor() ([]byte, []int) {
+	return file_pipit_stt_v1_stt_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *Hypothesis) GetWords() []*Word {
+	if x != nil {
+		return x.Words
+	}
+	return nil
+}
+
+func (x *Hypothesis) GetScore() float64 {
+	if x != nil {
+		return x.Score
+	}
+	return 0
+}
+
+type Word struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Text  string                 `protobuf:"bytes,1,opt,name=text,proto3" json:"text,omitempty"`
+	// In seconds from the start of the utterance.
+	Start         float64 `protobuf:"fixed64,2,opt,name=start,proto3" json:"start,omitempty"`
+	End           float64 `protobuf:"fixed64,3,opt,name=end,proto3" json:"end,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Word) Reset() {
+	*x = Word{}
+	mi := &file_pipit_stt_v1_stt_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Word) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Word) ProtoMessage() {}
+
+func (x *Word) ProtoReflect() protoreflect.Message {
+	mi := &file_pipit_stt_v1_stt_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Word.ProtoReflect.Descriptor instead.
+func (*Word) Descriptor() ([]byte, []int) {
+	return file_pipit_stt_v1_stt_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *Word) GetText() string {
+	if x != nil {
+		return x.Text
+	}
+	return ""
+}
+
+func (x *Word) GetStart() float64 {
+	if x != nil {
+		return x.Start
+	}
+	return 0
+}
+
+func (x *Word) GetEnd() float64 {
+	if x != nil {
+		return x.End
+	}
+	return 0
+}
+
+type LookupRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Words         []string               `protobuf:"bytes,1,rep,name=words,proto3" json:"words,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *LookupRequest) Reset() {
+	*x = LookupRequest{}
+	mi := &file_pipit_stt_v1_stt_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *LookupRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*LookupRequest) ProtoMessage() {}
+
+func (x *LookupRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_pipit_stt_v1_stt_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use LookupRequest.ProtoReflect.Descriptor instead.
+func (*LookupRequest) Descriptor() ([]byte, []int) {
+	return file_pipit_stt_v1_stt_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *LookupRequest) GetWords() []string {
+	if x != nil {
+		return x.Words
+	}
+	return nil
+}
+
+type LookupResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Unknown       []string               `protobuf:"bytes,1,rep,name=unknown,proto3" json:"unknown,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *LookupResponse) Reset() {
+	*x = LookupResponse{}
+	mi := &file_pipit_stt_v1_stt_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *LookupResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*LookupResponse) ProtoMessage() {}
+
+func (x *LookupResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_pipit_stt_v1_stt_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use LookupResponse.ProtoReflect.Descriptor instead.
+func (*LookupResponse) Descriptor() ([]byte, []int) {
+	return file_pipit_stt_v1_stt_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *LookupResponse) GetUnknown() []string {
+	if x != nil {
+		return x.Unknown
+	}
+	return nil
+}
+
 var File_pipit_stt_v1_stt_proto protoreflect.FileDescriptor
 
 const file_pipit_stt_v1_stt_proto_rawDesc = "" +
@@ -159,10 +488,35 @@ const file_pipit_stt_v1_stt_proto_rawDesc = "" +
 	"\x11RecognizeResponse\x12\x12\n" +
 	"\x04text\x18\x01 \x01(\tR\x04text\x12\x14\n" +
 	"\x05final\x18\x02 \x01(\bR\x05final\x12\x0e\n" +
-	"\x02at\x18\x03 \x01(\x01R\x02at2^\n" +
+	"\x02at\x18\x03 \x01(\x01R\x02at\"x\n" +
+	"\rDecodeRequest\x12\x1f\n" +
+	"\vsample_rate\x18\x01 \x01(\rR\n" +
+	"sampleRate\x12\x18\n" +
+	"\aphrases\x18\x02 \x03(\tR\aphrases\x12\x14\n" +
+	"\x05audio\x18\x03 \x01(\fR\x05audio\x12\x16\n" +
+	"\x06finish\x18\x04 \x01(\bR\x06finish\"d\n" +
+	"\x0eDecodeResponse\x12\x18\n" +
+	"\apartial\x18\x01 \x01(\tR\apartial\x128\n" +
+	"\n" +
+	"hypotheses\x18\x02 \x03(\v2\x18.pipit.stt.v1.HypothesisR\n" +
+	"hypotheses\"L\n" +
+	"\n" +
+	"Hypothesis\x12(\n" +
+	"\x05words\x18\x01 \x03(\v2\x12.pipit.stt.v1.WordR\x05words\x12\x14\n" +
+	"\x05score\x18\x02 \x01(\x01R\x05score\"B\n" +
+	"\x04Word\x12\x12\n" +
+	"\x04text\x18\x01 \x01(\tR\x04text\x12\x14\n" +
+	"\x05start\x18\x02 \x01(\x01R\x05start\x12\x10\n" +
+	"\x03end\x18\x03 \x01(\x01R\x03end\"%\n" +
+	"\rLookupRequest\x12\x14\n" +
+	"\x05words\x18\x01 \x03(\tR\x05words\"*\n" +
+	"\x0eLookupResponse\x12\x18\n" +
+	"\aunknown\x18\x01 \x03(\tR\aunknown2\xf1\x01\n" +
 	"\n" +
 	"SttService\x12P\n" +
-	"\tRecognize\x12\x1e.pipit.stt.v1.RecognizeRequest\x1a\x1f.pipit.stt.v1.RecognizeResponse(\x010\x01B Z\x1epipit/proto/pipit/stt/v1;sttv1b\x06proto3"
+	"\tRecognize\x12\x1e.pipit.stt.v1.RecognizeRequest\x1a\x1f.pipit.stt.v1.RecognizeResponse(\x010\x01\x12G\n" +
+	"\x06Decode\x12\x1b.pipit.stt.v1.DecodeRequest\x1a\x1c.pipit.stt.v1.DecodeResponse(\x010\x01\x12H\n" +
+	"\x06Lookup\x12\x1b.pipit.stt.v1.LookupRequest\x1a\x1c.pipit.stt.v1.LookupResponse\"\x03\x90\x02\x01B Z\x1epipit/proto/pipit/stt/v1;sttv1b\x06proto3"
 
 var (
 	file_pipit_stt_v1_stt_proto_rawDescOnce sync.Once
@@ -176,19 +530,31 @@ func file_pipit_stt_v1_stt_proto_rawDescGZIP() []byte {
 	return file_pipit_stt_v1_stt_proto_rawDescData
 }
 
-var file_pipit_stt_v1_stt_proto_msgTypes = make([]protoimpl.MessageInfo, 2)
+var file_pipit_stt_v1_stt_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
 var file_pipit_stt_v1_stt_proto_goTypes = []any{
 	(*RecognizeRequest)(nil),  // 0: pipit.stt.v1.RecognizeRequest
 	(*RecognizeResponse)(nil), // 1: pipit.stt.v1.RecognizeResponse
+	(*DecodeRequest)(nil),     // 2: pipit.stt.v1.DecodeRequest
+	(*DecodeResponse)(nil),    // 3: pipit.stt.v1.DecodeResponse
+	(*Hypothesis)(nil),        // 4: pipit.stt.v1.Hypothesis
+	(*Word)(nil),              // 5: pipit.stt.v1.Word
+	(*LookupRequest)(nil),     // 6: pipit.stt.v1.LookupRequest
+	(*LookupResponse)(nil),    // 7: pipit.stt.v1.LookupResponse
 }
 var file_pipit_stt_v1_stt_proto_depIdxs = []int32{
-	0, // 0: pipit.stt.v1.SttService.Recognize:input_type -> pipit.stt.v1.RecognizeRequest
-	1, // 1: pipit.stt.v1.SttService.Recognize:output_type -> pipit.stt.v1.RecognizeResponse
-	1, // [1:2] is the sub-list for method output_type
-	0, // [0:1] is the sub-list for method input_type
-	0, // [0:0] is the sub-list for extension type_name
-	0, // [0:0] is the sub-list for extension extendee
-	0, // [0:0] is the sub-list for field type_name
+	4, // 0: pipit.stt.v1.DecodeResponse.hypotheses:type_name -> pipit.stt.v1.Hypothesis
+	5, // 1: pipit.stt.v1.Hypothesis.words:type_name -> pipit.stt.v1.Word
+	0, // 2: pipit.stt.v1.SttService.Recognize:input_type -> pipit.stt.v1.RecognizeRequest
+	2, // 3: pipit.stt.v1.SttService.Decode:input_type -> pipit.stt.v1.DecodeRequest
+	6, // 4: pipit.stt.v1.SttService.Lookup:input_type -> pipit.stt.v1.LookupRequest
+	1, // 5: pipit.stt.v1.SttService.Recognize:output_type -> pipit.stt.v1.RecognizeResponse
+	3, // 6: pipit.stt.v1.SttService.Decode:output_type -> pipit.stt.v1.DecodeResponse
+	7, // 7: pipit.stt.v1.SttService.Lookup:output_type -> pipit.stt.v1.LookupResponse
+	5, // [5:8] is the sub-list for method output_type
+	2, // [2:5] is the sub-list for method input_type
+	2, // [2:2] is the sub-list for extension type_name
+	2, // [2:2] is the sub-list for extension extendee
+	0, // [0:2] is the sub-list for field type_name
 }
 
 func init() { file_pipit_stt_v1_stt_proto_init() }
@@ -202,7 +568,7 @@ func file_pipit_stt_v1_stt_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_pipit_stt_v1_stt_proto_rawDesc), len(file_pipit_stt_v1_stt_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   2,
+			NumMessages:   8,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -20,6 +20,8 @@ const _ = grpc.SupportPackageIsVersion9
 
 const (
 	SttService_Recognize_FullMethodName = "/pipit.stt.v1.SttService/Recognize"
+	SttService_Decode_FullMethodName    = "/pipit.stt.v1.SttService/Decode"
+	SttService_Lookup_FullMethodName    = "/pipit.stt.v1.SttService/Lookup"
 )
 
 // SttServiceClient is the client API for SttService service.
@@ -27,10 +29,17 @@ const (
 // For semantics around ctx use and closing/ending streaming RPCs, please refer to https://pkg.go.dev/google.golang.org/grpc/?tab=doc#ClientConn.NewStream.
 //
 // Speech to text with Vosk. FAILED_PRECONDITION: there is no model, or it does not load.
+// INVALID_ARGUMENT: a sample rate outside 1,000 to 768,000, or half a sample.
 type SttServiceClient interface {
 	// Recognises a stream of audio of any length. Closing the stream finishes the
-	// last utterance. INVALID_ARGUMENT: a sample rate outside 8,000 to 192,000.
+	// last utterance.
 	Recognize(ctx context.Context, opts ...grpc.CallOption) (grpc.BidiStreamingClient[RecognizeRequest, RecognizeResponse], error)
+	// One recogniser for a caller that decides where utterances end. Every request
+	// gets one response, so the outcome does not depend on the machine's speed.
+	// INVALID_ARGUMENT: an utterance of over two minutes.
+	Decode(ctx context.Context, opts ...grpc.CallOption) (grpc.BidiStreamingClient[DecodeRequest, DecodeResponse], error)
+	// Finds the words that the model can never write.
+	Lookup(ctx context.Context, in *LookupRequest, opts ...grpc.CallOption) (*LookupResponse, error)
 }
 
 type sttServiceClient struct {
@@ -54,15 +63,45 @@ func (c *sttServiceClient) Recognize(ctx context.Context, opts ...grpc.CallOptio
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type SttService_RecognizeClient = grpc.BidiStreamingClient[RecognizeRequest, RecognizeResponse]
 
+func (c *sttServiceClient) Decode(ctx context.Context, opts ...grpc.CallOption) (grpc.BidiStreamingClient[DecodeRequest, DecodeResponse], error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	stream, err := c.cc.NewStream(ctx, &SttService_ServiceDesc.Streams[1], SttService_Decode_FullMethodName, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	x := &grpc.GenericClientStream[DecodeRequest, DecodeResponse]{ClientStream: stream}
+	return x, nil
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type SttService_DecodeClient = grpc.BidiStreamingClient[DecodeRequest, DecodeResponse]
+
+func (c *sttServiceClient) Lookup(ctx context.Context, in *LookupRequest, opts ...grpc.CallOption) (*LookupResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(LookupResponse)
+	err := c.cc.Invoke(ctx, SttService_Lookup_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // SttServiceServer is the server API for SttService service.
 // All implementations must embed UnimplementedSttServiceServer
 // for forward compatibility.
 //
 // Speech to text with Vosk. FAILED_PRECONDITION: there is no model, or it does not load.
+// INVALID_ARGUMENT: a sample rate outside 1,000 to 768,000, or half a sample.
 type SttServiceServer interface {
 	// Recognises a stream of audio of any length. Closing the stream finishes the
-	// last utterance. INVALID_ARGUMENT: a sample rate outside 8,000 to 192,000.
+	// last utterance.
 	Recognize(grpc.BidiStreamingServer[RecognizeRequest, RecognizeResponse]) error
+	// One recogniser for a caller that decides where utterances end. Every request
+	// gets one response, so the outcome does not depend on the machine's speed.
+	// INVALID_ARGUMENT: an utterance of over two minutes.
+	Decode(grpc.BidiStreamingServer[DecodeRequest, DecodeResponse]) error
+	// Finds the words that the model can never write.
+	Lookup(context.Context, *LookupRequest) (*LookupResponse, error)
 	mustEmbedUnimplementedSttServiceServer()
 }
 
@@ -75,6 +114,12 @@ type UnimplementedSttServiceServer struct{}
 
 func (UnimplementedSttServiceServer) Recognize(grpc.BidiStreamingServer[RecognizeRequest, RecognizeResponse]) error {
 	return status.Error(codes.Unimplemented, "method Recognize not implemented")
+}
+func (UnimplementedSttServiceServer) Decode(grpc.BidiStreamingServer[DecodeRequest, DecodeResponse]) error {
+	return status.Error(codes.Unimplemented, "method Decode not implemented")
+}
+func (UnimplementedSttServiceServer) Lookup(context.Context, *LookupRequest) (*LookupResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method Lookup not implemented")
 }
 func (UnimplementedSttServiceServer) mustEmbedUnimplementedSttServiceServer() {}
 func (UnimplementedSttServiceServer) testEmbeddedByValue()                    {}
@@ -104,17 +149,53 @@ func _SttService_Recognize_Handler(srv interface{}, stream grpc.ServerStream) er
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type SttService_RecognizeServer = grpc.BidiStreamingServer[RecognizeRequest, RecognizeResponse]
 
+func _SttService_Decode_Handler(srv interface{}, stream grpc.ServerStream) error {
+	return srv.(SttServiceServer).Decode(&grpc.GenericServerStream[DecodeRequest, DecodeResponse]{ServerStream: stream})
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type SttService_DecodeServer = grpc.BidiStreamingServer[DecodeRequest, DecodeResponse]
+
+func _SttService_Lookup_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(LookupRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(SttServiceServer).Lookup(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: SttService_Lookup_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(SttServiceServer).Lookup(ctx, req.(*LookupRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // SttService_ServiceDesc is the grpc.ServiceDesc for SttService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
 var SttService_ServiceDesc = grpc.ServiceDesc{
 	ServiceName: "pipit.stt.v1.SttService",
 	HandlerType: (*SttServiceServer)(nil),
-	Methods:     []grpc.MethodDesc{},
+	Methods: []grpc.MethodDesc{
+		{
+			MethodName: "Lookup",
+			Handler:    _SttService_Lookup_Handler,
+		},
+	},
 	Streams: []grpc.StreamDesc{
 		{
 			StreamName:    "Recognize",
 			Handler:       _SttService_Recognize_Handler,
+			ServerStreams: true,
+			ClientStreams: true,
+		},
+		{
+			StreamName:    "Decode",
+			Handler:       _SttService_Decode_Handler,
 			ServerStreams: true,
 			ClientStreams: true,
 		},

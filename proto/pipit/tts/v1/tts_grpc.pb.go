@@ -23,6 +23,7 @@ const (
 	TtsService_Synthesize_FullMethodName    = "/pipit.tts.v1.TtsService/Synthesize"
 	TtsService_Stop_FullMethodName          = "/pipit.tts.v1.TtsService/Stop"
 	TtsService_Chime_FullMethodName         = "/pipit.tts.v1.TtsService/Chime"
+	TtsService_Prepare_FullMethodName       = "/pipit.tts.v1.TtsService/Prepare"
 	TtsService_Mute_FullMethodName          = "/pipit.tts.v1.TtsService/Mute"
 	TtsService_WatchPlayback_FullMethodName = "/pipit.tts.v1.TtsService/WatchPlayback"
 )
@@ -39,12 +40,15 @@ type TtsServiceClient interface {
 	// Queues text for the speaker and returns once it has been said. Cancelling
 	// the call silences it. RESOURCE_EXHAUSTED: 32 are waiting already.
 	Speak(ctx context.Context, in *SpeakRequest, opts ...grpc.CallOption) (*SpeakResponse, error)
-	// Streams the audio back instead, a sentence at a time.
+	// Streams espeak-ng's audio back instead, a sentence at a time.
 	Synthesize(ctx context.Context, in *SynthesizeRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[SynthesizeResponse], error)
 	// Silences the speaker and empties the queue.
 	Stop(ctx context.Context, in *StopRequest, opts ...grpc.CallOption) (*StopResponse, error)
 	// Plays the short sound that means "listening", at once and over any speech.
 	Chime(ctx context.Context, in *ChimeRequest, opts ...grpc.CallOption) (*ChimeResponse, error)
+	// Says that speech is about to be wanted. The synthesiser and the player are
+	// started now, and wait for it for half a minute.
+	Prepare(ctx context.Context, in *PrepareRequest, opts ...grpc.CallOption) (*PrepareResponse, error)
 	// Reports whether unprompted speech is held back, after changing that if asked.
 	// Mute lasts through restarts.
 	Mute(ctx context.Context, in *MuteRequest, opts ...grpc.CallOption) (*MuteResponse, error)
@@ -109,6 +113,16 @@ func (c *ttsServiceClient) Chime(ctx context.Context, in *ChimeRequest, opts ...
 	return out, nil
 }
 
+func (c *ttsServiceClient) Prepare(ctx context.Context, in *PrepareRequest, opts ...grpc.CallOption) (*PrepareResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(PrepareResponse)
+	err := c.cc.Invoke(ctx, TtsService_Prepare_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 func (c *ttsServiceClient) Mute(ctx context.Context, in *MuteRequest, opts ...grpc.CallOption) (*MuteResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(MuteResponse)
@@ -150,12 +164,15 @@ type TtsServiceServer interface {
 	// Queues text for the speaker and returns once it has been said. Cancelling
 	// the call silences it. RESOURCE_EXHAUSTED: 32 are waiting already.
 	Speak(context.Context, *SpeakRequest) (*SpeakResponse, error)
-	// Streams the audio back instead, a sentence at a time.
+	// Streams espeak-ng's audio back instead, a sentence at a time.
 	Synthesize(*SynthesizeRequest, grpc.ServerStreamingServer[SynthesizeResponse]) error
 	// Silences the speaker and empties the queue.
 	Stop(context.Context, *StopRequest) (*StopResponse, error)
 	// Plays the short sound that means "listening", at once and over any speech.
 	Chime(context.Context, *ChimeRequest) (*ChimeResponse, error)
+	// Says that speech is about to be wanted. The synthesiser and the player are
+	// started now, and wait for it for half a minute.
+	Prepare(context.Context, *PrepareRequest) (*PrepareResponse, error)
 	// Reports whether unprompted speech is held back, after changing that if asked.
 	// Mute lasts through restarts.
 	Mute(context.Context, *MuteRequest) (*MuteResponse, error)
@@ -182,6 +199,9 @@ func (UnimplementedTtsServiceServer) Stop(context.Context, *StopRequest) (*StopR
 }
 func (UnimplementedTtsServiceServer) Chime(context.Context, *ChimeRequest) (*ChimeResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Chime not implemented")
+}
+func (UnimplementedTtsServiceServer) Prepare(context.Context, *PrepareRequest) (*PrepareResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method Prepare not implemented")
 }
 func (UnimplementedTtsServiceServer) Mute(context.Context, *MuteRequest) (*MuteResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Mute not implemented")
@@ -275,6 +295,24 @@ func _TtsService_Chime_Handler(srv interface{}, ctx context.Context, dec func(in
 	return interceptor(ctx, in, info, handler)
 }
 
+func _TtsService_Prepare_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(PrepareRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(TtsServiceServer).Prepare(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: TtsService_Prepare_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(TtsServiceServer).Prepare(ctx, req.(*PrepareRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _TtsService_Mute_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(MuteRequest)
 	if err := dec(in); err != nil {
@@ -322,6 +360,10 @@ var TtsService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "Chime",
 			Handler:    _TtsService_Chime_Handler,
+		},
+		{
+			MethodName: "Prepare",
+			Handler:    _TtsService_Prepare_Handler,
 		},
 		{
 			MethodName: "Mute",
