@@ -15,6 +15,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"pipit/clients/session"
+	"pipit/clients/voice/ear"
 	"pipit/proto/rpc"
 	"pipit/services/platform/audio"
 )
@@ -36,26 +37,31 @@ func textOf(args []string, limit int64) (string, error) {
 	return strings.TrimSpace(string(text)), err
 }
 
-// transcribeFile takes "-" as standard input. It starts nothing for a file that it cannot read.
+// transcribeFile gives the request in a recording, with a misheard command put right.
 func transcribeFile(ctx context.Context, path string) (string, error) {
-	file := os.Stdin
-	if path != "-" {
-		var err error
-		if file, err = os.Open(path); err != nil {
-			return "", err
-		}
-		defer file.Close()
-	}
-	wav, err := audio.NewReader(file)
+	return hearFile(ctx, path, func(s *session.Session, wav *audio.Reader) (string, error) { return ear.Request(ctx, s, wav) })
+}
+
+// hearFile takes "-" as standard input. It starts nothing for a file that it cannot read.
+func hearFile(ctx context.Context, path string, hear func(*session.Session, *audio.Reader) (string, error)) (string, error) {
+	file, err := audio.Open(ctx, path)
 	if err != nil {
-		return "", fmt.Errorf("%s: %w", path, err)
+		return "", err
 	}
+	defer file.Close()
 	s, err := session.Start()
 	if err != nil {
 		return "", err
 	}
 	defer s.Close()
-	return s.Transcribe(ctx, wav)
+	text, err := hear(s, file.Reader)
+	if err != nil {
+		return "", fmt.Errorf("%s: %s", path, rpc.Message(err))
+	}
+	if file.Position() < file.Length {
+		Note("%s is cut short: it has %.1f of its %.1f seconds", path, file.Position().Seconds(), file.Length.Seconds())
+	}
+	return text, nil
 }
 
 // eachLine hands over the lines of standard input. One that is too long to be a request is cut just past the limit.

@@ -5,12 +5,14 @@ import (
 	"io"
 	"os"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 
 	"pipit/clients/session"
 	"pipit/proto/rpc"
+	"pipit/services/platform/audio"
 )
 
 const longestSpeech = 1 << 19
@@ -18,12 +20,14 @@ const longestSpeech = 1 << 19
 func transcribeCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "transcribe FILE...",
-		Short: "Print what is said in WAV files, a line for each",
-		Long:  "Prints what is said in WAV files, a line for each; - is standard input.\nAmong several, a file that cannot be read gives an empty line and exit code 1.",
+		Short: "Print what is said in recordings, a line for each",
+		Long:  "Prints what is said in recordings, a line for each; - is standard input.\nWAV is read directly, and m4a, opus, mp3 and the like through ffmpeg.\nAmong several, a file that cannot be read gives an empty line and exit code 1.",
 		Args:  cobra.MinimumNArgs(1),
 		RunE: func(command *cobra.Command, paths []string) (failure error) {
 			for _, path := range paths {
-				text, err := transcribeFile(command.Context(), path)
+				text, err := hearFile(command.Context(), path, func(s *session.Session, wav *audio.Reader) (string, error) {
+					return s.TranscribeWithProgress(command.Context(), wav, progressOf(path, wav.Length))
+				})
 				if err != nil && (len(paths) == 1 || command.Context().Err() != nil) {
 					return err
 				}
@@ -35,6 +39,21 @@ func transcribeCommand() *cobra.Command {
 			}
 			return failure
 		},
+	}
+}
+
+// progressOf notes how far a long recording has got, every few seconds. Its length may be zero, for unknown.
+func progressOf(path string, length time.Duration) func(time.Duration) {
+	next := time.Now().Add(2 * time.Second)
+	return func(done time.Duration) {
+		if time.Now().Before(next) {
+			return
+		}
+		if next = time.Now().Add(5 * time.Second); length == 0 {
+			Note("%s: %s done", path, done.Round(time.Second))
+		} else {
+			Note("%s: %d%%, %s of %s", path, 100*done/length, done.Round(time.Second), length.Round(time.Second))
+		}
 	}
 }
 

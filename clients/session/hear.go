@@ -6,6 +6,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"time"
 
 	sttv1 "pipit/proto/pipit/stt/v1"
 	"pipit/proto/rpc"
@@ -14,6 +15,11 @@ import (
 
 // Transcribe streams audio through the stt service, and returns all that was said.
 func (s *Session) Transcribe(ctx context.Context, wav *audio.Reader) (string, error) {
+	return s.TranscribeWithProgress(ctx, wav, func(time.Duration) {})
+}
+
+// TranscribeWithProgress also tells how much has been recognised, after each utterance.
+func (s *Session) TranscribeWithProgress(ctx context.Context, wav *audio.Reader, progress func(time.Duration)) (string, error) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	stream, err := sttv1.NewSttServiceClient(s.Conn(rpc.STT)).Recognize(ctx)
@@ -37,7 +43,7 @@ func (s *Session) Transcribe(ctx context.Context, wav *audio.Reader) (string, er
 		if err != nil {
 			return "", err
 		}
-		if result.Text != "" {
+		if progress(time.Duration(result.At * float64(time.Second))); result.Text != "" {
 			utterances = append(utterances, result.Text)
 		}
 	}

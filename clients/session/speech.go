@@ -2,14 +2,24 @@ package session
 
 import (
 	"context"
+	"errors"
 	"io"
 	"strings"
+	"time"
 
 	ttsv1 "pipit/proto/pipit/tts/v1"
 	"pipit/proto/rpc"
 	"pipit/services/platform/audio"
 	"pipit/services/platform/sentence"
 )
+
+const (
+	shortSpeech      = 160 // bytes
+	betweenSentences = 250 * time.Millisecond
+)
+
+// errSilenced drops the rest of a speech that the tts service's Stop has cut into.
+var errSilenced = errors.New("the speech was stopped")
 
 // Speech says text that arrives in pieces, each sentence as soon as it is whole.
 type Speech struct {
@@ -26,8 +36,16 @@ func (s *Session) Speak(ctx context.Context, wav io.Writer) *Speech {
 	var writer *audio.Writer
 	say := func(text string) error {
 		if wav == nil {
-			_, err := tts.Speak(ctx, &ttsv1.SpeakRequest{Text: text})
+			response, err := tts.Speak(ctx, &ttsv1.SpeakRequest{Text: text})
+			if response.GetInterrupted() {
+				return errSilenced
+			}
 			return err
+		}
+		if writer != nil {
+			if err := writer.Pause(betweenSentences); err != nil {
+				return err
+			}
 		}
 		for chunk, err := range rpc.Receive(tts.Synthesize(ctx, &ttsv1.SynthesizeRequest{Text: text})) {
 			if err == nil && writer == nil {
@@ -46,12 +64,22 @@ func (s *Session) Speak(ctx context.Context, wav io.Writer) *Speech {
 	go func() {
 		var err error
 		for text := range speech.sentences {
+			// Each call costs a start of the engine, so short sentences that are ready go together.
+			for len(text) < shortSpeech && len(speech.sentences) > 0 {
+				text += <-speech.sentences
+			}
 			if err == nil && strings.TrimSpace(text) != "" {
 				err = say(text)
 			}
 		}
+		if wav != nil && writer == nil && err == nil { // nothing in the text is said aloud
+			writer, err = audio.NewWriter(wav, 16000)
+		}
 		if writer != nil {
 			writer.Finish()
+		}
+		if errors.Is(err, errSilenced) {
+			err = nil
 		}
 		speech.done <- err
 	}()

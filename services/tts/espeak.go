@@ -1,84 +1,88 @@
 package tts
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"os/exec"
+	"io"
 	"strconv"
-	"strings"
-	"unicode"
 
 	"pipit/proto/settings"
 	"pipit/services/platform/audio"
-	"pipit/services/platform/child"
-	"pipit/services/platform/sentence"
+	"pipit/services/platform/termux"
 )
+
+// The rate of all of espeak-ng's own voices.
+const espeakRate = 22050
 
 // sink takes mono 16-bit samples. The slice is reused.
 type sink func(rate int, samples []byte) error
 
-// synthesize speaks text into out a sentence at a time, so the first is heard before the last is made.
-func synthesize(ctx context.Context, voice settings.TTS, text string, out sink) error {
-	for _, one := range sentence.Split(text) {
-		if one = strings.TrimSpace(plain(one)); one != "" {
-			if err := espeak(ctx, voice, one, out); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
+// espeak runs espeak-ng once for each sentence.
+type espeak struct {
+	settings settings.TTS
+	spare    spare
 }
 
-// plain keeps text as text: espeak-ng takes a control character as a command, and [[ as the start of phonemes.
-func plain(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) || r == '[' || r == ']' {
-			return ' '
+func (e *espeak) command() ([]string, error) {
+	for _, program := range []string{"espeak-ng", "espeak"} {
+		if termux.Has(program) {
+			// -z: no pause at the end, where it would only delay listening for the answer.
+			return []string{program, "--stdout", "--stdin", "-z", "-b", "1", "-v", e.settings.Voice, "-s", strconv.Itoa(e.settings.Rate)}, nil
 		}
-		return r
-	}, text)
+	}
+	return nil, errors.New("espeak-ng is not installed: run `apt install espeak-ng`, or in Termux `pkg install espeak`")
 }
 
-func espeak(ctx context.Context, voice settings.TTS, text string, out sink) error {
-	program, err := firstInstalled("espeak-ng", "espeak")
-	if err != nil {
-		return errors.New("espeak-ng is not installed: run `apt install espeak-ng`, or in Termux `pkg install espeak`")
+func (e *espeak) prepare() {
+	if command, err := e.command(); err == nil {
+		e.spare.prepare(command)
 	}
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	cmd := child.Command(ctx, program, "--stdout", "--stdin", "-b", "1", "-v", voice.Voice, "-s", strconv.Itoa(voice.Rate))
-	cmd.Stdin = strings.NewReader(text + "\n")
-	pipe, err := cmd.StdoutPipe()
-	if err != nil {
-		return err
-	}
-	wait, err := child.Begin(cmd)
-	if err != nil {
-		return err
-	}
-	wav, err := audio.NewReader(pipe)
-	if err == nil {
-		if err := wav.Chunks(10, func(samples []byte) error { return out(wav.Rate, samples) }); err != nil {
-			cancel()
-			_ = wait()
+}
+
+// synthesize speaks into out a sentence at a time, so the first is heard before the last is made.
+func (e *espeak) synthesize(ctx context.Context, lines []string, out sink) error {
+	rate := 0
+	for _, one := range lines {
+		var err error
+		if rate > 0 {
+			err = out(rate, make([]byte, 2*(rate/4))) // a breath
+		}
+		if err == nil {
+			rate, err = e.sentence(ctx, one, out)
+		}
+		if err != nil {
 			return err
 		}
 	}
-	if failure := wait(); failure != nil {
-		err = failure
-	}
-	if err != nil {
-		return fmt.Errorf("espeak-ng failed: %w", err)
-	}
 	return nil
 }
 
-func firstInstalled(programs ...string) (string, error) {
-	for _, program := range programs {
-		if _, err := exec.LookPath(program); err == nil {
-			return program, nil
-		}
+func (e *espeak) sentence(ctx context.Context, words string, out sink) (rate int, err error) {
+	command, err := e.command()
+	if err != nil {
+		return 0, err
 	}
-	return "", exec.ErrNotFound
+	p, err := e.spare.take(ctx, command)
+	if err != nil {
+		return 0, err
+	}
+	defer p.discard()
+	go func() {
+		_, _ = io.WriteString(p.in, words+"\n") // a failure shows in the exit
+		_ = p.in.Close()
+	}()
+	wav, err := audio.NewReader(p.out)
+	if err == nil {
+		if err := wav.Chunks(20, func(samples []byte) error { return out(wav.Rate, samples) }); err != nil {
+			return 0, err
+		}
+	} else {
+		_, _ = io.Copy(io.Discard, p.out)
+	}
+	if err = cmp.Or(p.wait(), err); err != nil {
+		return 0, fmt.Errorf("espeak-ng failed: %w", err)
+	}
+	return wav.Rate, nil
 }

@@ -9,6 +9,13 @@ import (
 
 const longestQueue = 32
 
+// The priorities, of which a higher goes first.
+const (
+	unpromptedRank = iota
+	replyRank
+	alarmRank
+)
+
 var (
 	errStopped   = errors.New("speech was stopped")
 	errQueueFull = errors.New("too much is waiting to be said")
@@ -48,7 +55,7 @@ func (q *queue) do(ctx context.Context, priority int, speak func(context.Context
 func (q *queue) join(mine *turn) bool {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	if len(q.waiting) > longestQueue && mine.priority == 0 {
+	if len(q.waiting) > longestQueue && mine.priority < alarmRank {
 		return false
 	}
 	place := len(q.waiting)
@@ -72,10 +79,13 @@ func (q *queue) leave(mine *turn) {
 	}
 }
 
-func (q *queue) stop() {
+// stop ends everything up to that priority.
+func (q *queue) stop(highest int) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	for _, turn := range q.waiting {
-		turn.cancel(errStopped)
+		if turn.priority <= highest {
+			turn.cancel(errStopped)
+		}
 	}
 }

@@ -5,6 +5,7 @@ package tts
 import (
 	"context"
 	"errors"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -21,15 +22,22 @@ import (
 const longestText = 64 << 10
 
 // Register is the service's registration, for rpc.Run.
-func Register(_ context.Context, service *rpc.Service, settings settings.TTS) error {
-	ttsv1.RegisterTtsServiceServer(service, &server{settings: settings})
+func Register(ctx context.Context, service *rpc.Service, settings settings.TTS) error {
+	ttsv1.RegisterTtsServiceServer(service, &server{
+		engines:  newEngines(settings, service.Events),
+		hush:     hush{filepath.Join(service.Home.State, "muted"), settings.QuietHours},
+		draining: ctx.Done(),
+	})
 	return nil
 }
 
 type server struct {
 	ttsv1.UnimplementedTtsServiceServer
-	settings settings.TTS
+	engines  *engines
+	hush     hush
 	queue    queue
+	playback playback
+	draining <-chan struct{}
 }
 
 func check(text string) error {
@@ -46,13 +54,28 @@ func (s *server) Speak(ctx context.Context, request *ttsv1.SpeakRequest) (*ttsv1
 	if err := check(request.Text); err != nil {
 		return nil, err
 	}
-	err := s.queue.do(ctx, int(request.Priority), func(ctx context.Context) error {
-		// A hung player must not hold the speaker for ever; no voice takes a second for each byte.
-		ctx, cancel := context.WithTimeout(ctx, 10*time.Second+time.Duration(len(request.Text))*time.Second)
-		defer cancel()
-		return play(ctx, func(out sink) error { return synthesize(ctx, s.settings, request.Text, out) })
+	rank := replyRank
+	switch request.Priority {
+	case ttsv1.Priority_PRIORITY_ALARM:
+		rank = alarmRank
+	case ttsv1.Priority_PRIORITY_UNPROMPTED:
+		rank = unpromptedRank
+	}
+	heldBack := func() bool { return rank == unpromptedRank && (s.hush.muted() || s.hush.quietHours()) }
+	if heldBack() {
+		return &ttsv1.SpeakResponse{HeldBack: true}, nil
+	}
+	err := s.queue.do(ctx, rank, func(ctx context.Context) error {
+		if heldBack() { // since it began to wait
+			return errHeldBack
+		}
+		s.playback.set(&ttsv1.WatchPlaybackResponse{Text: request.Text, Priority: request.Priority})
+		defer s.playback.set(&ttsv1.WatchPlaybackResponse{})
+		return s.engines.say(ctx, linesOf(request.Text))
 	})
 	switch {
+	case errors.Is(err, errHeldBack):
+		return &ttsv1.SpeakResponse{HeldBack: true}, nil
 	case err == nil || errors.Is(err, errStopped):
 		return &ttsv1.SpeakResponse{Interrupted: err != nil}, nil
 	case errors.Is(err, errQueueFull):
@@ -65,7 +88,7 @@ func (s *server) Synthesize(request *ttsv1.SynthesizeRequest, stream grpc.Server
 	if err := check(request.Text); err != nil {
 		return err
 	}
-	err := synthesize(stream.Context(), s.settings, request.Text, func(rate int, samples []byte) error {
+	err := s.engines.espeak.synthesize(stream.Context(), linesOf(request.Text), func(rate int, samples []byte) error {
 		return stream.Send(&ttsv1.SynthesizeResponse{SampleRate: uint32(rate), Audio: slices.Clone(samples)})
 	})
 	if err != nil {
@@ -75,6 +98,48 @@ func (s *server) Synthesize(request *ttsv1.SynthesizeRequest, stream grpc.Server
 }
 
 func (s *server) Stop(context.Context, *ttsv1.StopRequest) (*ttsv1.StopResponse, error) {
-	s.queue.stop()
+	s.queue.stop(alarmRank)
 	return &ttsv1.StopResponse{}, nil
+}
+
+func (s *server) Chime(ctx context.Context, _ *ttsv1.ChimeRequest) (*ttsv1.ChimeResponse, error) {
+	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
+	defer cancel()
+	if err := new(speaker).play(ctx, chime); err != nil { // the spare player is for the reply
+		return nil, status.Error(codes.FailedPrecondition, err.Error())
+	}
+	return &ttsv1.ChimeResponse{}, nil
+}
+
+func (s *server) Prepare(ctx context.Context, _ *ttsv1.PrepareRequest) (*ttsv1.PrepareResponse, error) {
+	s.engines.prepare(ctx)
+	return &ttsv1.PrepareResponse{}, nil
+}
+
+func (s *server) Mute(_ context.Context, request *ttsv1.MuteRequest) (*ttsv1.MuteResponse, error) {
+	if request.Muted != nil {
+		if err := s.hush.mute(*request.Muted); err != nil {
+			return nil, err
+		}
+	}
+	if request.GetMuted() {
+		s.queue.stop(unpromptedRank)
+	}
+	return &ttsv1.MuteResponse{Muted: s.hush.muted(), QuietHours: s.hush.quietHours()}, nil
+}
+
+func (s *server) WatchPlayback(_ *ttsv1.WatchPlaybackRequest, stream grpc.ServerStreamingServer[ttsv1.WatchPlaybackResponse]) error {
+	for {
+		state, changed := s.playback.get()
+		if err := stream.Send(state); err != nil {
+			return err
+		}
+		select {
+		case <-changed:
+		case <-s.draining:
+			return nil
+		case <-stream.Context().Done():
+			return nil
+		}
+	}
 }

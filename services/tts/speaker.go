@@ -2,40 +2,58 @@ package tts
 
 import (
 	"context"
+	"encoding/binary"
 	"errors"
 	"fmt"
-	"io"
+	"math"
+	"slices"
 	"strconv"
 	"strings"
 
-	"pipit/services/platform/child"
+	"pipit/services/platform/termux"
 )
 
-// players are tried in turn: a machine may have PulseAudio's client and no server.
-var players = []struct {
-	program string
-	args    func(rate string) []string
-}{
-	{"pacat", func(rate string) []string {
-		return []string{"--playback", "--raw", "--format=s16le", "--channels=1", "--rate=" + rate, "--latency-msec=50", "--client-name=pipit"}
-	}},
-	{"aplay", func(rate string) []string { return []string{"-q", "-t", "raw", "-f", "S16_LE", "-c", "1", "-r", rate} }},
+// players gives the installed ones, to be tried in turn: a machine may have PulseAudio's client and no server.
+func players(sampleRate int) [][]string {
+	rate := strconv.Itoa(sampleRate)
+	return slices.DeleteFunc([][]string{
+		{"pacat", "--playback", "--raw", "--format=s16le", "--channels=1", "--rate=" + rate, "--latency-msec=50", "--client-name=pipit"},
+		{"aplay", "-q", "-t", "raw", "-f", "S16_LE", "-c", "1", "-r", rate},
+	}, func(command []string) bool { return !termux.Has(command[0]) })
 }
 
-var errPlayer = errors.New("the player failed")
+// speaker plays samples. The zero value is ready to use.
+type speaker struct{ spare spare }
+
+func (s *speaker) prepare() {
+	if all := players(espeakRate); len(all) > 0 {
+		s.spare.prepare(all[0])
+	}
+}
 
 // play sends what produce makes to the speaker, and returns when it has been heard.
-func play(ctx context.Context, produce func(sink) error) error {
+func (s *speaker) play(ctx context.Context, produce func(sink) error) error {
 	var failures []string
-	for _, player := range players {
-		if _, err := firstInstalled(player.program); err != nil {
-			continue
-		}
-		err := playWith(ctx, player.program, player.args, produce)
-		if !errors.Is(err, errPlayer) || ctx.Err() != nil {
+	for choice := range players(espeakRate) {
+		var player *process
+		err := produce(func(rate int, samples []byte) (err error) {
+			if player == nil { // the rate is known only now
+				if player, err = s.spare.take(ctx, players(rate)[choice]); err != nil {
+					return err
+				}
+			}
+			_, err = player.in.Write(samples)
+			return err
+		})
+		if player == nil {
 			return err
 		}
-		failures = append(failures, strings.TrimPrefix(err.Error(), errPlayer.Error()+": "))
+		_ = player.in.Close()
+		failure := player.wait()
+		if player.discard(); failure == nil || ctx.Err() != nil {
+			return errors.Join(err, failure)
+		}
+		failures = append(failures, fmt.Sprintf("%s: %v", player.command[0], failure))
 	}
 	if len(failures) == 0 {
 		return errors.New("nothing here can play sound: install pulseaudio-utils or alsa-utils, or in Termux pulseaudio")
@@ -43,27 +61,15 @@ func play(ctx context.Context, produce func(sink) error) error {
 	return fmt.Errorf("the speaker does not work (%s)", strings.Join(failures, "; "))
 }
 
-func playWith(ctx context.Context, program string, args func(string) []string, produce func(sink) error) error {
-	var input io.WriteCloser
-	var wait func() error
-	err := produce(func(rate int, samples []byte) (err error) {
-		if wait == nil { // the rate is known only now
-			cmd := child.Command(ctx, program, args(strconv.Itoa(rate))...)
-			if input, err = cmd.StdinPipe(); err != nil {
-				return err
-			}
-			if wait, err = child.Begin(cmd); err != nil {
-				return err
-			}
-		}
-		_, err = input.Write(samples)
-		return err
-	})
-	if wait != nil {
-		_ = input.Close()
-		if failure := wait(); failure != nil {
-			return fmt.Errorf("%w: %s: %w", errPlayer, program, failure)
+// chime is two short rising notes.
+func chime(out sink) error {
+	const note = espeakRate * 60 / 1000
+	var samples []byte
+	for _, pitch := range []float64{880, 1320} {
+		for i := range note {
+			swell := math.Sin(math.Pi * float64(i) / note)
+			samples = binary.LittleEndian.AppendUint16(samples, uint16(int16(6000*swell*math.Sin(2*math.Pi*pitch*float64(i)/espeakRate))))
 		}
 	}
-	return err
+	return out(espeakRate, samples)
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"io"
 	"math"
+	"time"
 )
 
 // Writer writes mono 16-bit samples as a WAV.
@@ -23,6 +24,12 @@ func (w *Writer) Write(samples []byte) (int, error) {
 	n, err := w.out.Write(samples)
 	w.size += uint32(n)
 	return n, err
+}
+
+// Pause writes silence.
+func (w *Writer) Pause(length time.Duration) error {
+	_, err := w.Write(make([]byte, 2*int(length.Seconds()*float64(w.rate))))
+	return err
 }
 
 // Finish fills in the length, unless the output is a pipe.

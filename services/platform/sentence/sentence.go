@@ -4,6 +4,7 @@ package sentence
 import (
 	"regexp"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/clipperhouse/uax29/v2/sentences"
 )
@@ -27,9 +28,23 @@ func Split(text string) []string {
 // Stream splits text that arrives in pieces. The zero value is ready to use.
 type Stream struct{ pending string }
 
+// Text with no full stops, such as a transcript, is cut at a space before this many bytes.
+const longestSpoken = 1000
+
 // Add gives the sentences that are now known to be whole.
-func (s *Stream) Add(piece string) []string {
-	all := Split(s.pending + piece)
+func (s *Stream) Add(piece string) (all []string) {
+	for _, one := range Split(s.pending + piece) {
+		for len(one) > longestSpoken {
+			cut := strings.LastIndexByte(one[:longestSpoken], ' ') + 1
+			if cut == 0 {
+				for cut = longestSpoken; cut > longestSpoken-utf8.UTFMax && !utf8.RuneStart(one[cut]); {
+					cut--
+				}
+			}
+			all, one = append(all, one[:cut]), one[cut:]
+		}
+		all = append(all, one)
+	}
 	if len(all) == 0 {
 		return nil
 	}
