@@ -43,8 +43,10 @@ type Outcome struct {
 type Sound struct {
 	// Audio has FrameBytes, or fewer at the end.
 	Audio []byte
-	// Saying is what the speaker may be putting into the room.
-	Saying string
+	// Own says that pipit's voice may be in it.
+	Own bool
+	// Said is what pipit has been saying in the last second.
+	Said string
 	// Last ends the stream.
 	Last bool
 }
@@ -89,16 +91,12 @@ func (e *Ear) Close() {
 	e.connected = false
 }
 
-// Learn changes the vocabulary. It reports false, and changes nothing, while there is something to hear.
-func (e *Ear) Learn(ctx context.Context, vocabulary Vocabulary) bool {
-	if !e.Idle() {
-		return false
-	}
+// Learn changes the vocabulary. That takes a moment, so it is best done while Idle.
+func (e *Ear) Learn(ctx context.Context, vocabulary Vocabulary) {
 	if !vocabulary.equal(e.vocabulary) {
 		e.vocabulary = vocabulary
 		_ = e.connect(ctx) // Hear tries again
 	}
-	return true
 }
 
 // Idle reports that the room is quiet and no request is awaited.
@@ -129,7 +127,7 @@ func (e *Ear) open(at int, peak float64) {
 
 // Hear takes the next frame. If the stt service has been killed, it starts again and loses nothing.
 func (e *Ear) Hear(ctx context.Context, sound Sound) (outcome Outcome, err error) {
-	e.tape.add(sound.Audio, sound.Saying != "")
+	e.tape.add(sound.Audio, sound.Own)
 	keep := e.tape.end() - longestSpotting - 4*second
 	if e.turn != nil {
 		keep = max(min(keep, e.turn.start), e.tape.end()-2*longestRequest)
@@ -186,7 +184,7 @@ func (e *Ear) spot(sound Sound) (Outcome, error) {
 		}
 		return e.free, nil
 	})
-	if err != nil || seen == nil || e.soundsLikeWake(sound.Saying) {
+	if err != nil || seen == nil || e.soundsLikeWake(sound.Said) {
 		return Outcome{}, err
 	}
 	if e.turn != nil {

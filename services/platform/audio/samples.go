@@ -59,3 +59,12 @@ func clip(sample float64) int16 {
 	}
 	return int16(max(min(sample, math.MaxInt16), math.MinInt16))
 }
+
+// Peak is the size of the largest of some 16-bit samples.
+func Peak(samples []byte) (peak int) {
+	for ; len(samples) >= 2; samples = samples[2:] {
+		sample := int(int16(binary.LittleEndian.Uint16(samples)))
+		peak = max(peak, sample, -sample)
+	}
+	return peak
+}

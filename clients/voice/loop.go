@@ -1,0 +1,168 @@
+// Package voice is the hands-free client, and the one owner of the microphone.
+// It composes stt (through package ear), the agent and tts.
+package voice
+
+import (
+	"context"
+	"errors"
+	"io"
+	"math"
+	"sync/atomic"
+	"time"
+
+	"pipit/clients/session"
+	"pipit/clients/voice/ear"
+	agentv1 "pipit/proto/pipit/agent/v1"
+	ttsv1 "pipit/proto/pipit/tts/v1"
+	"pipit/proto/settings"
+)
+
+// Event is a line of `pipit listen --json`.
+type Event struct {
+	// Event is "wake", "heard" or "reply".
+	Event string `json:"event"`
+	Text  string `json:"text"`
+	// At is how many seconds of the input had been consumed.
+	At     float64        `json:"at"`
+	Status string         `json:"status,omitempty"`
+	Steps  []session.Step `json:"steps,omitzero"`
+}
+
+// source fills a frame with audio, or the start of it with an io.EOF. It may take its time when the loop is idle.
+type source func(ctx context.Context, frame []byte, idle bool) (int, error)
+
+// loop is one run of `pipit listen`.
+type loop struct {
+	session  *session.Session
+	settings settings.Voice
+	// mouth is nil for a recording, which waits for each reply instead of going on over it.
+	mouth *mouth
+	// once listens from the start, and ends after one exchange.
+	once bool
+	// pushed is push-to-talk.
+	pushed  <-chan struct{}
+	print   func(Event)
+	trouble func(topic string, err error)
+
+	rate     int
+	samples  atomic.Int64
+	ear      *ear.Ear
+	last     *reply
+	replying bool
+	doubts   int // unclear answers in a row; only replies touch it
+}
+
+func (l *loop) show(event Event) {
+	event.At = math.Round(1000*float64(l.samples.Load())/float64(l.rate)) / 1000
+	l.print(event)
+}
+
+func (l *loop) run(ctx context.Context, read source) (err error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	if l.ear, err = ear.New(ctx, l.session, l.rate, l.settings.Wake, l.settings.Patience, ear.FetchVocabulary(ctx, l.session)); err != nil {
+		return err
+	}
+	news := l.keepWarm(ctx)
+	frame := make([]byte, l.ear.FrameBytes())
+	for first := true; ; first = false {
+		n, err := read(ctx, frame, l.ear.Idle() && !l.replying && !first)
+		last := errors.Is(err, io.EOF)
+		if err != nil && !last {
+			return err
+		}
+		l.samples.Add(int64(n / 2))
+		select {
+		case <-l.pushed:
+			l.begin(ctx, "", true)
+		default:
+		}
+		if first && l.once {
+			l.begin(ctx, "", true)
+		}
+		if l.ear.Idle() && news.Load() != nil {
+			l.ear.Learn(ctx, *news.Swap(nil))
+		}
+		if l.settings.Wake == "" && !l.once && !l.replying {
+			l.ear.Listen(true)
+		}
+		if err := l.hear(ctx, frame[:n], last); err != nil {
+			return err
+		}
+		if l.replying {
+			l.followUp(ctx)
+		}
+		if last || (l.once && !l.replying && !l.ear.Listening()) {
+			return nil
+		}
+	}
+}
+
+func (l *loop) hear(ctx context.Context, audio []byte, last bool) error {
+	own, lately := l.mouth.saying()
+	outcome, err := l.ear.Hear(ctx, ear.Sound{Audio: audio, Own: own, Said: lately, Last: last})
+	if err != nil {
+		if l.mouth == nil || ctx.Err() != nil || !l.session.Home.Up() {
+			return err
+		}
+		l.trouble("recogniser", err)
+		sleep(ctx, 2*time.Second)
+	}
+	if outcome.Woke {
+		l.begin(ctx, l.settings.Wake, !outcome.Talking)
+	}
+	if outcome.Request != nil {
+		l.show(Event{Event: "heard", Text: outcome.Request.Text})
+		l.last, l.replying = l.answer(ctx, *outcome.Request), true
+	}
+	return nil
+}
+
+// begin drops whatever pipit is saying, and listens.
+func (l *loop) begin(ctx context.Context, wake string, chime bool) {
+	if l.replying {
+		l.last.interrupt()
+		l.replying = false
+	}
+	l.mouth.attend(ctx, true, chime && l.settings.Chime)
+	l.ear.Listen(false)
+	l.show(Event{Event: "wake", Text: wake})
+}
+
+// followUp listens again, with no wake word, once a question has been put.
+func (l *loop) followUp(ctx context.Context) {
+	if l.mouth == nil {
+		<-l.last.done
+	}
+	select {
+	case <-l.last.done:
+	default:
+		return
+	}
+	asked := l.last.status == agentv1.Status_STATUS_NEEDS_INPUT || l.last.status == agentv1.Status_STATUS_NEEDS_CONFIRMATION
+	if l.replying = false; asked && l.last.delivered {
+		l.mouth.attend(ctx, false, l.settings.Chime)
+		l.ear.Listen(false)
+	}
+}
+
+// Well within the shortest time after which a service is likely to idle out.
+const warmEvery = 30 * time.Second
+
+// keepWarm uses the services that a request needs now and then, and leaves the latest vocabulary for the loop to take.
+func (l *loop) keepWarm(ctx context.Context) *atomic.Pointer[ear.Vocabulary] {
+	var news atomic.Pointer[ear.Vocabulary]
+	if l.mouth == nil {
+		return &news
+	}
+	go func() {
+		for ctx.Err() == nil {
+			// No pattern covers this, so it wakes the encoder too.
+			_, _ = l.session.Agent().Route(ctx, &agentv1.RouteRequest{Text: "is anybody there", Routing: agentv1.Routing_ROUTING_NO_LLM})
+			_, _ = l.mouth.tts.Mute(ctx, &ttsv1.MuteRequest{}) // changes nothing
+			sleep(ctx, warmEvery)
+			news.Store(new(ear.FetchVocabulary(ctx, l.session)))
+		}
+	}()
+	return &news
+}

@@ -1,0 +1,109 @@
+package voice
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"pipit/clients/session"
+	"pipit/clients/voice/ear"
+	agentv1 "pipit/proto/pipit/agent/v1"
+	"pipit/proto/rpc"
+)
+
+// What the loop says of its own.
+const (
+	acknowledgement = "One moment."
+	askAgain        = "Sorry, was that a yes or a no?"
+	leftUndone      = "I am still not sure, so I will leave it."
+)
+
+// With the pause that ended the request, this makes a second.
+const acknowledgeAfter = 700 * time.Millisecond
+
+// reply is an answer that is being worked out or said.
+type reply struct {
+	interrupt context.CancelFunc
+	done      chan struct{}
+	// These are set once it is done.
+	status agentv1.Status
+	// delivered says that the user had all of it.
+	delivered bool
+}
+
+// answer starts the reply to a request, after the one before it.
+func (l *loop) answer(ctx context.Context, request ear.Reading) *reply {
+	speaking, interrupt := context.WithCancel(ctx)
+	r, previous := &reply{interrupt: interrupt, done: make(chan struct{})}, l.last
+	go func() {
+		defer close(r.done)
+		defer interrupt()
+		var before agentv1.Status
+		if previous != nil {
+			<-previous.done
+			before = previous.status
+		}
+		answer, finish := l.respond(ctx, speaking, request, before == agentv1.Status_STATUS_NEEDS_CONFIRMATION)
+		report := session.ReportOf(request.Text, answer)
+		l.show(Event{Event: "reply", Text: report.Reply, Status: report.Status, Steps: report.Steps})
+		err := finish()
+		if err != nil && speaking.Err() == nil {
+			l.trouble("speaker", fmt.Errorf("the reply was not spoken: %w", err))
+		}
+		r.status, r.delivered = answer.Status, speaking.Err() == nil
+	}()
+	return r
+}
+
+// respond gives the answer, and the wait for it to have been said. After a read-back, a doubtful yes does not reach the agent.
+func (l *loop) respond(ctx, speaking context.Context, request ear.Reading, confirming bool) (*agentv1.Answer, func() error) {
+	speech := l.mouth.speak(speaking)
+	if !request.Doubtful || !confirming {
+		l.doubts = 0
+		return l.ask(ctx, speaking, request, speech), speech.Finish
+	}
+	answer := &agentv1.Answer{Reply: askAgain, Status: agentv1.Status_STATUS_NEEDS_CONFIRMATION}
+	if l.doubts++; l.doubts > 1 {
+		if answer = l.ask(ctx, speaking, ear.Reading{Text: "no"}, unspoken{}); answer.Status == agentv1.Status_STATUS_DONE {
+			answer.Reply = leftUndone
+		}
+		l.doubts = 0
+	}
+	speech.Add(answer.Reply)
+	return answer, speech.Finish
+}
+
+// ask lets an action run to its end even if its reply is no longer wanted. Only the chat model is cut off.
+func (l *loop) ask(ctx, speaking context.Context, request ear.Reading, speech speech) *agentv1.Answer {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	slow := time.AfterFunc(acknowledgeAfter, func() {
+		word := l.mouth.speak(speaking)
+		word.Add(acknowledgement)
+		_ = word.Finish() // the reply will meet the same fault
+	})
+	var streamed strings.Builder
+	answer, err := l.session.Ask(ctx, &agentv1.AskRequest{Text: request.Text, Alternatives: request.Alternatives, Conversation: ear.Conversation}, func(delta string) {
+		if streamed.WriteString(delta); speaking.Err() != nil {
+			cancel()
+			return
+		}
+		if speech.Add(delta); strings.ContainsAny(delta, ".!?\n") {
+			slow.Stop()
+		}
+	})
+	slow.Stop()
+	switch {
+	case err != nil && ctx.Err() != nil:
+		return &agentv1.Answer{Status: agentv1.Status_STATUS_DONE, Reply: streamed.String()}
+	case err != nil:
+		answer = &agentv1.Answer{Status: agentv1.Status_STATUS_FAILED, Reply: rpc.Message(err)}
+	}
+	if rest, continues := strings.CutPrefix(answer.Reply, streamed.String()); continues {
+		speech.Add(rest)
+	} else if answer.Status != agentv1.Status_STATUS_DONE {
+		speech.Add("\n" + answer.Reply)
+	}
+	return answer
+}
