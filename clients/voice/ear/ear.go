@@ -114,6 +114,14 @@ func (e *Ear) Listen(forEver bool) {
 	}
 }
 
+// Dismiss stops listening for a request.
+func (e *Ear) Dismiss() {
+	if e.turn != nil && e.turn.rewind() != nil {
+		e.connected = false
+	}
+	e.turn = nil
+}
+
 func (e *Ear) open(at int, peak float64) {
 	e.turn = &turn{
 		tape: &e.tape, reader: reader{e.session, Conversation, e.vocabulary.names}, free: e.free, commands: e.commands, patience: e.patience,
