@@ -16,6 +16,7 @@ import (
 
 	"github.com/prometheus/procfs"
 
+	"pipit/clients/cli"
 	"pipit/clients/voice/studio"
 	sttv1 "pipit/proto/pipit/stt/v1"
 	"pipit/proto/rpc"
@@ -210,7 +211,7 @@ func liveMeasures(ctx context.Context, r *run, wakes, commands []recording) erro
 		}
 		ended := began.Add(time.Duration((secondsOf(lead) + end) * float64(time.Second)))
 		ours, theirs = append(ours, s.wait("pipit", ended)), append(theirs, s.wait("peer", ended))
-		fmt.Fprintln(os.Stderr, "DEBUG", command.name, ours[i], theirs[i])
+		cli.Note("%s: %.0f ms, beside %.0f", command.name, ours[i], theirs[i])
 	}
 	latency := measure{Name: fmt.Sprintf("end of speech to first reply audio, median of %d", len(ours)), Value: median(ours), Unit: "ms"}
 	r.report(latency.atMost(300))

@@ -65,16 +65,16 @@ func installShortcut() (string, error) {
 		return "", err
 	}
 	quote := func(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
-	script := fmt.Sprintf("#!%s/bin/sh\n", rpc.TermuxPrefix())
+	script := fmt.Appendf(nil, "#!%s/bin/sh\n", rpc.TermuxPrefix())
 	for _, name := range []string{"PIPIT_HOME", "PIPIT_MODELS"} {
 		if folder, err := filepath.Abs(os.Getenv(name)); os.Getenv(name) != "" && err == nil {
-			script += fmt.Sprintf("export %s=%s\n", name, quote(folder))
+			script = fmt.Appendf(script, "export %s=%s\n", name, quote(folder))
 		}
 	}
-	script += fmt.Sprintf("exec %s listen --once >/dev/null\n", quote(rpc.Sibling("pipit")))
+	script = fmt.Appendf(script, "exec %s listen --once >/dev/null\n", quote(rpc.Sibling("pipit")))
 	path := filepath.Join(home, ".shortcuts", "tasks", "Talk to pipit")
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return "", err
 	}
-	return path, renameio.WriteFile(path, []byte(script), 0o700)
+	return path, renameio.WriteFile(path, script, 0o700)
 }
