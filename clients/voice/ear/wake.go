@@ -25,8 +25,10 @@ const (
 
 	// A word this many decibels under what came just before it belongs to the background.
 	leastProminence = -1.5
-	// This far above the room's noise, free recognition can be trusted to know better.
-	clearMargin = 27
+	// Free recognition misses a third of wake words in noise. So it is not asked about a word that is
+	// this much over what came before, and between these margins over the room.
+	plainProminence          = 1.5
+	noisyMargin, clearMargin = 10, 27
 	// Free recognition shuns rare words. It is overruled when the wake word scores this much more.
 	overwhelming = 9
 )
@@ -146,11 +148,14 @@ func (s *spotter) find(words []string) int {
 
 func (s *spotter) confirm(seen sighting, free func() (*decoder, error)) (bool, error) {
 	level := s.tape.level(seen.start, seen.end)
-	before := min(s.tape.level(seen.start-overlap, seen.start-2), s.tape.level(seen.start-preRoll, seen.start-2))
-	if level-before < leastProminence {
+	overRoom := level - s.tape.quantile(0.1, seen.start-2*second, s.tape.end())
+	overLately := level - s.tape.level(seen.start-overlap, seen.start-2)
+	overJustNow := level - s.tape.level(seen.start-preRoll, seen.start-2)
+	if max(overLately, overJustNow) < leastProminence {
 		return false, nil
 	}
-	if level-s.tape.quantile(0.1, seen.start-2*second, s.tape.end()) < clearMargin {
+	standsOut := seen.start-s.tape.first >= preRoll && overRoom >= noisyMargin && max(overLately, overJustNow-4) >= plainProminence
+	if standsOut && overRoom < clearMargin {
 		return true, nil
 	}
 	other, err := free()
@@ -161,6 +166,9 @@ func (s *spotter) confirm(seen sighting, free func() (*decoder, error)) (bool, e
 	opinion, err := feed(audio, true, other)
 	if err != nil || slices.ContainsFunc(opinion[0].Hypotheses, func(h *sttv1.Hypothesis) bool { return s.find(wordsOf(h)) >= 0 }) {
 		return err == nil, err
+	}
+	if overRoom < clearMargin {
+		return false, nil
 	}
 	own, err := feed(audio, true, s.decoder)
 	if err != nil {
