@@ -18,9 +18,12 @@ import (
 //go:embed en.toml
 var words []byte
 
+//go:embed en.requests.toml
+var requests []byte
+
 // New makes the plugin.
 func New() *sdk.Plugin {
-	return &sdk.Plugin{Name: "feeds", Uses: []string{rpc.Feeds}, Words: words, Tools: []sdk.Tool{
+	return &sdk.Plugin{Name: "feeds", Uses: []string{rpc.Feeds}, Words: words, Requests: requests, Tools: []sdk.Tool{
 		sdk.DefineResolved(sdk.Action{Name: "get_report", Effect: sdk.Read}, findFeed, getReport),
 	}}
 }

@@ -1725,8 +1725,10 @@ func (x *Anomaly) GetPrevious() float64 {
 type Correlation struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Feed  string                 `protobuf:"bytes,1,opt,name=feed,proto3" json:"feed,omitempty"`
-	// Pearson's, of the changes from one period to the next.
-	Coefficient   float64              `protobuf:"fixed64,2,opt,name=coefficient,proto3" json:"coefficient,omitempty"`
+	// Pearson's, of the last value in each period that both feeds have.
+	Coefficient float64 `protobuf:"fixed64,2,opt,name=coefficient,proto3" json:"coefficient,omitempty"`
+	// The same of the changes between those values, which a shared trend does not inflate.
+	OfChanges     float64              `protobuf:"fixed64,5,opt,name=of_changes,json=ofChanges,proto3" json:"of_changes,omitempty"`
 	Periods       uint32               `protobuf:"varint,3,opt,name=periods,proto3" json:"periods,omitempty"`
 	Period        *durationpb.Duration `protobuf:"bytes,4,opt,name=period,proto3" json:"period,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -1773,6 +1775,13 @@ func (x *Correlation) GetFeed() string {
 func (x *Correlation) GetCoefficient() float64 {
 	if x != nil {
 		return x.Coefficient
+	}
+	return 0
+}
+
+func (x *Correlation) GetOfChanges() float64 {
+	if x != nil {
+		return x.OfChanges
 	}
 	return 0
 }
@@ -2964,10 +2973,12 @@ const file_pipit_feeds_v1_feeds_proto_rawDesc = "" +
 	"\bdrawdown\x18\x06 \x01(\x01R\bdrawdown\"X\n" +
 	"\aAnomaly\x121\n" +
 	"\areading\x18\x01 \x01(\v2\x17.pipit.feeds.v1.ReadingR\areading\x12\x1a\n" +
-	"\bprevious\x18\x02 \x01(\x01R\bprevious\"\x90\x01\n" +
+	"\bprevious\x18\x02 \x01(\x01R\bprevious\"\xaf\x01\n" +
 	"\vCorrelation\x12\x12\n" +
 	"\x04feed\x18\x01 \x01(\tR\x04feed\x12 \n" +
-	"\vcoefficient\x18\x02 \x01(\x01R\vcoefficient\x12\x18\n" +
+	"\vcoefficient\x18\x02 \x01(\x01R\vcoefficient\x12\x1d\n" +
+	"\n" +
+	"of_changes\x18\x05 \x01(\x01R\tofChanges\x12\x18\n" +
 	"\aperiods\x18\x03 \x01(\rR\aperiods\x121\n" +
 	"\x06period\x18\x04 \x01(\v2\x19.google.protobuf.DurationR\x06period\"\x9e\x01\n" +
 	"\rExportRequest\x12\x12\n" +

@@ -1,0 +1,204 @@
+package feeds
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"time"
+
+	"google.golang.org/protobuf/types/known/durationpb"
+
+	feedsv1 "pipit/proto/pipit/feeds/v1"
+	"pipit/services/feeds/analysis"
+	"pipit/services/feeds/queue"
+	"pipit/services/feeds/report"
+	"pipit/services/feeds/series"
+	"pipit/services/platform/spoken"
+)
+
+// The kinds of rule.
+const (
+	above   = "above"
+	below   = "below"
+	move    = "move"
+	anomaly = "anomaly"
+	silent  = "silent"
+)
+
+// rule is a row of the table rules. Its times and lengths are microseconds.
+type rule struct {
+	id, feed         int64
+	kind             string
+	level            float64
+	period, cooldown int64
+	tripped          bool
+	fired, since     int64
+}
+
+func (s *swarm) selectRules(db database, clause string, args ...any) ([]rule, error) {
+	return selectAll(db, func(r *rule) []any {
+		return []any{&r.id, &r.feed, &r.kind, &r.level, &r.period, &r.cooldown, &r.tripped, &r.fired, &r.since}
+	}, `SELECT id, feed, kind, level, period, coalesce(cooldown, ?), tripped, fired, since FROM rules `+clause, append([]any{s.config.Cooldown.Microseconds()}, args...)...)
+}
+
+func length(micros int64) time.Duration { return time.Duration(micros) * time.Microsecond }
+
+func (r rule) beyond(value float64) bool {
+	return r.kind == above && value > r.level || r.kind == below && value < r.level
+}
+
+// cooled also holds after the clock has been set back.
+func (r rule) cooled(now int64) bool { return now-r.fired >= r.cooldown || now < r.fired }
+
+func (r rule) silenceDue() int64 { return max(r.since+r.period, r.fired+r.cooldown) }
+
+func (r rule) message(f feed) *feedsv1.Rule {
+	m := &feedsv1.Rule{Id: uint32(r.id), Feed: f.name, Kind: r.kind, Level: r.level, Cooldown: durationpb.New(length(r.cooldown)), Tripped: r.tripped}
+	switch r.kind {
+	case move:
+		m.Text = fmt.Sprintf("%s moves %s%% within %s", f.name, report.Figure(r.level), spoken.Duration(length(r.period)))
+	case anomaly:
+		m.Text = f.name + " jumps unusually"
+	case silent:
+		m.Text = fmt.Sprintf("%s is silent for %s", f.name, spoken.Duration(length(r.period)))
+	default:
+		m.Text = fmt.Sprintf("%s goes %s %s", f.name, r.kind, report.Amount(r.level, f.source.Unit))
+	}
+	if r.period > 0 {
+		m.Period = durationpb.New(length(r.period))
+	}
+	return m
+}
+
+// judge applies one rule to one message.
+type judge struct {
+	rule
+	f     feed
+	now   int64
+	texts []string
+}
+
+func (j *judge) fire(format string, values ...any) {
+	j.fired = j.now
+	j.texts = append(j.texts, spoken.Sentence(j.f.name+" "+fmt.Sprintf(format, values...)))
+}
+
+func (j *judge) amount(value float64) string { return report.Amount(value, j.f.source.Unit) }
+
+// threshold holds back a crossing during the cool-down, and tells it afterwards if it still stands.
+func (j *judge) threshold(points []series.Point) {
+	for _, p := range points {
+		if !j.beyond(p.Value) {
+			j.tripped = false
+		} else if !j.tripped && j.cooled(j.now) {
+			j.tripped = true
+			j.fire("is %s, %s %s", j.amount(p.Value), j.kind, report.Figure(j.level))
+		}
+	}
+}
+
+// extreme keeps the candidates for the lowest (sign 1) or highest (sign -1) reading of a sliding window.
+type extreme struct {
+	sign   float64
+	points []series.Point
+}
+
+func (e *extreme) slide(p series.Point, from int64) series.Point {
+	for len(e.points) > 0 && e.sign*e.points[len(e.points)-1].Value >= e.sign*p.Value {
+		e.points = e.points[:len(e.points)-1]
+	}
+	for e.points = append(e.points, p); len(e.points) > 1 && e.points[0].Time < from; {
+		e.points = e.points[1:]
+	}
+	return e.points[0]
+}
+
+// moves compares each new reading with the lowest and highest of the period before it. A move that has been told is not counted again.
+func (j *judge) moves(db database, points []series.Point) error {
+	// Polls are never exactly apart, and a period of one poll should still reach the reading before.
+	reach := j.period + j.period/20
+	extremes := []*extreme{{sign: 1}, {sign: -1}}
+	see := func(p series.Point, fresh bool) {
+		for _, e := range extremes {
+			from := e.slide(p, max(p.Time-reach, j.since))
+			if share := (p.Value - from.Value) / math.Abs(from.Value); fresh && from.Value != 0 && math.Abs(share)*100 >= j.level*(1-1e-9) && j.cooled(j.now) {
+				j.since = p.Time
+				j.fire("is %s %s, from %s to %s", map[bool]string{true: "up", false: "down"}[share > 0], report.Percent(share), report.Figure(from.Value), j.amount(p.Value))
+			}
+		}
+	}
+	for earlier, err := range (series.Series{DB: db, Feed: j.f.id}).Read(max(points[0].Time-reach, j.since), points[0].Time-1) {
+		if err != nil {
+			return err
+		}
+		for _, p := range earlier {
+			see(p, false)
+		}
+	}
+	for _, p := range points {
+		see(p, true)
+	}
+	return nil
+}
+
+func (j *judge) apply(db database, head news, points []series.Point) error {
+	switch {
+	case head.Anomalies != (j.kind == anomaly):
+	case j.kind == anomaly:
+		for ; len(points) >= 2; points = points[2:] {
+			if points[1].Time > j.since && j.cooled(j.now) {
+				j.since = points[1].Time
+				j.fire("jumped from %s to %s, far more than usual", report.Figure(points[0].Value), j.amount(points[1].Value))
+			}
+		}
+	case j.kind == silent && len(points) > 0:
+		j.since, j.tripped = j.now, false
+	case j.kind == silent:
+		if !j.tripped && j.now >= j.silenceDue() {
+			j.tripped = true
+			j.fire("has given no reading for %s", spoken.Duration(max(time.Second, length(j.now-j.since))))
+		}
+	case j.kind == move && len(points) > 0:
+		return j.moves(db, points)
+	case j.kind != move:
+		j.threshold(points)
+	}
+	return nil
+}
+
+// alert writes what is to be told in the transaction that marks its rule, so that it fires once.
+func (s *swarm) alert(_ context.Context, m queue.Message) (queue.Commit, error) {
+	head, data, err := unpack[news](m.Body)
+	if err != nil {
+		return nil, err
+	}
+	points, err := series.Decode(nil, data)
+	return func(tx *queue.Tx) error {
+		f, err := feedByID(tx, m.Feed)
+		if err != nil {
+			return err
+		}
+		rules, err := s.selectRules(tx, `WHERE feed = ? ORDER BY id`, m.Feed)
+		for _, before := range rules {
+			j := judge{rule: before, f: f, now: time.Now().UnixMicro()}
+			err = errors.Join(err, j.apply(tx, head, points))
+			if j.kind == silent && (before.tripped || len(points) == 0) {
+				tx.After(s.rescheduled.raise)
+			}
+			if j.rule != before {
+				err = errors.Join(err, tx.Do(`UPDATE rules SET tripped = ?, fired = ?, since = ? WHERE id = ?`, j.tripped, j.fired, j.since, j.id))
+			}
+			for _, text := range j.texts {
+				err = errors.Join(err, tx.Do(`INSERT INTO alerts (feed, at, text, notified, spoken) VALUES (?, ?, ?, ?, ?)`, f.id, j.now, text, !s.config.Notify, !s.config.Speak))
+				tx.After(func() {
+					s.watchers.send(f.id, &feedsv1.FollowResponse{News: &feedsv1.FollowResponse_Alert{Alert: &feedsv1.Alert{Feed: f.name, Time: analysis.Stamp(j.now), Text: text}}})
+					s.events.Publish("FEED ALERT", j.kind, 0)
+					s.toNotify.raise()
+					s.toSpeak.raise()
+				})
+			}
+		}
+		return err
+	}, err
+}

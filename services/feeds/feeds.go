@@ -1,0 +1,182 @@
+// Package feeds is the service that takes readings from their sources to
+// reports and alerts, through 17 agents with durable inboxes. It need not stay
+// running: the launcher starts it for the next poll.
+package feeds
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"sync"
+	"time"
+
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	feedsv1 "pipit/proto/pipit/feeds/v1"
+	launcherv1 "pipit/proto/pipit/launcher/v1"
+	ttsv1 "pipit/proto/pipit/tts/v1"
+	"pipit/proto/rpc"
+	"pipit/proto/settings"
+	"pipit/services/feeds/analysis"
+	"pipit/services/feeds/queue"
+	"pipit/services/platform/sqlite"
+	"pipit/services/platform/wallclock"
+)
+
+// The agents, whose names are also stored with their messages.
+const (
+	agentAPI         = "api"
+	agentPage        = "page"
+	agentLocal       = "local"
+	agentClean       = "clean"
+	agentValidate    = "validate"
+	agentOrder       = "order"
+	agentTransform   = "transform"
+	agentStatistics  = "statistics"
+	agentTrend       = "trend"
+	agentRegression  = "regression"
+	agentRisk        = "risk"
+	agentAnomalies   = "anomalies"
+	agentCorrelation = "correlation"
+	agentSummary     = "summary"
+	agentCharts      = "charts"
+	agentAlerts      = "alerts"
+	agentDigest      = "digest"
+)
+
+var (
+	analysers = []string{agentStatistics, agentTrend, agentRegression, agentRisk, agentAnomalies}
+	// A feed's report is ready when none of these has a message for it.
+	towardsReport = []string{
+		agentClean, agentValidate, agentOrder, agentTransform, agentStatistics, agentTrend, agentRegression, agentRisk, agentAnomalies,
+		agentCorrelation, agentSummary, agentCharts,
+	}
+)
+
+func newFold(agent string) analysis.Fold {
+	switch agent {
+	case agentTransform:
+		return new(analysis.Transform)
+	case agentStatistics:
+		return new(analysis.Summary)
+	case agentTrend:
+		return new(analysis.Trend)
+	case agentRegression:
+		return new(analysis.Regression)
+	case agentRisk:
+		return new(analysis.Risk)
+	}
+	return new(analysis.Anomalies)
+}
+
+// swarm is what the agents and the server share.
+type swarm struct {
+	db       *sql.DB
+	queue    *queue.Queue
+	config   settings.Feeds
+	digestAt time.Time // its clock
+	folder   string    // of the digests
+	events   *rpc.Events
+	zones    sync.Map
+	files    openFiles
+	watchers watchers
+	overdue  map[int64]time.Time // by rule, when its silence was first seen to be due; only postDue uses it
+
+	rescheduled, toNotify, toSpeak signal
+}
+
+// signal wakes one goroutine, and never blocks.
+type signal chan struct{}
+
+func (s signal) raise() {
+	select {
+	case s <- struct{}{}:
+	default:
+	}
+}
+
+func (s *swarm) agents() []queue.Agent {
+	toClean := []string{agentClean}
+	all := []queue.Agent{
+		{Name: agentAPI, Stage: "acquire", Sends: toClean, Lanes: 16, Handle: s.acquire},
+		{Name: agentPage, Stage: "acquire", Sends: toClean, Lanes: 4, Handle: s.acquire},
+		{Name: agentLocal, Stage: "acquire", Sends: toClean, Lanes: 4, Handle: s.acquire},
+		{Name: agentClean, Stage: "prepare", Sends: []string{agentValidate}, Handle: s.clean},
+		{Name: agentValidate, Stage: "prepare", Sends: []string{agentOrder}, Handle: s.validate},
+		{Name: agentOrder, Stage: "prepare", Sends: []string{agentTransform, agentAlerts}, Handle: s.order},
+		{Name: agentTransform, Stage: "prepare", Sends: analysers, Handle: s.transform},
+	}
+	for _, name := range analysers {
+		all = append(all, queue.Agent{Name: name, Stage: "analyse", Sends: []string{agentAlerts}, Handle: s.analyser(name)})
+	}
+	return append(all,
+		queue.Agent{Name: agentCorrelation, Stage: "analyse", Handle: s.correlate},
+		queue.Agent{Name: agentSummary, Stage: "report", Follows: append([]string{agentCorrelation}, analysers...), Handle: s.summarise},
+		queue.Agent{Name: agentCharts, Stage: "report", Handle: s.draw},
+		queue.Agent{Name: agentAlerts, Stage: "report", Handle: s.alert},
+		queue.Agent{Name: agentDigest, Stage: "report", Handle: s.digest},
+	)
+}
+
+func openSwarm(path, folder string, config settings.Feeds, busy func(bool)) (s *swarm, err error) {
+	s = &swarm{config: config, folder: folder, overdue: map[int64]time.Time{}, rescheduled: make(signal, 1), toNotify: make(signal, 1), toSpeak: make(signal, 1)}
+	if s.digestAt, err = time.Parse("15:04", config.DigestAt); err != nil && config.DigestAt != "" {
+		return nil, fmt.Errorf(`feeds.digest_at in config.toml must be a time of day like "08:00", not %q`, config.DigestAt)
+	}
+	if s.db, err = sqlite.Open(path, sqlite.SurvivesKill, migrations...); err != nil {
+		return nil, err
+	}
+	if s.queue, err = queue.Open(s.db, s.agents(), busy); err != nil {
+		return nil, err
+	}
+	return s, s.queue.Transact(s.refreshSources)
+}
+
+// Register is the service's registration, for rpc.Run.
+func Register(ctx context.Context, service *rpc.Service, config settings.Feeds) error {
+	var release func()
+	s, err := openSwarm(service.Home.Database(rpc.Feeds), digestFolder(config, service.Home), config, func(busy bool) {
+		if busy {
+			release = service.Hold()
+		} else {
+			release()
+		}
+	})
+	if err != nil {
+		return err
+	}
+	s.events = service.Events
+	tts := ttsv1.NewTtsServiceClient(service.Home.Dial(rpc.TTS))
+	var running sync.WaitGroup
+	running.Go(func() { s.queue.Run(ctx) })
+	running.Go(func() { s.keepTime(ctx) })
+	running.Go(func() { s.deliver(ctx, s.toNotify, service.Hold, s.notifyNext) })
+	running.Go(func() {
+		s.deliver(ctx, s.toSpeak, service.Hold, func(ctx context.Context) (bool, error) { return s.speakNext(ctx, tts) })
+	})
+	// The launcher needs the next deadline only now: after a crash it starts this service again at once.
+	service.OnExit(func() {
+		running.Wait()
+		wake := &launcherv1.SetWakeRequest{Service: rpc.Feeds}
+		if next := s.nextNeeded(); !next.IsZero() {
+			wake.At = timestamppb.New(next)
+		}
+		_, _ = launcherv1.NewLauncherServiceClient(service.Home.Dial(rpc.Launcher)).SetWake(context.Background(), wake)
+		_ = s.db.Close()
+	})
+	feedsv1.RegisterFeedsServiceServer(service, &server{swarm: s, running: ctx})
+	return nil
+}
+
+// zone is the named zone, or the user's where the name is of no use.
+func (s *swarm) zone(name string) *time.Location {
+	if zone, ok := s.zones.Load(name); ok {
+		return zone.(*time.Location)
+	}
+	zone, err := time.LoadLocation(name)
+	if err != nil || name == "Local" {
+		zone = wallclock.Zone()
+	}
+	s.zones.Store(name, zone)
+	return zone
+}

@@ -1,0 +1,158 @@
+package table
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"io"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"pipit/services/platform/sqlite"
+)
+
+const mostKeys = 64
+
+// jsonLines gives the paths that the first lines have as a header, and then each line's values.
+type jsonLines struct {
+	*lines
+	paths []string
+	cells []string
+}
+
+func newJSONLines(text *lines, head string, options Options) *jsonLines {
+	j := &jsonLines{lines: text}
+	var collect func(prefix string, object gjson.Result)
+	collect = func(prefix string, object gjson.Result) {
+		object.ForEach(func(key, value gjson.Result) bool {
+			if path := prefix + gjson.Escape(key.String()); value.IsObject() && strings.Count(prefix, ".") < 3 {
+				collect(path+".", value)
+			} else if !slices.Contains(j.paths, path) {
+				j.paths = append(j.paths, path)
+			}
+			return len(j.paths) < mostKeys
+		})
+	}
+	for line := range strings.Lines(head) {
+		if object := gjson.Parse(line); object.IsObject() && gjson.Valid(line) {
+			collect("", object)
+		}
+	}
+	for _, path := range []string{options.Time, options.Column} {
+		if path != "" && !slices.Contains(j.paths, path) && gjson.Get(head, path).Exists() {
+			j.paths = append(j.paths, path)
+		}
+	}
+	return j
+}
+
+func (j *jsonLines) next() (row, error) {
+	if j.cells == nil {
+		if len(j.paths) == 0 {
+			return row{}, errors.New("no line is a whole JSON object: write one on each line, as `jq -c` does")
+		}
+		j.cells = slices.Clone(j.paths)
+		return row{cells: j.cells}, nil
+	}
+	for {
+		line, size, err := j.peek()
+		if err != nil {
+			return row{}, err
+		}
+		text := strings.TrimSpace(string(line))
+		if j.skip(size, 1); text == "" {
+			continue
+		}
+		if !gjson.Valid(text) {
+			return row{line: j.number, cells: []string{text}, fault: "the line is not JSON"}, nil
+		}
+		for i, path := range j.paths {
+			j.cells[i] = gjson.Get(text, path).String()
+		}
+		return row{line: j.number, cells: j.cells}, nil
+	}
+}
+
+// sqliteTable gives the columns' names as a header, and then each row.
+type sqliteTable struct {
+	db     *sql.DB
+	rows   *sql.Rows
+	named  bool
+	number int
+	values []any
+	cells  []string
+}
+
+func openSQLite(options Options) (_ rows, kind string, err error) {
+	db, err := sql.Open("sqlite", (&url.URL{Scheme: "file", Path: options.File, RawQuery: "mode=ro&_pragma=busy_timeout(5000)"}).String())
+	if err != nil {
+		return nil, "", err
+	}
+	defer func() {
+		if err != nil {
+			_ = db.Close()
+		}
+	}()
+	names, err := selectNames(db, `SELECT name FROM sqlite_schema WHERE type IN ('table', 'view') AND name NOT LIKE 'sqlite\_%' ESCAPE '\' ORDER BY name`)
+	if err != nil {
+		return nil, "", err
+	}
+	chosen := slices.IndexFunc(names, func(name string) bool {
+		return strings.EqualFold(name, options.Table) || options.Table == "" && len(names) == 1
+	})
+	if chosen < 0 {
+		return nil, "", fmt.Errorf("say which table with --table; it has %q", names)
+	}
+	t := &sqliteTable{db: db}
+	if t.cells, err = selectNames(db, `SELECT name FROM pragma_table_info(?)`, names[chosen]); err != nil {
+		return nil, "", err
+	}
+	var columns []string
+	for _, name := range t.cells {
+		// The plus hides the declared type, for which the driver would read a time as UTC.
+		columns, t.values = append(columns, "+"+identifier(name)), append(t.values, new(any))
+	}
+	t.rows, err = db.Query("SELECT " + strings.Join(columns, ", ") + " FROM " + identifier(names[chosen]))
+	return t, "SQLite table " + names[chosen], err
+}
+
+func identifier(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }
+
+func selectNames(db *sql.DB, query string, args ...any) ([]string, error) {
+	return sqlite.Select(context.Background(), db, func(name *string) []any { return []any{name} }, query, args...)
+}
+
+func (t *sqliteTable) next() (_ row, err error) {
+	if !t.named {
+		t.named = true
+		return row{cells: t.cells}, nil
+	}
+	if !t.rows.Next() {
+		if err := t.rows.Err(); err != nil {
+			return row{}, err
+		}
+		return row{}, io.EOF
+	}
+	err = t.rows.Scan(t.values...)
+	for i, value := range t.values {
+		switch value := (*value.(*any)).(type) {
+		case int64:
+			t.cells[i] = strconv.FormatInt(value, 10)
+		case float64:
+			t.cells[i] = strconv.FormatFloat(value, 'f', -1, 64)
+		case string:
+			t.cells[i] = strings.TrimSpace(value)
+		default:
+			t.cells[i] = ""
+		}
+	}
+	t.number++
+	return row{line: t.number, cells: t.cells}, err
+}
+
+func (t *sqliteTable) Close() error { return errors.Join(t.rows.Close(), t.db.Close()) }

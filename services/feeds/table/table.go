@@ -1,0 +1,248 @@
+package table
+
+import (
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io"
+	"slices"
+	"strings"
+
+	"pipit/services/feeds/clean"
+)
+
+const sampleRows = 200
+
+// Options say which file to read, and settle what it may leave open.
+type Options struct {
+	File                       string
+	Table, Column, Time, Where string
+	Feed                       string // a column of this name is preferred
+	Format                     clean.Format
+	Growing                    bool // another program may be in the middle of a line
+}
+
+// Mark is a place in a file, with a checksum of the rows before it.
+type Mark struct {
+	Rows int
+	Sum  uint32
+}
+
+// Reader gives a file's readings as text.
+type Reader struct {
+	Format clean.Format
+	Layout string // how the file is read, in words
+	Mark   Mark   // after the last row given
+
+	options Options
+	layout  layout
+	rows    rows
+	summed  []byte
+}
+
+// Open starts after the mark if the file is unchanged up to there, and otherwise at the top.
+func Open(options Options, after Mark) (_ *Reader, err error) {
+	r := &Reader{options: options, Format: options.Format}
+	defer func() {
+		if err != nil {
+			r.Close()
+		}
+	}()
+	kind, err := r.rewind()
+	if err != nil {
+		return nil, err
+	}
+	var sample []row
+	for len(sample) < sampleRows {
+		next, err := r.rows.next()
+		if errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return nil, err
+		}
+		next.cells = slices.Clone(next.cells)
+		sample = append(sample, next)
+	}
+	if r.layout, err = survey(sample, options); err != nil {
+		return nil, err
+	}
+	if err := r.checkWidth(sample[r.layout.skip:]); err != nil {
+		return nil, err
+	}
+	if err := r.settleFormat(sample[r.layout.skip:], kind == semicolons); err != nil {
+		return nil, err
+	}
+	r.describe(kind)
+	if _, err = r.rewind(); err != nil {
+		return nil, err
+	}
+	for err == nil && r.Mark.Rows < after.Rows {
+		_, err = r.Next()
+	}
+	if r.Mark != after {
+		_, err = r.rewind()
+	}
+	return r, err
+}
+
+func (r *Reader) rewind() (kind string, err error) {
+	r.Close()
+	opened, kind, err := open(r.options)
+	if err != nil {
+		return "", err
+	}
+	r.rows, r.Mark = opened, Mark{}
+	for i := 0; i < r.layout.skip && err == nil; i++ {
+		_, err = r.rows.next()
+	}
+	return kind, err
+}
+
+// Close may be repeated.
+func (r *Reader) Close() {
+	if r.rows != nil {
+		_ = r.rows.Close()
+		r.rows = nil
+	}
+}
+
+// Next gives the next reading, or io.EOF.
+func (r *Reader) Next() (clean.Raw, error) {
+	for {
+		next, err := r.rows.next()
+		if err != nil {
+			return clean.Raw{}, err
+		}
+		if !r.layout.keeps(next) || slices.Equal(next.cells, r.layout.names) { // files that were joined repeat their header
+			continue
+		}
+		raw := clean.Raw{Line: next.line, Time: r.layout.timeOf(next), Value: r.layout.cell(next, r.layout.value), Fault: next.fault}
+		if raw.Fault != "" {
+			raw.Time, raw.Value = "", next.cells[0]
+		} else if r.overflows(next) {
+			raw.Value = strings.Join(next.cells[min(r.layout.value, len(next.cells)):], ",")
+			raw.Fault = fmt.Sprintf("the row has %d cells instead of %d", len(next.cells), r.layout.width)
+		}
+		r.summed = append(append(append(r.summed[:0], raw.Time...), 0), raw.Value...)
+		r.Mark = Mark{r.Mark.Rows + 1, crc32.Update(r.Mark.Sum, crc32.IEEETable, r.summed)}
+		return raw, nil
+	}
+}
+
+// overflows finds a row such as 2024-01-31,1,234.5, where a number's comma was taken for a separator.
+func (r *Reader) overflows(next row) bool {
+	if len(next.cells) <= r.layout.width {
+		return false
+	}
+	after := r.layout.cell(next, r.layout.value+1)
+	return r.layout.value < r.layout.time || after != "" && after[0] >= '0' && after[0] <= '9'
+}
+
+func (r *Reader) checkWidth(data []row) error {
+	long := slices.DeleteFunc(slices.Clone(data), func(next row) bool { return !r.overflows(next) })
+	if 2*len(long) > len(data) {
+		return fmt.Errorf("line %d has %d cells under %d names: if its numbers have commas, put them in quotes or separate the cells with semicolons",
+			long[0].line, len(long[0].cells), r.layout.width)
+	}
+	return nil
+}
+
+// vote gathers what the cells of one column show about their spelling.
+type vote struct {
+	shown   map[string]int
+	doubt   string // the first cell that could be read in two ways
+	line    int
+	decided bool
+}
+
+func (v *vote) cast(cell string, line int, judge func(string) (string, bool)) {
+	if v.decided {
+		return
+	}
+	if choice, open := judge(cell); choice != "" {
+		v.shown[choice]++
+		v.decided = v.shown[choice] >= 20
+	} else if open && v.doubt == "" {
+		v.doubt, v.line = cell, line
+	}
+}
+
+// winner is empty after a tie. Cells that contradict it are quarantined later, so one slip cannot turn a whole file.
+func (v *vote) winner(a, b string) string {
+	switch {
+	case v.shown[a] > v.shown[b]:
+		return a
+	case v.shown[b] > v.shown[a]:
+		return b
+	}
+	return ""
+}
+
+// settleFormat reads on until the numbers have shown their decimal mark and the dates their order.
+func (r *Reader) settleFormat(data []row, european bool) error {
+	l := r.layout
+	decimal := vote{shown: map[string]int{}, decided: r.Format.Decimal != ""}
+	order := vote{shown: map[string]int{}, decided: r.Format.Dates != ""}
+	for i := 0; !decimal.decided || !order.decided; i++ {
+		var next row
+		var err error
+		if i < len(data) {
+			next = data[i]
+		} else if next, err = r.rows.next(); errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return err
+		}
+		if l.keeps(next) {
+			decimal.cast(l.cell(next, l.value), next.line, clean.DecimalOf)
+			order.cast(l.cell(next, l.time), next.line, clean.OrderOf)
+		}
+		if i == len(data)-1 && order.doubt == "" && len(order.shown) == 0 {
+			order.decided = true // these dates are of another kind
+		}
+	}
+	if r.Format.Decimal == "" {
+		r.Format.Decimal = decimal.winner(clean.Point, clean.Comma)
+	}
+	if r.Format.Decimal == "" && decimal.doubt != "" && (european || strings.Contains(decimal.doubt, ",")) {
+		return fmt.Errorf("%q on line %d is ambiguous: its mark could be a decimal or a thousands separator; say which is the decimal one with --decimal point or --decimal comma", decimal.doubt, decimal.line)
+	}
+	if r.Format.Dates == "" {
+		r.Format.Dates = order.winner(clean.DayFirst, clean.MonthFirst)
+	}
+	if r.Format.Dates == "" && order.doubt != "" {
+		return fmt.Errorf("the date %q on line %d is ambiguous: say --dates day-first or --dates month-first", order.doubt, order.line)
+	}
+	if r.Format.Dates == "" {
+		r.Format.Dates = countedIn(l.name(l.time), l.cell(data[len(data)/2], l.time))
+	}
+	return nil
+}
+
+// countedIn tells years and a spreadsheet's days from Unix times, which would all lie in the first day of 1970.
+func countedIn(name, cell string) string {
+	number, err := clean.Number(cell, "")
+	switch {
+	case err != nil:
+	case number <= 9999 && slices.Contains(wordsOf(name), "year"):
+		return clean.Years
+	case number >= 10000 && number < 80000:
+		return clean.Serial
+	}
+	return ""
+}
+
+func (r *Reader) describe(kind string) {
+	l := r.layout
+	times := []int{l.time}
+	if l.clock != none {
+		times = append(times, l.clock)
+	}
+	r.Layout = fmt.Sprintf("%s; times in column %s; values in column %s", kind, l.list(times), l.list([]int{l.value}))
+	if r.Format.Decimal == clean.Comma {
+		r.Layout += "; decimal commas"
+	}
+	if r.Format.Dates != "" {
+		r.Layout += "; dates: " + r.Format.Dates
+	}
+}
