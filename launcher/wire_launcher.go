@@ -1,9 +1,10 @@
 package main
 
 import (
+	"pipit/launcher/doctor"
 	"pipit/launcher/setup"
 )
 
 func init() {
-	commands = append(commands, setup.ConfigCommand, setup.BootCommand)
+	commands = append(commands, setup.Command, setup.ConfigCommand, setup.BootCommand, doctor.Command)
 }

@@ -46,11 +46,12 @@ func script(home rpc.Home, logName, body string) string {
 	if prefix := rpc.TermuxPrefix(); prefix != "" || err != nil {
 		shell = prefix + "/bin/sh"
 	}
-	text := "#!" + shell + "\n" + heading(home)
+	var exports strings.Builder
 	for _, variable := range carriedEnvironment() {
-		text += "export " + variable[0] + "=" + quote(variable[1]) + "\n"
+		fmt.Fprintf(&exports, "export %s=%s\n", variable[0], quote(variable[1]))
 	}
-	return text + "mkdir -p " + quote(home.Logs) + " && exec >" + quote(filepath.Join(home.Logs, logName)) + " 2>&1\n" + body
+	return "#!" + shell + "\n" + heading(home) + exports.String() +
+		"mkdir -p " + quote(home.Logs) + " && exec >" + quote(filepath.Join(home.Logs, logName)) + " 2>&1\n" + body
 }
 
 func enableTermux(ctx context.Context, home rpc.Home, say Say) error {

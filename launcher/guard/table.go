@@ -50,7 +50,7 @@ func branch(members map[int]procfs.ProcStat, pid int) int {
 
 // sweep kills what a dead service or plugin left behind. The death signal reaches
 // only children, and a script's own children would wait for Termux:API for ever.
-func (t *table) sweep(mark string) (killed int) {
+func (t *table) sweep(mark string) {
 	members := t.members()
 	for pid := range members {
 		if pid == os.Getpid() || branch(members, pid) != 0 {
@@ -58,12 +58,11 @@ func (t *table) sweep(mark string) (killed int) {
 		}
 		// A session may be a shell's, and its number may have been used again.
 		if process, err := t.proc.Proc(pid); err == nil {
-			if variables, _ := process.Environ(); slices.Contains(variables, mark) && syscall.Kill(pid, syscall.SIGKILL) == nil {
-				killed++
+			if variables, _ := process.Environ(); slices.Contains(variables, mark) {
+				_ = syscall.Kill(pid, syscall.SIGKILL)
 			}
 		}
 	}
-	return killed
 }
 
 // SweepSession kills the processes that carry the mark in the session of an earlier launcher.

@@ -112,7 +112,7 @@ func editSettings(command *cobra.Command, _ []string) error {
 	} else if err := os.WriteFile(draft, original, 0o600); err != nil {
 		return err
 	}
-	for questions := newQuestions(false); ; {
+	for questions := newQuestions(command.Context(), false); ; {
 		if err := runEditor(draft); err != nil {
 			return fmt.Errorf("the editor failed (%w), so nothing was changed: set EDITOR to one that works", err)
 		}
@@ -127,7 +127,7 @@ func editSettings(command *cobra.Command, _ []string) error {
 			_ = os.Remove(draft)
 			return apply(command)
 		}
-		if cli.Note("%v", err); !questions.attended || !questions.confirm("Edit it again?", true) {
+		if cli.Note("%v", err); !questions.confirm("Edit it again?", true) {
 			cli.Note("your draft is kept in %s", draft)
 			return cli.ErrReported
 		}

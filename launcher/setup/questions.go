@@ -2,6 +2,7 @@ package setup
 
 import (
 	"bufio"
+	"context"
 	"fmt"
 	"os"
 	"strings"
@@ -9,14 +10,15 @@ import (
 	"pipit/clients/cli"
 )
 
-// questions asks the person at the terminal. With nobody there, each gets its default.
+// questions asks the person at the terminal. With nobody there, each is declined.
 type questions struct {
+	ctx      context.Context
 	attended bool
 	lines    *bufio.Reader
 }
 
-func newQuestions(takeDefaults bool) *questions {
-	return &questions{!takeDefaults && cli.IsTerminal(os.Stdin), bufio.NewReader(os.Stdin)}
+func newQuestions(ctx context.Context, unattended bool) *questions {
+	return &questions{ctx, !unattended && cli.IsTerminal(os.Stdin), bufio.NewReader(os.Stdin)}
 }
 
 func (q *questions) ask(question string) string {
@@ -24,8 +26,19 @@ func (q *questions) ask(question string) string {
 		return ""
 	}
 	fmt.Fprint(os.Stderr, question, " ")
-	line, err := q.lines.ReadString('\n')
-	q.attended = err == nil
+	answer := make(chan string, 1)
+	go func() {
+		defer close(answer)
+		if line, err := q.lines.ReadString('\n'); err == nil {
+			answer <- line
+		}
+	}()
+	var line string
+	select {
+	case line, q.attended = <-answer:
+	case <-q.ctx.Done():
+		q.attended = false
+	}
 	return strings.TrimSpace(line)
 }
 

@@ -1,0 +1,215 @@
+package setup
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/google/renameio/v2"
+	"github.com/spf13/cobra"
+
+	"pipit/clients/cli"
+	"pipit/launcher/boot"
+	"pipit/launcher/config"
+	"pipit/launcher/doctor"
+	"pipit/launcher/guard"
+	"pipit/models"
+	"pipit/proto/rpc"
+	"pipit/services/platform/termux"
+)
+
+// wizard is one run of `pipit setup`.
+type wizard struct {
+	doctor.Machine
+	*questions
+	command *cobra.Command
+
+	place       string
+	boot, again bool
+}
+
+// errPutOff leaves a step to be offered again, without failing the run.
+var errPutOff = errors.New("put off")
+
+// Command is `pipit setup`.
+func Command() *cobra.Command {
+	w := &wizard{}
+	w.command = &cobra.Command{
+		Use: "setup", Args: cobra.NoArgs,
+		Long: `Goes through the companion apps, permissions, storage, models, the microphone
+and speaker, your home location and starting at boot. It can be stopped at any
+point: the next run carries on, downloads included.`,
+	}
+	yes := w.command.Flags().BoolP("yes", "y", false, "ask nothing, as when there is no terminal")
+	w.command.Flags().StringVar(&w.place, "home", "", "the `PLACE` whose weather you get when the phone gives no location")
+	w.command.Flags().BoolVar(&w.boot, "boot", false, "start pipit at boot")
+	w.command.Flags().BoolVar(&w.again, "again", false, "repeat the steps that are done")
+	w.command.RunE = func(command *cobra.Command, _ []string) (err error) {
+		w.Home, w.questions = rpc.FindHome(), newQuestions(command.Context(), *yes)
+		if w.Settings, err = config.Load(w.Home.ConfigFile); err != nil {
+			return err
+		}
+		return w.run(command.Context())
+	}
+	return w.command
+}
+
+func (w *wizard) run(ctx context.Context) error {
+	if show(w.Platform(ctx)) {
+		return cli.ErrReported
+	}
+	record := filepath.Join(w.Home.State, "setup-done")
+	content, _ := os.ReadFile(record)
+	done := strings.FieldsFunc(string(content), func(r rune) bool { return r == '\n' })
+	var failed []string
+	for _, step := range []struct {
+		name string
+		once bool // it needs a person, or makes a noise
+		run  func(context.Context) error
+	}{
+		{"companion apps", false, w.until(doctor.Machine.Companions, doctor.Machine.ProcessKiller)},
+		{"permissions", true, w.until(doctor.Machine.Permissions)},
+		{"storage", false, w.until(doctor.Machine.Storage)},
+		{"shared storage", true, w.sharedStorage},
+		{"models", false, w.models},
+		{"microphone", true, w.until(doctor.Machine.Microphone)},
+		{"speaker", true, w.speaker},
+		{"home location", w.place == "", w.homeLocation},
+		{"boot", !w.boot, w.startAtBoot},
+	} {
+		if step.once && !w.again && slices.Contains(done, step.name) {
+			continue
+		}
+		switch err := step.run(ctx); {
+		case ctx.Err() != nil:
+			return ctx.Err()
+		case err == nil && !slices.Contains(done, step.name):
+			done = append(done, step.name)
+			if err := errors.Join(w.Home.Create(), renameio.WriteFile(record, []byte(strings.Join(done, "\n")), 0o600, renameio.WithTempDir(w.Home.State))); err != nil {
+				return err
+			}
+		case err != nil && !errors.Is(err, errPutOff):
+			if failed = append(failed, step.name); !errors.Is(err, cli.ErrReported) {
+				cli.Note("%s: %s", step.name, rpc.Message(err))
+			}
+		}
+	}
+	if len(failed) > 0 {
+		return fmt.Errorf("not yet in order: %s; the rest works, and `pipit setup` carries on from here", strings.Join(failed, ", "))
+	}
+	fmt.Println("pipit is ready: try `pipit chat`, or `pipit config set voice.listen true` to have it always listen")
+	return nil
+}
+
+// show prints findings, and reports whether one failed.
+func show(findings []doctor.Finding) (failed bool) {
+	for _, finding := range findings {
+		finding.Print()
+	}
+	return doctor.AnyFailed(findings)
+}
+
+// until repeats checks for as long as they fail and the user is fixing them.
+func (w *wizard) until(checks ...doctor.Check) func(context.Context) error {
+	return func(ctx context.Context) error {
+		for _, check := range checks {
+			for show(check(w.Machine, ctx)) {
+				if !w.confirm("Check again?", true) {
+					return cli.ErrReported
+				}
+			}
+		}
+		return nil
+	}
+}
+
+func (w *wizard) sharedStorage(ctx context.Context) error {
+	if _, err := os.Stat(filepath.Join(os.Getenv("HOME"), "storage")); err == nil || !termux.Has("termux-setup-storage") {
+		return nil
+	}
+	if !w.confirm("Let Termux read shared storage, so that pipit can analyse files in Download?", false) {
+		return w.declined()
+	}
+	return exec.CommandContext(ctx, "termux-setup-storage").Run()
+}
+
+// declined settles a question that a person said no to, and keeps one that nobody heard.
+func (w *wizard) declined() error {
+	if w.attended {
+		return nil
+	}
+	return errPutOff
+}
+
+func (w *wizard) models(ctx context.Context) error {
+	wanted, err := toPull(w.Settings, nil)
+	if err != nil {
+		return err
+	}
+	if len(wanted) > 0 && w.Settings.Offline {
+		return errors.New("pipit is set to be offline: run `pipit config unset offline`, or use `pipit models add`")
+	}
+	for _, choices := range wanted {
+		if fitting := sizedTo(choices, w.ChatAllowance()); len(fitting) < len(choices) {
+			cli.Note("%s would need more than the %d MB that this machine can spare", choices[0].Name, w.ChatAllowance()/guard.MB)
+			choices = fitting
+		}
+		if w.attended && !w.confirm(fmt.Sprintf("Download %s (%d MB)?", choices[0].About, choices[0].DownloadMB), true) {
+			return errors.New("a model is still to be downloaded")
+		}
+		model, err := installer().PullBest(ctx, choices)
+		if err != nil {
+			return err
+		}
+		fmt.Printf("installed %s\n", model.Name)
+	}
+	return apply(w.command)
+}
+
+// sizedTo drops the chat models that need more than the allowance, but never the last.
+func sizedTo(choices []models.Entry, allowance int64) []models.Entry {
+	for len(choices) > 1 && choices[0].Kind == models.Chat {
+		bytes := choices[0].DownloadMB * guard.MB
+		if choices[0].Quantize != "" {
+			bytes = bytes * 17 / 32 // from 16 bits a weight to Q8_0's 8.5
+		}
+		if guard.ChatNeed(bytes) <= allowance {
+			break
+		}
+		choices = choices[1:]
+	}
+	return choices
+}
+
+func (w *wizard) speaker(ctx context.Context) error {
+	return w.until(func(machine doctor.Machine, ctx context.Context) []doctor.Finding {
+		findings := machine.Speaker(ctx)
+		if !doctor.AnyFailed(findings) && w.attended && !w.confirm("Did you hear it?", true) {
+			return []doctor.Finding{{Name: "speaker", State: doctor.Failed, Detail: "it was played, but not heard", Fix: "turn the media volume up, and check for headphones or Bluetooth"}}
+		}
+		return findings
+	})(ctx)
+}
+
+func (w *wizard) homeLocation(context.Context) error {
+	place := w.place
+	if place == "" && (w.Settings.Weather.Home == "" || w.again) {
+		place = w.ask("Which town is home, for the weather? (Enter skips this.)")
+	}
+	if place == "" {
+		return w.declined()
+	}
+	return setSetting(w.command, "weather.home", place)
+}
+
+func (w *wizard) startAtBoot(context.Context) error {
+	if w.boot || boot.Enabled(w.Home) || w.confirm("Start pipit at boot, so that timers and reminders survive one?", boot.OnPhone()) {
+		return enableBoot(w.command)
+	}
+	return w.declined()
+}
