@@ -1,0 +1,152 @@
+package bench
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/prometheus/procfs"
+
+	launcherv1 "pipit/proto/pipit/launcher/v1"
+	"pipit/proto/rpc"
+)
+
+const passage = "The ferry was late again, and the cafe had closed. Still, the crew were kind and the crossing was calm. We would take it again."
+
+// work gives commands that between them keep every service busy.
+func (g *rig) work(ctx context.Context) ([][]string, error) {
+	if _, err := g.pipit(ctx, "say", "--speak-to", g.file("speech.wav"), "what time is it"); err != nil {
+		return nil, err
+	}
+	return [][]string{
+		{"ask", "--speak-to", g.file("reply.wav"), "What is the capital of France?"},
+		{"transcribe", g.file("speech.wav")},
+		{"ask", "set a timer for two hours"},
+		{"analyze", "--only", "sentiment,keywords", "--text", passage},
+		{"feeds", "import", "level", g.file("level.csv")},
+	}, os.WriteFile(g.file("level.csv"), []byte("time,value\n2024-05-01T00:00:00Z,1\n2024-05-01T01:00:00Z,3\n"), 0o600)
+}
+
+// weigh gives the PSS of all the instance's processes, and the part of it that is not the models'.
+// Of a process that holds a model, the executable and the Go heap count as pipit's own;
+// the native library and all that it maps or allocates, as the model's.
+func (g *rig) weigh(status *launcherv1.StatusResponse) (all, own float64) {
+	for _, process := range g.processes() {
+		rollup, _ := process.ProcSMapsRollup()
+		all += float64(rollup.Pss) / 1e6
+		if slices.ContainsFunc(status.Services, func(s *launcherv1.ServiceStatus) bool { return int(s.Pid) == process.PID && holdsModel(s.Name) }) {
+			own += goShare(process)
+		} else {
+			own += float64(rollup.Pss) / 1e6
+		}
+	}
+	return all, own
+}
+
+// goShare knows Go's heap by its arenas, which are aligned to 64 MiB and lie far below where the C library maps.
+func goShare(process procfs.Proc) (megabytes float64) {
+	executable, _ := process.Executable()
+	smaps, _ := os.ReadFile(fmt.Sprintf("/proc/%d/smaps", process.PID))
+	var counts bool
+	var lastEnd uint64
+	for line := range strings.Lines(string(smaps)) {
+		var start, end, kilobytes uint64
+		if _, err := fmt.Sscanf(line, "Pss: %d", &kilobytes); err == nil && counts {
+			megabytes += float64(kilobytes) * 1024 / 1e6
+		} else if _, err := fmt.Sscanf(line, "%x-%x", &start, &end); err == nil {
+			anonymous := !strings.Contains(line, "/") && !strings.Contains(line, "[heap]")
+			arena := start%(64<<20) == 0 && start < 0x7e00_0000_0000
+			counts = strings.HasSuffix(line, executable+"\n") || strings.Contains(line, "[anon: Go") || anonymous && (arena || counts && start == lastEnd)
+			lastEnd = end
+		}
+	}
+	return megabytes
+}
+
+func (g *rig) cpuTime() (total time.Duration) {
+	for _, process := range g.processes() {
+		threads, _ := procfs.AllThreads(process.PID)
+		for _, thread := range threads {
+			times, _ := thread.Schedstat()
+			total += time.Duration(times.RunningNanoseconds)
+		}
+	}
+	return total
+}
+
+func measureFootprint(ctx context.Context, r *run, g *rig) error {
+	const budget = "launcher.budget_mb = 1000\n"
+	if err := g.configure(ctx, budget); err != nil {
+		return err
+	}
+	commands, err := g.work(ctx)
+	if err != nil {
+		return err
+	}
+	var workers sync.WaitGroup
+	var asked, failed, finished atomic.Int32
+	for _, command := range commands {
+		workers.Go(func() {
+			// Each goes on until the slowest has had its rounds.
+			for round := 1; int(finished.Load()) < len(commands) && ctx.Err() == nil; round++ {
+				asked.Add(1)
+				if _, err := g.pipit(ctx, command...); err != nil {
+					failed.Add(1)
+					fmt.Fprintln(os.Stderr, err)
+				}
+				if round == 4 {
+					finished.Add(1)
+				}
+				time.Sleep(200 * time.Millisecond)
+			}
+		})
+	}
+	var peak, peakOwn float64
+	var most int32
+	var model string
+	for int(finished.Load()) < len(commands) && ctx.Err() == nil {
+		status := g.status(ctx)
+		all, own := g.weigh(status)
+		peak, peakOwn, most = max(peak, all), max(peakOwn, own), max(most, status.Processes)
+		for _, service := range status.Services {
+			if service.Name == rpc.LLM && service.Model != "" {
+				model = service.Model
+			}
+		}
+		time.Sleep(200 * time.Millisecond)
+	}
+	workers.Wait()
+	r.report(measure{Name: "all at work: own PSS beside the models, peak", Value: peakOwn, Unit: "MB"}.atMost(80))
+	r.report(measure{Name: "all at work: PSS in all with " + model + ", peak", Value: peak, Unit: "MB"}.atMost(1000))
+	r.report(measure{Name: fmt.Sprintf("all at work in 1 GB: failed of %d", asked.Load()), Value: float64(failed.Load()), Unit: "requests"}.atMost(0))
+	r.report(measure{Name: "all at work: processes, peak", Value: float64(most), Unit: "processes"}.atMost(20))
+
+	// The launcher that did all that is the one that is weighed.
+	if err := g.configure(ctx, budget+"launcher.idle = '300ms'\nllm.idle = '300ms'"); err != nil {
+		return err
+	}
+	err = eventually(ctx, func() error {
+		if time.Sleep(500 * time.Millisecond); slices.ContainsFunc(g.status(ctx).Services, func(s *launcherv1.ServiceStatus) bool { return s.Pid != 0 }) {
+			return errors.New("the services did not all idle out")
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	const window = 5 * time.Second
+	time.Sleep(time.Second)
+	before := g.cpuTime()
+	time.Sleep(window)
+	used := g.cpuTime() - before
+	idle, _ := g.weigh(&launcherv1.StatusResponse{})
+	r.report(measure{Name: "idle: PSS in all", Value: idle, Unit: "MB"}.atMost(20))
+	r.report(measure{Name: "idle: CPU", Value: 100 * used.Seconds() / window.Seconds(), Unit: "% of a core"}.atMost(0.1))
+	return nil
+}
