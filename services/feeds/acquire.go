@@ -51,7 +51,7 @@ func headFor(f feed, from *feedsv1.Source) batch {
 func postRows(tx *queue.Tx, feed int64, head batch, rows []clean.Raw) error {
 	tx.Readings = len(rows)
 	for part := range slices.Chunk(rows, batchSize) {
-		body := pack(head)
+		body := slices.Grow(pack(head), 48*len(part))
 		for _, row := range part {
 			body = appendRaw(body, row)
 		}
@@ -144,6 +144,9 @@ func (o *openFiles) read(feed int64, options table.Options, from table.Mark, beg
 		if reader, err = table.Open(options, from); err != nil {
 			return p, err
 		}
+	}
+	if begun {
+		p.rows = make([]clean.Raw, 0, batchSize)
 	}
 	for size := 0; err == nil && len(p.rows) < batchSize && size < 1<<20; {
 		var row clean.Raw

@@ -80,6 +80,7 @@ type swarm struct {
 	zones    sync.Map
 	files    openFiles
 	watchers watchers
+	tidier   tidier
 	overdue  map[int64]time.Time // by rule, when its silence was first seen to be due; only postDue uses it
 
 	rescheduled, toNotify, toSpeak signal
@@ -101,9 +102,9 @@ func (s *swarm) agents() []queue.Agent {
 		{Name: agentAPI, Stage: "acquire", Sends: toClean, Lanes: 16, Handle: s.acquire},
 		{Name: agentPage, Stage: "acquire", Sends: toClean, Lanes: 4, Handle: s.acquire},
 		{Name: agentLocal, Stage: "acquire", Sends: toClean, Lanes: 4, Handle: s.acquire},
-		{Name: agentClean, Stage: "prepare", Sends: []string{agentValidate}, Handle: s.clean},
-		{Name: agentValidate, Stage: "prepare", Sends: []string{agentOrder}, Handle: s.validate},
-		{Name: agentOrder, Stage: "prepare", Sends: []string{agentTransform, agentAlerts}, Handle: s.order},
+		{Name: agentClean, Stage: "prepare", Sends: []string{agentValidate}, Urgent: true, Handle: s.clean},
+		{Name: agentValidate, Stage: "prepare", Sends: []string{agentOrder}, Urgent: true, Handle: s.validate},
+		{Name: agentOrder, Stage: "prepare", Sends: []string{agentTransform, agentAlerts}, Urgent: true, Handle: s.order},
 		{Name: agentTransform, Stage: "prepare", Sends: analysers, Handle: s.transform},
 	}
 	for _, name := range analysers {
@@ -113,7 +114,7 @@ func (s *swarm) agents() []queue.Agent {
 		queue.Agent{Name: agentCorrelation, Stage: "analyse", Handle: s.correlate},
 		queue.Agent{Name: agentSummary, Stage: "report", Follows: append([]string{agentCorrelation}, analysers...), Handle: s.summarise},
 		queue.Agent{Name: agentCharts, Stage: "report", Handle: s.draw},
-		queue.Agent{Name: agentAlerts, Stage: "report", Handle: s.alert},
+		queue.Agent{Name: agentAlerts, Stage: "report", Urgent: true, Handle: s.alert},
 		queue.Agent{Name: agentDigest, Stage: "report", Handle: s.digest},
 	)
 }
@@ -126,7 +127,14 @@ func openSwarm(path, folder string, config settings.Feeds, busy func(bool)) (s *
 	if s.db, err = sqlite.Open(path, sqlite.SurvivesKill, migrations...); err != nil {
 		return nil, err
 	}
-	if s.queue, err = queue.Open(s.db, s.agents(), busy); err != nil {
+	// Twenty feeds write about 600 pages in a round of polls, which tidy then flushes. The cache is half a megabyte.
+	if _, err = s.db.Exec(`PRAGMA wal_autocheckpoint = 4000; PRAGMA cache_size = -512`); err != nil {
+		return nil, err
+	}
+	if s.queue, err = queue.Open(s.db, s.agents(), func(now bool) {
+		busy(now)
+		s.tidySoon(now)
+	}); err != nil {
 		return nil, err
 	}
 	return s, s.queue.Transact(s.refreshSources)

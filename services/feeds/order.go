@@ -48,9 +48,11 @@ func (s *swarm) order(_ context.Context, m queue.Message) (queue.Commit, error) 
 		if held, err := holdBack(tx, ordered, points, waits, runs); held || err != nil {
 			return err
 		}
-		last, err := lastTime(ordered)
-		if err != nil {
-			return err
+		last := series.End // news begins at the last reading: a late one is history too
+		if head.Live && ruled {
+			if last, err = lastTime(ordered); err != nil {
+				return err
+			}
 		}
 		tally, err := mergeWithRuns(tx, ordered, points, runs)
 		if err == nil && head.Import != 0 {
@@ -64,8 +66,7 @@ func (s *swarm) order(_ context.Context, m queue.Message) (queue.Commit, error) 
 		if waits {
 			return tx.Do(`UPDATE feeds SET unsent = ? WHERE id = ?`, changed.From, m.Feed)
 		}
-		// A late reading is history too.
-		if first, _ := series.Search(points, max(last, tally.From)); head.Live && ruled && first < len(points) {
+		if first, _ := series.Search(points, max(last, tally.From)); first < len(points) {
 			changed.LiveFrom = points[first].Time
 			if err := tx.Post(m.Feed, len(points)-first, series.Encode(pack(news{}), points[first:]), agentAlerts); err != nil {
 				return err

@@ -53,7 +53,7 @@ func (s *swarm) summarise(_ context.Context, m queue.Message) (queue.Commit, err
 			folds = append(folds, last.fold)
 		}
 		r, err := s.compose(tx, f, folds, series.Start)
-		tx.Readings = int(r.Count)
+		tx.Readings = 1
 		return errors.Join(err, saveOutput(tx, f.id, agentSummary, r), s.announce(tx, f.id))
 	}, nil
 }
@@ -75,7 +75,7 @@ func (s *swarm) draw(_ context.Context, m queue.Message) (queue.Commit, error) {
 		}
 		charts := &feedsv1.Report{}
 		s.chart(f, last.fold, charts)
-		tx.Readings = int(last.count)
+		tx.Readings = 1
 		return saveOutput(tx, f.id, agentCharts, charts)
 	}, nil
 }
@@ -180,6 +180,7 @@ func (s *swarm) digest(ctx context.Context, _ queue.Message) (queue.Commit, erro
 		return nil, err
 	}
 	return func(tx *queue.Tx) error {
+		tx.Readings = 1
 		tx.After(s.toNotify.raise)
 		tx.After(func() { s.events.Publish("FEED DIGEST", spoken.Count(len(feeds), "feed"), 0) })
 		return tx.Do(`INSERT INTO alerts (at, text, notified, spoken) VALUES (?, ?, ?, 1)`,

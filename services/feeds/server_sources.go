@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"runtime/debug"
 	"strings"
 	"time"
 
@@ -49,7 +48,8 @@ func (s *server) preview(ctx context.Context, f feed) (rows []clean.Raw, newest 
 	} else {
 		defer reader.Close()
 		head.Format = reader.Format
-		for row := (clean.Raw{}); err == nil; err = cmp.Or(err, ctx.Err()) {
+		for ; err == nil; err = cmp.Or(err, ctx.Err()) {
+			var row clean.Raw
 			if row, err = reader.Next(); err == nil {
 				consider([]clean.Raw{row})
 			}
@@ -216,9 +216,6 @@ func (s *server) Import(ctx context.Context, request *feedsv1.ImportRequest) (*f
 	}
 	// Commits survive a kill as they are. This makes an import that has been acknowledged survive a flat battery too.
 	_, err = s.db.Exec(`PRAGMA wal_checkpoint(TRUNCATE)`)
-	if stored > batchSize {
-		go debug.FreeOSMemory()
-	}
 	s.rescheduled.raise()
 	s.events.Publish("FEED IMPORT", spoken.Count(stored, "reading"), time.Since(started))
 	return r, err

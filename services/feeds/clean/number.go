@@ -142,7 +142,7 @@ func bare(text string) (digits string, negative bool, err error) {
 	if strings.Contains(before, "(") && strings.Contains(after, ")") || strings.TrimSpace(after) == "-" {
 		signs++
 	}
-	if signs > 1 || !isCurrency(strings.Trim(before, "+-( ")) || !isUnit(strings.Trim(after, "-) ")) {
+	if signs > 1 || !isCurrency(strings.Trim(before, "+-( ")) || after != " m" && after != " t" && !isUnit(strings.Trim(after, "-) ")) {
 		return "", false, notNumber(text)
 	}
 	return digits, signs == 1, nil

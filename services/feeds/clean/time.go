@@ -91,6 +91,8 @@ func (f dateFields) order() (order string, open bool) {
 	switch first, second := f.number[0], f.number[1]; {
 	case f.digits[0] == 4:
 		return "", false
+	case f.separator == '-' && f.digits[2] == 2:
+		return "", true // the year could be first too
 	case second > 12 && first <= 12:
 		return MonthFirst, false
 	case first > 12 && second <= 12, f.separator == '.':

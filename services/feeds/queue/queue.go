@@ -41,6 +41,7 @@ const (
 	// Capacity is how many of one feed's messages an inbox holds before its senders wait.
 	Capacity = 8
 
+	smallBatch = 16
 	attempts   = 3
 	firstDelay = 200 * time.Millisecond // five times that before the third attempt
 )
@@ -62,6 +63,8 @@ type Agent struct {
 	Sends []string
 	// Follows names agents that must have finished with a feed before this one starts on it.
 	Follows []string
+	// Urgent has the others stand back while it has small batches, which are live readings.
+	Urgent bool
 	// Lanes is how many feeds it serves at once, if more than one.
 	Lanes int
 	// Handle does the slow part of the work, which must be safe to repeat.
@@ -110,7 +113,9 @@ type Queue struct {
 	named map[string]*inbox
 	busy  func(bool)
 
-	writing sync.Mutex // held from a transaction's start until the inboxes agree with it
+	writing    sync.Mutex // held from a transaction's start until the inboxes agree with it
+	statements statements
+	body       *sql.Stmt
 
 	mu      sync.Mutex
 	backlog int
@@ -119,7 +124,11 @@ type Queue struct {
 
 // Open reads the inboxes. busy is told when there comes to be work, and when there is none left; it must not block.
 func Open(db *sql.DB, agents []Agent, busy func(bool)) (*Queue, error) {
-	q := &Queue{db: db, named: map[string]*inbox{}, busy: busy, changed: make(chan struct{})}
+	q := &Queue{db: db, named: map[string]*inbox{}, busy: busy, changed: make(chan struct{}), statements: statements{compiled: map[string]*sql.Stmt{}}}
+	var err error
+	if q.body, err = db.Prepare(`SELECT body FROM messages WHERE id = ?`); err != nil {
+		return nil, err
+	}
 	for _, agent := range agents {
 		q.named[agent.Name] = &inbox{Agent: agent, wake: make(chan struct{}, 1)}
 		q.order = append(q.order, q.named[agent.Name])
@@ -172,18 +181,30 @@ func (q *Queue) take(box *inbox) *entry {
 		return nil
 	}
 	var seen []int64
+	room := 0 // a full inbox goes on in any case, since an urgent agent may be waiting for it
+	if !box.Urgent && box.Lanes <= 1 && q.pressed() {
+		room = Capacity
+	}
 	for _, e := range box.waiting {
 		if slices.Contains(seen, e.feed) {
 			continue
 		}
 		seen = append(seen, e.feed)
-		if !e.taken && !time.Now().Before(e.notBefore) && q.below(Capacity, e.feed, box.Sends) && q.below(1, e.feed, box.Follows) {
+		if !e.taken && box.count(e.feed) >= room && !time.Now().Before(e.notBefore) && q.below(Capacity, e.feed, box.Sends) && q.below(1, e.feed, box.Follows) {
 			e.taken = true
 			box.working++
 			return e
 		}
 	}
 	return nil
+}
+
+// pressed reports whether an urgent agent has a small batch that it could be working on.
+func (q *Queue) pressed() bool {
+	return slices.ContainsFunc(q.order, func(box *inbox) bool {
+		return box.Urgent && !slices.ContainsFunc(box.waiting, func(e *entry) bool { return e.attempts > 0 }) &&
+			slices.ContainsFunc(box.waiting, func(e *entry) bool { return e.size <= smallBatch })
+	})
 }
 
 func (q *Queue) below(limit int, feed int64, agents []string) bool {
@@ -210,6 +231,13 @@ func (q *Queue) work(ctx context.Context, box *inbox, e *entry) {
 	e.taken = false
 	box.working--
 	box.poke()
+	if box.Urgent && !q.pressed() {
+		for _, other := range q.order {
+			if len(other.waiting) > 0 {
+				other.poke()
+			}
+		}
+	}
 }
 
 func rank(late bool) int {
@@ -222,7 +250,7 @@ func rank(late bool) int {
 func (q *Queue) attempt(ctx context.Context, box *inbox, e *entry) (readings int, err error) {
 	defer rescue(&err)
 	message := Message{Feed: e.feed}
-	if err := q.db.QueryRow(`SELECT body FROM messages WHERE id = ?`, e.id).Scan(&message.Body); err != nil {
+	if err := q.body.QueryRow(e.id).Scan(&message.Body); err != nil {
 		return 0, err
 	}
 	if !q.holds(box, e) {
@@ -261,7 +289,9 @@ func (q *Queue) holds(box *inbox, e *entry) bool {
 }
 
 func (q *Queue) failed(box *inbox, e *entry, cause error) {
+	q.mu.Lock()
 	e.attempts++
+	q.mu.Unlock()
 	// If even this cannot be written, as on a full disk, the message stays and is tried again.
 	_ = q.Transact(func(tx *Tx) error {
 		if !q.holds(box, e) {

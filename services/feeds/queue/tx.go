@@ -16,26 +16,28 @@ type posted struct {
 
 // Tx is a transaction that can post messages.
 type Tx struct {
-	*sql.Tx
 	// Readings is what counts towards the agent's rate. It starts as the message's size.
 	Readings int
 
-	agent    string
-	posted   []posted
-	finished *entry
-	dropped  *int64
-	rest     []byte
-	after    []func()
+	inner      *sql.Tx
+	statements *statements
+	agent      string
+	posted     []posted
+	finished   *entry
+	dropped    *int64
+	rest       []byte
+	after      []func()
 }
 
 // Transact commits what work does, unless it fails, and wakes the agents that got messages.
 func (q *Queue) Transact(work Commit) error {
 	q.writing.Lock()
 	defer q.writing.Unlock()
-	tx := &Tx{}
+	defer q.statements.compileWanted(q.db)
+	tx := &Tx{statements: &q.statements}
 	if err := sqlite.Transact(context.Background(), q.db, func(inner *sql.Tx) (err error) {
 		defer rescue(&err)
-		tx.Tx = inner
+		tx.inner = inner
 		return work(tx)
 	}); err != nil {
 		return err

@@ -34,7 +34,6 @@ const (
 // DB is a database or a transaction.
 type DB interface {
 	Exec(query string, args ...any) (sql.Result, error)
-	Query(query string, args ...any) (*sql.Rows, error)
 	QueryRow(query string, args ...any) *sql.Row
 }
 

@@ -38,7 +38,7 @@ func newJSONLines(text *lines, head string, options Options) *jsonLines {
 			return len(j.paths) < mostKeys
 		})
 	}
-	for line := range strings.Lines(head) {
+	for line := range strings.FieldsFuncSeq(head, endsLine) {
 		if object := gjson.Parse(line); object.IsObject() && gjson.Valid(line) {
 			collect("", object)
 		}

@@ -70,6 +70,8 @@ func open(options Options) (_ rows, kind string, err error) {
 	return nil, "", err
 }
 
+func endsLine(r rune) bool { return r == '\n' || r == '\r' }
+
 // lines splits text at LF, CRLF or CR.
 type lines struct {
 	io.Closer
@@ -114,7 +116,7 @@ const semicolons = "CSV with semicolons"
 // findSeparator takes the first that most lines have. The comma comes late, since it is also in numbers and dates.
 func findSeparator(head string) string {
 	var sample []string
-	for line := range strings.FieldsFuncSeq(head, func(r rune) bool { return r == '\n' || r == '\r' }) {
+	for line := range strings.FieldsFuncSeq(head, endsLine) {
 		if hint, found := strings.CutPrefix(strings.Trim(line, `"`), "sep="); found && separatorNames[hint] != "" {
 			return hint
 		}

@@ -2363,7 +2363,8 @@ type Agent struct {
 	Stage string `protobuf:"bytes,2,opt,name=stage,proto3" json:"stage,omitempty"`
 	// Messages in its inbox.
 	Backlog uint32 `protobuf:"varint,3,opt,name=backlog,proto3" json:"backlog,omitempty"`
-	// Readings a second of its own working time, since the service started.
+	// Readings (for summary, charts and digest: documents) a second of its own
+	// working time, since the service started.
 	Rate float64 `protobuf:"fixed64,4,opt,name=rate,proto3" json:"rate,omitempty"`
 	// Messages that it has finished since then.
 	Handled       uint32 `protobuf:"varint,5,opt,name=handled,proto3" json:"handled,omitempty"`
