@@ -31,8 +31,10 @@ type feedsBox struct {
 	folder string
 }
 
-func newFeedsBox(ctx context.Context, r *run) (*feedsBox, error) {
-	box, err := r.sandbox("[feeds]\nspeak = false\nnotify = false\n")
+const feedsConfig = "[feeds]\nspeak = false\nnotify = false\n"
+
+func newFeedsBox(ctx context.Context, r *run, config string) (*feedsBox, error) {
+	box, err := r.sandbox(config)
 	if err != nil {
 		return nil, err
 	}
@@ -80,7 +82,7 @@ func feedsAccuracy(ctx context.Context, r *run) error {
 		cli.Note("without --data, the certified statistics and the oil prices are left out")
 		return nil
 	}
-	box, err := newFeedsBox(ctx, r)
+	box, err := newFeedsBox(ctx, r, feedsConfig)
 	if err != nil {
 		return err
 	}

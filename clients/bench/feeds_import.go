@@ -49,7 +49,7 @@ func writeWalk(path string, rows int, rough bool) error {
 }
 
 func feedsImports(ctx context.Context, r *run) error {
-	box, err := newFeedsBox(ctx, r)
+	box, err := newFeedsBox(ctx, r, feedsConfig)
 	if err != nil {
 		return err
 	}

@@ -8,6 +8,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"os"
 	"strconv"
 	"strings"
 	"sync"
@@ -101,6 +102,20 @@ func footprint(pids ...int) (megabytes, wakeups float64, err error) {
 	return megabytes, wakeups, err
 }
 
+// usualMemory is the median over two rounds of polls.
+func usualMemory(pids ...int) (float64, error) {
+	var samples []float64
+	for range 9 {
+		megabytes, _, err := footprint(pids...)
+		if err != nil {
+			return 0, err
+		}
+		samples = append(samples, megabytes)
+		time.Sleep(230 * time.Millisecond)
+	}
+	return median(samples), nil
+}
+
 func quietWakeups(pids ...int) (float64, error) {
 	_, before, err := footprint(pids...)
 	time.Sleep(quietSpell)
@@ -109,8 +124,9 @@ func quietWakeups(pids ...int) (float64, error) {
 }
 
 type liveFigures struct {
-	latencies            []float64
-	memory, all, wakeups float64
+	latencies          []float64
+	memory, all        float64
+	wakeups, unchecked float64
 }
 
 // feedsLive runs both sides at once: they are idle nearly all the time.
@@ -131,6 +147,7 @@ func feedsLive(ctx context.Context, r *run) error {
 	r.report(measure{Name: "PSS with 20 live feeds", Value: own.memory, Unit: "MB"}.against(feedsPeer, peer.memory).atMost(25))
 	r.report(measure{Name: "the same with the launcher", Value: own.all, Unit: "MB"}.against(feedsPeer, peer.memory))
 	r.report(measure{Name: "wake-ups in 8 s between polls", Value: own.wakeups, Unit: "wake-ups"}.atMost(0))
+	r.report(measure{Name: "the same without health checks", Value: own.unchecked, Unit: "wake-ups"})
 	r.report(measure{Name: "the same for the " + feedsPeer, Value: peer.wakeups, Unit: "wake-ups"})
 	return nil
 }
@@ -140,7 +157,7 @@ func pipitLive(ctx context.Context, r *run) (figures liveFigures, err error) {
 	if err != nil {
 		return figures, err
 	}
-	box, err := newFeedsBox(ctx, r)
+	box, err := newFeedsBox(ctx, r, feedsConfig+"[launcher]\nhang_after = \"24h\"\n")
 	if err != nil {
 		return figures, err
 	}
@@ -168,17 +185,31 @@ func pipitLive(ctx context.Context, r *run) (figures liveFigures, err error) {
 	}
 	stop()
 	service, launcher := box.pids(ctx)
-	if figures.memory, _, err = footprint(service); err != nil {
+	if figures.memory, err = usualMemory(service); err != nil {
 		return figures, err
 	}
-	figures.all, _, err = footprint(service, launcher)
+	figures.all, err = usualMemory(service, launcher)
 	if err = errors.Join(err, addAll(time.Hour)); err != nil {
 		return figures, err
 	}
-	box.Close()
-	time.Sleep(2 * time.Second)
-	figures.wakeups, err = quietWakeups(service)
+	if figures.unchecked, err = box.quietWakeups(ctx); err != nil {
+		return figures, err
+	}
+	if err := errors.Join(os.WriteFile(box.Home.ConfigFile, []byte(feedsConfig), 0o600), box.Reload(ctx)); err != nil {
+		return figures, err
+	}
+	figures.wakeups, err = box.quietWakeups(ctx)
 	return figures, err
+}
+
+func (b *feedsBox) quietWakeups(ctx context.Context) (float64, error) {
+	if _, err := b.feeds().List(ctx, &feedsv1.ListRequest{}); err != nil {
+		return 0, err
+	}
+	service, _ := b.pids(ctx)
+	b.Close()
+	time.Sleep(2 * time.Second)
+	return quietWakeups(service)
 }
 
 func baselineLive(ctx context.Context, r *run) (figures liveFigures, err error) {
@@ -208,7 +239,7 @@ func baselineLive(ctx context.Context, r *run) (figures liveFigures, err error) 
 	if figures.latencies, err = prices.await(ctx); err != nil {
 		return figures, err
 	}
-	figures.memory, _, err = footprint(baseline.pids()...)
+	figures.memory, err = usualMemory(baseline.pids()...)
 	if err = errors.Join(err, baseline.put(map[string]any{}, "sources.json")); err != nil {
 		return figures, err
 	}

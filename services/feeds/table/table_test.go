@@ -1,0 +1,132 @@
+package table
+
+import (
+	"database/sql"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"golang.org/x/text/encoding/unicode"
+
+	"pipit/services/feeds/clean"
+)
+
+func file(t *testing.T, content string) string {
+	path := filepath.Join(t.TempDir(), "data")
+	if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+// read gives "DATE=VALUE" for each row, or "!" for one that would be quarantined.
+func read(options Options, after Mark) (string, Mark, error) {
+	r, err := Open(options, after)
+	if err != nil {
+		return "", after, err
+	}
+	defer r.Close()
+	var all []string
+	for {
+		raw, err := r.Next()
+		if errors.Is(err, io.EOF) {
+			return strings.Join(all, " "), r.Mark, nil
+		} else if err != nil {
+			return "", after, err
+		}
+		reading := clean.Read([]clean.Raw{raw}, r.Format, time.UTC)[0]
+		if all = append(all, fmt.Sprint(reading.At.Format("0102"), "=", reading.Number)); reading.Fault != "" {
+			all[len(all)-1] = "!"
+		}
+	}
+}
+
+const plain, want = "date,price\n2024-01-02,1234.5\n2024-01-31,-7\n", "0102=1234.5 0131=-7"
+
+func TestFilesAsPeopleSaveThem(t *testing.T) {
+	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(strings.ReplaceAll(plain, ",", "\t"))
+	for name, content := range map[string]string{
+		"plain": plain, "BOM and CRLF": "\ufeff" + strings.ReplaceAll(plain, "\n", "\r\n"), "CR": strings.ReplaceAll(plain, "\n", "\r"), "UTF-16": utf16,
+		"no header":        "2024-01-02,1234.5\n2024-01-31,-7",
+		"German":           "sep=;\nÖlpreis 2024;\n\nDatum;Preis\n;EUR\n02.01.2024;1.234,5\n;\n31.01.2024;-7\n",
+		"American":         "Exported,2024-02-01\nPrice,Date\n\"$1,234.50\",1/2/2024\n($7.00),1/31/2024\n",
+		"day first, bare":  "02/01/2024;1234,5\n31/01/2024;-7\n",
+		"a quote's prices": "Date,Open,Close,Volume\n\"Jan 2, 2024\",1,1234.5,9\n\"Jan 31, 2024\",2,-7,9\n",
+		"spreadsheet days": "Date,Level\n45293,1234.5\n45322,-7\n",
+		"remarks":          "date,note,level\n2024-01-02,\"two\nlines\",1234.5\n2024-01-31,5\" pipe,-7\n",
+		"a stray quote":    "date,level,note\n2024-01-02,1234.5,\"oops\n2024-01-31,-7,fine\n",
+		"joined":           "date,price\n2024-01-02,1234.5\ndate,price\n2024-01-31,-7\n",
+		"JSON Lines":       `{"id":1,"ts":1704153600,"room":{"temp":1234.5}}` + "\n\n" + `{"id":2,"room":{"temp":"-7"},"ts":1706659200}`,
+	} {
+		if got, _, err := read(Options{File: file(t, content)}, Mark{}); got != want {
+			t.Errorf("%s gives %q, %v", name, got, err)
+		}
+	}
+}
+
+func TestDoubtsAreNamedAndOptionsSettleThem(t *testing.T) {
+	for _, c := range []struct {
+		content, names, then string
+		options              Options
+	}{
+		{"d,v\n01/02/2024,1\n01/03/2024,2\n", `"01/02/2024" on line 2`, "0201=1 0301=2", Options{Format: clean.Format{Dates: clean.DayFirst}}},
+		{"d;v\n2024-01-02;1,234\n", "--decimal", "0102=1.234", Options{Format: clean.Format{Decimal: clean.Comma}}},
+		{"d;v\n2024-01-02;1.234\n", "--decimal", "0102=1234", Options{Format: clean.Format{Decimal: clean.Comma}}},
+		{"d,in,out\n2024-01-02,1,2\n", `"in", "out"`, "0102=2", Options{Column: "OUT"}},
+		{"d,coin,v\n2024-01-02,a,1\n2024-01-02,b,2\n2024-01-03,a,3\n2024-01-03,b,4\n", "--where", "0102=2 0103=4", Options{Where: "coin=b"}},
+		{"d,v\n2024-01-02,1,5\n2024-01-03,2,5\n", "3 cells under 2 names", "", Options{}},
+	} {
+		c.options.File = file(t, c.content)
+		if _, _, err := read(Options{File: c.options.File}, Mark{}); err == nil || !strings.Contains(err.Error(), c.names) {
+			t.Errorf("%q gives %v", c.content, err)
+		}
+		if got, _, err := read(c.options, Mark{}); got != c.then {
+			t.Errorf("%q gives %q, %v once settled", c.content, got, err)
+		}
+	}
+}
+
+func TestEvidenceFarDownSettlesTheDates(t *testing.T) {
+	got, _, err := read(Options{File: file(t, "date,time,v\n"+strings.Repeat("01/02/2024,10:00,1\n", 500)+"13/02/2024,10:00,2\n")}, Mark{})
+	if !strings.HasPrefix(got, "0201=1 ") {
+		t.Errorf("it gives %.20q, %v", got, err)
+	}
+}
+
+func TestBadRowsAreKept(t *testing.T) {
+	got, _, err := read(Options{File: file(t, "date,v\n2024-01-01,n/a\n2024-01-02,1\n2024-01-03,1,234.5\n2024-01-04,2\n2024-01-05,3\nTotal,6\n")}, Mark{})
+	if got != "! 0102=1 ! 0104=2 0105=3 !" {
+		t.Errorf("it gives %q, %v", got, err)
+	}
+}
+
+func TestAMarkHoldsOnlyWhileEarlierRowsDo(t *testing.T) {
+	_, mark, _ := read(Options{File: file(t, plain+"2024-02-01,1"), Growing: true}, Mark{})
+	if got, _, err := read(Options{File: file(t, plain+"2024-02-01,15\n")}, mark); got != "0201=15" {
+		t.Errorf("after an append it gives %q, %v", got, err)
+	}
+	if got, _, err := read(Options{File: file(t, strings.Replace(plain, "-7", "-8", 1))}, mark); got != "0102=1234.5 0131=-8" {
+		t.Errorf("after a correction it gives %q, %v", got, err)
+	}
+}
+
+func TestSQLite(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "log?.db")
+	db, _ := sql.Open("sqlite", "file:"+strings.ReplaceAll(path, "?", "%3F"))
+	defer db.Close()
+	if _, err := db.Exec(`CREATE TABLE other (x); CREATE TABLE "a ""log" (id INTEGER PRIMARY KEY, at DATETIME, level REAL);
+		INSERT INTO "a ""log" VALUES (1, '2024-01-02 00:00:00', 1234.5), (2, '2024-01-31 00:00:00', -7), (3, '2024-02-01', NULL)`); err != nil {
+		t.Fatal(err)
+	}
+	if _, _, err := read(Options{File: path}, Mark{}); err == nil || !strings.Contains(err.Error(), "--table") {
+		t.Errorf("with two tables it gives %v", err)
+	}
+	if got, _, err := read(Options{File: path, Table: `a "log`}, Mark{}); got != want+" !" {
+		t.Errorf("it gives %q, %v", got, err)
+	}
+}
