@@ -22,8 +22,13 @@ type LLM struct {
 	Context int `toml:"context" range:"512 131072"`
 	// MemoryMB is what the service may hold; 0 follows the model. The service is handed the limit in effect.
 	MemoryMB int `toml:"memory_mb" range:"0 1048576"`
+	// Endpoint is an OpenAI-compatible server to use whenever it can be reached; empty uses the local model alone.
+	Endpoint      string `toml:"endpoint"`
+	EndpointModel string `toml:"endpoint_model"`
+	EndpointKey   string `toml:"endpoint_key"`
 
-	Active Model `toml:"-"`
+	Active  Model `toml:"-"`
+	Offline bool  `toml:"-"`
 }
 
 func defaultLLM() LLM {

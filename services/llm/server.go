@@ -2,11 +2,11 @@
 package llm
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"runtime"
+	"path/filepath"
+	"runtime/debug"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -14,36 +14,60 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
-	"google.golang.org/protobuf/types/known/durationpb"
 
 	llmv1 "pipit/proto/pipit/llm/v1"
 	"pipit/proto/rpc"
 	"pipit/proto/settings"
-	"pipit/services/llm/chat"
 	"pipit/services/llm/engine"
-	"pipit/services/llm/llama"
+	"pipit/services/llm/remote"
+	"pipit/services/llm/toolcall"
 )
 
-// A model this small gains nothing from more threads.
-const mostDefaultThreads = 8
+// mostCalls bounds the calls of one priority, running and waiting together.
+const mostCalls = 64
+
+// backend is the local engine, or an endpoint.
+type backend interface {
+	Generate(context.Context, *llmv1.GenerateRequest, func(string) error) (*llmv1.Usage, error)
+	Choose(context.Context, *llmv1.ChooseRequest) (*llmv1.ChooseResponse, error)
+	PickAction(context.Context, *llmv1.PickActionRequest) (*llmv1.PickActionResponse, error)
+}
+
+type server struct {
+	llmv1.UnimplementedLlmServiceServer
+	model    settings.Model
+	events   *rpc.Events
+	engine   func() (*engine.Engine, error)
+	endpoint *remote.Endpoint // or nil
+
+	spoken, batch atomic.Int32 // calls in progress
+}
 
 // Register is the service's registration, for rpc.Run.
-func Register(_ context.Context, service *rpc.Service, settings settings.LLM) error {
-	s := &server{settings: settings, events: service.Events}
+func Register(_ context.Context, service *rpc.Service, settings settings.LLM) (err error) {
+	debug.SetGCPercent(25) // the heap is small and has few pointers, so collecting it often is cheap
+	s := &server{model: settings.Active, events: service.Events}
+	if settings.Endpoint != "" {
+		if s.endpoint, err = remote.New(settings.Endpoint, settings.EndpointModel, settings.EndpointKey, settings.Offline); err != nil {
+			return err
+		}
+	}
 	var loaded atomic.Bool
 	// On the first call, so that a health check or reflection does not cost a model.
 	s.engine = sync.OnceValues(func() (*engine.Engine, error) {
 		started := time.Now()
-		// NumCPU counts the CPUs that the launcher pinned this process to.
-		threads := min(cmp.Or(settings.Threads, mostDefaultThreads), runtime.NumCPU())
-		e, err := engine.Load(settings.Active.Path, engine.Options{ContextTokens: settings.Context, Threads: threads})
+		e, err := engine.Load(settings.Active.Path, engine.Options{
+			ContextTokens: settings.Context, MemoryMB: settings.MemoryMB, Threads: settings.Threads,
+			StateFolder: filepath.Join(service.Home.Cache, "prefixes"),
+			Report:      func(err error) { service.Events.Publish("MODEL CACHE", err.Error(), 0) },
+		})
 		if err != nil {
 			service.Events.Publish("MODEL FAILURE", err.Error(), 0)
 			service.Retire() // the next process is given whichever model is active by then
 			return nil, status.Errorf(codes.FailedPrecondition, "the chat model %s does not load (%v): see `pipit models verify`", settings.Active.Path, err)
 		}
 		loaded.Store(true)
-		service.Events.Publish("MODEL LOAD", fmt.Sprintf("%s on %d threads", settings.Active.Name, threads), time.Since(started))
+		service.Events.Publish("MODEL LOAD", fmt.Sprintf("%s on %d threads", settings.Active.Name, e.Describe().Threads), time.Since(started))
 		return e, nil
 	})
 	service.OnExit(func() {
@@ -55,11 +79,83 @@ func Register(_ context.Context, service *rpc.Service, settings settings.LLM) er
 	return nil
 }
 
-type server struct {
-	llmv1.UnimplementedLlmServiceServer
-	settings settings.LLM
-	events   *rpc.Events
-	engine   func() (*engine.Engine, error)
+// serve counts a call against its queue, and has the endpoint or else the local model do the work.
+func (s *server) serve(priority llmv1.Priority, work func(backend) (*llmv1.Usage, error)) error {
+	calls := &s.spoken
+	if priority == llmv1.Priority_PRIORITY_BATCH {
+		calls = &s.batch
+	}
+	defer calls.Add(-1)
+	if calls.Add(1) > mostCalls {
+		return status.Errorf(codes.ResourceExhausted, "the model is busy with %d requests: try again later", mostCalls)
+	}
+	usage, err := s.delegate(work)
+	if err == nil {
+		s.events.Publish("MODEL WORK", fmt.Sprintf("read %d tokens (%d reused), wrote %d", usage.PromptTokens, usage.ReusedTokens, usage.GeneratedTokens),
+			usage.PromptTime.AsDuration()+usage.GenerateTime.AsDuration())
+	}
+	return toStatus(err)
+}
+
+func (s *server) delegate(work func(backend) (*llmv1.Usage, error)) (*llmv1.Usage, error) {
+	if s.endpoint != nil {
+		usage, err := work(s.endpoint)
+		if !errors.Is(err, remote.ErrUnreachable) {
+			return usage, err
+		}
+		s.events.Publish("MODEL FALLBACK", err.Error(), 0)
+	}
+	e, err := s.engine()
+	if err != nil {
+		return nil, err
+	}
+	return work(e)
+}
+
+func toStatus(err error) error {
+	switch {
+	case errors.Is(err, engine.ErrBadRequest):
+		return status.Error(codes.InvalidArgument, err.Error())
+	case errors.Is(err, engine.ErrUnfinished), errors.Is(err, toolcall.ErrInvalid):
+		return status.Error(codes.OutOfRange, err.Error())
+	}
+	return err
+}
+
+func (s *server) Generate(request *llmv1.GenerateRequest, stream grpc.ServerStreamingServer[llmv1.GenerateResponse]) error {
+	var usage *llmv1.Usage
+	if err := s.serve(request.Priority, func(b backend) (_ *llmv1.Usage, err error) {
+		usage, err = b.Generate(stream.Context(), request, func(text string) error { return stream.Send(&llmv1.GenerateResponse{Text: text}) })
+		return usage, err
+	}); err != nil {
+		return err
+	}
+	return stream.Send(&llmv1.GenerateResponse{Usage: usage})
+}
+
+func (s *server) Choose(ctx context.Context, request *llmv1.ChooseRequest) (response *llmv1.ChooseResponse, err error) {
+	err = s.serve(request.Priority, func(b backend) (_ *llmv1.Usage, err error) {
+		response, err = b.Choose(ctx, request)
+		return response.GetUsage(), err
+	})
+	return response, err
+}
+
+func (s *server) PickAction(ctx context.Context, request *llmv1.PickActionRequest) (response *llmv1.PickActionResponse, err error) {
+	err = s.serve(request.Priority, func(b backend) (_ *llmv1.Usage, err error) {
+		response, err = b.PickAction(ctx, request)
+		return response.GetUsage(), err
+	})
+	return response, err
+}
+
+func (s *server) ExplainPick(_ context.Context, request *llmv1.ExplainPickRequest) (*llmv1.ExplainPickResponse, error) {
+	e, err := s.engine()
+	if err != nil {
+		return nil, err
+	}
+	response, err := e.ExplainPick(request.Pick)
+	return response, toStatus(err)
 }
 
 func (s *server) Describe(context.Context, *llmv1.DescribeRequest) (*llmv1.DescribeResponse, error) {
@@ -67,35 +163,7 @@ func (s *server) Describe(context.Context, *llmv1.DescribeRequest) (*llmv1.Descr
 	if err != nil {
 		return nil, err
 	}
-	return &llmv1.DescribeResponse{
-		Name: s.settings.Active.Name, Path: s.settings.Active.Path, Description: e.Description(),
-		ContextTokens: uint32(e.ContextTokens), Threads: uint32(e.Threads), CpuFeatures: llama.Features(),
-	}, nil
-}
-
-func (s *server) Generate(request *llmv1.GenerateRequest, stream grpc.ServerStreamingServer[llmv1.GenerateResponse]) error {
-	e, err := s.engine()
-	if err != nil {
-		return err
-	}
-	job := engine.Request{
-		Schema: request.JsonSchema, MaxTokens: int(request.MaxTokens), Temperature: request.Temperature, Seed: request.Seed, IgnoreEnd: request.IgnoreEnd,
-	}
-	for _, message := range request.Messages {
-		job.Messages = append(job.Messages, chat.Message{Role: message.Role, Content: message.Content})
-	}
-	usage, err := e.Generate(stream.Context(), job, func(text string) error { return stream.Send(&llmv1.GenerateResponse{Text: text}) })
-	switch {
-	case errors.Is(err, engine.ErrBadRequest):
-		return status.Error(codes.InvalidArgument, err.Error())
-	case errors.Is(err, engine.ErrUnfinished):
-		return status.Error(codes.OutOfRange, err.Error())
-	case err != nil:
-		return err
-	}
-	s.events.Publish("MODEL WORK", fmt.Sprintf("read %d tokens (%d reused), wrote %d", usage.PromptTokens, usage.ReusedTokens, usage.GeneratedTokens), usage.PromptTime+usage.GenerateTime)
-	return stream.Send(&llmv1.GenerateResponse{Usage: &llmv1.Usage{
-		PromptTokens: uint32(usage.PromptTokens), ReusedTokens: uint32(usage.ReusedTokens), GeneratedTokens: uint32(usage.GeneratedTokens),
-		PromptTime: durationpb.New(usage.PromptTime), GenerateTime: durationpb.New(usage.GenerateTime), Truncated: usage.Truncated,
-	}})
+	description := e.Describe()
+	description.Name, description.Path = s.model.Name, s.model.Path
+	return description, nil
 }

@@ -39,6 +39,9 @@ func NewTemplate(source, bos, eos string, specials []string) (*Template, error) 
 	return &Template{compiled, bos, eos, strings.NewReplacer(pairs...)}, nil
 }
 
+// Defuse keeps a text from being taken as control tokens.
+func (t *Template) Defuse(text string) string { return t.defuse.Replace(text) }
+
 // Render gives the prompt for the model's next turn, with thinking off.
 func (t *Template) Render(messages []Message) (string, error) {
 	turns := make([]any, len(messages))
@@ -46,7 +49,7 @@ func (t *Template) Render(messages []Message) (string, error) {
 		if message.Role != "system" && message.Role != "user" && message.Role != "assistant" {
 			return "", fmt.Errorf("a role is system, user or assistant, not %q", message.Role)
 		}
-		turns[i] = map[string]any{"role": message.Role, "content": t.defuse.Replace(message.Content)} // a struct would render empty
+		turns[i] = map[string]any{"role": message.Role, "content": t.Defuse(message.Content)} // a struct would render empty
 	}
 	prompt, err := t.compiled.Render(map[string]any{
 		"messages": turns, "add_generation_prompt": true, "enable_thinking": false, "bos_token": t.bos, "eos_token": t.eos,

@@ -1,125 +1,138 @@
-// Package engine generates text with one chat model, one request at a time.
+// Package engine answers the llm service's requests with one local model.
+// The service's contract describes the requests. An Engine may be shared between goroutines.
 package engine
 
 import (
-	"context"
 	"errors"
 	"fmt"
-	"slices"
+	"os"
+	"strconv"
+	"sync/atomic"
 
+	"google.golang.org/protobuf/types/known/durationpb"
+
+	llmv1 "pipit/proto/pipit/llm/v1"
 	"pipit/services/llm/chat"
 	"pipit/services/llm/llama"
+	"pipit/services/llm/scheduler"
+	"pipit/services/llm/writer"
 )
 
-// Small batches keep the working memory small, and a cancellation prompt.
-const batchTokens = 64
+const (
+	// A model this small gains nothing from more threads.
+	mostDefaultThreads = 8
+	mostSavedBytes     = 256 * megabyte
+)
 
-// ErrBadRequest marks a fault of the caller's.
-var ErrBadRequest = errors.New("the model cannot take that")
+var (
+	// ErrBadRequest marks a fault of the caller's.
+	ErrBadRequest = errors.New("the model cannot take that")
+	// ErrUnfinished means that the tokens ran out in the middle of an answer that has to be whole.
+	ErrUnfinished = errors.New("the model ran out of tokens before its answer was complete")
+)
 
-// Options sizes an engine.
-type Options struct{ ContextTokens, Threads int }
+func badRequest(format string, values ...any) error {
+	return fmt.Errorf("%w: %w", ErrBadRequest, fmt.Errorf(format, values...))
+}
+
+// Options configures an engine.
+type Options struct {
+	ContextTokens int // the most that is wanted; the memory limit may leave less
+	MemoryMB      int // 0 follows the model
+	Threads       int // 0 takes one for each usable CPU
+	// StateFolder is where prefixes are saved; empty saves none.
+	StateFolder string
+	// Report is told of trouble with a saved prefix. It is needed only with StateFolder.
+	Report func(error)
+}
 
 // Engine is a loaded chat model.
 type Engine struct {
-	Options
-	model    *llama.Model
-	context  *llama.Context
-	template *chat.Template
-	prefixes prefixes
-	busy     chan struct{}
+	options    Options
+	repacked   bool
+	model      *llama.Model
+	context    *llama.Context
+	vocabulary *writer.Vocabulary
+	template   *chat.Template
+	scheduler  *scheduler.Scheduler
+	menu       atomic.Pointer[menu] // the last that was asked for
 }
 
 // Load opens a GGUF chat model.
 func Load(path string, options Options) (*Engine, error) {
-	model, err := llama.LoadModel(path, llama.ModelOptions{})
+	file, err := os.Stat(path)
 	if err != nil {
 		return nil, err
 	}
-	e := &Engine{Options: options, model: model, busy: make(chan struct{}, 1)}
-	var specials []string
-	for token := range llama.Token(model.VocabularySize()) {
-		if model.Special(token) {
-			specials = append(specials, model.Piece(token))
-		}
-	}
-	bos, _ := model.BOS()
-	if e.template, err = chat.NewTemplate(model.ChatTemplate(), model.Piece(bos), model.Piece(model.EOS()), specials); err == nil {
-		e.context, err = model.NewContext(llama.ContextOptions{Tokens: options.ContextTokens, Batch: batchTokens, Threads: options.Threads})
-	}
-	if err != nil {
-		model.Close()
+	weights := int(file.Size())
+	room := budget(options.MemoryMB*megabyte, weights)
+	e := &Engine{options: options, repacked: repacks(room, weights)}
+	if e.model, err = llama.LoadModel(path, llama.ModelOptions{Repack: e.repacked}); err != nil {
 		return nil, err
 	}
+	if e.repacked {
+		weights *= 2
+	}
+	if err := e.open(room, weights); err != nil {
+		e.model.Close()
+		return nil, err
+	}
+	e.scheduler = scheduler.New(e.context, scheduler.Options{Rewinds: e.model.Rewinds(), Threads: e.threads, Disk: scheduler.Disk{
+		Folder: options.StateFolder, MostBytes: mostSavedBytes, Report: options.Report,
+		Identity: fmt.Sprintf("%q %d %d %q %+v %t", path, file.Size(), file.ModTime().UnixNano(), llama.Build(), e.context.ContextOptions, e.repacked),
+	}})
 	return e, nil
+}
+
+func (e *Engine) open(room, weights int) (err error) {
+	needs := footprint{weights: weights, vocabulary: e.model.VocabularySize()}
+	needs.perToken, needs.perSequence = e.model.StateBytes()
+	sizes := needs.fit(room, min(e.options.ContextTokens, e.model.TrainedTokens()))
+	sizes.Flash = os.Getenv("FA") != ""
+	if n, _ := strconv.Atoi(os.Getenv("UB")); n > 0 {
+		sizes.Batch = n
+	}
+	opened := make(chan error)
+	go func() {
+		var err error
+		e.context, err = e.model.NewContext(sizes)
+		opened <- err
+	}()
+	e.vocabulary = writer.NewVocabulary(e.model)
+	bos, _ := e.model.BOS()
+	e.template, err = chat.NewTemplate(e.model.ChatTemplate(), e.vocabulary.Spelling(bos), e.vocabulary.Spelling(e.model.EOS()), e.vocabulary.Controls)
+	if err = errors.Join(err, <-opened); err != nil && e.context != nil {
+		e.context.Close()
+	}
+	return err
 }
 
 // Close frees the model. No request may be running.
 func (e *Engine) Close() {
+	e.scheduler.Close()
 	e.context.Close()
 	e.model.Close()
 }
 
-// Description gives the model's architecture, size and quantisation.
-func (e *Engine) Description() string { return e.model.Description() }
-
-func (e *Engine) tokenize(messages []chat.Message) ([]llama.Token, error) {
-	text, err := e.template.Render(messages)
-	if err != nil {
-		return nil, fmt.Errorf("%w: %w", ErrBadRequest, err)
+// threads follows the CPUs that the launcher has the process on, which change as Android's cpusets do.
+func (e *Engine) threads() int {
+	if e.options.Threads > 0 {
+		return min(e.options.Threads, llama.UsableCPUs())
 	}
-	tokens := e.model.Tokenize(text)
-	if bos, expected := e.model.BOS(); expected && (len(tokens) == 0 || tokens[0] != bos) {
-		tokens = slices.Insert(tokens, 0, bos)
-	}
-	return tokens, nil
+	return min(mostDefaultThreads, llama.UsableCPUs())
 }
 
-// prompt gives a conversation's tokens, and how many of them do not depend on the last message.
-func (e *Engine) prompt(messages []chat.Message) (tokens []llama.Token, fixed int, err error) {
-	if len(messages) == 0 {
-		return nil, 0, fmt.Errorf("%w: there are no messages", ErrBadRequest)
+// Describe gives what the engine knows of itself, which is all but the model's name and path.
+func (e *Engine) Describe() *llmv1.DescribeResponse {
+	return &llmv1.DescribeResponse{
+		Description: e.model.Description(), CpuFeatures: llama.Features(), Threads: uint32(e.threads()), Repacked: e.repacked,
+		ContextTokens: uint32(e.context.Tokens), BatchTokens: uint32(e.context.Batch), Sequences: uint32(e.context.Sequences),
 	}
-	if tokens, err = e.tokenize(messages); err != nil {
-		return nil, 0, err
-	}
-	if len(tokens) == 0 || len(tokens) >= e.ContextTokens {
-		return nil, 0, fmt.Errorf("%w: the prompt has %d tokens, and the context holds %d", ErrBadRequest, len(tokens), e.ContextTokens)
-	}
-	other := slices.Clone(messages)
-	other[len(other)-1].Content = "\ue000" // a character that no text begins with
-	otherTokens, err := e.tokenize(other)
-	for fixed < min(len(tokens)-1, len(otherTokens)) && tokens[fixed] == otherTokens[fixed] {
-		fixed++
-	}
-	return tokens, fixed, err
 }
 
-// read brings the context to the end of the prompt, and returns how many tokens it did not have to evaluate.
-func (e *Engine) read(ctx context.Context, tokens []llama.Token, fixed int) (reused int, err error) {
-	known := e.prefixes.longest(tokens[:fixed])
-	if known == nil || e.context.Restore(known.state) != nil {
-		e.context.Clear()
-	} else {
-		reused = len(known.tokens)
+func usage(prompt int, cost scheduler.Cost, output *writer.Output) *llmv1.Usage {
+	return &llmv1.Usage{
+		PromptTokens: uint32(prompt), ReusedTokens: uint32(min(cost.Reused, prompt)), GeneratedTokens: uint32(output.Tokens), Truncated: output.Truncated,
+		PromptTime: durationpb.New(cost.PromptTime), GenerateTime: durationpb.New(cost.WriteTime),
 	}
-	if reused < fixed {
-		if err := e.evaluate(ctx, tokens[reused:fixed]); err != nil {
-			return reused, err
-		}
-		e.prefixes.add(&prefix{tokens[:fixed], e.context.Save()}, known)
-	}
-	return reused, e.evaluate(ctx, tokens[fixed:])
-}
-
-func (e *Engine) evaluate(ctx context.Context, tokens []llama.Token) error {
-	for batch := range slices.Chunk(tokens, batchTokens) {
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		if err := e.context.Decode(batch); err != nil {
-			return err
-		}
-	}
-	return nil
 }

@@ -4,172 +4,146 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"math"
-	"math/rand/v2"
-	"strings"
-	"time"
-	"unicode/utf8"
+	"slices"
 
 	"github.com/google/jsonschema-go/jsonschema"
 
-	"pipit/services/llm/chat"
+	llmv1 "pipit/proto/pipit/llm/v1"
 	"pipit/services/llm/grammar"
-	"pipit/services/llm/llama"
+	"pipit/services/llm/scheduler"
+	"pipit/services/llm/writer"
 )
 
-const defaultMaxTokens = 256
+// DefaultMaxTokens is the length of an answer whose request names none.
+const DefaultMaxTokens = 256
 
-// ErrUnfinished means that the tokens ran out in the middle of a JSON value.
-var ErrUnfinished = errors.New("the model ran out of tokens before its answer was complete")
+const (
+	mostStops       = 32
+	mostSchemaBytes = 256 << 10
+)
 
-// Request is what to generate. The contract of the llm service describes the fields.
-type Request struct {
-	Messages    []chat.Message
-	Schema      string
-	MaxTokens   int
-	Temperature float32
-	Seed        uint32
-	IgnoreEnd   bool
-}
-
-// Usage is what a request cost.
-type Usage struct {
-	PromptTokens, ReusedTokens, GeneratedTokens int
-	PromptTime, GenerateTime                    time.Duration
-	Truncated                                   bool
-}
-
-// Generate hands text to emit as it is written, in whole characters.
-func (e *Engine) Generate(ctx context.Context, request Request, emit func(string) error) (Usage, error) {
-	select {
-	case e.busy <- struct{}{}:
-		defer func() { <-e.busy }()
-	case <-ctx.Done():
-		return Usage{}, ctx.Err()
+// Generate hands text to emit as it is written, in whole characters. A slow emit holds up no other request.
+func (e *Engine) Generate(ctx context.Context, request *llmv1.GenerateRequest, emit func(string) error) (*llmv1.Usage, error) {
+	if len(request.Stop) > mostStops || slices.Contains(request.Stop, "") || len(request.Stop) > 0 && request.JsonSchema != "" {
+		return nil, badRequest("there may be %d stop strings, none of them empty, and none with a schema", mostStops)
 	}
-	started := time.Now()
-	tokens, fixed, err := e.prompt(request.Messages)
+	wanted := int(cmp.Or(request.MaxTokens, DefaultMaxTokens))
+	p, job, err := e.generation(request, wanted)
 	if err != nil {
-		return Usage{}, err
+		return nil, err
 	}
-	s := sampler{temperature: float64(request.Temperature), random: rand.New(rand.NewPCG(uint64(cmp.Or(request.Seed, rand.Uint32())), 0))}
-	if request.Schema != "" {
-		if s.grammar, err = e.compile(request.Schema); err != nil {
-			return Usage{}, fmt.Errorf("%w: the schema: %w", ErrBadRequest, err)
+	output := &writer.Output{Limit: min(wanted, e.context.Tokens-len(p.tokens))}
+	pieces := make(chan string, output.Limit+2) // as many as can be written
+	output.Emit = func(text string) { pieces <- text }
+	sampler := writer.NewSampler(request.Temperature, request.Seed)
+	run := func(ctx context.Context) (scheduler.Cost, error) {
+		job.Writes = output.Limit
+		job.Reader = &writer.Free{Output: output, Vocabulary: e.vocabulary, Sampler: sampler, Stop: request.Stop, IgnoreEnd: request.IgnoreEnd}
+		return e.scheduler.Run(ctx, job)
+	}
+	if request.JsonSchema != "" {
+		rule, err := compile(request.JsonSchema)
+		if err != nil {
+			return nil, badRequest("the schema: %w", err)
 		}
-		defer s.grammar.Close()
+		run = func(ctx context.Context) (scheduler.Cost, error) {
+			guided := &writer.Guided{Output: output, Vocabulary: e.vocabulary, Sampler: sampler}
+			cost, err := e.guide(ctx, job, rule, guided, guided)
+			if err == nil {
+				err = Validate(request.JsonSchema, output.Text())
+			}
+			return cost, err
+		}
 	}
-	usage := Usage{PromptTokens: len(tokens)}
-	if usage.ReusedTokens, err = e.read(ctx, tokens, fixed); err != nil {
-		return usage, err
+	cost, err := relay(ctx, run, pieces, emit)
+	used := usage(len(p.tokens), cost, output)
+	used.DroppedMessages = uint32(len(request.Messages) - len(p.messages))
+	return used, err
+}
+
+func (e *Engine) generation(request *llmv1.GenerateRequest, answer int) (p prompt, job scheduler.Job, err error) {
+	c, err := newConversation(request.Messages, request.AnswerPrefix, request.Priority)
+	if err != nil {
+		return p, job, err
 	}
-	usage.PromptTime = time.Since(started)
-	limit := min(cmp.Or(request.MaxTokens, defaultMaxTokens), e.ContextTokens-len(tokens))
-	usage.GeneratedTokens, usage.Truncated, err = e.write(ctx, s, limit, request.IgnoreEnd, emit)
-	usage.GenerateTime = time.Since(started) - usage.PromptTime
-	if usage.Truncated && s.grammar != nil {
+	if request.TrimHistory {
+		p, err = e.trimmed(c, answer)
+	} else {
+		p, err = e.prompt(c)
+	}
+	if err != nil {
+		return p, job, err
+	}
+	job = e.job(p, c.batch && !request.TrimHistory)
+	if request.TrimHistory && !e.model.Rewinds() {
+		job.Marks = []int{e.turnMark(p)}
+	}
+	return p, job, nil
+}
+
+// relay passes on the pieces that run writes, and stops it if that fails.
+func relay(ctx context.Context, run func(context.Context) (scheduler.Cost, error), pieces chan string, emit func(string) error) (cost scheduler.Cost, err error) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	go func() {
+		defer close(pieces)
+		cost, err = run(ctx)
+	}()
+	for piece := range pieces {
+		if ctx.Err() == nil {
+			if err := emit(piece); err != nil {
+				cancel(err)
+			}
+		}
+	}
+	return cost, cmp.Or(context.Cause(ctx), err)
+}
+
+// guide has the model write a text of the rule. The reader is the guided writer, or stands before it.
+func (e *Engine) guide(ctx context.Context, job scheduler.Job, rule *grammar.Rule, guided *writer.Guided, reader scheduler.Reader) (cost scheduler.Cost, err error) {
+	if forced, more := guided.Begin(rule); more {
+		job.Prompt, job.Writes, job.Reader = slices.Concat(job.Prompt, forced), guided.Limit-len(forced), reader
+		cost, err = e.scheduler.Run(ctx, job)
+	}
+	if err == nil && guided.Truncated {
 		err = ErrUnfinished
 	}
-	return usage, err
+	return cost, err
 }
 
-func (e *Engine) compile(text string) (*llama.Grammar, error) {
-	var schema jsonschema.Schema
-	if err := json.Unmarshal([]byte(text), &schema); err != nil {
-		return nil, err
+func parseSchema(text string) (*jsonschema.Schema, error) {
+	if len(text) > mostSchemaBytes {
+		return nil, fmt.Errorf("it has %d bytes, and may have %d", len(text), mostSchemaBytes)
 	}
-	gbnf, err := grammar.FromSchema(&schema)
+	schema := &jsonschema.Schema{}
+	return schema, json.Unmarshal([]byte(text), schema)
+}
+
+func compile(text string) (*grammar.Rule, error) {
+	schema, err := parseSchema(text)
 	if err != nil {
 		return nil, err
 	}
-	return e.model.NewGrammar(gbnf)
+	return grammar.JSON(schema, grammar.Options{})
 }
 
-func (e *Engine) write(ctx context.Context, s sampler, limit int, ignoreEnd bool, emit func(string) error) (written int, truncated bool, err error) {
-	pending := "" // a token can end in the middle of a character
-	for {
-		token := s.pick(e.context.Logits())
-		if e.model.Ends(token) && (!ignoreEnd || s.grammar != nil) {
-			return written, false, nil
-		}
-		written++
-		piece := e.model.Piece(token)
-		if s.grammar != nil {
-			s.grammar.Accept(token)
-		} else if e.model.Special(token) && strings.TrimSpace(piece) != "" {
-			piece = ""
-		}
-		var whole string
-		if whole, pending = splitCharacters(pending + piece); whole != "" {
-			if err := emit(whole); err != nil {
-				return written, false, err
-			}
-		}
-		// Only a number could go on once the grammar is satisfied.
-		if s.grammar != nil && !strings.ContainsAny(piece[max(len(piece)-1, 0):], "0123456789") && s.grammar.Allows(e.model.EOS()) {
-			return written, false, nil
-		}
-		if written == limit {
-			return written, true, nil
-		}
-		if err := e.evaluate(ctx, []llama.Token{token}); err != nil {
-			return written, false, err
-		}
+// Validate catches in a finished answer what a grammar cannot see, such as branches of a oneOf that overlap.
+func Validate(schemaText, answer string) error {
+	schema, err := parseSchema(schemaText)
+	if err != nil {
+		return badRequest("the schema: %w", err)
 	}
-}
-
-func splitCharacters(text string) (whole, rest string) {
-	end := len(text)
-	for i := end - 1; i >= max(len(text)-utf8.UTFMax, 0); i-- {
-		if utf8.RuneStart(text[i]) {
-			if !utf8.FullRuneInString(text[i:]) {
-				end = i
-			}
-			break
-		}
+	resolved, err := schema.Resolve(nil)
+	if err != nil {
+		return badRequest("the schema: %w", err)
 	}
-	return strings.ToValidUTF8(text[:end], "\ufffd"), text[end:]
-}
-
-type sampler struct {
-	temperature float64
-	random      *rand.Rand
-	grammar     *llama.Grammar // or nil
-}
-
-// pick puts the whole vocabulary through the grammar only when the model's own choice breaks it.
-func (s sampler) pick(logits []float32) llama.Token {
-	token := s.draw(logits)
-	if s.grammar != nil && !s.grammar.Allows(token) {
-		s.grammar.Mask(logits)
-		token = s.draw(logits)
+	var value any
+	if err = json.Unmarshal([]byte(answer), &value); err == nil {
+		err = resolved.Validate(value)
 	}
-	return token
-}
-
-// Tokens less likely than this share of the best are never drawn.
-const leastShare = 0.05
-
-func (s sampler) draw(logits []float32) llama.Token {
-	best, top := 0, logits[0]
-	for token, logit := range logits {
-		if logit > top {
-			best, top = token, logit
-		}
+	if err != nil {
+		return badRequest("the model could not be held to the schema: %w", err)
 	}
-	if s.temperature <= 0 {
-		return llama.Token(best)
-	}
-	floor, total := top+float32(s.temperature*math.Log(leastShare)), 0.0
-	for token, logit := range logits {
-		if logit >= floor {
-			weight := math.Exp(float64(logit-top) / s.temperature)
-			if total += weight; s.random.Float64()*total < weight {
-				best = token
-			}
-		}
-	}
-	return llama.Token(best)
+	return nil
 }

@@ -1,87 +1,121 @@
 package llama
 
-/*
-#include <llama.h>
-#include <ggml-cpu.h>
-
-static int decode(struct llama_context *context, llama_token *tokens, int count) {
-	return llama_decode(context, llama_batch_get_one(tokens, count));
-}
-*/
+// #include <llama.h>
 import "C"
 
 import (
-	"errors"
 	"fmt"
 	"unsafe"
 )
 
-// Context evaluates one sequence of tokens.
+// Context evaluates several sequences of tokens together. They draw on one store
+// of tokens, in which those that a fork shares with its source count once.
 type Context struct {
-	model   *Model
-	context *C.struct_llama_context
-	pool    *C.struct_ggml_threadpool
+	runner
+	ContextOptions
+	memory     C.llama_memory_t
+	batch      *batch
+	head       *head
+	vocabulary int
 }
 
 // ContextOptions sizes a context.
 type ContextOptions struct {
-	Tokens  int // the most in a sequence
-	Batch   int // the most in one Decode
-	Threads int
+	Tokens    int // the most in all sequences together
+	Batch     int // the most in one Decode
+	Sequences int
+	Flash     bool // whether to use flash attention
 }
 
-// NewContext allocates a context and its threads.
+// NewContext allocates a context. Call SetThreads before evaluating.
 func (m *Model) NewContext(options ContextOptions) (*Context, error) {
 	params := C.llama_context_default_params()
-	params.n_ctx = C.uint32_t(options.Tokens)
+	params.n_ctx, params.kv_unified, params.no_perf = C.uint32_t(options.Tokens), true, true
 	params.n_batch, params.n_ubatch = C.uint32_t(options.Batch), C.uint32_t(options.Batch)
-	params.n_outputs_max = 1
-	params.n_threads, params.n_threads_batch = C.int32_t(options.Threads), C.int32_t(options.Threads)
-	context := C.llama_init_from_model(m.model, params)
-	if context == nil {
-		return nil, loggedError()
+	params.n_seq_max, params.n_outputs_max = C.uint32_t(options.Sequences), C.uint32_t(options.Sequences)
+	params.flash_attn_type = C.LLAMA_FLASH_ATTN_TYPE_DISABLED
+	if options.Flash {
+		params.flash_attn_type = C.LLAMA_FLASH_ATTN_TYPE_ENABLED
 	}
-	// Without a pool, threads are made for each step; with the default poll, they spin for 150 ms after a request.
-	poolParams := C.ggml_threadpool_params_default(C.int(options.Threads))
-	poolParams.poll = 0
-	pool := C.ggml_threadpool_new(&poolParams)
-	C.llama_attach_threadpool(context, pool, pool)
-	return &Context{m, context, pool}, nil
+	head := newHead(&params)
+	r, err := m.newRunner(params)
+	if err != nil {
+		head.close()
+		return nil, err
+	}
+	return &Context{r, options, C.llama_get_memory(r.context), newBatch(options.Batch), head, m.VocabularySize()}, nil
 }
 
 // Close frees the context.
 func (c *Context) Close() {
-	C.llama_free(c.context)
-	C.ggml_threadpool_free(c.pool)
+	c.close()
+	c.batch.close()
+	c.head.close()
 }
 
-// Decode appends at most a batch of tokens to the sequence.
-func (c *Context) Decode(tokens []Token) error {
-	if code := C.decode(c.context, (*C.llama_token)(unsafe.Pointer(&tokens[0])), C.int(len(tokens))); code != 0 {
-		return fmt.Errorf("evaluation failed with code %d: %w", int(code), loggedError())
+// Run is tokens to append to a sequence.
+type Run struct {
+	Sequence int
+	Position int // of the first token: the length of the sequence so far
+	Tokens   []Token
+	// Score asks for the logits after the last token.
+	Score bool
+	// Only, unless nil, lists the tokens whose logits are wanted. The others may then hold anything.
+	Only []Token
+}
+
+// Decode evaluates at most a batch of tokens, and gives the logits of each run that
+// asked for them. Those slices are the library's, and last until the next Decode.
+func (c *Context) Decode(runs []Run) ([][]float32, error) {
+	c.batch.clear()
+	for _, run := range runs {
+		for i, token := range run.Tokens {
+			c.batch.add(token, run.Sequence, run.Position+i, run.Score && i == len(run.Tokens)-1)
+		}
+	}
+	c.head.narrow(runs)
+	if code := C.llama_decode(c.context, c.batch.c); code != 0 {
+		return nil, fmt.Errorf("evaluation failed with code %d: %w", int(code), loggedError())
+	}
+	logits, end := make([][]float32, len(runs)), 0
+	for i, run := range runs {
+		if end += len(run.Tokens); run.Score {
+			logits[i] = unsafe.Slice((*float32)(C.llama_get_logits_ith(c.context, C.int32_t(end-1))), c.vocabulary)
+		}
+	}
+	return logits, nil
+}
+
+// Fork makes an empty sequence share the first tokens of another. Unless the model can rewind, that must be all of them.
+func (c *Context) Fork(from, to, tokens int) {
+	C.llama_memory_seq_cp(c.memory, C.llama_seq_id(from), C.llama_seq_id(to), 0, C.llama_pos(tokens))
+}
+
+// Truncate keeps the first tokens of a sequence. Unless the model can rewind, that must be all or none.
+func (c *Context) Truncate(sequence, tokens int) {
+	C.llama_memory_seq_rm(c.memory, C.llama_seq_id(sequence), C.llama_pos(tokens), -1)
+}
+
+// Save writes a sequence's state to a file, without holding a copy of it in memory.
+func (c *Context) Save(sequence int, path string) error {
+	cPath, free := cString(path)
+	defer free()
+	var none C.llama_token
+	if C.llama_state_seq_save_file(c.context, cPath, C.llama_seq_id(sequence), &none, 0) == 0 {
+		return loggedError()
 	}
 	return nil
 }
 
-// Logits scores every token as the next. The slice is the library's, and lasts until the next Decode.
-func (c *Context) Logits() []float32 {
-	return unsafe.Slice((*float32)(unsafe.Pointer(C.llama_get_logits_ith(c.context, -1))), c.model.VocabularySize())
-}
-
-// Clear empties the sequence.
-func (c *Context) Clear() { C.llama_memory_clear(C.llama_get_memory(c.context), false) }
-
-// Save copies the sequence's state.
-func (c *Context) Save() []byte {
-	state := make([]byte, C.llama_state_seq_get_size(c.context, 0))
-	return state[:C.llama_state_seq_get_data(c.context, (*C.uint8_t)(&state[0]), C.size_t(len(state)), 0)]
-}
-
-// Restore replaces the sequence with one that Save gave.
-func (c *Context) Restore(state []byte) error {
-	c.Clear()
-	if len(state) == 0 || C.llama_state_seq_set_data(c.context, (*C.uint8_t)(&state[0]), C.size_t(len(state)), 0) == 0 {
-		return errors.Join(errors.New("the saved state does not fit"), loggedError())
+// Restore fills an empty sequence from a file that begins with what Save wrote.
+func (c *Context) Restore(sequence int, path string) error {
+	cPath, free := cString(path)
+	defer free()
+	var none C.llama_token
+	var count C.size_t
+	if C.llama_state_seq_load_file(c.context, cPath, C.llama_seq_id(sequence), &none, 0, &count) == 0 {
+		c.Truncate(sequence, 0)
+		return loggedError()
 	}
 	return nil
 }

@@ -5,7 +5,9 @@
 package llama
 
 /*
-#cgo LDFLAGS: -lllama -lggml -lggml-base -lggml-cpu
+#cgo LDFLAGS: -lllama -lggml -lggml-base -lggml-cpu -ldl
+#define _GNU_SOURCE
+#include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <llama.h>
@@ -17,12 +19,18 @@ static void keep_error(enum ggml_log_level level, const char *text, void *data) 
 }
 static void start(void) { llama_log_set(keep_error, NULL); llama_backend_init(); }
 static char *logged_error(void) { return first_error; }
+static const char *library_path(void) {
+	Dl_info library;
+	return dladdr(llama_version(), &library) ? library.dli_fname : "";
+}
 */
 import "C"
 
 import (
 	"cmp"
 	"errors"
+	"fmt"
+	"os"
 	"regexp"
 	"strings"
 	"sync"
@@ -58,4 +66,15 @@ func Features() []string {
 		}
 	}
 	return names
+}
+
+// Build tells one build of the library from another. Its file is part of that, since a source
+// that is not a git checkout states no commit.
+func Build() string {
+	start()
+	build := C.GoString(C.llama_version()) + C.GoString(C.ggml_commit()) + C.GoString(C.llama_print_system_info())
+	if file, err := os.Stat(C.GoString(C.library_path())); err == nil {
+		build += fmt.Sprint(file.Size(), file.ModTime().UnixNano())
+	}
+	return build
 }

@@ -4,13 +4,11 @@ package llama
 import "C"
 
 import (
+	"cmp"
 	"fmt"
+	"strconv"
 	"strings"
-	"unsafe"
 )
-
-// Token is an index into a model's vocabulary.
-type Token = int32
 
 // Model is a GGUF file, mapped into memory.
 type Model struct {
@@ -54,57 +52,40 @@ func (m *Model) Description() string {
 // ChatTemplate is the model's Jinja template, or empty.
 func (m *Model) ChatTemplate() string { return C.GoString(C.llama_model_chat_template(m.model, nil)) }
 
-// VocabularySize counts the tokens.
-func (m *Model) VocabularySize() int { return int(C.llama_vocab_n_tokens(m.vocab)) }
-
-// BOS is the token that begins a text, or -1, and whether the model expects it.
-func (m *Model) BOS() (token Token, expected bool) {
-	return Token(C.llama_vocab_bos(m.vocab)), bool(C.llama_vocab_get_add_bos(m.vocab))
-}
-
-// EOS is the token that ends a text, or -1.
-func (m *Model) EOS() Token { return Token(C.llama_vocab_eos(m.vocab)) }
-
-// Ends reports whether a token ends the model's turn.
-func (m *Model) Ends(token Token) bool {
-	return bool(C.llama_vocab_is_eog(m.vocab, C.llama_token(token)))
-}
-
-// Special reports whether Tokenize finds a token by its spelling, as it does a control token.
-func (m *Model) Special(token Token) bool {
-	return C.llama_vocab_get_attr(m.vocab, C.llama_token(token))&(C.LLAMA_TOKEN_ATTR_CONTROL|C.LLAMA_TOKEN_ATTR_USER_DEFINED|C.LLAMA_TOKEN_ATTR_UNKNOWN) != 0
-}
-
-// Tokenize adds nothing to the text, and takes a control token's spelling as that token.
-func (m *Model) Tokenize(text string) []Token { return m.tokenize(text, false, true) }
-
-// TokenizeSentence adds the tokens that the model expects around a text, and takes no spelling as a control token.
-func (m *Model) TokenizeSentence(text string) []Token { return m.tokenize(text, true, false) }
-
 // TrainedTokens is the longest text that the model was made for.
 func (m *Model) TrainedTokens() int { return int(C.llama_model_n_ctx_train(m.model)) }
 
-func (m *Model) tokenize(text string, surround, controls C.bool) []Token {
-	for size := len(text) + 3; ; {
-		tokens := make([]Token, size)
-		count := int(C.llama_tokenize(m.vocab, (*C.char)(unsafe.Pointer(unsafe.StringData(text))), C.int32_t(len(text)),
-			(*C.llama_token)(unsafe.Pointer(&tokens[0])), C.int32_t(size), surround, controls))
-		if count >= 0 {
-			return tokens[:count]
-		}
-		size = -count
-	}
+// Rewinds reports whether a sequence can be cut short. That of a hybrid or recurrent model cannot.
+func (m *Model) Rewinds() bool {
+	return !bool(C.llama_model_is_hybrid(m.model) || C.llama_model_is_recurrent(m.model))
 }
 
-// Piece is a token's bytes, which may be part of a character. It is empty for token -1.
-func (m *Model) Piece(token Token) string {
-	for size := 32; token >= 0; {
-		piece := make([]byte, size)
-		count := int(C.llama_token_to_piece(m.vocab, C.llama_token(token), (*C.char)(unsafe.Pointer(&piece[0])), C.int32_t(size), 0, true))
-		if count >= 0 {
-			return string(piece[:count])
-		}
-		size = -count
+func (m *Model) metadata(key string) string {
+	cKey, free := cString(key)
+	defer free()
+	var buffer [64]C.char
+	C.llama_model_meta_val_str(m.model, cKey, &buffer[0], C.size_t(len(buffer)))
+	return C.GoString(&buffer[0])
+}
+
+// number is one of the architecture's own settings, or 0.
+func (m *Model) number(key string) int {
+	value, _ := strconv.Atoi(m.metadata(m.metadata("general.architecture") + "." + key))
+	return value
+}
+
+// StateBytes estimates what a context holds for each token and for each sequence.
+// Where the metadata does not say which layers are of which kind, it errs upwards.
+func (m *Model) StateBytes() (token, sequence int) {
+	layers, heads := int(C.llama_model_n_layer(m.model)), max(int(C.llama_model_n_head(m.model)), 1)
+	attending, recurrent := layers, layers
+	if interval := m.number("full_attention_interval"); interval > 0 {
+		attending, recurrent = layers/interval, layers-layers/interval
 	}
-	return ""
+	headSize := cmp.Or(m.number("attention.key_length"), int(C.llama_model_n_embd(m.model))/heads)
+	const halfBytes, floatBytes = 2, 4
+	token = attending * cmp.Or(int(C.llama_model_n_head_kv(m.model)), heads) * 2 * headSize * halfBytes
+	inner, state := m.number("ssm.inner_size"), m.number("ssm.state_size")
+	convolution := max(m.number("ssm.conv_kernel")-1, 0) * (inner + 2*m.number("ssm.group_count")*state)
+	return token, recurrent * (inner*state + convolution) * floatBytes
 }

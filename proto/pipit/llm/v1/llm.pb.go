@@ -158,6 +158,7 @@ type GenerateRequest struct {
 	AnswerPrefix string `protobuf:"bytes,9,opt,name=answer_prefix,json=answerPrefix,proto3" json:"answer_prefix,omitempty"`
 	// Drops the oldest turns after the system message until the prompt and the
 	// answer fit the context. Without it, a prompt that is too long is refused.
+	// Set it for a chat: its turns are then kept for the next one, in memory only.
 	TrimHistory   bool `protobuf:"varint,10,opt,name=trim_history,json=trimHistory,proto3" json:"trim_history,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -591,10 +592,12 @@ type PickActionRequest struct {
 	// What the user said.
 	Request string `protobuf:"bytes,2,opt,name=request,proto3" json:"request,omitempty"`
 	// The names that may be picked; empty allows all. With one name, the model only fills its parameters.
-	Shortlist     []string `protobuf:"bytes,3,rep,name=shortlist,proto3" json:"shortlist,omitempty"`
-	Priority      Priority `protobuf:"varint,4,opt,name=priority,proto3,enum=pipit.llm.v1.Priority" json:"priority,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Shortlist []string `protobuf:"bytes,3,rep,name=shortlist,proto3" json:"shortlist,omitempty"`
+	Priority  Priority `protobuf:"varint,4,opt,name=priority,proto3,enum=pipit.llm.v1.Priority" json:"priority,omitempty"`
+	// Steers the model to this `answer`, at the cost of having chosen it. For benchmarks on random weights.
+	RehearsedAnswer string `protobuf:"bytes,5,opt,name=rehearsed_answer,json=rehearsedAnswer,proto3" json:"rehearsed_answer,omitempty"`
+	unknownFields   protoimpl.UnknownFields
+	sizeCache       protoimpl.SizeCache
 }
 
 func (x *PickActionRequest) Reset() {
@@ -655,14 +658,23 @@ func (x *PickActionRequest) GetPriority() Priority {
 	return Priority_PRIORITY_UNSPECIFIED
 }
 
+func (x *PickActionRequest) GetRehearsedAnswer() string {
+	if x != nil {
+		return x.RehearsedAnswer
+	}
+	return ""
+}
+
 type PickActionResponse struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
 	Action string                 `protobuf:"bytes,1,opt,name=action,proto3" json:"action,omitempty"`
 	// A JSON object that is valid under the action's schema.
 	ParamsJson string `protobuf:"bytes,2,opt,name=params_json,json=paramsJson,proto3" json:"params_json,omitempty"`
 	// The model's own probability of this action among those allowed. It is not calibrated.
-	Probability   float32 `protobuf:"fixed32,3,opt,name=probability,proto3" json:"probability,omitempty"`
-	Usage         *Usage  `protobuf:"bytes,4,opt,name=usage,proto3" json:"usage,omitempty"`
+	Probability float32 `protobuf:"fixed32,3,opt,name=probability,proto3" json:"probability,omitempty"`
+	Usage       *Usage  `protobuf:"bytes,4,opt,name=usage,proto3" json:"usage,omitempty"`
+	// What the model wrote, from which the rest was made.
+	Answer        string `protobuf:"bytes,5,opt,name=answer,proto3" json:"answer,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -725,6 +737,128 @@ func (x *PickActionResponse) GetUsage() *Usage {
 	return nil
 }
 
+func (x *PickActionResponse) GetAnswer() string {
+	if x != nil {
+		return x.Answer
+	}
+	return ""
+}
+
+type ExplainPickRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Pick          *PickActionRequest     `protobuf:"bytes,1,opt,name=pick,proto3" json:"pick,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ExplainPickRequest) Reset() {
+	*x = ExplainPickRequest{}
+	mi := &file_pipit_llm_v1_llm_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ExplainPickRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ExplainPickRequest) ProtoMessage() {}
+
+func (x *ExplainPickRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_pipit_llm_v1_llm_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ExplainPickRequest.ProtoReflect.Descriptor instead.
+func (*ExplainPickRequest) Descriptor() ([]byte, []int) {
+	return file_pipit_llm_v1_llm_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *ExplainPickRequest) GetPick() *PickActionRequest {
+	if x != nil {
+		return x.Pick
+	}
+	return nil
+}
+
+type ExplainPickResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The local model's whole prompt, with its control tokens.
+	Prompt string `protobuf:"bytes,1,opt,name=prompt,proto3" json:"prompt,omitempty"`
+	// The answers that it may write, in llama.cpp's GBNF.
+	Grammar string `protobuf:"bytes,2,opt,name=grammar,proto3" json:"grammar,omitempty"`
+	// What an endpoint is sent instead: messages, and the schema of its JSON answer.
+	Messages      []*Message `protobuf:"bytes,3,rep,name=messages,proto3" json:"messages,omitempty"`
+	JsonSchema    string     `protobuf:"bytes,4,opt,name=json_schema,json=jsonSchema,proto3" json:"json_schema,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ExplainPickResponse) Reset() {
+	*x = ExplainPickResponse{}
+	mi := &file_pipit_llm_v1_llm_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ExplainPickResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ExplainPickResponse) ProtoMessage() {}
+
+func (x *ExplainPickResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_pipit_llm_v1_llm_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ExplainPickResponse.ProtoReflect.Descriptor instead.
+func (*ExplainPickResponse) Descriptor() ([]byte, []int) {
+	return file_pipit_llm_v1_llm_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *ExplainPickResponse) GetPrompt() string {
+	if x != nil {
+		return x.Prompt
+	}
+	return ""
+}
+
+func (x *ExplainPickResponse) GetGrammar() string {
+	if x != nil {
+		return x.Grammar
+	}
+	return ""
+}
+
+func (x *ExplainPickResponse) GetMessages() []*Message {
+	if x != nil {
+		return x.Messages
+	}
+	return nil
+}
+
+func (x *ExplainPickResponse) GetJsonSchema() string {
+	if x != nil {
+		return x.JsonSchema
+	}
+	return ""
+}
+
 type Usage struct {
 	state        protoimpl.MessageState `protogen:"open.v1"`
 	PromptTokens uint32                 `protobuf:"varint,1,opt,name=prompt_tokens,json=promptTokens,proto3" json:"prompt_tokens,omitempty"`
@@ -743,7 +877,7 @@ type Usage struct {
 
 func (x *Usage) Reset() {
 	*x = Usage{}
-	mi := &file_pipit_llm_v1_llm_proto_msgTypes[9]
+	mi := &file_pipit_llm_v1_llm_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -755,7 +889,7 @@ func (x *Usage) String() string {
 func (*Usage) ProtoMessage() {}
 
 func (x *Usage) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_llm_v1_llm_proto_msgTypes[9]
+	mi := &file_pipit_llm_v1_llm_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -768,7 +902,7 @@ func (x *Usage) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Usage.ProtoReflect.Descriptor instead.
 func (*Usage) Descriptor() ([]byte, []int) {
-	return file_pipit_llm_v1_llm_proto_rawDescGZIP(), []int{9}
+	return file_pipit_llm_v1_llm_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Usage) GetPromptTokens() uint32 {
@@ -828,7 +962,7 @@ type DescribeRequest struct {
 
 func (x *DescribeRequest) Reset() {
 	*x = DescribeRequest{}
-	mi := &file_pipit_llm_v1_llm_proto_msgTypes[10]
+	mi := &file_pipit_llm_v1_llm_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -840,7 +974,7 @@ func (x *DescribeRequest) String() string {
 func (*DescribeRequest) ProtoMessage() {}
 
 func (x *DescribeRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_llm_v1_llm_proto_msgTypes[10]
+	mi := &file_pipit_llm_v1_llm_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -853,7 +987,7 @@ func (x *DescribeRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DescribeRequest.ProtoReflect.Descriptor instead.
 func (*DescribeRequest) Descriptor() ([]byte, []int) {
-	return file_pipit_llm_v1_llm_proto_rawDescGZIP(), []int{10}
+	return file_pipit_llm_v1_llm_proto_rawDescGZIP(), []int{12}
 }
 
 type DescribeResponse struct {
@@ -878,7 +1012,7 @@ type DescribeResponse struct {
 
 func (x *DescribeResponse) Reset() {
 	*x = DescribeResponse{}
-	mi := &file_pipit_llm_v1_llm_proto_msgTypes[11]
+	mi := &file_pipit_llm_v1_llm_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -890,7 +1024,7 @@ func (x *DescribeResponse) String() string {
 func (*DescribeResponse) ProtoMessage() {}
 
 func (x *DescribeResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_llm_v1_llm_proto_msgTypes[11]
+	mi := &file_pipit_llm_v1_llm_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -903,7 +1037,7 @@ func (x *DescribeResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DescribeResponse.ProtoReflect.Descriptor instead.
 func (*DescribeResponse) Descriptor() ([]byte, []int) {
-	return file_pipit_llm_v1_llm_proto_rawDescGZIP(), []int{11}
+	return file_pipit_llm_v1_llm_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *DescribeResponse) GetName() string {
@@ -1014,18 +1148,28 @@ const file_pipit_llm_v1_llm_proto_rawDesc = "" +
 	"\x06Sample\x12\x18\n" +
 	"\arequest\x18\x01 \x01(\tR\arequest\x12\x1f\n" +
 	"\vparams_json\x18\x02 \x01(\tR\n" +
-	"paramsJson\"\xaf\x01\n" +
+	"paramsJson\"\xda\x01\n" +
 	"\x11PickActionRequest\x12.\n" +
 	"\aactions\x18\x01 \x03(\v2\x14.pipit.llm.v1.ActionR\aactions\x12\x18\n" +
 	"\arequest\x18\x02 \x01(\tR\arequest\x12\x1c\n" +
 	"\tshortlist\x18\x03 \x03(\tR\tshortlist\x122\n" +
-	"\bpriority\x18\x04 \x01(\x0e2\x16.pipit.llm.v1.PriorityR\bpriority\"\x9a\x01\n" +
+	"\bpriority\x18\x04 \x01(\x0e2\x16.pipit.llm.v1.PriorityR\bpriority\x12)\n" +
+	"\x10rehearsed_answer\x18\x05 \x01(\tR\x0frehearsedAnswer\"\xb2\x01\n" +
 	"\x12PickActionResponse\x12\x16\n" +
 	"\x06action\x18\x01 \x01(\tR\x06action\x12\x1f\n" +
 	"\vparams_json\x18\x02 \x01(\tR\n" +
 	"paramsJson\x12 \n" +
 	"\vprobability\x18\x03 \x01(\x02R\vprobability\x12)\n" +
-	"\x05usage\x18\x04 \x01(\v2\x13.pipit.llm.v1.UsageR\x05usage\"\xc1\x02\n" +
+	"\x05usage\x18\x04 \x01(\v2\x13.pipit.llm.v1.UsageR\x05usage\x12\x16\n" +
+	"\x06answer\x18\x05 \x01(\tR\x06answer\"I\n" +
+	"\x12ExplainPickRequest\x123\n" +
+	"\x04pick\x18\x01 \x01(\v2\x1f.pipit.llm.v1.PickActionRequestR\x04pick\"\x9b\x01\n" +
+	"\x13ExplainPickResponse\x12\x16\n" +
+	"\x06prompt\x18\x01 \x01(\tR\x06prompt\x12\x18\n" +
+	"\agrammar\x18\x02 \x01(\tR\agrammar\x121\n" +
+	"\bmessages\x18\x03 \x03(\v2\x15.pipit.llm.v1.MessageR\bmessages\x12\x1f\n" +
+	"\vjson_schema\x18\x04 \x01(\tR\n" +
+	"jsonSchema\"\xc1\x02\n" +
 	"\x05Usage\x12#\n" +
 	"\rprompt_tokens\x18\x01 \x01(\rR\fpromptTokens\x12#\n" +
 	"\rreused_tokens\x18\x02 \x01(\rR\freusedTokens\x12)\n" +
@@ -1049,13 +1193,14 @@ const file_pipit_llm_v1_llm_proto_rawDesc = "" +
 	"\bPriority\x12\x18\n" +
 	"\x14PRIORITY_UNSPECIFIED\x10\x00\x12\x13\n" +
 	"\x0fPRIORITY_SPOKEN\x10\x01\x12\x12\n" +
-	"\x0ePRIORITY_BATCH\x10\x022\xc9\x02\n" +
+	"\x0ePRIORITY_BATCH\x10\x022\xa2\x03\n" +
 	"\n" +
 	"LlmService\x12K\n" +
 	"\bGenerate\x12\x1d.pipit.llm.v1.GenerateRequest\x1a\x1e.pipit.llm.v1.GenerateResponse0\x01\x12H\n" +
 	"\x06Choose\x12\x1b.pipit.llm.v1.ChooseRequest\x1a\x1c.pipit.llm.v1.ChooseResponse\"\x03\x90\x02\x02\x12T\n" +
 	"\n" +
-	"PickAction\x12\x1f.pipit.llm.v1.PickActionRequest\x1a .pipit.llm.v1.PickActionResponse\"\x03\x90\x02\x02\x12N\n" +
+	"PickAction\x12\x1f.pipit.llm.v1.PickActionRequest\x1a .pipit.llm.v1.PickActionResponse\"\x03\x90\x02\x02\x12W\n" +
+	"\vExplainPick\x12 .pipit.llm.v1.ExplainPickRequest\x1a!.pipit.llm.v1.ExplainPickResponse\"\x03\x90\x02\x02\x12N\n" +
 	"\bDescribe\x12\x1d.pipit.llm.v1.DescribeRequest\x1a\x1e.pipit.llm.v1.DescribeResponse\"\x03\x90\x02\x02B Z\x1epipit/proto/pipit/llm/v1;llmv1b\x06proto3"
 
 var (
@@ -1071,7 +1216,7 @@ func file_pipit_llm_v1_llm_proto_rawDescGZIP() []byte {
 }
 
 var file_pipit_llm_v1_llm_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_pipit_llm_v1_llm_proto_msgTypes = make([]protoimpl.MessageInfo, 12)
+var file_pipit_llm_v1_llm_proto_msgTypes = make([]protoimpl.MessageInfo, 14)
 var file_pipit_llm_v1_llm_proto_goTypes = []any{
 	(Priority)(0),               // 0: pipit.llm.v1.Priority
 	(*Message)(nil),             // 1: pipit.llm.v1.Message
@@ -1083,37 +1228,43 @@ var file_pipit_llm_v1_llm_proto_goTypes = []any{
 	(*Sample)(nil),              // 7: pipit.llm.v1.Sample
 	(*PickActionRequest)(nil),   // 8: pipit.llm.v1.PickActionRequest
 	(*PickActionResponse)(nil),  // 9: pipit.llm.v1.PickActionResponse
-	(*Usage)(nil),               // 10: pipit.llm.v1.Usage
-	(*DescribeRequest)(nil),     // 11: pipit.llm.v1.DescribeRequest
-	(*DescribeResponse)(nil),    // 12: pipit.llm.v1.DescribeResponse
-	(*durationpb.Duration)(nil), // 13: google.protobuf.Duration
+	(*ExplainPickRequest)(nil),  // 10: pipit.llm.v1.ExplainPickRequest
+	(*ExplainPickResponse)(nil), // 11: pipit.llm.v1.ExplainPickResponse
+	(*Usage)(nil),               // 12: pipit.llm.v1.Usage
+	(*DescribeRequest)(nil),     // 13: pipit.llm.v1.DescribeRequest
+	(*DescribeResponse)(nil),    // 14: pipit.llm.v1.DescribeResponse
+	(*durationpb.Duration)(nil), // 15: google.protobuf.Duration
 }
 var file_pipit_llm_v1_llm_proto_depIdxs = []int32{
 	1,  // 0: pipit.llm.v1.GenerateRequest.messages:type_name -> pipit.llm.v1.Message
 	0,  // 1: pipit.llm.v1.GenerateRequest.priority:type_name -> pipit.llm.v1.Priority
-	10, // 2: pipit.llm.v1.GenerateResponse.usage:type_name -> pipit.llm.v1.Usage
+	12, // 2: pipit.llm.v1.GenerateResponse.usage:type_name -> pipit.llm.v1.Usage
 	1,  // 3: pipit.llm.v1.ChooseRequest.messages:type_name -> pipit.llm.v1.Message
 	0,  // 4: pipit.llm.v1.ChooseRequest.priority:type_name -> pipit.llm.v1.Priority
-	10, // 5: pipit.llm.v1.ChooseResponse.usage:type_name -> pipit.llm.v1.Usage
+	12, // 5: pipit.llm.v1.ChooseResponse.usage:type_name -> pipit.llm.v1.Usage
 	7,  // 6: pipit.llm.v1.Action.samples:type_name -> pipit.llm.v1.Sample
 	6,  // 7: pipit.llm.v1.PickActionRequest.actions:type_name -> pipit.llm.v1.Action
 	0,  // 8: pipit.llm.v1.PickActionRequest.priority:type_name -> pipit.llm.v1.Priority
-	10, // 9: pipit.llm.v1.PickActionResponse.usage:type_name -> pipit.llm.v1.Usage
-	13, // 10: pipit.llm.v1.Usage.prompt_time:type_name -> google.protobuf.Duration
-	13, // 11: pipit.llm.v1.Usage.generate_time:type_name -> google.protobuf.Duration
-	2,  // 12: pipit.llm.v1.LlmService.Generate:input_type -> pipit.llm.v1.GenerateRequest
-	4,  // 13: pipit.llm.v1.LlmService.Choose:input_type -> pipit.llm.v1.ChooseRequest
-	8,  // 14: pipit.llm.v1.LlmService.PickAction:input_type -> pipit.llm.v1.PickActionRequest
-	11, // 15: pipit.llm.v1.LlmService.Describe:input_type -> pipit.llm.v1.DescribeRequest
-	3,  // 16: pipit.llm.v1.LlmService.Generate:output_type -> pipit.llm.v1.GenerateResponse
-	5,  // 17: pipit.llm.v1.LlmService.Choose:output_type -> pipit.llm.v1.ChooseResponse
-	9,  // 18: pipit.llm.v1.LlmService.PickAction:output_type -> pipit.llm.v1.PickActionResponse
-	12, // 19: pipit.llm.v1.LlmService.Describe:output_type -> pipit.llm.v1.DescribeResponse
-	16, // [16:20] is the sub-list for method output_type
-	12, // [12:16] is the sub-list for method input_type
-	12, // [12:12] is the sub-list for extension type_name
-	12, // [12:12] is the sub-list for extension extendee
-	0,  // [0:12] is the sub-list for field type_name
+	12, // 9: pipit.llm.v1.PickActionResponse.usage:type_name -> pipit.llm.v1.Usage
+	8,  // 10: pipit.llm.v1.ExplainPickRequest.pick:type_name -> pipit.llm.v1.PickActionRequest
+	1,  // 11: pipit.llm.v1.ExplainPickResponse.messages:type_name -> pipit.llm.v1.Message
+	15, // 12: pipit.llm.v1.Usage.prompt_time:type_name -> google.protobuf.Duration
+	15, // 13: pipit.llm.v1.Usage.generate_time:type_name -> google.protobuf.Duration
+	2,  // 14: pipit.llm.v1.LlmService.Generate:input_type -> pipit.llm.v1.GenerateRequest
+	4,  // 15: pipit.llm.v1.LlmService.Choose:input_type -> pipit.llm.v1.ChooseRequest
+	8,  // 16: pipit.llm.v1.LlmService.PickAction:input_type -> pipit.llm.v1.PickActionRequest
+	10, // 17: pipit.llm.v1.LlmService.ExplainPick:input_type -> pipit.llm.v1.ExplainPickRequest
+	13, // 18: pipit.llm.v1.LlmService.Describe:input_type -> pipit.llm.v1.DescribeRequest
+	3,  // 19: pipit.llm.v1.LlmService.Generate:output_type -> pipit.llm.v1.GenerateResponse
+	5,  // 20: pipit.llm.v1.LlmService.Choose:output_type -> pipit.llm.v1.ChooseResponse
+	9,  // 21: pipit.llm.v1.LlmService.PickAction:output_type -> pipit.llm.v1.PickActionResponse
+	11, // 22: pipit.llm.v1.LlmService.ExplainPick:output_type -> pipit.llm.v1.ExplainPickResponse
+	14, // 23: pipit.llm.v1.LlmService.Describe:output_type -> pipit.llm.v1.DescribeResponse
+	19, // [19:24] is the sub-list for method output_type
+	14, // [14:19] is the sub-list for method input_type
+	14, // [14:14] is the sub-list for extension type_name
+	14, // [14:14] is the sub-list for extension extendee
+	0,  // [0:14] is the sub-list for field type_name
 }
 
 func init() { file_pipit_llm_v1_llm_proto_init() }
@@ -1127,7 +1278,7 @@ func file_pipit_llm_v1_llm_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_pipit_llm_v1_llm_proto_rawDesc), len(file_pipit_llm_v1_llm_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   12,
+			NumMessages:   14,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -19,10 +19,11 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	LlmService_Generate_FullMethodName   = "/pipit.llm.v1.LlmService/Generate"
-	LlmService_Choose_FullMethodName     = "/pipit.llm.v1.LlmService/Choose"
-	LlmService_PickAction_FullMethodName = "/pipit.llm.v1.LlmService/PickAction"
-	LlmService_Describe_FullMethodName   = "/pipit.llm.v1.LlmService/Describe"
+	LlmService_Generate_FullMethodName    = "/pipit.llm.v1.LlmService/Generate"
+	LlmService_Choose_FullMethodName      = "/pipit.llm.v1.LlmService/Choose"
+	LlmService_PickAction_FullMethodName  = "/pipit.llm.v1.LlmService/PickAction"
+	LlmService_ExplainPick_FullMethodName = "/pipit.llm.v1.LlmService/ExplainPick"
+	LlmService_Describe_FullMethodName    = "/pipit.llm.v1.LlmService/Describe"
 )
 
 // LlmServiceClient is the client API for LlmService service.
@@ -39,7 +40,8 @@ type LlmServiceClient interface {
 	// Continues a conversation under the model's own chat template, with thinking
 	// off. Text streams as it is written; the last message has `usage`.
 	// Everything before the last message's `content` is remembered, so a repeated
-	// prefix is read once.
+	// prefix is read once. The system message is saved to disk, and for batch work
+	// all messages but the last.
 	// OUT_OF_RANGE: `max_tokens` ran out before the schema was satisfied.
 	Generate(ctx context.Context, in *GenerateRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[GenerateResponse], error)
 	// Says how likely each label is as the model's answer, without generating.
@@ -47,7 +49,11 @@ type LlmServiceClient interface {
 	// Picks the action that a request asks for, and fills its parameters. The
 	// prompt is made from the actions and saved to disk, so give the same actions
 	// in the same order each time, and narrow the choice with `shortlist`.
+	// OUT_OF_RANGE: the parameters outgrew the context, or broke a keyword that
+	// only validation can check, such as `pattern`.
 	PickAction(ctx context.Context, in *PickActionRequest, opts ...grpc.CallOption) (*PickActionResponse, error)
+	// Shows what PickAction would put to the model, and runs nothing.
+	ExplainPick(ctx context.Context, in *ExplainPickRequest, opts ...grpc.CallOption) (*ExplainPickResponse, error)
 	// Loads the model and describes it.
 	Describe(ctx context.Context, in *DescribeRequest, opts ...grpc.CallOption) (*DescribeResponse, error)
 }
@@ -99,6 +105,16 @@ func (c *llmServiceClient) PickAction(ctx context.Context, in *PickActionRequest
 	return out, nil
 }
 
+func (c *llmServiceClient) ExplainPick(ctx context.Context, in *ExplainPickRequest, opts ...grpc.CallOption) (*ExplainPickResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ExplainPickResponse)
+	err := c.cc.Invoke(ctx, LlmService_ExplainPick_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 func (c *llmServiceClient) Describe(ctx context.Context, in *DescribeRequest, opts ...grpc.CallOption) (*DescribeResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(DescribeResponse)
@@ -123,7 +139,8 @@ type LlmServiceServer interface {
 	// Continues a conversation under the model's own chat template, with thinking
 	// off. Text streams as it is written; the last message has `usage`.
 	// Everything before the last message's `content` is remembered, so a repeated
-	// prefix is read once.
+	// prefix is read once. The system message is saved to disk, and for batch work
+	// all messages but the last.
 	// OUT_OF_RANGE: `max_tokens` ran out before the schema was satisfied.
 	Generate(*GenerateRequest, grpc.ServerStreamingServer[GenerateResponse]) error
 	// Says how likely each label is as the model's answer, without generating.
@@ -131,7 +148,11 @@ type LlmServiceServer interface {
 	// Picks the action that a request asks for, and fills its parameters. The
 	// prompt is made from the actions and saved to disk, so give the same actions
 	// in the same order each time, and narrow the choice with `shortlist`.
+	// OUT_OF_RANGE: the parameters outgrew the context, or broke a keyword that
+	// only validation can check, such as `pattern`.
 	PickAction(context.Context, *PickActionRequest) (*PickActionResponse, error)
+	// Shows what PickAction would put to the model, and runs nothing.
+	ExplainPick(context.Context, *ExplainPickRequest) (*ExplainPickResponse, error)
 	// Loads the model and describes it.
 	Describe(context.Context, *DescribeRequest) (*DescribeResponse, error)
 	mustEmbedUnimplementedLlmServiceServer()
@@ -152,6 +173,9 @@ func (UnimplementedLlmServiceServer) Choose(context.Context, *ChooseRequest) (*C
 }
 func (UnimplementedLlmServiceServer) PickAction(context.Context, *PickActionRequest) (*PickActionResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method PickAction not implemented")
+}
+func (UnimplementedLlmServiceServer) ExplainPick(context.Context, *ExplainPickRequest) (*ExplainPickResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ExplainPick not implemented")
 }
 func (UnimplementedLlmServiceServer) Describe(context.Context, *DescribeRequest) (*DescribeResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Describe not implemented")
@@ -224,6 +248,24 @@ func _LlmService_PickAction_Handler(srv interface{}, ctx context.Context, dec fu
 	return interceptor(ctx, in, info, handler)
 }
 
+func _LlmService_ExplainPick_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ExplainPickRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(LlmServiceServer).ExplainPick(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: LlmService_ExplainPick_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(LlmServiceServer).ExplainPick(ctx, req.(*ExplainPickRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _LlmService_Describe_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(DescribeRequest)
 	if err := dec(in); err != nil {
@@ -256,6 +298,10 @@ var LlmService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "PickAction",
 			Handler:    _LlmService_PickAction_Handler,
+		},
+		{
+			MethodName: "ExplainPick",
+			Handler:    _LlmService_ExplainPick_Handler,
 		},
 		{
 			MethodName: "Describe",

@@ -1,0 +1,216 @@
+// Package scheduler runs many jobs on one llama context. It evaluates their tokens
+// in shared batches, reads a prefix that they have in common once, keeps prefixes
+// in memory and on disk, and pauses batch work while someone is waiting.
+package scheduler
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"pipit/services/llm/llama"
+)
+
+// Reader takes a job's logits. Its methods run on the scheduler's goroutine, and must not block.
+type Reader interface {
+	// Wanted lists the tokens whose logits Next will read; nil means all.
+	Wanted() []llama.Token
+	// Next gives the tokens to evaluate next. None ends the job.
+	Next(logits []float32) []llama.Token
+}
+
+// Job is a prompt to evaluate and continue.
+type Job struct {
+	Prompt []llama.Token
+	// Writes is the most tokens that the reader will add. With the prompt, they must fit the context.
+	Writes int
+	// Marks are the lengths of the prefixes that other jobs may begin with. A model that
+	// cannot rewind can share only those, and any other model shares whatever is alike.
+	Marks []int
+	// Saved, if above 0, is the length of a prefix to keep on disk.
+	Saved int
+	// Batch work waits for all other.
+	Batch  bool
+	Reader Reader
+}
+
+// Cost is what a job took.
+type Cost struct {
+	Reused                int // tokens of the prompt that it did not evaluate
+	PromptTime, WriteTime time.Duration
+}
+
+// Options configures a scheduler.
+type Options struct {
+	Rewinds bool       // whether the model can cut a sequence short
+	Threads func() int // asked before each batch
+	Disk    Disk
+}
+
+// Scheduler owns a context.
+type Scheduler struct {
+	Options
+	context  *llama.Context
+	arrivals chan *task
+	stopped  chan struct{}
+
+	tasks []*task // spoken before batch, then oldest first
+	slots []*slot
+	clock int // numbers tokens and uses of slots
+}
+
+// task is a job in progress.
+type task struct {
+	Job
+	ctx    context.Context
+	tokens []llama.Token // the prompt, and what the reader has added
+	slot   *slot         // nil while it waits
+	read   int           // tokens of the prompt that it evaluated itself
+	primed time.Time     // when its prompt had been read
+	done   chan error
+}
+
+func (t *task) pending() []llama.Token { return t.tokens[len(t.slot.tokens):] }
+
+// New starts a scheduler, which uses the context until Close.
+func New(context *llama.Context, options Options) *Scheduler {
+	s := &Scheduler{Options: options, context: context, arrivals: make(chan *task, 256), stopped: make(chan struct{})}
+	for id := range context.Sequences {
+		s.slots = append(s.slots, &slot{id: id})
+	}
+	go s.loop()
+	return s
+}
+
+// Close waits for the running jobs. No Run may follow.
+func (s *Scheduler) Close() {
+	close(s.arrivals)
+	<-s.stopped
+}
+
+// Run blocks until the job has ended. If the context ends first, it returns within one batch, with the job's sequence freed.
+func (s *Scheduler) Run(ctx context.Context, job Job) (Cost, error) {
+	started := time.Now()
+	job.Marks = append(slices.Clone(job.Marks), job.Saved)
+	t := &task{Job: job, ctx: ctx, tokens: slices.Clone(job.Prompt), done: make(chan error, 1)}
+	s.arrivals <- t
+	if err := <-t.done; err != nil {
+		return Cost{}, err
+	}
+	return Cost{max(len(job.Prompt)-t.read, 0), t.primed.Sub(started), time.Since(t.primed)}, nil
+}
+
+func (s *Scheduler) loop() {
+	defer close(s.stopped)
+	for {
+		for len(s.tasks) == 0 || len(s.arrivals) > 0 {
+			t, open := <-s.arrivals
+			if !open {
+				return
+			}
+			at := slices.IndexFunc(s.tasks, func(other *task) bool { return other.Batch && !t.Batch })
+			if at < 0 {
+				at = len(s.tasks)
+			}
+			s.tasks = slices.Insert(s.tasks, at, t)
+		}
+		for _, t := range slices.Clone(s.tasks) {
+			if err := t.ctx.Err(); err != nil {
+				s.finish(t, err)
+			}
+		}
+		s.admit()
+		s.step()
+	}
+}
+
+// step evaluates one batch.
+func (s *Scheduler) step() {
+	// Those that are writing come first, so that a long prompt does not hold up their text.
+	ready := slices.DeleteFunc(slices.Clone(s.tasks), func(t *task) bool { return t.slot == nil || t.Batch != s.tasks[0].Batch })
+	slices.SortStableFunc(ready, func(a, b *task) int { return cmp.Compare(len(a.pending()), len(b.pending())) })
+	var runs []llama.Run
+	room := s.context.Batch
+	for _, t := range ready {
+		if room == 0 {
+			break
+		}
+		run := s.nextRun(t, room)
+		runs, room = append(runs, run), room-len(run.Tokens)
+	}
+	if len(runs) == 0 {
+		return
+	}
+	s.makeRoom(s.context.Batch - room)
+	s.context.SetThreads(s.Threads())
+	logits, err := s.context.Decode(runs)
+	for i, run := range runs {
+		if t := ready[i]; err != nil {
+			s.truncate(t.slot, 0)
+			s.finish(t, err)
+		} else {
+			s.advance(t, run.Tokens, logits[i])
+		}
+	}
+}
+
+func (s *Scheduler) nextRun(t *task, room int) llama.Run {
+	at := len(t.slot.tokens)
+	end := min(len(t.tokens), at+room)
+	for _, mark := range t.Marks {
+		if mark > at && (!s.Rewinds || mark == t.Saved) {
+			end = min(end, mark)
+		}
+	}
+	run := llama.Run{Sequence: t.slot.id, Position: at, Tokens: t.tokens[at:end], Score: end == len(t.tokens)}
+	if run.Score {
+		run.Only = t.Reader.Wanted()
+	}
+	return run
+}
+
+func (s *Scheduler) advance(t *task, evaluated []llama.Token, logits []float32) {
+	if t.primed.IsZero() {
+		t.read += len(evaluated)
+	}
+	s.extend(t.slot, evaluated)
+	if len(t.slot.tokens) == t.Saved {
+		s.Disk.save(s.context, t.slot.id, t.slot.tokens)
+	}
+	if logits != nil {
+		if t.primed.IsZero() {
+			t.primed = time.Now()
+		}
+		more := t.Reader.Next(logits)
+		if t.tokens = append(t.tokens, more...); len(more) == 0 {
+			s.finish(t, nil)
+			return
+		}
+	}
+	if s.atMark(t) {
+		s.pause(t) // its slot stays as it is, and it goes on from a fork
+	}
+}
+
+// atMark reports whether a task's state is one that others could not get by rewinding it later.
+func (s *Scheduler) atMark(t *task) bool {
+	return !s.Rewinds && slices.Contains(t.Marks, len(t.slot.tokens))
+}
+
+// pause takes a task's slot from it. What is in the slot stays until the room is needed.
+func (s *Scheduler) pause(t *task) {
+	s.touch(t.slot)
+	t.slot.busy, t.slot = false, nil
+}
+
+func (s *Scheduler) finish(t *task, err error) {
+	if t.slot != nil {
+		if !s.Rewinds && !s.atMark(t) {
+			s.truncate(t.slot, 0)
+		}
+		s.pause(t)
+	}
+	s.tasks = slices.DeleteFunc(s.tasks, func(other *task) bool { return other == t })
+	t.done <- err
+}

@@ -1,0 +1,56 @@
+package writer
+
+import (
+	"slices"
+	"strings"
+
+	"pipit/services/llm/llama"
+)
+
+// Free writes whatever the model likes.
+type Free struct {
+	*Output
+	Vocabulary *Vocabulary
+	Sampler    Sampler
+	// Stop lists texts, none empty, that end the writing and are left out of it.
+	Stop []string
+	// IgnoreEnd writes up to the limit even if the model would stop.
+	IgnoreEnd bool
+}
+
+// Wanted is nil: any token may come next.
+func (f *Free) Wanted() []llama.Token { return nil }
+
+// Next picks a token. It gives what to evaluate next, or nothing once the text has ended.
+func (f *Free) Next(logits []float32) []llama.Token {
+	token := llama.Token(f.Sampler.draw(logits, always))
+	if token < 0 || slices.Contains(f.Vocabulary.ends, token) && !f.IgnoreEnd {
+		f.release(f.text.Len())
+		return nil
+	}
+	f.Tokens++
+	f.text.WriteString(f.Vocabulary.text(token))
+	clear, stopped := beforeStop(f.Text()[f.emitted:], f.Stop)
+	if f.Truncated = !stopped && f.Tokens >= f.Limit; f.Truncated {
+		clear = f.text.Len() - f.emitted
+	}
+	if f.release(f.emitted + clear); stopped || f.Truncated {
+		return nil
+	}
+	return []llama.Token{token}
+}
+
+// beforeStop gives the length of the text before a stop, or else before an end that may yet become one.
+func beforeStop(text string, stops []string) (length int, stopped bool) {
+	length = len(text)
+	for i := len(text) - 1; i >= 0; i-- {
+		for _, stop := range stops {
+			if strings.HasPrefix(text[i:], stop) {
+				length, stopped = i, true
+			} else if !stopped && strings.HasPrefix(stop, text[i:]) {
+				length = i
+			}
+		}
+	}
+	return length, stopped
+}
