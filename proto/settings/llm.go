@@ -25,7 +25,8 @@ type LLM struct {
 	// Endpoint is an OpenAI-compatible server to use whenever it can be reached; empty uses the local model alone.
 	Endpoint      string `toml:"endpoint"`
 	EndpointModel string `toml:"endpoint_model"`
-	EndpointKey   string `toml:"endpoint_key"`
+	// EndpointKeyFile holds the server's key, which is no setting, since settings travel in the service's environment.
+	EndpointKeyFile string `toml:"endpoint_key_file"`
 
 	Active  Model `toml:"-"`
 	Offline bool  `toml:"-"`

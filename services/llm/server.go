@@ -48,7 +48,7 @@ func Register(_ context.Context, service *rpc.Service, settings settings.LLM) (e
 	debug.SetGCPercent(25) // the heap is small and has few pointers, so collecting it often is cheap
 	s := &server{model: settings.Active, events: service.Events}
 	if settings.Endpoint != "" {
-		if s.endpoint, err = remote.New(settings.Endpoint, settings.EndpointModel, settings.EndpointKey, settings.Offline); err != nil {
+		if s.endpoint, err = remote.New(settings); err != nil {
 			return err
 		}
 	}

@@ -3,10 +3,10 @@
 package engine
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
-	"strconv"
 	"sync/atomic"
 
 	"google.golang.org/protobuf/types/known/durationpb"
@@ -65,33 +65,29 @@ func Load(path string, options Options) (*Engine, error) {
 		return nil, err
 	}
 	weights := int(file.Size())
-	room := budget(options.MemoryMB*megabyte, weights)
-	e := &Engine{options: options, repacked: repacks(room, weights)}
+	limit := cmp.Or(options.MemoryMB*megabyte, weights+usualAllowance)
+	e := &Engine{options: options, repacked: repacks(limit, weights)}
 	if e.model, err = llama.LoadModel(path, llama.ModelOptions{Repack: e.repacked}); err != nil {
 		return nil, err
 	}
 	if e.repacked {
 		weights *= 2
 	}
-	if err := e.open(room, weights); err != nil {
+	if err := e.open(limit, weights); err != nil {
 		e.model.Close()
 		return nil, err
 	}
 	e.scheduler = scheduler.New(e.context, scheduler.Options{Rewinds: e.model.Rewinds(), Threads: e.threads, Disk: scheduler.Disk{
 		Folder: options.StateFolder, MostBytes: mostSavedBytes, Report: options.Report,
-		Identity: fmt.Sprintf("%q %d %d %q %+v %t", path, file.Size(), file.ModTime().UnixNano(), llama.Build(), e.context.ContextOptions, e.repacked),
+		Identity: fmt.Sprintf("%q %d %d %q %d %t", path, file.Size(), file.ModTime().UnixNano(), llama.Build(), e.context.Tokens, e.context.Flash),
 	}})
 	return e, nil
 }
 
-func (e *Engine) open(room, weights int) (err error) {
+func (e *Engine) open(limit, weights int) (err error) {
 	needs := footprint{weights: weights, vocabulary: e.model.VocabularySize()}
 	needs.perToken, needs.perSequence = e.model.StateBytes()
-	sizes := needs.fit(room, min(e.options.ContextTokens, e.model.TrainedTokens()))
-	sizes.Flash = os.Getenv("FA") != ""
-	if n, _ := strconv.Atoi(os.Getenv("UB")); n > 0 {
-		sizes.Batch = n
-	}
+	sizes := needs.fit(limit, min(e.options.ContextTokens, e.model.TrainedTokens()))
 	opened := make(chan error)
 	go func() {
 		var err error

@@ -21,17 +21,11 @@ const (
 	leastContext           = 512
 )
 
-// budget is what to plan for under a limit in bytes, or under none. An eighth is held
-// back, since the launcher stops a service that passes its limit.
-func budget(limit, weights int) int {
-	if limit == 0 {
-		limit = weights + usualAllowance
-	}
-	return limit - limit/8
-}
+// comfortable is how much of a limit may go on speed. The rest is held back, since the launcher stops a service that passes it.
+func comfortable(limit int) int { return limit - limit/8 }
 
 // repacks reports whether there is room for a second copy of the weights, in the CPU's fastest layout.
-func repacks(budget, weights int) bool { return 2*weights+usualAllowance <= budget }
+func repacks(limit, weights int) bool { return 2*weights+usualAllowance <= comfortable(limit) }
 
 // footprint is what a model needs, in bytes.
 type footprint struct {
@@ -45,21 +39,18 @@ func (f footprint) total(c llama.ContextOptions) int {
 		c.Tokens*f.perToken + c.Sequences*(f.perSequence+logits) + c.Batch*(batchBytes+c.Tokens*attentionBytes)
 }
 
-// fit gives up sequences first, then batch size, then context. If even the least does not fit, it gives the least.
-func (f footprint) fit(budget, contextTokens int) llama.ContextOptions {
+// fit gives up speed to stay comfortable, and context only to stay under the limit. If even the least does not fit, it gives the least.
+func (f footprint) fit(limit, contextTokens int) llama.ContextOptions {
 	c := llama.ContextOptions{Tokens: contextTokens, Batch: usualBatch, Sequences: mostSequences}
-	for f.total(c) > budget {
-		switch {
-		// Where sequences hold no state of their own, they are too cheap to give up.
-		case c.Sequences > leastSequences && f.perSequence > 0:
-			c.Sequences--
-		case c.Batch > leastBatch:
-			c.Batch = leastBatch
-		case c.Tokens > leastContext:
-			c.Tokens = max(c.Tokens-256, leastContext)
-		default:
-			return c
-		}
+	if f.total(c) > comfortable(limit) {
+		c.Batch = leastBatch
+	}
+	// Where sequences hold no state of their own, they are too cheap to give up.
+	for f.total(c) > comfortable(limit) && c.Sequences > leastSequences && f.perSequence > 0 {
+		c.Sequences--
+	}
+	for f.total(c) > limit && c.Tokens > leastContext {
+		c.Tokens = max(c.Tokens-256, leastContext)
 	}
 	return c
 }

@@ -13,6 +13,7 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"os"
 	"strings"
 	"sync/atomic"
 	"syscall"
@@ -22,6 +23,7 @@ import (
 	"google.golang.org/protobuf/types/known/durationpb"
 
 	llmv1 "pipit/proto/pipit/llm/v1"
+	"pipit/proto/settings"
 	"pipit/services/llm/engine"
 )
 
@@ -45,16 +47,23 @@ type Endpoint struct {
 	failedAt        atomic.Pointer[time.Time]
 }
 
-// New takes the server's address, with or without /v1. If offline, it connects only within this device and its own network.
-func New(address, model, key string, offline bool) (*Endpoint, error) {
-	base, err := url.Parse(address)
+// New takes the server's address with or without /v1. When pipit is offline, it connects only within this device and its own network.
+func New(settings settings.LLM) (*Endpoint, error) {
+	var key []byte
+	if settings.EndpointKeyFile != "" {
+		var err error
+		if key, err = os.ReadFile(settings.EndpointKeyFile); err != nil {
+			return nil, fmt.Errorf("llm.endpoint_key_file, which must be a full path, cannot be read: %w", err)
+		}
+	}
+	base, err := url.Parse(settings.Endpoint)
 	if err != nil || base.Scheme != "http" && base.Scheme != "https" || base.Host == "" {
 		return nil, errors.New(`llm.endpoint is not an address: write it like "http://192.168.1.20:8080"`)
 	}
 	base.Path = strings.TrimSuffix(strings.TrimRight(base.Path, "/"), "/chat/completions")
 	base.Path = cmp.Or(base.Path, "/v1") + "/chat/completions"
 	dialer := &net.Dialer{Timeout: connectTime}
-	if offline {
+	if settings.Offline {
 		dialer.Control = refuseInternet
 	}
 	// No proxy and no redirect: requests go to the machine that the user named, and to no other.
@@ -62,7 +71,7 @@ func New(address, model, key string, offline bool) (*Endpoint, error) {
 		Transport:     &http.Transport{DialContext: dialer.DialContext, TLSHandshakeTimeout: 2 * connectTime, IdleConnTimeout: connectTime},
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}
-	return &Endpoint{url: base.String(), model: model, key: key, client: client}, nil
+	return &Endpoint{url: base.String(), model: settings.EndpointModel, key: strings.TrimSpace(string(key)), client: client}, nil
 }
 
 func refuseInternet(_, address string, _ syscall.RawConn) error {
@@ -169,5 +178,5 @@ func (e *Endpoint) refusal(response *http.Response) error {
 	if response.StatusCode == http.StatusBadRequest {
 		return fmt.Errorf("%w: the endpoint says: %s", engine.ErrBadRequest, reason)
 	}
-	return fmt.Errorf("the endpoint refuses (%s): check endpoint, endpoint_model and endpoint_key under [llm] in config.toml", reason)
+	return fmt.Errorf("the endpoint refuses (%s): check endpoint, endpoint_model and endpoint_key_file under [llm] in config.toml", reason)
 }

@@ -50,12 +50,17 @@ func RandomQwen(llamaSource string, shape Qwen) (llama.GGUF, error) {
 		const unused = 5
 		tokens, types = append(tokens, fmt.Sprintf("[PAD%d]", id)), append(types, unused)
 	}
+	model := shape.weights(qwenVocabulary)
+	model.Base = vocabulary
+	model.Metadata["tokenizer.chat_template"] = string(template)
+	model.Metadata["tokenizer.ggml.tokens"], model.Metadata["tokenizer.ggml.token_type"] = tokens, types
+	return model, nil
+}
+
+func (shape Qwen) weights(vocabulary int64) llama.GGUF {
 	inner := shape.StateSize * shape.StateHeads
 	metadata := map[string]any{
 		"general.architecture":                    "qwen35",
-		"tokenizer.chat_template":                 string(template),
-		"tokenizer.ggml.tokens":                   tokens,
-		"tokenizer.ggml.token_type":               types,
 		"qwen35.attention.layer_norm_rms_epsilon": float32(1e-6),
 		"qwen35.rope.freq_base":                   float32(1e7),
 		"qwen35.rope.dimension_sections":          []int32{11, 11, 10, 0},
@@ -69,12 +74,12 @@ func RandomQwen(llamaSource string, shape Qwen) (llama.GGUF, error) {
 	} {
 		metadata["qwen35."+key] = uint32(value)
 	}
-	return llama.GGUF{Base: vocabulary, Metadata: metadata, Tensors: qwenTensors(shape, inner)}, nil
+	return llama.GGUF{Metadata: metadata, Tensors: qwenTensors(shape, inner, vocabulary)}
 }
 
-func qwenTensors(s Qwen, inner int64) []llama.Tensor {
+func qwenTensors(s Qwen, inner, vocabulary int64) []llama.Tensor {
 	random := rand.New(rand.NewPCG(35, 0))
-	tensors := []llama.Tensor{matrix(random, "token_embd.weight", s.Width, qwenVocabulary), constant("output_norm.weight", 1, s.Width)}
+	tensors := []llama.Tensor{matrix(random, "token_embd.weight", s.Width, vocabulary), constant("output_norm.weight", 1, s.Width)}
 	for layer := range s.Layers {
 		name := func(part string) string { return fmt.Sprintf("blk.%d.%s", layer, part) }
 		weight := func(part string, in, out int64) llama.Tensor { return matrix(random, name(part+".weight"), in, out) }
@@ -95,14 +100,23 @@ func qwenTensors(s Qwen, inner int64) []llama.Tensor {
 	return tensors
 }
 
-// matrix is scaled so that activations keep their size.
+// matrix is scaled so that activations keep their size. A small layer has full precision, so that tests can compare logits closely.
 func matrix(random *rand.Rand, name string, in, out int64) llama.Tensor {
 	scale := float32(math.Sqrt(12 / float64(in)))
-	return llama.Tensor{Name: name, Type: llama.BF16, Shape: []int64{in, out}, Write: func(w io.Writer) error {
-		row := make([]byte, 2*in)
+	kind := llama.BF16
+	if in*out <= 1<<16 && name != "token_embd.weight" {
+		kind = llama.F32
+	}
+	return llama.Tensor{Name: name, Type: kind, Shape: []int64{in, out}, Write: func(w io.Writer) error {
+		var row []byte
 		for range out {
-			for i := range in {
-				binary.LittleEndian.PutUint16(row[2*i:], uint16(math.Float32bits((random.Float32()-0.5)*scale)>>16))
+			row = row[:0]
+			for range in {
+				if bits := math.Float32bits((random.Float32() - 0.5) * scale); kind == llama.F32 {
+					row = binary.LittleEndian.AppendUint32(row, bits)
+				} else {
+					row = binary.LittleEndian.AppendUint16(row, uint16(bits>>16))
+				}
 			}
 			if _, err := w.Write(row); err != nil {
 				return err

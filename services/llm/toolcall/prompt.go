@@ -3,7 +3,6 @@ package toolcall
 import (
 	"fmt"
 	"math/rand/v2"
-	"os"
 	"slices"
 	"strings"
 )
@@ -18,8 +17,6 @@ func (f *Form) mixed(count int) []sample {
 	return samples
 }
 
-var X = os.Getenv("X")
-
 // Prompt gives the user's turn, and the beginning of the model's own, in which it has answered that many samples.
 func (f *Form) Prompt(samples int) (instruction, answered string) {
 	var list, shots strings.Builder
@@ -29,9 +26,7 @@ func (f *Form) Prompt(samples int) (instruction, answered string) {
 		for _, p := range a.params {
 			list.WriteString(separator + " " + p.name)
 		}
-		if !strings.Contains(X, "d") {
-			fmt.Fprintf(&list, " (%s)", a.description)
-		}
+		fmt.Fprintf(&list, " (%s)", a.description)
 	}
 	for _, s := range f.mixed(samples) {
 		shots.WriteString(Ask(s.request) + s.action.spoken())
@@ -46,14 +41,4 @@ func (f *Form) Prompt(samples int) (instruction, answered string) {
 }
 
 // Ask is what follows the prompt for a request.
-func Ask(request string) string {
-	switch {
-	case strings.Contains(X, "a"):
-		return "Request: " + shown(request) + "\nAction:"
-	case strings.Contains(X, "q"):
-		return "\"" + shown(request) + "\" ->"
-	case strings.Contains(X, "e"):
-		return shown(request) + " =>"
-	}
-	return shown(request) + " ->"
-}
+func Ask(request string) string { return shown(request) + " ->" }
