@@ -1,62 +1,125 @@
-// Package clock is the plugin that tells the time and sets timers.
+// Package clock is the plugin that tells the time, and sets timers, alarms and reminders.
 package clock
 
 import (
-	"context"
 	_ "embed"
 	"time"
-
-	"google.golang.org/protobuf/types/known/durationpb"
 
 	"pipit/plugins/sdk"
 	schedulev1 "pipit/proto/pipit/schedule/v1"
 	"pipit/proto/rpc"
 	"pipit/services/platform/spoken"
-	"pipit/services/platform/wallclock"
+	"pipit/services/platform/when"
 )
 
-//go:embed en.toml
-var words []byte
+var (
+	//go:embed en.toml
+	words []byte
+	//go:embed en.requests.toml
+	requests []byte
+)
 
 // New makes the plugin.
 func New() *sdk.Plugin {
-	return &sdk.Plugin{Name: "clock", Uses: []string{rpc.Schedule}, Words: words, Tools: []sdk.Tool{
-		sdk.Define(sdk.Action{Name: "get_time", Effect: sdk.Read}, getTime),
+	return &sdk.Plugin{Name: "clock", Uses: []string{rpc.Schedule, rpc.TTS}, Words: words, Requests: requests, Tools: []sdk.Tool{
+		sdk.DefineResolved(sdk.Action{Name: "get_time", Effect: sdk.Read}, resolveTime, getTime),
 		sdk.Define(sdk.Action{Name: "set_timer", Effect: sdk.Local}, setTimer),
+		sdk.Define(sdk.Action{Name: "get_timer", Effect: sdk.Read}, getTimer),
+		sdk.DefineResolved(sdk.Action{Name: "update_timer", Effect: sdk.Local}, resolveUpdate, updateTimer),
+		sdk.DefineResolved(sdk.Action{Name: "cancel_timer", Effect: sdk.Local}, resolveCancelTimer, cancel),
+		sdk.DefineResolved(sdk.Action{Name: "set_alarm", Effect: sdk.Local}, resolveAlarm, add),
+		sdk.Define(sdk.Action{Name: "list_alarms", Effect: sdk.Read}, listAlarms),
+		sdk.DefineResolved(sdk.Action{Name: "cancel_alarm", Effect: sdk.Local}, resolveCancelAlarm, cancel),
+		sdk.DefineResolved(sdk.Action{Name: "set_reminder", Effect: sdk.Local}, resolveReminder, add),
+		sdk.Define(sdk.Action{Name: "list_reminders", Effect: sdk.Read}, listReminders),
+		sdk.DefineResolved(sdk.Action{Name: "cancel_reminder", Effect: sdk.Local}, resolveCancelReminder, cancel),
 	}}
 }
 
-type timeParams struct {
-	Of string `json:"of,omitempty" choices:"time date"`
+const (
+	timer    = schedulev1.Kind_KIND_TIMER
+	alarm    = schedulev1.Kind_KIND_ALARM
+	reminder = schedulev1.Kind_KIND_REMINDER
+)
+
+func schedule(call *sdk.Call) schedulev1.ScheduleServiceClient {
+	return schedulev1.NewScheduleServiceClient(call.Dial(rpc.Schedule))
 }
 
-func getTime(_ context.Context, call *sdk.Call, params timeParams) (sdk.Outcome, error) {
-	now := wallclock.Now()
-	reply := call.Say("time", now.Format("3:04 PM"))
-	if params.Of == "date" {
-		reply = call.Say("date", now.Format("Monday, January 2, 2006"))
+type entry = schedulev1.Entry
+
+// name tells an entry from the others: "the pasta timer", "the alarm for 7:00 AM every weekday".
+func name(e *entry, now time.Time) string {
+	switch {
+	case e.Kind == timer && e.Label != "":
+		return "the " + e.Label + " timer"
+	case e.Kind == timer:
+		return "the " + spoken.Length(e.Length.AsDuration()) + " timer"
+	case e.Kind == reminder:
+		return `the reminder "` + e.Label + `" for ` + timing(e, now)
+	case e.Label != "":
+		return "the " + e.Label + " alarm for " + timing(e, now)
 	}
-	return sdk.Outcome{Reply: reply, Result: map[string]any{"time": now.Format(time.RFC3339), "zone": now.Location().String()}}, nil
+	return "the alarm for " + timing(e, now)
 }
 
-type timerParams struct {
-	Seconds int    `json:"seconds" slot:"duration"`
-	Label   string `json:"label,omitempty" slot:"name"`
+// timing gives "7:00 AM tomorrow" or "7:00 AM every weekday".
+func timing(e *entry, now time.Time) string {
+	rule := when.RuleFrom(e.Rule)
+	switch rule.Repeat.Unit {
+	case 0:
+		if e.Due != nil {
+			return spoken.Moment(e.Due.AsTime(), now)
+		}
+		return spoken.Moment(rule.First(now.Location()), now)
+	case when.Second:
+		return spoken.Repeat(rule.Repeat)
+	}
+	if !rule.Floating {
+		rule.Start = rule.Start.In(now.Location())
+	}
+	return spoken.Clock(rule.Start) + " " + spoken.Repeat(rule.Repeat)
 }
 
-func setTimer(ctx context.Context, call *sdk.Call, params timerParams) (sdk.Outcome, error) {
-	added, err := schedulev1.NewScheduleServiceClient(call.Dial(rpc.Schedule)).AddTimer(ctx, &schedulev1.AddTimerRequest{
-		Length: &durationpb.Duration{Seconds: int64(params.Seconds)}, Label: params.Label,
-	})
-	if err != nil {
-		return sdk.Outcome{}, err
+func names(entries []*entry, now time.Time) (all []string) {
+	for _, e := range entries {
+		all = append(all, name(e, now))
 	}
-	length := spoken.Duration(added.Entry.Length.AsDuration())
-	reply := call.Say("set", length)
-	if params.Label != "" {
-		reply = call.Say("set_named", params.Label, length)
+	return all
+}
+
+// left is how long until it rings.
+func left(e *entry, now time.Time) time.Duration {
+	if e.Due == nil {
+		return e.PausedWith.AsDuration()
 	}
-	return sdk.Outcome{Reply: reply, Result: map[string]any{
-		"id": added.Entry.Id, "seconds": params.Seconds, "due": added.Entry.Due.AsTime().Format(time.RFC3339),
-	}}, nil
+	return e.Due.AsTime().Sub(now)
+}
+
+// facts is an entry for a program.
+type facts struct {
+	ID      int64  `json:"id"`
+	Label   string `json:"label,omitempty"`
+	Due     string `json:"due,omitempty"`
+	Seconds int    `json:"seconds,omitempty"`
+	Left    int    `json:"seconds_left"`
+	Repeat  string `json:"repeat,omitempty"`
+	Paused  bool   `json:"paused,omitempty"`
+	Ringing bool   `json:"ringing,omitempty"`
+	OnPhone bool   `json:"on_phone,omitempty"`
+}
+
+func factsOf(now time.Time, entries ...*entry) []facts {
+	all := []facts{}
+	for _, e := range entries {
+		f := facts{
+			ID: e.Id, Label: e.Label, Seconds: int(e.Length.GetSeconds()), Left: int(left(e, now).Round(time.Second).Seconds()),
+			Repeat: spoken.Repeat(when.RuleFrom(e.Rule).Repeat), Paused: e.PausedWith != nil, Ringing: e.Ringing, OnPhone: e.OnPhone,
+		}
+		if e.Due != nil {
+			f.Due = e.Due.AsTime().In(now.Location()).Format(time.RFC3339)
+		}
+		all = append(all, f)
+	}
+	return all
 }

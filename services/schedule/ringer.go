@@ -2,122 +2,187 @@ package schedule
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"log"
 	"sync"
 	"time"
-
-	"google.golang.org/protobuf/types/known/timestamppb"
-
-	launcherv1 "pipit/proto/pipit/launcher/v1"
-	ttsv1 "pipit/proto/pipit/tts/v1"
-	"pipit/proto/rpc"
-	"pipit/services/platform/spoken"
-	"pipit/services/platform/termux"
-	"pipit/services/platform/wallclock"
 )
 
 const (
-	lateAfter  = 5 * time.Second
-	retryAfter = 30 * time.Second
+	// The silence between two announcements, in which "stop" can be heard.
+	ringGap = 8 * time.Second
+	// The silence after one that the user cut short, to let them speak.
+	interruptedGap = 20 * time.Second
+	// Android allows few processes, and the speaker's queue is short.
+	mostRinging = 4
 )
 
-// ringer announces entries as they come due, and keeps the launcher told of the next.
-type ringer struct {
-	store    store
-	service  *rpc.Service
-	launcher launcherv1.LauncherServiceClient
-	tts      ttsv1.TtsServiceClient
-	changed  chan struct{}
+// world is what ringing touches: the clock, the speaker and the phone.
+type world interface {
+	now() time.Time
+	// sleep returns at that time of the wall clock, or on a signal. The zero time is never.
+	sleep(ctx context.Context, until time.Time, signal <-chan struct{})
+	// wakeAt has this service started by then, should it have exited.
+	wakeAt(time.Time)
+	// hold keeps the process running.
+	hold() (release func())
+	// show publishes a ring and notifies the user of it.
+	show(ctx context.Context, e entry, text string)
+	withdraw(e entry)
+	// audible lifts a muted speaker until restore is called.
+	audible(ctx context.Context) (restore func())
+	speak(ctx context.Context, e entry, text string) (interrupted bool, err error)
 }
 
-// reconsider has the ringer look at the store again.
-func (r *ringer) reconsider() {
+// ringer announces entries as they come due.
+type ringer struct {
+	world
+	changed chan struct{}
+	ringing sync.WaitGroup
+
+	mu    sync.Mutex
+	store *store
+	rings map[int64]context.CancelFunc
+}
+
+func newRinger(store *store, world world) *ringer {
+	return &ringer{world: world, store: store, changed: make(chan struct{}, 1), rings: map[int64]context.CancelFunc{}}
+}
+
+// edit lends out the store, then has the ringer look at it again.
+func (r *ringer) edit(work func(now time.Time) error) error {
+	now := r.now()
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	err := work(now)
+	for id, silence := range r.rings {
+		if e, found := r.store.get(id); !found || !e.ringing(now) {
+			silence()
+		}
+	}
 	select {
 	case r.changed <- struct{}{}:
 	default:
 	}
+	return err
 }
 
+// run returns when the context has ended, and the launcher knows when to start the service again.
 func (r *ringer) run(ctx context.Context) {
 	for {
-		release := r.service.Hold()
-		next, err := r.ringDue(ctx)
-		if err != nil {
-			log.Printf("timers are held up: %v", err)
-			next = time.Now().Add(retryAfter)
-		}
-		r.registerWake(next)
+		release := r.hold()
+		next := r.startRings(ctx)
+		r.wakeAt(next)
 		release()
 		if ctx.Err() != nil {
 			return
 		}
-		due, cancel := wallclock.WithDeadline(ctx, next)
-		select {
-		case <-due.Done():
-		case <-r.changed:
-		}
-		cancel()
-	}
-}
-
-// ringDue rings what is due, and returns when the next is: the zero time if there is none.
-func (r *ringer) ringDue(ctx context.Context) (time.Time, error) {
-	lasting := context.WithoutCancel(ctx)
-	for {
-		entries, err := r.store.soonest(lasting, 1)
-		if err != nil || len(entries) == 0 {
-			return time.Time{}, err
-		}
-		if entries[0].due().After(time.Now()) || ctx.Err() != nil {
-			return entries[0].due(), nil
-		}
-		// Removed only afterwards: should this process be killed, ringing twice is better than never.
-		if r.ring(ctx, entries[0]); ctx.Err() == nil {
-			if _, err := r.store.remove(lasting, entries[0].id); err != nil {
-				return time.Time{}, err
-			}
+		if r.sleep(ctx, next, r.changed); ctx.Err() != nil {
+			r.ringing.Wait()
 		}
 	}
 }
 
-func (r *ringer) registerWake(at time.Time) {
-	request := &launcherv1.SetWakeRequest{Service: rpc.Schedule}
-	if !at.IsZero() {
-		request.At = timestamppb.New(at)
+// startRings rings what is due, and gives the time to look again: the zero time for never.
+func (r *ringer) startRings(ctx context.Context) (next time.Time) {
+	now := r.now()
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, e := range r.store.where(func(e entry) bool { return e.OnPhone && e.isDue(now) }) {
+		r.markAnnounced(e, now)
 	}
-	// It fails only if the launcher is going, and the next one starts this service.
-	_, _ = r.launcher.SetWake(context.Background(), request)
+	forgotten := func(e entry) bool { return !e.set(now) && now.Sub(e.Rang) >= snoozeWithin }
+	if err := r.store.remove(r.store.where(forgotten)); err != nil {
+		log.Printf("what has rung is not erased: %v", err)
+	}
+	for _, e := range r.store.entries {
+		switch {
+		case forgotten(e) || r.rings[e.ID] != nil && ctx.Err() == nil:
+		case !e.ringing(now):
+			next = earlier(next, e.wake(now))
+		case ctx.Err() != nil:
+			next = now
+		case len(r.rings) < mostRinging:
+			r.start(ctx, e)
+		case e.isDue(now):
+			r.makeRoom(now)
+		}
+	}
+	return next
 }
 
-func (r *ringer) ring(ctx context.Context, e entry) {
-	late := time.Since(e.due())
-	text := announcement(e, late)
-	r.service.Events.Publish("TIMER RING", announcement(entry{length: e.length}, late), 0)
-	var notifying sync.WaitGroup
-	var notifyErr error
-	notifying.Go(func() { notifyErr = termux.Notify(ctx, fmt.Sprint("pipit-timer-", e.id), "pipit", text) })
-	_, speakErr := r.tts.Speak(ctx, &ttsv1.SpeakRequest{Text: text, Priority: ttsv1.Priority_PRIORITY_ALARM})
-	notifying.Wait()
-	if speakErr != nil {
-		r.service.Events.Publish("TIMER SILENT", rpc.Message(speakErr), 0)
-	}
-	if notifyErr != nil && !errors.Is(notifyErr, termux.ErrNoPhone) {
-		r.service.Events.Publish("NOTIFICATION FAILURE", notifyErr.Error(), 0)
+// makeRoom ends the repeats of what has been announced, for the sake of something that has not.
+func (r *ringer) makeRoom(now time.Time) {
+	for id, silence := range r.rings {
+		if e, found := r.store.get(id); found && !e.isDue(now) {
+			e.RingUntil = time.Time{}
+			r.store.remember(e)
+			silence()
+		}
 	}
 }
 
-func announcement(e entry, late time.Duration) string {
-	timer := "Your timer for " + spoken.Duration(e.length)
-	if e.label != "" {
-		timer = "Your " + e.label + " timer"
+func (r *ringer) markAnnounced(e entry, now time.Time) {
+	e.announced(now)
+	if err := r.store.put(&e); err != nil {
+		log.Printf("a ring is not on record, and will be repeated after a restart: %v", err)
+		r.store.remember(e)
 	}
-	if late < lateAfter {
-		return timer + " is up."
+}
+
+func (r *ringer) start(lasting context.Context, e entry) {
+	ctx, silence := context.WithCancel(lasting)
+	r.rings[e.ID] = silence
+	release := r.hold()
+	r.ringing.Go(func() {
+		defer release()
+		r.ring(lasting, ctx, e)
+		silence()
+		_ = r.edit(func(time.Time) error {
+			delete(r.rings, e.ID)
+			return nil
+		})
+	})
+}
+
+// ring announces an entry until its time is up or ctx ends. The notification is seen through even then.
+func (r *ringer) ring(lasting, ctx context.Context, e entry) {
+	var showing sync.WaitGroup
+	defer showing.Wait()
+	ctx, done := context.WithCancel(ctx)
+	defer done()
+	if e.Kind != reminder {
+		showing.Go(func() {
+			restore := r.audible(ctx)
+			<-ctx.Done()
+			restore()
+		})
 	}
-	if late > time.Minute {
-		late = late.Round(time.Minute)
+	for now, found := r.now(), true; found && ctx.Err() == nil && e.ringing(now); now = r.now() {
+		text, first := e.announcement(now), e.isDue(now)
+		shown := make(chan struct{})
+		if announced := e; first {
+			showing.Go(func() {
+				defer close(shown)
+				r.show(lasting, announced, text)
+			})
+		}
+		interrupted, err := r.speak(ctx, e, text)
+		if first && (err != nil || e.Kind == reminder) {
+			<-shown // it may be all that the user gets
+		}
+		// Recorded only afterwards: should this process be killed, ringing twice is better than never.
+		r.mu.Lock()
+		if e, found = r.store.get(e.ID); found && ctx.Err() == nil && e.isDue(now) {
+			r.markAnnounced(e, now)
+		}
+		e, found = r.store.get(e.ID)
+		r.mu.Unlock()
+		gap := ringGap
+		if interrupted || err != nil {
+			gap = interruptedGap
+		}
+		if e.RingUntil.After(now) {
+			r.sleep(ctx, r.now().Add(gap), nil)
+		}
 	}
-	return fmt.Sprintf("%s ended %s ago; I am late telling you.", timer, spoken.Duration(late))
 }

@@ -1,25 +1,31 @@
-// Package schedule is the service that keeps timers on disk and rings them. It
-// need not stay running: the launcher starts it for the next deadline.
+// Package schedule is the service that keeps timers, alarms and reminders on disk
+// and rings them. It need not stay running: the launcher starts it for the next deadline.
 package schedule
 
 import (
+	"cmp"
 	"context"
+	"math"
+	"slices"
 	"time"
 
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/types/known/durationpb"
-	"google.golang.org/protobuf/types/known/timestamppb"
 
 	launcherv1 "pipit/proto/pipit/launcher/v1"
 	schedulev1 "pipit/proto/pipit/schedule/v1"
 	ttsv1 "pipit/proto/pipit/tts/v1"
 	"pipit/proto/rpc"
+	"pipit/services/platform/when"
 )
 
 const (
-	longestTimer = 366 * 24 * time.Hour
-	longestLabel = 1000
+	longestLabel  = 1000
+	mostEntries   = 1000
+	defaultSnooze = 10 * time.Minute
+	// "In one second" is past by the time that it gets here.
+	pastGrace = time.Minute
 )
 
 // Register is the service's registration, for rpc.Run.
@@ -28,11 +34,11 @@ func Register(ctx context.Context, service *rpc.Service, _ struct{}) error {
 	if err != nil {
 		return err
 	}
-	ringer := &ringer{
-		store: store, service: service, changed: make(chan struct{}, 1),
+	ringer := newRinger(store, device{
+		service:  service,
 		launcher: launcherv1.NewLauncherServiceClient(service.Home.Dial(rpc.Launcher)),
 		tts:      ttsv1.NewTtsServiceClient(service.Home.Dial(rpc.TTS)),
-	}
+	})
 	stopped := make(chan struct{})
 	go func() {
 		defer close(stopped)
@@ -43,47 +49,202 @@ func Register(ctx context.Context, service *rpc.Service, _ struct{}) error {
 		ringer.run(ctx) // once more, for the wake time of what was added while draining
 		_ = store.db.Close()
 	})
-	schedulev1.RegisterScheduleServiceServer(service, &server{store: store, changed: ringer.reconsider})
+	schedulev1.RegisterScheduleServiceServer(service, &server{ringer: ringer})
 	return nil
 }
 
 type server struct {
 	schedulev1.UnimplementedScheduleServiceServer
-	store   store
-	changed func()
+	*ringer
 }
 
-func (e entry) message() *schedulev1.Entry {
-	return &schedulev1.Entry{Id: e.id, Label: e.label, Due: timestamppb.New(e.due()), Length: durationpb.New(e.length)}
-}
-
-func (s *server) AddTimer(ctx context.Context, request *schedulev1.AddTimerRequest) (*schedulev1.AddTimerResponse, error) {
-	length := request.Length.AsDuration()
-	if length < time.Second || length > longestTimer {
-		return nil, status.Error(codes.InvalidArgument, "a timer runs for at least a second and at most a year")
-	}
-	if len(request.Label) > longestLabel {
-		return nil, status.Errorf(codes.InvalidArgument, "a label has at most %d bytes", longestLabel)
-	}
-	defer s.changed()
-	added, err := s.store.add(ctx, request.Label, length)
-	return &schedulev1.AddTimerResponse{Entry: added.message()}, err
-}
-
-func (s *server) List(ctx context.Context, _ *schedulev1.ListRequest) (*schedulev1.ListResponse, error) {
-	entries, err := s.store.soonest(ctx, -1)
-	response := &schedulev1.ListResponse{}
+func messages(entries []entry, now time.Time) (all []*schedulev1.Entry) {
 	for _, e := range entries {
-		response.Entries = append(response.Entries, e.message())
+		all = append(all, e.message(now))
 	}
+	return all
+}
+
+func (s *server) insert(e *entry) error {
+	if len(e.Label) > longestLabel {
+		return status.Errorf(codes.InvalidArgument, "a label has at most %d bytes", longestLabel)
+	}
+	if e.ID == 0 && len(s.store.entries) >= mostEntries {
+		return status.Errorf(codes.ResourceExhausted, "%d timers, alarms and reminders are set already: cancel some first", mostEntries)
+	}
+	return s.store.put(e)
+}
+
+func (s *server) AddTimer(_ context.Context, request *schedulev1.AddTimerRequest) (*schedulev1.AddTimerResponse, error) {
+	response := &schedulev1.AddTimerResponse{}
+	return response, s.edit(func(now time.Time) error {
+		e := entry{Kind: timer, Label: request.Label}
+		if err := e.change(now, schedulev1.Change_CHANGE_RESTART, request.Length.AsDuration()); err != nil {
+			return err
+		}
+		err := s.insert(&e)
+		response.Entry = e.message(now)
+		return err
+	})
+}
+
+func (s *server) UpdateTimer(_ context.Context, request *schedulev1.UpdateTimerRequest) (*schedulev1.UpdateTimerResponse, error) {
+	response := &schedulev1.UpdateTimerResponse{}
+	return response, s.edit(func(now time.Time) error {
+		e, found := s.store.get(request.Id)
+		if !found || e.Kind != timer {
+			return status.Error(codes.NotFound, "there is no such timer")
+		}
+		if err := e.change(now, request.Change, request.Length.AsDuration()); err != nil {
+			return err
+		}
+		response.Entry = e.message(now)
+		return s.store.put(&e)
+	})
+}
+
+func checkRule(rule when.Rule, now time.Time) error {
+	problem := ""
+	switch repeat, first := rule.Repeat, rule.First(now.Location()); {
+	case first.Before(now.Add(-pastGrace)):
+		problem = when.ErrPast.Error()
+	case first.After(now.AddDate(100, 0, 0)):
+		problem = "that is more than a hundred years away"
+	case repeat.Unit < 0 || repeat.Unit > when.Year || (repeat.Unit == 0) != (repeat.Every == 0):
+		problem = "a repetition needs both a count and a unit"
+	case repeat.Unit == when.Second && repeat.Every < 60:
+		problem = "nothing repeats more often than once a minute"
+	case repeat.Unit != when.Second && repeat.Every > 1000:
+		problem = "a repetition is at most 1,000 days, weeks, months or years long"
+	default:
+		return nil
+	}
+	return status.Error(codes.InvalidArgument, problem)
+}
+
+func (s *server) Add(ctx context.Context, request *schedulev1.AddRequest) (*schedulev1.AddResponse, error) {
+	if request.Kind != alarm && request.Kind != reminder {
+		return nil, status.Error(codes.InvalidArgument, "the kind must be an alarm or a reminder")
+	}
+	e := entry{Kind: request.Kind, Label: request.Label, Rule: when.RuleFrom(request.Rule)}
+	// It is pipit's own until the clock app has it, so a kill in between loses nothing.
+	err := s.edit(func(now time.Time) error {
+		if err := checkRule(e.Rule, now); err != nil {
+			return err
+		}
+		for _, same := range s.store.entries {
+			if same.Kind == e.Kind && same.Label == e.Label && same.Rule.Repeat == e.Rule.Repeat && same.byRule(now).Equal(e.byRule(now)) {
+				e = same
+			}
+		}
+		return s.insert(&e)
+	})
+	if err != nil {
+		return nil, err
+	}
+	response, now := &schedulev1.AddResponse{}, s.now()
+	if extras, ok := alarmExtras(e, now); ok {
+		response.Handover = askClockApp(ctx, "SET_ALARM", extras...)
+	}
+	if response.Handover == schedulev1.Handover_HANDOVER_TAKEN {
+		e.OnPhone = true
+		err = s.edit(func(time.Time) error { return s.store.put(&e) })
+	}
+	response.Entry = e.message(now)
 	return response, err
 }
 
-func (s *server) Cancel(ctx context.Context, request *schedulev1.CancelRequest) (*schedulev1.CancelResponse, error) {
-	defer s.changed()
-	found, err := s.store.remove(ctx, request.Id)
-	if err == nil && !found {
-		err = status.Error(codes.NotFound, "there is no such timer")
+func (s *server) List(_ context.Context, request *schedulev1.ListRequest) (*schedulev1.ListResponse, error) {
+	now := s.now()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	entries := messages(s.store.where(func(e entry) bool { return e.set(now) && (request.Kind == 0 || e.Kind == request.Kind) }), now)
+	order := func(e *schedulev1.Entry) int64 {
+		switch {
+		case e.Ringing:
+			return 0
+		case e.Due == nil:
+			return math.MaxInt64
+		}
+		return e.Due.Seconds
 	}
-	return &schedulev1.CancelResponse{}, err
+	slices.SortStableFunc(entries, func(a, b *schedulev1.Entry) int { return cmp.Compare(order(a), order(b)) })
+	return &schedulev1.ListResponse{Entries: entries}, nil
+}
+
+func (s *server) Cancel(ctx context.Context, request *schedulev1.CancelRequest) (*schedulev1.CancelResponse, error) {
+	response := &schedulev1.CancelResponse{}
+	var gone []entry
+	err := s.edit(func(now time.Time) error {
+		gone = s.store.where(func(e entry) bool { return slices.Contains(request.Ids, e.ID) && e.set(now) })
+		if len(gone) == 0 {
+			return status.Error(codes.NotFound, "that has already rung, or was cancelled")
+		}
+		response.Entries = messages(gone, now)
+		return s.store.remove(gone)
+	})
+	if err != nil {
+		return nil, err
+	}
+	for _, e := range gone {
+		if e.OnPhone && response.Handover <= schedulev1.Handover_HANDOVER_TAKEN {
+			response.Handover = cmp.Or(dismiss(ctx, e, s.now()), schedulev1.Handover_HANDOVER_REFUSED)
+		}
+	}
+	return response, nil
+}
+
+// latest gives what is ringing, or else what rang last, if that was lately.
+func (s *server) latest(now time.Time, kind schedulev1.Kind, lately time.Duration) []entry {
+	entries := s.store.where(func(e entry) bool { return e.ringing(now) && (kind == 0 || e.Kind == kind) })
+	if len(entries) > 0 {
+		return entries
+	}
+	entries = s.store.where(func(e entry) bool { return now.Sub(e.Rang) < lately && e.Snoozed.IsZero() && (kind == 0 || e.Kind == kind) })
+	slices.SortFunc(entries, func(a, b entry) int { return b.Rang.Compare(a.Rang) })
+	return entries[:min(1, len(entries))]
+}
+
+func (s *server) Stop(_ context.Context, request *schedulev1.StopRequest) (*schedulev1.StopResponse, error) {
+	response := &schedulev1.StopResponse{}
+	return response, s.edit(func(now time.Time) error {
+		for _, e := range s.latest(now, request.Kind, snoozeWithin) {
+			// The clock app is not asked: if the user has stopped it by hand, it would dismiss tomorrow's ring.
+			if e.ringing(now) || e.OnPhone {
+				response.Entries = append(response.Entries, e.message(now))
+			}
+			e.silence(now)
+			if err := s.store.put(&e); err != nil {
+				return err
+			}
+			s.withdraw(e)
+		}
+		return nil
+	})
+}
+
+func (s *server) Snooze(ctx context.Context, request *schedulev1.SnoozeRequest) (*schedulev1.SnoozeResponse, error) {
+	length := cmp.Or(request.Length.AsDuration(), defaultSnooze)
+	if length < time.Second || length > longestTimer {
+		return nil, status.Error(codes.InvalidArgument, "a snooze lasts at least a second and at most a year")
+	}
+	response := &schedulev1.SnoozeResponse{Length: durationpb.New(length)}
+	err := s.edit(func(now time.Time) error {
+		for _, e := range s.latest(now, 0, snoozeWithin) {
+			if !e.OnPhone {
+				e.silence(now)
+				e.Snoozed = now.Add(length)
+				if err := s.store.put(&e); err != nil {
+					return err
+				}
+				s.withdraw(e)
+			}
+			response.Entries = append(response.Entries, e.message(now))
+		}
+		return nil
+	})
+	if err == nil && len(response.Entries) > 0 && response.Entries[0].OnPhone {
+		response.Handover = snoozeClockApp(ctx, length)
+	}
+	return response, err
 }

@@ -3,56 +3,103 @@ package schedule
 import (
 	"context"
 	"database/sql"
-	"time"
+	"encoding/json"
+	"slices"
 
 	"pipit/services/platform/sqlite"
 )
 
 const schema = `CREATE TABLE entries (
-	id     INTEGER PRIMARY KEY AUTOINCREMENT,
-	label  TEXT NOT NULL,
-	due    INTEGER NOT NULL, -- Unix milliseconds
-	length INTEGER NOT NULL  -- nanoseconds
-);
-CREATE INDEX entries_by_due ON entries (due)`
+	id    INTEGER PRIMARY KEY AUTOINCREMENT,
+	entry TEXT NOT NULL -- JSON
+)`
 
-type entry struct {
-	id        int64
-	label     string
-	dueMillis int64
-	length    time.Duration
+// store holds the entries in memory, and changes them there only once the disk has the change.
+// It is not for concurrent use.
+type store struct {
+	db      *sql.DB
+	entries []entry // by ID
 }
 
-func (e entry) due() time.Time { return time.UnixMilli(e.dueMillis) }
-
-// store holds what has not rung yet.
-type store struct{ db *sql.DB }
-
-func openStore(path string) (store, error) {
+func openStore(path string) (*store, error) {
 	db, err := sqlite.Open(path, sqlite.SurvivesPowerLoss, schema)
-	return store{db}, err
-}
-
-func (s store) add(ctx context.Context, label string, length time.Duration) (entry, error) {
-	e := entry{label: label, dueMillis: time.Now().Add(length).UnixMilli(), length: length}
-	result, err := s.db.ExecContext(ctx, `INSERT INTO entries (label, due, length) VALUES (?, ?, ?)`, e.label, e.dueMillis, e.length)
-	if err == nil {
-		e.id, err = result.LastInsertId()
-	}
-	return e, err
-}
-
-// soonest lists entries in the order that they come due; a negative limit is none.
-func (s store) soonest(ctx context.Context, limit int) ([]entry, error) {
-	return sqlite.Select(ctx, s.db, func(e *entry) []any { return []any{&e.id, &e.label, &e.dueMillis, &e.length} },
-		`SELECT id, label, due, length FROM entries ORDER BY due, id LIMIT ?`, limit)
-}
-
-func (s store) remove(ctx context.Context, id int64) (found bool, err error) {
-	result, err := s.db.ExecContext(ctx, `DELETE FROM entries WHERE id = ?`, id)
 	if err != nil {
-		return false, err
+		return nil, err
 	}
-	removed, err := result.RowsAffected()
-	return removed > 0, err
+	type row struct {
+		id      int64
+		encoded []byte
+	}
+	rows, err := sqlite.Select(context.Background(), db, func(r *row) []any { return []any{&r.id, &r.encoded} }, `SELECT id, entry FROM entries ORDER BY id`)
+	s := &store{db: db}
+	for _, r := range rows {
+		e := entry{ID: r.id}
+		if err := json.Unmarshal(r.encoded, &e); err != nil {
+			return nil, err
+		}
+		s.entries = append(s.entries, e)
+	}
+	return s, err
+}
+
+func (s *store) find(id int64) (at int, found bool) {
+	return slices.BinarySearchFunc(s.entries, id, func(e entry, id int64) int { return int(e.ID - id) })
+}
+
+func (s *store) get(id int64) (entry, bool) {
+	if at, found := s.find(id); found {
+		return s.entries[at], true
+	}
+	return entry{}, false
+}
+
+// where gives copies of the entries that pass.
+func (s *store) where(passes func(entry) bool) (passed []entry) {
+	for _, e := range s.entries {
+		if passes(e) {
+			passed = append(passed, e)
+		}
+	}
+	return passed
+}
+
+// put saves an entry, and gives a new one its ID.
+func (s *store) put(e *entry) error {
+	encoded, err := json.Marshal(e)
+	if err != nil {
+		return err
+	}
+	if err := s.db.QueryRow(`INSERT OR REPLACE INTO entries VALUES (NULLIF(?, 0), ?) RETURNING id`, e.ID, string(encoded)).Scan(&e.ID); err != nil {
+		return err
+	}
+	s.remember(*e)
+	return nil
+}
+
+func (s *store) remember(e entry) {
+	if at, found := s.find(e.ID); found {
+		s.entries[at] = e
+	} else {
+		s.entries = slices.Insert(s.entries, at, e)
+	}
+}
+
+func (s *store) remove(gone []entry) error {
+	if len(gone) == 0 {
+		return nil
+	}
+	err := sqlite.Transact(context.Background(), s.db, func(tx *sql.Tx) error {
+		for _, e := range gone {
+			if _, err := tx.Exec(`DELETE FROM entries WHERE id = ?`, e.ID); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	for _, e := range gone {
+		if at, found := s.find(e.ID); found && err == nil {
+			s.entries = slices.Delete(s.entries, at, at+1)
+		}
+	}
+	return err
 }

@@ -23,20 +23,331 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
+type Kind int32
+
+const (
+	Kind_KIND_UNSPECIFIED Kind = 0
+	Kind_KIND_TIMER       Kind = 1
+	Kind_KIND_ALARM       Kind = 2
+	Kind_KIND_REMINDER    Kind = 3
+)
+
+// Enum value maps for Kind.
+var (
+	Kind_name = map[int32]string{
+		0: "KIND_UNSPECIFIED",
+		1: "KIND_TIMER",
+		2: "KIND_ALARM",
+		3: "KIND_REMINDER",
+	}
+	Kind_value = map[string]int32{
+		"KIND_UNSPECIFIED": 0,
+		"KIND_TIMER":       1,
+		"KIND_ALARM":       2,
+		"KIND_REMINDER":    3,
+	}
+)
+
+func (x Kind) Enum() *Kind {
+	p := new(Kind)
+	*p = x
+	return p
+}
+
+func (x Kind) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (Kind) Descriptor() protoreflect.EnumDescriptor {
+	return file_pipit_schedule_v1_schedule_proto_enumTypes[0].Descriptor()
+}
+
+func (Kind) Type() protoreflect.EnumType {
+	return &file_pipit_schedule_v1_schedule_proto_enumTypes[0]
+}
+
+func (x Kind) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use Kind.Descriptor instead.
+func (Kind) EnumDescriptor() ([]byte, []int) {
+	return file_pipit_schedule_v1_schedule_proto_rawDescGZIP(), []int{0}
+}
+
+// What a repetition counts. SECOND counts time as it passes; the others count on the calendar.
+type Unit int32
+
+const (
+	// It does not repeat.
+	Unit_UNIT_UNSPECIFIED Unit = 0
+	Unit_UNIT_SECOND      Unit = 1
+	Unit_UNIT_DAY         Unit = 2
+	Unit_UNIT_WEEK        Unit = 3
+	Unit_UNIT_MONTH       Unit = 4
+	Unit_UNIT_YEAR        Unit = 5
+)
+
+// Enum value maps for Unit.
+var (
+	Unit_name = map[int32]string{
+		0: "UNIT_UNSPECIFIED",
+		1: "UNIT_SECOND",
+		2: "UNIT_DAY",
+		3: "UNIT_WEEK",
+		4: "UNIT_MONTH",
+		5: "UNIT_YEAR",
+	}
+	Unit_value = map[string]int32{
+		"UNIT_UNSPECIFIED": 0,
+		"UNIT_SECOND":      1,
+		"UNIT_DAY":         2,
+		"UNIT_WEEK":        3,
+		"UNIT_MONTH":       4,
+		"UNIT_YEAR":        5,
+	}
+)
+
+func (x Unit) Enum() *Unit {
+	p := new(Unit)
+	*p = x
+	return p
+}
+
+func (x Unit) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (Unit) Descriptor() protoreflect.EnumDescriptor {
+	return file_pipit_schedule_v1_schedule_proto_enumTypes[1].Descriptor()
+}
+
+func (Unit) Type() protoreflect.EnumType {
+	return &file_pipit_schedule_v1_schedule_proto_enumTypes[1]
+}
+
+func (x Unit) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use Unit.Descriptor instead.
+func (Unit) EnumDescriptor() ([]byte, []int) {
+	return file_pipit_schedule_v1_schedule_proto_rawDescGZIP(), []int{1}
+}
+
+type Change int32
+
+const (
+	Change_CHANGE_UNSPECIFIED Change = 0
+	Change_CHANGE_PAUSE       Change = 1
+	Change_CHANGE_RESUME      Change = 2
+	// Adds `length`, which may be negative.
+	Change_CHANGE_EXTEND Change = 3
+	// Starts again, from `length` if that is set.
+	Change_CHANGE_RESTART Change = 4
+)
+
+// Enum value maps for Change.
+var (
+	Change_name = map[int32]string{
+		0: "CHANGE_UNSPECIFIED",
+		1: "CHANGE_PAUSE",
+		2: "CHANGE_RESUME",
+		3: "CHANGE_EXTEND",
+		4: "CHANGE_RESTART",
+	}
+	Change_value = map[string]int32{
+		"CHANGE_UNSPECIFIED": 0,
+		"CHANGE_PAUSE":       1,
+		"CHANGE_RESUME":      2,
+		"CHANGE_EXTEND":      3,
+		"CHANGE_RESTART":     4,
+	}
+)
+
+func (x Change) Enum() *Change {
+	p := new(Change)
+	*p = x
+	return p
+}
+
+func (x Change) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (Change) Descriptor() protoreflect.EnumDescriptor {
+	return file_pipit_schedule_v1_schedule_proto_enumTypes[2].Descriptor()
+}
+
+func (Change) Type() protoreflect.EnumType {
+	return &file_pipit_schedule_v1_schedule_proto_enumTypes[2]
+}
+
+func (x Change) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use Change.Descriptor instead.
+func (Change) EnumDescriptor() ([]byte, []int) {
+	return file_pipit_schedule_v1_schedule_proto_rawDescGZIP(), []int{2}
+}
+
+// What came of asking Android's clock app, which never reports back.
+type Handover int32
+
+const (
+	// It was not asked: this is no phone, or the job is not one for it.
+	Handover_HANDOVER_UNSPECIFIED Handover = 0
+	Handover_HANDOVER_TAKEN       Handover = 1
+	Handover_HANDOVER_REFUSED     Handover = 2
+	Handover_HANDOVER_UNANSWERED  Handover = 3
+)
+
+// Enum value maps for Handover.
+var (
+	Handover_name = map[int32]string{
+		0: "HANDOVER_UNSPECIFIED",
+		1: "HANDOVER_TAKEN",
+		2: "HANDOVER_REFUSED",
+		3: "HANDOVER_UNANSWERED",
+	}
+	Handover_value = map[string]int32{
+		"HANDOVER_UNSPECIFIED": 0,
+		"HANDOVER_TAKEN":       1,
+		"HANDOVER_REFUSED":     2,
+		"HANDOVER_UNANSWERED":  3,
+	}
+)
+
+func (x Handover) Enum() *Handover {
+	p := new(Handover)
+	*p = x
+	return p
+}
+
+func (x Handover) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (Handover) Descriptor() protoreflect.EnumDescriptor {
+	return file_pipit_schedule_v1_schedule_proto_enumTypes[3].Descriptor()
+}
+
+func (Handover) Type() protoreflect.EnumType {
+	return &file_pipit_schedule_v1_schedule_proto_enumTypes[3]
+}
+
+func (x Handover) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use Handover.Descriptor instead.
+func (Handover) EnumDescriptor() ([]byte, []int) {
+	return file_pipit_schedule_v1_schedule_proto_rawDescGZIP(), []int{3}
+}
+
+type Rule struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The first time.
+	Start *timestamppb.Timestamp `protobuf:"bytes,1,opt,name=start,proto3" json:"start,omitempty"`
+	// `start`, read in UTC, is what the user's clock will show: "07:00Z" rings at
+	// seven in whatever zone the user is in, summer and winter.
+	Floating bool   `protobuf:"varint,2,opt,name=floating,proto3" json:"floating,omitempty"`
+	Every    uint32 `protobuf:"varint,3,opt,name=every,proto3" json:"every,omitempty"`
+	Unit     Unit   `protobuf:"varint,4,opt,name=unit,proto3,enum=pipit.schedule.v1.Unit" json:"unit,omitempty"`
+	// With UNIT_WEEK, the days of the week: 1 for Sunday, plus 2 for Monday, 4 for Tuesday and so on.
+	Days          uint32 `protobuf:"varint,5,opt,name=days,proto3" json:"days,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Rule) Reset() {
+	*x = Rule{}
+	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[0]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Rule) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Rule) ProtoMessage() {}
+
+func (x *Rule) ProtoReflect() protoreflect.Message {
+	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[0]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Rule.ProtoReflect.Descriptor instead.
+func (*Rule) Descriptor() ([]byte, []int) {
+	return file_pipit_schedule_v1_schedule_proto_rawDescGZIP(), []int{0}
+}
+
+func (x *Rule) GetStart() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Start
+	}
+	return nil
+}
+
+func (x *Rule) GetFloating() bool {
+	if x != nil {
+		return x.Floating
+	}
+	return false
+}
+
+func (x *Rule) GetEvery() uint32 {
+	if x != nil {
+		return x.Every
+	}
+	return 0
+}
+
+func (x *Rule) GetUnit() Unit {
+	if x != nil {
+		return x.Unit
+	}
+	return Unit_UNIT_UNSPECIFIED
+}
+
+func (x *Rule) GetDays() uint32 {
+	if x != nil {
+		return x.Days
+	}
+	return 0
+}
+
 type Entry struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Id    int64                  `protobuf:"varint,1,opt,name=id,proto3" json:"id,omitempty"`
 	Label string                 `protobuf:"bytes,2,opt,name=label,proto3" json:"label,omitempty"`
-	Due   *timestamppb.Timestamp `protobuf:"bytes,3,opt,name=due,proto3" json:"due,omitempty"`
-	// What the timer was set for.
-	Length        *durationpb.Duration `protobuf:"bytes,4,opt,name=length,proto3" json:"length,omitempty"`
+	// When it rings next. Unset if it is paused, or ringing for the last time.
+	Due *timestamppb.Timestamp `protobuf:"bytes,3,opt,name=due,proto3" json:"due,omitempty"`
+	// What a timer was set for.
+	Length *durationpb.Duration `protobuf:"bytes,4,opt,name=length,proto3" json:"length,omitempty"`
+	Kind   Kind                 `protobuf:"varint,5,opt,name=kind,proto3,enum=pipit.schedule.v1.Kind" json:"kind,omitempty"`
+	Rule   *Rule                `protobuf:"bytes,6,opt,name=rule,proto3" json:"rule,omitempty"`
+	// Set while a timer is paused: what it has left.
+	PausedWith *durationpb.Duration `protobuf:"bytes,7,opt,name=paused_with,json=pausedWith,proto3" json:"paused_with,omitempty"`
+	Ringing    bool                 `protobuf:"varint,8,opt,name=ringing,proto3" json:"ringing,omitempty"`
+	// Android's clock app rings it, and this is only a record.
+	OnPhone       bool `protobuf:"varint,9,opt,name=on_phone,json=onPhone,proto3" json:"on_phone,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Entry) Reset() {
 	*x = Entry{}
-	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[0]
+	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[1]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -48,7 +359,7 @@ func (x *Entry) String() string {
 func (*Entry) ProtoMessage() {}
 
 func (x *Entry) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[0]
+	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[1]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -61,7 +372,7 @@ func (x *Entry) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Entry.ProtoReflect.Descriptor instead.
 func (*Entry) Descriptor() ([]byte, []int) {
-	return file_pipit_schedule_v1_schedule_proto_rawDescGZIP(), []int{0}
+	return file_pipit_schedule_v1_schedule_proto_rawDescGZIP(), []int{1}
 }
 
 func (x *Entry) GetId() int64 {
@@ -92,6 +403,41 @@ func (x *Entry) GetLength() *durationpb.Duration {
 	return nil
 }
 
+func (x *Entry) GetKind() Kind {
+	if x != nil {
+		return x.Kind
+	}
+	return Kind_KIND_UNSPECIFIED
+}
+
+func (x *Entry) GetRule() *Rule {
+	if x != nil {
+		return x.Rule
+	}
+	return nil
+}
+
+func (x *Entry) GetPausedWith() *durationpb.Duration {
+	if x != nil {
+		return x.PausedWith
+	}
+	return nil
+}
+
+func (x *Entry) GetRinging() bool {
+	if x != nil {
+		return x.Ringing
+	}
+	return false
+}
+
+func (x *Entry) GetOnPhone() bool {
+	if x != nil {
+		return x.OnPhone
+	}
+	return false
+}
+
 type AddTimerRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Length        *durationpb.Duration   `protobuf:"bytes,1,opt,name=length,proto3" json:"length,omitempty"`
@@ -102,7 +448,7 @@ type AddTimerRequest struct {
 
 func (x *AddTimerRequest) Reset() {
 	*x = AddTimerRequest{}
-	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[1]
+	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -114,7 +460,7 @@ func (x *AddTimerRequest) String() string {
 func (*AddTimerRequest) ProtoMessage() {}
 
 func (x *AddTimerRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[1]
+	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -127,7 +473,7 @@ func (x *AddTimerRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AddTimerRequest.ProtoReflect.Descriptor instead.
 func (*AddTimerRequest) Descriptor() ([]byte, []int) {
-	return file_pipit_schedule_v1_schedule_proto_rawDescGZIP(), []int{1}
+	return file_pipit_schedule_v1_schedule_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *AddTimerRequest) GetLength() *durationpb.Duration {
@@ -153,7 +499,7 @@ type AddTimerResponse struct {
 
 func (x *AddTimerResponse) Reset() {
 	*x = AddTimerResponse{}
-	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[2]
+	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -165,7 +511,7 @@ func (x *AddTimerResponse) String() string {
 func (*AddTimerResponse) ProtoMessage() {}
 
 func (x *AddTimerResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[2]
+	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -178,7 +524,7 @@ func (x *AddTimerResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AddTimerResponse.ProtoReflect.Descriptor instead.
 func (*AddTimerResponse) Descriptor() ([]byte, []int) {
-	return file_pipit_schedule_v1_schedule_proto_rawDescGZIP(), []int{2}
+	return file_pipit_schedule_v1_schedule_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *AddTimerResponse) GetEntry() *Entry {
@@ -188,15 +534,234 @@ func (x *AddTimerResponse) GetEntry() *Entry {
 	return nil
 }
 
-type ListRequest struct {
+type UpdateTimerRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
+	Id            int64                  `protobuf:"varint,1,opt,name=id,proto3" json:"id,omitempty"`
+	Change        Change                 `protobuf:"varint,2,opt,name=change,proto3,enum=pipit.schedule.v1.Change" json:"change,omitempty"`
+	Length        *durationpb.Duration   `protobuf:"bytes,3,opt,name=length,proto3" json:"length,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *UpdateTimerRequest) Reset() {
+	*x = UpdateTimerRequest{}
+	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *UpdateTimerRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*UpdateTimerRequest) ProtoMessage() {}
+
+func (x *UpdateTimerRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use UpdateTimerRequest.ProtoReflect.Descriptor instead.
+func (*UpdateTimerRequest) Descriptor() ([]byte, []int) {
+	return file_pipit_schedule_v1_schedule_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *UpdateTimerRequest) GetId() int64 {
+	if x != nil {
+		return x.Id
+	}
+	return 0
+}
+
+func (x *UpdateTimerRequest) GetChange() Change {
+	if x != nil {
+		return x.Change
+	}
+	return Change_CHANGE_UNSPECIFIED
+}
+
+func (x *UpdateTimerRequest) GetLength() *durationpb.Duration {
+	if x != nil {
+		return x.Length
+	}
+	return nil
+}
+
+type UpdateTimerResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Entry         *Entry                 `protobuf:"bytes,1,opt,name=entry,proto3" json:"entry,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *UpdateTimerResponse) Reset() {
+	*x = UpdateTimerResponse{}
+	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *UpdateTimerResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*UpdateTimerResponse) ProtoMessage() {}
+
+func (x *UpdateTimerResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use UpdateTimerResponse.ProtoReflect.Descriptor instead.
+func (*UpdateTimerResponse) Descriptor() ([]byte, []int) {
+	return file_pipit_schedule_v1_schedule_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *UpdateTimerResponse) GetEntry() *Entry {
+	if x != nil {
+		return x.Entry
+	}
+	return nil
+}
+
+type AddRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Kind          Kind                   `protobuf:"varint,1,opt,name=kind,proto3,enum=pipit.schedule.v1.Kind" json:"kind,omitempty"`
+	Label         string                 `protobuf:"bytes,2,opt,name=label,proto3" json:"label,omitempty"`
+	Rule          *Rule                  `protobuf:"bytes,3,opt,name=rule,proto3" json:"rule,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *AddRequest) Reset() {
+	*x = AddRequest{}
+	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *AddRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*AddRequest) ProtoMessage() {}
+
+func (x *AddRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use AddRequest.ProtoReflect.Descriptor instead.
+func (*AddRequest) Descriptor() ([]byte, []int) {
+	return file_pipit_schedule_v1_schedule_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *AddRequest) GetKind() Kind {
+	if x != nil {
+		return x.Kind
+	}
+	return Kind_KIND_UNSPECIFIED
+}
+
+func (x *AddRequest) GetLabel() string {
+	if x != nil {
+		return x.Label
+	}
+	return ""
+}
+
+func (x *AddRequest) GetRule() *Rule {
+	if x != nil {
+		return x.Rule
+	}
+	return nil
+}
+
+type AddResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Entry *Entry                 `protobuf:"bytes,1,opt,name=entry,proto3" json:"entry,omitempty"`
+	// Unless it was taken, this service rings the entry.
+	Handover      Handover `protobuf:"varint,2,opt,name=handover,proto3,enum=pipit.schedule.v1.Handover" json:"handover,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *AddResponse) Reset() {
+	*x = AddResponse{}
+	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *AddResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*AddResponse) ProtoMessage() {}
+
+func (x *AddResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use AddResponse.ProtoReflect.Descriptor instead.
+func (*AddResponse) Descriptor() ([]byte, []int) {
+	return file_pipit_schedule_v1_schedule_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *AddResponse) GetEntry() *Entry {
+	if x != nil {
+		return x.Entry
+	}
+	return nil
+}
+
+func (x *AddResponse) GetHandover() Handover {
+	if x != nil {
+		return x.Handover
+	}
+	return Handover_HANDOVER_UNSPECIFIED
+}
+
+type ListRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Unset lists all kinds.
+	Kind          Kind `protobuf:"varint,1,opt,name=kind,proto3,enum=pipit.schedule.v1.Kind" json:"kind,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *ListRequest) Reset() {
 	*x = ListRequest{}
-	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[3]
+	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -208,7 +773,7 @@ func (x *ListRequest) String() string {
 func (*ListRequest) ProtoMessage() {}
 
 func (x *ListRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[3]
+	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -221,7 +786,14 @@ func (x *ListRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListRequest.ProtoReflect.Descriptor instead.
 func (*ListRequest) Descriptor() ([]byte, []int) {
-	return file_pipit_schedule_v1_schedule_proto_rawDescGZIP(), []int{3}
+	return file_pipit_schedule_v1_schedule_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *ListRequest) GetKind() Kind {
+	if x != nil {
+		return x.Kind
+	}
+	return Kind_KIND_UNSPECIFIED
 }
 
 type ListResponse struct {
@@ -233,7 +805,7 @@ type ListResponse struct {
 
 func (x *ListResponse) Reset() {
 	*x = ListResponse{}
-	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[4]
+	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -245,7 +817,7 @@ func (x *ListResponse) String() string {
 func (*ListResponse) ProtoMessage() {}
 
 func (x *ListResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[4]
+	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -258,7 +830,7 @@ func (x *ListResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListResponse.ProtoReflect.Descriptor instead.
 func (*ListResponse) Descriptor() ([]byte, []int) {
-	return file_pipit_schedule_v1_schedule_proto_rawDescGZIP(), []int{4}
+	return file_pipit_schedule_v1_schedule_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *ListResponse) GetEntries() []*Entry {
@@ -270,14 +842,14 @@ func (x *ListResponse) GetEntries() []*Entry {
 
 type CancelRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
-	Id            int64                  `protobuf:"varint,1,opt,name=id,proto3" json:"id,omitempty"`
+	Ids           []int64                `protobuf:"varint,1,rep,packed,name=ids,proto3" json:"ids,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *CancelRequest) Reset() {
 	*x = CancelRequest{}
-	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[5]
+	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -289,7 +861,7 @@ func (x *CancelRequest) String() string {
 func (*CancelRequest) ProtoMessage() {}
 
 func (x *CancelRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[5]
+	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -302,25 +874,28 @@ func (x *CancelRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CancelRequest.ProtoReflect.Descriptor instead.
 func (*CancelRequest) Descriptor() ([]byte, []int) {
-	return file_pipit_schedule_v1_schedule_proto_rawDescGZIP(), []int{5}
+	return file_pipit_schedule_v1_schedule_proto_rawDescGZIP(), []int{10}
 }
 
-func (x *CancelRequest) GetId() int64 {
+func (x *CancelRequest) GetIds() []int64 {
 	if x != nil {
-		return x.Id
+		return x.Ids
 	}
-	return 0
+	return nil
 }
 
 type CancelResponse struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Entries []*Entry               `protobuf:"bytes,1,rep,name=entries,proto3" json:"entries,omitempty"`
+	// The worst that came of asking the clock app to dismiss those that it holds.
+	Handover      Handover `protobuf:"varint,2,opt,name=handover,proto3,enum=pipit.schedule.v1.Handover" json:"handover,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *CancelResponse) Reset() {
 	*x = CancelResponse{}
-	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[6]
+	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -332,7 +907,7 @@ func (x *CancelResponse) String() string {
 func (*CancelResponse) ProtoMessage() {}
 
 func (x *CancelResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[6]
+	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -345,34 +920,313 @@ func (x *CancelResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CancelResponse.ProtoReflect.Descriptor instead.
 func (*CancelResponse) Descriptor() ([]byte, []int) {
-	return file_pipit_schedule_v1_schedule_proto_rawDescGZIP(), []int{6}
+	return file_pipit_schedule_v1_schedule_proto_rawDescGZIP(), []int{11}
+}
+
+func (x *CancelResponse) GetEntries() []*Entry {
+	if x != nil {
+		return x.Entries
+	}
+	return nil
+}
+
+func (x *CancelResponse) GetHandover() Handover {
+	if x != nil {
+		return x.Handover
+	}
+	return Handover_HANDOVER_UNSPECIFIED
+}
+
+type StopRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Unset stops all kinds.
+	Kind          Kind `protobuf:"varint,1,opt,name=kind,proto3,enum=pipit.schedule.v1.Kind" json:"kind,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *StopRequest) Reset() {
+	*x = StopRequest{}
+	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *StopRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*StopRequest) ProtoMessage() {}
+
+func (x *StopRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use StopRequest.ProtoReflect.Descriptor instead.
+func (*StopRequest) Descriptor() ([]byte, []int) {
+	return file_pipit_schedule_v1_schedule_proto_rawDescGZIP(), []int{12}
+}
+
+func (x *StopRequest) GetKind() Kind {
+	if x != nil {
+		return x.Kind
+	}
+	return Kind_KIND_UNSPECIFIED
+}
+
+type StopResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Empty if nothing was ringing. One that is on_phone may be, and is not stopped.
+	Entries       []*Entry `protobuf:"bytes,1,rep,name=entries,proto3" json:"entries,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *StopResponse) Reset() {
+	*x = StopResponse{}
+	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[13]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *StopResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*StopResponse) ProtoMessage() {}
+
+func (x *StopResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[13]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use StopResponse.ProtoReflect.Descriptor instead.
+func (*StopResponse) Descriptor() ([]byte, []int) {
+	return file_pipit_schedule_v1_schedule_proto_rawDescGZIP(), []int{13}
+}
+
+func (x *StopResponse) GetEntries() []*Entry {
+	if x != nil {
+		return x.Entries
+	}
+	return nil
+}
+
+type SnoozeRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Default 10 minutes.
+	Length        *durationpb.Duration `protobuf:"bytes,1,opt,name=length,proto3" json:"length,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SnoozeRequest) Reset() {
+	*x = SnoozeRequest{}
+	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[14]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SnoozeRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SnoozeRequest) ProtoMessage() {}
+
+func (x *SnoozeRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[14]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SnoozeRequest.ProtoReflect.Descriptor instead.
+func (*SnoozeRequest) Descriptor() ([]byte, []int) {
+	return file_pipit_schedule_v1_schedule_proto_rawDescGZIP(), []int{14}
+}
+
+func (x *SnoozeRequest) GetLength() *durationpb.Duration {
+	if x != nil {
+		return x.Length
+	}
+	return nil
+}
+
+type SnoozeResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Empty if nothing has rung.
+	Entries       []*Entry             `protobuf:"bytes,1,rep,name=entries,proto3" json:"entries,omitempty"`
+	Length        *durationpb.Duration `protobuf:"bytes,2,opt,name=length,proto3" json:"length,omitempty"`
+	Handover      Handover             `protobuf:"varint,3,opt,name=handover,proto3,enum=pipit.schedule.v1.Handover" json:"handover,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SnoozeResponse) Reset() {
+	*x = SnoozeResponse{}
+	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[15]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SnoozeResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SnoozeResponse) ProtoMessage() {}
+
+func (x *SnoozeResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[15]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SnoozeResponse.ProtoReflect.Descriptor instead.
+func (*SnoozeResponse) Descriptor() ([]byte, []int) {
+	return file_pipit_schedule_v1_schedule_proto_rawDescGZIP(), []int{15}
+}
+
+func (x *SnoozeResponse) GetEntries() []*Entry {
+	if x != nil {
+		return x.Entries
+	}
+	return nil
+}
+
+func (x *SnoozeResponse) GetLength() *durationpb.Duration {
+	if x != nil {
+		return x.Length
+	}
+	return nil
+}
+
+func (x *SnoozeResponse) GetHandover() Handover {
+	if x != nil {
+		return x.Handover
+	}
+	return Handover_HANDOVER_UNSPECIFIED
 }
 
 var File_pipit_schedule_v1_schedule_proto protoreflect.FileDescriptor
 
 const file_pipit_schedule_v1_schedule_proto_rawDesc = "" +
 	"\n" +
-	" pipit/schedule/v1/schedule.proto\x12\x11pipit.schedule.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x8e\x01\n" +
+	" pipit/schedule/v1/schedule.proto\x12\x11pipit.schedule.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xab\x01\n" +
+	"\x04Rule\x120\n" +
+	"\x05start\x18\x01 \x01(\v2\x1a.google.protobuf.TimestampR\x05start\x12\x1a\n" +
+	"\bfloating\x18\x02 \x01(\bR\bfloating\x12\x14\n" +
+	"\x05every\x18\x03 \x01(\rR\x05every\x12+\n" +
+	"\x04unit\x18\x04 \x01(\x0e2\x17.pipit.schedule.v1.UnitR\x04unit\x12\x12\n" +
+	"\x04days\x18\x05 \x01(\rR\x04days\"\xd9\x02\n" +
 	"\x05Entry\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x03R\x02id\x12\x14\n" +
 	"\x05label\x18\x02 \x01(\tR\x05label\x12,\n" +
 	"\x03due\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\x03due\x121\n" +
-	"\x06length\x18\x04 \x01(\v2\x19.google.protobuf.DurationR\x06length\"Z\n" +
+	"\x06length\x18\x04 \x01(\v2\x19.google.protobuf.DurationR\x06length\x12+\n" +
+	"\x04kind\x18\x05 \x01(\x0e2\x17.pipit.schedule.v1.KindR\x04kind\x12+\n" +
+	"\x04rule\x18\x06 \x01(\v2\x17.pipit.schedule.v1.RuleR\x04rule\x12:\n" +
+	"\vpaused_with\x18\a \x01(\v2\x19.google.protobuf.DurationR\n" +
+	"pausedWith\x12\x18\n" +
+	"\aringing\x18\b \x01(\bR\aringing\x12\x19\n" +
+	"\bon_phone\x18\t \x01(\bR\aonPhone\"Z\n" +
 	"\x0fAddTimerRequest\x121\n" +
 	"\x06length\x18\x01 \x01(\v2\x19.google.protobuf.DurationR\x06length\x12\x14\n" +
 	"\x05label\x18\x02 \x01(\tR\x05label\"B\n" +
 	"\x10AddTimerResponse\x12.\n" +
-	"\x05entry\x18\x01 \x01(\v2\x18.pipit.schedule.v1.EntryR\x05entry\"\r\n" +
-	"\vListRequest\"B\n" +
+	"\x05entry\x18\x01 \x01(\v2\x18.pipit.schedule.v1.EntryR\x05entry\"\x8a\x01\n" +
+	"\x12UpdateTimerRequest\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\x03R\x02id\x121\n" +
+	"\x06change\x18\x02 \x01(\x0e2\x19.pipit.schedule.v1.ChangeR\x06change\x121\n" +
+	"\x06length\x18\x03 \x01(\v2\x19.google.protobuf.DurationR\x06length\"E\n" +
+	"\x13UpdateTimerResponse\x12.\n" +
+	"\x05entry\x18\x01 \x01(\v2\x18.pipit.schedule.v1.EntryR\x05entry\"|\n" +
+	"\n" +
+	"AddRequest\x12+\n" +
+	"\x04kind\x18\x01 \x01(\x0e2\x17.pipit.schedule.v1.KindR\x04kind\x12\x14\n" +
+	"\x05label\x18\x02 \x01(\tR\x05label\x12+\n" +
+	"\x04rule\x18\x03 \x01(\v2\x17.pipit.schedule.v1.RuleR\x04rule\"v\n" +
+	"\vAddResponse\x12.\n" +
+	"\x05entry\x18\x01 \x01(\v2\x18.pipit.schedule.v1.EntryR\x05entry\x127\n" +
+	"\bhandover\x18\x02 \x01(\x0e2\x1b.pipit.schedule.v1.HandoverR\bhandover\":\n" +
+	"\vListRequest\x12+\n" +
+	"\x04kind\x18\x01 \x01(\x0e2\x17.pipit.schedule.v1.KindR\x04kind\"B\n" +
 	"\fListResponse\x122\n" +
-	"\aentries\x18\x01 \x03(\v2\x18.pipit.schedule.v1.EntryR\aentries\"\x1f\n" +
-	"\rCancelRequest\x12\x0e\n" +
-	"\x02id\x18\x01 \x01(\x03R\x02id\"\x10\n" +
-	"\x0eCancelResponse2\x83\x02\n" +
+	"\aentries\x18\x01 \x03(\v2\x18.pipit.schedule.v1.EntryR\aentries\"!\n" +
+	"\rCancelRequest\x12\x10\n" +
+	"\x03ids\x18\x01 \x03(\x03R\x03ids\"}\n" +
+	"\x0eCancelResponse\x122\n" +
+	"\aentries\x18\x01 \x03(\v2\x18.pipit.schedule.v1.EntryR\aentries\x127\n" +
+	"\bhandover\x18\x02 \x01(\x0e2\x1b.pipit.schedule.v1.HandoverR\bhandover\":\n" +
+	"\vStopRequest\x12+\n" +
+	"\x04kind\x18\x01 \x01(\x0e2\x17.pipit.schedule.v1.KindR\x04kind\"B\n" +
+	"\fStopResponse\x122\n" +
+	"\aentries\x18\x01 \x03(\v2\x18.pipit.schedule.v1.EntryR\aentries\"B\n" +
+	"\rSnoozeRequest\x121\n" +
+	"\x06length\x18\x01 \x01(\v2\x19.google.protobuf.DurationR\x06length\"\xb0\x01\n" +
+	"\x0eSnoozeResponse\x122\n" +
+	"\aentries\x18\x01 \x03(\v2\x18.pipit.schedule.v1.EntryR\aentries\x121\n" +
+	"\x06length\x18\x02 \x01(\v2\x19.google.protobuf.DurationR\x06length\x127\n" +
+	"\bhandover\x18\x03 \x01(\x0e2\x1b.pipit.schedule.v1.HandoverR\bhandover*O\n" +
+	"\x04Kind\x12\x14\n" +
+	"\x10KIND_UNSPECIFIED\x10\x00\x12\x0e\n" +
+	"\n" +
+	"KIND_TIMER\x10\x01\x12\x0e\n" +
+	"\n" +
+	"KIND_ALARM\x10\x02\x12\x11\n" +
+	"\rKIND_REMINDER\x10\x03*i\n" +
+	"\x04Unit\x12\x14\n" +
+	"\x10UNIT_UNSPECIFIED\x10\x00\x12\x0f\n" +
+	"\vUNIT_SECOND\x10\x01\x12\f\n" +
+	"\bUNIT_DAY\x10\x02\x12\r\n" +
+	"\tUNIT_WEEK\x10\x03\x12\x0e\n" +
+	"\n" +
+	"UNIT_MONTH\x10\x04\x12\r\n" +
+	"\tUNIT_YEAR\x10\x05*l\n" +
+	"\x06Change\x12\x16\n" +
+	"\x12CHANGE_UNSPECIFIED\x10\x00\x12\x10\n" +
+	"\fCHANGE_PAUSE\x10\x01\x12\x11\n" +
+	"\rCHANGE_RESUME\x10\x02\x12\x11\n" +
+	"\rCHANGE_EXTEND\x10\x03\x12\x12\n" +
+	"\x0eCHANGE_RESTART\x10\x04*g\n" +
+	"\bHandover\x12\x18\n" +
+	"\x14HANDOVER_UNSPECIFIED\x10\x00\x12\x12\n" +
+	"\x0eHANDOVER_TAKEN\x10\x01\x12\x14\n" +
+	"\x10HANDOVER_REFUSED\x10\x02\x12\x17\n" +
+	"\x13HANDOVER_UNANSWERED\x10\x032\xbf\x04\n" +
 	"\x0fScheduleService\x12S\n" +
-	"\bAddTimer\x12\".pipit.schedule.v1.AddTimerRequest\x1a#.pipit.schedule.v1.AddTimerResponse\x12L\n" +
+	"\bAddTimer\x12\".pipit.schedule.v1.AddTimerRequest\x1a#.pipit.schedule.v1.AddTimerResponse\x12\\\n" +
+	"\vUpdateTimer\x12%.pipit.schedule.v1.UpdateTimerRequest\x1a&.pipit.schedule.v1.UpdateTimerResponse\x12D\n" +
+	"\x03Add\x12\x1d.pipit.schedule.v1.AddRequest\x1a\x1e.pipit.schedule.v1.AddResponse\x12L\n" +
 	"\x04List\x12\x1e.pipit.schedule.v1.ListRequest\x1a\x1f.pipit.schedule.v1.ListResponse\"\x03\x90\x02\x01\x12M\n" +
-	"\x06Cancel\x12 .pipit.schedule.v1.CancelRequest\x1a!.pipit.schedule.v1.CancelResponseB*Z(pipit/proto/pipit/schedule/v1;schedulev1b\x06proto3"
+	"\x06Cancel\x12 .pipit.schedule.v1.CancelRequest\x1a!.pipit.schedule.v1.CancelResponse\x12G\n" +
+	"\x04Stop\x12\x1e.pipit.schedule.v1.StopRequest\x1a\x1f.pipit.schedule.v1.StopResponse\x12M\n" +
+	"\x06Snooze\x12 .pipit.schedule.v1.SnoozeRequest\x1a!.pipit.schedule.v1.SnoozeResponseB*Z(pipit/proto/pipit/schedule/v1;schedulev1b\x06proto3"
 
 var (
 	file_pipit_schedule_v1_schedule_proto_rawDescOnce sync.Once
@@ -386,35 +1240,78 @@ func file_pipit_schedule_v1_schedule_proto_rawDescGZIP() []byte {
 	return file_pipit_schedule_v1_schedule_proto_rawDescData
 }
 
-var file_pipit_schedule_v1_schedule_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
+var file_pipit_schedule_v1_schedule_proto_enumTypes = make([]protoimpl.EnumInfo, 4)
+var file_pipit_schedule_v1_schedule_proto_msgTypes = make([]protoimpl.MessageInfo, 16)
 var file_pipit_schedule_v1_schedule_proto_goTypes = []any{
-	(*Entry)(nil),                 // 0: pipit.schedule.v1.Entry
-	(*AddTimerRequest)(nil),       // 1: pipit.schedule.v1.AddTimerRequest
-	(*AddTimerResponse)(nil),      // 2: pipit.schedule.v1.AddTimerResponse
-	(*ListRequest)(nil),           // 3: pipit.schedule.v1.ListRequest
-	(*ListResponse)(nil),          // 4: pipit.schedule.v1.ListResponse
-	(*CancelRequest)(nil),         // 5: pipit.schedule.v1.CancelRequest
-	(*CancelResponse)(nil),        // 6: pipit.schedule.v1.CancelResponse
-	(*timestamppb.Timestamp)(nil), // 7: google.protobuf.Timestamp
-	(*durationpb.Duration)(nil),   // 8: google.protobuf.Duration
+	(Kind)(0),                     // 0: pipit.schedule.v1.Kind
+	(Unit)(0),                     // 1: pipit.schedule.v1.Unit
+	(Change)(0),                   // 2: pipit.schedule.v1.Change
+	(Handover)(0),                 // 3: pipit.schedule.v1.Handover
+	(*Rule)(nil),                  // 4: pipit.schedule.v1.Rule
+	(*Entry)(nil),                 // 5: pipit.schedule.v1.Entry
+	(*AddTimerRequest)(nil),       // 6: pipit.schedule.v1.AddTimerRequest
+	(*AddTimerResponse)(nil),      // 7: pipit.schedule.v1.AddTimerResponse
+	(*UpdateTimerRequest)(nil),    // 8: pipit.schedule.v1.UpdateTimerRequest
+	(*UpdateTimerResponse)(nil),   // 9: pipit.schedule.v1.UpdateTimerResponse
+	(*AddRequest)(nil),            // 10: pipit.schedule.v1.AddRequest
+	(*AddResponse)(nil),           // 11: pipit.schedule.v1.AddResponse
+	(*ListRequest)(nil),           // 12: pipit.schedule.v1.ListRequest
+	(*ListResponse)(nil),          // 13: pipit.schedule.v1.ListResponse
+	(*CancelRequest)(nil),         // 14: pipit.schedule.v1.CancelRequest
+	(*CancelResponse)(nil),        // 15: pipit.schedule.v1.CancelResponse
+	(*StopRequest)(nil),           // 16: pipit.schedule.v1.StopRequest
+	(*StopResponse)(nil),          // 17: pipit.schedule.v1.StopResponse
+	(*SnoozeRequest)(nil),         // 18: pipit.schedule.v1.SnoozeRequest
+	(*SnoozeResponse)(nil),        // 19: pipit.schedule.v1.SnoozeResponse
+	(*timestamppb.Timestamp)(nil), // 20: google.protobuf.Timestamp
+	(*durationpb.Duration)(nil),   // 21: google.protobuf.Duration
 }
 var file_pipit_schedule_v1_schedule_proto_depIdxs = []int32{
-	7, // 0: pipit.schedule.v1.Entry.due:type_name -> google.protobuf.Timestamp
-	8, // 1: pipit.schedule.v1.Entry.length:type_name -> google.protobuf.Duration
-	8, // 2: pipit.schedule.v1.AddTimerRequest.length:type_name -> google.protobuf.Duration
-	0, // 3: pipit.schedule.v1.AddTimerResponse.entry:type_name -> pipit.schedule.v1.Entry
-	0, // 4: pipit.schedule.v1.ListResponse.entries:type_name -> pipit.schedule.v1.Entry
-	1, // 5: pipit.schedule.v1.ScheduleService.AddTimer:input_type -> pipit.schedule.v1.AddTimerRequest
-	3, // 6: pipit.schedule.v1.ScheduleService.List:input_type -> pipit.schedule.v1.ListRequest
-	5, // 7: pipit.schedule.v1.ScheduleService.Cancel:input_type -> pipit.schedule.v1.CancelRequest
-	2, // 8: pipit.schedule.v1.ScheduleService.AddTimer:output_type -> pipit.schedule.v1.AddTimerResponse
-	4, // 9: pipit.schedule.v1.ScheduleService.List:output_type -> pipit.schedule.v1.ListResponse
-	6, // 10: pipit.schedule.v1.ScheduleService.Cancel:output_type -> pipit.schedule.v1.CancelResponse
-	8, // [8:11] is the sub-list for method output_type
-	5, // [5:8] is the sub-list for method input_type
-	5, // [5:5] is the sub-list for extension type_name
-	5, // [5:5] is the sub-list for extension extendee
-	0, // [0:5] is the sub-list for field type_name
+	20, // 0: pipit.schedule.v1.Rule.start:type_name -> google.protobuf.Timestamp
+	1,  // 1: pipit.schedule.v1.Rule.unit:type_name -> pipit.schedule.v1.Unit
+	20, // 2: pipit.schedule.v1.Entry.due:type_name -> google.protobuf.Timestamp
+	21, // 3: pipit.schedule.v1.Entry.length:type_name -> google.protobuf.Duration
+	0,  // 4: pipit.schedule.v1.Entry.kind:type_name -> pipit.schedule.v1.Kind
+	4,  // 5: pipit.schedule.v1.Entry.rule:type_name -> pipit.schedule.v1.Rule
+	21, // 6: pipit.schedule.v1.Entry.paused_with:type_name -> google.protobuf.Duration
+	21, // 7: pipit.schedule.v1.AddTimerRequest.length:type_name -> google.protobuf.Duration
+	5,  // 8: pipit.schedule.v1.AddTimerResponse.entry:type_name -> pipit.schedule.v1.Entry
+	2,  // 9: pipit.schedule.v1.UpdateTimerRequest.change:type_name -> pipit.schedule.v1.Change
+	21, // 10: pipit.schedule.v1.UpdateTimerRequest.length:type_name -> google.protobuf.Duration
+	5,  // 11: pipit.schedule.v1.UpdateTimerResponse.entry:type_name -> pipit.schedule.v1.Entry
+	0,  // 12: pipit.schedule.v1.AddRequest.kind:type_name -> pipit.schedule.v1.Kind
+	4,  // 13: pipit.schedule.v1.AddRequest.rule:type_name -> pipit.schedule.v1.Rule
+	5,  // 14: pipit.schedule.v1.AddResponse.entry:type_name -> pipit.schedule.v1.Entry
+	3,  // 15: pipit.schedule.v1.AddResponse.handover:type_name -> pipit.schedule.v1.Handover
+	0,  // 16: pipit.schedule.v1.ListRequest.kind:type_name -> pipit.schedule.v1.Kind
+	5,  // 17: pipit.schedule.v1.ListResponse.entries:type_name -> pipit.schedule.v1.Entry
+	5,  // 18: pipit.schedule.v1.CancelResponse.entries:type_name -> pipit.schedule.v1.Entry
+	3,  // 19: pipit.schedule.v1.CancelResponse.handover:type_name -> pipit.schedule.v1.Handover
+	0,  // 20: pipit.schedule.v1.StopRequest.kind:type_name -> pipit.schedule.v1.Kind
+	5,  // 21: pipit.schedule.v1.StopResponse.entries:type_name -> pipit.schedule.v1.Entry
+	21, // 22: pipit.schedule.v1.SnoozeRequest.length:type_name -> google.protobuf.Duration
+	5,  // 23: pipit.schedule.v1.SnoozeResponse.entries:type_name -> pipit.schedule.v1.Entry
+	21, // 24: pipit.schedule.v1.SnoozeResponse.length:type_name -> google.protobuf.Duration
+	3,  // 25: pipit.schedule.v1.SnoozeResponse.handover:type_name -> pipit.schedule.v1.Handover
+	6,  // 26: pipit.schedule.v1.ScheduleService.AddTimer:input_type -> pipit.schedule.v1.AddTimerRequest
+	8,  // 27: pipit.schedule.v1.ScheduleService.UpdateTimer:input_type -> pipit.schedule.v1.UpdateTimerRequest
+	10, // 28: pipit.schedule.v1.ScheduleService.Add:input_type -> pipit.schedule.v1.AddRequest
+	12, // 29: pipit.schedule.v1.ScheduleService.List:input_type -> pipit.schedule.v1.ListRequest
+	14, // 30: pipit.schedule.v1.ScheduleService.Cancel:input_type -> pipit.schedule.v1.CancelRequest
+	16, // 31: pipit.schedule.v1.ScheduleService.Stop:input_type -> pipit.schedule.v1.StopRequest
+	18, // 32: pipit.schedule.v1.ScheduleService.Snooze:input_type -> pipit.schedule.v1.SnoozeRequest
+	7,  // 33: pipit.schedule.v1.ScheduleService.AddTimer:output_type -> pipit.schedule.v1.AddTimerResponse
+	9,  // 34: pipit.schedule.v1.ScheduleService.UpdateTimer:output_type -> pipit.schedule.v1.UpdateTimerResponse
+	11, // 35: pipit.schedule.v1.ScheduleService.Add:output_type -> pipit.schedule.v1.AddResponse
+	13, // 36: pipit.schedule.v1.ScheduleService.List:output_type -> pipit.schedule.v1.ListResponse
+	15, // 37: pipit.schedule.v1.ScheduleService.Cancel:output_type -> pipit.schedule.v1.CancelResponse
+	17, // 38: pipit.schedule.v1.ScheduleService.Stop:output_type -> pipit.schedule.v1.StopResponse
+	19, // 39: pipit.schedule.v1.ScheduleService.Snooze:output_type -> pipit.schedule.v1.SnoozeResponse
+	33, // [33:40] is the sub-list for method output_type
+	26, // [26:33] is the sub-list for method input_type
+	26, // [26:26] is the sub-list for extension type_name
+	26, // [26:26] is the sub-list for extension extendee
+	0,  // [0:26] is the sub-list for field type_name
 }
 
 func init() { file_pipit_schedule_v1_schedule_proto_init() }
@@ -427,13 +1324,14 @@ func file_pipit_schedule_v1_schedule_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_pipit_schedule_v1_schedule_proto_rawDesc), len(file_pipit_schedule_v1_schedule_proto_rawDesc)),
-			NumEnums:      0,
-			NumMessages:   7,
+			NumEnums:      4,
+			NumMessages:   16,
 			NumExtensions: 0,
 			NumServices:   1,
 		},
 		GoTypes:           file_pipit_schedule_v1_schedule_proto_goTypes,
 		DependencyIndexes: file_pipit_schedule_v1_schedule_proto_depIdxs,
+		EnumInfos:         file_pipit_schedule_v1_schedule_proto_enumTypes,
 		MessageInfos:      file_pipit_schedule_v1_schedule_proto_msgTypes,
 	}.Build()
 	File_pipit_schedule_v1_schedule_proto = out.File

@@ -19,25 +19,40 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	ScheduleService_AddTimer_FullMethodName = "/pipit.schedule.v1.ScheduleService/AddTimer"
-	ScheduleService_List_FullMethodName     = "/pipit.schedule.v1.ScheduleService/List"
-	ScheduleService_Cancel_FullMethodName   = "/pipit.schedule.v1.ScheduleService/Cancel"
+	ScheduleService_AddTimer_FullMethodName    = "/pipit.schedule.v1.ScheduleService/AddTimer"
+	ScheduleService_UpdateTimer_FullMethodName = "/pipit.schedule.v1.ScheduleService/UpdateTimer"
+	ScheduleService_Add_FullMethodName         = "/pipit.schedule.v1.ScheduleService/Add"
+	ScheduleService_List_FullMethodName        = "/pipit.schedule.v1.ScheduleService/List"
+	ScheduleService_Cancel_FullMethodName      = "/pipit.schedule.v1.ScheduleService/Cancel"
+	ScheduleService_Stop_FullMethodName        = "/pipit.schedule.v1.ScheduleService/Stop"
+	ScheduleService_Snooze_FullMethodName      = "/pipit.schedule.v1.ScheduleService/Snooze"
 )
 
 // ScheduleServiceClient is the client API for ScheduleService service.
 //
 // For semantics around ctx use and closing/ending streaming RPCs, please refer to https://pkg.go.dev/google.golang.org/grpc/?tab=doc#ClientConn.NewStream.
 //
-// Keeps timers on disk and rings them by the wall clock. One that came due
-// while pipit was down rings at the next start, and says that it is late.
+// Keeps timers, alarms and reminders on disk and rings them by the wall clock.
+// One that came due while pipit was down rings at the next start, and says that
+// it is late. A call returns once its change is on disk.
+// INVALID_ARGUMENT: a label over 1,000 bytes. RESOURCE_EXHAUSTED: 1,000 are set.
 type ScheduleServiceClient interface {
-	// Starts a timer, and returns once it is on disk.
-	// INVALID_ARGUMENT: a length under a second or over 366 days.
+	// Starts a timer. INVALID_ARGUMENT: a length under a second or over 366 days.
 	AddTimer(ctx context.Context, in *AddTimerRequest, opts ...grpc.CallOption) (*AddTimerResponse, error)
-	// Lists what has not rung yet, soonest first.
+	// Pauses, resumes or changes a timer. NOT_FOUND: it has ended, or never was.
+	UpdateTimer(ctx context.Context, in *UpdateTimerRequest, opts ...grpc.CallOption) (*UpdateTimerResponse, error)
+	// Sets an alarm or a reminder, replacing one that is just the same. On a phone
+	// an alarm goes to Android's clock app if that can ring it.
+	// INVALID_ARGUMENT: it would never ring, or more than once a minute.
+	Add(ctx context.Context, in *AddRequest, opts ...grpc.CallOption) (*AddResponse, error)
+	// Lists what is ringing or still to ring, soonest first; paused timers come last.
 	List(ctx context.Context, in *ListRequest, opts ...grpc.CallOption) (*ListResponse, error)
-	// NOT_FOUND: it has rung, or never was.
+	// Removes entries for good. NOT_FOUND: none of them is set.
 	Cancel(ctx context.Context, in *CancelRequest, opts ...grpc.CallOption) (*CancelResponse, error)
+	// Silences what is ringing. A repeating entry stays set.
+	Stop(ctx context.Context, in *StopRequest, opts ...grpc.CallOption) (*StopResponse, error)
+	// Has what is ringing, or else what rang last in the past 15 minutes, ring again later.
+	Snooze(ctx context.Context, in *SnoozeRequest, opts ...grpc.CallOption) (*SnoozeResponse, error)
 }
 
 type scheduleServiceClient struct {
@@ -52,6 +67,26 @@ func (c *scheduleServiceClient) AddTimer(ctx context.Context, in *AddTimerReques
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(AddTimerResponse)
 	err := c.cc.Invoke(ctx, ScheduleService_AddTimer_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *scheduleServiceClient) UpdateTimer(ctx context.Context, in *UpdateTimerRequest, opts ...grpc.CallOption) (*UpdateTimerResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(UpdateTimerResponse)
+	err := c.cc.Invoke(ctx, ScheduleService_UpdateTimer_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *scheduleServiceClient) Add(ctx context.Context, in *AddRequest, opts ...grpc.CallOption) (*AddResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(AddResponse)
+	err := c.cc.Invoke(ctx, ScheduleService_Add_FullMethodName, in, out, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -78,20 +113,51 @@ func (c *scheduleServiceClient) Cancel(ctx context.Context, in *CancelRequest, o
 	return out, nil
 }
 
+func (c *scheduleServiceClient) Stop(ctx context.Context, in *StopRequest, opts ...grpc.CallOption) (*StopResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(StopResponse)
+	err := c.cc.Invoke(ctx, ScheduleService_Stop_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *scheduleServiceClient) Snooze(ctx context.Context, in *SnoozeRequest, opts ...grpc.CallOption) (*SnoozeResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(SnoozeResponse)
+	err := c.cc.Invoke(ctx, ScheduleService_Snooze_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // ScheduleServiceServer is the server API for ScheduleService service.
 // All implementations must embed UnimplementedScheduleServiceServer
 // for forward compatibility.
 //
-// Keeps timers on disk and rings them by the wall clock. One that came due
-// while pipit was down rings at the next start, and says that it is late.
+// Keeps timers, alarms and reminders on disk and rings them by the wall clock.
+// One that came due while pipit was down rings at the next start, and says that
+// it is late. A call returns once its change is on disk.
+// INVALID_ARGUMENT: a label over 1,000 bytes. RESOURCE_EXHAUSTED: 1,000 are set.
 type ScheduleServiceServer interface {
-	// Starts a timer, and returns once it is on disk.
-	// INVALID_ARGUMENT: a length under a second or over 366 days.
+	// Starts a timer. INVALID_ARGUMENT: a length under a second or over 366 days.
 	AddTimer(context.Context, *AddTimerRequest) (*AddTimerResponse, error)
-	// Lists what has not rung yet, soonest first.
+	// Pauses, resumes or changes a timer. NOT_FOUND: it has ended, or never was.
+	UpdateTimer(context.Context, *UpdateTimerRequest) (*UpdateTimerResponse, error)
+	// Sets an alarm or a reminder, replacing one that is just the same. On a phone
+	// an alarm goes to Android's clock app if that can ring it.
+	// INVALID_ARGUMENT: it would never ring, or more than once a minute.
+	Add(context.Context, *AddRequest) (*AddResponse, error)
+	// Lists what is ringing or still to ring, soonest first; paused timers come last.
 	List(context.Context, *ListRequest) (*ListResponse, error)
-	// NOT_FOUND: it has rung, or never was.
+	// Removes entries for good. NOT_FOUND: none of them is set.
 	Cancel(context.Context, *CancelRequest) (*CancelResponse, error)
+	// Silences what is ringing. A repeating entry stays set.
+	Stop(context.Context, *StopRequest) (*StopResponse, error)
+	// Has what is ringing, or else what rang last in the past 15 minutes, ring again later.
+	Snooze(context.Context, *SnoozeRequest) (*SnoozeResponse, error)
 	mustEmbedUnimplementedScheduleServiceServer()
 }
 
@@ -105,11 +171,23 @@ type UnimplementedScheduleServiceServer struct{}
 func (UnimplementedScheduleServiceServer) AddTimer(context.Context, *AddTimerRequest) (*AddTimerResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method AddTimer not implemented")
 }
+func (UnimplementedScheduleServiceServer) UpdateTimer(context.Context, *UpdateTimerRequest) (*UpdateTimerResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method UpdateTimer not implemented")
+}
+func (UnimplementedScheduleServiceServer) Add(context.Context, *AddRequest) (*AddResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method Add not implemented")
+}
 func (UnimplementedScheduleServiceServer) List(context.Context, *ListRequest) (*ListResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method List not implemented")
 }
 func (UnimplementedScheduleServiceServer) Cancel(context.Context, *CancelRequest) (*CancelResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Cancel not implemented")
+}
+func (UnimplementedScheduleServiceServer) Stop(context.Context, *StopRequest) (*StopResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method Stop not implemented")
+}
+func (UnimplementedScheduleServiceServer) Snooze(context.Context, *SnoozeRequest) (*SnoozeResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method Snooze not implemented")
 }
 func (UnimplementedScheduleServiceServer) mustEmbedUnimplementedScheduleServiceServer() {}
 func (UnimplementedScheduleServiceServer) testEmbeddedByValue()                         {}
@@ -150,6 +228,42 @@ func _ScheduleService_AddTimer_Handler(srv interface{}, ctx context.Context, dec
 	return interceptor(ctx, in, info, handler)
 }
 
+func _ScheduleService_UpdateTimer_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(UpdateTimerRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(ScheduleServiceServer).UpdateTimer(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: ScheduleService_UpdateTimer_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(ScheduleServiceServer).UpdateTimer(ctx, req.(*UpdateTimerRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _ScheduleService_Add_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(AddRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(ScheduleServiceServer).Add(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: ScheduleService_Add_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(ScheduleServiceServer).Add(ctx, req.(*AddRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _ScheduleService_List_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(ListRequest)
 	if err := dec(in); err != nil {
@@ -186,6 +300,42 @@ func _ScheduleService_Cancel_Handler(srv interface{}, ctx context.Context, dec f
 	return interceptor(ctx, in, info, handler)
 }
 
+func _ScheduleService_Stop_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(StopRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(ScheduleServiceServer).Stop(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: ScheduleService_Stop_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(ScheduleServiceServer).Stop(ctx, req.(*StopRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _ScheduleService_Snooze_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(SnoozeRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(ScheduleServiceServer).Snooze(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: ScheduleService_Snooze_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(ScheduleServiceServer).Snooze(ctx, req.(*SnoozeRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // ScheduleService_ServiceDesc is the grpc.ServiceDesc for ScheduleService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -198,12 +348,28 @@ var ScheduleService_ServiceDesc = grpc.ServiceDesc{
 			Handler:    _ScheduleService_AddTimer_Handler,
 		},
 		{
+			MethodName: "UpdateTimer",
+			Handler:    _ScheduleService_UpdateTimer_Handler,
+		},
+		{
+			MethodName: "Add",
+			Handler:    _ScheduleService_Add_Handler,
+		},
+		{
 			MethodName: "List",
 			Handler:    _ScheduleService_List_Handler,
 		},
 		{
 			MethodName: "Cancel",
 			Handler:    _ScheduleService_Cancel_Handler,
+		},
+		{
+			MethodName: "Stop",
+			Handler:    _ScheduleService_Stop_Handler,
+		},
+		{
+			MethodName: "Snooze",
+			Handler:    _ScheduleService_Snooze_Handler,
 		},
 	},
 	Streams:  []grpc.StreamDesc{},

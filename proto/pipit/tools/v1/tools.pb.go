@@ -74,7 +74,10 @@ type ListResponse struct {
 	Version   string                 `protobuf:"bytes,1,opt,name=version,proto3" json:"version,omitempty"`
 	Manifests []*v1.Manifest         `protobuf:"bytes,2,rep,name=manifests,proto3" json:"manifests,omitempty"`
 	// One line for each plugin that could not be used.
-	Problems      []string `protobuf:"bytes,3,rep,name=problems,proto3" json:"problems,omitempty"`
+	Problems []string `protobuf:"bytes,3,rep,name=problems,proto3" json:"problems,omitempty"`
+	// The actions that are switched off. Their manifests are still sent, so that
+	// a request for one is refused rather than taken for something else.
+	SwitchedOff   []*SwitchedOff `protobuf:"bytes,4,rep,name=switched_off,json=switchedOff,proto3" json:"switched_off,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -130,11 +133,152 @@ func (x *ListResponse) GetProblems() []string {
 	return nil
 }
 
+func (x *ListResponse) GetSwitchedOff() []*SwitchedOff {
+	if x != nil {
+		return x.SwitchedOff
+	}
+	return nil
+}
+
+type SwitchedOff struct {
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Action string                 `protobuf:"bytes,1,opt,name=action,proto3" json:"action,omitempty"`
+	// Empty for all clients.
+	Clients       []string `protobuf:"bytes,2,rep,name=clients,proto3" json:"clients,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SwitchedOff) Reset() {
+	*x = SwitchedOff{}
+	mi := &file_pipit_tools_v1_tools_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SwitchedOff) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SwitchedOff) ProtoMessage() {}
+
+func (x *SwitchedOff) ProtoReflect() protoreflect.Message {
+	mi := &file_pipit_tools_v1_tools_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SwitchedOff.ProtoReflect.Descriptor instead.
+func (*SwitchedOff) Descriptor() ([]byte, []int) {
+	return file_pipit_tools_v1_tools_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *SwitchedOff) GetAction() string {
+	if x != nil {
+		return x.Action
+	}
+	return ""
+}
+
+func (x *SwitchedOff) GetClients() []string {
+	if x != nil {
+		return x.Clients
+	}
+	return nil
+}
+
+type NamesRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *NamesRequest) Reset() {
+	*x = NamesRequest{}
+	mi := &file_pipit_tools_v1_tools_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *NamesRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*NamesRequest) ProtoMessage() {}
+
+func (x *NamesRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_pipit_tools_v1_tools_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use NamesRequest.ProtoReflect.Descriptor instead.
+func (*NamesRequest) Descriptor() ([]byte, []int) {
+	return file_pipit_tools_v1_tools_proto_rawDescGZIP(), []int{3}
+}
+
+type NamesResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// As they are written, sorted, each once.
+	Names         []string `protobuf:"bytes,1,rep,name=names,proto3" json:"names,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *NamesResponse) Reset() {
+	*x = NamesResponse{}
+	mi := &file_pipit_tools_v1_tools_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *NamesResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*NamesResponse) ProtoMessage() {}
+
+func (x *NamesResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_pipit_tools_v1_tools_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use NamesResponse.ProtoReflect.Descriptor instead.
+func (*NamesResponse) Descriptor() ([]byte, []int) {
+	return file_pipit_tools_v1_tools_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *NamesResponse) GetNames() []string {
+	if x != nil {
+		return x.Names
+	}
+	return nil
+}
+
 type PrepareRequest struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
 	Action string                 `protobuf:"bytes,1,opt,name=action,proto3" json:"action,omitempty"`
 	Params *structpb.Struct       `protobuf:"bytes,2,opt,name=params,proto3" json:"params,omitempty"`
-	// Who asks: "cli", "voice" or "web".
+	// Who asks: "cli", "voice" or "web". Anything after a colon or a dash is ignored.
 	Client        string `protobuf:"bytes,3,opt,name=client,proto3" json:"client,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -142,7 +286,7 @@ type PrepareRequest struct {
 
 func (x *PrepareRequest) Reset() {
 	*x = PrepareRequest{}
-	mi := &file_pipit_tools_v1_tools_proto_msgTypes[2]
+	mi := &file_pipit_tools_v1_tools_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -154,7 +298,7 @@ func (x *PrepareRequest) String() string {
 func (*PrepareRequest) ProtoMessage() {}
 
 func (x *PrepareRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_tools_v1_tools_proto_msgTypes[2]
+	mi := &file_pipit_tools_v1_tools_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -167,7 +311,7 @@ func (x *PrepareRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PrepareRequest.ProtoReflect.Descriptor instead.
 func (*PrepareRequest) Descriptor() ([]byte, []int) {
-	return file_pipit_tools_v1_tools_proto_rawDescGZIP(), []int{2}
+	return file_pipit_tools_v1_tools_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *PrepareRequest) GetAction() string {
@@ -206,7 +350,7 @@ type PrepareResponse struct {
 
 func (x *PrepareResponse) Reset() {
 	*x = PrepareResponse{}
-	mi := &file_pipit_tools_v1_tools_proto_msgTypes[3]
+	mi := &file_pipit_tools_v1_tools_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -218,7 +362,7 @@ func (x *PrepareResponse) String() string {
 func (*PrepareResponse) ProtoMessage() {}
 
 func (x *PrepareResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_tools_v1_tools_proto_msgTypes[3]
+	mi := &file_pipit_tools_v1_tools_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -231,7 +375,7 @@ func (x *PrepareResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PrepareResponse.ProtoReflect.Descriptor instead.
 func (*PrepareResponse) Descriptor() ([]byte, []int) {
-	return file_pipit_tools_v1_tools_proto_rawDescGZIP(), []int{3}
+	return file_pipit_tools_v1_tools_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *PrepareResponse) GetId() string {
@@ -271,7 +415,7 @@ type CommitRequest struct {
 
 func (x *CommitRequest) Reset() {
 	*x = CommitRequest{}
-	mi := &file_pipit_tools_v1_tools_proto_msgTypes[4]
+	mi := &file_pipit_tools_v1_tools_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -283,7 +427,7 @@ func (x *CommitRequest) String() string {
 func (*CommitRequest) ProtoMessage() {}
 
 func (x *CommitRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_tools_v1_tools_proto_msgTypes[4]
+	mi := &file_pipit_tools_v1_tools_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -296,7 +440,7 @@ func (x *CommitRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CommitRequest.ProtoReflect.Descriptor instead.
 func (*CommitRequest) Descriptor() ([]byte, []int) {
-	return file_pipit_tools_v1_tools_proto_rawDescGZIP(), []int{4}
+	return file_pipit_tools_v1_tools_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *CommitRequest) GetId() string {
@@ -315,7 +459,7 @@ type CommitResponse struct {
 
 func (x *CommitResponse) Reset() {
 	*x = CommitResponse{}
-	mi := &file_pipit_tools_v1_tools_proto_msgTypes[5]
+	mi := &file_pipit_tools_v1_tools_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -327,7 +471,7 @@ func (x *CommitResponse) String() string {
 func (*CommitResponse) ProtoMessage() {}
 
 func (x *CommitResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_tools_v1_tools_proto_msgTypes[5]
+	mi := &file_pipit_tools_v1_tools_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -340,7 +484,7 @@ func (x *CommitResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CommitResponse.ProtoReflect.Descriptor instead.
 func (*CommitResponse) Descriptor() ([]byte, []int) {
-	return file_pipit_tools_v1_tools_proto_rawDescGZIP(), []int{5}
+	return file_pipit_tools_v1_tools_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *CommitResponse) GetOutcome() *v1.Outcome {
@@ -359,7 +503,7 @@ type DiscardRequest struct {
 
 func (x *DiscardRequest) Reset() {
 	*x = DiscardRequest{}
-	mi := &file_pipit_tools_v1_tools_proto_msgTypes[6]
+	mi := &file_pipit_tools_v1_tools_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -371,7 +515,7 @@ func (x *DiscardRequest) String() string {
 func (*DiscardRequest) ProtoMessage() {}
 
 func (x *DiscardRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_tools_v1_tools_proto_msgTypes[6]
+	mi := &file_pipit_tools_v1_tools_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -384,7 +528,7 @@ func (x *DiscardRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DiscardRequest.ProtoReflect.Descriptor instead.
 func (*DiscardRequest) Descriptor() ([]byte, []int) {
-	return file_pipit_tools_v1_tools_proto_rawDescGZIP(), []int{6}
+	return file_pipit_tools_v1_tools_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *DiscardRequest) GetId() string {
@@ -402,7 +546,7 @@ type DiscardResponse struct {
 
 func (x *DiscardResponse) Reset() {
 	*x = DiscardResponse{}
-	mi := &file_pipit_tools_v1_tools_proto_msgTypes[7]
+	mi := &file_pipit_tools_v1_tools_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -414,7 +558,7 @@ func (x *DiscardResponse) String() string {
 func (*DiscardResponse) ProtoMessage() {}
 
 func (x *DiscardResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_tools_v1_tools_proto_msgTypes[7]
+	mi := &file_pipit_tools_v1_tools_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -427,7 +571,7 @@ func (x *DiscardResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DiscardResponse.ProtoReflect.Descriptor instead.
 func (*DiscardResponse) Descriptor() ([]byte, []int) {
-	return file_pipit_tools_v1_tools_proto_rawDescGZIP(), []int{7}
+	return file_pipit_tools_v1_tools_proto_rawDescGZIP(), []int{10}
 }
 
 type JournalRequest struct {
@@ -438,7 +582,7 @@ type JournalRequest struct {
 
 func (x *JournalRequest) Reset() {
 	*x = JournalRequest{}
-	mi := &file_pipit_tools_v1_tools_proto_msgTypes[8]
+	mi := &file_pipit_tools_v1_tools_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -450,7 +594,7 @@ func (x *JournalRequest) String() string {
 func (*JournalRequest) ProtoMessage() {}
 
 func (x *JournalRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_tools_v1_tools_proto_msgTypes[8]
+	mi := &file_pipit_tools_v1_tools_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -463,7 +607,7 @@ func (x *JournalRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use JournalRequest.ProtoReflect.Descriptor instead.
 func (*JournalRequest) Descriptor() ([]byte, []int) {
-	return file_pipit_tools_v1_tools_proto_rawDescGZIP(), []int{8}
+	return file_pipit_tools_v1_tools_proto_rawDescGZIP(), []int{11}
 }
 
 type JournalResponse struct {
@@ -475,7 +619,7 @@ type JournalResponse struct {
 
 func (x *JournalResponse) Reset() {
 	*x = JournalResponse{}
-	mi := &file_pipit_tools_v1_tools_proto_msgTypes[9]
+	mi := &file_pipit_tools_v1_tools_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -487,7 +631,7 @@ func (x *JournalResponse) String() string {
 func (*JournalResponse) ProtoMessage() {}
 
 func (x *JournalResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_tools_v1_tools_proto_msgTypes[9]
+	mi := &file_pipit_tools_v1_tools_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -500,7 +644,7 @@ func (x *JournalResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use JournalResponse.ProtoReflect.Descriptor instead.
 func (*JournalResponse) Descriptor() ([]byte, []int) {
-	return file_pipit_tools_v1_tools_proto_rawDescGZIP(), []int{9}
+	return file_pipit_tools_v1_tools_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *JournalResponse) GetEntries() []*JournalEntry {
@@ -522,7 +666,7 @@ type JournalEntry struct {
 
 func (x *JournalEntry) Reset() {
 	*x = JournalEntry{}
-	mi := &file_pipit_tools_v1_tools_proto_msgTypes[10]
+	mi := &file_pipit_tools_v1_tools_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -534,7 +678,7 @@ func (x *JournalEntry) String() string {
 func (*JournalEntry) ProtoMessage() {}
 
 func (x *JournalEntry) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_tools_v1_tools_proto_msgTypes[10]
+	mi := &file_pipit_tools_v1_tools_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -547,7 +691,7 @@ func (x *JournalEntry) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use JournalEntry.ProtoReflect.Descriptor instead.
 func (*JournalEntry) Descriptor() ([]byte, []int) {
-	return file_pipit_tools_v1_tools_proto_rawDescGZIP(), []int{10}
+	return file_pipit_tools_v1_tools_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *JournalEntry) GetTime() *timestamppb.Timestamp {
@@ -577,11 +721,18 @@ const file_pipit_tools_v1_tools_proto_rawDesc = "" +
 	"\n" +
 	"\x1apipit/tools/v1/tools.proto\x12\x0epipit.tools.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1cpipit/plugin/v1/plugin.proto\"2\n" +
 	"\vListRequest\x12#\n" +
-	"\rknown_version\x18\x01 \x01(\tR\fknownVersion\"}\n" +
+	"\rknown_version\x18\x01 \x01(\tR\fknownVersion\"\xbd\x01\n" +
 	"\fListResponse\x12\x18\n" +
 	"\aversion\x18\x01 \x01(\tR\aversion\x127\n" +
 	"\tmanifests\x18\x02 \x03(\v2\x19.pipit.plugin.v1.ManifestR\tmanifests\x12\x1a\n" +
-	"\bproblems\x18\x03 \x03(\tR\bproblems\"q\n" +
+	"\bproblems\x18\x03 \x03(\tR\bproblems\x12>\n" +
+	"\fswitched_off\x18\x04 \x03(\v2\x1b.pipit.tools.v1.SwitchedOffR\vswitchedOff\"?\n" +
+	"\vSwitchedOff\x12\x16\n" +
+	"\x06action\x18\x01 \x01(\tR\x06action\x12\x18\n" +
+	"\aclients\x18\x02 \x03(\tR\aclients\"\x0e\n" +
+	"\fNamesRequest\"%\n" +
+	"\rNamesResponse\x12\x14\n" +
+	"\x05names\x18\x01 \x03(\tR\x05names\"q\n" +
 	"\x0ePrepareRequest\x12\x16\n" +
 	"\x06action\x18\x01 \x01(\tR\x06action\x12/\n" +
 	"\x06params\x18\x02 \x01(\v2\x17.google.protobuf.StructR\x06params\x12\x16\n" +
@@ -604,12 +755,13 @@ const file_pipit_tools_v1_tools_proto_rawDesc = "" +
 	"\fJournalEntry\x12.\n" +
 	"\x04time\x18\x01 \x01(\v2\x1a.google.protobuf.TimestampR\x04time\x12\x16\n" +
 	"\x06action\x18\x02 \x01(\tR\x06action\x12\x14\n" +
-	"\x05state\x18\x03 \x01(\tR\x05state2\x92\x03\n" +
+	"\x05state\x18\x03 \x01(\tR\x05state2\xdd\x03\n" +
 	"\fToolsService\x12F\n" +
 	"\x04List\x12\x1b.pipit.tools.v1.ListRequest\x1a\x1c.pipit.tools.v1.ListResponse\"\x03\x90\x02\x01\x12O\n" +
 	"\aPrepare\x12\x1e.pipit.tools.v1.PrepareRequest\x1a\x1f.pipit.tools.v1.PrepareResponse\"\x03\x90\x02\x02\x12G\n" +
 	"\x06Commit\x12\x1d.pipit.tools.v1.CommitRequest\x1a\x1e.pipit.tools.v1.CommitResponse\x12O\n" +
-	"\aDiscard\x12\x1e.pipit.tools.v1.DiscardRequest\x1a\x1f.pipit.tools.v1.DiscardResponse\"\x03\x90\x02\x02\x12O\n" +
+	"\aDiscard\x12\x1e.pipit.tools.v1.DiscardRequest\x1a\x1f.pipit.tools.v1.DiscardResponse\"\x03\x90\x02\x02\x12I\n" +
+	"\x05Names\x12\x1c.pipit.tools.v1.NamesRequest\x1a\x1d.pipit.tools.v1.NamesResponse\"\x03\x90\x02\x01\x12O\n" +
 	"\aJournal\x12\x1e.pipit.tools.v1.JournalRequest\x1a\x1f.pipit.tools.v1.JournalResponse\"\x03\x90\x02\x01B$Z\"pipit/proto/pipit/tools/v1;toolsv1b\x06proto3"
 
 var (
@@ -624,48 +776,54 @@ func file_pipit_tools_v1_tools_proto_rawDescGZIP() []byte {
 	return file_pipit_tools_v1_tools_proto_rawDescData
 }
 
-var file_pipit_tools_v1_tools_proto_msgTypes = make([]protoimpl.MessageInfo, 11)
+var file_pipit_tools_v1_tools_proto_msgTypes = make([]protoimpl.MessageInfo, 14)
 var file_pipit_tools_v1_tools_proto_goTypes = []any{
 	(*ListRequest)(nil),           // 0: pipit.tools.v1.ListRequest
 	(*ListResponse)(nil),          // 1: pipit.tools.v1.ListResponse
-	(*PrepareRequest)(nil),        // 2: pipit.tools.v1.PrepareRequest
-	(*PrepareResponse)(nil),       // 3: pipit.tools.v1.PrepareResponse
-	(*CommitRequest)(nil),         // 4: pipit.tools.v1.CommitRequest
-	(*CommitResponse)(nil),        // 5: pipit.tools.v1.CommitResponse
-	(*DiscardRequest)(nil),        // 6: pipit.tools.v1.DiscardRequest
-	(*DiscardResponse)(nil),       // 7: pipit.tools.v1.DiscardResponse
-	(*JournalRequest)(nil),        // 8: pipit.tools.v1.JournalRequest
-	(*JournalResponse)(nil),       // 9: pipit.tools.v1.JournalResponse
-	(*JournalEntry)(nil),          // 10: pipit.tools.v1.JournalEntry
-	(*v1.Manifest)(nil),           // 11: pipit.plugin.v1.Manifest
-	(*structpb.Struct)(nil),       // 12: google.protobuf.Struct
-	(*timestamppb.Timestamp)(nil), // 13: google.protobuf.Timestamp
-	(*v1.Question)(nil),           // 14: pipit.plugin.v1.Question
-	(*v1.Outcome)(nil),            // 15: pipit.plugin.v1.Outcome
+	(*SwitchedOff)(nil),           // 2: pipit.tools.v1.SwitchedOff
+	(*NamesRequest)(nil),          // 3: pipit.tools.v1.NamesRequest
+	(*NamesResponse)(nil),         // 4: pipit.tools.v1.NamesResponse
+	(*PrepareRequest)(nil),        // 5: pipit.tools.v1.PrepareRequest
+	(*PrepareResponse)(nil),       // 6: pipit.tools.v1.PrepareResponse
+	(*CommitRequest)(nil),         // 7: pipit.tools.v1.CommitRequest
+	(*CommitResponse)(nil),        // 8: pipit.tools.v1.CommitResponse
+	(*DiscardRequest)(nil),        // 9: pipit.tools.v1.DiscardRequest
+	(*DiscardResponse)(nil),       // 10: pipit.tools.v1.DiscardResponse
+	(*JournalRequest)(nil),        // 11: pipit.tools.v1.JournalRequest
+	(*JournalResponse)(nil),       // 12: pipit.tools.v1.JournalResponse
+	(*JournalEntry)(nil),          // 13: pipit.tools.v1.JournalEntry
+	(*v1.Manifest)(nil),           // 14: pipit.plugin.v1.Manifest
+	(*structpb.Struct)(nil),       // 15: google.protobuf.Struct
+	(*timestamppb.Timestamp)(nil), // 16: google.protobuf.Timestamp
+	(*v1.Question)(nil),           // 17: pipit.plugin.v1.Question
+	(*v1.Outcome)(nil),            // 18: pipit.plugin.v1.Outcome
 }
 var file_pipit_tools_v1_tools_proto_depIdxs = []int32{
-	11, // 0: pipit.tools.v1.ListResponse.manifests:type_name -> pipit.plugin.v1.Manifest
-	12, // 1: pipit.tools.v1.PrepareRequest.params:type_name -> google.protobuf.Struct
-	13, // 2: pipit.tools.v1.PrepareResponse.expires:type_name -> google.protobuf.Timestamp
-	14, // 3: pipit.tools.v1.PrepareResponse.question:type_name -> pipit.plugin.v1.Question
-	15, // 4: pipit.tools.v1.CommitResponse.outcome:type_name -> pipit.plugin.v1.Outcome
-	10, // 5: pipit.tools.v1.JournalResponse.entries:type_name -> pipit.tools.v1.JournalEntry
-	13, // 6: pipit.tools.v1.JournalEntry.time:type_name -> google.protobuf.Timestamp
-	0,  // 7: pipit.tools.v1.ToolsService.List:input_type -> pipit.tools.v1.ListRequest
-	2,  // 8: pipit.tools.v1.ToolsService.Prepare:input_type -> pipit.tools.v1.PrepareRequest
-	4,  // 9: pipit.tools.v1.ToolsService.Commit:input_type -> pipit.tools.v1.CommitRequest
-	6,  // 10: pipit.tools.v1.ToolsService.Discard:input_type -> pipit.tools.v1.DiscardRequest
-	8,  // 11: pipit.tools.v1.ToolsService.Journal:input_type -> pipit.tools.v1.JournalRequest
-	1,  // 12: pipit.tools.v1.ToolsService.List:output_type -> pipit.tools.v1.ListResponse
-	3,  // 13: pipit.tools.v1.ToolsService.Prepare:output_type -> pipit.tools.v1.PrepareResponse
-	5,  // 14: pipit.tools.v1.ToolsService.Commit:output_type -> pipit.tools.v1.CommitResponse
-	7,  // 15: pipit.tools.v1.ToolsService.Discard:output_type -> pipit.tools.v1.DiscardResponse
-	9,  // 16: pipit.tools.v1.ToolsService.Journal:output_type -> pipit.tools.v1.JournalResponse
-	12, // [12:17] is the sub-list for method output_type
-	7,  // [7:12] is the sub-list for method input_type
-	7,  // [7:7] is the sub-list for extension type_name
-	7,  // [7:7] is the sub-list for extension extendee
-	0,  // [0:7] is the sub-list for field type_name
+	14, // 0: pipit.tools.v1.ListResponse.manifests:type_name -> pipit.plugin.v1.Manifest
+	2,  // 1: pipit.tools.v1.ListResponse.switched_off:type_name -> pipit.tools.v1.SwitchedOff
+	15, // 2: pipit.tools.v1.PrepareRequest.params:type_name -> google.protobuf.Struct
+	16, // 3: pipit.tools.v1.PrepareResponse.expires:type_name -> google.protobuf.Timestamp
+	17, // 4: pipit.tools.v1.PrepareResponse.question:type_name -> pipit.plugin.v1.Question
+	18, // 5: pipit.tools.v1.CommitResponse.outcome:type_name -> pipit.plugin.v1.Outcome
+	13, // 6: pipit.tools.v1.JournalResponse.entries:type_name -> pipit.tools.v1.JournalEntry
+	16, // 7: pipit.tools.v1.JournalEntry.time:type_name -> google.protobuf.Timestamp
+	0,  // 8: pipit.tools.v1.ToolsService.List:input_type -> pipit.tools.v1.ListRequest
+	5,  // 9: pipit.tools.v1.ToolsService.Prepare:input_type -> pipit.tools.v1.PrepareRequest
+	7,  // 10: pipit.tools.v1.ToolsService.Commit:input_type -> pipit.tools.v1.CommitRequest
+	9,  // 11: pipit.tools.v1.ToolsService.Discard:input_type -> pipit.tools.v1.DiscardRequest
+	3,  // 12: pipit.tools.v1.ToolsService.Names:input_type -> pipit.tools.v1.NamesRequest
+	11, // 13: pipit.tools.v1.ToolsService.Journal:input_type -> pipit.tools.v1.JournalRequest
+	1,  // 14: pipit.tools.v1.ToolsService.List:output_type -> pipit.tools.v1.ListResponse
+	6,  // 15: pipit.tools.v1.ToolsService.Prepare:output_type -> pipit.tools.v1.PrepareResponse
+	8,  // 16: pipit.tools.v1.ToolsService.Commit:output_type -> pipit.tools.v1.CommitResponse
+	10, // 17: pipit.tools.v1.ToolsService.Discard:output_type -> pipit.tools.v1.DiscardResponse
+	4,  // 18: pipit.tools.v1.ToolsService.Names:output_type -> pipit.tools.v1.NamesResponse
+	12, // 19: pipit.tools.v1.ToolsService.Journal:output_type -> pipit.tools.v1.JournalResponse
+	14, // [14:20] is the sub-list for method output_type
+	8,  // [8:14] is the sub-list for method input_type
+	8,  // [8:8] is the sub-list for extension type_name
+	8,  // [8:8] is the sub-list for extension extendee
+	0,  // [0:8] is the sub-list for field type_name
 }
 
 func init() { file_pipit_tools_v1_tools_proto_init() }
@@ -679,7 +837,7 @@ func file_pipit_tools_v1_tools_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_pipit_tools_v1_tools_proto_rawDesc), len(file_pipit_tools_v1_tools_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   11,
+			NumMessages:   14,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

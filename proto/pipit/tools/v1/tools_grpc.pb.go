@@ -23,6 +23,7 @@ const (
 	ToolsService_Prepare_FullMethodName = "/pipit.tools.v1.ToolsService/Prepare"
 	ToolsService_Commit_FullMethodName  = "/pipit.tools.v1.ToolsService/Commit"
 	ToolsService_Discard_FullMethodName = "/pipit.tools.v1.ToolsService/Discard"
+	ToolsService_Names_FullMethodName   = "/pipit.tools.v1.ToolsService/Names"
 	ToolsService_Journal_FullMethodName = "/pipit.tools.v1.ToolsService/Journal"
 )
 
@@ -37,12 +38,16 @@ type ToolsServiceClient interface {
 	List(ctx context.Context, in *ListRequest, opts ...grpc.CallOption) (*ListResponse, error)
 	// Checks and resolves a call, and runs nothing. NOT_FOUND: no such action.
 	// INVALID_ARGUMENT: the parameters do not fit its schema.
+	// PERMISSION_DENIED: config.toml switches it off, for all or for this client.
 	Prepare(ctx context.Context, in *PrepareRequest, opts ...grpc.CallOption) (*PrepareResponse, error)
 	// Runs a prepared call, at most once. NOT_FOUND: the ID is unknown, used or
 	// expired. ABORTED: the call was interrupted and may have happened.
 	Commit(ctx context.Context, in *CommitRequest, opts ...grpc.CallOption) (*CommitResponse, error)
 	// Withdraws a prepared call.
 	Discard(ctx context.Context, in *DiscardRequest, opts ...grpc.CallOption) (*DiscardResponse, error)
+	// Gives the user's own names, such as contacts and apps, for a recogniser. It
+	// reads each plugin's names.txt, so it starts no plugin and never waits for the phone.
+	Names(ctx context.Context, in *NamesRequest, opts ...grpc.CallOption) (*NamesResponse, error)
 	// Lists the last 100 confirmed calls, newest first.
 	Journal(ctx context.Context, in *JournalRequest, opts ...grpc.CallOption) (*JournalResponse, error)
 }
@@ -95,6 +100,16 @@ func (c *toolsServiceClient) Discard(ctx context.Context, in *DiscardRequest, op
 	return out, nil
 }
 
+func (c *toolsServiceClient) Names(ctx context.Context, in *NamesRequest, opts ...grpc.CallOption) (*NamesResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(NamesResponse)
+	err := c.cc.Invoke(ctx, ToolsService_Names_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 func (c *toolsServiceClient) Journal(ctx context.Context, in *JournalRequest, opts ...grpc.CallOption) (*JournalResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(JournalResponse)
@@ -116,12 +131,16 @@ type ToolsServiceServer interface {
 	List(context.Context, *ListRequest) (*ListResponse, error)
 	// Checks and resolves a call, and runs nothing. NOT_FOUND: no such action.
 	// INVALID_ARGUMENT: the parameters do not fit its schema.
+	// PERMISSION_DENIED: config.toml switches it off, for all or for this client.
 	Prepare(context.Context, *PrepareRequest) (*PrepareResponse, error)
 	// Runs a prepared call, at most once. NOT_FOUND: the ID is unknown, used or
 	// expired. ABORTED: the call was interrupted and may have happened.
 	Commit(context.Context, *CommitRequest) (*CommitResponse, error)
 	// Withdraws a prepared call.
 	Discard(context.Context, *DiscardRequest) (*DiscardResponse, error)
+	// Gives the user's own names, such as contacts and apps, for a recogniser. It
+	// reads each plugin's names.txt, so it starts no plugin and never waits for the phone.
+	Names(context.Context, *NamesRequest) (*NamesResponse, error)
 	// Lists the last 100 confirmed calls, newest first.
 	Journal(context.Context, *JournalRequest) (*JournalResponse, error)
 	mustEmbedUnimplementedToolsServiceServer()
@@ -145,6 +164,9 @@ func (UnimplementedToolsServiceServer) Commit(context.Context, *CommitRequest) (
 }
 func (UnimplementedToolsServiceServer) Discard(context.Context, *DiscardRequest) (*DiscardResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Discard not implemented")
+}
+func (UnimplementedToolsServiceServer) Names(context.Context, *NamesRequest) (*NamesResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method Names not implemented")
 }
 func (UnimplementedToolsServiceServer) Journal(context.Context, *JournalRequest) (*JournalResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Journal not implemented")
@@ -242,6 +264,24 @@ func _ToolsService_Discard_Handler(srv interface{}, ctx context.Context, dec fun
 	return interceptor(ctx, in, info, handler)
 }
 
+func _ToolsService_Names_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(NamesRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(ToolsServiceServer).Names(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: ToolsService_Names_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(ToolsServiceServer).Names(ctx, req.(*NamesRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _ToolsService_Journal_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(JournalRequest)
 	if err := dec(in); err != nil {
@@ -282,6 +322,10 @@ var ToolsService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "Discard",
 			Handler:    _ToolsService_Discard_Handler,
+		},
+		{
+			MethodName: "Names",
+			Handler:    _ToolsService_Names_Handler,
 		},
 		{
 			MethodName: "Journal",

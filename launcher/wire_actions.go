@@ -1,0 +1,5 @@
+package main
+
+import "pipit/plugins/lists"
+
+func init() { plugins["lists"] = lists.New }

@@ -1,0 +1,193 @@
+package clock
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"time"
+
+	"pipit/plugins/sdk"
+	schedulev1 "pipit/proto/pipit/schedule/v1"
+	"pipit/proto/rpc"
+	"pipit/services/platform/spoken"
+	"pipit/services/platform/wallclock"
+	"pipit/services/platform/when"
+)
+
+// An alarm at least this far off is put on a whole minute, which is all that Android's clock app takes.
+const roundFrom = 10 * time.Minute
+
+// setting is alarms or reminders that are ready to be set.
+type setting struct {
+	Kind  schedulev1.Kind `json:"kind"`
+	Label string          `json:"label"`
+	Rules []when.Rule     `json:"rules"`
+}
+
+// readWhen joins the answer to "At what time?" to the day that was said first.
+func readWhen(call *sdk.Call, said, timeOfDay string) (when.When, error) {
+	for _, text := range []string{said + " " + timeOfDay, timeOfDay, said} {
+		if w, ok := when.Parse(text); ok {
+			return w, nil
+		}
+	}
+	return when.When{}, &sdk.Question{Param: "when", Text: call.Say("unclear")}
+}
+
+func rules(call *sdk.Call, w when.When, now time.Time, lean when.Lean) ([]when.Rule, error) {
+	all, err := w.Rules(now, lean)
+	if errors.Is(err, when.ErrPast) && !w.HasClock() {
+		if _, to, _ := w.Span(now); to.After(now) { // "today", when its usual hour has gone
+			return nil, &sdk.Question{Param: "time", Text: call.Say("what_time")}
+		}
+	}
+	return all, err
+}
+
+type alarmParams struct {
+	When   string `json:"when" slot:"when"`
+	Time   string `json:"time,omitempty" slot:"when" jsonschema:"the time of day, if when lacks it"`
+	Label  string `json:"label,omitempty" slot:"name"`
+	Waking bool   `json:"waking,omitempty" jsonschema:"it is for waking up, so a bare hour is in the morning"`
+}
+
+func resolveAlarm(_ context.Context, call *sdk.Call, params alarmParams) (setting, string, error) {
+	w, err := readWhen(call, params.When, params.Time)
+	if err != nil {
+		return setting{}, "", err
+	}
+	if !w.HasClock() {
+		return setting{}, "", &sdk.Question{Param: "time", Text: call.Say("what_time")}
+	}
+	now, lean := wallclock.Now(), when.Soonest
+	if params.Waking {
+		lean = when.Waking
+	}
+	all, err := rules(call, w, now, lean)
+	for i, rule := range all {
+		if !rule.Floating && rule.Start.Sub(now) >= roundFrom {
+			all[i].Start = rule.Start.Round(time.Minute)
+		}
+	}
+	return setting{alarm, params.Label, all}, "", err
+}
+
+type reminderParams struct {
+	Text string `json:"text" jsonschema:"what to be reminded of"`
+	When string `json:"when,omitempty" slot:"when"`
+	Time string `json:"time,omitempty" slot:"when" jsonschema:"the time of day, if when lacks it"`
+}
+
+func resolveReminder(_ context.Context, call *sdk.Call, params reminderParams) (setting, string, error) {
+	// Free text takes all that it can, so some of the time may be in it.
+	if rest, said := when.Cut(params.Text); said != "" {
+		if _, ok := when.Parse(params.When + " " + said); ok {
+			params.Text, params.When = rest, params.When+" "+said
+		}
+	}
+	if params.When+params.Time == "" {
+		return setting{}, "", &sdk.Question{Param: "when", Text: call.Say("when")}
+	}
+	w, err := readWhen(call, params.When, params.Time)
+	if err != nil {
+		return setting{}, "", err
+	}
+	all, err := rules(call, w, wallclock.Now(), when.Daytime)
+	return setting{reminder, strings.TrimRight(strings.TrimPrefix(strings.TrimSpace(params.Text), "to "), "."), all}, "", err
+}
+
+func add(ctx context.Context, call *sdk.Call, s setting) (sdk.Outcome, error) {
+	var added []*entry
+	var timings []string
+	var worst schedulev1.Handover
+	var failure error
+	now := wallclock.Now()
+	for _, rule := range s.Rules {
+		response, err := schedule(call).Add(ctx, &schedulev1.AddRequest{Kind: s.Kind, Label: s.Label, Rule: rule.Message()})
+		if failure = err; err != nil {
+			break
+		}
+		added, timings, worst = append(added, response.Entry), append(timings, timing(response.Entry, now)), max(worst, response.Handover)
+	}
+	if added == nil {
+		return sdk.Outcome{}, failure
+	}
+	times, until := spoken.List(timings, "and"), spoken.Roughly(left(added[0], now))
+	onPhone := len(keep(added, func(e *entry) bool { return e.OnPhone }))
+	var reply string
+	switch {
+	case s.Kind == reminder:
+		reply = call.Say("set", times, s.Label)
+	case onPhone == len(added):
+		reply = call.Say("handed", times, until)
+	case worst == schedulev1.Handover_HANDOVER_REFUSED:
+		reply = call.Say("set", times, until) + " " + call.Say("refused")
+	case worst == schedulev1.Handover_HANDOVER_UNANSWERED:
+		reply = call.Say("set", times, until) + " " + call.Say("unanswered")
+	default:
+		reply = call.Say("set", times, until)
+	}
+	if failure != nil {
+		reply += " " + call.Say("partly", rpc.Message(failure))
+	}
+	all := factsOf(now, added...)
+	return sdk.Outcome{Reply: reply, Result: struct {
+		facts
+		Further []facts `json:"further,omitempty"`
+	}{all[0], all[1:]}}, nil
+}
+
+type whichAlarmParams struct {
+	When  string `json:"when,omitempty" slot:"when"`
+	Label string `json:"label,omitempty" slot:"name"`
+	Which string `json:"which,omitempty" choices:"all next last"`
+}
+
+func (p whichAlarmParams) filter() filter {
+	return filter{kind: alarm, param: "label", label: p.Label, when: p.When, which: p.Which}
+}
+
+type whichReminderParams struct {
+	Text  string `json:"text,omitempty" jsonschema:"words from the reminder"`
+	When  string `json:"when,omitempty" slot:"when"`
+	Which string `json:"which,omitempty" choices:"all next last"`
+}
+
+func (p whichReminderParams) filter() filter {
+	return filter{kind: reminder, param: "text", label: p.Text, when: p.When, which: p.Which}
+}
+
+func listAlarms(ctx context.Context, call *sdk.Call, params whichAlarmParams) (sdk.Outcome, error) {
+	return list(ctx, call, params.filter(), "alarm")
+}
+
+func listReminders(ctx context.Context, call *sdk.Call, params whichReminderParams) (sdk.Outcome, error) {
+	return list(ctx, call, params.filter(), "reminder")
+}
+
+func list(ctx context.Context, call *sdk.Call, f filter, noun string) (sdk.Outcome, error) {
+	now := wallclock.Now()
+	found, all, err := f.find(ctx, call, now)
+	if err != nil {
+		return sdk.Outcome{}, err
+	}
+	var items []string
+	for _, e := range found {
+		if e.Label == "" {
+			items = append(items, timing(e, now))
+		} else {
+			items = append(items, call.Say("labelled", timing(e, now), e.Label))
+		}
+	}
+	reply := call.Say(f.noneKey(all))
+	if len(found) > 0 {
+		reply = call.Say("some", spoken.Count(len(found), noun), some(items, "and"))
+		if found[0].Due != nil {
+			reply += " " + call.Say("next", spoken.Roughly(left(found[0], now)))
+		}
+	}
+	if f.kind == alarm && hasClockApp() {
+		reply += " " + call.Say("only_mine")
+	}
+	return sdk.Outcome{Reply: reply, Result: map[string]any{noun + "s": factsOf(now, found...)}}, nil
+}

@@ -1,0 +1,146 @@
+package clock
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"pipit/plugins/sdk"
+	schedulev1 "pipit/proto/pipit/schedule/v1"
+	"pipit/services/platform/alike"
+	"pipit/services/platform/quantity"
+	"pipit/services/platform/spoken"
+	"pipit/services/platform/when"
+)
+
+// A reply that is listened to names no more than this.
+const mostSaid = 5
+
+// filter is what the user said of the entries that they mean.
+type filter struct {
+	kind    schedulev1.Kind
+	param   string // the one that holds label
+	label   string
+	when    string
+	seconds int
+	which   string
+}
+
+func (f filter) narrows() bool { return f.label != "" || f.when != "" || f.seconds != 0 }
+
+// find gives the entries that are meant, and all of their kind. It notes in the filter a label that says "all".
+func (f *filter) find(ctx context.Context, call *sdk.Call, now time.Time) (found, all []*entry, err error) {
+	listed, err := schedule(call).List(ctx, &schedulev1.ListRequest{Kind: f.kind})
+	if err != nil {
+		return nil, nil, err
+	}
+	all = listed.Entries
+	found = slices.Clone(all)
+	if at := slices.Index(choices(all, now), f.label); at >= 0 { // the answer to a question
+		return all[at : at+1], all, nil
+	}
+	if which, ok := map[string]string{
+		"all": "all", "both": "all", "all of them": "all", "both of them": "all", "everything": "all", "every": "all",
+		"next": "next", "current": "next", "last": "last", "latest": "last", "most recent": "last",
+	}[strings.Join(alike.Words(f.label), " ")]; ok {
+		f.which, f.label = which, ""
+	}
+	if f.seconds != 0 {
+		found = lasting(found, f.seconds)
+	}
+	if f.when != "" {
+		said, ok := when.Parse(f.when)
+		if !ok {
+			return nil, nil, fmt.Errorf("I cannot read %q as a time", f.when)
+		}
+		found = covered(found, said, now)
+	}
+	if f.label != "" {
+		found = labelled(found, f.label, now)
+	}
+	switch {
+	case len(found) > 1 && f.which == "next":
+		found = found[:1]
+	case len(found) > 1 && f.which == "last":
+		found = []*entry{slices.MaxFunc(found, func(a, b *entry) int { return cmp.Compare(a.Id, b.Id) })}
+	}
+	return found, all, nil
+}
+
+func keep(entries []*entry, passes func(*entry) bool) []*entry {
+	return slices.DeleteFunc(slices.Clone(entries), func(e *entry) bool { return !passes(e) })
+}
+
+func lasting(entries []*entry, seconds int) []*entry {
+	return keep(entries, func(e *entry) bool { return e.Length.GetSeconds() == int64(seconds) })
+}
+
+func covered(entries []*entry, said when.When, now time.Time) []*entry {
+	return keep(entries, func(e *entry) bool {
+		return said.Covers(when.RuleFrom(e.Rule), now) || e.Due != nil && said.Covers(when.Rule{Start: e.Due.AsTime()}, now)
+	})
+}
+
+// labelled also takes a length or a time in the label's place: "the ten minute timer", "the morning alarm".
+func labelled(entries []*entry, label string, now time.Time) []*entry {
+	if found, _ := alike.Best(alike.Gist(label), entries, func(e *entry) []string { return []string{alike.Gist(e.Label)} }); found != nil {
+		return found
+	}
+	if seconds, ok := quantity.Duration(alike.Words(label)); ok {
+		return lasting(entries, int(seconds))
+	}
+	if said, ok := when.Parse(label); ok {
+		return covered(entries, said, now)
+	}
+	if rest, timeSaid := when.Cut(label); timeSaid != "" {
+		said, _ := when.Parse(timeSaid)
+		return labelled(covered(entries, said, now), rest, now)
+	}
+	return nil
+}
+
+// choices names each entry, and numbers those that are named alike.
+func choices(entries []*entry, now time.Time) []string {
+	all, seen := names(entries, now), map[string]int{}
+	for i, choice := range all {
+		if seen[choice]++; seen[choice] > 1 {
+			all[i] = fmt.Sprintf("%s (%d)", choice, seen[choice])
+		}
+	}
+	return all
+}
+
+// one asks which is meant, unless there is just one.
+func (f filter) one(call *sdk.Call, found, all []*entry, now time.Time) error {
+	if len(found) == 1 {
+		return nil
+	}
+	if len(found) == 0 {
+		return call.Fail(f.noneKey(all))
+	}
+	var among []string
+	for i, choice := range choices(all, now) {
+		if slices.Contains(found, all[i]) {
+			among = append(among, choice)
+		}
+	}
+	return &sdk.Question{Param: f.param, Choices: among, Text: call.Say("which", some(among, "or"))}
+}
+
+func (filter) noneKey(all []*entry) string {
+	if len(all) == 0 {
+		return "none"
+	}
+	return "none_like"
+}
+
+// some lists the first few, and counts the rest.
+func some(items []string, conjunction string) string {
+	if len(items) > mostSaid {
+		items = append(items[:mostSaid:mostSaid], fmt.Sprint(len(items)-mostSaid, " more"))
+	}
+	return spoken.List(items, conjunction)
+}

@@ -1,0 +1,161 @@
+package clock
+
+import (
+	"context"
+	"strings"
+
+	"google.golang.org/protobuf/types/known/durationpb"
+
+	"pipit/plugins/sdk"
+	schedulev1 "pipit/proto/pipit/schedule/v1"
+	"pipit/services/platform/spoken"
+	"pipit/services/platform/wallclock"
+)
+
+func inSeconds(seconds int) *durationpb.Duration { return &durationpb.Duration{Seconds: int64(seconds)} }
+
+type timerParams struct {
+	Seconds int    `json:"seconds" slot:"duration"`
+	Label   string `json:"label,omitempty" slot:"name"`
+}
+
+func setTimer(ctx context.Context, call *sdk.Call, params timerParams) (sdk.Outcome, error) {
+	added, err := schedule(call).AddTimer(ctx, &schedulev1.AddTimerRequest{Length: inSeconds(params.Seconds), Label: params.Label})
+	if err != nil {
+		return sdk.Outcome{}, err
+	}
+	length := spoken.Duration(added.Entry.Length.AsDuration())
+	reply := call.Say("set", length)
+	if params.Label != "" {
+		reply = call.Say("set_named", params.Label, length)
+	}
+	return sdk.Outcome{Reply: reply, Result: factsOf(wallclock.Now(), added.Entry)[0]}, nil
+}
+
+type whichTimerParams struct {
+	Label   string `json:"label,omitempty" slot:"name"`
+	Seconds int    `json:"seconds,omitempty" slot:"duration" jsonschema:"what it was set for"`
+	Which   string `json:"which,omitempty" choices:"all next last"`
+}
+
+func (p whichTimerParams) filter() filter {
+	return filter{kind: timer, param: "label", label: p.Label, seconds: p.Seconds, which: p.Which}
+}
+
+func getTimer(ctx context.Context, call *sdk.Call, params whichTimerParams) (sdk.Outcome, error) {
+	now, f := wallclock.Now(), params.filter()
+	found, all, err := f.find(ctx, call, now)
+	if err != nil {
+		return sdk.Outcome{}, err
+	}
+	var sentences []string
+	result := map[string]any{"timers": factsOf(now, found...)}
+	if len(found) == 0 {
+		sentences, found = []string{call.Say(f.noneKey(all))}, all
+	}
+	for _, e := range found[:min(len(found), mostSaid)] {
+		sentence := call.Say("running", name(e, now), spoken.Duration(left(e, now)))
+		if e.Ringing {
+			sentence = call.Say("ringing", name(e, now))
+		} else if e.PausedWith != nil {
+			sentence = call.Say("paused", name(e, now), spoken.Duration(left(e, now)))
+		}
+		sentences = append(sentences, spoken.Sentence(sentence))
+	}
+	if len(found) > mostSaid {
+		sentences = append(sentences, call.Say("more", len(found)))
+	}
+	return sdk.Outcome{Reply: strings.Join(sentences, " "), Result: result}, nil
+}
+
+type updateParams struct {
+	Change  string `json:"change,omitempty" choices:"pause resume add subtract restart stop" jsonschema:"stop silences one that is ringing, and otherwise pauses"`
+	Seconds int    `json:"seconds,omitempty" slot:"duration" jsonschema:"to add, to subtract or to restart from"`
+	Label   string `json:"label,omitempty" slot:"name"`
+	Which   string `json:"which,omitempty" choices:"all next last"`
+}
+
+type update struct {
+	Change  string  `json:"change"`
+	Seconds int     `json:"seconds"`
+	IDs     []int64 `json:"ids"`
+}
+
+const silence = "silence"
+
+func resolveUpdate(ctx context.Context, call *sdk.Call, params updateParams) (update, string, error) {
+	now, f := wallclock.Now(), filter{kind: timer, param: "label", label: params.Label, which: params.Which}
+	u := update{Change: params.Change, Seconds: params.Seconds}
+	if u.Change == "" && u.Seconds != 0 {
+		u.Change = "add"
+	}
+	pausing := u.Change == "pause" || u.Change == "stop"
+	if pausing || u.Change == "resume" {
+		f.seconds = u.Seconds // "pause the ten minute timer"
+	}
+	found, all, err := f.find(ctx, call, now)
+	ringing := keep(found, func(e *entry) bool { return e.Ringing })
+	switch {
+	case err != nil:
+		return u, "", err
+	case len(found) == 0:
+		return u, "", call.Fail(f.noneKey(all))
+	case u.Change == "":
+		return u, "", &sdk.Question{Param: "change", Text: call.Say("how"), Choices: []string{"pause", "resume", "restart", "add", "subtract"}}
+	case u.Seconds == 0 && (u.Change == "add" || u.Change == "subtract"):
+		return u, "", &sdk.Question{Param: "seconds", Text: call.Say("how_much")}
+	case pausing && len(ringing) > 0:
+		return update{Change: silence}, "", nil
+	case len(ringing) > 0 && u.Change != "resume" && f.which != "all":
+		found = ringing
+	case pausing || u.Change == "resume":
+		if changing := keep(found, func(e *entry) bool { return (e.PausedWith == nil) == pausing && !e.Ringing }); len(changing) > 0 {
+			found = changing
+		}
+	}
+	if u.IDs = ids(found); f.which == "all" {
+		return u, "", nil
+	}
+	return u, "", f.one(call, found, all, now)
+}
+
+func ids(entries []*entry) (all []int64) {
+	for _, e := range entries {
+		all = append(all, e.Id)
+	}
+	return all
+}
+
+func updateTimer(ctx context.Context, call *sdk.Call, u update) (sdk.Outcome, error) {
+	now := wallclock.Now()
+	request := &schedulev1.UpdateTimerRequest{Change: schedulev1.Change_CHANGE_EXTEND, Length: inSeconds(u.Seconds)}
+	switch u.Change {
+	case silence:
+		stopped, err := schedule(call).Stop(ctx, &schedulev1.StopRequest{Kind: timer})
+		return sdk.Outcome{Reply: call.Say("stopped"), Result: map[string]any{"stopped": factsOf(now, stopped.GetEntries()...)}}, err
+	case "pause", "stop":
+		request.Change = schedulev1.Change_CHANGE_PAUSE
+	case "resume":
+		request.Change = schedulev1.Change_CHANGE_RESUME
+	case "restart":
+		request.Change = schedulev1.Change_CHANGE_RESTART
+	case "subtract":
+		request.Length = inSeconds(-u.Seconds)
+	}
+	var changed []*entry
+	var sentences []string
+	for _, request.Id = range u.IDs {
+		updated, err := schedule(call).UpdateTimer(ctx, request)
+		if err != nil {
+			return sdk.Outcome{}, err
+		}
+		e, key := updated.Entry, "running"
+		if e.PausedWith != nil {
+			key = "paused"
+		}
+		if changed = append(changed, e); len(changed) <= mostSaid {
+			sentences = append(sentences, spoken.Sentence(call.Say(key, name(e, now), spoken.Duration(left(e, now)))))
+		}
+	}
+	return sdk.Outcome{Reply: strings.Join(sentences, " "), Result: map[string]any{"timers": factsOf(now, changed...)}}, nil
+}

@@ -1,0 +1,100 @@
+package schedule
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"time"
+
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	launcherv1 "pipit/proto/pipit/launcher/v1"
+	ttsv1 "pipit/proto/pipit/tts/v1"
+	"pipit/proto/rpc"
+	"pipit/services/platform/termux"
+	"pipit/services/platform/wallclock"
+)
+
+const volumeTimeout = 10 * time.Second
+
+// device is the real world.
+type device struct {
+	service  *rpc.Service
+	launcher launcherv1.LauncherServiceClient
+	tts      ttsv1.TtsServiceClient
+}
+
+func (device) now() time.Time { return wallclock.Now().Round(0) }
+func (d device) hold() func() { return d.service.Hold() }
+
+func (device) sleep(ctx context.Context, until time.Time, signal <-chan struct{}) {
+	due, cancel := wallclock.WithDeadline(ctx, until)
+	defer cancel()
+	select {
+	case <-due.Done():
+	case <-signal:
+	}
+}
+
+func (d device) wakeAt(at time.Time) {
+	request := &launcherv1.SetWakeRequest{Service: rpc.Schedule}
+	if !at.IsZero() {
+		request.At = timestamppb.New(at)
+	}
+	// It fails only if the launcher is going, and the next one starts this service.
+	_, _ = d.launcher.SetWake(context.Background(), request)
+}
+
+func notificationID(e entry) string { return fmt.Sprint("pipit-", strings.ToLower(e.kindName()), "-", e.ID) }
+
+func (d device) show(ctx context.Context, e entry, text string) {
+	unlabelled := e // events reach the logs
+	unlabelled.Label = ""
+	d.service.Events.Publish(e.kindName()+" RING", unlabelled.announcement(d.now()), 0)
+	button := func(label string) termux.Button {
+		call := []string{"env", "PIPIT_HOME=" + os.Getenv("PIPIT_HOME"), rpc.Sibling("pipit"), "tool", "call", "cancel_alarm"}
+		return termux.Button{Label: label, Command: append(call, `{"ringing": "`+strings.ToLower(label)+`"}`)}
+	}
+	err := termux.Notify(ctx, notificationID(e), "pipit", text, button("Stop"), button("Snooze"))
+	if err != nil && !errors.Is(err, termux.ErrNoPhone) {
+		d.service.Events.Publish("NOTIFICATION FAILURE", err.Error(), 0)
+	}
+}
+
+func (d device) withdraw(e entry) {
+	release := d.hold()
+	go func() {
+		defer release()
+		_ = termux.Withdraw(context.Background(), notificationID(e)) // at worst it is left to be swiped away
+	}()
+}
+
+// Speech plays on the music stream, which "mute" turns down.
+func (device) audible(ctx context.Context) (restore func()) {
+	ctx, cancel := context.WithTimeout(ctx, volumeTimeout)
+	defer cancel()
+	music, err := termux.GetVolume(ctx, "music")
+	if err != nil || music.Level > 0 {
+		return func() {}
+	}
+	_ = music.Set(ctx, (music.Most+1)/2) // failing that, the notification has a sound
+	return func() {
+		ctx, cancel := context.WithTimeout(context.Background(), volumeTimeout)
+		defer cancel()
+		_ = music.Set(ctx, 0)
+	}
+}
+
+func (d device) speak(ctx context.Context, e entry, text string) (interrupted bool, err error) {
+	priority := ttsv1.Priority_PRIORITY_ALARM
+	if e.Kind == reminder {
+		priority = ttsv1.Priority_PRIORITY_UNPROMPTED
+	}
+	said, err := d.tts.Speak(ctx, &ttsv1.SpeakRequest{Text: text, Priority: priority})
+	if err != nil && ctx.Err() == nil {
+		d.service.Events.Publish(e.kindName()+" SILENT", rpc.Message(err), 0)
+	}
+	return said.GetInterrupted(), err
+}
