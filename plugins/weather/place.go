@@ -20,7 +20,7 @@ import (
 
 const (
 	maxPlaceBytes = 200
-	placeLasts    = 30 * 24 * time.Hour
+	placeLasts    = 365 * 24 * time.Hour
 	fixLasts      = time.Hour
 	fixPatience   = 5 * time.Second
 )

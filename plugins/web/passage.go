@@ -66,7 +66,7 @@ func passage(text, query, title string) string {
 func stems(text string) (all []string) {
 	const shortest, longest = 4, 5
 	for word := range strings.FieldsFuncSeq(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
-		if letters := []rune(word); len(letters) >= shortest {
+		if letters := []rune(strings.TrimSuffix(word, "s")); len(letters) >= shortest {
 			all = append(all, string(letters[:min(len(letters), longest)]))
 		}
 	}
