@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"net"
 	"os"
 	"path/filepath"
@@ -170,9 +171,7 @@ func TestRefusals(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
 			server := newProvider(t, c.security)
-			for name, value := range c.settings {
-				server.settings[name] = value
-			}
+			maps.Copy(server.settings, c.settings)
 			p := server.pipit()
 			p.Hears("read_mail", `{}`, "!"+c.want)
 			p.Hears("send_mail", `{"to": "a@example.org", "body": "x"}`, "!"+c.want)

@@ -96,11 +96,11 @@ func newProvider(t *testing.T, security string) *provider {
 }
 
 func (p *provider) config() string {
-	config := "[mail]\n"
+	lines := []string{"[mail]"}
 	for name, value := range p.settings {
-		config += name + " = " + value + "\n"
+		lines = append(lines, name+" = "+value)
 	}
-	return config
+	return strings.Join(lines, "\n")
 }
 
 func (p *provider) pipit() *testbed.Pipit {
