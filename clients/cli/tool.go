@@ -39,6 +39,8 @@ type listedAction struct {
 	Schema      json.RawMessage `json:"schema"`
 	Patterns    []string        `json:"patterns"`
 	Examples    []string        `json:"examples"`
+	// OffFor is "all", or the clients that may not run it.
+	OffFor []string `json:"off_for,omitempty"`
 }
 
 func listActions(ctx context.Context) (actions []listedAction, problems []string, err error) {
@@ -47,9 +49,15 @@ func listActions(ctx context.Context) (actions []listedAction, problems []string
 		return nil, nil, err
 	}
 	listed, err := tools.List(ctx, &toolsv1.ListRequest{})
+	offFor := map[string][]string{}
+	for _, off := range listed.GetSwitchedOff() {
+		if offFor[off.Action] = off.Clients; len(off.Clients) == 0 {
+			offFor[off.Action] = []string{"all"}
+		}
+	}
 	for _, manifest := range listed.GetManifests() {
 		for _, a := range manifest.Actions {
-			actions = append(actions, listedAction{a.Name, manifest.Name, a.Description, effectName(a.Effect), a.Network, json.RawMessage(a.ParamsSchema), a.Patterns, a.Examples})
+			actions = append(actions, listedAction{a.Name, manifest.Name, a.Description, effectName(a.Effect), a.Network, json.RawMessage(a.ParamsSchema), a.Patterns, a.Examples, offFor[a.Name]})
 		}
 	}
 	return actions, listed.GetProblems(), err
@@ -91,6 +99,9 @@ func toolListCommand() *cobra.Command {
 		}
 		rows := [][]string{{"ACTION", "PARAMETERS", "PLUGIN", "EFFECT", ""}}
 		for _, action := range actions {
+			if action.OffFor != nil {
+				action.Description += " (off for " + strings.Join(action.OffFor, ", ") + ")"
+			}
 			rows = append(rows, []string{action.Name, action.signature(), action.Plugin, action.Effect, action.Description})
 		}
 		return PrintTable(rows)

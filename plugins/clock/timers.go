@@ -12,7 +12,9 @@ import (
 	"pipit/services/platform/wallclock"
 )
 
-func inSeconds(seconds int) *durationpb.Duration { return &durationpb.Duration{Seconds: int64(seconds)} }
+func inSeconds(seconds int) *durationpb.Duration {
+	return &durationpb.Duration{Seconds: int64(seconds)}
+}
 
 type timerParams struct {
 	Seconds int    `json:"seconds" slot:"duration"`

@@ -5,30 +5,40 @@
 package phone
 
 import (
-	"context"
 	_ "embed"
 
 	"pipit/plugins/sdk"
-	"pipit/services/platform/termux"
+	"pipit/proto/rpc"
 )
 
-//go:embed en.toml
-var words []byte
+var (
+	//go:embed en.toml
+	words []byte
+	//go:embed en.requests.toml
+	requests []byte
+)
+
+// phone holds what is slow to ask Android for.
+type phone struct {
+	contacts cache[contact]
+	apps     cache[app]
+}
 
 // New makes the plugin.
 func New() *sdk.Plugin {
-	return &sdk.Plugin{Name: "phone", Words: words, Tools: []sdk.Tool{
-		sdk.DefineResolved(sdk.Action{Name: "send_sms", Effect: sdk.Outward}, resolveSMS, sendSMS),
+	p := &phone{cache[contact]{name: "contacts", fetch: fetchContacts}, cache[app]{name: "apps", fetch: fetchApps}}
+	return &sdk.Plugin{Name: "phone", Uses: []string{rpc.TTS}, Words: words, Requests: requests, Tools: []sdk.Tool{
+		sdk.DefineResolved(sdk.Action{Name: "send_sms", Effect: sdk.Outward}, p.resolveSMS, p.sendSMS),
+		sdk.DefineResolved(sdk.Action{Name: "read_sms", Effect: sdk.Read}, p.resolveInbox, readSMS),
+		sdk.DefineResolved(sdk.Action{Name: "make_call", Effect: sdk.Outward}, p.resolveCall, p.makeCall),
 		sdk.Define(sdk.Action{Name: "toggle_wifi", Effect: sdk.Local}, toggleWifi),
-		sdk.DefineResolved(sdk.Action{Name: "open_app", Effect: sdk.Local}, resolveApp, openApp),
+		sdk.DefineResolved(sdk.Action{Name: "open_app", Effect: sdk.Local}, p.resolveApp, p.openApp),
 		sdk.Define(sdk.Action{Name: "speak", Effect: sdk.Local}, speak),
+		sdk.Define(sdk.Action{Name: "set_torch", Effect: sdk.Local}, setTorch),
+		sdk.DefineResolved(sdk.Action{Name: "set_volume", Effect: sdk.Local}, resolveVolume, setVolume),
+		sdk.DefineResolved(sdk.Action{Name: "set_brightness", Effect: sdk.Local}, resolveBrightness, setBrightness),
+		sdk.Define(sdk.Action{Name: "get_battery", Effect: sdk.Read}, getBattery),
+		sdk.Define(sdk.Action{Name: "control_media", Effect: sdk.Local}, controlMedia),
+		sdk.Define(sdk.Action{Name: "get_location", Effect: sdk.Read}, getLocation),
 	}}
-}
-
-type speakParams struct {
-	Text string `json:"text"`
-}
-
-func speak(ctx context.Context, call *sdk.Call, params speakParams) (sdk.Outcome, error) {
-	return sdk.Outcome{Reply: call.Say("handed"), Result: params}, termux.Do(ctx, params.Text, "termux-tts-speak")
 }

@@ -8,10 +8,21 @@ type Tools struct {
 	Timeout Duration `toml:"timeout"`
 	// ConfirmWithin is how long a read-back can be answered.
 	ConfirmWithin Duration `toml:"confirm_within"`
+	// Disabled names the actions, or whole plugins, that nobody may run.
+	Disabled []string `toml:"disabled"`
+	// DisabledFor names those that one client may not.
+	DisabledFor ByClient `toml:"disabled_for"`
 
 	Offline bool `toml:"-"`
 	// Plugins holds each plugin's own settings, by its name.
 	Plugins map[string]any `toml:"-"`
+}
+
+// ByClient is a list of names for each client.
+type ByClient struct {
+	CLI   []string `toml:"cli"`
+	Voice []string `toml:"voice"`
+	Web   []string `toml:"web"`
 }
 
 func defaultTools() Tools {

@@ -47,7 +47,9 @@ func (d device) wakeAt(at time.Time) {
 	_, _ = d.launcher.SetWake(context.Background(), request)
 }
 
-func notificationID(e entry) string { return fmt.Sprint("pipit-", strings.ToLower(e.kindName()), "-", e.ID) }
+func notificationID(e entry) string {
+	return fmt.Sprint("pipit-", strings.ToLower(e.kindName()), "-", e.ID)
+}
 
 func (d device) show(ctx context.Context, e entry, text string) {
 	unlabelled := e // events reach the logs

@@ -200,7 +200,9 @@ func (s *server) latest(now time.Time, kind schedulev1.Kind, lately time.Duratio
 	if len(entries) > 0 {
 		return entries
 	}
-	entries = s.store.where(func(e entry) bool { return now.Sub(e.Rang) < lately && e.Snoozed.IsZero() && (kind == 0 || e.Kind == kind) })
+	entries = s.store.where(func(e entry) bool {
+		return now.Sub(e.Rang) < lately && e.Snoozed.IsZero() && (kind == 0 || e.Kind == kind)
+	})
 	slices.SortFunc(entries, func(a, b entry) int { return b.Rang.Compare(a.Rang) })
 	return entries[:min(1, len(entries))]
 }

@@ -21,6 +21,7 @@ import (
 const ledgerSchema = `CREATE TABLE calls (
 	id      TEXT PRIMARY KEY,
 	action  TEXT NOT NULL,
+	client  TEXT NOT NULL,
 	request BLOB,             -- erased once the call begins
 	state   TEXT NOT NULL,    -- prepared, unknown, done or failed
 	at      INTEGER NOT NULL  -- Unix milliseconds: when it expires if prepared, else when it began
@@ -42,8 +43,14 @@ type ledger struct {
 	quick map[string]quickCall
 }
 
+// prepared is a call, and who asked for it.
+type prepared struct {
+	*pluginv1.CallRequest
+	client string
+}
+
 type quickCall struct {
-	request *pluginv1.CallRequest
+	request prepared
 	expires time.Time
 }
 
@@ -68,7 +75,7 @@ func (l *ledger) transact(ctx context.Context, work func(*sql.Tx) error) error {
 	return sqlite.Transact(ctx, db, work)
 }
 
-func (l *ledger) prepare(ctx context.Context, request *pluginv1.CallRequest, durable bool, expires time.Time) (string, error) {
+func (l *ledger) prepare(ctx context.Context, request prepared, durable bool, expires time.Time) (string, error) {
 	if !durable {
 		l.mu.Lock()
 		defer l.mu.Unlock()
@@ -80,7 +87,7 @@ func (l *ledger) prepare(ctx context.Context, request *pluginv1.CallRequest, dur
 		l.quick[id] = quickCall{request, expires}
 		return id, nil
 	}
-	encoded, err := proto.Marshal(request)
+	encoded, err := proto.Marshal(request.CallRequest)
 	if err != nil {
 		return "", err
 	}
@@ -89,7 +96,7 @@ func (l *ledger) prepare(ctx context.Context, request *pluginv1.CallRequest, dur
 		if _, err := tx.Exec(`DELETE FROM calls WHERE state = 'prepared' AND at < ?`, time.Now().UnixMilli()); err != nil {
 			return err
 		}
-		_, err := tx.Exec(`INSERT INTO calls VALUES (?, ?, ?, 'prepared', ?)`, id, request.Action, encoded, expires.UnixMilli())
+		_, err := tx.Exec(`INSERT INTO calls VALUES (?, ?, ?, ?, 'prepared', ?)`, id, request.Action, request.client, encoded, expires.UnixMilli())
 		return err
 	})
 }
@@ -97,30 +104,31 @@ func (l *ledger) prepare(ctx context.Context, request *pluginv1.CallRequest, dur
 func isDurable(id string) bool { return strings.HasPrefix(id, durablePrefix) }
 
 // begin hands a call out, once. A durable one is on record as unknown before it returns.
-func (l *ledger) begin(ctx context.Context, id string) (*pluginv1.CallRequest, error) {
+func (l *ledger) begin(ctx context.Context, id string) (prepared, error) {
 	if !isDurable(id) {
 		l.mu.Lock()
 		defer l.mu.Unlock()
 		call := l.quick[id]
 		delete(l.quick, id)
 		if time.Now().After(call.expires) {
-			return nil, errNotPrepared
+			return prepared{}, errNotPrepared
 		}
 		return call.request, nil
 	}
-	request := &pluginv1.CallRequest{}
-	return request, l.transact(ctx, func(tx *sql.Tx) error {
+	request := prepared{CallRequest: &pluginv1.CallRequest{}}
+	err := l.transact(ctx, func(tx *sql.Tx) error {
 		var encoded []byte
 		now := time.Now().UnixMilli()
-		err := tx.QueryRow(`SELECT request FROM calls WHERE id = ? AND state = 'prepared' AND at >= ?`, id, now).Scan(&encoded)
+		err := tx.QueryRow(`SELECT client, request FROM calls WHERE id = ? AND state = 'prepared' AND at >= ?`, id, now).Scan(&request.client, &encoded)
 		if errors.Is(err, sql.ErrNoRows) {
 			return errNotPrepared
 		}
 		if err == nil {
 			_, err = tx.Exec(`UPDATE calls SET state = 'unknown', request = NULL, at = ? WHERE id = ?`, now, id)
 		}
-		return errors.Join(err, proto.Unmarshal(encoded, request))
+		return errors.Join(err, proto.Unmarshal(encoded, request.CallRequest))
 	})
+	return request, err
 }
 
 func (l *ledger) finish(ctx context.Context, id, state string) error {

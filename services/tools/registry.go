@@ -44,6 +44,7 @@ type catalogue struct {
 	version   string
 	manifests []*pluginv1.Manifest
 	actions   map[string]action
+	plugins   []string // those left out too
 	problems  []string
 }
 
@@ -91,11 +92,13 @@ func (r *registry) catalogue() *catalogue {
 	}
 	r.current = &catalogue{version: version, actions: map[string]action{}}
 	for _, builtin := range r.builtins {
+		r.current.plugins = append(r.current.plugins, builtin.Manifest.Name)
 		r.current.add(builtin.Manifest, r.process(builtin.Manifest.Name, builtin.Manifest.Name, builtin.Command))
 	}
 	for _, entry := range entries {
 		path := filepath.Join(r.home.Plugins, entry.Name())
 		if key := stamp(path); key != "" {
+			r.current.plugins = append(r.current.plugins, entry.Name())
 			process := r.process(key, entry.Name(), []string{path})
 			if manifest, err := r.describe(key, process); err != nil {
 				r.current.problems = append(r.current.problems, rpc.Message(err))

@@ -30,7 +30,7 @@ func With(builtins []Builtin) func(context.Context, *rpc.Service, settings.Tools
 		}
 		service.OnExit(registry.close)
 		toolsv1.RegisterToolsServiceServer(service, &server{
-			settings: settings, registry: registry, ledger: newLedger(service.Home.Database(rpc.Tools)), events: service.Events,
+			settings: settings, switches: switchesFor(settings), registry: registry, ledger: newLedger(service.Home.Database(rpc.Tools)), events: service.Events,
 		})
 		return nil
 	}
@@ -39,6 +39,7 @@ func With(builtins []Builtin) func(context.Context, *rpc.Service, settings.Tools
 type server struct {
 	toolsv1.UnimplementedToolsServiceServer
 	settings settings.Tools
+	switches switches
 	registry *registry
 	ledger   *ledger
 	events   *rpc.Events
@@ -49,14 +50,25 @@ func (s *server) List(_ context.Context, request *toolsv1.ListRequest) (*toolsv1
 	if request.KnownVersion != "" && request.KnownVersion == catalogue.version {
 		return &toolsv1.ListResponse{Version: catalogue.version}, nil
 	}
-	return &toolsv1.ListResponse{Version: catalogue.version, Manifests: catalogue.manifests, Problems: catalogue.problems}, nil
+	response := &toolsv1.ListResponse{Version: catalogue.version, Manifests: catalogue.manifests, Problems: catalogue.problems, SwitchedOff: s.switches.list(catalogue)}
+	if err := s.switches.misspelt(catalogue); err != nil {
+		response.Problems = append([]string{err.Error()}, response.Problems...)
+	}
+	return response, nil
 }
 
 // allowed finds an action that may run now.
-func (s *server) allowed(name string) (action, error) {
-	action, ok := s.registry.catalogue().actions[name]
+func (s *server) allowed(name, client string) (action, error) {
+	catalogue := s.registry.catalogue()
+	action, ok := catalogue.actions[name]
 	if !ok {
 		return action, status.Errorf(codes.NotFound, "there is no action %q: `pipit tool list` shows them", name)
+	}
+	if err := s.switches.check(action, client); err != nil {
+		return action, err
+	}
+	if err := s.switches.misspelt(catalogue); err != nil && action.needsConfirmation() {
+		return action, status.Errorf(codes.FailedPrecondition, "nothing is sent until this is mended: %v", err)
 	}
 	if action.Network && s.settings.Offline {
 		return action, status.Error(codes.FailedPrecondition, "that needs the internet, and pipit is set to be offline")
@@ -66,7 +78,7 @@ func (s *server) allowed(name string) (action, error) {
 
 func (s *server) Prepare(ctx context.Context, request *toolsv1.PrepareRequest) (*toolsv1.PrepareResponse, error) {
 	started := time.Now()
-	action, err := s.allowed(request.Action)
+	action, err := s.allowed(request.Action, request.Client)
 	if err != nil {
 		return nil, err
 	}
@@ -94,10 +106,12 @@ func (s *server) Prepare(ctx context.Context, request *toolsv1.PrepareRequest) (
 	}
 	expires := time.Now().Add(s.settings.ConfirmWithin.Duration)
 	response := &toolsv1.PrepareResponse{Expires: timestamppb.New(expires)}
-	if action.needsConfirmation() {
+	// A plugin may ask for a confirmation of one call alone, as when removing from a list would clear it.
+	confirm := action.needsConfirmation() || resolution.ReadBack != ""
+	if confirm {
 		response.ReadBack = readBack(action, resolution)
 	}
-	response.Id, err = s.ledger.prepare(ctx, &pluginv1.CallRequest{Action: action.Name, Resolved: resolution.Resolved}, action.needsConfirmation(), expires)
+	response.Id, err = s.ledger.prepare(ctx, prepared{&pluginv1.CallRequest{Action: action.Name, Resolved: resolution.Resolved}, request.Client}, confirm, expires)
 	return response, err
 }
 
@@ -121,10 +135,10 @@ func (s *server) Commit(ctx context.Context, request *toolsv1.CommitRequest) (*t
 		ctx = context.WithoutCancel(ctx) // stopping halfway would only make the outcome unknown
 	}
 	var called *pluginv1.CallResponse
-	action, err := s.allowed(call.Action)
+	action, err := s.allowed(call.Action, call.client)
 	if err == nil {
 		err = action.process.use(ctx, func(ctx context.Context, plugin pluginv1.PluginServiceClient) (err error) {
-			called, err = plugin.Call(ctx, call)
+			called, err = plugin.Call(ctx, call.CallRequest)
 			return err
 		})
 		s.report(action, map[bool]string{true: "SUCCESS", false: "FAILURE"}[err == nil], started)

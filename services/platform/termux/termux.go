@@ -11,12 +11,16 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"pipit/services/platform/child"
 )
 
 // ErrNoPhone means that the command is not on PATH.
 var ErrNoPhone = errors.New("that needs an Android phone with Termux:API")
+
+// ErrPermission means that Android has not granted what the command needs.
+var ErrPermission = errors.New("a permission is missing")
 
 // Has reports whether a command is there, which is what makes this a phone to its caller.
 func Has(command string) bool {
@@ -83,7 +87,7 @@ func complaint(command string, output []byte) error {
 	return fmt.Errorf("%s failed: %.200s", command, line)
 }
 
-var permission = regexp.MustCompile(`android\.permission\.([A-Z_]+)`)
+var permission = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`android\.permission\.([A-Z_]+)`) })
 
 // The API exits 0 on failure, so the body decides.
 func reported(command string, output []byte) error {
@@ -93,11 +97,11 @@ func reported(command string, output []byte) error {
 	}
 	_ = json.Unmarshal(output, &body) // any other output is the caller's to judge
 	var missing []string
-	for _, match := range permission.FindAllStringSubmatch(body.Error, -1) {
+	for _, match := range permission().FindAllStringSubmatch(body.Error, -1) {
 		missing = append(missing, match[1])
 	}
 	if len(missing) > 0 {
-		return fmt.Errorf("a permission is missing (%s): grant it to Termux:API in Android's settings", strings.Join(slices.Compact(missing), ", "))
+		return fmt.Errorf("%w (%s): grant it to Termux:API in Android's settings", ErrPermission, strings.Join(slices.Compact(missing), ", "))
 	}
 	if reason := body.Error + body.APIError; reason != "" {
 		return fmt.Errorf("%s failed: %s", command, reason)

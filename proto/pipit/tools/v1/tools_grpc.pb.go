@@ -46,7 +46,8 @@ type ToolsServiceClient interface {
 	// Withdraws a prepared call.
 	Discard(ctx context.Context, in *DiscardRequest, opts ...grpc.CallOption) (*DiscardResponse, error)
 	// Gives the user's own names, such as contacts and apps, for a recogniser. It
-	// reads each plugin's names.txt, so it starts no plugin and never waits for the phone.
+	// reads the *.names.txt in each plugin's data folder, so
+	// it starts no plugin and never waits for the phone.
 	Names(ctx context.Context, in *NamesRequest, opts ...grpc.CallOption) (*NamesResponse, error)
 	// Lists the last 100 confirmed calls, newest first.
 	Journal(ctx context.Context, in *JournalRequest, opts ...grpc.CallOption) (*JournalResponse, error)
@@ -139,7 +140,8 @@ type ToolsServiceServer interface {
 	// Withdraws a prepared call.
 	Discard(context.Context, *DiscardRequest) (*DiscardResponse, error)
 	// Gives the user's own names, such as contacts and apps, for a recogniser. It
-	// reads each plugin's names.txt, so it starts no plugin and never waits for the phone.
+	// reads the *.names.txt in each plugin's data folder, so
+	// it starts no plugin and never waits for the phone.
 	Names(context.Context, *NamesRequest) (*NamesResponse, error)
 	// Lists the last 100 confirmed calls, newest first.
 	Journal(context.Context, *JournalRequest) (*JournalResponse, error)
