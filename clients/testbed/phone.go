@@ -3,7 +3,9 @@ package testbed
 import (
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 )
 
@@ -52,4 +54,15 @@ func (p *Phone) Calls(command string) (calls []string) {
 		calls = append(calls, strings.TrimSuffix(line, "\n"))
 	}
 	return calls
+}
+
+// Release ends a command's hang, and reports whether it was hanging.
+func (p *Phone) Release(command string) bool {
+	helper, err := strconv.Atoi(strings.TrimSpace(p.Get(command + ".helper")))
+	if err != nil {
+		return false
+	}
+	p.Set(command+".helper", "")
+	group, err := syscall.Getpgid(helper)
+	return err == nil && group != syscall.Getpgrp() && syscall.Kill(-group, syscall.SIGKILL) == nil
 }

@@ -171,12 +171,13 @@ func (r *ringer) ring(lasting, ctx context.Context, e entry) {
 			<-shown // it may be all that the user gets
 		}
 		// Recorded only afterwards: should this process be killed, ringing twice is better than never.
-		r.mu.Lock()
-		if e, found = r.store.get(e.ID); found && ctx.Err() == nil && e.isDue(now) {
-			r.markAnnounced(e, now)
-		}
-		e, found = r.store.get(e.ID)
-		r.mu.Unlock()
+		_ = r.edit(func(time.Time) error {
+			if e, found = r.store.get(e.ID); found && ctx.Err() == nil && e.isDue(now) {
+				r.markAnnounced(e, now)
+			}
+			e, found = r.store.get(e.ID)
+			return nil
+		})
 		gap := ringGap
 		if interrupted || err != nil {
 			gap = interruptedGap

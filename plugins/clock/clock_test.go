@@ -1,0 +1,39 @@
+package clock
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"pipit/plugins/sdk/sdktest"
+)
+
+func TestEveryPlaceHasARealZone(t *testing.T) {
+	for _, place := range places() {
+		if _, err := time.LoadLocation(place.zone); err != nil && place.zone != severalZones {
+			t.Error(err)
+		}
+	}
+}
+
+func TestTimeElsewhere(t *testing.T) {
+	t.Setenv("TZ", "Asia/Kolkata")
+	host := sdktest.New(t, New())
+	for place, zone := range map[string]string{
+		"tokyo": "Asia/Tokyo", "São Paulo": "America/Sao_Paulo", "the UK": "Europe/London", "pacific standard time": "America/Los_Angeles",
+		"Portland, Maine": "America/New_York", "perth australia": "Australia/Perth", "Europe/Oslo": "Europe/Oslo", "here": "Asia/Kolkata",
+	} {
+		if answer := host.Call("get_time", `{"place": "`+place+`"}`); answer.Result["zone"] != zone {
+			t.Errorf("%s gives %v: %v", place, answer.Result, answer)
+		}
+	}
+	if reply := host.Call("get_time", `{"place": "japan"}`).Reply; !strings.HasSuffix(reply, ", 3 hours and 30 minutes ahead of here.") {
+		t.Error(reply)
+	}
+	host.Expect("get_time", `{"place": "nepal", "of": "zone"}`, "The time zone in Nepal is Asia/Kathmandu, now at UTC+05:45.")
+	host.Expect("get_time", `{"place": "canada"}`, "There are several time zones in Canada. Which city?")
+	host.Expect("get_time", `{"place": "../atlantis"}`, "I do not know the time zone of ../atlantis: try a big city near it, or its country")
+	if reply := host.Call("get_time", `{"when": "july 20 1969"}`).Reply; !strings.HasPrefix(reply, "That was Sunday, July 20, 1969, ") {
+		t.Error(reply)
+	}
+}

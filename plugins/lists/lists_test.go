@@ -1,0 +1,50 @@
+package lists_test
+
+import (
+	"strings"
+	"testing"
+
+	"pipit/plugins/lists"
+	"pipit/plugins/sdk/sdktest"
+)
+
+func TestAddReadAndRemove(t *testing.T) {
+	host := sdktest.New(t, lists.New())
+	for _, step := range [][3]string{
+		{"read_list", `{}`, "You have no lists yet."},
+		{"add_to_list", `{"item": "milk, mac and cheese and eggs"}`, "I added milk, mac and cheese and eggs to your shopping list."},
+		{"add_to_list", `{"item": "Milk and oat flakes", "list": "Groceries"}`, "I added oat flakes to your shopping list. Your shopping list already has Milk."},
+		{"add_to_list", `{"item": "call mom and dad", "list": "todo"}`, "I added call mom and dad to your to-do list."},
+		{"add_to_list", `{"item": "tape"}`, "Which list: shopping or to-do?"},
+		{"add_to_list", `{"item": "` + strings.Repeat("x", 1001) + `"}`, "an item has at most 1000 bytes, and a list's name 100"},
+		{"read_list", `{}`, "You have 2 lists: shopping with 4 items and to-do with 1 item."},
+		{"read_list", `{"list": "things to do"}`, "Your to-do list has 1 item: call mom and dad."},
+		{"read_list", `{"item": "an egg"}`, "Yes, your shopping list has eggs."},
+		{"read_list", `{"item": "mil", "list": "shopping"}`, "No, mil is not on your shopping list."},
+		{"remove_from_list", `{"item": "calling mom and dad"}`, "I took call mom and dad off your to-do list."},
+		{"remove_from_list", `{"item": "the milk and the jam"}`, "I took milk off your shopping list. I could not pick out the jam."},
+		{"add_to_list", `{"item": "corn flakes"}`, "I added corn flakes to your shopping list."},
+		{"remove_from_list", `{"item": "flakes"}`, "Which one: oat flakes or corn flakes?"},
+		{"remove_from_list", `{"item": "'; DROP TABLE items; --"}`, "I did not find '; DROP TABLE items; -- on any of your lists"},
+		{"remove_from_list", `{"list": "shopping"}`, "What should I take off?"},
+		{"remove_from_list", `{"list": "packing", "all": true}`, "your packing list is empty"},
+	} {
+		if answer := host.Expect(step[0], step[1], step[2]); answer.ReadBack != "" {
+			t.Errorf("%v asks %q", step, answer.ReadBack)
+		}
+	}
+}
+
+func TestClearingHoldsForWhatWasReadBack(t *testing.T) {
+	host := sdktest.New(t, lists.New())
+	host.Call("add_to_list", `{"item": "milk and eggs"}`)
+	prepared := host.Prepare("remove_from_list", `{"item": "everything"}`)
+	if prepared.ReadBack != "Clear your shopping list, which has 2 items?" {
+		t.Fatal(prepared)
+	}
+	host.Call("add_to_list", `{"item": "jam"}`)
+	if cleared := host.Commit(prepared); cleared.Reply != "I took milk and eggs off your shopping list." {
+		t.Error(cleared)
+	}
+	host.Expect("read_list", `{}`, "Your shopping list has 1 item: jam.")
+}
