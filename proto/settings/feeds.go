@@ -1,6 +1,9 @@
 package settings
 
-import "time"
+import (
+	"fmt"
+	"time"
+)
 
 // Feeds is the [feeds] section.
 type Feeds struct {
@@ -14,8 +17,8 @@ type Feeds struct {
 	Speak  bool `toml:"speak"`
 	Notify bool `toml:"notify"`
 	// DigestAt is when a digest of every feed is written each day, as "08:00"; empty is never.
-	DigestAt     string `toml:"digest_at"`
-	DigestFormat string `toml:"digest_format" choices:"markdown html csv json"`
+	DigestAt     DigestTime `toml:"digest_at"`
+	DigestFormat string     `toml:"digest_format" choices:"markdown html csv json"`
 	// DigestFolder is where; empty is "digests" in the state folder.
 	DigestFolder string `toml:"digest_folder"`
 	// KrakenURL and CoinbaseURL are where the presets get their prices.
@@ -49,6 +52,21 @@ type FeedSource struct {
 	Max       *float64          `toml:"max"`
 	Headers   map[string]string `toml:"headers"`
 }
+
+// DigestTime is a time of day written as "08:00", or empty.
+type DigestTime struct{ Clock string }
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (d *DigestTime) UnmarshalText(text []byte) error {
+	if _, err := time.Parse("15:04", string(text)); err != nil && len(text) > 0 {
+		return fmt.Errorf(`%q is not a time of day: write it like "08:00"`, text)
+	}
+	d.Clock = string(text)
+	return nil
+}
+
+// MarshalText implements encoding.TextMarshaler.
+func (d DigestTime) MarshalText() ([]byte, error) { return []byte(d.Clock), nil }
 
 func defaultFeeds() Feeds {
 	return Feeds{

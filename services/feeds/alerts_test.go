@@ -39,21 +39,21 @@ func TestAThresholdFiresOnceForEachCrossingAndNotForHistory(t *testing.T) {
 	r.rule(&feedsv1.Rule{Kind: above, Level: 100})
 	r.rule(&feedsv1.Rule{Kind: below, Level: 0})
 	r.load("x", row(1, 50), row(2, 170), row(3, -5), row(4, 160))
-	r.push("x", 140, 90, 110, 120)
+	r.push(140, 90, 110, 120)
 	r.restart()
-	r.push("x", 130, 100, 101, -1)
+	r.push(130, 100, 101, -1)
 	must(r.Push(t.Context(), &feedsv1.PushRequest{Name: "x", Value: "500", Time: "2021-01-01"}))
 	r.expect("X is 110, above 100.", "X is 101, above 100.", "X is -1, below 0.")
 }
 
 func TestACrossingInTheCoolDownIsToldAfterItIfItStands(t *testing.T) {
 	r := newRig(t)
-	r.push("x", 90)
+	r.push(90)
 	r.rule(&feedsv1.Rule{Kind: above, Level: 100, Cooldown: durationpb.New(time.Hour)})
-	r.push("x", 110, 90, 111, 90, 112)
+	r.push(110, 90, 111, 90, 112)
 	r.expect("X is 110, above 100.")
 	must(r.db.Exec(`UPDATE rules SET fired = fired - cooldown`))
-	r.push("x", 113, 114)
+	r.push(113, 114)
 	r.expect("X is 110, above 100.", "X is 113, above 100.")
 }
 
@@ -61,7 +61,7 @@ func TestAMoveIsToldOnceAndOnlyWithinItsTime(t *testing.T) {
 	r := newRig(t)
 	r.load("x", row(0, 10))
 	r.rule(&feedsv1.Rule{Kind: move, Level: 5, Period: durationpb.New(time.Hour)})
-	r.push("x", 100, 97, 102, 103, 104, 98)
+	r.push(100, 97, 102, 103, 104, 98)
 	r.expect("X is up 5.2%, from 97 to 102.", "X is down 5.8%, from 104 to 98.")
 }
 
@@ -85,13 +85,13 @@ func TestAnAnomalyAlertsOnlyWhenLive(t *testing.T) {
 
 func TestASilenceIsToldOnceUntilTheSourceIsHeardAgain(t *testing.T) {
 	r := newRig(t)
-	r.push("x", 1)
+	r.push(1)
 	r.rule(&feedsv1.Rule{Kind: silent, Period: durationpb.New(20 * time.Millisecond)})
 	r.until("the silence is told", func() bool { return len(r.fired()) == 1 })
 	if due := must(r.postDue()); !due.IsZero() {
 		t.Errorf("it is due again at %v", due)
 	}
-	r.push("x", 1)
+	r.push(1)
 	r.until("the next is told", func() bool { return len(r.fired()) == 2 })
 }
 

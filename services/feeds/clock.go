@@ -131,19 +131,20 @@ func (s *swarm) postPruning(tx *queue.Tx, now time.Time) (int64, error) {
 }
 
 func (s *swarm) postDigest(tx *queue.Tx, now time.Time) (due int64, err error) {
-	if s.config.DigestAt == "" {
+	clock, unset := time.Parse("15:04", s.config.DigestAt.Clock)
+	if unset != nil {
 		return series.End, nil
 	}
-	if err := orNone(tx.QueryRow(`SELECT due FROM digest WHERE clock = ?`, s.config.DigestAt).Scan(&due)); err != nil || due > now.UnixMicro() {
+	if err := orNone(tx.QueryRow(`SELECT due FROM digest WHERE clock = ?`, s.config.DigestAt.Clock).Scan(&due)); err != nil || due > now.UnixMicro() {
 		return due, err
 	}
 	if due != 0 {
 		err = tx.Nudge(allFeeds, agentDigest)
 	}
 	now = now.In(wallclock.Zone())
-	next := time.Date(now.Year(), now.Month(), now.Day(), s.digestAt.Hour(), s.digestAt.Minute(), 0, 0, now.Location())
+	next := time.Date(now.Year(), now.Month(), now.Day(), clock.Hour(), clock.Minute(), 0, 0, now.Location())
 	if !next.After(now) {
 		next = next.AddDate(0, 0, 1)
 	}
-	return next.UnixMicro(), errors.Join(err, tx.Do(`DELETE FROM digest`), tx.Do(`INSERT INTO digest VALUES (?, ?)`, s.config.DigestAt, next.UnixMicro()))
+	return next.UnixMicro(), errors.Join(err, tx.Do(`DELETE FROM digest`), tx.Do(`INSERT INTO digest VALUES (?, ?)`, s.config.DigestAt.Clock, next.UnixMicro()))
 }

@@ -6,7 +6,6 @@ package feeds
 import (
 	"context"
 	"database/sql"
-	"fmt"
 	"sync"
 	"time"
 
@@ -74,8 +73,7 @@ type swarm struct {
 	db       *sql.DB
 	queue    *queue.Queue
 	config   settings.Feeds
-	digestAt time.Time // its clock
-	folder   string    // of the digests
+	folder   string // of the digests
 	events   *rpc.Events
 	zones    sync.Map
 	files    openFiles
@@ -121,9 +119,6 @@ func (s *swarm) agents() []queue.Agent {
 
 func openSwarm(path, folder string, config settings.Feeds, busy func(bool)) (s *swarm, err error) {
 	s = &swarm{config: config, folder: folder, overdue: map[int64]time.Time{}, rescheduled: make(signal, 1), toNotify: make(signal, 1), toSpeak: make(signal, 1)}
-	if s.digestAt, err = time.Parse("15:04", config.DigestAt); err != nil && config.DigestAt != "" {
-		return nil, fmt.Errorf(`feeds.digest_at in config.toml must be a time of day like "08:00", not %q`, config.DigestAt)
-	}
 	if s.db, err = sqlite.Open(path, sqlite.SurvivesKill, migrations...); err != nil {
 		return nil, err
 	}

@@ -176,7 +176,7 @@ func TestPresetFallsBackAndHonoursRetryAfter(t *testing.T) {
 func TestRetentionDeletesOnlyWhenAsked(t *testing.T) {
 	r := newRig(t)
 	r.load("x", row(0, 100), row(1, 200))
-	r.push("x", 7)
+	r.push(7)
 	if r.restart(); must(r.postDue()).After(time.Now()) || r.reportOn("x").Count != 3 {
 		t.Errorf("by default it keeps %d", r.reportOn("x").Count)
 	}
@@ -189,7 +189,7 @@ func TestRetentionDeletesOnlyWhenAsked(t *testing.T) {
 
 func TestAMissedDigestIsWrittenOnce(t *testing.T) {
 	daily := func(config *settings.Feeds) {
-		config.DigestAt, config.DigestFormat = time.Now().Add(5*time.Hour).Format("15:04"), "html"
+		config.DigestAt.Clock, config.DigestFormat = time.Now().Add(5*time.Hour).Format("15:04"), "html"
 	}
 	r := newRig(t, daily)
 	r.load("oil", row(0, 1), row(1, 2))

@@ -90,5 +90,7 @@ func quarantine(tx *queue.Tx, feed, origin int64, rejected []clean.Reading) erro
 			return err
 		}
 	}
-	return errors.Join(tx.Do(`UPDATE imports SET rejected = rejected + ? WHERE id = ?`, len(rejected), origin), tx.Nudge(feed, agentSummary))
+	f, err := feedByID(tx, feed)
+	return errors.Join(err, tx.Complain(f.name+": "+printable(rejected[len(rejected)-1].Fault)),
+		tx.Do(`UPDATE imports SET rejected = rejected + ? WHERE id = ?`, len(rejected), origin), tx.Nudge(feed, agentSummary))
 }

@@ -132,6 +132,9 @@ func (s *swarm) reportSince(f feed, since int64, charts bool) (*feedsv1.Report, 
 		}
 	}
 	r, err := s.compose(s.db, f, folds, since)
+	if r.Count == 0 {
+		r.Summary = report.NoneSince(f.name, time.UnixMicro(since).In(s.zone(f.zone)))
+	}
 	if charts {
 		s.chart(f, folds[0], r)
 	}

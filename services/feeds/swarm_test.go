@@ -72,9 +72,9 @@ func (r *rig) reportOn(name string) *feedsv1.Report {
 	return must(r.GetReport(context.Background(), &feedsv1.GetReportRequest{Name: name, Charts: true})).Report
 }
 
-func (r *rig) push(name string, values ...float64) {
+func (r *rig) push(values ...float64) {
 	for _, value := range values {
-		must(r.Push(context.Background(), &feedsv1.PushRequest{Name: name, Value: fmt.Sprint(value)}))
+		must(r.Push(context.Background(), &feedsv1.PushRequest{Name: "x", Value: fmt.Sprint(value)}))
 	}
 }
 
@@ -97,10 +97,10 @@ func row(minute int, value any) string {
 
 func BenchmarkLiveReading(b *testing.B) {
 	r := newRig(b)
-	r.push("x", 1)
+	r.push(1)
 	must(r.AddAlert(b.Context(), &feedsv1.AddAlertRequest{Rule: &feedsv1.Rule{Feed: "x", Kind: above, Level: 100}}))
 	for i := 0; b.Loop(); i++ {
-		r.push("x", float64(90+20*(i%2)))
+		r.push(float64(90 + 20*(i%2)))
 		r.settle("x")
 	}
 }

@@ -87,6 +87,12 @@ func OrderOf(text string) (order string, open bool) {
 	return fields.order()
 }
 
+// NeedsOrder reports whether a date is all numbers, and does not begin with its year.
+func NeedsOrder(text string) bool {
+	fields, _, ok := splitDate(strings.TrimSpace(text))
+	return ok && fields.digits[0] != 4
+}
+
 func (f dateFields) order() (order string, open bool) {
 	switch first, second := f.number[0], f.number[1]; {
 	case f.digits[0] == 4:

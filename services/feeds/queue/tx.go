@@ -62,7 +62,11 @@ func (q *Queue) apply(tx *Tx) {
 		before := len(box.waiting)
 		box.waiting = slices.DeleteFunc(box.waiting, func(e *entry) bool { return e == tx.finished || tx.dropped != nil && e.feed == *tx.dropped })
 		if backlog += len(box.waiting); len(box.waiting) < before {
-			for _, other := range box.wakes {
+			wakes := box.wakes
+			if tx.dropped != nil {
+				wakes = q.order // any may have been standing back for what is gone
+			}
+			for _, other := range wakes {
 				if len(other.waiting) > 0 {
 					other.poke()
 				}

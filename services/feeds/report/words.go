@@ -66,9 +66,9 @@ func (w writer) on(at *timestamppb.Timestamp) string { return "on " + Moment(at.
 // Write fills in the report's summary from its figures.
 func Write(r *feedsv1.Report, zone *time.Location) {
 	w := writer{r, zone}
-	paragraphs := [][]string{{r.Name + " has no readings."}}
+	paragraphs := [][]string{{spoken.Sentence(r.Name + " has no readings")}}
 	if r.Count > 0 {
-		paragraphs = [][]string{{w.latest("was", " "+w.on(r.LastTime)), w.span()}, {w.trend(), w.line()}, {w.risk(), w.anomalies()}, w.correlations()}
+		paragraphs = [][]string{{spoken.Sentence(w.latest("was", " "+w.on(r.LastTime))), w.span()}, {w.trend(), w.line()}, {w.risk(), w.anomalies()}, w.correlations()}
 	}
 	var written []string
 	for _, sentences := range append(paragraphs, w.quality()) {
@@ -77,6 +77,11 @@ func Write(r *feedsv1.Report, zone *time.Location) {
 		}
 	}
 	r.Summary = strings.Join(written, "\n\n")
+}
+
+// NoneSince is the summary of a stretch without readings.
+func NoneSince(name string, since time.Time) string {
+	return spoken.Sentence(name + " has no readings since " + Moment(since))
 }
 
 // Brief is what is said aloud. A reading that is not recent is given with its time.

@@ -181,8 +181,9 @@ func (v *vote) winner(a, b string) string {
 // settleFormat reads on until the numbers have shown their decimal mark and the dates their order.
 func (r *Reader) settleFormat(data []row, european bool) error {
 	l := r.layout
+	needsOrder := func(next row) bool { return clean.NeedsOrder(l.cell(next, l.time)) }
 	decimal := vote{shown: map[string]int{}, decided: r.Format.Decimal != ""}
-	order := vote{shown: map[string]int{}, decided: r.Format.Dates != ""}
+	order := vote{shown: map[string]int{}, decided: r.Format.Dates != "" || !slices.ContainsFunc(data, needsOrder)}
 	for i := 0; !decimal.decided || !order.decided; i++ {
 		var next row
 		var err error
@@ -196,9 +197,6 @@ func (r *Reader) settleFormat(data []row, european bool) error {
 		if l.keeps(next) {
 			decimal.cast(l.cell(next, l.value), next.line, clean.DecimalOf)
 			order.cast(l.cell(next, l.time), next.line, clean.OrderOf)
-		}
-		if i == len(data)-1 && order.doubt == "" && len(order.shown) == 0 {
-			order.decided = true // these dates are of another kind
 		}
 	}
 	if r.Format.Decimal == "" {

@@ -92,9 +92,9 @@ func TestDoubtsAreNamedAndOptionsSettleThem(t *testing.T) {
 }
 
 func TestEvidenceFarDownSettlesTheDates(t *testing.T) {
-	got, _, err := read(Options{File: file(t, "date,time,v\n"+strings.Repeat("01/02/2024,10:00,1\n", 500)+"13/02/2024,10:00,2\n")}, Mark{})
-	if !strings.HasPrefix(got, "0201=1 ") {
-		t.Errorf("it gives %.20q, %v", got, err)
+	got, _, err := read(Options{File: file(t, "date,time,v\n"+strings.Repeat("01/01/2024,10:00,1\n", 500)+"01/02/2024,10:00,1\n"+"13/02/2024,10:00,2\n")}, Mark{})
+	if !strings.HasSuffix(got, " 0201=1 0213=2") {
+		t.Errorf("it gives %q, %v", got[max(0, len(got)-20):], err)
 	}
 }
 
