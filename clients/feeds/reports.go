@@ -27,7 +27,7 @@ func reportCommand() *cobra.Command {
 	command.RunE = func(command *cobra.Command, args []string) error {
 		var r *feedsv1.Report
 		if err := throughKills(command.Context(), func(feeds client) error {
-			response, err := feeds.GetReport(command.Context(), &feedsv1.GetReportRequest{Name: args[0], Since: *since, Charts: !*asJSON})
+			response, err := feeds.GetReport(command.Context(), &feedsv1.GetReportRequest{Name: args[0], Since: *since, Charts: !*asJSON, Patient: true})
 			r = response.GetReport()
 			return err
 		}); err != nil {

@@ -105,6 +105,8 @@ A row replaces an earlier one of the same time, so importing a file again is har
 		result, err := importThroughKills(command.Context(), request)
 		if remove(); status.Code(err) == codes.FailedPrecondition {
 			return fmt.Errorf("%s: %w", args[1], err)
+		} else if status.Code(err) == codes.Unavailable {
+			return errors.New("pipit was shut down; import the file again, which adds no reading twice")
 		} else if err != nil {
 			return err
 		}

@@ -23,8 +23,11 @@ import (
 	"pipit/services/platform/wallclock"
 )
 
-// reportPatience is how long a report waits for readings that are on their way.
-const reportPatience = 10 * time.Second
+// How long a report waits for readings that are on their way.
+const (
+	shortPatience = 10 * time.Second
+	longPatience  = 4 * time.Minute
+)
 
 // compose words the folds' figures, with the correlations and the quarantine since a time.
 func (s *swarm) compose(db database, f feed, folds []analysis.Fold, since int64) (*feedsv1.Report, error) {
@@ -81,8 +84,8 @@ func (s *swarm) draw(_ context.Context, m queue.Message) (queue.Commit, error) {
 }
 
 // report has the agents that work on demand catch up, and gives the feed's report from a time on.
-func (s *swarm) report(ctx context.Context, f feed, since int64, charts bool) (*feedsv1.Report, error) {
-	patient, cancel := context.WithTimeout(ctx, reportPatience)
+func (s *swarm) report(ctx context.Context, f feed, since int64, charts bool, patience time.Duration) (*feedsv1.Report, error) {
+	patient, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	upstream, wanted := towardsReport, []string{agentCorrelation}
 	if f.source.Command == "" { // a command that hangs is no reading on its way
@@ -147,7 +150,7 @@ func (s *swarm) reports(ctx context.Context, feeds []feed, since func(feed) (int
 		if err != nil {
 			return nil, err
 		}
-		r, err := s.report(ctx, f, from, true)
+		r, err := s.report(ctx, f, from, true, longPatience)
 		if err != nil {
 			return nil, err
 		}

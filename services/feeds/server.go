@@ -112,9 +112,12 @@ func (s *server) GetReport(ctx context.Context, request *feedsv1.GetReportReques
 	if err != nil {
 		return nil, err
 	}
-	response := &feedsv1.GetReportResponse{}
+	response, patience := &feedsv1.GetReportResponse{}, shortPatience
+	if request.Patient {
+		patience = longPatience
+	}
 	return response, s.whileRunning(ctx, func(ctx context.Context) (err error) {
-		response.Report, err = s.report(ctx, f, since, request.Charts)
+		response.Report, err = s.report(ctx, f, since, request.Charts, patience)
 		return err
 	})
 }

@@ -1015,7 +1015,9 @@ type GetReportRequest struct {
 	// A date or time, or a length of time before now such as "7d". Empty for the whole series.
 	Since string `protobuf:"bytes,2,opt,name=since,proto3" json:"since,omitempty"`
 	// Fill in `text_chart` and `svg_chart`.
-	Charts        bool `protobuf:"varint,3,opt,name=charts,proto3" json:"charts,omitempty"`
+	Charts bool `protobuf:"varint,3,opt,name=charts,proto3" json:"charts,omitempty"`
+	// Wait up to four minutes instead of ten seconds, as for a large import.
+	Patient       bool `protobuf:"varint,4,opt,name=patient,proto3" json:"patient,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1067,6 +1069,13 @@ func (x *GetReportRequest) GetSince() string {
 func (x *GetReportRequest) GetCharts() bool {
 	if x != nil {
 		return x.Charts
+	}
+	return false
+}
+
+func (x *GetReportRequest) GetPatient() bool {
+	if x != nil {
+		return x.Patient
 	}
 	return false
 }
@@ -2902,11 +2911,12 @@ const file_pipit_feeds_v1_feeds_proto_rawDesc = "" +
 	"\apresets\x18\x03 \x03(\tR\apresets\"#\n" +
 	"\rRemoveRequest\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\"\x10\n" +
-	"\x0eRemoveResponse\"T\n" +
+	"\x0eRemoveResponse\"n\n" +
 	"\x10GetReportRequest\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
 	"\x05since\x18\x02 \x01(\tR\x05since\x12\x16\n" +
-	"\x06charts\x18\x03 \x01(\bR\x06charts\"C\n" +
+	"\x06charts\x18\x03 \x01(\bR\x06charts\x12\x18\n" +
+	"\apatient\x18\x04 \x01(\bR\apatient\"C\n" +
 	"\x11GetReportResponse\x12.\n" +
 	"\x06report\x18\x01 \x01(\v2\x16.pipit.feeds.v1.ReportR\x06report\"\x90\b\n" +
 	"\x06Report\x12\x12\n" +
