@@ -46,7 +46,7 @@ func (r *run) withRigs(ctx context.Context, parts ...func(context.Context, *run,
 		rig, err := newRig(box.Session, bin, box.env)
 		if err == nil {
 			err = part(ctx, r, rig)
-			_, _ = rig.pipit(context.WithoutCancel(ctx), "down")
+			_ = rig.pipit(context.WithoutCancel(ctx), "down")
 		}
 		failures = append(failures, err)
 	}
@@ -61,7 +61,7 @@ func (g *rig) probe(ctx context.Context, service string) (err error) {
 	case rpc.Embed:
 		_, err = embedv1.NewEmbedServiceClient(conn).Embed(ctx, &embedv1.EmbedRequest{Texts: []string{"hello"}})
 	case rpc.STT:
-		_, err = g.pipit(ctx, "transcribe", g.file("silence.wav"))
+		err = g.pipit(ctx, "transcribe", g.file("silence.wav"))
 	default:
 		_, err = grpc_health_v1.NewHealthClient(conn).Check(ctx, &grpc_health_v1.HealthCheckRequest{})
 	}
@@ -77,7 +77,7 @@ func (g *rig) untilAnswered(ctx context.Context, service string) (millis float64
 
 // measureRestarts takes as a model's load time what an orderly start costs beyond that of a service with no model.
 func measureRestarts(ctx context.Context, r *run, g *rig) error {
-	if _, err := g.pipit(ctx, "up"); err != nil {
+	if err := g.pipit(ctx, "up"); err != nil {
 		return err
 	}
 	var plain, plainStarts []float64
@@ -152,7 +152,7 @@ func measureLimit(ctx context.Context, r *run, g *rig) error {
 		ended := make(chan struct{})
 		go func() {
 			defer close(ended)
-			_, _ = g.pipit(ctx, "tool", "call", "send_sms", `{"to": "Nobody", "body": "never sent"}`)
+			_ = g.pipit(ctx, "tool", "call", "send_sms", `{"to": "Nobody", "body": "never sent"}`)
 		}()
 		var pid int
 		millis, err := reaction(ctx, func() bool {

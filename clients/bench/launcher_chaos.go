@@ -56,7 +56,7 @@ func (g *rig) chaos(ctx context.Context, seed uint64, kills int, commands [][]st
 	var acknowledged []string
 	send := func(ctx context.Context) error {
 		text := fmt.Sprint("message ", d.requests.Add(1))
-		_, err := g.pipit(ctx, "tool", "call", "--yes", "send_sms", fmt.Sprintf(`{"to": "+12025550100", "body": %q}`, text))
+		err := g.pipit(ctx, "tool", "call", "--yes", "send_sms", fmt.Sprintf(`{"to": "+12025550100", "body": %q}`, text))
 		if err == nil {
 			acknowledged = append(acknowledged, text)
 		}
@@ -66,7 +66,7 @@ func (g *rig) chaos(ctx context.Context, seed uint64, kills int, commands [][]st
 	other := func(ctx context.Context) error {
 		turn++
 		d.requests.Add(1)
-		_, err := g.pipit(ctx, commands[turn%len(commands)]...)
+		err := g.pipit(ctx, commands[turn%len(commands)]...)
 		return err
 	}
 
@@ -97,7 +97,7 @@ func (g *rig) chaos(ctx context.Context, seed uint64, kills int, commands [][]st
 		// Whatever was killed last, everything must answer again.
 		err := eventually(ctx, func() error { return send(ctx) })
 		for _, command := range commands {
-			err = errors.Join(err, eventually(ctx, func() error { _, err := g.pipit(ctx, command...); return err }))
+			err = errors.Join(err, eventually(ctx, func() error { err := g.pipit(ctx, command...); return err }))
 		}
 		if err != nil {
 			return nil, err

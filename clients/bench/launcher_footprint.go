@@ -21,7 +21,7 @@ const passage = "The ferry was late again, and the cafe had closed. Still, the c
 
 // work gives commands that between them keep every service busy.
 func (g *rig) work(ctx context.Context) ([][]string, error) {
-	if _, err := g.pipit(ctx, "say", "--speak-to", g.file("speech.wav"), "what time is it"); err != nil {
+	if err := g.pipit(ctx, "say", "--speak-to", g.file("speech.wav"), "what time is it"); err != nil {
 		return nil, err
 	}
 	return [][]string{
@@ -96,7 +96,7 @@ func measureFootprint(ctx context.Context, r *run, g *rig) error {
 			// Each goes on until the slowest has had its rounds.
 			for round := 1; int(finished.Load()) < len(commands) && ctx.Err() == nil; round++ {
 				asked.Add(1)
-				if _, err := g.pipit(ctx, command...); err != nil {
+				if err := g.pipit(ctx, command...); err != nil {
 					failed.Add(1)
 					fmt.Fprintln(os.Stderr, err)
 				}

@@ -58,13 +58,13 @@ func (g *rig) script(name, body string) error {
 	return errors.Join(err, os.WriteFile(g.file(name), []byte("#!"+shell+"\n"+body+"\n"), 0o700))
 }
 
-func (g *rig) pipit(ctx context.Context, args ...string) (string, error) {
+func (g *rig) pipit(ctx context.Context, args ...string) error {
 	ctx, cancel := context.WithTimeoutCause(ctx, hangLimit, errHung)
 	defer cancel()
 	cmd := exec.CommandContext(ctx, filepath.Join(g.bin, "pipit"), args...)
 	cmd.Env = g.env
-	output, _, err := timed(cmd)
-	return output, errors.Join(err, context.Cause(ctx))
+	_, _, err := timed(cmd)
+	return errors.Join(err, context.Cause(ctx))
 }
 
 // configure replaces config.toml, and has pipit running with it.
@@ -72,7 +72,7 @@ func (g *rig) configure(ctx context.Context, config string) error {
 	if err := os.WriteFile(g.Home.ConfigFile, []byte(config), 0o600); err != nil {
 		return err
 	}
-	_, err := g.pipit(ctx, "up")
+	err := g.pipit(ctx, "up")
 	return err
 }
 
