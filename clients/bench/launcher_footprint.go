@@ -33,20 +33,20 @@ func (g *rig) work(ctx context.Context) ([][]string, error) {
 	}, os.WriteFile(g.file("level.csv"), []byte("time,value\n2024-05-01T00:00:00Z,1\n2024-05-01T01:00:00Z,3\n"), 0o600)
 }
 
-// weigh gives the PSS of all the instance's processes, and the part of it that is not the models'.
+// weigh gives the PSS of all the instance's processes, the part of it that is not the models', and the part in processes with no model.
 // Of a process that holds a model, the executable and the Go heap count as pipit's own;
 // the native library and all that it maps or allocates, as the model's.
-func (g *rig) weigh(status *launcherv1.StatusResponse) (all, own float64) {
+func (g *rig) weigh(status *launcherv1.StatusResponse) (all, own, pure float64) {
 	for _, process := range g.processes() {
 		rollup, _ := process.ProcSMapsRollup()
 		all += float64(rollup.Pss) / 1e6
 		if slices.ContainsFunc(status.Services, func(s *launcherv1.ServiceStatus) bool { return int(s.Pid) == process.PID && holdsModel(s.Name) }) {
 			own += goShare(process)
 		} else {
-			own += float64(rollup.Pss) / 1e6
+			pure += float64(rollup.Pss) / 1e6
 		}
 	}
-	return all, own
+	return all, own + pure, pure
 }
 
 // goShare knows Go's heap by its arenas, which are aligned to 64 MiB and lie far below where the C library maps.
@@ -107,13 +107,13 @@ func measureFootprint(ctx context.Context, r *run, g *rig) error {
 			}
 		})
 	}
-	var peak, peakOwn float64
+	var peak, peakOwn, peakPure float64
 	var most int32
 	var model string
 	for int(finished.Load()) < len(commands) && ctx.Err() == nil {
 		status := g.status(ctx)
-		all, own := g.weigh(status)
-		peak, peakOwn, most = max(peak, all), max(peakOwn, own), max(most, status.Processes)
+		all, own, pure := g.weigh(status)
+		peak, peakOwn, peakPure, most = max(peak, all), max(peakOwn, own), max(peakPure, pure), max(most, status.Processes)
 		for _, service := range status.Services {
 			if service.Name == rpc.LLM && service.Model != "" {
 				model = service.Model
@@ -123,6 +123,7 @@ func measureFootprint(ctx context.Context, r *run, g *rig) error {
 	}
 	workers.Wait()
 	r.report(measure{Name: "all at work: own PSS beside the models, peak", Value: peakOwn, Unit: "MB"}.atMost(80))
+	r.report(measure{Name: "all at work: of that, in the processes with no model", Value: peakPure, Unit: "MB"})
 	r.report(measure{Name: "all at work: PSS in all with " + model + ", peak", Value: peak, Unit: "MB"}.atMost(1000))
 	r.report(measure{Name: fmt.Sprintf("all at work in 1 GB: failed of %d", asked.Load()), Value: float64(failed.Load()), Unit: "requests"}.atMost(0))
 	r.report(measure{Name: "all at work: processes, peak", Value: float64(most), Unit: "processes"}.atMost(20))
@@ -145,7 +146,7 @@ func measureFootprint(ctx context.Context, r *run, g *rig) error {
 	before := g.cpuTime()
 	time.Sleep(window)
 	used := g.cpuTime() - before
-	idle, _ := g.weigh(&launcherv1.StatusResponse{})
+	idle, _, _ := g.weigh(&launcherv1.StatusResponse{})
 	r.report(measure{Name: "idle: PSS in all", Value: idle, Unit: "MB"}.atMost(20))
 	r.report(measure{Name: "idle: CPU", Value: 100 * used.Seconds() / window.Seconds(), Unit: "% of a core"}.atMost(0.1))
 	return nil

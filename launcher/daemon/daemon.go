@@ -51,6 +51,7 @@ func Run(ready *os.File) error {
 
 func run(home rpc.Home, ready func()) error {
 	syscall.Umask(0o077)
+	rpc.Frugal()
 	if err := home.Create(); err != nil {
 		return err
 	}
@@ -109,6 +110,7 @@ func run(home rpc.Home, ready func()) error {
 		supervising.Go(func() { service.Run(ctx) })
 	}
 	go s.guard.Run(ctx)
+	time.AfterFunc(rpc.SlimAfter, rpc.Slim)
 	s.keeper.review()
 	ready()
 

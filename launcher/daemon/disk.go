@@ -31,6 +31,7 @@ func (s *server) chores() func(idle bool) {
 		trim(s.home.Cache, keep)
 		if idle {
 			debug.FreeOSMemory()
+			rpc.Slim()
 		}
 	}
 }

@@ -73,6 +73,9 @@ func Run[Settings any](register func(context.Context, *Service, Settings) error)
 	}
 	_ = os.Unsetenv(HandoverVariable) // one service's settings are not for its children
 	Supervised()
+	if slices.Contains([]string{TTS, Tools, Schedule, STT}, handover.Service) {
+		Frugal()
+	}
 	if handover.LimitBytes > 0 {
 		debug.SetMemoryLimit(handover.LimitBytes * 3 / 4) // garbage alone must not get it killed
 	}
@@ -104,6 +107,7 @@ func Run[Settings any](register func(context.Context, *Service, Settings) error)
 	server.Describe()
 	server.Start(listener)
 	starting()
+	time.AfterFunc(SlimAfter, Slim)
 
 	stopping, cutOff := make(chan struct{}), make(chan struct{})
 	cut := sync.OnceFunc(func() { close(cutOff) })
