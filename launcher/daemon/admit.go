@@ -19,8 +19,6 @@ const (
 	batchLimit   = 500 * guard.MB
 	// batchNeed is the room that batch work must find, so that it is not shed as it starts.
 	batchNeed = 20 * guard.MB
-	// leftOver is kept from the model where it can be, for the services that speak its answer.
-	leftOver = 60 * guard.MB
 	// A model that outgrew what it was given is taken to need that much for this long.
 	overgrowthMemory = 10 * time.Minute
 )
@@ -104,6 +102,18 @@ func (s *server) admitModel(wanted settings.Model) (supervisor.Plan, error) {
 	return plan, errors.New(misfit.Error() + "; free some memory, or get a smaller model with `pipit models pull`")
 }
 
+// stillToStart is what the stopped services would take. The model is kept from
+// that where it can do with less, so that their start does not shed it.
+func (s *server) stillToStart() (bytes int64) {
+	usual := map[string]int64{rpc.STT: 170 * guard.MB, rpc.Embed: 50 * guard.MB}
+	for _, service := range s.services {
+		if _, running := service.Running(); !running {
+			bytes += cmp.Or(usual[service.Name], 15*guard.MB)
+		}
+	}
+	return bytes
+}
+
 // fit plans a model's start, and tells the service how much it may take.
 func (s *server) fit(model models.Model) (supervisor.Plan, error) {
 	plan := planModel(s.settings.Load().LLM, model)
@@ -122,7 +132,7 @@ func (s *server) fit(model models.Model) (supervisor.Plan, error) {
 		return plan, fmt.Errorf("the model %s %s %d MB, but %s", model.Name, verb, needMB, reading.Account)
 	}
 	llm := plan.Settings.(settings.LLM)
-	llm.MemoryMB = int(max(needMB, min(plan.LimitBytes, reading.Room-leftOver)/guard.MB))
+	llm.MemoryMB = int(max(needMB, min(plan.LimitBytes, reading.Room-s.stillToStart())/guard.MB))
 	plan.Settings = llm
 	return plan, nil
 }
