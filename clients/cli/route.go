@@ -14,7 +14,18 @@ type routed struct {
 	Action string         `json:"action"`
 	Params map[string]any `json:"params"`
 	Tier   string         `json:"tier"`
-	Error  string         `json:"error,omitempty"`
+	// Confidence is the classifier's, and Then the further commands of the same line.
+	Confidence float32  `json:"confidence,omitempty"`
+	Then       []routed `json:"then,omitempty"`
+	Error      string   `json:"error,omitempty"`
+}
+
+func routedOf(step *agentv1.Step, further ...*agentv1.Step) routed {
+	line := routed{Action: step.Action, Params: step.Params.AsMap(), Tier: step.Tier, Confidence: step.Confidence}
+	for _, next := range further {
+		line.Then = append(line.Then, routedOf(next))
+	}
+	return line
 }
 
 func routeCommand() *cobra.Command {
@@ -43,11 +54,11 @@ func routeCommand() *cobra.Command {
 					response, err = s.Agent().Route(command.Context(), &agentv1.RouteRequest{Text: line, Routing: routing})
 				}
 				if code := status.Code(err); code == codes.InvalidArgument || code == codes.OutOfRange {
-					return PrintJSON(routed{"chat", map[string]any{}, "none", rpc.Message(err)})
+					return PrintJSON(routed{Action: "chat", Params: map[string]any{}, Tier: "none", Error: rpc.Message(err)})
 				} else if err != nil {
 					return err
 				}
-				return PrintJSON(routed{response.Step.Action, response.Step.Params.AsMap(), response.Step.Tier, ""})
+				return PrintJSON(routedOf(response.Step, response.FurtherSteps...))
 			})
 		},
 	}

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"strings"
 
 	agentv1 "pipit/proto/pipit/agent/v1"
@@ -24,11 +25,16 @@ type Step struct {
 
 // ReportOf describes the answer to what was heard.
 func ReportOf(heard string, answer *agentv1.Answer) Report {
-	report := Report{Heard: heard, Reply: answer.Reply, Status: strings.ToLower(strings.TrimPrefix(answer.Status.String(), "STATUS_")), Steps: []Step{}}
+	report := Report{Heard: cmp.Or(answer.Heard, heard), Reply: answer.Reply, Status: StatusName(answer.Status), Steps: []Step{}}
 	for _, step := range answer.Steps {
 		report.Steps = append(report.Steps, StepOf(step))
 	}
 	return report
+}
+
+// StatusName is a status as clients print it: "done", "needs_input".
+func StatusName(status agentv1.Status) string {
+	return strings.ToLower(strings.TrimPrefix(status.String(), "STATUS_"))
 }
 
 // StepOf describes one step.

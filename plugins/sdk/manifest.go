@@ -24,7 +24,7 @@ type Plugin struct {
 	Uses []string
 	// Words is optional TOML with a table for each action, which holds the parts of Action that depend on the language.
 	Words []byte
-	// Requests is optional TOML of the same shape for the ways of asking alone: patterns, examples and sample.
+	// Requests is optional TOML of the same shape for the ways of asking alone: patterns, examples, sample and undo.
 	// They replace those in Words. A table for an action that the plugin lacks is ignored.
 	Requests []byte
 	Tools    []Tool
@@ -51,9 +51,12 @@ func tables[T any](plugin string, text []byte) map[string]T {
 
 // requests is one action's table in Plugin.Requests.
 type requests struct {
-	Patterns []string `toml:"patterns"`
-	Examples []string `toml:"examples"`
-	Sample   Sample   `toml:"sample"`
+	// Parts are pieces that several patterns share, which they name as <part>.
+	Parts    map[string]string `toml:"parts"`
+	Patterns []string          `toml:"patterns"`
+	Examples []string          `toml:"examples"`
+	Sample   Sample            `toml:"sample"`
+	Undo     Undo              `toml:"undo"`
 }
 
 func (p *Plugin) tools() []Tool {
@@ -76,7 +79,12 @@ func (p *Plugin) Manifest() *pluginv1.Manifest {
 	for _, tool := range p.tools() {
 		action := tool.action
 		if ways, ok := asked[action.Name]; ok {
-			action.Patterns, action.Examples, action.Sample = ways.Patterns, ways.Examples, ways.Sample
+			action.Patterns, action.Examples, action.Sample, action.Undo = ways.Patterns, ways.Examples, ways.Sample, ways.Undo
+			for name, part := range ways.Parts {
+				for i, pattern := range action.Patterns {
+					action.Patterns[i] = strings.ReplaceAll(pattern, "<"+name+">", part)
+				}
+			}
 		}
 		described := &pluginv1.Action{
 			Name: action.Name, Description: action.Description, Effect: action.Effect, Network: action.Network,
@@ -85,6 +93,9 @@ func (p *Plugin) Manifest() *pluginv1.Manifest {
 		}
 		if action.Sample.Text != "" {
 			described.Sample = &pluginv1.Sample{Text: action.Sample.Text, Params: must(rpc.ToStruct(action.Sample.Params))}
+		}
+		if action.Undo.Action != "" {
+			described.Undo = &pluginv1.Undo{Action: action.Undo.Action, Params: action.Undo.Params}
 		}
 		manifest.Actions = append(manifest.Actions, described)
 	}

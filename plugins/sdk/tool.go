@@ -39,10 +39,12 @@ type Action struct {
 	Description string `toml:"description"`
 	// Patterns are whole sentences: (one|other), [optional], {param} and {param=fixed value}.
 	Patterns []string `toml:"patterns"`
-	// Examples are other ways that people ask for it.
+	// Examples are other ways that people ask for it. They may mark values: {param:the words} and {param=fixed value}.
 	Examples []string `toml:"examples"`
 	// Sample shows the chat model how the parameters are filled.
 	Sample Sample `toml:"sample"`
+	// Undo takes it back, for "undo that" and "no, make it ten".
+	Undo Undo `toml:"undo"`
 	// Questions ask for a required parameter that is missing, by its name.
 	Questions map[string]string `toml:"questions"`
 	// Replies are the formats for Call.Say, by key.
@@ -53,6 +55,12 @@ type Action struct {
 type Sample struct {
 	Text   string         `toml:"text"`
 	Params map[string]any `toml:"params"`
+}
+
+// Undo names an action and its parameters. "$name" stands for that field of the first action's result.
+type Undo struct {
+	Action string            `toml:"action"`
+	Params map[string]string `toml:"params"`
 }
 
 // Outcome is what a tool did.

@@ -5,7 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
+	"time"
 
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
@@ -14,30 +16,33 @@ import (
 	llmv1 "pipit/proto/pipit/llm/v1"
 	"pipit/proto/rpc"
 	"pipit/services/agent/router"
+	"pipit/services/agent/words"
+	"pipit/services/platform/spoken"
 )
 
 const (
 	chatExchanges = 8
-	chatBytes     = 3000 // of history and request together, well inside the default context
 	chatTokens    = 256
 )
 
-// chat has the model answer. It sees earlier chat only: shown a tool's replies, a small model imitates them.
+// chat answers a request that runs nothing.
 func (t *turn) chat(ctx context.Context, decision router.Decision) error {
-	if decision.Reply != "" {
-		return t.say(decision.Reply)
-	}
 	step := t.step(decision)
-	if t.request.Routing == agentv1.Routing_ROUTING_NO_LLM {
+	switch {
+	case decision.Reply != "":
+		t.reply(agentv1.Status_STATUS_DONE, decision.Reply)
+		return nil
+	case decision.Whether != "":
+		return t.recall(ctx, decision.Whether)
+	case t.request.Routing == agentv1.Routing_ROUTING_NO_LLM || t.request.Routing == agentv1.Routing_ROUTING_TEMPLATE_ONLY:
 		return errors.New(language().Replies.NotUnderstood)
 	}
-	history, err := t.memory.recent(ctx, t.request.Conversation, chatExchanges)
-	if err != nil {
-		return err
-	}
 	t.usedModel, step.Tier = true, router.TierLLM
+	// Told to do something, a small model says that it has. So the answer to an order is read before it is shown.
+	mayStream := router.Begins("wantsWords", words.Split(t.answer.Heard))
 	var written strings.Builder
-	for part, err := range rpc.Receive(t.llm.Generate(ctx, &llmv1.GenerateRequest{Messages: chatPrompt(history, t.request.Text), MaxTokens: chatTokens})) {
+	request := &llmv1.GenerateRequest{Messages: chatPrompt(t.before.Chat, t.answer.Heard), MaxTokens: chatTokens, TrimHistory: true}
+	for part, err := range rpc.Receive(t.llm.Generate(ctx, request)) {
 		if err != nil {
 			return t.modelFailure(step, err)
 		}
@@ -45,28 +50,61 @@ func (t *turn) chat(ctx context.Context, decision router.Decision) error {
 		if written.Len() == 0 {
 			delta = strings.TrimLeft(delta, " \n")
 		}
-		if written.WriteString(delta); delta != "" {
+		if written.WriteString(delta); delta != "" && mayStream {
 			if err := t.send(delta); err != nil {
 				return err
 			}
 		}
 	}
 	reply := cmp.Or(strings.TrimSpace(written.String()), language().Replies.NoAnswer)
-	if err := t.memory.record(ctx, t.request.Conversation, exchange{t.request.Text, reply}); err != nil {
-		return err
+	if !mayStream && claims(reply) {
+		reply = language().Replies.NoTool
 	}
-	return t.reply(agentv1.Status_STATUS_DONE, reply)
+	t.after.Chat = append(t.after.Chat, exchange{t.answer.Heard, reply})
+	t.after.Chat = t.after.Chat[max(len(t.after.Chat)-chatExchanges, 0):]
+	t.reply(agentv1.Status_STATUS_DONE, reply)
+	return nil
 }
 
+// chatPrompt holds earlier chat only. What a tool said stays out: it may be untrusted, and a small model imitates it.
 func chatPrompt(history []exchange, text string) []*llmv1.Message {
-	messages := []*llmv1.Message{{Role: "user", Content: text}}
-	for size, i := len(text), len(history)-1; i >= 0; i-- {
-		if size += len(history[i].request) + len(history[i].reply); size > chatBytes {
-			break
-		}
-		messages = append([]*llmv1.Message{{Role: "user", Content: history[i].request}, {Role: "assistant", Content: history[i].reply}}, messages...)
+	messages := []*llmv1.Message{{Role: "system", Content: language().Prompts.Chat}}
+	var shown []exchange
+	for pair := range slices.Chunk(language().Prompts.Exchanges, 2) {
+		shown = append(shown, exchange{pair[0], pair[1]})
 	}
-	return append([]*llmv1.Message{{Role: "system", Content: language().Prompts.Chat}}, messages...)
+	for _, e := range append(shown, history...) {
+		messages = append(messages, &llmv1.Message{Role: "user", Content: e.Request}, &llmv1.Message{Role: "assistant", Content: e.Reply})
+	}
+	return append(messages, &llmv1.Message{Role: "user", Content: text})
+}
+
+// claims reports whether the model's reply says that something has been or will be done.
+func claims(reply string) bool {
+	said := words.Split(reply)
+	for at := range said.Words {
+		if length, ok := router.Own("claims").Opening(said.From(at)); ok && (length > 1 || at == 0 || said.Words[at-1].Pause) {
+			return true
+		}
+	}
+	return false
+}
+
+// recall answers "did you text Jo?" from the history, since the model would only guess.
+func (t *turn) recall(ctx context.Context, action string) error {
+	turns, err := t.memory.history(ctx, "", action, 1)
+	reply := language().Replies.NotDone
+	if len(turns) > 0 && turns[0].Reply != "" && (turns[0].Status == agentv1.Status_STATUS_DONE || turns[0].Status == agentv1.Status_STATUS_FAILED) {
+		ago := max(time.Since(turns[0].Time.AsTime()).Round(time.Second), time.Second)
+		if ago > time.Minute {
+			ago = ago.Round(time.Minute)
+		}
+		reply = fmt.Sprintf(language().Replies.LastDone, spoken.Duration(ago), turns[0].Reply)
+	}
+	if err == nil {
+		t.reply(agentv1.Status_STATUS_DONE, reply)
+	}
+	return err
 }
 
 // modelFailure says why the model was wanted, where the trouble is that there is none.

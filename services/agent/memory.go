@@ -6,26 +6,43 @@ import (
 	"encoding/json"
 	"errors"
 	"slices"
+	"strings"
 	"time"
 
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	agentv1 "pipit/proto/pipit/agent/v1"
 	"pipit/services/agent/router"
 	"pipit/services/platform/sqlite"
 )
 
-const memorySchema = `CREATE TABLE pending (
+// Times are Unix milliseconds.
+const memorySchema = `CREATE TABLE dialogues (
 	conversation TEXT PRIMARY KEY,
+	at           INTEGER NOT NULL,
 	state        TEXT NOT NULL -- JSON
 );
 CREATE TABLE turns (
 	id           INTEGER PRIMARY KEY,
 	conversation TEXT NOT NULL,
-	at           INTEGER NOT NULL, -- Unix milliseconds
+	at           INTEGER NOT NULL,
 	request      TEXT NOT NULL,
-	reply        TEXT NOT NULL
-)`
+	reply        TEXT NOT NULL,
+	status       INTEGER NOT NULL,
+	actions      TEXT NOT NULL, -- parted by spaces
+	untrusted    INTEGER NOT NULL
+);
+CREATE INDEX turns_by_time ON turns (at)`
 
-// A chat that has been quiet this long is over.
-const chatLasts = 30 * time.Minute
+// A conversation that has been quiet this long is over.
+const dialogueLasts = 30 * time.Minute
+
+// dialogue is what the next turn of a conversation may refer to. It holds nothing that a tool said.
+type dialogue struct {
+	Pending *pending   `json:",omitempty"`
+	Last    *done      `json:",omitempty"`
+	Chat    []exchange `json:",omitempty"`
+}
 
 // pending is an action that waits for the user's next turn.
 type pending struct {
@@ -35,52 +52,116 @@ type pending struct {
 	CommitID string
 	Param    string
 	Choices  []string
+	// Rest is the commands that came after it in the same request.
+	Rest []router.Decision
 }
 
-type exchange struct{ request, reply string }
+// done is the action of the turn before.
+type done struct {
+	Decision router.Decision
+	At       time.Time
+	// Undo takes it back, if its manifest says how.
+	Undo *router.Decision
+}
+
+type exchange struct{ Request, Reply string }
 
 // memory keeps conversations on disk, so that they outlive the process.
-type memory struct{ db *sql.DB }
-
-func openMemory(path string) (memory, error) {
-	db, err := sqlite.Open(path, sqlite.SurvivesKill, memorySchema)
-	return memory{db}, err
+type memory struct {
+	db        *sql.DB
+	retention time.Duration
 }
 
-func (m memory) wait(ctx context.Context, conversation string, p pending) error {
-	state, err := json.Marshal(p)
+func openMemory(path string, retention time.Duration) (memory, error) {
+	db, err := sqlite.Open(path, sqlite.SurvivesKill, memorySchema)
+	return memory{db, retention}, err
+}
+
+// take removes a conversation's state, so that only one turn can answer what is pending.
+func (m memory) take(ctx context.Context, conversation string) (dialogue, error) {
+	return m.dialogue(ctx, `DELETE FROM dialogues WHERE conversation = ? RETURNING at, state`, conversation)
+}
+
+func (m memory) peek(ctx context.Context, conversation string) (dialogue, error) {
+	return m.dialogue(ctx, `SELECT at, state FROM dialogues WHERE conversation = ?`, conversation)
+}
+
+func (m memory) dialogue(ctx context.Context, query, conversation string) (d dialogue, err error) {
+	var at int64
+	var state []byte
+	err = m.db.QueryRowContext(ctx, query, conversation).Scan(&at, &state)
+	if errors.Is(err, sql.ErrNoRows) || err == nil && time.Since(time.UnixMilli(at)) > dialogueLasts {
+		return d, nil
+	}
 	if err == nil {
-		_, err = m.db.ExecContext(ctx, `INSERT OR REPLACE INTO pending VALUES (?, ?)`, conversation, state)
+		err = json.Unmarshal(state, &d)
+	}
+	return d, err
+}
+
+// record stores a turn and the state that it leaves.
+func (m memory) record(ctx context.Context, turn *agentv1.Turn, d dialogue) error {
+	state, err := json.Marshal(d)
+	if err != nil {
+		return err
+	}
+	return sqlite.Transact(ctx, m.db, func(tx *sql.Tx) error {
+		now := time.Now().UnixMilli()
+		// A turn that ran meanwhile may have left a read-back, and a yes must mean the one that was shown last.
+		_, err := tx.Exec(`INSERT OR REPLACE INTO dialogues VALUES (?, ?, ?)`, turn.Conversation, now, state)
+		if err == nil && m.retention > 0 {
+			_, err = tx.Exec(`INSERT INTO turns (conversation, at, request, reply, status, actions, untrusted) VALUES (?, ?, ?, ?, ?, ?, ?)`,
+				turn.Conversation, now, turn.Request, turn.Reply, int32(turn.Status), strings.Join(turn.Actions, " "), turn.Untrusted)
+		}
+		return errors.Join(err, m.expire(tx))
+	})
+}
+
+func (m memory) expire(tx *sql.Tx) error {
+	_, err := tx.Exec(`DELETE FROM turns WHERE at <= ?`, time.Now().Add(-m.retention).UnixMilli())
+	if err == nil {
+		_, err = tx.Exec(`DELETE FROM dialogues WHERE at < ?`, time.Now().Add(-dialogueLasts).UnixMilli())
 	}
 	return err
 }
 
-// take removes what is pending, so only one turn can answer it. It gives nil if nothing is.
-func (m memory) take(ctx context.Context, conversation string) (*pending, error) {
-	var state []byte
-	err := m.db.QueryRowContext(ctx, `DELETE FROM pending WHERE conversation = ? RETURNING state`, conversation).Scan(&state)
-	if errors.Is(err, sql.ErrNoRows) {
-		return nil, nil
+// history gives the last turns, oldest first. An empty conversation or action stands for all.
+func (m memory) history(ctx context.Context, conversation, action string, limit int) ([]*agentv1.Turn, error) {
+	if err := sqlite.Transact(ctx, m.db, m.expire); err != nil {
+		return nil, err
 	}
-	var p pending
-	return &p, errors.Join(err, json.Unmarshal(state, &p))
+	type row struct {
+		at, status                            int64
+		conversation, request, reply, actions string
+		untrusted                             bool
+	}
+	rows, err := sqlite.Select(ctx, m.db, func(r *row) []any {
+		return []any{&r.at, &r.status, &r.conversation, &r.request, &r.reply, &r.actions, &r.untrusted}
+	}, `SELECT at, status, conversation, request, reply, actions, untrusted FROM turns
+		WHERE ?1 IN ('', conversation) AND (?2 = '' OR instr(' ' || actions || ' ', ' ' || ?2 || ' ')) ORDER BY id DESC LIMIT ?3`, conversation, action, limit)
+	var turns []*agentv1.Turn
+	for _, r := range slices.Backward(rows) {
+		turns = append(turns, &agentv1.Turn{
+			Time: timestamppb.New(time.UnixMilli(r.at)), Conversation: r.conversation, Request: r.request, Reply: r.reply,
+			Status: agentv1.Status(r.status), Actions: strings.Fields(r.actions), Untrusted: r.untrusted,
+		})
+	}
+	return turns, err
 }
 
-func (m memory) record(ctx context.Context, conversation string, e exchange) error {
-	return sqlite.Transact(ctx, m.db, func(tx *sql.Tx) error {
-		if _, err := tx.Exec(`DELETE FROM turns WHERE at < ?`, time.Now().Add(-chatLasts).UnixMilli()); err != nil {
+// clear leaves no trace in the file's free pages or its log.
+func (m memory) clear(ctx context.Context, conversation string) (turns int64, err error) {
+	err = sqlite.Transact(ctx, m.db, func(tx *sql.Tx) error {
+		result, err := tx.Exec(`DELETE FROM turns WHERE ? IN ('', conversation)`, conversation)
+		if err != nil {
 			return err
 		}
-		_, err := tx.Exec(`INSERT INTO turns (conversation, at, request, reply) VALUES (?, ?, ?, ?)`, conversation, time.Now().UnixMilli(), e.request, e.reply)
+		turns, _ = result.RowsAffected()
+		_, err = tx.Exec(`DELETE FROM dialogues WHERE ? IN ('', conversation)`, conversation)
 		return err
 	})
-}
-
-// recent gives the last exchanges of the current chat, oldest first.
-func (m memory) recent(ctx context.Context, conversation string, limit int) ([]exchange, error) {
-	exchanges, err := sqlite.Select(ctx, m.db, func(e *exchange) []any { return []any{&e.request, &e.reply} },
-		`SELECT request, reply FROM turns WHERE conversation = ? AND at >= ? ORDER BY id DESC LIMIT ?`,
-		conversation, time.Now().Add(-chatLasts).UnixMilli(), limit)
-	slices.Reverse(exchanges)
-	return exchanges, err
+	if err == nil {
+		_, err = m.db.ExecContext(ctx, `VACUUM; PRAGMA wal_checkpoint(TRUNCATE)`)
+	}
+	return turns, err
 }

@@ -5,93 +5,105 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	toolsv1 "pipit/proto/pipit/tools/v1"
-	"pipit/services/agent/pattern"
+	"pipit/services/agent/router"
+	"pipit/services/agent/slots"
 	"pipit/services/agent/words"
+	"pipit/services/platform/quantity"
 )
 
-var (
-	yesPattern = sync.OnceValue(func() *pattern.Pattern { return pattern.MustCompile(language().Yes) })
-	noPattern  = sync.OnceValue(func() *pattern.Pattern { return pattern.MustCompile(language().No) })
-)
-
-// resume takes the request as the answer to what is pending, if it is one. Any other request ends the wait.
-func (t *turn) resume(ctx context.Context) (handled bool, err error) {
-	waiting, err := t.memory.take(ctx, t.request.Conversation)
-	if err != nil {
-		return false, err
-	}
-	said := words.Split(t.request.Text)
-	_, yes := yesPattern().Match(said)
-	_, no := noPattern().Match(said)
-	yes = yes && !strings.Contains(t.request.Text, "?")
-	switch {
-	case waiting == nil:
-	case waiting.CommitID != "" && yes:
-		return true, t.commit(ctx, t.step(waiting.Decision), waiting.CommitID) // tools knows whether it has expired
-	case waiting.CommitID != "":
-		// Should this fail, nobody holds the ID any more, and it expires.
-		_, _ = t.tools.Discard(ctx, &toolsv1.DiscardRequest{Id: waiting.CommitID})
-	case !no && time.Now().Before(waiting.Expires):
-		if value, ok := t.valueFor(waiting, said); ok {
-			params := map[string]any{}
-			maps.Copy(params, waiting.Decision.Params)
-			params[waiting.Param], waiting.Decision.Params = value, params
-			return true, t.act(ctx, waiting.Decision)
-		}
-	}
-	switch {
-	case waiting != nil && no:
-		return true, t.say(language().Replies.Cancelled)
-	case yes || no:
-		return true, t.say(language().Replies.NothingPending)
-	}
-	return false, nil
+// isYes holds for a whole, plain yes and nothing else.
+func isYes(said words.Sentence) bool {
+	return router.Own("yes").Covers(said) && !strings.Contains(said.Source, "?")
 }
 
-// valueFor reads the answer to a question.
-func (t *turn) valueFor(waiting *pending, said words.Sentence) (any, bool) {
-	if choice, ok := choose(waiting.Choices, said); ok {
-		return choice, true
+// resume takes the request as the answer to what is pending, if it is one. Any other request ends the wait.
+func (t *turn) resume(ctx context.Context, said words.Sentence) (handled bool, err error) {
+	waiting, no := t.before.Pending, router.Own("no").Covers(said)
+	if waiting == nil {
+		// With nothing pending, "stop" may be a command and "cancel that" an undo.
+		command, _ := t.router.Template(said)
+		if handled = (no || isYes(said)) && t.router.Action(command.Action) == nil && (t.recent() == nil || !router.Own("undo").Covers(said)); handled {
+			t.say(language().Replies.NothingPending)
+		}
+		return handled, nil
 	}
-	action := t.router.Action(waiting.Decision.Action)
+	if waiting.CommitID != "" {
+		if isYes(said) {
+			t.unrun = waiting.Rest
+			if err := t.commit(ctx, waiting.Decision, t.step(waiting.Decision), waiting.CommitID); err != nil { // tools knows whether it has expired
+				return true, err
+			}
+			return true, t.each(ctx, waiting.Rest)
+		}
+		// Should this fail, nobody holds the ID any more, and it expires.
+		_, _ = t.tools.Discard(ctx, &toolsv1.DiscardRequest{Id: waiting.CommitID})
+	}
+	if no {
+		t.say(language().Replies.Cancelled)
+		return true, nil
+	}
+	next, ok := answered(t.router, waiting, said)
+	switch {
+	case !ok:
+		return false, nil
+	case time.Now().Before(waiting.Expires):
+		return true, t.each(ctx, append([]router.Decision{next}, waiting.Rest...))
+	case next.EndsOpen():
+		return false, nil // any words would have done, so these may be a new request
+	}
+	t.say(language().Replies.Lapsed)
+	return true, nil
+}
+
+// answered gives what is pending with the value that was asked for, or with a correction.
+func answered(r *router.Router, waiting *pending, said words.Sentence) (router.Decision, bool) {
+	action := r.Action(waiting.Decision.Action)
 	if action == nil {
-		return nil, false
+		return router.Decision{}, false
 	}
-	slot, ok := action.Slot(waiting.Param)
-	if !ok {
-		return nil, false
+	slot := action.Slot(waiting.Param)
+	if choice, ok := choose(waiting.Choices, said); ok {
+		return waiting.Decision.With(slots.Value{Param: waiting.Param, Value: choice}), true
 	}
-	if slot.MostWords == 0 {
-		return strings.TrimSpace(said.Source), true
+	if slot != nil && slot.Kind == slots.Text && waiting.Choices == nil {
+		value, ok := slot.Parse(said)
+		return waiting.Decision.With(slots.Value{Param: waiting.Param, Slot: slot, Value: value}), ok
 	}
-	if _, isCommand := t.router.Template(said); isCommand || len(said.Words) > slot.MostWords+1 {
-		return nil, false
+	if _, isCommand := r.Template(said); isCommand && (slot == nil || slot.Kind != slots.Expression) {
+		return router.Decision{}, false
 	}
-	value, ok := slot.Parse(said)
-	if !ok && len(said.Words) > 1 && (said.Words[0].Text == "for" || said.Words[0].Text == "to") {
-		return slot.Parse(said.Slice(1, len(said.Words)))
+	if slot != nil && !isYes(said) {
+		if value, ok := read(waiting.Param, slot, waiting.Decision.Params[waiting.Param], said); ok {
+			return waiting.Decision.With(value), true
+		}
 	}
-	return value, ok
+	return corrected(action, waiting.Decision, said)
 }
 
 // choose finds the one choice that is named, wholly or in part, or counted ("the second one").
 func choose(choices []string, said words.Sentence) (string, bool) {
-	telling := slices.DeleteFunc(said.Texts(), func(word string) bool { return word == "the" || word == "one" })
-	if len(telling) == 1 {
-		if at := slices.Index(language().Ordinals, telling[0]); at >= 0 && at < len(choices) {
-			return choices[at], true
+	telling := slices.DeleteFunc(said.Texts(), func(word string) bool { return language().Fillers[word] })
+	if at, ok := quantity.Ordinal(telling); ok && at <= len(choices) {
+		return choices[at-1], true
+	}
+	if len(choices) > 0 && slices.Equal(telling, []string{language().Last}) {
+		return choices[len(choices)-1], true
+	}
+	named := map[string]bool{}
+	for _, choice := range choices {
+		own := words.Split(choice).Texts()
+		if slices.Equal(own, telling) {
+			return choice, true
+		}
+		if !slices.ContainsFunc(telling, func(word string) bool { return !slices.Contains(own, word) }) {
+			named[choice] = true
 		}
 	}
-	named := slices.DeleteFunc(slices.Clone(choices), func(choice string) bool {
-		own := words.Split(choice).Texts()
-		return slices.ContainsFunc(telling, func(word string) bool { return !slices.Contains(own, word) })
-	})
 	if len(named) != 1 || len(telling) == 0 {
 		return "", false
 	}
-	return named[0], true
+	return slices.Collect(maps.Keys(named))[0], true
 }

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"log"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -13,29 +14,33 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/types/known/durationpb"
 
 	agentv1 "pipit/proto/pipit/agent/v1"
+	embedv1 "pipit/proto/pipit/embed/v1"
 	launcherv1 "pipit/proto/pipit/launcher/v1"
 	llmv1 "pipit/proto/pipit/llm/v1"
 	toolsv1 "pipit/proto/pipit/tools/v1"
 	"pipit/proto/rpc"
+	"pipit/proto/settings"
 	"pipit/services/agent/router"
-	"pipit/services/platform/spoken"
+	"pipit/services/agent/words"
 )
 
 // Register is the service's registration, for rpc.Run.
-func Register(_ context.Context, service *rpc.Service, _ struct{}) error {
+func Register(_ context.Context, service *rpc.Service, settings settings.Agent) error {
 	tools := service.Home.Dial(rpc.Tools)
 	tools.Connect() // every request needs it, so it starts while the database opens
-	memory, err := openMemory(service.Home.Database(rpc.Agent))
+	memory, err := openMemory(service.Home.Database(rpc.Agent), time.Duration(settings.HistoryDays)*24*time.Hour)
 	if err != nil {
 		return err
 	}
 	service.OnExit(func() { _ = memory.db.Close() })
 	agentv1.RegisterAgentServiceServer(service, &server{
-		memory: memory, events: service.Events,
+		memory: memory, events: service.Events, cache: service.Home.Cache, hold: service.Hold,
 		tools:    toolsv1.NewToolsServiceClient(tools),
 		llm:      llmv1.NewLlmServiceClient(service.Home.Dial(rpc.LLM)),
+		embed:    embedv1.NewEmbedServiceClient(service.Home.Dial(rpc.Embed)),
 		launcher: launcherv1.NewLauncherServiceClient(service.Home.Dial(rpc.Launcher)),
 	})
 	return nil
@@ -47,7 +52,10 @@ type server struct {
 	events   *rpc.Events
 	tools    toolsv1.ToolsServiceClient
 	llm      llmv1.LlmServiceClient
+	embed    embedv1.EmbedServiceClient
 	launcher launcherv1.LauncherServiceClient
+	cache    string
+	hold     func() (release func())
 
 	mu           sync.Mutex
 	toolsVersion string
@@ -64,7 +72,7 @@ func (s *server) currentRouter(ctx context.Context) (*router.Router, error) {
 	}
 	if s.cachedRouter == nil || listed.Version != s.toolsVersion {
 		var problems []error
-		s.cachedRouter, problems = router.New(listed.Manifests, s.llm)
+		s.cachedRouter, problems = router.New(listed.Manifests, router.Services{LLM: s.llm, Embed: s.embed, Cache: s.cache, Learning: s.learning})
 		s.toolsVersion = listed.Version
 		for _, problem := range problems {
 			log.Print(problem)
@@ -73,35 +81,36 @@ func (s *server) currentRouter(ctx context.Context) (*router.Router, error) {
 	return s.cachedRouter, nil
 }
 
-func (s *server) Ask(request *agentv1.AskRequest, stream grpc.ServerStreamingServer[agentv1.AskResponse]) (err error) {
+func (s *server) learning(what string) (done func()) {
+	started, release := time.Now(), s.hold()
+	s.events.Publish("ROUTER LEARNING", what, 0)
+	return func() {
+		s.events.Publish("ROUTER LEARNT", what, time.Since(started))
+		release()
+	}
+}
+
+const mostAlternatives = 8
+
+func (s *server) Ask(request *agentv1.AskRequest, stream grpc.ServerStreamingServer[agentv1.AskResponse]) error {
 	if err := rpc.CheckRequest(request.Text); err != nil {
 		return err
 	}
+	if len(request.Alternatives) > mostAlternatives {
+		return status.Errorf(codes.InvalidArgument, "a request has at most %d alternatives", mostAlternatives)
+	}
+	request.Alternatives = slices.DeleteFunc(request.Alternatives, func(text string) bool { return rpc.CheckRequest(text) != nil })
 	ctx, started := stream.Context(), time.Now()
 	request.Conversation = cmp.Or(request.Conversation, "cli")
-	t := &turn{server: s, request: request, answer: &agentv1.Answer{}, send: func(delta string) error {
+	t := &turn{server: s, request: request, send: func(delta string) error {
 		return stream.Send(&agentv1.AskResponse{Part: &agentv1.AskResponse_Delta{Delta: delta}})
 	}}
-	if t.router, err = s.currentRouter(ctx); err == nil {
-		err = t.run(ctx)
-	}
-	if err != nil {
-		t.answer.Status, t.answer.Reply = agentv1.Status_STATUS_FAILED, spoken.Sentence(rpc.Message(err))
-	}
-	if t.usedModel {
+	if t.take(ctx); t.usedModel {
 		_, _ = s.launcher.ReleaseModel(ctx, &launcherv1.ReleaseModelRequest{}) // failing that, the model leaves when idle
 	}
 	kind := map[agentv1.Status]string{agentv1.Status_STATUS_DONE: "TASK COMPLETE", agentv1.Status_STATUS_FAILED: "TASK FAILED"}[t.answer.Status]
-	s.events.Publish(cmp.Or(kind, "TASK WAITING"), actionsOf(t.answer), time.Since(started))
+	s.events.Publish(cmp.Or(kind, "TASK WAITING"), strings.Join(actionsOf(t.answer), ", "), time.Since(started))
 	return stream.Send(&agentv1.AskResponse{Part: &agentv1.AskResponse_Answer{Answer: t.answer}})
-}
-
-func actionsOf(answer *agentv1.Answer) string {
-	var names []string
-	for _, step := range answer.Steps {
-		names = append(names, step.Action)
-	}
-	return strings.Join(names, ", ")
 }
 
 func (s *server) Route(ctx context.Context, request *agentv1.RouteRequest) (*agentv1.RouteResponse, error) {
@@ -112,9 +121,59 @@ func (s *server) Route(ctx context.Context, request *agentv1.RouteRequest) (*age
 	if err != nil {
 		return nil, err
 	}
-	decision, err := current.Route(ctx, request.Text, request.Routing)
-	if status.Code(err) == codes.FailedPrecondition && request.Routing != agentv1.Routing_ROUTING_LLM_ONLY {
-		err = nil // without a chat model, the other tiers have the last word
+	started := time.Now()
+	decisions, err := current.Route(ctx, request.Text, request.Routing)
+	// Without a chat model, the other tiers have the last word.
+	if err != nil && (status.Code(err) != codes.FailedPrecondition || request.Routing == agentv1.Routing_ROUTING_LLM_ONLY) {
+		return nil, err
 	}
-	return &agentv1.RouteResponse{Step: stepOf(decision)}, err
+	said, last := words.Split(request.Text), decisions[len(decisions)-1]
+	response := &agentv1.RouteResponse{
+		Step: stepOf(decisions[0]), Whole: current.Whole(said, last), EndsInFreeText: last.EndsOpen(), Took: durationpb.New(time.Since(started)),
+	}
+	for _, decision := range decisions[1:] {
+		response.FurtherSteps = append(response.FurtherSteps, stepOf(decision))
+	}
+	if request.Conversation == "" {
+		return response, nil
+	}
+	state, err := s.memory.peek(ctx, request.Conversation)
+	if waiting := state.Pending; waiting != nil && time.Now().Before(waiting.Expires) {
+		if isYes(said) || router.Own("no").Covers(said) {
+			// "No" may be the start of "no, make it ten".
+			response.Whole, response.EndsInFreeText = true, router.Own("objection").Covers(said)
+		} else if next, ok := answered(current, waiting, said); ok {
+			response.Whole, response.EndsInFreeText = !router.LeadsOn(said), next.EndsOpen()
+		}
+	}
+	return response, err
+}
+
+func (s *server) Vocabulary(ctx context.Context, request *agentv1.VocabularyRequest) (*agentv1.VocabularyResponse, error) {
+	current, err := s.currentRouter(ctx)
+	if err != nil {
+		return nil, err
+	}
+	response := &agentv1.VocabularyResponse{Version: current.Fingerprint()}
+	if request.KnownVersion == response.Version {
+		return response, nil
+	}
+	response.Phrases = current.Phrases()
+	response.Words = strings.Fields(strings.Join(response.Phrases, " "))
+	slices.Sort(response.Words)
+	response.Words = slices.Compact(response.Words)
+	return response, nil
+}
+
+func (s *server) History(ctx context.Context, request *agentv1.HistoryRequest) (*agentv1.HistoryResponse, error) {
+	if request.Limit > 1000 {
+		return nil, status.Error(codes.InvalidArgument, "at most 1000 turns are listed at once")
+	}
+	turns, err := s.memory.history(ctx, request.Conversation, "", int(cmp.Or(request.Limit, 50)))
+	return &agentv1.HistoryResponse{Turns: turns}, err
+}
+
+func (s *server) ClearHistory(ctx context.Context, request *agentv1.ClearHistoryRequest) (*agentv1.ClearHistoryResponse, error) {
+	turns, err := s.memory.clear(ctx, request.Conversation)
+	return &agentv1.ClearHistoryResponse{Turns: uint32(turns)}, err
 }

@@ -3,6 +3,8 @@ package agent
 import (
 	"context"
 	"fmt"
+	"slices"
+	"strings"
 	"time"
 
 	agentv1 "pipit/proto/pipit/agent/v1"
@@ -10,41 +12,104 @@ import (
 	"pipit/proto/rpc"
 	"pipit/services/agent/router"
 	"pipit/services/agent/words"
+	"pipit/services/platform/spoken"
 )
 
-// An open question lapses after this long, so that a later request is not taken for its answer.
+// An open question lapses after this long, and so does "and tomorrow?", so that a later request is not mistaken for one.
 const questionLasts = 2 * time.Minute
 
-// turn is the handling of one request. Its methods fill in the answer; an error fails the turn.
+// The examples are encoded once, which takes an old phone longer than anyone should wait for an answer.
+const learningPatience = 8 * time.Second
+
+// turn is the handling of one request. Its methods add to the answer; an error fails the turn.
 type turn struct {
 	*server
-	request   *agentv1.AskRequest
-	router    *router.Router
-	send      func(delta string) error
-	answer    *agentv1.Answer
-	usedModel bool
+	request *agentv1.AskRequest
+	router  *router.Router
+	send    func(delta string) error
+
+	before, after dialogue
+	answer        *agentv1.Answer
+	replies       []string
+	unrun         []router.Decision // the commands after the one in hand
+	usedModel     bool
+	untrusted     bool
 }
 
-func (t *turn) run(ctx context.Context) error {
-	if handled, err := t.resume(ctx); handled || err != nil {
+// take handles the request and stores what came of it.
+func (t *turn) take(ctx context.Context) {
+	t.answer = &agentv1.Answer{Heard: t.request.Text, Status: agentv1.Status_STATUS_DONE}
+	t.failIf(t.run(ctx))
+	kept := &agentv1.Turn{
+		Conversation: t.request.Conversation, Request: t.answer.Heard, Status: t.answer.Status, Actions: actionsOf(t.answer), Untrusted: t.untrusted,
+	}
+	if !t.untrusted {
+		kept.Reply = strings.Join(t.replies, " ")
+	}
+	if ctx.Err() != nil {
+		t.after.Pending = nil // nobody will see the read-back, so no yes can mean it
+	}
+	if err := t.memory.record(context.WithoutCancel(ctx), kept, t.after); t.after.Pending != nil {
+		t.failIf(err)
+	} else if err != nil {
+		t.events.Publish("HISTORY FAILURE", err.Error(), 0) // what was done is still done
+	}
+	t.answer.Reply = strings.Join(t.replies, " ")
+}
+
+func (t *turn) failIf(err error) {
+	if err == nil {
+		return
+	}
+	if t.reply(agentv1.Status_STATUS_FAILED, spoken.Sentence(rpc.Message(err))); len(t.unrun) > 0 {
+		t.replies = append(t.replies, language().Replies.RestNotDone)
+	}
+}
+
+func (t *turn) run(ctx context.Context) (err error) {
+	if t.before, err = t.memory.take(ctx, t.request.Conversation); err != nil {
+		return err
+	}
+	t.after.Chat = t.before.Chat
+	if t.router, err = t.currentRouter(ctx); err != nil {
+		return err
+	}
+	said := words.Split(t.request.Text)
+	if handled, err := t.resume(ctx, said); handled || err != nil {
+		return err
+	}
+	if handled, err := t.followUp(ctx, said); handled || err != nil {
 		return err
 	}
 	started := time.Now()
-	decision, err := t.router.Route(ctx, t.request.Text, t.request.Routing)
-	t.usedModel = decision.Tier == router.TierLLM
-	if err != nil {
-		return t.modelFailure(t.step(decision), err)
+	t.answer.Heard = t.router.Likeliest(t.request.Text, t.request.Alternatives)
+	decisions, err := t.router.Route(router.WithPatience(ctx, learningPatience), t.answer.Heard, t.request.Routing)
+	first := decisions[0]
+	t.usedModel = first.Tier == router.TierLLM
+	if err != nil && (first.Action == router.Chat || ctx.Err() != nil) {
+		return t.modelFailure(t.step(first), err)
 	}
-	t.events.Publish("ROUTE", fmt.Sprintf("%s (tier: %s)", decision.Action, decision.Tier), time.Since(started))
-	if decision.Action == router.Chat {
-		return t.chat(ctx, decision)
+	t.events.Publish("ROUTE", fmt.Sprintf("%s (tier: %s)", first.Action, first.Tier), time.Since(started))
+	return t.each(ctx, decisions)
+}
+
+// each runs commands in order, until one fails or waits for the user.
+func (t *turn) each(ctx context.Context, decisions []router.Decision) error {
+	for t.unrun = decisions; len(t.unrun) > 0 && t.after.Pending == nil; {
+		decision, handle := t.unrun[0], t.act
+		if t.unrun = t.unrun[1:]; decision.Action == router.Chat {
+			handle = t.chat
+		}
+		if err := handle(ctx, decision); err != nil {
+			return err
+		}
 	}
-	return t.act(ctx, decision)
+	return nil
 }
 
 func stepOf(decision router.Decision) *agentv1.Step {
 	params, _ := rpc.ToStruct(decision.Params) // they came from JSON or from slots
-	return &agentv1.Step{Action: decision.Action, Params: params, Tier: decision.Tier}
+	return &agentv1.Step{Action: decision.Action, Params: params, Tier: decision.Tier, Confidence: float32(decision.Confidence)}
 }
 
 // step lists a decision in the answer, whatever comes of it.
@@ -54,9 +119,8 @@ func (t *turn) step(decision router.Decision) *agentv1.Step {
 	return step
 }
 
-func (t *turn) reply(status agentv1.Status, text string) error {
-	t.answer.Status, t.answer.Reply = status, text
-	return nil
+func (t *turn) reply(status agentv1.Status, text string) {
+	t.answer.Status, t.replies = status, append(t.replies, text)
 }
 
 // act prepares an action, then runs it or waits for the user.
@@ -65,38 +129,46 @@ func (t *turn) act(ctx context.Context, decision router.Decision) error {
 	prepared, err := t.tools.Prepare(ctx, &toolsv1.PrepareRequest{Action: step.Action, Params: step.Params, Client: t.request.Conversation})
 	switch {
 	case err != nil:
+		t.after.Last = &done{Decision: decision, At: time.Now()} // "no, I meant Sam" can mend it
 		return err
 	case prepared.Question != nil:
 		question := prepared.Question
-		return t.await(ctx, agentv1.Status_STATUS_NEEDS_INPUT, question.Text,
-			pending{Decision: decision, Param: question.Param, Choices: question.Choices, Expires: time.Now().Add(questionLasts)})
+		t.after.Pending = &pending{Decision: decision, Param: question.Param, Choices: question.Choices, Expires: time.Now().Add(questionLasts), Rest: t.unrun}
+		t.reply(agentv1.Status_STATUS_NEEDS_INPUT, question.Text)
 	case prepared.ReadBack != "" && !t.request.Yes:
-		return t.await(ctx, agentv1.Status_STATUS_NEEDS_CONFIRMATION, prepared.ReadBack,
-			pending{Decision: decision, CommitID: prepared.Id, Expires: prepared.Expires.AsTime()})
+		t.after.Pending = &pending{Decision: decision, CommitID: prepared.Id, Expires: prepared.Expires.AsTime(), Rest: t.unrun}
+		t.reply(agentv1.Status_STATUS_NEEDS_CONFIRMATION, prepared.ReadBack)
+	default:
+		return t.commit(ctx, decision, step, prepared.Id)
 	}
-	return t.commit(ctx, step, prepared.Id)
+	return nil
 }
 
-func (t *turn) await(ctx context.Context, status agentv1.Status, question string, p pending) error {
-	if err := t.memory.wait(ctx, t.request.Conversation, p); err != nil {
-		return err
-	}
-	return t.reply(status, question)
-}
-
-func (t *turn) commit(ctx context.Context, step *agentv1.Step, id string) error {
+func (t *turn) commit(ctx context.Context, decision router.Decision, step *agentv1.Step, id string) error {
 	outcome, err := rpc.Commit(ctx, t.tools, id)
 	if err != nil {
 		return err
 	}
-	step.Result = outcome.GetResult()
-	return t.reply(agentv1.Status_STATUS_DONE, outcome.GetReply())
+	step.Result, t.untrusted = outcome.GetResult(), t.untrusted || outcome.GetUntrusted()
+	t.after.Last = &done{Decision: decision, At: time.Now()}
+	if !outcome.GetUntrusted() {
+		t.after.Last.Undo = t.router.Undoing(decision, outcome.GetResult().AsMap())
+	}
+	t.reply(agentv1.Status_STATUS_DONE, outcome.GetReply())
+	return nil
 }
 
 // say answers without a tool or the model.
-func (t *turn) say(text string) error {
+func (t *turn) say(text string) {
 	t.step(router.Decision{Action: router.Chat, Tier: router.TierTemplate})
-	return t.reply(agentv1.Status_STATUS_DONE, text)
+	t.reply(agentv1.Status_STATUS_DONE, text)
+}
+
+func actionsOf(answer *agentv1.Answer) (names []string) {
+	for _, step := range answer.Steps {
+		names = append(names, step.Action)
+	}
+	return slices.Compact(names)
 }
 
 func language() *words.Language { return words.English() }

@@ -1,31 +1,59 @@
 package pattern
 
-import "pipit/services/agent/words"
+import (
+	"pipit/services/agent/slots"
+	"pipit/services/agent/words"
+)
 
-// Match is one way that a pattern covers a sentence.
+// A word of the pattern's own is the best evidence, and one that reads as a typed value nearly as good.
+const (
+	LiteralScore = 10
+	typedScore   = 9
+)
+
+// Match is the best way that a pattern covers a sentence.
 type Match struct {
-	Params map[string]any
-	// Literals counts the pattern's own words. More of them make a surer match.
-	Literals int
+	Values []slots.Value
+	// Score grows with the words that the pattern accounts for.
+	Score int
+	// End is the index of the first word after it.
+	End int
 }
 
 // Match covers the whole sentence, or reports that it cannot.
 func (p *Pattern) Match(sentence words.Sentence) (Match, bool) {
-	return p.MatchBefore(sentence, func(rest int) bool { return rest == len(sentence.Words) })
+	return p.MatchFrom(sentence, 0, func(end int) bool { return end == len(sentence.Words) })
 }
 
-// MatchBefore covers the start of the sentence, up to an index that accept agrees to.
-func (p *Pattern) MatchBefore(sentence words.Sentence, accept func(rest int) bool) (Match, bool) {
+// Covers reports whether the whole sentence matches.
+func (p *Pattern) Covers(sentence words.Sentence) bool {
+	_, ok := p.Match(sentence)
+	return ok
+}
+
+// Opening gives the length of the longest start of the sentence that matches.
+func (p *Pattern) Opening(sentence words.Sentence) (int, bool) {
+	match, ok := p.MatchFrom(sentence, 0, func(int) bool { return true })
+	return match.End, ok
+}
+
+// MatchFrom covers the words from one index up to any that accept agrees to.
+// A quoted word can be part of a value, but never of the command.
+func (p *Pattern) MatchFrom(sentence words.Sentence, start int, accept func(end int) bool) (Match, bool) {
 	m := matcher{sentence: sentence, accept: accept}
-	ok := m.from(p.start, 0)
-	return m.match, ok
+	best := m.from(p.start, start)
+	match := Match{Score: best.score, End: best.end}
+	for link := best.values; link != nil; link = link.next {
+		match.Values = append(match.Values, link.Value)
+	}
+	return match, best.ok
 }
 
 type matcher struct {
 	sentence words.Sentence
 	accept   func(int) bool
-	match    Match
-	failed   map[place]bool // so that no slot is tried twice at one word
+	steps    int
+	known    map[place]tail
 }
 
 type place struct {
@@ -33,56 +61,75 @@ type place struct {
 	at   int
 }
 
-func (m *matcher) from(n *node, at int) bool {
+// tail is the best match of the rest of a pattern.
+type tail struct {
+	ok         bool
+	score, end int
+	values     *link
+}
+
+type link struct {
+	slots.Value
+	next *link
+}
+
+// Most patterns fail within a few steps, sooner than a table would pay for itself.
+const stepsBeforeRemembering = 200
+
+func (m *matcher) from(n *node, at int) tail {
 	switch {
 	case n == nil:
-		return m.accept(at)
+		return tail{ok: m.accept(at), end: at}
 	case n.word != "":
-		if at == len(m.sentence.Words) || m.sentence.Words[at].Text != n.word || !m.from(n.next, at+1) {
-			return false
+		if at == len(m.sentence.Words) || m.sentence.Words[at].Text != n.word || m.sentence.Words[at].Quoted {
+			return tail{}
 		}
-		m.match.Literals++
-		return true
-	case n.slot != nil:
-		return m.slot(n, at)
-	case n.param != "":
-		return m.from(n.next, at) && m.set(n.param, n.fixed)
+		rest := m.from(n.next, at+1)
+		rest.score += LiteralScore
+		return rest
 	}
-	for _, branch := range n.branches {
-		if m.from(branch, at) {
-			return true
+	if m.steps++; m.steps < stepsBeforeRemembering {
+		return m.choose(n, at)
+	}
+	best, ok := m.known[place{n, at}]
+	if !ok {
+		if best = m.choose(n, at); m.known == nil {
+			m.known = map[place]tail{}
 		}
+		m.known[place{n, at}] = best
 	}
-	return false
+	return best
 }
 
-func (m *matcher) slot(n *node, at int) bool {
-	if m.failed[place{n, at}] {
-		return false
-	}
-	left := len(m.sentence.Words) - at
-	for i := range left {
-		length := left - i
-		if n.slot.MostWords > 0 {
-			if length = i + 1; length > n.slot.MostWords {
-				break
+func (m *matcher) choose(n *node, at int) (best tail) {
+	switch {
+	case n.param == nil:
+		for _, branch := range n.branches { // the last written comes first, so the first written wins a tie
+			if rest := m.from(branch, at); rest.ok && (!best.ok || rest.score >= best.score) {
+				best = rest
 			}
 		}
-		if value, ok := n.slot.Parse(m.sentence.Slice(at, at+length)); ok && m.from(n.next, at+length) {
-			return m.set(n.param, value)
+		return best
+	case n.param.slot == nil:
+		if best = m.from(n.next, at); best.ok {
+			best.values = &link{slots.Value{Param: n.param.name, Value: n.param.fixed, From: at, To: at}, best.values}
+		}
+		return best
+	}
+	slot := n.param.slot
+	for to := at + 1; to <= slot.Reach(m.sentence, at); to++ {
+		rest := m.from(n.next, to)
+		if rest.score += slot.Fit(m.sentence, at, to); !slot.Open {
+			rest.score += typedScore * (to - at)
+		}
+		// On a tie free text takes as many words as it can, and the others as few.
+		if !rest.ok || best.ok && (rest.score < best.score || rest.score == best.score && slot.Kind != slots.Text) {
+			continue
+		}
+		if value, ok := slot.Parse(m.sentence.Slice(at, to)); ok {
+			rest.values = &link{slots.Value{Param: n.param.name, Slot: slot, Value: value, From: at, To: to}, rest.values}
+			best = rest
 		}
 	}
-	if m.failed == nil {
-		m.failed = map[place]bool{}
-	}
-	m.failed[place{n, at}] = true
-	return false
-}
-
-func (m *matcher) set(param string, value any) bool {
-	if m.match.Params == nil {
-		m.match.Params = map[string]any{}
-	}
-	m.match.Params[param] = value
-	return true
+	return best
 }

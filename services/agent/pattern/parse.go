@@ -7,12 +7,12 @@
 package pattern
 
 import (
-	"encoding/json"
+	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
+	"pipit/proto/params"
 	"pipit/services/agent/slots"
 	"pipit/services/agent/words"
 )
@@ -22,24 +22,26 @@ const deepestNesting = 16
 // node is one step of a pattern; the steps form a graph without cycles. A nil node is the end.
 type node struct {
 	word     string
-	param    string
-	slot     *slots.Slot // nil for a fixed value
-	fixed    any
+	param    *param
 	branches []*node
 	next     *node
+}
+
+type param struct {
+	name  string
+	slot  *slots.Slot // nil for a fixed value
+	fixed any
 }
 
 // Pattern is a compiled template.
 type Pattern struct{ start *node }
 
-// SlotOf gives the slot that reads a parameter.
-type SlotOf func(param string) (slots.Slot, bool)
-
-var tokenPattern = regexp.MustCompile(`\{[^{}]*\}|[(){}\[\]|]|[^(){}\[\]|]+`)
+// SlotOf gives the slot that reads a parameter, or nil.
+type SlotOf func(param string) *slots.Slot
 
 // Compile reads a template. slotOf may be nil if it has no parameters.
 func Compile(template string, slotOf SlotOf) (*Pattern, error) {
-	p := parser{tokens: tokenPattern.FindAllString(template, -1), slotOf: slotOf}
+	p := parser{unread: template, slotOf: slotOf}
 	start, err := p.alternatives("", nil, 0)
 	if err != nil {
 		return nil, fmt.Errorf("pattern %q: %w", template, err)
@@ -58,8 +60,21 @@ func MustCompile(template string) *Pattern {
 
 // parser reads from right to left, so each step is made knowing the one that follows it.
 type parser struct {
-	tokens []string
+	unread string
 	slotOf SlotOf
+}
+
+// token takes a bracket, a bar, a {param} or a run of words. It is empty at the template's start.
+func (p *parser) token() string {
+	at := strings.LastIndexAny(p.unread, "(){}[]|")
+	if last := len(p.unread) - 1; at < last || at < 0 {
+		at++
+	} else if opened := strings.LastIndexByte(p.unread, '{'); p.unread[at] == '}' && opened >= 0 {
+		at = opened
+	}
+	token := p.unread[at:]
+	p.unread = p.unread[:at]
+	return token
 }
 
 func (p *parser) alternatives(opener string, next *node, depth int) (*node, error) {
@@ -69,26 +84,22 @@ func (p *parser) alternatives(opener string, next *node, depth int) (*node, erro
 	var later []*node
 	head := next
 	for {
-		token := ""
-		if last := len(p.tokens) - 1; last >= 0 {
-			token, p.tokens = p.tokens[last], p.tokens[:last]
-		}
 		var err error
-		switch token {
+		switch token := p.token(); token {
 		case opener:
-			branches := append([]*node{head}, later...)
-			if opener == "[" {
-				branches = append(branches, next)
+			if later = append(later, head); opener == "[" {
+				later = append(later, next)
 			}
-			return &node{branches: branches}, nil
+			return &node{branches: later}, nil
 		case "|":
-			later, head = append([]*node{head}, later...), next
+			later, head = append(later, head), next
 		case ")":
 			head, err = p.alternatives("(", head, depth+1)
 		case "]":
 			head, err = p.alternatives("[", head, depth+1)
 		case "", "(", "[", "{", "}":
-			err = fmt.Errorf("its brackets do not pair up")
+			err = errors.New("its brackets do not pair up")
+		case " ":
 		default:
 			head, err = p.step(token, head)
 		}
@@ -100,20 +111,35 @@ func (p *parser) alternatives(opener string, next *node, depth int) (*node, erro
 
 func (p *parser) step(token string, next *node) (*node, error) {
 	if token[0] != '{' {
-		for _, word := range slices.Backward(words.Split(token).Words) {
-			next = &node{word: word.Text, next: next}
-		}
-		return next, nil
+		return literal(token, next), nil
 	}
-	param, value, isFixed := strings.Cut(strings.Trim(token, "{}"), "=")
-	if p.slotOf != nil {
-		if slot, ok := p.slotOf(param); ok && !isFixed {
-			return &node{param: param, slot: &slot, next: next}, nil
-		} else if ok {
-			var fixed any = value
-			_ = json.Unmarshal([]byte(value), &fixed) // what is not JSON is a string
-			return &node{param: param, fixed: fixed, next: next}, nil
-		}
+	name, value, isFixed := strings.Cut(strings.Trim(token, "{}"), "=")
+	if p.slotOf == nil || p.slotOf(name) == nil {
+		return nil, fmt.Errorf("%s is not a parameter with a known slot", token)
 	}
-	return nil, fmt.Errorf("%s is not a parameter with a known slot", token)
+	if isFixed {
+		return &node{param: &param{name: name, fixed: params.Fixed(value)}, next: next}, nil
+	}
+	return &node{param: &param{name: name, slot: p.slotOf(name)}, next: next}, nil
+}
+
+// literal also takes "what's" where the template has "what is".
+func literal(text string, next *node) *node {
+	var said []string
+	if strings.Trim(text, "abcdefghijklmnopqrstuvwxyz ") == "" { // most are, and compiling is part of every cold start
+		said = strings.Fields(text)
+	} else {
+		said = words.Split(text).Texts()
+	}
+	var afterNext *node
+	for i, word := range slices.Backward(said) {
+		head := &node{word: word, next: next}
+		if i+1 < len(said) {
+			for _, short := range words.English().Contractions[word+" "+said[i+1]] {
+				head = &node{branches: []*node{head, {word: short, next: afterNext}}}
+			}
+		}
+		afterNext, next = next, head
+	}
+	return next
 }

@@ -4,148 +4,102 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
-	"unicode"
-
-	"github.com/google/jsonschema-go/jsonschema"
 
 	llmv1 "pipit/proto/pipit/llm/v1"
-	pluginv1 "pipit/proto/pipit/plugin/v1"
-	"pipit/proto/rpc"
 	"pipit/services/agent/slots"
 	"pipit/services/agent/words"
 )
 
-// vocabulary is the telling words of an action's description, patterns and examples.
-func vocabulary(action *pluginv1.Action) []string {
-	text := strings.ToLower(strings.Join(slices.Concat([]string{action.Description}, action.Patterns, action.Examples), " "))
-	all := strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) && r != '\'' })
-	slices.Sort(all)
-	return slices.DeleteFunc(slices.Compact(all), func(word string) bool { return slices.Contains(words.English().Common, word) })
-}
-
-// candidates are the actions that share a telling word with the request. A small
-// model that may choose any action too often runs one for a plain question.
-func (r *Router) candidates(sentence words.Sentence) []*Action {
-	return slices.DeleteFunc(slices.Clone(r.actions), func(action *Action) bool {
-		return !slices.ContainsFunc(sentence.Words, func(word words.Word) bool {
-			_, found := slices.BinarySearch(action.vocabulary, word.Text)
-			return found
-		})
-	})
-}
-
-type call struct {
-	Action string         `json:"action"`
-	Params map[string]any `json:"params"`
-}
-
-// prompt names every action whatever the candidates, so that the model reads it only once.
-func (r *Router) prompt(text string) []*llmv1.Message {
-	language := words.English()
-	system := &llmv1.Message{Role: "system", Content: language.Prompts.Route}
-	messages := []*llmv1.Message{system}
-	show := func(text, answer string) {
-		messages = append(messages, &llmv1.Message{Role: "user", Content: text}, &llmv1.Message{Role: "assistant", Content: answer})
-	}
-	chats := language.ChatSamples
-	for i, action := range r.actions {
-		system.Content += fmt.Sprintf("\n%s(%s): %s", action.Name, strings.Join(action.Schema.Names(), ", "), action.Description)
+// choices describes every action whatever the shortlist, so that the model reads its prompt only once.
+func (r *Router) choices() []*llmv1.Action {
+	var all []*llmv1.Action
+	for _, action := range r.actions {
+		described := &llmv1.Action{Name: action.Name, Description: action.Description, ParamsSchema: action.ParamsSchema}
 		if action.Sample != nil {
-			show(action.Sample.Text, action.sampleAnswer())
+			encoded, _ := json.Marshal(action.Sample.Params.AsMap())
+			described.Samples = []*llmv1.Sample{{Request: action.Sample.Text, ParamsJson: string(encoded)}}
 		}
-		if i%2 == 1 && len(chats) > 0 {
-			show(chats[0], `{"action":"chat","params":{}}`)
-			chats = chats[1:]
-		}
-	}
-	system.Content += fmt.Sprintf("\n%s(): %s", Chat, language.Prompts.ChatAction)
-	return append(messages, &llmv1.Message{Role: "user", Content: text})
-}
-
-// sampleAnswer writes the parameters in the order that the model must.
-func (a *Action) sampleAnswer() string {
-	var pairs []string
-	for _, name := range a.Schema.Names() {
-		if value, ok := a.Sample.Params.GetFields()[name]; ok {
-			encoded, _ := json.Marshal(value.AsInterface())
-			pairs = append(pairs, fmt.Sprintf("%q:%s", name, encoded))
-		}
-	}
-	return fmt.Sprintf(`{"action":%q,"params":{%s}}`, a.Name, strings.Join(pairs, ","))
-}
-
-func callSchema(text string, candidates []*Action) (string, error) {
-	one := func(name string, params *jsonschema.Schema) *jsonschema.Schema {
-		return &jsonschema.Schema{
-			Type: "object", Required: []string{"action", "params"},
-			Properties: map[string]*jsonschema.Schema{"action": {Const: new(any(name))}, "params": params},
-		}
-	}
-	choices := []*jsonschema.Schema{one(Chat, &jsonschema.Schema{Type: "object", Properties: map[string]*jsonschema.Schema{}})}
-	for _, action := range candidates {
-		params := action.Schema.CloneSchemas()
-		for _, property := range params.Properties {
-			if property.Type == "string" && property.Enum == nil && property.MaxLength == nil {
-				property.MaxLength = new(min(len(text)+20, 1000)) // a small model can ramble for ever
+		for _, name := range action.Schema.Names() {
+			if slot := action.Slot(name); slot != nil && slot.Verbatim() && action.Schema.Properties[name].Type == "string" {
+				described.Quoted = append(described.Quoted, name)
 			}
 		}
-		choices = append(choices, one(action.Name, params))
+		all = append(all, described)
 	}
-	encoded, err := json.Marshal(&jsonschema.Schema{AnyOf: choices})
-	return string(encoded), err
+	prompts := words.English().Prompts
+	chat := &llmv1.Action{Name: Chat, Description: prompts.ChatAction}
+	for _, sample := range prompts.ChatSamples {
+		chat.Samples = append(chat.Samples, &llmv1.Sample{Request: sample})
+	}
+	return append(all, chat)
 }
 
-func (r *Router) askModel(ctx context.Context, text string, candidates []*Action) (Decision, error) {
-	undecided := Decision{Action: Chat, Tier: TierNone}
-	schema, err := callSchema(text, candidates)
+// askModel has the chat model pick from the shortlist, or from all actions if there is none.
+func (r *Router) askModel(ctx context.Context, sentence words.Sentence, shortlist []string) (Decision, error) {
+	picked, err := r.services.LLM.PickAction(ctx, &llmv1.PickActionRequest{Actions: r.choices(), Request: sentence.Source, Shortlist: shortlist})
 	if err != nil {
-		return undecided, err
+		return talk(TierNone, ""), err
 	}
-	var answer []byte
-	request := &llmv1.GenerateRequest{Messages: r.prompt(text), JsonSchema: schema, MaxTokens: uint32(100 + 2*len(text))}
-	for part, err := range rpc.Receive(r.llm.Generate(ctx, request)) {
-		if err != nil {
-			return undecided, err
-		}
-		answer = append(answer, part.Text...)
+	action := r.Action(picked.Action)
+	if action == nil {
+		return talk(TierLLM, ""), nil
 	}
-	var chosen call
-	if err := json.Unmarshal(answer, &chosen); err != nil {
-		return undecided, fmt.Errorf("the chat model's answer is not valid: %w", err)
+	decision := Decision{Action: action.Name, Params: map[string]any{}, Tier: TierLLM}
+	if err := json.Unmarshal([]byte(picked.ParamsJson), &decision.Params); err != nil {
+		return talk(TierNone, ""), fmt.Errorf("the chat model's answer is not valid: %w", err)
 	}
-	if action := r.Action(chosen.Action); action != nil {
-		action.ground(chosen.Params, words.Split(text))
+	action.ground(decision.Params, sentence)
+	if shortlist == nil {
+		return decision, nil
 	}
-	return Decision{Action: chosen.Action, Params: chosen.Params, Tier: TierLLM}, nil
+	values := r.learner.fill(action, sentence)
+	if answer, ok := r.withheld(ctx, sentence, action, values); ok {
+		answer.Tier = TierLLM
+		return answer, nil
+	}
+	if r.learner.marks(action) {
+		clear(decision.Params) // the examples know better
+	}
+	maps.Copy(decision.Params, action.decision(TierLLM, sentence, values).Params)
+	return decision, nil
 }
 
-// ground holds the model to what was said, since small ones invent and miscalculate:
-// code reads a duration, and a name that nobody said is dropped, to be asked for.
+// ground holds the model to what was said, since small ones invent and miscalculate.
+// Code reads a length of time; any other value that nobody said is dropped, to be asked for.
 func (a *Action) ground(params map[string]any, sentence words.Sentence) {
-	for _, name := range a.Schema.Names() {
-		switch slot, _ := a.Slot(name); a.Schema.Slot(name) {
-		case "duration":
+	for name, value := range params {
+		slot := a.Slot(name)
+		if slot == nil {
+			continue
+		}
+		text, _ := value.(string)
+		switch said := readings(slot, sentence); {
+		case slot.Kind == slots.Duration && len(said) > 0:
+			params[name] = said[0]
+		case slot.Kind == slots.Duration, slot.Kind == slots.Number && !slices.Contains(said, value):
 			delete(params, name)
-			if value, ok := longestValue(slot, sentence); ok {
-				params[name] = value
-			}
-		case "name":
-			if value, _ := params[name].(string); !strings.Contains(strings.ToLower(sentence.Source), strings.ToLower(value)) {
+		case slot.Verbatim():
+			if _, ok := slot.Parse(words.Split(text)); !ok || !strings.Contains(strings.ToLower(sentence.Source), strings.ToLower(text)) {
 				delete(params, name)
 			}
 		}
 	}
 }
 
-func longestValue(slot slots.Slot, sentence words.Sentence) (any, bool) {
-	for length := min(slot.MostWords, len(sentence.Words)); length > 0; length-- {
+// readings lists the numbers or lengths of time in a sentence, those of most words first.
+func readings(slot *slots.Slot, sentence words.Sentence) (values []any) {
+	if slot.Kind != slots.Duration && slot.Kind != slots.Number {
+		return nil
+	}
+	for length := slot.Reach(sentence, 0); length > 0; length-- {
 		for start := 0; start+length <= len(sentence.Words); start++ {
 			if value, ok := slot.Parse(sentence.Slice(start, start+length)); ok {
-				return value, true
+				values = append(values, value)
 			}
 		}
 	}
-	return nil, false
+	return values
 }

@@ -5,10 +5,14 @@ package router
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
+	"strings"
+	"sync"
 
 	"pipit/proto/params"
 	agentv1 "pipit/proto/pipit/agent/v1"
+	embedv1 "pipit/proto/pipit/embed/v1"
 	llmv1 "pipit/proto/pipit/llm/v1"
 	pluginv1 "pipit/proto/pipit/plugin/v1"
 	"pipit/services/agent/pattern"
@@ -21,47 +25,87 @@ const Chat = "chat"
 
 // The tiers.
 const (
-	TierTemplate = "template"
-	TierLLM      = "llm"
-	TierNone     = "none"
+	TierTemplate   = "template"
+	TierClassifier = "classifier"
+	TierLLM        = "llm"
+	TierNone       = "none"
 )
 
-// Decision is where a request goes.
+// Decision is where a command goes.
 type Decision struct {
 	Action string
 	Params map[string]any
 	Tier   string
+	// Confidence is the classifier's probability, if it was asked.
+	Confidence float64 `json:",omitempty"`
 	// Reply answers a Chat that needs no model.
-	Reply string
+	Reply string `json:",omitempty"`
+	// Whether is set for a Chat that asks whether this action was done.
+	Whether string `json:",omitempty"`
+	// Latest is the parameter that the last answer or correction gave.
+	Latest string `json:",omitempty"`
+
+	last *slots.Value // the value that the command ends with, if it ends with one
 }
+
+// EndsOpen reports whether the command's last words are a name or free text.
+func (d Decision) EndsOpen() bool { return d.last != nil && d.last.Slot.Open }
 
 // Action is one action, ready to be routed to.
 type Action struct {
 	*pluginv1.Action
 	Schema params.Schema
 
-	patterns   []*pattern.Pattern
-	vocabulary []string
+	slots    map[string]*slots.Slot
+	patterns []*pattern.Pattern
 }
 
-// Slot gives the slot that reads one of the action's parameters.
-func (a *Action) Slot(param string) (slots.Slot, bool) {
-	return slots.For(a.Schema.Slot(param), a.Schema.Properties[param])
+// Slot gives the slot that reads one of the action's parameters, or nil.
+func (a *Action) Slot(param string) *slots.Slot { return a.slots[param] }
+
+// Changes reports whether running the action does more than read.
+func (a *Action) Changes() bool { return a != nil && a.Effect != pluginv1.Effect_EFFECT_READ }
+
+// Said reports whether a request may give a parameter in its own words. One that
+// is optional and in none of the action's patterns is only ever an answer to a question.
+func (a *Action) Said(param string) bool {
+	return len(a.Patterns) == 0 || slices.Contains(a.Schema.Required, param) ||
+		slices.ContainsFunc(a.Patterns, func(template string) bool { return strings.Contains(template, "{"+param+"}") })
+}
+
+// Missing names a required parameter that is not given, or is "".
+func (a *Action) Missing(given map[string]any) string {
+	for _, name := range a.Schema.Required {
+		if given[name] == nil {
+			return name
+		}
+	}
+	return ""
+}
+
+// Services is what the tiers above the patterns need.
+type Services struct {
+	LLM   llmv1.LlmServiceClient
+	Embed embedv1.EmbedServiceClient
+	// Cache is a folder for what has been learnt.
+	Cache string
+	// Learning is called as costly work begins, and what it returns as that ends.
+	Learning func(what string) (done func())
 }
 
 // Router routes among one set of manifests.
 type Router struct {
-	actions                 []*Action
-	before, after, negation *pattern.Pattern
-	llm                     llmv1.LlmServiceClient
+	services Services
+	actions  []*Action
+	byName   map[string]*Action
+	learner  *learner
 }
 
 // New leaves out what it cannot use, such as a broken pattern, and returns those problems.
-func New(manifests []*pluginv1.Manifest, llm llmv1.LlmServiceClient) (*Router, []error) {
-	language := words.English()
-	r := &Router{
-		llm: llm, before: pattern.MustCompile(language.Before), after: pattern.MustCompile(language.After), negation: pattern.MustCompile(language.Negation),
-	}
+// It reads no example, so that a templated request pays nothing for the classifier.
+func New(manifests []*pluginv1.Manifest, services Services) (*Router, []error) {
+	r := &Router{services: services, byName: map[string]*Action{}}
+	r.learner = &learner{router: r}
 	var problems []error
 	for _, manifest := range manifests {
 		for _, described := range manifest.Actions {
@@ -70,7 +114,10 @@ func New(manifests []*pluginv1.Manifest, llm llmv1.LlmServiceClient) (*Router, [
 				problems = append(problems, fmt.Errorf("%s: %w", described.Name, err))
 				continue
 			}
-			action := &Action{Action: described, Schema: schema, vocabulary: vocabulary(described)}
+			action := &Action{Action: described, Schema: schema, slots: map[string]*slots.Slot{}}
+			for name, property := range schema.Properties {
+				action.slots[name] = slots.For(schema.Slot(name), property)
+			}
 			for _, template := range described.Patterns {
 				if compiled, err := pattern.Compile(template, action.Slot); err != nil {
 					problems = append(problems, fmt.Errorf("%s: %w", described.Name, err))
@@ -78,56 +125,111 @@ func New(manifests []*pluginv1.Manifest, llm llmv1.LlmServiceClient) (*Router, [
 					action.patterns = append(action.patterns, compiled)
 				}
 			}
-			r.actions = append(r.actions, action)
+			r.actions, r.byName[action.Name] = append(r.actions, action), action
 		}
 	}
 	return r, problems
 }
 
 // Action finds an action by name, or gives nil.
-func (r *Router) Action(name string) *Action {
-	if at := slices.IndexFunc(r.actions, func(a *Action) bool { return a.Name == name }); at >= 0 {
-		return r.actions[at]
+func (r *Router) Action(name string) *Action { return r.byName[name] }
+
+var ownPatterns sync.Map
+
+// Own is one of the language's own patterns, by its name in the language's file.
+func Own(name string) *pattern.Pattern {
+	compiled, ok := ownPatterns.Load(name)
+	if !ok {
+		compiled = pattern.MustCompile(words.English().Patterns[name])
+		ownPatterns.Store(name, compiled)
 	}
-	return nil
+	return compiled.(*pattern.Pattern)
 }
 
-// Route decides. An error is the chat model's, and comes with the decision Chat.
-func (r *Router) Route(ctx context.Context, text string, routing agentv1.Routing) (Decision, error) {
-	if routing == agentv1.Routing_ROUTING_LLM_ONLY {
-		return r.askModel(ctx, text, r.actions)
-	}
+// Route gives a decision for each command of the request, and always at least one.
+// An error is the chat model's, and comes with the best that the other tiers could do.
+func (r *Router) Route(ctx context.Context, text string, routing agentv1.Routing) ([]Decision, error) {
 	sentence := words.Split(text)
-	if decision, ok := r.Template(sentence); ok {
-		return decision, nil
+	if routing == agentv1.Routing_ROUTING_LLM_ONLY {
+		decision, err := r.askModel(ctx, sentence, nil)
+		if forbids(sentence) && decision.Action != Chat {
+			decision = talk(TierLLM, words.English().Replies.Declined)
+		}
+		return []Decision{decision}, err
 	}
-	if _, forbids := r.negation.MatchBefore(sentence, func(int) bool { return true }); forbids {
-		return Decision{Action: Chat, Tier: TierTemplate, Reply: words.English().Replies.Declined}, nil
+	whole, templated := r.Template(sentence)
+	if several := r.commands(ctx, sentence, !templated && routing != agentv1.Routing_ROUTING_TEMPLATE_ONLY); several != nil {
+		return several, nil
 	}
-	candidates := r.candidates(sentence)
-	if routing == agentv1.Routing_ROUTING_NO_LLM || len(candidates) == 0 {
-		return Decision{Action: Chat, Tier: TierNone}, nil
+	if templated {
+		return []Decision{whole}, nil
 	}
-	return r.askModel(ctx, text, candidates)
+	if routing == agentv1.Routing_ROUTING_TEMPLATE_ONLY || len(sentence.Words) == 0 {
+		return []Decision{{Action: Chat, Tier: TierNone}}, nil
+	}
+	decision, shortlist := r.classified(ctx, sentence)
+	if shortlist == nil || routing == agentv1.Routing_ROUTING_NO_LLM {
+		return []Decision{decision}, nil
+	}
+	picked, err := r.askModel(ctx, sentence, shortlist)
+	if err != nil {
+		return []Decision{decision}, err
+	}
+	picked.Confidence = decision.Confidence
+	return []Decision{picked}, nil
 }
 
-// Template gives the pattern that covers the sentence with the most words of its own.
-func (r *Router) Template(sentence words.Sentence) (best Decision, found bool) {
-	literals := -1
-	r.before.MatchBefore(sentence, func(start int) bool {
-		request := sentence.Slice(start, len(sentence.Words))
-		politeEnd := func(rest int) bool {
-			_, ok := r.after.Match(request.Slice(rest, len(request.Words)))
-			return ok
+// talk is the decision to run nothing. Without a reply, the chat model answers.
+func talk(tier, reply string) Decision { return Decision{Action: Chat, Tier: tier, Reply: reply} }
+
+func (a *Action) decision(tier string, sentence words.Sentence, values []slots.Value) Decision {
+	decision := Decision{Action: a.Name, Params: slots.Params(values), Tier: tier}
+	for _, value := range values {
+		// Without its "if", "ask Jo if the shop is open" would tell her that it is.
+		if value.Slot != nil && value.Slot.Kind == slots.Text && value.From > 0 && words.English().Whether[sentence.Words[value.From-1].Text] && a.Changes() {
+			decision.Params[value.Param] = strings.TrimRight(value.Value.(string), ".?") + "?"
 		}
-		for _, action := range r.actions {
-			for _, candidate := range action.patterns {
-				if match, ok := candidate.MatchBefore(request, politeEnd); ok && start+match.Literals > literals {
-					best, literals = Decision{Action: action.Name, Params: match.Params, Tier: TierTemplate}, start+match.Literals
-				}
+		if value.Slot != nil && value.To == len(sentence.Words) {
+			decision.last = &value
+		}
+	}
+	return decision
+}
+
+// With is the decision with one parameter set anew.
+func (d Decision) With(value slots.Value) Decision {
+	values := map[string]any{}
+	maps.Copy(values, d.Params)
+	values[value.Param] = value.Value
+	if d.Params, d.Latest, d.last = values, value.Param, nil; value.Slot != nil {
+		d.last = &value
+	}
+	return d
+}
+
+// Undoing gives the command that takes back one that has run, or nil.
+func (r *Router) Undoing(ran Decision, result map[string]any) *Decision {
+	action := r.Action(ran.Action)
+	if action == nil || r.Action(action.Undo.GetAction()) == nil {
+		return nil
+	}
+	undo := &Decision{Action: action.Undo.Action, Params: map[string]any{}, Tier: TierTemplate}
+	for name, source := range action.Undo.Params {
+		value := params.Fixed(source)
+		if field, ok := strings.CutPrefix(source, "$"); ok {
+			value = result[field]
+		}
+		if list, ok := value.([]any); ok {
+			var items []string
+			for _, item := range list {
+				items = append(items, fmt.Sprint(item))
 			}
+			value = strings.Join(items, ", ")
 		}
-		return false // every reading of the polite opening is tried
-	})
-	return best, literals >= 0
+		if value == nil || value == "" {
+			return nil
+		}
+		undo.Params[name] = value
+	}
+	return undo
 }

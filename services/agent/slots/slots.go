@@ -2,7 +2,6 @@
 package slots
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
@@ -11,76 +10,122 @@ import (
 	"pipit/services/platform/quantity"
 )
 
+// The kinds of slot, as x-slot names them.
+const (
+	Text       = "text"
+	Name       = "name"
+	Contact    = "contact"
+	App        = "app"
+	Place      = "place"
+	Unit       = "unit"
+	Number     = "number"
+	Duration   = "duration"
+	Switch     = "switch"
+	Choice     = "choice"
+	When       = "when"
+	Expression = "expression"
+)
+
 // Slot is a way of saying a value.
 type Slot struct {
+	Kind string
 	// Parse takes all of the words or none.
 	Parse func(words.Sentence) (any, bool)
-	// MostWords is 0 for free text, which takes as many words as it can. The others take as few.
-	MostWords int
+	// Open slots take words that they do not know, so that a value proves little.
+	Open bool
+	// Choices are the words for a Choice's values.
+	Choices []string
+
+	mostWords int // 0 for no limit
 }
 
-// For gives the slot that a property's x-slot names.
-func For(name string, property *jsonschema.Schema) (Slot, bool) {
-	switch name {
-	case "text", "expression":
-		return Slot{Parse: text}, true
-	case "name", "contact", "app", "place", "unit", "when":
-		return Slot{properName, 5}, true
-	case "number":
-		return Slot{func(s words.Sentence) (any, bool) { return quantity.Number(s.Texts()) }, 10}, true
-	case "duration":
-		return Slot{func(s words.Sentence) (any, bool) { return quantity.Duration(s.Texts()) }, 16}, true
-	case "switch":
-		return Slot{onOrOff, 1}, true
-	case "choice":
-		return Slot{func(s words.Sentence) (any, bool) { return choice(s, property.Enum) }, 4}, true
+// For gives the slot that a property's x-slot names, or nil.
+func For(kind string, property *jsonschema.Schema) *Slot {
+	switch kind {
+	case Text:
+		return &Slot{Kind: kind, Parse: text, Open: true}
+	case Name, App, Contact, Place:
+		return &Slot{Kind: kind, Parse: func(s words.Sentence) (any, bool) { return properName(kind, s) }, Open: true, mostWords: 9}
+	case Unit:
+		return &Slot{Kind: kind, Parse: unit, Open: true, mostWords: 4}
+	case Number:
+		return &Slot{Kind: kind, Parse: number, mostWords: 10}
+	case Duration:
+		return &Slot{Kind: kind, Parse: func(s words.Sentence) (any, bool) { return quantity.Duration(s.Texts()) }, mostWords: 12}
+	case Switch:
+		return &Slot{Kind: kind, Parse: onOrOff, mostWords: 1}
+	case Choice:
+		return choiceAmong(property.Enum)
+	case When:
+		return &Slot{Kind: kind, Parse: moment, mostWords: 14}
+	case Expression:
+		return &Slot{Kind: kind, Parse: expression}
 	}
-	return Slot{}, false
+	return nil
+}
+
+// Reach is the index at which a value that begins at a word ends at the latest.
+func (s *Slot) Reach(sentence words.Sentence, from int) int {
+	if s.mostWords == 0 {
+		return len(sentence.Words)
+	}
+	return min(from+s.mostWords, len(sentence.Words))
+}
+
+// Verbatim reports whether the value is the words themselves.
+func (s *Slot) Verbatim() bool { return s.Open || s.Kind == When || s.Kind == Expression }
+
+// Value is a parameter's value, and the words that gave it. A fixed one has no Slot and no words.
+type Value struct {
+	Param    string
+	Slot     *Slot
+	Value    any
+	From, To int
+}
+
+// Params gathers values. A time may come in two parts: "remind me tomorrow to ring Jo at five".
+func Params(values []Value) map[string]any {
+	params := map[string]any{}
+	for _, value := range values {
+		if earlier, again := params[value.Param].(string); again && value.Slot != nil && value.Slot.Kind == When {
+			value.Value = JoinTimes(earlier, value.Value.(string))
+		}
+		params[value.Param] = value.Value
+	}
+	return params
 }
 
 func text(s words.Sentence) (any, bool) {
 	verbatim := s.Verbatim()
-	for _, quotes := range [][2]string{{`"`, `"`}, {"“", "”"}} {
-		inner, opens := strings.CutPrefix(verbatim, quotes[0])
-		if inner, closes := strings.CutSuffix(inner, quotes[1]); opens && closes && !strings.Contains(inner, quotes[1]) {
-			return inner, true
+	for _, quotes := range [][2]string{{`"`, `"`}, {"“", "”"}, {"'", "'"}, {"‘", "’"}} {
+		inner, opens := strings.CutPrefix(strings.TrimRight(verbatim, ".,?"), quotes[0])
+		if inner, closes := strings.CutSuffix(inner, quotes[1]); opens && closes && (quotes[1] == "'" || !strings.Contains(inner, quotes[0])) {
+			return inner, inner != ""
 		}
 	}
 	return verbatim, verbatim != ""
 }
 
-func properName(s words.Sentence) (any, bool) {
-	if len(s.Words) > 0 && (s.Words[0].Text == "my" || s.Words[0].Text == "the") {
-		s = s.Slice(1, len(s.Words))
-	}
-	if len(s.Words) == 0 {
-		return nil, false
-	}
-	for _, word := range s.Words {
-		if slices.Contains(words.English().NotInNames, word.Text) {
-			return nil, false
-		}
-	}
-	// A phone number is taken whole, not up to its first space.
-	last := s.Words[len(s.Words)-1]
-	rest := strings.TrimLeft(s.Source[last.End:], " (")
-	if strings.ContainsAny(s.Source[last.End-1:last.End], "0123456789)-") && rest != "" && rest[0] >= '0' && rest[0] <= '9' {
-		return nil, false
-	}
-	return s.Bare(), true
+func number(s words.Sentence) (any, bool) {
+	return quantity.Number(s.Texts())
 }
 
 func onOrOff(s words.Sentence) (any, bool) {
-	on, ok := words.English().Switch[strings.Join(s.Texts(), " ")]
+	on, ok := words.English().Switch[s.Plain()]
 	return on, ok
 }
 
-func choice(s words.Sentence, values []any) (any, bool) {
-	said := strings.Join(s.Texts(), "_")
+func choiceAmong(values []any) *Slot {
+	slot, bySound := &Slot{Kind: Choice, mostWords: 4}, map[string]string{}
 	for _, value := range values {
-		if name, ok := value.(string); ok && strings.EqualFold(strings.ReplaceAll(name, " ", "_"), said) {
-			return name, true
+		if name, ok := value.(string); ok {
+			said := words.Split(strings.ReplaceAll(name, "_", " ")).Plain()
+			bySound[said], slot.Choices = name, append(slot.Choices, said)
 		}
 	}
-	return nil, false
+	slot.Parse = func(s words.Sentence) (any, bool) {
+		name, ok := bySound[s.Plain()]
+		return name, ok
+	}
+	return slot
 }

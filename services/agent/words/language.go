@@ -2,33 +2,112 @@ package words
 
 import (
 	_ "embed"
+	"strings"
 	"sync"
 
 	"github.com/pelletier/go-toml/v2"
 )
 
-//go:embed en.toml
-var english []byte
+var (
+	//go:embed en.toml
+	english []byte
+	//go:embed en.examples.toml
+	englishExamples []byte
+)
 
-// Language is the agent's own vocabulary; a tool's is in its manifest.
+// Set is words, written in the file as one string.
+type Set map[string]bool
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (s *Set) UnmarshalText(text []byte) error {
+	*s = Set{}
+	for word := range strings.FieldsSeq(string(text)) {
+		(*s)[word] = true
+	}
+	return nil
+}
+
+// Language is the agent's own vocabulary; a tool's is in its manifest. en.toml explains each part.
 type Language struct {
-	Before, After, Yes, No, Negation string // patterns
+	Patterns     map[string]string
+	Contractions map[string][]string
 
-	Common, NotInNames []string
-	Switch             map[string]bool
-	Ordinals           []string
+	Common, Determiners, NotInNames, Titles, Leads, Negators, Harmless, Consequences, Prepositions, Fillers, Whether Set
 
-	Replies struct{ Cancelled, NothingPending, Declined, NotUnderstood, NoAnswer string }
-	Prompts struct{ Chat, Route, ChatAction string }
-	// ChatSamples are requests that no tool covers, to show the chat model.
-	ChatSamples []string
+	Links    Set
+	Openings []string
+	Last     string
+
+	Switch map[string]bool
+	// Spoken holds, for a kind of slot, a pattern of the ways to say its values.
+	Spoken map[string]string
+
+	Replies struct {
+		Cancelled, NothingPending, Declined, NotUnderstood, NoAnswer, NoTool, Quoted      string
+		HowTo, NotDone, LastDone, RestNotDone, Lapsed, CannotUndo, CannotCheck, Abilities string
+	}
+	Prompts struct {
+		Chat, ChatAction string
+		// Exchanges alternate a request and its answer, to show the chat model how to reply.
+		Exchanges, ChatSamples []string
+	}
+}
+
+// Examples is what only the classifier needs of a language.
+type Examples struct {
+	// Chat is for the chat model, and Unsupported asks for something that no tool does.
+	Chat, Unsupported []string
+	// Classes groups words that play the same part.
+	Classes map[string]Set
+	// Incidental names the classes that any request may have.
+	Incidental Set
+	// ClassOf is the inverse of Classes.
+	ClassOf map[string]string `toml:"-"`
+}
+
+func read[T any](text []byte) *T {
+	var value T
+	if err := toml.Unmarshal(text, &value); err != nil {
+		panic(err)
+	}
+	return &value
 }
 
 // English is the one language so far.
-var English = sync.OnceValue(func() *Language {
-	var language Language
-	if err := toml.Unmarshal(english, &language); err != nil {
-		panic(err)
+var English = sync.OnceValue(func() *Language { return read[Language](english) })
+
+// EnglishExamples is read on first use, which a templated request never makes.
+var EnglishExamples = sync.OnceValue(func() *Examples {
+	examples := read[Examples](englishExamples)
+	examples.ClassOf = map[string]string{}
+	for class, members := range examples.Classes {
+		for word := range members {
+			if other, taken := examples.ClassOf[word]; taken {
+				panic(word + " is in the classes " + other + " and " + class)
+			}
+			examples.ClassOf[word] = "#" + class
+		}
 	}
-	return &language
+	return examples
 })
+
+// Class gives the class of a word, or the word itself if it has none.
+func Class(word string) string {
+	if class, ok := EnglishExamples().ClassOf[word]; ok {
+		return class
+	}
+	if word[0] < '0' || word[0] > '9' {
+		return word
+	}
+	switch rest := strings.TrimLeft(word, "0123456789.,:"); {
+	case rest == "am" || rest == "pm" || rest == "a.m" || rest == "p.m" || strings.Contains(word, ":"):
+		return "#clock"
+	case rest == "st" || rest == "nd" || rest == "rd" || rest == "th":
+		return "#ordinal"
+	case strings.ContainsAny(rest, "+*/^x="):
+		return "#operator"
+	case EnglishExamples().ClassOf[rest] != "":
+		return EnglishExamples().ClassOf[rest]
+	}
+	return "#number"
+}

@@ -379,8 +379,10 @@ type Step struct {
 	// As said, before contacts and apps are resolved.
 	Params *structpb.Struct `protobuf:"bytes,2,opt,name=params,proto3" json:"params,omitempty"`
 	// What decided: "template", "classifier" or "llm"; "none" if nothing did.
-	Tier          string           `protobuf:"bytes,3,opt,name=tier,proto3" json:"tier,omitempty"`
-	Result        *structpb.Struct `protobuf:"bytes,4,opt,name=result,proto3" json:"result,omitempty"`
+	Tier   string           `protobuf:"bytes,3,opt,name=tier,proto3" json:"tier,omitempty"`
+	Result *structpb.Struct `protobuf:"bytes,4,opt,name=result,proto3" json:"result,omitempty"`
+	// The classifier's probability for its likeliest label; 0 if it was not asked.
+	Confidence    float32 `protobuf:"fixed32,5,opt,name=confidence,proto3" json:"confidence,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -441,6 +443,13 @@ func (x *Step) GetResult() *structpb.Struct {
 		return x.Result
 	}
 	return nil
+}
+
+func (x *Step) GetConfidence() float32 {
+	if x != nil {
+		return x.Confidence
+	}
+	return 0
 }
 
 type RouteRequest struct {
@@ -996,12 +1005,15 @@ const file_pipit_agent_v1_agent_proto_rawDesc = "" +
 	"\x05reply\x18\x01 \x01(\tR\x05reply\x12.\n" +
 	"\x06status\x18\x02 \x01(\x0e2\x16.pipit.agent.v1.StatusR\x06status\x12*\n" +
 	"\x05steps\x18\x03 \x03(\v2\x14.pipit.agent.v1.StepR\x05steps\x12\x14\n" +
-	"\x05heard\x18\x04 \x01(\tR\x05heard\"\x94\x01\n" +
+	"\x05heard\x18\x04 \x01(\tR\x05heard\"\xb4\x01\n" +
 	"\x04Step\x12\x16\n" +
 	"\x06action\x18\x01 \x01(\tR\x06action\x12/\n" +
 	"\x06params\x18\x02 \x01(\v2\x17.google.protobuf.StructR\x06params\x12\x12\n" +
 	"\x04tier\x18\x03 \x01(\tR\x04tier\x12/\n" +
-	"\x06result\x18\x04 \x01(\v2\x17.google.protobuf.StructR\x06result\"y\n" +
+	"\x06result\x18\x04 \x01(\v2\x17.google.protobuf.StructR\x06result\x12\x1e\n" +
+	"\n" +
+	"confidence\x18\x05 \x01(\x02R\n" +
+	"confidence\"y\n" +
 	"\fRouteRequest\x12\x12\n" +
 	"\x04text\x18\x01 \x01(\tR\x04text\x121\n" +
 	"\arouting\x18\x02 \x01(\x0e2\x17.pipit.agent.v1.RoutingR\arouting\x12\"\n" +

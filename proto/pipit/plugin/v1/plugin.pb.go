@@ -159,10 +159,13 @@ type Action struct {
 	Network bool `protobuf:"varint,5,opt,name=network,proto3" json:"network,omitempty"`
 	// Whole sentences: (one|other), [optional], {param} and {param=fixed value}.
 	Patterns []string `protobuf:"bytes,6,rep,name=patterns,proto3" json:"patterns,omitempty"`
-	// Ways that people ask for it.
+	// Ways that people ask for it. They may mark values, as {param:the words} and
+	// {param=fixed value}, to teach where those stand.
 	Examples []string `protobuf:"bytes,7,rep,name=examples,proto3" json:"examples,omitempty"`
 	// One request with its parameters, to show the chat model.
-	Sample        *Sample `protobuf:"bytes,8,opt,name=sample,proto3" json:"sample,omitempty"`
+	Sample *Sample `protobuf:"bytes,8,opt,name=sample,proto3" json:"sample,omitempty"`
+	// How to take it back, for "undo that" and "no, make it ten".
+	Undo          *Undo `protobuf:"bytes,9,opt,name=undo,proto3" json:"undo,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -253,6 +256,68 @@ func (x *Action) GetSample() *Sample {
 	return nil
 }
 
+func (x *Action) GetUndo() *Undo {
+	if x != nil {
+		return x.Undo
+	}
+	return nil
+}
+
+type Undo struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The action to run.
+	Action string `protobuf:"bytes,1,opt,name=action,proto3" json:"action,omitempty"`
+	// Its parameters. "$name" stands for that field of the first action's result,
+	// a list being joined by commas; if the field is empty, there is nothing to undo.
+	Params        map[string]string `protobuf:"bytes,2,rep,name=params,proto3" json:"params,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Undo) Reset() {
+	*x = Undo{}
+	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Undo) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Undo) ProtoMessage() {}
+
+func (x *Undo) ProtoReflect() protoreflect.Message {
+	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Undo.ProtoReflect.Descriptor instead.
+func (*Undo) Descriptor() ([]byte, []int) {
+	return file_pipit_plugin_v1_plugin_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *Undo) GetAction() string {
+	if x != nil {
+		return x.Action
+	}
+	return ""
+}
+
+func (x *Undo) GetParams() map[string]string {
+	if x != nil {
+		return x.Params
+	}
+	return nil
+}
+
 type Sample struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Text          string                 `protobuf:"bytes,1,opt,name=text,proto3" json:"text,omitempty"`
@@ -263,7 +328,7 @@ type Sample struct {
 
 func (x *Sample) Reset() {
 	*x = Sample{}
-	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[2]
+	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -275,7 +340,7 @@ func (x *Sample) String() string {
 func (*Sample) ProtoMessage() {}
 
 func (x *Sample) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[2]
+	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -288,7 +353,7 @@ func (x *Sample) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Sample.ProtoReflect.Descriptor instead.
 func (*Sample) Descriptor() ([]byte, []int) {
-	return file_pipit_plugin_v1_plugin_proto_rawDescGZIP(), []int{2}
+	return file_pipit_plugin_v1_plugin_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Sample) GetText() string {
@@ -318,7 +383,7 @@ type Question struct {
 
 func (x *Question) Reset() {
 	*x = Question{}
-	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[3]
+	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -330,7 +395,7 @@ func (x *Question) String() string {
 func (*Question) ProtoMessage() {}
 
 func (x *Question) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[3]
+	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -343,7 +408,7 @@ func (x *Question) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Question.ProtoReflect.Descriptor instead.
 func (*Question) Descriptor() ([]byte, []int) {
-	return file_pipit_plugin_v1_plugin_proto_rawDescGZIP(), []int{3}
+	return file_pipit_plugin_v1_plugin_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Question) GetParam() string {
@@ -382,7 +447,7 @@ type Outcome struct {
 
 func (x *Outcome) Reset() {
 	*x = Outcome{}
-	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[4]
+	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -394,7 +459,7 @@ func (x *Outcome) String() string {
 func (*Outcome) ProtoMessage() {}
 
 func (x *Outcome) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[4]
+	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -407,7 +472,7 @@ func (x *Outcome) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Outcome.ProtoReflect.Descriptor instead.
 func (*Outcome) Descriptor() ([]byte, []int) {
-	return file_pipit_plugin_v1_plugin_proto_rawDescGZIP(), []int{4}
+	return file_pipit_plugin_v1_plugin_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Outcome) GetReply() string {
@@ -439,7 +504,7 @@ type DescribeRequest struct {
 
 func (x *DescribeRequest) Reset() {
 	*x = DescribeRequest{}
-	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[5]
+	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -451,7 +516,7 @@ func (x *DescribeRequest) String() string {
 func (*DescribeRequest) ProtoMessage() {}
 
 func (x *DescribeRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[5]
+	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -464,7 +529,7 @@ func (x *DescribeRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DescribeRequest.ProtoReflect.Descriptor instead.
 func (*DescribeRequest) Descriptor() ([]byte, []int) {
-	return file_pipit_plugin_v1_plugin_proto_rawDescGZIP(), []int{5}
+	return file_pipit_plugin_v1_plugin_proto_rawDescGZIP(), []int{6}
 }
 
 type DescribeResponse struct {
@@ -476,7 +541,7 @@ type DescribeResponse struct {
 
 func (x *DescribeResponse) Reset() {
 	*x = DescribeResponse{}
-	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[6]
+	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -488,7 +553,7 @@ func (x *DescribeResponse) String() string {
 func (*DescribeResponse) ProtoMessage() {}
 
 func (x *DescribeResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[6]
+	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -501,7 +566,7 @@ func (x *DescribeResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DescribeResponse.ProtoReflect.Descriptor instead.
 func (*DescribeResponse) Descriptor() ([]byte, []int) {
-	return file_pipit_plugin_v1_plugin_proto_rawDescGZIP(), []int{6}
+	return file_pipit_plugin_v1_plugin_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *DescribeResponse) GetManifest() *Manifest {
@@ -522,7 +587,7 @@ type ResolveRequest struct {
 
 func (x *ResolveRequest) Reset() {
 	*x = ResolveRequest{}
-	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[7]
+	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -534,7 +599,7 @@ func (x *ResolveRequest) String() string {
 func (*ResolveRequest) ProtoMessage() {}
 
 func (x *ResolveRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[7]
+	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -547,7 +612,7 @@ func (x *ResolveRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResolveRequest.ProtoReflect.Descriptor instead.
 func (*ResolveRequest) Descriptor() ([]byte, []int) {
-	return file_pipit_plugin_v1_plugin_proto_rawDescGZIP(), []int{7}
+	return file_pipit_plugin_v1_plugin_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *ResolveRequest) GetAction() string {
@@ -578,7 +643,7 @@ type ResolveResponse struct {
 
 func (x *ResolveResponse) Reset() {
 	*x = ResolveResponse{}
-	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[8]
+	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -590,7 +655,7 @@ func (x *ResolveResponse) String() string {
 func (*ResolveResponse) ProtoMessage() {}
 
 func (x *ResolveResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[8]
+	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -603,7 +668,7 @@ func (x *ResolveResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResolveResponse.ProtoReflect.Descriptor instead.
 func (*ResolveResponse) Descriptor() ([]byte, []int) {
-	return file_pipit_plugin_v1_plugin_proto_rawDescGZIP(), []int{8}
+	return file_pipit_plugin_v1_plugin_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *ResolveResponse) GetResolved() *structpb.Struct {
@@ -637,7 +702,7 @@ type CallRequest struct {
 
 func (x *CallRequest) Reset() {
 	*x = CallRequest{}
-	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[9]
+	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -649,7 +714,7 @@ func (x *CallRequest) String() string {
 func (*CallRequest) ProtoMessage() {}
 
 func (x *CallRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[9]
+	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -662,7 +727,7 @@ func (x *CallRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CallRequest.ProtoReflect.Descriptor instead.
 func (*CallRequest) Descriptor() ([]byte, []int) {
-	return file_pipit_plugin_v1_plugin_proto_rawDescGZIP(), []int{9}
+	return file_pipit_plugin_v1_plugin_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *CallRequest) GetAction() string {
@@ -688,7 +753,7 @@ type CallResponse struct {
 
 func (x *CallResponse) Reset() {
 	*x = CallResponse{}
-	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[10]
+	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -700,7 +765,7 @@ func (x *CallResponse) String() string {
 func (*CallResponse) ProtoMessage() {}
 
 func (x *CallResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[10]
+	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -713,7 +778,7 @@ func (x *CallResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CallResponse.ProtoReflect.Descriptor instead.
 func (*CallResponse) Descriptor() ([]byte, []int) {
-	return file_pipit_plugin_v1_plugin_proto_rawDescGZIP(), []int{10}
+	return file_pipit_plugin_v1_plugin_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *CallResponse) GetOutcome() *Outcome {
@@ -731,7 +796,7 @@ const file_pipit_plugin_v1_plugin_proto_rawDesc = "" +
 	"\bManifest\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
 	"\x04uses\x18\x02 \x03(\tR\x04uses\x121\n" +
-	"\aactions\x18\x03 \x03(\v2\x17.pipit.plugin.v1.ActionR\aactions\"\x97\x02\n" +
+	"\aactions\x18\x03 \x03(\v2\x17.pipit.plugin.v1.ActionR\aactions\"\xc2\x02\n" +
 	"\x06Action\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12 \n" +
 	"\vdescription\x18\x02 \x01(\tR\vdescription\x12#\n" +
@@ -740,7 +805,14 @@ const file_pipit_plugin_v1_plugin_proto_rawDesc = "" +
 	"\anetwork\x18\x05 \x01(\bR\anetwork\x12\x1a\n" +
 	"\bpatterns\x18\x06 \x03(\tR\bpatterns\x12\x1a\n" +
 	"\bexamples\x18\a \x03(\tR\bexamples\x12/\n" +
-	"\x06sample\x18\b \x01(\v2\x17.pipit.plugin.v1.SampleR\x06sample\"M\n" +
+	"\x06sample\x18\b \x01(\v2\x17.pipit.plugin.v1.SampleR\x06sample\x12)\n" +
+	"\x04undo\x18\t \x01(\v2\x15.pipit.plugin.v1.UndoR\x04undo\"\x94\x01\n" +
+	"\x04Undo\x12\x16\n" +
+	"\x06action\x18\x01 \x01(\tR\x06action\x129\n" +
+	"\x06params\x18\x02 \x03(\v2!.pipit.plugin.v1.Undo.ParamsEntryR\x06params\x1a9\n" +
+	"\vParamsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"M\n" +
 	"\x06Sample\x12\x12\n" +
 	"\x04text\x18\x01 \x01(\tR\x04text\x12/\n" +
 	"\x06params\x18\x02 \x01(\v2\x17.google.protobuf.StructR\x06params\"N\n" +
@@ -791,45 +863,49 @@ func file_pipit_plugin_v1_plugin_proto_rawDescGZIP() []byte {
 }
 
 var file_pipit_plugin_v1_plugin_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_pipit_plugin_v1_plugin_proto_msgTypes = make([]protoimpl.MessageInfo, 11)
+var file_pipit_plugin_v1_plugin_proto_msgTypes = make([]protoimpl.MessageInfo, 13)
 var file_pipit_plugin_v1_plugin_proto_goTypes = []any{
 	(Effect)(0),              // 0: pipit.plugin.v1.Effect
 	(*Manifest)(nil),         // 1: pipit.plugin.v1.Manifest
 	(*Action)(nil),           // 2: pipit.plugin.v1.Action
-	(*Sample)(nil),           // 3: pipit.plugin.v1.Sample
-	(*Question)(nil),         // 4: pipit.plugin.v1.Question
-	(*Outcome)(nil),          // 5: pipit.plugin.v1.Outcome
-	(*DescribeRequest)(nil),  // 6: pipit.plugin.v1.DescribeRequest
-	(*DescribeResponse)(nil), // 7: pipit.plugin.v1.DescribeResponse
-	(*ResolveRequest)(nil),   // 8: pipit.plugin.v1.ResolveRequest
-	(*ResolveResponse)(nil),  // 9: pipit.plugin.v1.ResolveResponse
-	(*CallRequest)(nil),      // 10: pipit.plugin.v1.CallRequest
-	(*CallResponse)(nil),     // 11: pipit.plugin.v1.CallResponse
-	(*structpb.Struct)(nil),  // 12: google.protobuf.Struct
+	(*Undo)(nil),             // 3: pipit.plugin.v1.Undo
+	(*Sample)(nil),           // 4: pipit.plugin.v1.Sample
+	(*Question)(nil),         // 5: pipit.plugin.v1.Question
+	(*Outcome)(nil),          // 6: pipit.plugin.v1.Outcome
+	(*DescribeRequest)(nil),  // 7: pipit.plugin.v1.DescribeRequest
+	(*DescribeResponse)(nil), // 8: pipit.plugin.v1.DescribeResponse
+	(*ResolveRequest)(nil),   // 9: pipit.plugin.v1.ResolveRequest
+	(*ResolveResponse)(nil),  // 10: pipit.plugin.v1.ResolveResponse
+	(*CallRequest)(nil),      // 11: pipit.plugin.v1.CallRequest
+	(*CallResponse)(nil),     // 12: pipit.plugin.v1.CallResponse
+	nil,                      // 13: pipit.plugin.v1.Undo.ParamsEntry
+	(*structpb.Struct)(nil),  // 14: google.protobuf.Struct
 }
 var file_pipit_plugin_v1_plugin_proto_depIdxs = []int32{
 	2,  // 0: pipit.plugin.v1.Manifest.actions:type_name -> pipit.plugin.v1.Action
 	0,  // 1: pipit.plugin.v1.Action.effect:type_name -> pipit.plugin.v1.Effect
-	3,  // 2: pipit.plugin.v1.Action.sample:type_name -> pipit.plugin.v1.Sample
-	12, // 3: pipit.plugin.v1.Sample.params:type_name -> google.protobuf.Struct
-	12, // 4: pipit.plugin.v1.Outcome.result:type_name -> google.protobuf.Struct
-	1,  // 5: pipit.plugin.v1.DescribeResponse.manifest:type_name -> pipit.plugin.v1.Manifest
-	12, // 6: pipit.plugin.v1.ResolveRequest.params:type_name -> google.protobuf.Struct
-	12, // 7: pipit.plugin.v1.ResolveResponse.resolved:type_name -> google.protobuf.Struct
-	4,  // 8: pipit.plugin.v1.ResolveResponse.question:type_name -> pipit.plugin.v1.Question
-	12, // 9: pipit.plugin.v1.CallRequest.resolved:type_name -> google.protobuf.Struct
-	5,  // 10: pipit.plugin.v1.CallResponse.outcome:type_name -> pipit.plugin.v1.Outcome
-	6,  // 11: pipit.plugin.v1.PluginService.Describe:input_type -> pipit.plugin.v1.DescribeRequest
-	8,  // 12: pipit.plugin.v1.PluginService.Resolve:input_type -> pipit.plugin.v1.ResolveRequest
-	10, // 13: pipit.plugin.v1.PluginService.Call:input_type -> pipit.plugin.v1.CallRequest
-	7,  // 14: pipit.plugin.v1.PluginService.Describe:output_type -> pipit.plugin.v1.DescribeResponse
-	9,  // 15: pipit.plugin.v1.PluginService.Resolve:output_type -> pipit.plugin.v1.ResolveResponse
-	11, // 16: pipit.plugin.v1.PluginService.Call:output_type -> pipit.plugin.v1.CallResponse
-	14, // [14:17] is the sub-list for method output_type
-	11, // [11:14] is the sub-list for method input_type
-	11, // [11:11] is the sub-list for extension type_name
-	11, // [11:11] is the sub-list for extension extendee
-	0,  // [0:11] is the sub-list for field type_name
+	4,  // 2: pipit.plugin.v1.Action.sample:type_name -> pipit.plugin.v1.Sample
+	3,  // 3: pipit.plugin.v1.Action.undo:type_name -> pipit.plugin.v1.Undo
+	13, // 4: pipit.plugin.v1.Undo.params:type_name -> pipit.plugin.v1.Undo.ParamsEntry
+	14, // 5: pipit.plugin.v1.Sample.params:type_name -> google.protobuf.Struct
+	14, // 6: pipit.plugin.v1.Outcome.result:type_name -> google.protobuf.Struct
+	1,  // 7: pipit.plugin.v1.DescribeResponse.manifest:type_name -> pipit.plugin.v1.Manifest
+	14, // 8: pipit.plugin.v1.ResolveRequest.params:type_name -> google.protobuf.Struct
+	14, // 9: pipit.plugin.v1.ResolveResponse.resolved:type_name -> google.protobuf.Struct
+	5,  // 10: pipit.plugin.v1.ResolveResponse.question:type_name -> pipit.plugin.v1.Question
+	14, // 11: pipit.plugin.v1.CallRequest.resolved:type_name -> google.protobuf.Struct
+	6,  // 12: pipit.plugin.v1.CallResponse.outcome:type_name -> pipit.plugin.v1.Outcome
+	7,  // 13: pipit.plugin.v1.PluginService.Describe:input_type -> pipit.plugin.v1.DescribeRequest
+	9,  // 14: pipit.plugin.v1.PluginService.Resolve:input_type -> pipit.plugin.v1.ResolveRequest
+	11, // 15: pipit.plugin.v1.PluginService.Call:input_type -> pipit.plugin.v1.CallRequest
+	8,  // 16: pipit.plugin.v1.PluginService.Describe:output_type -> pipit.plugin.v1.DescribeResponse
+	10, // 17: pipit.plugin.v1.PluginService.Resolve:output_type -> pipit.plugin.v1.ResolveResponse
+	12, // 18: pipit.plugin.v1.PluginService.Call:output_type -> pipit.plugin.v1.CallResponse
+	16, // [16:19] is the sub-list for method output_type
+	13, // [13:16] is the sub-list for method input_type
+	13, // [13:13] is the sub-list for extension type_name
+	13, // [13:13] is the sub-list for extension extendee
+	0,  // [0:13] is the sub-list for field type_name
 }
 
 func init() { file_pipit_plugin_v1_plugin_proto_init() }
@@ -843,7 +919,7 @@ func file_pipit_plugin_v1_plugin_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_pipit_plugin_v1_plugin_proto_rawDesc), len(file_pipit_plugin_v1_plugin_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   11,
+			NumMessages:   13,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -1,0 +1,5 @@
+package main
+
+import "pipit/clients/cli"
+
+func init() { commands = append(commands, cli.HistoryCommand) }

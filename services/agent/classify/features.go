@@ -1,0 +1,80 @@
+package classify
+
+import (
+	"slices"
+	"strings"
+
+	"pipit/services/agent/words"
+)
+
+// What is wanted shows early; the rest of a long request is its payload.
+const (
+	wordsInFull = 8
+	wordsRead   = 40
+	wordsPaired = 14
+)
+
+type feature struct {
+	id     uint32
+	weight float32
+}
+
+// features describes a sentence by its words, their classes, their neighbours, and pieces of them, which survive a typo.
+func features(sentence words.Sentence) []feature {
+	said := sentence.Words[:min(len(sentence.Words), wordsRead)]
+	found := make([]feature, 0, 16*len(said))
+	add := func(weight float32, parts ...string) { found = append(found, feature{words.Hash(parts...), weight}) }
+	var telling []string
+	var weights []float32
+	before, classBefore, classTwoBefore := "^", "^", "^"
+	for i, word := range said {
+		text, class := stem(word.Text), words.Class(word.Text)
+		switch class {
+		case word.Text:
+			class = text
+		case "#number", "#clock":
+			text = class
+		}
+		fade := 1 / (1 + float32(max(i-wordsInFull, 0))/wordsInFull)
+		if words.EnglishExamples().Incidental[class] {
+			fade /= 2
+		}
+		add(fade, text)
+		add(fade, "class", class)
+		add(0.6*fade, before, text)
+		add(0.6*fade, "class", classBefore, class)
+		add(0.4*fade, "class", classTwoBefore, classBefore, class)
+		before, classBefore, classTwoBefore = text, class, classBefore
+		if padded := "<" + word.Text + ">"; text[0] != '#' {
+			for at := 0; at+4 <= len(padded); at++ {
+				add(0.25*fade, "piece", padded[at:at+4])
+			}
+		}
+		// The verb and its subject may stand far apart: "cancel the seven o'clock alarm".
+		if i < wordsPaired && !words.English().Common[word.Text] && !slices.Contains(telling, class) {
+			if len(telling) == 0 {
+				add(1, "first", class)
+			}
+			for j, earlier := range telling {
+				add(0.55*min(fade, weights[j]), "pair", earlier, class)
+			}
+			telling, weights = append(telling, class), append(weights, fade)
+		}
+	}
+	add(0.6, "class", classBefore, "$")
+	slices.SortFunc(found, func(a, b feature) int {
+		if a.id != b.id {
+			return int(int64(a.id) - int64(b.id))
+		}
+		return int(1000 * (b.weight - a.weight))
+	})
+	return slices.CompactFunc(found, func(a, b feature) bool { return a.id == b.id })
+}
+
+// stem only drops a possessive: endings such as -s and -ed tell a question about alarms from an order for one.
+func stem(word string) string {
+	if stem, ok := strings.CutSuffix(word, "'s"); ok && len(stem) > 1 {
+		return stem + "s"
+	}
+	return word
+}

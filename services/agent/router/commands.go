@@ -1,0 +1,122 @@
+package router
+
+import (
+	"context"
+	"slices"
+
+	"pipit/services/agent/slots"
+	"pipit/services/agent/words"
+)
+
+const (
+	mostCommands = 5
+	// Longer requests are dictation, and are not searched for further commands.
+	longestCompound = 60
+	// A part that no pattern covers must be this sure, since splitting a single command would garble it.
+	surePart = 0.9
+)
+
+// commands splits "set a timer for ten minutes and turn the torch on", or gives nil for a single command.
+// Free text runs to the end of the request, so "remind me to eat and call Jo" is one.
+func (r *Router) commands(ctx context.Context, sentence words.Sentence, classify bool) []Decision {
+	if len(sentence.Words) > longestCompound {
+		return nil
+	}
+	s := splitter{r, ctx, sentence, classify, map[[2]int]*Decision{}}
+	return s.from(0, mostCommands)
+}
+
+type splitter struct {
+	router   *Router
+	ctx      context.Context
+	sentence words.Sentence
+	classify bool
+	parts    map[[2]int]*Decision
+}
+
+// from gives two or more commands that cover the words from start on, or nil.
+func (s *splitter) from(start, most int) []Decision {
+	all := s.sentence.Words
+	for end := start + 1; end < len(all) && most > 1; end++ {
+		length, joined := Own("joiner").Opening(s.sentence.From(end))
+		if next := end + length; next < len(all) && (joined || all[end-1].Pause) && !all[end].Quoted {
+			if found := s.at(start, end, next, most, joined); found != nil {
+				return found
+			}
+		}
+	}
+	return nil
+}
+
+// at tries one place. A pause alone parts only commands that patterns cover.
+func (s *splitter) at(start, end, next, most int, joined bool) []Decision {
+	all := s.sentence.Words
+	if !s.router.beginsCommand(s.sentence.From(next), false) {
+		return nil
+	}
+	first := s.part(start, end, joined)
+	if first == nil || first.Action == Chat || first.last != nil && first.last.Slot.Kind == slots.Text && !all[end-1].Quoted {
+		return nil
+	}
+	rest := s.from(next, most-1)
+	if rest == nil {
+		second := s.part(next, len(all), joined)
+		if second == nil {
+			return nil
+		}
+		rest = []Decision{*second}
+	}
+	// "Check my list and read it to me" and "text Jo and tell her that…" say one thing twice.
+	sure := first.Tier == TierTemplate && rest[0].Tier == TierTemplate
+	if s.router.Action(first.Action).Missing(first.Params) != "" && (!sure || first.Action == rest[0].Action) ||
+		first.Action == rest[0].Action && (!sure || len(rest[0].Params) == 0) {
+		return nil
+	}
+	return append([]Decision{*first}, rest...)
+}
+
+func (s *splitter) part(from, to int, mayClassify bool) *Decision {
+	part := s.sentence.Slice(from, to)
+	if decision, ok := s.router.Template(part); ok {
+		return &decision
+	}
+	if !s.classify || !mayClassify {
+		return nil
+	}
+	known, ok := s.parts[[2]int{from, to}]
+	if !ok {
+		if decision, shortlist := s.router.classified(s.ctx, part); shortlist == nil && decision.Action != Chat && decision.Confidence >= surePart {
+			known = &decision
+		}
+		s.parts[[2]int{from, to}] = known
+	}
+	return known
+}
+
+// beginsCommand reports whether the first word, after any politeness, is one that a command may begin with.
+// With changing, only a command that changes something counts.
+func (r *Router) beginsCommand(sentence words.Sentence, changing bool) bool {
+	if decision, ok := r.Template(sentence); ok {
+		return !changing || r.Action(decision.Action).Changes()
+	}
+	request := unadorned(sentence)
+	return slices.ContainsFunc(r.actions, func(action *Action) bool {
+		if changing && !action.Changes() {
+			return false
+		}
+		for _, compiled := range action.patterns {
+			if first := request.Words[0].Text; !words.English().Common[first] && slices.Contains(compiled.FirstWords(), first) {
+				return true
+			}
+		}
+		return false
+	})
+}
+
+// unadorned leaves out the polite opening, unless that is all there is.
+func unadorned(sentence words.Sentence) words.Sentence {
+	if length, _ := Own("before").Opening(sentence); length < len(sentence.Words) {
+		return sentence.From(length)
+	}
+	return sentence
+}

@@ -1,0 +1,158 @@
+package router
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"pipit/proto/params"
+	"pipit/services/agent/classify"
+	"pipit/services/agent/slots"
+	"pipit/services/agent/tagger"
+	"pipit/services/agent/words"
+)
+
+// lesson is one example, ready to learn from.
+type lesson struct {
+	label    string
+	sentence words.Sentence
+	marked   []slots.Value
+	fixed    map[string]any
+}
+
+// lessons reads an action's examples, and leaves out those that it cannot.
+func (a *Action) lessons() (lessons []lesson, problems []error) {
+	for _, marked := range slices.Concat(a.Examples, []string{a.Description, a.Sample.GetText()}) {
+		example, err := params.ParseExample(marked)
+		l := lesson{label: a.Name, sentence: words.Split(example.Text), fixed: example.Fixed}
+		for _, span := range example.Spans {
+			value := slots.Value{Param: span.Param, Slot: a.Slot(span.Param)}
+			for _, word := range l.sentence.Words {
+				if word.End <= span.Start {
+					value.From++
+				}
+				if word.Start < span.End {
+					value.To++
+				}
+			}
+			if value.Slot == nil || value.From >= value.To {
+				err = fmt.Errorf("example %q: %s is not a parameter with a known slot", marked, span.Param)
+			} else if _, ok := value.Slot.Parse(l.sentence.Slice(value.From, value.To)); !ok {
+				err = fmt.Errorf("example %q: the words of %s do not read as a %s", marked, span.Param, value.Slot.Kind)
+			}
+			l.marked = append(l.marked, value)
+		}
+		for name := range example.Fixed {
+			if a.Schema.Properties[name] == nil {
+				err = fmt.Errorf("example %q: there is no parameter %s", marked, name)
+			}
+		}
+		if err != nil {
+			problems = append(problems, fmt.Errorf("%s: %w", a.Name, err))
+		} else if len(l.sentence.Words) > 0 {
+			lessons = append(lessons, l)
+		}
+	}
+	return lessons, problems
+}
+
+// Check lists what is wrong with the actions' examples.
+func (r *Router) Check() (problems []error) {
+	for _, action := range r.actions {
+		_, own := action.lessons()
+		problems = append(problems, own...)
+	}
+	return problems
+}
+
+// An action with fewer examples than this cannot outvote the agent's own examples of what no tool does.
+// Those of them that are this like one of its own give way, so that a plugin for the lights gets the lights.
+const (
+	fewExamples = 25
+	alike       = 0.4
+)
+
+// curriculum is every example, with the language's own for Chat and unsupported.
+func (r *Router) curriculum() []lesson {
+	var all, ofSmall []lesson
+	for _, action := range r.actions {
+		own, _ := action.lessons()
+		if all = append(all, own...); len(own) < fewExamples {
+			ofSmall = append(ofSmall, own...)
+		}
+	}
+	add := func(label string, texts []string) {
+		for _, text := range texts {
+			sentence := words.Split(text)
+			if !slices.ContainsFunc(ofSmall, func(l lesson) bool { return overlap(l.sentence, sentence) >= alike }) {
+				all = append(all, lesson{label: label, sentence: sentence})
+			}
+		}
+	}
+	add(Chat, words.EnglishExamples().Chat)
+	add(unsupported, words.EnglishExamples().Unsupported)
+	return all
+}
+
+// overlap is the share of two sentences' telling words that they have in common.
+func overlap(a, b words.Sentence) float64 {
+	var shared, total float64
+	for _, pair := range [][2]words.Sentence{{a, b}, {b, a}} {
+		for _, word := range pair[0].Words {
+			if !words.English().NotInNames[word.Text] {
+				if total++; slices.ContainsFunc(pair[1].Words, func(other words.Word) bool { return other.Text == word.Text }) {
+					shared++
+				}
+			}
+		}
+	}
+	return shared / max(total, 1)
+}
+
+// filling says how each parameter of an action is found, going by what its examples mark.
+type filling struct {
+	// Marked parameters are found by the tagger. Implied ones are typed, and are their longest reading.
+	Marked, Implied []string
+	// Fixed holds a classifier for each parameter that examples set without words. Its labels are JSON, or "" for none.
+	Fixed map[string]*classify.Model
+}
+
+func (a *Action) fillingFrom(lessons []lesson) filling {
+	f := filling{Fixed: map[string]*classify.Model{}}
+	marksAny := slices.ContainsFunc(lessons, func(l lesson) bool { return l.marked != nil || l.fixed != nil })
+	for _, name := range a.Schema.Names() {
+		var examples []classify.Example
+		isFixed, isMarked := false, false
+		for _, l := range lessons {
+			example := classify.Example{Sentence: unadorned(l.sentence)}
+			if value, ok := l.fixed[name]; ok {
+				encoded, _ := json.Marshal(value)
+				example.Label, isFixed = string(encoded), true
+			}
+			isMarked = isMarked || slices.ContainsFunc(l.marked, func(v slots.Value) bool { return v.Param == name })
+			examples = append(examples, example)
+		}
+		if isFixed {
+			f.Fixed[name] = classify.Train(examples)
+		}
+		switch slot := a.Slot(name); {
+		case slot == nil:
+		case isMarked, !marksAny && slot.Open && slot.Kind != slots.Text:
+			f.Marked = append(f.Marked, name)
+		case !isFixed && !slot.Open && (!marksAny || slot.Kind != slots.Expression && a.Said(name)):
+			f.Implied = append(f.Implied, name)
+		}
+	}
+	return f
+}
+
+func (f filling) form(a *Action) tagger.Form {
+	form := tagger.Form{Action: a.Name}
+	for i, name := range slices.Concat(f.Marked, f.Implied) {
+		field := tagger.Field{Param: name, Slot: a.Slot(name), Implied: i >= len(f.Marked)}
+		if form.Fields = append(form.Fields, field); field.Slot.Kind == slots.When {
+			form.Fields = append(form.Fields, field) // a time may come in two parts
+		}
+	}
+	return form
+}

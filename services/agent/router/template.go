@@ -1,0 +1,131 @@
+package router
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/hbollon/go-edlib"
+
+	"pipit/services/agent/pattern"
+	"pipit/services/agent/slots"
+	"pipit/services/agent/words"
+)
+
+// Template gives the pattern that accounts for most of the sentence. It also answers what plainly asks for nothing to be run.
+func (r *Router) Template(sentence words.Sentence) (Decision, bool) {
+	var starts []int
+	Own("before").MatchFrom(sentence, 0, func(end int) bool {
+		starts = append(starts, end)
+		return false
+	})
+	slices.Sort(starts)
+	politeEnd := func(end int) bool {
+		return end == len(sentence.Words) || len(sentence.Words)-end < 9 && Own("after").Covers(sentence.From(end))
+	}
+	var best pattern.Match
+	var chosen *Action
+	for _, start := range slices.Compact(starts) {
+		for _, action := range r.actions {
+			for _, candidate := range action.patterns {
+				match, ok := candidate.MatchFrom(sentence, start, politeEnd)
+				if match.Score += start * pattern.LiteralScore; ok && (chosen == nil || match.Score > best.Score) && sound(match, sentence) {
+					best, chosen = match, action
+				}
+			}
+		}
+	}
+	switch {
+	case chosen != nil && !Begins("looksLike", sentence):
+		return chosen.decision(TierTemplate, sentence, best.Values), true
+	case forbids(sentence):
+		return talk(TierTemplate, words.English().Replies.Declined), true
+	case Own("abilities").Covers(sentence):
+		return talk(TierTemplate, r.abilities()), true
+	}
+	return Decision{}, false
+}
+
+// sound refuses a match that rests on a lone number being mathematics, as "what is 1984" would.
+func sound(match pattern.Match, sentence words.Sentence) bool {
+	valued := slices.DeleteFunc(slices.Clone(match.Values), func(v slots.Value) bool { return v.Slot == nil })
+	if len(match.Values) != 1 || len(valued) != 1 || valued[0].Slot.Kind != slots.Expression {
+		return true
+	}
+	return slots.Calculation(sentence.Slice(valued[0].From, valued[0].To))
+}
+
+func (r *Router) abilities() string {
+	var samples []string
+	for i, action := range r.actions {
+		if action.Sample != nil && i%max(len(r.actions)/4, 1) == 0 {
+			samples = append(samples, fmt.Sprintf("%q", action.Sample.Text))
+		}
+	}
+	return fmt.Sprintf(words.English().Replies.Abilities, len(r.actions), strings.Join(samples, ", "))
+}
+
+// Whole reports whether a request could end here.
+func (r *Router) Whole(sentence words.Sentence, last Decision) bool {
+	action := r.Action(last.Action)
+	if action == nil || last.Tier != TierTemplate || action.Missing(last.Params) != "" {
+		return false
+	}
+	return !LeadsOn(sentence)
+}
+
+// LeadsOn reports whether the last word expects more, as "for" does.
+func LeadsOn(sentence words.Sentence) bool {
+	return len(sentence.Words) == 0 || words.English().Leads[sentence.Words[len(sentence.Words)-1].Text]
+}
+
+// An alternative must share this much of its spelling with the first reading. A recogniser that is held
+// to a grammar makes a command of any speech, and this keeps such a one out.
+const leastLikeness = 0.6
+
+// Likeliest chooses among a recogniser's readings of the same speech.
+func (r *Router) Likeliest(text string, alternatives []string) string {
+	first := words.Split(text)
+	if len(alternatives) == 0 {
+		return text
+	}
+	if _, ok := r.Template(first); ok || mentionsOnly(first) {
+		return text
+	}
+	for _, alternative := range alternatives {
+		other := words.Split(alternative)
+		if decision, ok := r.Template(other); ok && decision.Action != Chat {
+			if likeness, err := edlib.StringsSimilarity(first.Plain(), other.Plain(), edlib.Levenshtein); err == nil && likeness >= leastLikeness {
+				return alternative
+			}
+		}
+	}
+	return text
+}
+
+// Phrases gives runs of words that together show which word of a command may follow which.
+func (r *Router) Phrases() []string {
+	spoken := map[string][]string{}
+	var phrases []string
+	for kind, template := range words.English().Spoken {
+		spoken[kind] = pattern.MustCompile(template).Phrases(nil)
+		phrases = append(phrases, spoken[kind]...)
+	}
+	say := func(slot *slots.Slot) []string {
+		if slot.Kind == slots.Choice {
+			return slot.Choices
+		}
+		return spoken[slot.Kind]
+	}
+	for _, action := range r.actions {
+		for _, compiled := range action.patterns {
+			phrases = append(phrases, compiled.Phrases(say)...)
+		}
+	}
+	for _, name := range []string{"yes", "no", "undo", "revise", "followUp", "joiner", "forbids", "after"} {
+		phrases = append(phrases, Own(name).Phrases(nil)...)
+	}
+	phrases = slices.DeleteFunc(phrases, func(phrase string) bool { return strings.Trim(phrase, "abcdefghijklmnopqrstuvwxyz' ") != "" })
+	slices.Sort(phrases)
+	return slices.Compact(phrases)
+}

@@ -1,0 +1,112 @@
+package slots
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"pipit/services/agent/words"
+)
+
+const longestName = 5 // words, unless it is an address being spelled
+
+// properName takes a few words among which is none that shows a name to have ended.
+func properName(kind string, s words.Sentence) (any, bool) {
+	language := words.English()
+	whole := s
+	if len(s.Words) > 1 && language.Determiners[s.Words[0].Text] {
+		s = s.From(1)
+	}
+	for i, word := range s.Words {
+		hyphenated := i > 0 && s.Words[i-1].End == word.Start
+		inner := i > 0 && i < len(s.Words)-1
+		switch {
+		case word.Quoted != s.Words[0].Quoted:
+			return nil, false
+		case word.Quoted, hyphenated, inner && joinsNames(kind, s, i), kind == Place && word.Text == "here":
+		case language.NotInNames[word.Text]:
+			return nil, false
+		case word.Pause && i < len(s.Words)-1 && kind != Place && !language.Titles[word.Text]:
+			return nil, false
+		}
+	}
+	if len(s.Words) == 0 || len(s.Words) > longestName && !slices.Contains(s.Texts(), "dot") || kind == Place && isTime(s) {
+		return nil, false
+	}
+	// A phone number is taken whole, not up to its first space.
+	last := s.Words[len(s.Words)-1]
+	rest := strings.TrimLeft(s.Source[last.End:], " (")
+	if kind == Contact && strings.ContainsAny(s.Source[last.End-1:last.End], "0123456789)") && rest != "" && unicode.IsDigit(rune(rest[0])) ||
+		s.Source[last.End-1] == '-' && last.End < len(s.Source) && s.Source[last.End] != ' ' {
+		return nil, false
+	}
+	if kind == Place && whole.Words[0].Text == "my" { // "my area" is not a place called Area
+		return whole.Bare(), true
+	}
+	return s.Bare(), true
+}
+
+// joinsNames allows "Isle of Man", "Stoke on Trent", "Ana and Luis" and "jo at example dot org".
+func joinsNames(kind string, s words.Sentence, at int) bool {
+	switch s.Words[at].Text {
+	case "on":
+		return kind == Place && !plainlyTime(s.From(at+1))
+	case "and":
+		return kind == Contact && s.Capitalised(at+1)
+	case "at":
+		return kind == Contact && len(s.Words) > at+3 && s.Words[len(s.Words)-2].Text == "dot"
+	}
+	return s.Words[at].Text == "of"
+}
+
+// isTime keeps "tomorrow" from being taken for a place.
+func isTime(s words.Sentence) bool {
+	last := len(s.Words) - 1
+	return plainlyTime(s) || last > 0 && !s.Capitalised(last) && plainlyTime(s.From(last))
+}
+
+// keepsLink is just more than a word of a pattern is worth, so "text Jo that is fine" keeps its "that".
+const keepsLink = 11
+
+// Fit says how likely a value is to end just there. It only settles what a pattern leaves
+// open, such as where the name ends in "text Ana Silva running late".
+func (s *Slot) Fit(sentence words.Sentence, from, to int) int {
+	if s.Kind == Text && from > 0 && to-from > 1 {
+		first, language := sentence.Words[from].Text, words.English()
+		if sentence.Words[from-1].Pause && language.Links[first] || slices.Contains(language.Openings, first+" "+sentence.Words[from+1].Text) {
+			return keepsLink
+		}
+	}
+	if s.Kind != Contact || to == len(sentence.Words) {
+		return 0
+	}
+	last, next := sentence.Words[to-1], sentence.Words[to]
+	if words.English().Determiners[sentence.Words[from].Text] {
+		from++
+	}
+	switch language := words.English(); {
+	case language.Titles[last.Text] && !language.NotInNames[next.Text] && (!last.Pause || len(last.Text) <= 3):
+		return -1
+	case to-from > 2 && sentence.Words[to-2].Text == "dot":
+		return 4
+	case last.Pause || next.Quoted:
+		return 3
+	case to-from == 2 && sentence.Capitalised(from) && sentence.Capitalised(from+1):
+		return 2
+	case language.NotInNames[next.Text] && (to-from == 1 || to-from == 2 && !sentence.Capitalised(from)):
+		return 1
+	}
+	return 0
+}
+
+// unit takes "miles per hour" or "°F", but no number.
+func unit(s words.Sentence) (any, bool) {
+	for _, word := range s.Words {
+		isInch := word.Text == "in" && len(s.Words) == 1
+		if _, counts := number(words.Sentence{Words: []words.Word{word}}); counts && word.Text != "quarter" || unicode.IsDigit(rune(word.Text[0])) ||
+			words.English().NotInNames[word.Text] && !isInch {
+			return nil, false
+		}
+	}
+	return s.Bare(), len(s.Words) > 0
+}
