@@ -1,0 +1,5 @@
+package main
+
+import "pipit/plugins/math"
+
+func init() { plugins["math"] = math.New }

@@ -1,0 +1,101 @@
+package math
+
+import (
+	"context"
+	"errors"
+	"math/big"
+	"slices"
+	"strings"
+
+	"pipit/plugins/math/expr"
+	"pipit/plugins/math/notation"
+	"pipit/plugins/math/units"
+	"pipit/plugins/sdk"
+)
+
+// measuredDigits is how many significant digits a conversion shows.
+const measuredDigits = 5
+
+type convertParams struct {
+	Amount string `json:"amount,omitempty" slot:"expression" jsonschema:"how much; 1 if left out"`
+	From   string `json:"from" slot:"unit"`
+	To     string `json:"to" slot:"unit"`
+}
+
+func convertUnits(ctx context.Context, call *sdk.Call, params convertParams) (sdk.Outcome, error) {
+	conversion, err := units.Convert(params.Amount+" "+params.From, params.To, func(text string) (*big.Rat, error) {
+		value, ok := amount(ctx, text)
+		if !ok {
+			return nil, call.Fail("amount", text)
+		}
+		return value, nil
+	})
+	if refusal, ok := errors.AsType[*units.Refusal](err); ok {
+		return sdk.Outcome{}, call.Fail(refusal.Key, refusal.Values...)
+	} else if err != nil {
+		return sdk.Outcome{}, err
+	}
+	from, _ := measured(conversion.From, shownDigits)
+	to, exact := measured(conversion.To, measuredDigits)
+	key := "exactly"
+	if conversion.Average {
+		key = "on_average"
+	} else if !exact {
+		key = "about"
+	}
+	var parts []any
+	for _, part := range conversion.To {
+		value, _ := part.Value.Float64()
+		parts = append(parts, map[string]any{"value": value, "unit": part.Unit.Plural})
+	}
+	value, _ := conversion.To[0].Value.Float64()
+	return sdk.Outcome{Reply: call.Say(key, from, to), Result: map[string]any{
+		"value": value, "unit": conversion.To[0].Unit.Plural, "parts": parts, "plain": to, "read": from, "exact": key == "exactly",
+	}}, nil
+}
+
+// amount reads what stands before a unit: "2.5", "half a", "three quarters of an", or nothing for one.
+func amount(ctx context.Context, text string) (value *big.Rat, ok bool) {
+	words := strings.Fields(strings.TrimPrefix(text, "and "))
+	for len(words) > 0 && slices.Contains([]string{"a", "an", "of"}, strings.ToLower(words[len(words)-1])) {
+		words = words[:len(words)-1]
+	}
+	if len(words) == 0 {
+		return big.NewRat(1, 1), true
+	}
+	written, err := notation.Parse(strings.Join(words, " "))
+	if err != nil {
+		return nil, false
+	}
+	ctx, cancel := context.WithTimeout(ctx, timeLimit)
+	defer cancel()
+	err = expr.Run(ctx, func() {
+		e := written.Value()
+		if estimate := expr.Evaluate(e, nil); estimate.Finite() && estimate.Value < 1e100 && estimate.Value > -1e100 {
+			if value = e.Rat; value == nil {
+				value = new(big.Rat).SetFloat64(estimate.Value)
+			}
+		}
+	})
+	return value, err == nil && value != nil
+}
+
+func measured(amounts []units.Amount, digits int) (text string, exact bool) {
+	var parts []string
+	exact = true
+	for _, a := range amounts {
+		if a.Value.Sign() == 0 && len(amounts) > 1 && (len(parts) > 0 || a != amounts[len(amounts)-1]) {
+			continue
+		}
+		number, isExact := decimal(a.Value, digits)
+		if len(strings.Trim(number, "-0.")) > digits+2 && !a.Value.IsInt() && a.Value.Cmp(big.NewRat(10000, 1)) < 0 {
+			number, isExact = new(big.Float).SetRat(a.Value).Text('g', digits), false
+		}
+		unit := a.Unit.Plural
+		if number == "1" {
+			unit = a.Unit.Singular
+		}
+		parts, exact = append(parts, notation.Decimal(number).Text()+" "+unit), exact && isExact
+	}
+	return strings.Join(parts, " "), exact
+}
