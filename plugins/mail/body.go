@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"io"
+	"mime"
 	"net/url"
 	"slices"
 	"strings"
@@ -46,7 +47,7 @@ func (m *mailbox) read(l *letter) error {
 		if kind := part.MediaType(); !attached && (kind == "text/plain" || kind == "text/html") {
 			parts = append(parts, textPart{slices.Clone(path), part})
 		} else if attached || part.ID == "" { // a part with an ID is a picture in the HTML
-			l.Attachments = append(l.Attachments, short(cmp.Or(part.Filename(), kind)))
+			l.Attachments = append(l.Attachments, short(cmp.Or(part.Filename(), encodedFilename(part), kind)))
 		}
 		return true
 	})
@@ -64,6 +65,15 @@ func (m *mailbox) read(l *letter) error {
 		}
 	}
 	return nil
+}
+
+// encodedFilename reads a name in the form of RFC 2231, which servers such as Dovecot pass on undecoded.
+func encodedFilename(part *imap.BodyStructureSinglePart) string {
+	if part.Disposition() == nil {
+		return ""
+	}
+	_, params, _ := mime.ParseMediaType(mime.FormatMediaType("attachment", part.Disposition().Params))
+	return params["filename"]
 }
 
 // decode keeps what it can of a part that is cut short, or in a charset that has no decoder.

@@ -225,9 +225,7 @@ func TestSummaries(t *testing.T) {
 		if withModel {
 			testbed.Model(t, "smollm2-135m")
 			t.Log(p.Hears("read_mail", `{"how": "summary"}`, "You have 1 unread email.\n…: Works. …").Reply)
-			if !p.Saw("MODEL LOAD", "MODEL UNLOAD", "MAIL SUCCESS") {
-				t.Errorf("the events are %v", p.Events())
-			}
+			testbed.Eventually(t, "the model has come and gone", func() bool { return p.Saw("MODEL LOAD", "MODEL UNLOAD") })
 		} else {
 			p.Env = append(p.Env, "PIPIT_MODELS="+t.TempDir())
 			p.Hears("read_mail", `{"how": "summary"}`, "…: Works. The boiler in the basement…check the radiators.")

@@ -5,6 +5,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/emersion/go-imap/v2"
+
 	"pipit/plugins/sdk"
 	pluginv1 "pipit/proto/pipit/plugin/v1"
 )
@@ -27,6 +29,13 @@ func TestTimesAreReadBackwards(t *testing.T) {
 	plugin := sdk.Plugin{Name: "mail", Words: words, Tools: []sdk.Tool{sdk.Define(sdk.Action{Name: "read_mail"}, probe)}}
 	if _, err := plugin.Server().Call(t.Context(), &pluginv1.CallRequest{Action: "read_mail"}); err != nil {
 		t.Fatal(err)
+	}
+}
+
+func TestAFilenameInPieces(t *testing.T) {
+	disposition := &imap.BodyStructureDisposition{Params: map[string]string{"filename*0*": "utf-8''%C3%A9t%C3%A9", "filename*1": " 2.png"}}
+	if name := encodedFilename(&imap.BodyStructureSinglePart{Extended: &imap.BodyStructureSinglePartExt{Disposition: disposition}}); name != "été 2.png" {
+		t.Errorf("the name is %q", name)
 	}
 }
 

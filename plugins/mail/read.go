@@ -117,13 +117,14 @@ func (m *mailbox) find(call *sdk.Call, params readParams) (found, error) {
 		return found{Count: len(ids), Messages: append([]letter{}, letters...), ids: ids}, err
 	}
 	letters, err := m.headers(ids[:min(len(ids), examined)]...)
+	uncounted := len(ids) > examined && len(letters) > 0 && !letters[len(letters)-1].Received.Before(first)
 	if params.When != "" {
 		letters = slices.DeleteFunc(letters, func(l letter) bool { return l.Received.Before(first) || !l.Received.Before(end) })
 	}
 	if sender != "" && slices.ContainsFunc(letters, func(l letter) bool { return l.isFrom(sender) }) {
 		letters = slices.DeleteFunc(letters, func(l letter) bool { return !l.isFrom(sender) })
 	}
-	matches := found{Count: len(letters), AtLeast: len(ids) > examined, Messages: append([]letter{}, letters[:min(len(letters), listed)]...)}
+	matches := found{Count: len(letters), AtLeast: uncounted, Messages: append([]letter{}, letters[:min(len(letters), listed)]...)}
 	for _, l := range letters {
 		matches.ids = append(matches.ids, l.ID)
 	}
