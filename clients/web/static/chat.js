@@ -91,7 +91,7 @@ export function mount(root) {
   /** @param {HTMLElement} bubble @param {Answer} answer @returns {void} */
   function decorate(bubble, answer) {
     bubble.classList.add(answer.status);
-    const maths = answer.steps.flatMap(({ result }) => (typeof result?.latex === "string" ? [{ latex: result.latex, plain: String(result.plain ?? "") }] : []));
+    const maths = answer.steps.flatMap(({ result }) => (result?.latex ? [{ latex: String(result.latex), plain: String(result.plain ?? "") }] : []));
     if (maths.length) sessionStorage.setItem(`maths ${answer.reply}`, JSON.stringify(maths));
     bubble.prepend(...maths.map(formula));
     if (answer.status === "needs_confirmation") {
