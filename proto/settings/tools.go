@@ -8,6 +8,8 @@ type Tools struct {
 	Timeout Duration `toml:"timeout"`
 	// ConfirmWithin is how long a read-back can be answered.
 	ConfirmWithin Duration `toml:"confirm_within"`
+	// PluginMemoryMB is the resident memory at which a plugin of the user's is killed.
+	PluginMemoryMB int `toml:"plugin_memory_mb" range:"16 65536"`
 	// Disabled names the actions, or whole plugins, that nobody may run.
 	Disabled []string `toml:"disabled"`
 	// DisabledFor names those that one client may not.
@@ -26,7 +28,7 @@ type ByClient struct {
 }
 
 func defaultTools() Tools {
-	return Tools{Timeout: Duration{20 * time.Second}, ConfirmWithin: Duration{2 * time.Minute}}
+	return Tools{Timeout: Duration{20 * time.Second}, ConfirmWithin: Duration{2 * time.Minute}, PluginMemoryMB: 200}
 }
 
 // ForTools is what the tools service is handed.

@@ -35,6 +35,9 @@ type process struct {
 	command []string
 	env     func() ([]string, error)
 	timeout time.Duration
+	// For a plugin of the user's.
+	memoryMB int
+	declared *commands // in place of a process
 
 	mu      sync.Mutex
 	running *instance
@@ -44,8 +47,9 @@ type process struct {
 
 type instance struct {
 	pluginv1.PluginServiceClient
-	client *plugin.Client
-	stop   func()
+	gone    func() bool
+	explain func() string // why it is gone, if that is known
+	stop    func()
 }
 
 // errPluginDied marks a call whose fate is unknown.
@@ -53,22 +57,30 @@ var errPluginDied = errors.New("stopped in the middle of the call")
 
 // use makes one call to the plugin, under the time limit. One that dies or hangs is replaced on the next call.
 func (p *process) use(ctx context.Context, call func(context.Context, pluginv1.PluginServiceClient) error) error {
+	return p.useWithin(ctx, p.timeout, call)
+}
+
+func (p *process) useWithin(ctx context.Context, timeout time.Duration, call func(context.Context, pluginv1.PluginServiceClient) error) error {
 	running, err := p.acquire()
 	if err != nil {
 		return status.Errorf(codes.FailedPrecondition, "the %s plugin does not start: %v", p.name, err)
 	}
 	defer p.release()
-	limited, cancel := context.WithTimeout(ctx, p.timeout)
+	limited, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	err = call(limited, running)
+	deadline, _ := limited.Deadline()
 	switch {
 	case err == nil || ctx.Err() != nil:
-	case limited.Err() != nil:
+	case !time.Now().Before(deadline): // the plugin's side may see it pass before limited does
 		p.kill(running)
-		return status.Errorf(codes.DeadlineExceeded, "the %s plugin did not answer within %v", p.name, p.timeout)
-	case status.Code(err) == codes.Unavailable:
+		return status.Errorf(codes.DeadlineExceeded, "the %s plugin did not answer within %v", p.name, timeout)
+	case status.Code(err) == codes.ResourceExhausted && strings.Contains(err.Error(), "larger than max"):
+		return fmt.Errorf("the %s plugin %w: its answer is too long", p.name, errPluginDied)
+	case status.Code(err) == codes.Unavailable || status.Code(err) == codes.Canceled:
+		explanation := running.explain()
 		p.kill(running)
-		return fmt.Errorf("the %s plugin %w", p.name, errPluginDied)
+		return fmt.Errorf("the %s plugin %w%s", p.name, errPluginDied, explanation)
 	}
 	return err
 }
@@ -76,7 +88,7 @@ func (p *process) use(ctx context.Context, call func(context.Context, pluginv1.P
 func (p *process) acquire() (*instance, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.running != nil && p.running.client.Exited() {
+	if p.running != nil && p.running.gone() {
 		p.running.stop()
 		p.running = nil
 	}
@@ -120,13 +132,24 @@ func (p *process) kill(running *instance) {
 }
 
 func (p *process) start() (*instance, error) {
+	if p.declared != nil {
+		return &instance{p.declared, func() bool { return false }, func() string { return "" }, func() {}}, nil
+	}
 	env, err := p.env()
 	if err != nil {
 		return nil, err
 	}
 	cmd := exec.Command(p.command[0], p.command[1:]...)
 	cmd.Env, cmd.SysProcAttr = env, child.Attributes()
-	client := plugin.NewClient(&plugin.ClientConfig{
+	alive, end := context.WithCancelCause(context.Background())
+	printed := &chatter{flooded: func() { end(errors.New("it flooded its output")) }}
+	explain := func() string {
+		if alive.Err() != nil && !errors.Is(context.Cause(alive), context.Canceled) {
+			return ": " + context.Cause(alive).Error()
+		}
+		return printed.lastWords()
+	}
+	config := &plugin.ClientConfig{
 		HandshakeConfig: plugin.HandshakeConfig{
 			ProtocolVersion: rpc.PluginProtocol, MagicCookieKey: rpc.PluginCookieName, MagicCookieValue: rpc.PluginCookieValue,
 		},
@@ -136,7 +159,12 @@ func (p *process) start() (*instance, error) {
 		AllowedProtocols: []plugin.Protocol{plugin.ProtocolGRPC},
 		StartTimeout:     startTimeout,
 		Logger:           hclog.NewNullLogger(),
-	})
+		Stderr:           printed, SyncStdout: printed, SyncStderr: printed,
+	}
+	if p.memoryMB > 0 {
+		config.GRPCDialOptions = []grpc.DialOption{grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(mostAnswer))}
+	}
+	client := plugin.NewClient(config)
 	var conn *grpc.ClientConn
 	started, stopped := make(chan error), make(chan struct{})
 	go func() {
@@ -155,16 +183,40 @@ func (p *process) start() (*instance, error) {
 		if cmd.Process != nil && !client.Exited() {
 			_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL)
 		}
-		if attached := client.ReattachConfig(); attached != nil && attached.Addr.Network() == "unix" {
+		if attached := client.ReattachConfig(); attached != nil && attached.Addr.Network() == "unix" && isSocket(attached.Addr.String()) {
 			_ = os.Remove(attached.Addr.String())
 		}
 		go client.Kill()
 		close(stopped)
+		end(nil)
 	})
 	if err := <-started; err != nil {
 		stop()
-		reason, _, _ := strings.Cut(err.Error(), "\n")
-		return nil, errors.New(reason)
+		return nil, errors.New(startFailure(err) + explain())
 	}
-	return &instance{pluginv1.NewPluginServiceClient(conn), client, stop}, nil
+	context.AfterFunc(alive, stop)
+	if p.memoryMB > 0 {
+		go watchMemory(alive, cmd.Process.Pid, p.memoryMB, end)
+	}
+	return &instance{pluginv1.NewPluginServiceClient(conn), func() bool { return alive.Err() != nil || client.Exited() }, explain, stop}, nil
+}
+
+// isSocket keeps a faulty handshake from having some other file removed.
+func isSocket(path string) bool {
+	info, err := os.Lstat(path)
+	return err == nil && info.Mode()&os.ModeSocket != 0
+}
+
+// startFailure puts go-plugin's reason in the user's terms.
+func startFailure(err error) string {
+	reason, _, _ := strings.Cut(err.Error(), "\n")
+	switch lower := strings.ToLower(reason); {
+	case strings.Contains(lower, "incompatible"):
+		return fmt.Sprintf("it has another protocol version than pipit's, which is %d (%s)", rpc.PluginProtocol, reason)
+	case strings.Contains(lower, "unrecognized remote plugin message"):
+		return "its first line of output is not the handshake"
+	case strings.Contains(lower, "timeout while waiting"):
+		return fmt.Sprintf("it gave no handshake within %v", startTimeout)
+	}
+	return reason
 }

@@ -2,8 +2,8 @@ package tools
 
 import (
 	"context"
-	"crypto/sha256"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/google/renameio/v2"
 	"github.com/hashicorp/go-plugin"
@@ -68,110 +69,130 @@ func newRegistry(home rpc.Home, settings settings.Tools, builtins []Builtin) (*r
 
 func (r *registry) sockets() string { return filepath.Join(r.home.Run, "plugins") }
 
-// stamp changes whenever the file does. It is empty for anything but an executable.
-func stamp(path string) string {
-	info, err := os.Stat(path)
-	if err != nil || !info.Mode().IsRegular() || info.Mode()&0o100 == 0 {
-		return ""
-	}
-	return fmt.Sprintf("%x", sha256.Sum256(fmt.Append(nil, path, info.Size(), info.ModTime().UnixNano())))[:24]
-}
-
 // catalogue looks at the folder each time, so a new plugin needs no restart.
 func (r *registry) catalogue() *catalogue {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	entries, _ := os.ReadDir(r.home.Plugins) // most users have no such folder
-	stamps := []string{stamp(rpc.Sibling("pipitd"))}
-	for _, entry := range entries {
-		stamps = append(stamps, stamp(filepath.Join(r.home.Plugins, entry.Name())))
-	}
-	version := strings.Join(stamps, "")
+	paths := Folder(r.home.Plugins).paths()
+	version := r.version(paths)
 	if r.current != nil && r.current.version == version {
 		return r.current
 	}
 	r.current = &catalogue{version: version, actions: map[string]action{}}
 	for _, builtin := range r.builtins {
-		r.current.plugins = append(r.current.plugins, builtin.Manifest.Name)
-		r.current.add(builtin.Manifest, r.process(builtin.Manifest.Name, builtin.Manifest.Name, builtin.Command))
+		name := builtin.Manifest.Name
+		if r.processes[name] == nil {
+			r.processes[name] = r.newProcess(name, builtin.Command, os.Environ)
+		}
+		r.current.plugins = append(r.current.plugins, name)
+		r.current.add(builtin.Manifest, r.processes[name])
 	}
-	for _, entry := range entries {
-		path := filepath.Join(r.home.Plugins, entry.Name())
-		if key := stamp(path); key != "" {
-			r.current.plugins = append(r.current.plugins, entry.Name())
-			process := r.process(key, entry.Name(), []string{path})
-			if manifest, err := r.describe(key, process); err != nil {
-				r.current.problems = append(r.current.problems, rpc.Message(err))
-			} else {
-				r.current.add(manifest, process)
-			}
+	for _, path := range paths {
+		name := pluginName(path)
+		if slices.Contains(r.current.plugins, name) { // it would get the other's settings and data
+			r.current.refuse(name, "another plugin has its name")
+			continue
+		}
+		r.current.plugins = append(r.current.plugins, name)
+		if manifest, process, err := r.load(path); err != nil {
+			r.current.refuse(name, "%s", rpc.Message(err))
+		} else {
+			r.current.add(manifest, process)
 		}
 	}
 	return r.current
 }
 
-func (r *registry) process(key, name string, command []string) *process {
+func (r *registry) version(paths []string) string {
+	version := stamp(rpc.Sibling("pipitd"))
+	for _, path := range paths {
+		version += stamp(path)
+	}
+	return version
+}
+
+func (r *registry) newProcess(name string, command []string, inherited func() []string) *process {
+	return &process{name: name, command: command, timeout: r.settings.Timeout.Duration, env: func() ([]string, error) {
+		own, err := json.Marshal(r.settings.Plugins[name])
+		if err != nil {
+			return nil, err
+		}
+		data := filepath.Join(r.home.State, "plugins", name)
+		return append(inherited(),
+			plugin.EnvUnixSocketDir+"="+r.sockets(),
+			rpc.PluginSocketsVariable+"="+r.home.Run,
+			rpc.PluginSettingsVariable+"="+string(own),
+			rpc.PluginDataVariable+"="+data,
+		), os.MkdirAll(data, 0o700)
+	}}
+}
+
+func (r *registry) userProcess(key, path string) (_ *process, err error) {
 	if r.processes[key] == nil {
-		r.processes[key] = &process{name: name, command: command, timeout: r.settings.Timeout.Duration, env: func() ([]string, error) { return r.environment(name) }}
+		p := r.newProcess(pluginName(path), []string{path}, cleanEnvironment)
+		if p.memoryMB = r.settings.PluginMemoryMB; strings.HasSuffix(path, commandSuffix) {
+			if p.declared, err = readCommands(path, p); err != nil {
+				return nil, err
+			}
+		}
+		r.processes[key] = p
 	}
-	return r.processes[key]
+	return r.processes[key], nil
 }
 
-func (r *registry) environment(name string) ([]string, error) {
-	own, err := json.Marshal(r.settings.Plugins[name])
-	if err != nil {
-		return nil, err
-	}
-	data := filepath.Join(r.home.State, "plugins", name)
-	return append(os.Environ(),
-		plugin.EnvUnixSocketDir+"="+r.sockets(),
-		rpc.PluginSocketsVariable+"="+r.home.Run,
-		rpc.PluginSettingsVariable+"="+string(own),
-		rpc.PluginDataVariable+"="+data,
-	), os.MkdirAll(data, 0o700)
-}
+// A plugin that would not describe itself is not waited for again until this has passed.
+const failureLasts = 10 * time.Minute
 
-// describe runs a plugin only if this version of it has not been seen.
-func (r *registry) describe(key string, process *process) (*pluginv1.Manifest, error) {
+// load reads and runs a plugin only if this version of it has not been seen: a cached manifest is that of a verified file.
+func (r *registry) load(path string) (*pluginv1.Manifest, *process, error) {
 	manifest := &pluginv1.Manifest{}
-	cache := filepath.Join(r.home.Cache, "manifest-"+key)
-	if cached, err := os.ReadFile(cache); err == nil && proto.Unmarshal(cached, manifest) == nil {
-		return manifest, nil
+	cache := func(kind string) string { return filepath.Join(r.home.Cache, kind+"-"+stamp(path)) }
+	cached, err := os.ReadFile(cache("manifest"))
+	known := err == nil && proto.Unmarshal(cached, manifest) == nil
+	if !known {
+		if err := verify(path); err != nil {
+			return nil, nil, err
+		}
 	}
-	err := process.use(context.Background(), func(ctx context.Context, client pluginv1.PluginServiceClient) error {
-		described, err := client.Describe(ctx, &pluginv1.DescribeRequest{})
-		manifest = described.GetManifest()
-		return err
-	})
-	if err != nil {
-		return nil, err
+	process, err := r.userProcess(stamp(path), path)
+	if err != nil || known {
+		return manifest, process, err
 	}
-	if encoded, err := proto.Marshal(manifest); err == nil {
-		_ = renameio.WriteFile(cache, encoded, 0o600) // without it, the plugin is only asked again
+	if failed, err := os.Stat(cache("failure")); err == nil && time.Since(failed.ModTime()) < failureLasts {
+		reason, _ := os.ReadFile(cache("failure"))
+		return nil, nil, errors.New(string(reason))
 	}
-	return manifest, nil
+	// Without either file, the plugin is only asked again.
+	if manifest, err = process.describe(context.Background()); err != nil {
+		_ = renameio.WriteFile(cache("failure"), []byte(rpc.Message(err)), 0o600)
+	} else if encoded, err := proto.Marshal(manifest); err == nil {
+		_ = renameio.WriteFile(cache("manifest"), encoded, 0o600)
+	}
+	return manifest, process, err
 }
 
-var identifier = regexp.MustCompile(`^[a-z][a-z0-9_]*$`)
+func (c *catalogue) refuse(plugin, format string, values ...any) {
+	c.problems = append(c.problems, fmt.Sprintf("the %s plugin is left out: ", plugin)+fmt.Sprintf(format, values...))
+}
+
+var identifier = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[a-z][a-z0-9_]{0,63}$`) })
 
 // add takes a plugin whole or not at all.
 func (c *catalogue) add(manifest *pluginv1.Manifest, process *process) {
-	refuse := func(format string, values ...any) {
-		c.problems = append(c.problems, fmt.Sprintf("the %s plugin is left out: ", process.name)+fmt.Sprintf(format, values...))
-	}
-	if !identifier.MatchString(manifest.GetName()) {
-		refuse("its manifest needs a name of lower-case letters, digits and underscores")
+	if !identifier().MatchString(manifest.GetName()) {
+		c.refuse(process.name, "its manifest needs a name of lower-case letters, digits and underscores")
 		return
 	}
 	var actions []action
 	for _, described := range manifest.Actions {
 		schema, err := params.Parse(described.ParamsSchema)
 		if err != nil {
-			refuse("%s: %v", described.Name, err)
+			c.refuse(process.name, "%s: %v", described.Name, err)
 			return
 		}
-		if _, taken := c.actions[described.Name]; taken || described.Name == "chat" || !identifier.MatchString(described.Name) {
-			refuse("the action name %q is taken or not valid", described.Name)
+		twice := slices.ContainsFunc(actions, func(a action) bool { return a.Name == described.Name })
+		if _, taken := c.actions[described.Name]; taken || twice || described.Name == "chat" || !identifier().MatchString(described.Name) {
+			c.refuse(process.name, "the action name %q is taken or not valid", described.Name)
 			return
 		}
 		actions = append(actions, action{described, schema, process})

@@ -62,7 +62,8 @@ func (s *server) allowed(name, client string) (action, error) {
 	catalogue := s.registry.catalogue()
 	action, ok := catalogue.actions[name]
 	if !ok {
-		return action, status.Errorf(codes.NotFound, "there is no action %q: `pipit tool list` shows them", name)
+		problems := strings.Join(append([]string{""}, catalogue.problems...), "; ")
+		return action, status.Errorf(codes.NotFound, "there is no action %q: `pipit tool list` shows them%s", name, problems)
 	}
 	if err := s.switches.check(action, client); err != nil {
 		return action, err
@@ -151,6 +152,9 @@ func (s *server) Commit(ctx context.Context, request *toolsv1.CommitRequest) (*t
 		if err := s.ledger.finish(ctx, request.Id, map[bool]string{true: "done", false: "failed"}[err == nil]); err != nil {
 			log.Printf("the journal keeps %s as unknown: %v", call.Action, err)
 		}
+	}
+	if err == nil && called.GetOutcome() == nil {
+		err = status.Errorf(codes.Aborted, "the %s plugin gave no outcome. %s", action.process.name, rpc.OutcomeUnknown)
 	}
 	return &toolsv1.CommitResponse{Outcome: called.GetOutcome()}, err
 }

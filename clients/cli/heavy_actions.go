@@ -1,0 +1,3 @@
+package cli
+
+func init() { heavyCommands["plugin"] = "Write, check, add and remove plugins of your own" }

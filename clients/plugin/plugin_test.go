@@ -1,0 +1,200 @@
+package plugin_test
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"pipit/clients/testbed"
+	"pipit/plugins/sdk"
+	"pipit/proto/rpc"
+)
+
+// The test binary is also a plugin that misbehaves on request.
+func TestMain(m *testing.M) {
+	if os.Getenv(rpc.PluginCookieName) == "" {
+		os.Exit(m.Run())
+	}
+	type params struct {
+		How string `json:"how"`
+	}
+	misbehave := func(_ context.Context, call *sdk.Call, p params) (sdk.Outcome, error) {
+		calls, _ := os.OpenFile(filepath.Join(call.DataFolder(), "calls"), os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o600)
+		fmt.Fprintln(calls, p.How)
+		switch p.How {
+		case "crash":
+			panic("out of cheese")
+		case "flood":
+			for {
+				fmt.Println(strings.Repeat("x", 4000))
+			}
+		case "hog":
+			hoard := bytes.Repeat([]byte{1}, 80e6)
+			time.Sleep(time.Hour)
+			fmt.Println(len(hoard))
+		case "hang":
+			time.Sleep(time.Hour)
+		case "ramble":
+			return sdk.Outcome{Reply: strings.Repeat("x", 2<<20)}, nil
+		}
+		return sdk.Outcome{Reply: strings.Join(os.Environ(), " ")}, nil
+	}
+	(&sdk.Plugin{Name: "rogue", Tools: []sdk.Tool{sdk.Define(sdk.Action{Name: "misbehave", Effect: sdk.Outward, Description: "Go wrong"}, misbehave)}}).Serve()
+}
+
+func write(t *testing.T, name, text string) string {
+	path := filepath.Join(t.TempDir(), name)
+	if err := os.WriteFile(path, []byte(text), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+func rogue(t *testing.T) string {
+	self, err := os.Executable()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return write(t, "rogue", "#!/bin/sh\nexec '"+self+"'\n")
+}
+
+// expect runs a command, which must end with the code and print each of the texts.
+func expect(t *testing.T, p *testbed.Pipit, code int, args []string, texts ...string) string {
+	t.Helper()
+	result := p.Run(args...)
+	for _, text := range texts {
+		if !strings.Contains(result.Stdout+result.Stderr, text) {
+			code = -1
+		}
+	}
+	if result.Code != code {
+		t.Errorf("pipit %q does not give %q: %.600s", args, texts, fmt.Sprintf("%+v", result))
+	}
+	return result.Stdout + result.Stderr
+}
+
+func misbehave(how string) []string {
+	return []string{"tool", "call", "--yes", "misbehave", `{"how": "` + how + `"}`}
+}
+
+func TestABadPluginFailsOnlyItsOwnCallAndIsNotCalledTwice(t *testing.T) {
+	p := testbed.New(t, "[tools]\nplugin_memory_mb = 60\n[plugins.rogue]\ncolour = 'teal'\n[plugins.other]\nkey = 'hidden'")
+	p.Env = append(p.Env, "API_TOKEN=hidden")
+	expect(t, p, 0, []string{"plugin", "add", rogue(t)}, "misbehave", "outward", "pinned to SHA-256")
+	host := p.Service(rpc.Tools).Pid
+	for _, c := range [][2]string{{"crash", "stopped in the middle"}, {"flood", "flooded its output"}, {"hog", "outgrew its 60 MB"}, {"ramble", "too long"}} {
+		expect(t, p, 1, misbehave(c[0]), c[1], "cannot tell whether it happened")
+	}
+	if seen := expect(t, p, 0, misbehave("not"), "teal"); strings.Contains(seen, "hidden") {
+		t.Errorf("it sees what is not its own: %s", seen)
+	}
+	if p.Service(rpc.Tools).Pid != host {
+		t.Error("the tools service did not survive")
+	}
+	p.Must("down")
+	p.Configure("[tools]\ntimeout = '2s'")
+	expect(t, p, 1, misbehave("hang"), "did not answer within 2s")
+	if calls, _ := os.ReadFile(filepath.Join(p.Home.State, "plugins/rogue/calls")); string(calls) != "crash\nflood\nhog\nramble\nnot\nhang\n" {
+		t.Errorf("it was called for %q", calls)
+	}
+}
+
+func TestAPluginThatHasChangedIsNotRun(t *testing.T) {
+	p := testbed.New(t, "")
+	p.Must("plugin", "add", rogue(t))
+	ran := filepath.Join(t.TempDir(), "ran")
+	if err := os.WriteFile(filepath.Join(p.Home.Plugins, "rogue"), []byte("#!/bin/sh\ntouch "+ran), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	expect(t, p, 2, misbehave("not"), "has changed since it was added")
+	if _, err := os.Stat(ran); err == nil {
+		t.Error("it ran")
+	}
+	p.Must("plugin", "rm", "rogue")
+	if listed := expect(t, p, 0, []string{"plugin", "list"}, "built in"); strings.Contains(listed, "rogue") {
+		t.Error(listed)
+	}
+	expect(t, p, 1, []string{"plugin", "rm", "clock"}, "no plugin called")
+}
+
+func TestCheck(t *testing.T) {
+	p := testbed.New(t, "")
+	const action = "[act]\ndescription = 'Act'\n"
+	for _, c := range [][3]string{
+		{"newer", "#!/bin/sh\necho '1|2|unix|/nowhere|grpc'; sleep 60", "another protocol version"},
+		{"chatty", "#!/bin/sh\necho hello; sleep 60", "not the handshake"},
+		{"greedy.toml", action + "command = ['true']\npatterns = ['set a timer for {what} please now', 'what time is it']\nparams.what = {}", "get_time"},
+		{"broken.toml", action + "command = ['true']\npatterns = ['(open']", "act: "},
+		{"typo.toml", action + "comand = ['true']", "line 3"},
+		{"shell.toml", action + "command = ['sh', '-c', 'echo {x}']\nparams.x = {}", "would be run as a program or a script"},
+		{"taken.toml", "[send_sms]\ncommand = ['true']", `"send_sms" is taken`},
+		{"clock.toml", action + "command = ['true']", "a built-in plugin's"},
+	} {
+		expect(t, p, 1, []string{"plugin", "add", write(t, c[0], c[1])}, c[2])
+	}
+	if added, _ := os.ReadDir(p.Home.Plugins); len(added) > 0 {
+		t.Errorf("%v were added", added)
+	}
+	expect(t, p, 0, []string{"plugin", "check", filepath.Join(testbed.Root(t), "plugins/examples/disk.toml")}, "keeps the contract")
+}
+
+func TestACommandGetsItsParametersAsArguments(t *testing.T) {
+	p := testbed.New(t, "")
+	p.Must("plugin", "add", write(t, "shout.toml", "\uFEFF"+strings.ReplaceAll(`
+[bracket]
+description = "Put words in brackets"
+effect = "read"
+command = ["printf", "[%s]", "{words}", "{times}"]
+reply = "Got {output}"
+patterns = ["bracket {words}"]
+params.words = {}
+params.times = { type = "integer", default = 1 }
+[gush]
+description = "Print for ever"
+command = ["yes"]
+`, "\n", "\r\n")))
+	expect(t, p, 0, []string{"ask", "bracket $(id); a {times} b"}, "Got [$(id); a {times} b][1]")
+	expect(t, p, 1, []string{"tool", "call", "bracket", `{"words": "--help"}`}, "read as an option")
+	expect(t, p, 3, []string{"tool", "call", "gush"}, "Run gush")
+	expect(t, p, 1, []string{"tool", "call", "--yes", "gush"}, "flooded its output")
+}
+
+func TestAScaffoldBuildsOutsideTheCheckoutAndAnswers(t *testing.T) {
+	p := testbed.New(t, "")
+	p.Must("ask", "what time is it")
+	folder := filepath.Join(t.TempDir(), "lucky")
+	p.Must("plugin", "new", folder)
+	expect(t, p, 1, []string{"plugin", "new", folder}, "exists")
+	build := exec.Command("go", "build", "-ldflags=-s -w")
+	build.Dir, build.Env = folder, append(os.Environ(), "CGO_ENABLED=0")
+	if output, err := build.CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, output)
+	}
+	p.Must("plugin", "add", filepath.Join(folder, "lucky"))
+	expect(t, p, 0, []string{"ask", "roll a twenty sided die"}, "You rolled")
+}
+
+func TestThePythonExample(t *testing.T) {
+	libraries := os.Getenv("PIPIT_PYTHON_GRPC")
+	if libraries == "" {
+		testbed.Missing(t, "grpcio")
+	}
+	p := testbed.New(t, "")
+	p.Env = append(p.Env, "PYTHONPATH="+libraries)
+	coin := filepath.Join(t.TempDir(), "coin")
+	build := exec.Command(filepath.Join(testbed.Root(t), "plugins/examples/coin/build.sh"), coin)
+	build.Env = p.Env
+	if output, err := build.CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, output)
+	}
+	p.Must("plugin", "add", coin)
+	if reply := p.Ask("heads or tails").Reply; reply != "It is heads." && reply != "It is tails." {
+		t.Error(reply)
+	}
+}

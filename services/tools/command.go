@@ -1,0 +1,199 @@
+package tools
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
+	"pipit/proto/params"
+	pluginv1 "pipit/proto/pipit/plugin/v1"
+	"pipit/proto/rpc"
+	"pipit/services/platform/child"
+)
+
+const (
+	commandSuffix = ".toml"
+	// A reply is for listening to.
+	mostCommandOutput = 64 << 10
+)
+
+// commandAction is one table of a plugin that is declared in TOML.
+type commandAction struct {
+	Description string
+	Effect      string
+	Network     bool
+	Command     []string
+	Reply       string
+	Patterns    []string
+	Examples    []string
+	Params      map[string]struct {
+		Type, Slot, Question string
+		Choices              []string
+		Default              any
+	}
+}
+
+// commands is such a plugin. It needs no process but the command's own.
+type commands struct {
+	manifest *pluginv1.Manifest
+	actions  map[string]commandAction
+	process  *process
+}
+
+func readCommands(path string, p *process) (*commands, error) {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	c := &commands{manifest: &pluginv1.Manifest{Name: p.name}, process: p}
+	err = toml.NewDecoder(bytes.NewReader(bytes.TrimPrefix(text, []byte("\uFEFF")))).DisallowUnknownFields().Decode(&c.actions)
+	if at, ok := errors.AsType[*toml.DecodeError](err); ok {
+		line, _ := at.Position()
+		return nil, fmt.Errorf("line %d: %s", line, strings.TrimPrefix(at.Error(), "toml: "))
+	}
+	for _, name := range slices.Sorted(maps.Keys(c.actions)) {
+		described, err := c.actions[name].describe(name)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", name, err)
+		}
+		c.manifest.Actions = append(c.manifest.Actions, described)
+	}
+	return c, err
+}
+
+var shells = []string{"sh", "bash", "dash", "zsh", "ash", "ksh", "fish", "su"}
+
+func (a commandAction) describe(name string) (*pluginv1.Action, error) {
+	effect, known := pluginv1.Effect_value["EFFECT_"+strings.ToUpper(cmp.Or(a.Effect, "unspecified"))]
+	if !known {
+		return nil, errors.New("the effect is read, local, outward or destructive")
+	}
+	if len(a.Command) == 0 {
+		return nil, errors.New("it needs a command: a list of the program and its arguments")
+	}
+	properties, required := map[string]any{}, []string{}
+	for _, param := range slices.Sorted(maps.Keys(a.Params)) {
+		declared := a.Params[param]
+		property := map[string]any{"type": cmp.Or(declared.Type, "string"), params.SlotKey: declared.Slot, params.QuestionKey: declared.Question}
+		if !slices.Contains([]any{"string", "integer", "number", "boolean"}, property["type"]) {
+			return nil, fmt.Errorf("the type of %s is string, integer, number or boolean", param)
+		}
+		if declared.Choices != nil {
+			property["enum"] = declared.Choices
+		}
+		if properties[param] = property; declared.Default == nil {
+			required = append(required, param)
+		}
+		for i, arg := range a.Command {
+			script := i > 1 && strings.HasPrefix(a.Command[i-1], "-") && strings.HasSuffix(a.Command[i-1], "c") &&
+				slices.ContainsFunc(a.Command[:i], func(word string) bool { return slices.Contains(shells, filepath.Base(word)) })
+			if strings.Contains(arg, "{"+param+"}") && (i == 0 || script) {
+				return nil, fmt.Errorf(`{%s} would be run as a program or a script: pass it as an argument, which a script reads as "$1"`, param)
+			}
+		}
+	}
+	schema, err := json.Marshal(map[string]any{"type": "object", "properties": properties, "required": required})
+	return &pluginv1.Action{
+		Name: name, Description: a.Description, Effect: pluginv1.Effect(effect), Network: a.Network,
+		ParamsSchema: string(schema), Patterns: a.Patterns, Examples: a.Examples,
+	}, err
+}
+
+// filler replaces each {param} in one pass, so that a value is never read as a template.
+func (a commandAction) filler(values map[string]any, more ...string) *strings.Replacer {
+	for param, declared := range a.Params {
+		value := values[param]
+		if value == nil {
+			value = declared.Default
+		}
+		if number, ok := value.(float64); ok {
+			value = strconv.FormatFloat(number, 'f', -1, 64)
+		}
+		more = append(more, "{"+param+"}", fmt.Sprint(value))
+	}
+	return strings.NewReplacer(more...)
+}
+
+func (c *commands) arguments(name string, values map[string]any) (a commandAction, args []string, err error) {
+	a, known := c.actions[name]
+	if !known {
+		return a, nil, status.Errorf(codes.NotFound, "plugin %s has no action %q", c.manifest.Name, name)
+	}
+	fill := a.filler(values)
+	for _, template := range a.Command {
+		arg := fill.Replace(template)
+		if strings.HasPrefix(arg, "-") && !strings.HasPrefix(template, "-") && !slices.Contains(args, "--") {
+			return a, nil, status.Errorf(codes.FailedPrecondition, "%q would be read as an option of %s", arg, a.Command[0])
+		}
+		args = append(args, arg)
+	}
+	return a, args, nil
+}
+
+func (c *commands) Describe(context.Context, *pluginv1.DescribeRequest, ...grpc.CallOption) (*pluginv1.DescribeResponse, error) {
+	return &pluginv1.DescribeResponse{Manifest: c.manifest}, nil
+}
+
+func (c *commands) Resolve(_ context.Context, request *pluginv1.ResolveRequest, _ ...grpc.CallOption) (*pluginv1.ResolveResponse, error) {
+	_, _, err := c.arguments(request.Action, request.Params.AsMap())
+	return &pluginv1.ResolveResponse{Resolved: request.Params}, err
+}
+
+func (c *commands) Call(ctx context.Context, request *pluginv1.CallRequest, _ ...grpc.CallOption) (*pluginv1.CallResponse, error) {
+	values := request.Resolved.AsMap()
+	a, args, err := c.arguments(request.Action, values)
+	if err != nil {
+		return nil, err
+	}
+	ctx, end := context.WithCancelCause(ctx)
+	defer end(nil)
+	flooded := func() { end(errors.New("it flooded its output")) }
+	output, stderr := &capped{flooded: flooded}, &chatter{flooded: flooded}
+	cmd := child.Command(ctx, args[0], args[1:]...)
+	cmd.Stdout, cmd.Stderr = output, stderr
+	if cmd.Env, err = c.process.env(); err == nil {
+		err = child.Start(cmd)
+	}
+	if err == nil {
+		go watchMemory(ctx, cmd.Process.Pid, c.process.memoryMB, end)
+		err = cmd.Wait()
+	}
+	if ctx.Err() != nil {
+		return nil, fmt.Errorf("the %s plugin %w: %v", c.manifest.Name, errPluginDied, context.Cause(ctx).Error())
+	}
+	if err != nil {
+		return nil, status.Errorf(codes.FailedPrecondition, "%s failed: %v%s", args[0], err, stderr.lastWords())
+	}
+	text := strings.ToValidUTF8(strings.TrimSpace(string(output.kept)), "?")
+	reply := cmp.Or(a.filler(values, "{output}", text).Replace(cmp.Or(a.Reply, "{output}")), "I ran "+request.Action+".")
+	result, err := rpc.ToStruct(map[string]string{"output": text})
+	return &pluginv1.CallResponse{Outcome: &pluginv1.Outcome{Reply: reply, Result: result, Untrusted: text != ""}}, err
+}
+
+type capped struct {
+	flooded func()
+	kept    []byte
+}
+
+func (c *capped) Write(printed []byte) (int, error) {
+	if len(c.kept)+len(printed) > mostCommandOutput {
+		c.flooded()
+	} else {
+		c.kept = append(c.kept, printed...)
+	}
+	return len(printed), nil
+}

@@ -1,0 +1,82 @@
+package tools
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/prometheus/procfs"
+)
+
+const (
+	// What a user's plugin may print while it runs, and what one answer may hold.
+	mostOutput = 8 << 20
+	mostAnswer = 1 << 20
+	memoryPoll = 100 * time.Millisecond
+)
+
+// cleanEnvironment keeps what programs need to run, on Android too, and none of the user's tokens.
+func cleanEnvironment() []string {
+	return slices.DeleteFunc(os.Environ(), func(variable string) bool {
+		name, _, _ := strings.Cut(variable, "=")
+		family, _, _ := strings.Cut(name, "_")
+		return !slices.Contains([]string{"PATH", "HOME", "USER", "LANG", "TZ", "TMPDIR", "PREFIX", "LD_PRELOAD", "PYTHONPATH", "XDG_RUNTIME_DIR", "ANDROID_ROOT", "ANDROID_DATA"}, name) &&
+			family != "LC" && family != "TERMUX" && !strings.HasSuffix(name, "CLASSPATH") && (family != "ANDROID" || !strings.HasSuffix(name, "_ROOT"))
+	})
+}
+
+// watchMemory ends ctx, with the reason, if the process outgrows the limit.
+func watchMemory(ctx context.Context, pid, megabytes int, end context.CancelCauseFunc) {
+	ticker := time.NewTicker(memoryPoll)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+		}
+		process, err := procfs.NewProc(pid)
+		if err != nil {
+			return
+		}
+		if stat, err := process.Stat(); err == nil && stat.ResidentMemory() > megabytes*1e6 {
+			end(fmt.Errorf("it outgrew its %d MB of memory", megabytes))
+		}
+	}
+}
+
+// chatter takes what a plugin prints, and keeps only the line that may explain its end.
+type chatter struct {
+	flooded func()
+
+	mu    sync.Mutex
+	total int
+	last  string
+}
+
+func (c *chatter) Write(printed []byte) (int, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.total += len(printed); c.total > mostOutput {
+		c.flooded()
+	}
+	// Go's reason comes before its stack, and Python's after.
+	if line := bytes.TrimSpace(printed); len(line) > 0 && !strings.HasPrefix(c.last, "panic: ") {
+		c.last = strings.ToValidUTF8(string(line[:min(len(line), 200)]), "?")
+	}
+	return len(printed), nil
+}
+
+func (c *chatter) lastWords() string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.last == "" {
+		return ""
+	}
+	return fmt.Sprintf(" (it said: %s)", c.last)
+}
