@@ -21,16 +21,11 @@ func init() {
 }
 
 func routeByPatterns(manifests []*pluginv1.Manifest) (func(string) string, []error) {
-	patterns, broken := withoutServices(router.New, manifests)
+	patterns, broken := router.New(manifests, router.Services{})
 	return func(request string) string {
 		if decision, ok := patterns.Template(words.Split(request)); ok && decision.Action != router.Chat {
 			return decision.Action
 		}
 		return ""
 	}, broken
-}
-
-// withoutServices makes a router that can only match patterns.
-func withoutServices[Services any](newRouter func([]*pluginv1.Manifest, Services) (*router.Router, []error), manifests []*pluginv1.Manifest) (*router.Router, []error) {
-	return newRouter(manifests, *new(Services))
 }

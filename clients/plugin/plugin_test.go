@@ -178,6 +178,7 @@ func TestAScaffoldBuildsOutsideTheCheckoutAndAnswers(t *testing.T) {
 	}
 	p.Must("plugin", "add", filepath.Join(folder, "lucky"))
 	expect(t, p, 0, []string{"ask", "roll a twenty sided die"}, "You rolled")
+	expect(t, p, 0, []string{"ask", "could you throw some dice"}, "You rolled")
 }
 
 func TestThePythonExample(t *testing.T) {
