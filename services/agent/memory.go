@@ -107,7 +107,6 @@ func (m memory) record(ctx context.Context, turn *agentv1.Turn, d dialogue) erro
 	}
 	return sqlite.Transact(ctx, m.db, func(tx *sql.Tx) error {
 		now := time.Now().UnixMilli()
-		// A turn that ran meanwhile may have left a read-back, and a yes must mean the one that was shown last.
 		_, err := tx.Exec(`INSERT OR REPLACE INTO dialogues VALUES (?, ?, ?)`, turn.Conversation, now, state)
 		if err == nil && m.retention > 0 {
 			_, err = tx.Exec(`INSERT INTO turns (conversation, at, request, reply, status, actions, untrusted) VALUES (?, ?, ?, ?, ?, ?, ?)`,

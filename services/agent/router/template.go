@@ -46,13 +46,19 @@ func (r *Router) Template(sentence words.Sentence) (Decision, bool) {
 	return Decision{}, false
 }
 
-// sound refuses a match that rests on a lone number being mathematics, as "what is 1984" would.
+// sound refuses a match that rests on a lone number being mathematics, as "what is 1984" would,
+// or on any word being a unit, as "how many people are in a team" would.
 func sound(match pattern.Match, sentence words.Sentence) bool {
-	valued := slices.DeleteFunc(slices.Clone(match.Values), func(v slots.Value) bool { return v.Slot == nil })
-	if len(match.Values) != 1 || len(valued) != 1 || valued[0].Slot.Kind != slots.Expression {
-		return true
-	}
-	return slots.Calculation(sentence.Slice(valued[0].From, valued[0].To))
+	return !slices.ContainsFunc(match.Values, func(v slots.Value) bool {
+		switch said := sentence.Slice(v.From, v.To); {
+		case v.Slot == nil:
+			return false
+		case v.Slot.Kind == slots.Unit:
+			return !slots.KnownUnit(said)
+		default:
+			return v.Slot.Kind == slots.Expression && len(match.Values) == 1 && !slots.Calculation(said)
+		}
+	})
 }
 
 func (r *Router) abilities() string {

@@ -110,3 +110,11 @@ func unit(s words.Sentence) (any, bool) {
 	}
 	return s.Bare(), len(s.Words) > 0
 }
+
+// KnownUnit reports whether any of the words names a unit.
+func KnownUnit(s words.Sentence) bool {
+	return slices.ContainsFunc(s.Words, func(word words.Word) bool {
+		class := words.Class(word.Text)
+		return class == "#measure" || class == "#scale" || class == "#span" || words.English().Units[word.Text] || words.English().Units[strings.TrimSuffix(word.Text, "s")]
+	})
+}

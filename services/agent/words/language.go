@@ -34,9 +34,9 @@ type Language struct {
 
 	Common, Determiners, NotInNames, Titles, Leads, Negators, Harmless, Consequences, Prepositions, Fillers, Whether Set
 
-	Links    Set
-	Openings []string
-	Last     string
+	Links, Units, JoinedUnits Set
+	Openings                  []string
+	Last                      string
 
 	Switch map[string]bool
 	// Spoken holds, for a kind of slot, a pattern of the ways to say its values.

@@ -48,6 +48,11 @@ func Split(text string) Sentence {
 
 func (s *Sentence) add(start, end int) {
 	written := s.Source[start:end]
+	if unit := strings.TrimLeft(written, "-0123456789.,"); len(unit) < len(written) && English().JoinedUnits[strings.ToLower(strings.TrimRight(unit, pauses))] {
+		s.add(start, end-len(unit))
+		s.add(end-len(unit), end)
+		return
+	}
 	word := strings.TrimRight(strings.ToLower(strings.ReplaceAll(written, "’", "'")), pauses+closers+")-")
 	pause := strings.ContainsAny(written[len(strings.TrimRight(written, pauses+closers+")-")):], pauses)
 	if word = strings.TrimLeft(word, openers+"("); word != "" {
