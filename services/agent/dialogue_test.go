@@ -90,7 +90,7 @@ func TestWhatTheVoiceLoopNeeds(t *testing.T) {
 		t.Error("an alternative was taken as a yes")
 	}
 	vocabulary, err := p.Session.Agent().Vocabulary(t.Context(), &agentv1.VocabularyRequest{})
-	if err != nil || !slices.Contains(vocabulary.Words, "timer") || !slices.Contains(vocabulary.Phrases, "what time is it") {
+	if err != nil || !slices.Contains(vocabulary.Words, "timer") || !strings.Contains(strings.Join(vocabulary.Phrases, "\n"), "timer for") {
 		t.Errorf("the vocabulary has %d phrases: %v", len(vocabulary.GetPhrases()), err)
 	}
 	t.Logf("%d words, %d phrases", len(vocabulary.GetWords()), len(vocabulary.GetPhrases()))

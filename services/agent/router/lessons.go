@@ -66,25 +66,25 @@ func (r *Router) Check() (problems []error) {
 }
 
 // An action with fewer examples than this cannot outvote the agent's own examples of what no tool does.
-// Those of them that are this like one of its own give way, so that a plugin for the lights gets the lights.
-const (
-	fewExamples = 25
-	alike       = 0.4
-)
+// Those on its subject give way, so that a plugin for the lights gets the lights.
+const fewExamples = 25
 
 // curriculum is every example, with the language's own for Chat and unsupported.
 func (r *Router) curriculum() []lesson {
-	var all, ofSmall []lesson
+	var all []lesson
+	var ofSmall []map[string]bool
 	for _, action := range r.actions {
 		own, _ := action.lessons()
 		if all = append(all, own...); len(own) < fewExamples {
-			ofSmall = append(ofSmall, own...)
+			ofSmall = append(ofSmall, subjects(own))
 		}
 	}
 	add := func(label string, texts []string) {
 		for _, text := range texts {
 			sentence := words.Split(text)
-			if !slices.ContainsFunc(ofSmall, func(l lesson) bool { return overlap(l.sentence, sentence) >= alike }) {
+			if !slices.ContainsFunc(ofSmall, func(subject map[string]bool) bool {
+				return slices.ContainsFunc(sentence.Words, func(word words.Word) bool { return subject[word.Text] })
+			}) {
 				all = append(all, lesson{label: label, sentence: sentence})
 			}
 		}
@@ -94,19 +94,17 @@ func (r *Router) curriculum() []lesson {
 	return all
 }
 
-// overlap is the share of two sentences' telling words that they have in common.
-func overlap(a, b words.Sentence) float64 {
-	var shared, total float64
-	for _, pair := range [][2]words.Sentence{{a, b}, {b, a}} {
-		for _, word := range pair[0].Words {
-			if !words.English().NotInNames[word.Text] {
-				if total++; slices.ContainsFunc(pair[1].Words, func(other words.Word) bool { return other.Text == word.Text }) {
-					shared++
-				}
+// subjects are the telling words, other than an opening verb, that a third of the examples have.
+func subjects(lessons []lesson) map[string]bool {
+	counts, often := map[string]int{}, map[string]bool{}
+	for _, l := range lessons {
+		for _, word := range unadorned(l.sentence).Words[1:] {
+			if counts[word.Text]++; counts[word.Text] >= max(2, len(lessons)/3) && !words.English().NotInNames[word.Text] {
+				often[word.Text] = true
 			}
 		}
 	}
-	return shared / max(total, 1)
+	return often
 }
 
 // filling says how each parameter of an action is found, going by what its examples mark.
