@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strings"
 
 	"pipit/proto/params"
 	"pipit/services/agent/classify"
@@ -77,6 +78,7 @@ func (r *Router) curriculum() []lesson {
 		own, _ := action.lessons()
 		if all = append(all, own...); len(own) < fewExamples {
 			ofSmall = append(ofSmall, subjects(own))
+			all = append(all, padded(own)...)
 		}
 	}
 	add := func(label string, texts []string) {
@@ -92,6 +94,21 @@ func (r *Router) curriculum() []lesson {
 	add(Chat, words.EnglishExamples().Chat)
 	add(unsupported, words.EnglishExamples().Unsupported)
 	return all
+}
+
+// padded repeats a few examples with a word of no account in the middle, so that words around the subject do not hide it.
+func padded(lessons []lesson) (more []lesson) {
+	subject, fillers := subjects(lessons), words.EnglishExamples().Padding
+	for i, l := range lessons {
+		if at := slices.IndexFunc(l.sentence.Words, func(word words.Word) bool { return subject[word.Text] }); at >= 0 {
+			for j := range 3 {
+				said := l.sentence.Texts()
+				text := strings.Join(slices.Insert(said, at, fillers[(3*i+j)%len(fillers)]), " ")
+				more = append(more, lesson{label: l.label, sentence: words.Split(text)})
+			}
+		}
+	}
+	return more
 }
 
 // subjects are the telling words, other than an opening verb, that a third of the examples have.

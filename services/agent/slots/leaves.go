@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"pipit/services/agent/words"
+	"pipit/services/platform/mathwords"
 	"pipit/services/platform/when"
 )
 
@@ -59,11 +60,11 @@ func ReviseTime(old, said string) string {
 // expression keeps mathematics as it was said, less the sentence's own punctuation. "5!" keeps its mark.
 func expression(s words.Sentence) (any, bool) {
 	said := strings.Trim(strings.TrimRight(s.Verbatim(), "?.,;: "), `"“”`)
-	return said, false
+	return said, mathwords.IsExpression(said)
 }
 
 // Calculation reports whether the words hold something to work out, as "six times seven" does and "seven" does not.
 func Calculation(s words.Sentence) bool {
 	said, _ := expression(s)
-	return said == nil
+	return mathwords.IsCalculation(said.(string))
 }

@@ -57,6 +57,8 @@ type Language struct {
 type Examples struct {
 	// Chat is for the chat model, and Unsupported asks for something that no tool does.
 	Chat, Unsupported []string
+	// Padding is words that may stand before any noun.
+	Padding []string
 	// Classes groups words that play the same part.
 	Classes map[string]Set
 	// Incidental names the classes that any request may have.
