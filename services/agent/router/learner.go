@@ -44,7 +44,6 @@ type learner struct {
 type valueModels struct {
 	Tagger   *tagger.Model
 	Fillings map[string]filling
-	Marks    map[string]bool
 }
 
 func examplesOf(lessons []lesson) []classify.Example {
@@ -156,20 +155,17 @@ func encoderText(sentence words.Sentence) string {
 func (l *learner) valueModels() *valueModels {
 	l.valuesOnce.Do(func() {
 		l.values, _ = cached(l, "values", "", func() (*valueModels, error) {
-			models := &valueModels{Fillings: map[string]filling{}, Marks: map[string]bool{}}
+			models := &valueModels{Fillings: map[string]filling{}}
 			var examples []tagger.Example
 			for _, action := range l.router.actions {
 				lessons, _ := action.lessons()
 				lessons = slices.DeleteFunc(lessons, func(l lesson) bool {
 					return l.sentence.Source == action.Description || l.sentence.Source == action.Sample.GetText() && l.marked == nil && l.fixed == nil
 				})
-				models.Fillings[action.Name] = action.fillingFrom(lessons)
-				models.Marks[action.Name] = slices.ContainsFunc(lessons, func(l lesson) bool { return l.marked != nil || l.fixed != nil })
-				form := models.Fillings[action.Name].form(action)
-				if !models.Marks[action.Name] {
-					models.Marks[action.Name] = !slices.ContainsFunc(action.Schema.Required, func(name string) bool {
-						return !slices.Contains(models.Fillings[action.Name].Implied, name)
-					})
+				how := action.fillingFrom(lessons)
+				models.Fillings[action.Name] = how
+				form := how.form(action)
+				if how.Untaught {
 					form.Fields = nil
 				}
 				for _, lesson := range lessons {
@@ -184,7 +180,10 @@ func (l *learner) valueModels() *valueModels {
 }
 
 // marks reports whether fill can be trusted to find the action's required values.
-func (l *learner) marks(action *Action) bool { return l.valueModels().Marks[action.Name] }
+func (l *learner) marks(action *Action) bool {
+	how := l.valueModels().Fillings[action.Name]
+	return !how.Untaught || !slices.ContainsFunc(action.Schema.Required, func(name string) bool { return !slices.Contains(how.Implied, name) })
+}
 
 // fill finds the values that a sentence gives an action.
 func (l *learner) fill(action *Action, sentence words.Sentence) []slots.Value {

@@ -128,6 +128,7 @@ func subjects(lessons []lesson) map[string]bool {
 type filling struct {
 	// Marked parameters are found by the tagger. Implied ones are typed, and are their longest reading.
 	Marked, Implied []string
+	Untaught        bool
 	// Fixed holds a classifier for each parameter that examples set without words. Its labels are JSON, or "" for none.
 	Fixed map[string]*classify.Model
 }
@@ -135,6 +136,7 @@ type filling struct {
 func (a *Action) fillingFrom(lessons []lesson) filling {
 	f := filling{Fixed: map[string]*classify.Model{}}
 	marksAny := slices.ContainsFunc(lessons, func(l lesson) bool { return l.marked != nil || l.fixed != nil })
+	f.Untaught = !marksAny
 	for _, name := range a.Schema.Names() {
 		var examples []classify.Example
 		isFixed, isMarked := false, false
@@ -162,7 +164,7 @@ func (a *Action) fillingFrom(lessons []lesson) filling {
 }
 
 func (f filling) form(a *Action) tagger.Form {
-	form := tagger.Form{Action: a.Name}
+	form := tagger.Form{Action: a.Name, Untaught: f.Untaught}
 	for i, name := range slices.Concat(f.Marked, f.Implied) {
 		field := tagger.Field{Param: name, Slot: a.Slot(name), Implied: i >= len(f.Marked)}
 		if form.Fields = append(form.Fields, field); field.Slot.Kind == slots.When {

@@ -20,6 +20,7 @@ const (
 	mostFields = 8
 	// typedPrior is what each word of a typed value is worth before any learning, so the longest reading wins.
 	typedPrior = 2
+	certain    = 1000
 )
 
 // Field is a parameter that words can give.
@@ -34,6 +35,8 @@ type Field struct {
 type Form struct {
 	Action string
 	Fields []Field
+	// Untaught is set if no example marks anything, so that a typed value is taken whatever stands around it.
+	Untaught bool
 }
 
 // Model is plain data that can be stored.
@@ -210,7 +213,12 @@ func (l *lattice) best(weights []float32, extra func(candidate) float32) []candi
 func (m *Model) Tag(form Form, sentence words.Sentence) []slots.Value {
 	l := m.latticeOf(form, sentence)
 	var values []slots.Value
-	for _, c := range l.best(m.Weights, func(candidate) float32 { return 0 }) {
+	for _, c := range l.best(m.Weights, func(c candidate) float32 {
+		if form.Untaught && !c.Slot.Open {
+			return certain * float32(c.To-c.From)
+		}
+		return 0
+	}) {
 		if c.Slot.Kind == slots.Text {
 			if c.To == wordsRead {
 				c.To = len(sentence.Words)
