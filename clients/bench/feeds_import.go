@@ -14,6 +14,7 @@ import (
 
 	"github.com/prometheus/procfs"
 
+	feedsv1 "pipit/proto/pipit/feeds/v1"
 	launcherv1 "pipit/proto/pipit/launcher/v1"
 	"pipit/proto/rpc"
 )
@@ -131,7 +132,9 @@ func (b *feedsBox) importUnderKills(ctx context.Context, file string) (differing
 			got, err = outcome()
 		}()
 		for last := 0; importing.Err() == nil; {
-			time.Sleep(time.Duration(5+random.IntN(75)) * time.Millisecond)
+			// Timed from its first answer, so that on a slow machine the kills do not all fall on its start.
+			_, _ = b.feeds().List(importing, &feedsv1.ListRequest{})
+			time.Sleep(time.Duration(random.IntN(60_000)) * time.Microsecond)
 			victim, launcher := b.pids(importing)
 			if kills%5 == 4 && victim != 0 {
 				victim = launcher
