@@ -122,7 +122,10 @@ func (b *feedsBox) importUnderKills(ctx context.Context, file string) (differing
 		_, _, removing := b.pipit(ctx, "feeds", "rm", "walk")
 		return tally + everything, errors.Join(err, exporting, removing)
 	}
-	want, err := conclude(outcome())
+	started := time.Now()
+	tally, err := outcome()
+	calm := time.Since(started)
+	want, err := conclude(tally, err)
 	random := rand.New(rand.NewPCG(9, 9))
 	for kills := 0; kills < importKills && err == nil; imports++ {
 		importing, finish := context.WithCancel(ctx)
@@ -132,9 +135,10 @@ func (b *feedsBox) importUnderKills(ctx context.Context, file string) (differing
 			got, err = outcome()
 		}()
 		for last := 0; importing.Err() == nil; {
-			// Timed from its first answer, so that on a slow machine the kills do not all fall on its start.
+			// Timed from its first answer and scaled to an undisturbed import, so that on a slow machine
+			// the kills do not all fall on its start.
 			_, _ = b.feeds().List(importing, &feedsv1.ListRequest{})
-			time.Sleep(time.Duration(random.IntN(60_000)) * time.Microsecond)
+			time.Sleep(time.Duration(random.Float64() * float64(calm) / 3))
 			victim, launcher := b.pids(importing)
 			if kills%5 == 4 && victim != 0 {
 				victim = launcher
