@@ -12,12 +12,7 @@ import (
 
 const decodeTokens = 128
 
-// decodeSuite takes turns with the peer, since a machine's speed drifts.
 func decodeSuite(ctx context.Context, r *run) error {
-	llamaBench, err := peer("llama-bench")
-	if err != nil {
-		return err
-	}
 	box, err := r.sandbox("")
 	if err != nil {
 		return err
@@ -25,13 +20,21 @@ func decodeSuite(ctx context.Context, r *run) error {
 	if _, _, err := box.pipit(ctx, "up"); err != nil {
 		return err
 	}
-	llm := llmv1.NewLlmServiceClient(box.Conn(rpc.LLM))
+	return measureDecoding(ctx, r, llmv1.NewLlmServiceClient(box.Conn(rpc.LLM)), 7)
+}
+
+// measureDecoding takes turns with the peer, since a machine's speed drifts.
+func measureDecoding(ctx context.Context, r *run, llm llmv1.LlmServiceClient, rounds int) error {
+	llamaBench, err := peer("llama-bench")
+	if err != nil {
+		return err
+	}
 	model, err := llm.Describe(ctx, &llmv1.DescribeRequest{})
 	if err != nil {
 		return err
 	}
 	var ours, theirs []float64
-	for range 7 {
+	for range rounds {
 		var usage *llmv1.Usage
 		request := &llmv1.GenerateRequest{Messages: []*llmv1.Message{{Role: "user", Content: "Tell a long story."}}, MaxTokens: decodeTokens + 1, IgnoreEnd: true}
 		for part, err := range rpc.Receive(llm.Generate(ctx, request)) {
@@ -56,7 +59,7 @@ func decodeSuite(ctx context.Context, r *run) error {
 		}
 		theirs = append(theirs, result.Rate)
 	}
-	name := fmt.Sprintf("%s, %d threads, median", model.Name, model.Threads)
+	name := fmt.Sprintf("%s: plain decoding, %d threads, median", model.Name, model.Threads)
 	r.report(measure{Name: name, Value: median(ours), Unit: "tokens/s"}.againstRate("llama-bench", median(theirs)).ratioAtLeast(0.95))
 	return nil
 }

@@ -22,14 +22,13 @@ type LLM struct {
 	Context int `toml:"context" range:"512 131072"`
 	// MemoryMB is what the service may hold; 0 follows the model. The service is handed the limit in effect.
 	MemoryMB int `toml:"memory_mb" range:"0 1048576"`
-	// Endpoint is an OpenAI-compatible server to use whenever it can be reached; empty uses the local model alone.
+	// Endpoint is an OpenAI-compatible server on the user's own network, to use whenever it can be reached; empty uses the local model alone.
 	Endpoint      string `toml:"endpoint"`
 	EndpointModel string `toml:"endpoint_model"`
 	// EndpointKeyFile holds the server's key, which is no setting, since settings travel in the service's environment.
 	EndpointKeyFile string `toml:"endpoint_key_file"`
 
-	Active  Model `toml:"-"`
-	Offline bool  `toml:"-"`
+	Active Model `toml:"-"`
 }
 
 func defaultLLM() LLM {

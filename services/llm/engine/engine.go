@@ -79,7 +79,7 @@ func Load(path string, options Options) (*Engine, error) {
 	}
 	e.scheduler = scheduler.New(e.context, scheduler.Options{Rewinds: e.model.Rewinds(), Threads: e.threads, Disk: scheduler.Disk{
 		Folder: options.StateFolder, MostBytes: mostSavedBytes, Report: options.Report,
-		Identity: fmt.Sprintf("%q %d %d %q %d %t", path, file.Size(), file.ModTime().UnixNano(), llama.Build(), e.context.Tokens, e.context.Flash),
+		Identity: fmt.Sprintf("%q %d %d %q %d", path, file.Size(), file.ModTime().UnixNano(), llama.Build(), e.context.Tokens),
 	}})
 	return e, nil
 }

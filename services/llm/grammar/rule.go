@@ -100,7 +100,7 @@ func (r *Rule) GBNF() string {
 	var spell func(*Rule) string
 	spell = func(r *Rule) string {
 		switch {
-		case r.kind == literal:
+		case r.kind == literal, r.kind == sequence && len(r.parts) == 0:
 			return strconv.QuoteToASCII(r.text)
 		case r.text != "":
 			return r.text

@@ -24,7 +24,6 @@ type ContextOptions struct {
 	Tokens    int // the most in all sequences together
 	Batch     int // the most in one Decode
 	Sequences int
-	Flash     bool // whether to use flash attention
 }
 
 // NewContext allocates a context. Call SetThreads before evaluating.
@@ -33,10 +32,7 @@ func (m *Model) NewContext(options ContextOptions) (*Context, error) {
 	params.n_ctx, params.kv_unified, params.no_perf = C.uint32_t(options.Tokens), true, true
 	params.n_batch, params.n_ubatch = C.uint32_t(options.Batch), C.uint32_t(options.Batch)
 	params.n_seq_max, params.n_outputs_max = C.uint32_t(options.Sequences), C.uint32_t(options.Sequences)
-	params.flash_attn_type = C.LLAMA_FLASH_ATTN_TYPE_DISABLED
-	if options.Flash {
-		params.flash_attn_type = C.LLAMA_FLASH_ATTN_TYPE_ENABLED
-	}
+	params.flash_attn_type = C.LLAMA_FLASH_ATTN_TYPE_DISABLED // on a CPU it takes a third longer over a long prefix
 	head := newHead(&params)
 	r, err := m.newRunner(params)
 	if err != nil {

@@ -12,6 +12,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"net/netip"
 	"net/url"
 	"os"
 	"strings"
@@ -47,7 +48,7 @@ type Endpoint struct {
 	failedAt        atomic.Pointer[time.Time]
 }
 
-// New takes the server's address with or without /v1. When pipit is offline, it connects only within this device and its own network.
+// New takes the server's address with or without /v1.
 func New(settings settings.LLM) (*Endpoint, error) {
 	var key []byte
 	if settings.EndpointKeyFile != "" {
@@ -62,10 +63,7 @@ func New(settings settings.LLM) (*Endpoint, error) {
 	}
 	base.Path = strings.TrimSuffix(strings.TrimRight(base.Path, "/"), "/chat/completions")
 	base.Path = cmp.Or(base.Path, "/v1") + "/chat/completions"
-	dialer := &net.Dialer{Timeout: connectTime}
-	if settings.Offline {
-		dialer.Control = refuseInternet
-	}
+	dialer := &net.Dialer{Timeout: connectTime, Control: refuseInternet}
 	// No proxy and no redirect: requests go to the machine that the user named, and to no other.
 	client := &http.Client{
 		Transport:     &http.Transport{DialContext: dialer.DialContext, TLSHandshakeTimeout: 2 * connectTime, IdleConnTimeout: connectTime},
@@ -74,10 +72,12 @@ func New(settings settings.LLM) (*Endpoint, error) {
 	return &Endpoint{url: base.String(), model: settings.EndpointModel, key: strings.TrimSpace(string(key)), client: client}, nil
 }
 
+// refuseInternet keeps what the user says within this device and their own network.
 func refuseInternet(_, address string, _ syscall.RawConn) error {
-	host, _, _ := net.SplitHostPort(address)
-	if ip := net.ParseIP(host); !ip.IsLoopback() && !ip.IsPrivate() {
-		return errors.New("it is on the internet, and pipit is set to be offline")
+	peer, _ := netip.ParseAddrPort(address)
+	mesh := netip.MustParsePrefix("100.64.0.0/10") // as Tailscale uses
+	if ip := peer.Addr(); !ip.IsLoopback() && !ip.IsPrivate() && !ip.IsLinkLocalUnicast() && !mesh.Contains(ip) {
+		return errors.New("it is on the internet, and must be on your own network")
 	}
 	return nil
 }

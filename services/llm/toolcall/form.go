@@ -1,6 +1,6 @@
 // Package toolcall is the form in which a model is asked for an action and its parameters.
 //
-// Each token costs time, so the model writes one short line, `send sms | dad | I am late`,
+// Each token costs time, so the model writes one short line, `sms send | dad | I am late`,
 // and code makes the JSON. The samples and the request follow each other inside one turn,
 // which spares the ten or so tokens that a chat template puts between turns.
 package toolcall
@@ -36,6 +36,7 @@ type Form struct {
 
 type action struct {
 	name, description string
+	label             string // what the model writes for it
 	schema            *jsonschema.Schema
 	resolved          *jsonschema.Resolved
 	params            []param
@@ -47,8 +48,15 @@ type sample struct {
 	params  map[string]any
 }
 
-// spoken is the name in words, which are fewer tokens than it is with underscores.
-func (a *action) spoken() string { return " " + strings.ReplaceAll(a.name, "_", " ") }
+// labelOf puts a name's last word first, as in "timer set": a small model picks a subject better than a verb.
+// Words are also fewer tokens than a name with underscores.
+func labelOf(name string) string {
+	at := strings.LastIndex(name, "_")
+	if at < 0 {
+		return " " + name
+	}
+	return " " + name[at+1:] + " " + strings.ReplaceAll(name[:at], "_", " ")
+}
 
 // New checks the actions and their samples.
 func New(actions []*llmv1.Action) (*Form, error) {
@@ -81,7 +89,7 @@ func newAction(given *llmv1.Action) (a *action, samples []sample, err error) {
 	if !validName().MatchString(given.Name) {
 		return nil, nil, errors.New("a name has lower-case letters, digits and underscores only")
 	}
-	a = &action{name: given.Name, description: oneLine(given.Description), schema: &jsonschema.Schema{}}
+	a = &action{name: given.Name, label: labelOf(given.Name), description: oneLine(given.Description), schema: &jsonschema.Schema{}}
 	if err := json.Unmarshal([]byte(cmp.Or(given.ParamsSchema, `{"type":"object","properties":{},"additionalProperties":false}`)), a.schema); err != nil {
 		return nil, nil, fmt.Errorf("its schema: %w", err)
 	}
@@ -132,7 +140,7 @@ func (f *Form) Rule(request string, shortlist []string) (*grammar.Rule, error) {
 	values := newValues(request)
 	var calls []*grammar.Rule
 	for _, a := range actions {
-		call := []*grammar.Rule{grammar.Text(a.spoken())}
+		call := []*grammar.Rule{grammar.Text(a.label)}
 		for _, p := range a.params {
 			field := grammar.Seq(grammar.Text(p.lead), values.rule(p))
 			if !p.required {
@@ -156,11 +164,11 @@ type Call struct {
 // Parse reads an answer that Rule allowed for the request.
 func (f *Form) Parse(request, answer string) (Call, error) {
 	name, _, _ := strings.Cut(strings.TrimSuffix(answer, "\n"), separator)
-	a := f.find(strings.ReplaceAll(strings.TrimPrefix(name, " "), " ", "_"))
-	if a == nil {
+	at := slices.IndexFunc(f.actions, func(a *action) bool { return a.label == name })
+	if at < 0 {
 		return Call{}, fmt.Errorf("the answer %q names no action", answer)
 	}
-	params, rest := map[string]any{}, strings.TrimSuffix(answer[len(name):], "\n")
+	a, params, rest := f.actions[at], map[string]any{}, strings.TrimSuffix(answer[len(name):], "\n")
 	for _, p := range a.params {
 		if after, present := strings.CutPrefix(rest, p.lead); present {
 			var err error
@@ -171,7 +179,7 @@ func (f *Form) Parse(request, answer string) (Call, error) {
 	}
 	call, err := a.call(params)
 	call.NameBytes = len(name)
-	if !slices.ContainsFunc(f.actions, func(other *action) bool { return strings.HasPrefix(other.name, a.name+"_") }) {
+	if !slices.ContainsFunc(f.actions, func(other *action) bool { return other != a && strings.HasPrefix(other.label, name) }) {
 		return call, err
 	}
 	call.NameBytes++ // the next token might have made it another action's name

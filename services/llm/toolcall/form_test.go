@@ -17,7 +17,7 @@ func testForm(t *testing.T) *Form {
 			ParamsSchema: `{"type":"object","required":["to","body"],"properties":{"to":{"type":"string"},"body":{"type":"string"}}}`,
 			Samples:      []*llmv1.Sample{{Request: "tell dad hello", ParamsJson: `{"body":"hello","to":"dad"}`}},
 		},
-		{Name: "send", ParamsSchema: `{"type":"object","properties":{"note":{"type":["null","string"],"maxLength":6}}}`},
+		{Name: "sms", ParamsSchema: `{"type":"object","properties":{"note":{"type":["null","string"],"maxLength":6}}}`},
 		{Name: "mixed", ParamsSchema: `{"type":"object","required":["on"],"additionalProperties":false,"properties":{"on":{"type":"boolean"},
 			"level":{"type":"integer","minimum":0,"maximum":100},"mode":{"enum":["low","low power"]},"odd":{"enum":["a | b",2]},
 			"tags":{"type":"array","maxItems":2,"items":{"type":"string","maxLength":3}}}}`},
@@ -35,12 +35,12 @@ func TestAnswersBecomeJSON(t *testing.T) {
 	rule, _ := form.Rule(request, nil)
 	for answer, want := range map[string]string{
 		" chat\n":                           "chat {}",
-		" send\n":                           "send {}",
-		" send | hi\n":                      `send {"note":"hi"}`,
-		" send sms | Zoë | a¦b, at 5\n":     `send_sms {"body":"a|b, at 5","to":"Zoë"}`,
-		" send sms | Zoë's boss | at\n":     `send_sms {"body":"at","to":"Zoë's boss"}`,
-		" send sms | Zoe | at\n":            "",
-		" send sms | boss | at 5 o'clock\n": "",
+		" sms\n":                            "sms {}",
+		" sms | hi\n":                       `sms {"note":"hi"}`,
+		" sms send | Zoë | a¦b, at 5\n":     `send_sms {"body":"a|b, at 5","to":"Zoë"}`,
+		" sms send | Zoë's boss | at\n":     `send_sms {"body":"at","to":"Zoë's boss"}`,
+		" sms send | Zoe | at\n":            "",
+		" sms send | boss | at 5 o'clock\n": "",
 		" mixed | true | level: 101\n":      "",
 		` mixed | false | level: 7 | mode: low power | odd: "a | b" | tags: [" | "]` + "\n": `mixed {"level":7,"mode":"low power","odd":"a | b","on":false,"tags":[" | "]}`,
 	} {
@@ -80,7 +80,7 @@ func TestEveryAllowedAnswerIsAValidCall(t *testing.T) {
 }
 
 func TestSamplesAreShownAsTheyWouldBeAnswered(t *testing.T) {
-	if _, answered := testForm(t).Prompt(1); answered != Ask("tell dad hello")+" send sms | dad | hello\n" {
+	if _, answered := testForm(t).Prompt(1); answered != Ask("tell dad hello")+" sms send | dad | hello\n" {
 		t.Errorf("the sample is shown as %q", answered)
 	}
 }

@@ -22,14 +22,14 @@ func (f *Form) Prompt(samples int) (instruction, answered string) {
 	var list, shots strings.Builder
 	list.WriteString("Give the action for each request. The actions are:")
 	for _, a := range f.actions {
-		list.WriteString("\n" + a.spoken()[1:])
+		list.WriteString("\n" + a.label[1:])
 		for _, p := range a.params {
 			list.WriteString(separator + " " + p.name)
 		}
 		fmt.Fprintf(&list, " (%s)", a.description)
 	}
 	for _, s := range f.mixed(samples) {
-		shots.WriteString(Ask(s.request) + s.action.spoken())
+		shots.WriteString(Ask(s.request) + s.action.label)
 		for _, p := range s.action.params {
 			if value, present := s.params[p.name]; present {
 				shots.WriteString(p.write(value))

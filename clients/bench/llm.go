@@ -1,0 +1,153 @@
+package bench
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/adrg/xdg"
+
+	"pipit/clients/cli"
+	"pipit/models"
+	launcherv1 "pipit/proto/pipit/launcher/v1"
+	llmv1 "pipit/proto/pipit/llm/v1"
+	"pipit/proto/rpc"
+)
+
+func init() {
+	suites["llm"] = suite{"tool calls, shared passages and memory beside llama-server", llmSuite}
+}
+
+const (
+	llmTrained = "smollm2-360m"
+	llmShape   = "qwen-shape"
+)
+
+var llmRows = []struct {
+	name    string
+	measure func(context.Context, *llmRig) error
+}{{"calls", llmCalls}, {"cold", llmCold}, {"passage", llmPassage}, {"decode", llmDecode}, {"memory", llmMemory}}
+
+// llmRig is one model, in a pipit of its own.
+type llmRig struct {
+	*run
+	box      *sandbox
+	model    *llmv1.DescribeResponse
+	random   bool // its weights are
+	actions  []*llmv1.Action
+	requests []toolRequest
+	// script is what each side wrote on the trained model, for the random one to write as much.
+	script *[]scriptedCall
+}
+
+// llmSuite takes from PIPIT_BENCH_LLM the names of the rows and models to run, and a number of requests.
+func llmSuite(ctx context.Context, r *run) error {
+	chosen, count := strings.Fields(os.Getenv("PIPIT_BENCH_LLM")), 60
+	names, rows := []string{llmTrained, llmShape}, []string{}
+	for _, row := range llmRows {
+		rows = append(rows, row.name)
+	}
+	for _, word := range chosen {
+		if number, err := strconv.Atoi(word); err == nil && number >= llmBlock {
+			count = number
+		} else if !slices.Contains(names, word) && !slices.Contains(rows, word) {
+			return fmt.Errorf("PIPIT_BENCH_LLM takes %v, %v and a number from %d, not %q", rows, names, llmBlock, word)
+		}
+	}
+	wanted := func(name string, among []string) bool {
+		return slices.Contains(chosen, name) || !slices.ContainsFunc(among, func(other string) bool { return slices.Contains(chosen, other) })
+	}
+	actions, err := llmActions()
+	if err != nil {
+		return err
+	}
+	requests, err := heldOutRequests(r, count)
+	if err != nil {
+		return err
+	}
+	script := new([]scriptedCall)
+	for _, name := range names {
+		g := &llmRig{run: r, random: name == llmShape, actions: actions, requests: requests, script: script}
+		for _, row := range llmRows {
+			// Random weights act out the trained model's calls, so those have to be made.
+			if !wanted(row.name, rows) || !wanted(name, names) && (row.name != "calls" || g.random) {
+				continue
+			}
+			cli.Note("%s on %s", row.name, name)
+			if g.box == nil {
+				err = g.open(ctx, name)
+			}
+			if err != nil {
+				return err
+			}
+			if err := row.measure(ctx, g); err != nil {
+				return fmt.Errorf("%s on %s: %w", row.name, name, err)
+			}
+		}
+	}
+	return nil
+}
+
+func (g *llmRig) open(ctx context.Context, name string) (err error) {
+	if g.random {
+		name, err = shapeFile(ctx)
+	} else {
+		_, err = models.DefaultStore().Get(name)
+	}
+	if err != nil {
+		return err
+	}
+	if g.box, err = g.sandbox(fmt.Sprintf("[llm]\nmodel = %q\nunload = \"never\"\n", name)); err != nil {
+		return err
+	}
+	if _, _, err := g.box.pipit(ctx, "up"); err != nil {
+		return err
+	}
+	g.model, err = g.llm().Describe(ctx, &llmv1.DescribeRequest{})
+	return err
+}
+
+// shapeFile gives random weights in the default model's shape, which it makes once.
+func shapeFile(ctx context.Context) (string, error) {
+	cache := cmp.Or(os.Getenv("PIPIT_CACHE"), filepath.Join(xdg.CacheHome, "pipit"))
+	path := filepath.Join(cache, llmShape+".gguf")
+	if _, err := os.Stat(path); err == nil {
+		return path, nil
+	}
+	source := os.Getenv("PIPIT_LLAMA_SOURCE")
+	if found, _ := filepath.Glob(filepath.Join(cache, "llama-*", "models")); source == "" && found != nil {
+		source = filepath.Dir(found[0])
+	} else if source == "" {
+		return "", errors.New("random weights need a vocabulary from the llama.cpp source: run `make build`, or set PIPIT_LLAMA_SOURCE")
+	}
+	cli.Note("writing random weights to %s (once; 527 MB, and 1.5 GB more meanwhile)", path)
+	if _, _, err := timed(exec.CommandContext(ctx, rpc.Sibling("pipit-llm"), "random-qwen", source, path+".partial")); err != nil {
+		return "", err
+	}
+	return path, os.Rename(path+".partial", path)
+}
+
+func (g *llmRig) llm() llmv1.LlmServiceClient { return llmv1.NewLlmServiceClient(g.box.Conn(rpc.LLM)) }
+
+func (g *llmRig) figure(name string, value float64, unit string) measure {
+	return measure{Name: g.model.Name + ": " + name, Value: value, Unit: unit}
+}
+
+func (g *llmRig) unload(ctx context.Context) error {
+	_, err := g.box.Launcher().Stop(ctx, &launcherv1.StopRequest{Service: rpc.LLM})
+	return err
+}
+
+func llmDecode(ctx context.Context, g *llmRig) error {
+	if err := g.unload(ctx); err != nil { // llama-bench's context holds nothing else either
+		return err
+	}
+	return measureDecoding(ctx, g.run, g.llm(), 3)
+}

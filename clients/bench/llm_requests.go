@@ -1,0 +1,103 @@
+package bench
+
+import (
+	"bytes"
+	_ "embed"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/pelletier/go-toml/v2"
+
+	llmv1 "pipit/proto/pipit/llm/v1"
+)
+
+//go:embed llm_actions.toml
+var llmActionsText []byte
+
+func llmActions() (actions []*llmv1.Action, err error) {
+	var file struct {
+		Action []struct {
+			Name, About, Params string
+			Samples             [][2]string
+		}
+	}
+	err = toml.Unmarshal(llmActionsText, &file)
+	for _, given := range file.Action {
+		action := &llmv1.Action{Name: given.Name, Description: given.About}
+		properties, required := map[string]any{}, []string{}
+		for param := range strings.FieldsSeq(given.Params) {
+			name, kind, _ := strings.Cut(param, ":")
+			name, optional := strings.CutSuffix(name, "?")
+			if !optional {
+				required = append(required, name)
+			}
+			if kind == "quote" {
+				action.Quoted, kind = append(action.Quoted, name), "string"
+			}
+			if properties[name] = map[string]any{"type": kind}; strings.Contains(kind, "/") {
+				properties[name] = map[string]any{"enum": strings.Split(kind, "/")}
+			}
+		}
+		schema, _ := json.Marshal(map[string]any{"type": "object", "properties": properties, "required": required, "additionalProperties": false})
+		action.ParamsSchema = string(schema)
+		for _, sample := range given.Samples {
+			action.Samples = append(action.Samples, &llmv1.Sample{Request: sample[0], ParamsJson: sample[1]})
+		}
+		actions = append(actions, action)
+	}
+	return actions, err
+}
+
+// toolRequest is a row of requests.jsonl.
+type toolRequest struct {
+	Text   string
+	Accept []string
+	Params map[string]any
+}
+
+func llmData[Row any](r *run, name string) (rows []Row, err error) {
+	if r.data == "" {
+		return nil, errors.New("it needs evaluation data: give --data a folder with " + name)
+	}
+	content, err := os.ReadFile(filepath.Join(r.data, name))
+	for decoder := json.NewDecoder(bytes.NewReader(content)); err == nil && decoder.More(); {
+		rows = append(rows, *new(Row))
+		err = decoder.Decode(&rows[len(rows)-1])
+	}
+	return rows, err
+}
+
+// heldOutRequests draws from every second row. The answer form was tuned on the others.
+func heldOutRequests(r *run, count int) (rows []toolRequest, err error) {
+	all, err := llmData[toolRequest](r, "requests.jsonl")
+	if err != nil {
+		return nil, err
+	}
+	if len(all) < 2*count {
+		return nil, fmt.Errorf("requests.jsonl has %d rows, and %d are needed", len(all), 2*count)
+	}
+	for _, i := range rand.New(rand.NewPCG(14, 0)).Perm(len(all) / 2)[:count] {
+		rows = append(rows, all[2*i+1])
+	}
+	return rows, nil
+}
+
+// answeredBy compares parameters without case and punctuation.
+func (t toolRequest) answeredBy(action string, params map[string]any) bool {
+	plain := func(value any) []string {
+		return strings.FieldsFunc(strings.ToLower(fmt.Sprint(value)), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	}
+	for name, value := range t.Params {
+		if !slices.Equal(plain(value), plain(params[name])) {
+			return false
+		}
+	}
+	return slices.Contains(t.Accept, action)
+}
