@@ -13,13 +13,14 @@ import (
 
 	"github.com/prometheus/procfs"
 
+	"pipit/clients/cli"
 	launcherv1 "pipit/proto/pipit/launcher/v1"
 	"pipit/proto/rpc"
 )
 
 const passage = "The ferry was late again, and the cafe had closed. Still, the crew were kind and the crossing was calm. We would take it again."
 
-// work gives commands that between them keep every service busy.
+// work gives commands that between them keep every service busy. The first is the chat.
 func (g *rig) work(ctx context.Context) ([][]string, error) {
 	if err := g.pipit(ctx, "say", "--speak-to", g.file("speech.wav"), "what time is it"); err != nil {
 		return nil, err
@@ -91,17 +92,19 @@ func measureFootprint(ctx context.Context, r *run, g *rig) error {
 	}
 	var workers sync.WaitGroup
 	var asked, failed, finished atomic.Int32
-	for _, command := range commands {
+	for i, command := range commands {
 		workers.Go(func() {
-			// Each goes on until the slowest has had its rounds.
+			// Each goes on until the slowest has had its rounds, except the chat, which the analysis waits behind.
 			for round := 1; int(finished.Load()) < len(commands) && ctx.Err() == nil; round++ {
 				asked.Add(1)
 				if err := g.pipit(ctx, command...); err != nil {
 					failed.Add(1)
-					fmt.Fprintln(os.Stderr, err)
+					cli.Note("%s: %v", command[0], err)
 				}
-				if round == 4 {
-					finished.Add(1)
+				if round == 3 {
+					if finished.Add(1); i == 0 {
+						return
+					}
 				}
 				time.Sleep(200 * time.Millisecond)
 			}
