@@ -15,6 +15,9 @@ import (
 // Misses are counted, not timed: when Android freezes the whole app, the launcher misses at most one.
 const allowedMisses = 3
 
+// startPatience is added before the first answer, since a busy phone pages a program in slowly.
+const startPatience = 30 * time.Second
+
 // healthChannel gives the launcher's end and the child's.
 func healthChannel() (ours, theirs *os.File, err error) {
 	pair, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_NONBLOCK|unix.SOCK_CLOEXEC, 0)
@@ -27,7 +30,8 @@ func healthChannel() (ours, theirs *os.File, err error) {
 // checkHealth questions a process until it exits, and reports whether it ever answered a call.
 func checkHealth(channel *os.File, hangAfter time.Duration, hung func(reason string)) (served bool) {
 	answers := make([]byte, 16)
-	for misses := 0; ; {
+	misses := -int(startPatience / max(hangAfter/allowedMisses, 1))
+	for {
 		if hangAfter > 0 {
 			_ = channel.SetDeadline(time.Now().Add(hangAfter / allowedMisses))
 			_, _ = channel.Write([]byte{'?'})

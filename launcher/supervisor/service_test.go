@@ -224,7 +224,7 @@ func impatientOnce(hangAfter time.Duration) func(*supervisor.Plan) {
 
 func TestAFrozenProcessIsReplaced(t *testing.T) {
 	r := supervise(t, supervisor.Spec{Plan: plan("serve", impatientOnce(2*time.Second))})
-	frozen := r.pid(t)
+	frozen := r.pid(t) // which counts as its first answer
 	_ = syscall.Kill(frozen, syscall.SIGSTOP)
 	testbed.Eventually(t, "the hang is noticed", func() bool { return strings.Contains(r.Status().LastError, "no health check") })
 	testbed.Eventually(t, "another answers", func() bool {
@@ -234,7 +234,7 @@ func TestAFrozenProcessIsReplaced(t *testing.T) {
 }
 
 func TestACallThatNeverEndsIsAHang(t *testing.T) {
-	r := supervise(t, supervisor.Spec{Plan: plan("serve", func(p *supervisor.Plan) { p.HangAfter = 600 * time.Millisecond })})
+	r := supervise(t, supervisor.Spec{Plan: plan("serve", func(p *supervisor.Plan) { p.HangAfter = time.Second })})
 	testbed.Eventually(t, "the hang is noticed", func() bool {
 		ctx, cancel := context.WithTimeout(t.Context(), 200*time.Millisecond)
 		defer cancel()

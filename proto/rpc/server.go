@@ -11,7 +11,7 @@ import (
 	"google.golang.org/grpc/reflection"
 )
 
-const handshakeTimeout = 2 * time.Second
+const handshakeTimeout = 10 * time.Second
 
 // Server is a gRPC server that can leave a shared socket without failing a call.
 type Server struct {

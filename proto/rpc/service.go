@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -41,8 +42,11 @@ const (
 // StopGrace is how long calls may run on after StopSignal.
 const StopGrace = 2 * time.Second
 
-// watcherGrace is how long watchers and silent connections may hold up an idle exit.
-const watcherGrace = 500 * time.Millisecond
+// How long an idle exit is held up by watchers, and by connections whose call may be on its way from a starved client.
+const (
+	watcherGrace = 500 * time.Millisecond
+	callerGrace  = 5 * time.Second
+)
 
 // Service is a service's view of the process that it runs in.
 type Service struct {
@@ -52,6 +56,7 @@ type Service struct {
 
 	activity *activity
 	patience time.Duration // with work that should have ended
+	watchers atomic.Int32
 	cleanups []func()
 }
 
@@ -127,7 +132,10 @@ func Run[Settings any](register func(context.Context, *Service, Settings) error)
 	cancel()
 	service.activity.setTimeout(watcherGrace)
 	go func() {
-		<-service.activity.idle
+		if <-service.activity.idle; service.watchers.Load() == 0 {
+			service.activity.setTimeout(callerGrace)
+			<-service.activity.idle
+		}
 		cut()
 	}()
 	server.Drain(cutOff)
@@ -152,6 +160,8 @@ func Exit(err error) {
 // reflection and any method whose name starts with Watch.
 func (s *Service) during(ctx context.Context, method string, handle func() error) error {
 	if strings.HasPrefix(method, "/grpc.") || strings.Contains(method, "/Watch") {
+		s.watchers.Add(1)
+		defer s.watchers.Add(-1)
 		return handle()
 	}
 	defer s.Hold()()
