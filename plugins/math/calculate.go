@@ -85,6 +85,7 @@ func (p *problem) solve() {
 	p.x = p.variable()
 	p.result.Read, p.result.ReadLatex, p.result.Exact = p.written.Plain(), p.written.Latex(), true
 	map[string]func(){
-		"evaluate": p.evaluate, "differentiate": p.differentiate,
+		"evaluate": p.evaluate, "simplify": p.evaluate, "expand": p.expand, "factor": p.factor,
+		"differentiate": p.differentiate, "integrate": p.integrate, "limit": p.limit,
 	}[cmp.Or(p.Operation, "evaluate")]()
 }

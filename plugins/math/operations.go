@@ -1,18 +1,220 @@
 package math
 
 import (
+	"errors"
+	"slices"
+	"strconv"
+	"strings"
+
+	"pipit/plugins/math/algebra"
 	"pipit/plugins/math/expr"
+	"pipit/plugins/math/integral"
+	"pipit/plugins/math/limit"
+	"pipit/plugins/math/notation"
 )
 
 func (p *problem) evaluate() {
 	p.Operation = "evaluate"
-	p.say("value", p.written, p.answer(p.value))
+	if p.At != "" {
+		point := p.parse(p.At)
+		p.say("value_at", p.x, point, p.written, p.answer(algebra.Simplify(p.value.Replace(p.x, point.Value()))))
+		return
+	}
+	p.say("value", p.written, p.answer(algebra.Simplify(p.value)))
+	if p.written.HasBareAngle() {
+		p.say("radians")
+	}
+	if typed := strings.ToLower(p.Expression); p.value.IsConstant() && strings.Contains(p.result.Read, "ln(") && strings.Contains(typed, "log") && !strings.Contains(typed, "natural") {
+		p.say("natural")
+	}
+}
+
+// checked is another form of the value, if the two agree.
+func (p *problem) checked(form *expr.Expr) *expr.Expr {
+	if !form.Equal(p.value) && !expr.Agree(p.value, form) {
+		panic(expr.ErrUnsolved)
+	}
+	return form
+}
+
+func (p *problem) expand() { p.say("value", p.written, p.answer(p.checked(expr.Expand(p.value)))) }
+
+func (p *problem) factor() {
+	if p.value.IsInteger() && p.value.Rat.Num().BitLen() <= 44 && p.value.Rat.Cmp(expr.One.Rat) > 0 {
+		var powers []string
+		for _, prime := range expr.Primes(p.value.Rat.Num(), 1<<22) {
+			powers = append(powers, strings.TrimSuffix(prime.Base.String()+"^"+strconv.Itoa(prime.Times), "^1"))
+		}
+		if primes := p.show(p.parse(strings.Join(powers, "*"))); p.result.Plain == p.value.Rat.RatString() {
+			p.say("prime", p.written)
+		} else {
+			p.say("factored", p.written, primes)
+		}
+		return
+	}
+	number, rest := algebra.Factor(p.value)
+	p.checked(expr.Mul(number, rest))
+	if factors := p.show(notation.Write(expr.Factored(number, rest))); rest.Op == expr.Sum && number.IsOne() {
+		p.say("unfactored", p.written)
+	} else {
+		p.say("factored", p.written, factors)
+	}
+}
+
+// subject is the expression, with the variable named where there is a choice.
+func (p *problem) subject() any {
+	p.result.Variable = p.x.Name
+	if slices.ContainsFunc(p.value.Symbols(), func(symbol *expr.Expr) bool { return !symbol.Equal(p.x) }) {
+		return p.phrase("with_respect", p.written, p.x)
+	}
+	return p.written
 }
 
 func (p *problem) differentiate() {
-	derivative := p.value
-	for range p.order() {
-		derivative = expr.Derive(derivative, p.x)
+	derivative, order, subject := p.value, p.order(), p.subject()
+	for range order {
+		derivative = derive(derivative, p.x)
 	}
-	p.say("derivative", p.written, p.answer(derivative))
+	if p.At != "" {
+		point := p.parse(p.At)
+		at := limit.Value{Finite: point.Value()}
+		subject = p.phrase("at", subject, p.x, point)
+		p.value.Replace(p.x, at.Finite) // it must have a value there
+		if derivative = expr.Attempt(func() *expr.Expr { return derivative.Replace(p.x, at.Finite) }); derivative == nil || p.value.Calls("floor", "sgn") {
+			p.refuse("no_derivative", brief(p.written.Text()))
+		}
+		derivative = algebra.Simplify(derivative)
+	}
+	switch order {
+	case 1:
+		p.say("derivative", subject, p.answer(derivative))
+	case 2, 3:
+		p.say("derivative_"+strconv.Itoa(order), subject, p.answer(derivative))
+	default:
+		p.say("derivative_n", order, subject, p.answer(derivative))
+	}
+}
+
+// derive differentiates once, and checks that against finite differences.
+func derive(f, x *expr.Expr) *expr.Expr {
+	derivative := algebra.Simplify(expr.Derive(f, x))
+	same, different := 0, 0
+	expr.Samples(x, f.Symbols(), func(at expr.Point) bool {
+		switch expr.Slope(f, x, at).Against(expr.Evaluate(derivative, at)) {
+		case expr.Same:
+			same++
+		case expr.Different:
+			different++
+		}
+		return same < 6
+	})
+	if different > 0 {
+		panic(expr.ErrUnsolved)
+	}
+	return derivative
+}
+
+// point reads a bound or the point of a limit.
+func (p *problem) point(text string) (*notation.Node, limit.Value) {
+	written := p.parse(text)
+	if sign := written.Infinity(); sign != 0 {
+		return written, limit.Value{Infinite: sign}
+	}
+	value := written.Value()
+	if value.Has(p.x) {
+		p.refuse("bad_bound", brief(written.Text()))
+	}
+	return written, limit.Value{Finite: value}
+}
+
+func (p *problem) integrate() {
+	if p.From == "" {
+		found := integral.Indefinite(p.value, p.x)
+		p.say("antiderivative", p.subject(), p.show(notation.Write(found.Expr)))
+		p.result.Latex += " + C"
+		p.assume(found.Positive, found.NonZero)
+		return
+	}
+	lower, from := p.point(p.From)
+	upper, to := p.point(p.To)
+	area := integral.Definite(p.value, p.x, from, to)
+	switch {
+	case area.Diverges:
+		p.verdict("diverges")
+		p.say("diverges", p.subject(), lower, upper)
+	case area.Exact != nil:
+		p.say("definite", p.subject(), lower, upper, p.answer(area.Exact))
+	default:
+		p.result.Exact, p.result.Decimal = false, rounded(area.Numeric)
+		p.say("definite", p.subject(), lower, upper, p.phrase("numerically", p.show(notation.Decimal(p.result.Decimal))))
+		p.result.Latex = `\approx ` + p.result.Latex
+	}
+	p.assume(area.Positive, nil)
+}
+
+func (p *problem) verdict(key string) {
+	said := p.call.Say(key + "_word")
+	p.result.Verdict, p.result.Words, p.result.Latex = key, said, `\text{`+said+"}"
+}
+
+func (p *problem) assume(positive, nonZero []*expr.Expr) {
+	var all phrase
+	for i, e := range slices.Concat(positive, nonZero) {
+		condition := p.phrase("nonzero", e)
+		if i < len(positive) {
+			condition = p.phrase("positive", e)
+		}
+		if p.result.Assuming = append(p.result.Assuming, condition.text); i > 0 {
+			condition = p.phrase("both", all, condition)
+		}
+		all = condition
+	}
+	if all.text != "" {
+		p.say("assuming", all)
+	}
+}
+
+func writeLimit(v limit.Value) *notation.Node {
+	if v.Finite == nil {
+		return notation.Infinite(v.Infinite)
+	}
+	return notation.Write(v.Finite)
+}
+
+func (p *problem) limit() {
+	side := p.side()
+	written, point := p.point(p.At)
+	p.result.Variable = p.x.Name
+	approach, sides := p.phrase("approaches", p.x, written), []int{-1, 1}
+	if side != 0 || point.Finite == nil {
+		sides = []int{side}
+	}
+	var found []limit.Value
+	for _, s := range sides {
+		err := expr.Try(func() { found = append(found, limit.From(p.value, p.x, point, s)) })
+		if errors.Is(err, expr.ErrNotReal) && side == 0 && len(sides) == 2 {
+			side = -s // as with sqrt(x) at 0
+		} else if err != nil {
+			panic(err)
+		}
+	}
+	if side != 0 && point.Finite != nil {
+		approach = p.phrase(map[int]string{-1: "from_left", 1: "from_right"}[side], approach)
+	}
+	switch first, last := found[0], found[len(found)-1]; {
+	case slices.Contains(found, limit.Value{}):
+		p.verdict("no_limit")
+		p.say("no_limit", p.written, approach)
+	case len(found) == 2 && !first.Equal(last):
+		p.verdict("no_limit")
+		p.say("no_limit", p.written, approach)
+		p.say("sides", writeLimit(first), writeLimit(last))
+	case first.Finite == nil:
+		p.say("limit", p.written, approach, p.show(writeLimit(first)))
+	default:
+		p.say("limit", p.written, approach, p.answer(first.Finite))
+	}
+	if len(found) < len(sides) {
+		p.say("one_side")
+	}
 }

@@ -14,8 +14,8 @@ func zeroAt(root *Expr) func(string, *Expr) *Expr {
 	}
 }
 
-// fromSides is a circular or hyperbolic function, given the sine and the cosine.
-func fromSides(name string, sin, cos *Expr) *Expr {
+// FromSides is a circular or hyperbolic function, given the sine and the cosine.
+func FromSides(name string, sin, cos *Expr) *Expr {
 	switch name[:3] {
 	case "sin":
 		return sin
@@ -31,12 +31,12 @@ func fromSides(name string, sin, cos *Expr) *Expr {
 	return Inv(sin)
 }
 
-// definedFromSides is fromSides for a value, where a pole is no division that the user wrote.
+// definedFromSides is FromSides for a value, where a pole is no division that the user wrote.
 func definedFromSides(name string, sin, cos *Expr) *Expr {
 	if sin.IsZero() && (name[:3] == "cot" || name[:3] == "csc") || cos.IsZero() && (name == "tan" || name == "sec") {
 		panic(ErrUndefined)
 	}
-	return fromSides(name, sin, cos)
+	return FromSides(name, sin, cos)
 }
 
 // cosine is that of a whole number of half degrees, or nil if it has no short form.
@@ -116,12 +116,12 @@ func trigOfInverse(name string, angle *Expr) *Expr {
 	}
 	switch angle.Name {
 	case "asin", "acsc":
-		return fromSides(name, v, Sqrt(Sub(One, Square(v))))
+		return FromSides(name, v, Sqrt(Sub(One, Square(v))))
 	case "acos", "asec":
-		return fromSides(name, Sqrt(Sub(One, Square(v))), v)
+		return FromSides(name, Sqrt(Sub(One, Square(v))), v)
 	case "atan", "acot":
 		hypotenuse := Sqrt(Add(One, Square(v)))
-		return fromSides(name, Div(v, hypotenuse), Inv(hypotenuse))
+		return FromSides(name, Div(v, hypotenuse), Inv(hypotenuse))
 	}
 	return nil
 }
@@ -138,7 +138,7 @@ func exactAngle(name string, u *Expr) *Expr {
 	angle := Mul(Frac(int(math.Round(steps)), 120), Pi)
 	return Attempt(func() *Expr {
 		sin, cos := Call("sin", angle), Call("cos", angle)
-		top, bottom := fromSides(name[1:], sin, cos), One
+		top, bottom := FromSides(name[1:], sin, cos), One
 		if name == "atan" {
 			top, bottom = sin, cos
 		}
@@ -155,14 +155,14 @@ func exactHyperbolic(name string, u *Expr) *Expr {
 		return definedFromSides(name, Zero, One)
 	case rest.Is("ln"):
 		up, down := Exp(u), Exp(Neg(u))
-		return fromSides(name, Mul(Half, Sub(up, down)), Mul(Half, Add(up, down)))
+		return FromSides(name, Mul(Half, Sub(up, down)), Mul(Half, Add(up, down)))
 	case u.Is("asinh"):
-		return fromSides(name, u.Arg(), Sqrt(Add(Square(u.Arg()), One)))
+		return FromSides(name, u.Arg(), Sqrt(Add(Square(u.Arg()), One)))
 	case u.Is("acosh"):
-		return fromSides(name, Sqrt(Sub(Square(u.Arg()), One)), u.Arg())
+		return FromSides(name, Sqrt(Sub(Square(u.Arg()), One)), u.Arg())
 	case u.Is("atanh"):
 		cosh := Inv(Sqrt(Sub(One, Square(u.Arg()))))
-		return fromSides(name, Mul(u.Arg(), cosh), cosh)
+		return FromSides(name, Mul(u.Arg(), cosh), cosh)
 	}
 	return nil
 }

@@ -1,0 +1,55 @@
+package integral
+
+import (
+	"math"
+
+	"pipit/plugins/math/expr"
+)
+
+// quadrature is the double-exponential rule, which bears singular and infinite ends.
+// Its error counts the outermost terms, so an integral that diverges never looks settled.
+func quadrature(f, x *expr.Expr, at expr.Point, from, to float64) expr.Estimate {
+	node := func(t float64) (point, weight float64) {
+		u, du := math.Pi/2*math.Sinh(t), math.Pi/2*math.Cosh(t)
+		switch {
+		case math.IsInf(from, 0) && math.IsInf(to, 0):
+			return math.Sinh(u), du * math.Cosh(u)
+		case math.IsInf(to, 0):
+			return from + math.Exp(u), du * math.Exp(u)
+		case math.IsInf(from, 0):
+			return to - math.Exp(u), du * math.Exp(u)
+		}
+		inset := (to - from) / (1 + math.Exp(2*math.Abs(u)))
+		if point = to - inset; t < 0 {
+			point = from + inset
+		}
+		return point, (to - from) / 2 * du / math.Pow(math.Cosh(u), 2)
+	}
+	result := expr.Estimate{Value: math.NaN()}
+	for level := 6; level <= 12; level++ {
+		h := math.Ldexp(1, -level)
+		var sum, size, ends float64
+		for _, direction := range []float64{1, -1} {
+			last := math.Inf(1)
+			for t := direction * h / 2; math.Abs(t) < 4.5; t += direction * h {
+				expr.Poll()
+				point, weight := node(t)
+				at[x.Name] = point
+				value := expr.Evaluate(f, at)
+				if point <= from || point >= to || !value.Finite() || math.Abs(t) > 1.5 && value.Error*weight > 1e-7*size {
+					break
+				}
+				last = value.Value * weight
+				sum, size = sum+last*h, size+math.Abs(last*h)
+			}
+			ends += math.Abs(last)
+		}
+		change := math.Abs(sum - result.Value)
+		if result = (expr.Estimate{Value: sum, Error: change + ends + 1e-13*size}); change <= 1e-11*size+ends/10 && size > 0 {
+			break
+		} else if size == 0 {
+			result.Error = math.Inf(1) // it may have stepped over a narrow peak
+		}
+	}
+	return result
+}

@@ -1,0 +1,102 @@
+package limit
+
+import (
+	"errors"
+	"slices"
+
+	"pipit/plugins/math/algebra"
+	. "pipit/plugins/math/expr" //nolint:staticcheck // formulas read as formulas
+)
+
+// atInfinity is Gruntz's algorithm: expand in the fastest-varying part, and look at the first term.
+func atInfinity(e, x *Expr) Value {
+	if !e.Has(x) {
+		return Value{Finite: e}
+	}
+	switch lead := leading(e, x, true); {
+	case lead.power > gap:
+		if lead.count.Any(func(part *Expr) bool { return isWave(part) && !algebra.IsRational(lead.count, part, true) }) {
+			panic(ErrUnsolved) // it may divide by something that keeps passing through zero
+		}
+		return Value{Finite: Zero}
+	case lead.power < -gap:
+		return Value{Infinite: sign(lead.count, x)}
+	default:
+		return atInfinity(lead.count, x)
+	}
+}
+
+// sign is that of e for all large x.
+func sign(e, x *Expr) int {
+	if s, known := Sign(e); known {
+		return s
+	} else if !e.Has(x) {
+		panic(ErrUnsolved)
+	}
+	return sign(leading(e, x, false).count, x)
+}
+
+// fastest lists the parts of e that vary most rapidly: x itself, or exponentials.
+func fastest(e, x *Expr) (parts []*Expr) {
+	if e.Equal(x) {
+		return []*Expr{x}
+	} else if !e.Has(x) {
+		return nil
+	}
+	if base, exponent := e.AsPower(); base == E && atInfinity(exponent, x).Infinite != 0 {
+		parts = []*Expr{e}
+	}
+	for _, arg := range e.Args {
+		others := fastest(arg, x)
+		if len(parts) == 0 || len(others) == 0 || slices.ContainsFunc(others, parts[0].Equal) {
+			parts = append(parts, others...)
+		} else if ratio := atInfinity(Div(Ln(others[0]), Ln(parts[0])), x); ratio.Infinite != 0 {
+			parts = others
+		} else if !ratio.Finite.IsZero() {
+			parts = append(parts, others...)
+		}
+	}
+	return parts
+}
+
+// leading is the first term of the expansion. With vanishing set, it is enough to know that it tends to zero.
+func leading(e, x *Expr, vanishing bool) term {
+	parts := fastest(e, x)
+	for range 8 {
+		if slices.ContainsFunc(parts, x.Equal) {
+			e = e.Replace(x, Exp(x))
+			parts = fastest(e, x)
+		}
+	}
+	if len(parts) == 0 {
+		return term{e, Zero, 0}
+	}
+	p := expansion{w: PositiveVar("#w"), x: x, lnW: Ln(slices.MinFunc(parts, func(a, b *Expr) int { return a.Size() - b.Size() }))}
+	p.lnW = Mul(Int(-sign(p.lnW, x)), p.lnW)
+	var rewrite func(*Expr) *Expr
+	rewrite = func(part *Expr) *Expr {
+		if !slices.ContainsFunc(parts, part.Equal) {
+			return part.Map(rewrite)
+		}
+		power := atInfinity(Div(Ln(part), p.lnW), x).Finite
+		if power == nil {
+			panic(ErrUnsolved)
+		}
+		return Mul(Exp(Expand(Sub(rewrite(Ln(part)), Mul(power, p.lnW)))), Pow(p.w, power))
+	}
+	e = rewrite(e)
+	for p.length = 2; p.length <= 16; p.length *= 2 {
+		var s series
+		if err := Try(func() { s = p.of(e) }); errors.Is(err, errCancelled) {
+			continue
+		} else if err != nil {
+			panic(err)
+		}
+		if len(s.terms) > 0 {
+			return s.terms[0]
+		} else if vanishing && s.order > gap && p.length > 2 {
+			return term{Zero, One, 1}
+		}
+	}
+	panic(ErrUnsolved)
+}
