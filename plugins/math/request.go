@@ -77,7 +77,10 @@ func (p *problem) variable() *expr.Expr {
 }
 
 func (p *problem) order() int {
-	words := strings.Fields(strings.ToLower(cmp.Or(strings.TrimSpace(p.Order), "1")))
+	words := strings.Fields(strings.ToLower(p.Order))
+	if len(words) == 0 {
+		return 1
+	}
 	order, ok := quantity.Ordinal(words)
 	if !ok {
 		order, ok = map[string]int{"once": 1, "twice": 2, "thrice": 3}[words[0]]

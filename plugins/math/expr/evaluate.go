@@ -5,6 +5,9 @@ import "math"
 // roundoff is twice the relative error of one operation.
 const roundoff = 0x1p-52
 
+// underflow is the least error of a power or function, whose value may be too small to hold.
+const underflow = 1e-305
+
 // Estimate is a value in floating point, with a bound on what rounding has done to it.
 // Value is NaN where the expression is not a real number.
 type Estimate struct{ Value, Error float64 }
@@ -54,7 +57,7 @@ func Evaluate(e *Expr, at Point) Estimate {
 // apply carries an error through a function by trying both ends of it.
 func apply(f func(float64) float64, u Estimate, periodic bool) Estimate {
 	value := f(u.Value)
-	result := Estimate{value, 4 * roundoff * math.Abs(value)}
+	result := Estimate{value, max(4*roundoff*math.Abs(value), underflow)}
 	if u.Error > 0 {
 		result.Error += max(math.Abs(f(u.Value+u.Error)-value), math.Abs(f(u.Value-u.Error)-value))
 	}
@@ -94,7 +97,7 @@ func evaluatePower(e *Expr, at Point) Estimate {
 	if relative > 0.01 {
 		relative = math.Expm1(relative)
 	}
-	return Estimate{value, math.Abs(value) * relative}
+	return Estimate{value, max(math.Abs(value)*relative, underflow)}
 }
 
 // Verdict is the outcome of comparing two estimates.
@@ -113,7 +116,7 @@ func (e Estimate) Against(other Estimate) Verdict {
 	switch {
 	case !e.Finite() || !other.Finite():
 		return Unclear
-	case math.Abs(e.Value-other.Value) > noise+1e-11*size+1e-300:
+	case math.Abs(e.Value-other.Value) > noise+1e-11*size:
 		return Different
 	case noise > 1e-6*size && noise > 1e-10:
 		return Unclear
@@ -125,10 +128,12 @@ func (e Estimate) Against(other Estimate) Verdict {
 // other symbols are positive and in changing order. It stops when visit returns false.
 func Samples(x *Expr, others []*Expr, visit func(Point) bool) {
 	at := Point{}
-	for i, size := range [...]float64{0.4371, 1.2893, 2.3719, 0.1327, 0.8713, 3.6173, 1.8271, 5.3119, 0.6529, 8.7931, 0.0317, 14.219, 4.4617, 2.8913, 37.73, 131.9} {
+	sizes := [...]float64{0.4371, 1.2893, 2.3719, 0.1327, 0.8713, 3.6173, 1.8271, 5.3119, 0.6529, 8.7931, 0.0317, 14.219, 4.4617, 2.8913, 37.73, 131.9}
+	for i := range len(sizes) * min(max(len(others), 1), 3) {
+		size := sizes[i%len(sizes)]
 		for _, sign := range [...]float64{1, -1} {
 			for j, other := range others {
-				_, part := math.Modf(float64((i+1)*(2*j+1))*0.6180339887 + float64(j*j)*0.3719 + sign*0.2113 + 1)
+				_, part := math.Modf(float64(i+1)*math.Sqrt(float64(j*j+j)+2.3) + float64(j*j)*0.3719 + sign*0.2113 + 1)
 				at[other.Name] = 0.3 + 3.4*part
 			}
 			at[x.Name] = sign * size

@@ -104,7 +104,7 @@ func (s *search) trigonometric(f, x *Expr) *Expr {
 			angle = Mul(step, unit)
 			g = family.Angles(f, angle)
 		}
-		sin, cos := Var("#s"), Var("#c")
+		sin, cos := Var("#sin"), Var("#cos")
 		if g = g.Replace(family.Call("sin", angle), sin).Replace(family.Call("cos", angle), cos); !g.Has(x) {
 			if found := s.ofSides(Div(g, rate(angle, x)), sin, cos, angle, family); found != nil {
 				return found

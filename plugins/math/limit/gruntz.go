@@ -8,10 +8,21 @@ import (
 	. "pipit/plugins/math/expr" //nolint:staticcheck // formulas read as formulas
 )
 
+// maxDepth bounds the recursion.
+const maxDepth = 60
+
+// growing is the variable, which tends to infinity.
+type growing struct {
+	*Expr
+	depth int
+}
+
 // atInfinity is Gruntz's algorithm: expand in the fastest-varying part, and look at the first term.
-func atInfinity(e, x *Expr) Value {
-	if !e.Has(x) {
+func atInfinity(e *Expr, x *growing) Value {
+	if !e.Has(x.Expr) {
 		return Value{Finite: e}
+	} else if e.Equal(x.Expr) {
+		return Value{Infinite: 1}
 	}
 	switch lead := leading(e, x, true); {
 	case lead.power > gap:
@@ -27,20 +38,20 @@ func atInfinity(e, x *Expr) Value {
 }
 
 // sign is that of e for all large x.
-func sign(e, x *Expr) int {
+func sign(e *Expr, x *growing) int {
 	if s, known := Sign(e); known {
 		return s
-	} else if !e.Has(x) {
+	} else if !e.Has(x.Expr) {
 		panic(ErrUnsolved)
 	}
 	return sign(leading(e, x, false).count, x)
 }
 
 // fastest lists the parts of e that vary most rapidly: x itself, or exponentials.
-func fastest(e, x *Expr) (parts []*Expr) {
-	if e.Equal(x) {
-		return []*Expr{x}
-	} else if !e.Has(x) {
+func fastest(e *Expr, x *growing) (parts []*Expr) {
+	if e.Equal(x.Expr) {
+		return []*Expr{x.Expr}
+	} else if !e.Has(x.Expr) {
 		return nil
 	}
 	if base, exponent := e.AsPower(); base == E && atInfinity(exponent, x).Infinite != 0 {
@@ -50,6 +61,10 @@ func fastest(e, x *Expr) (parts []*Expr) {
 		others := fastest(arg, x)
 		if len(parts) == 0 || len(others) == 0 || slices.ContainsFunc(others, parts[0].Equal) {
 			parts = append(parts, others...)
+		} else if outgrows(parts[0], others[0], x) {
+			continue
+		} else if outgrows(others[0], parts[0], x) {
+			parts = others
 		} else if ratio := atInfinity(Div(Ln(others[0]), Ln(parts[0])), x); ratio.Infinite != 0 {
 			parts = others
 		} else if !ratio.Finite.IsZero() {
@@ -59,12 +74,22 @@ func fastest(e, x *Expr) (parts []*Expr) {
 	return parts
 }
 
+// outgrows is the comparison that ends the recursion: an exponential of a rational function beats x.
+func outgrows(a, b *Expr, x *growing) bool {
+	return b.Equal(x.Expr) && a.Op == Power && algebra.IsRational(a.Args[1], x.Expr, false)
+}
+
 // leading is the first term of the expansion. With vanishing set, it is enough to know that it tends to zero.
-func leading(e, x *Expr, vanishing bool) term {
+func leading(e *Expr, x *growing, vanishing bool) term {
+	x.depth++
+	defer func() { x.depth-- }()
+	if x.depth > maxDepth {
+		panic(ErrUnsolved)
+	}
 	parts := fastest(e, x)
 	for range 8 {
 		if slices.ContainsFunc(parts, x.Equal) {
-			e = e.Replace(x, Exp(x))
+			e = e.Replace(x.Expr, Exp(x.Expr))
 			parts = fastest(e, x)
 		}
 	}

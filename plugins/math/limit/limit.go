@@ -47,8 +47,8 @@ func From(e, x *Expr, point Value, side int) Value {
 	var waves []*Expr
 	prepared := prepare(e.Replace(x, near), t, &waves)
 	var found Value
-	if err := Try(func() { found = atInfinity(prepared, t) }); err != nil {
-		if free, _ := prepared.Split(func(factor *Expr) bool { return !isWave(factor) }); len(waves) == 1 && !free.Any(isWave) && atInfinity(free, t).Infinite != 0 {
+	if err := Try(func() { found = atInfinity(prepared, &growing{Expr: t}) }); err != nil {
+		if free, _ := prepared.Split(func(factor *Expr) bool { return !isWave(factor) }); len(waves) == 1 && !free.Any(isWave) && atInfinity(free, &growing{Expr: t}).Infinite != 0 {
 			return Value{}
 		}
 		panic(err)
@@ -82,7 +82,7 @@ func prepare(e, t *Expr, waves *[]*Expr) *Expr {
 	}
 	switch u := e.Arg(); e.Name {
 	case "sin", "cos":
-		if atInfinity(u, t).Infinite != 0 {
+		if atInfinity(u, &growing{Expr: t}).Infinite != 0 {
 			if !slices.ContainsFunc(*waves, e.Equal) {
 				*waves = append(*waves, e)
 			}
@@ -105,14 +105,14 @@ func prepare(e, t *Expr, waves *[]*Expr) *Expr {
 	case "atanh":
 		return Mul(Half, Ln(Div(Add(One, u), Sub(One, u))))
 	case "abs":
-		return Mul(Int(sign(u, t)), u)
+		return Mul(Int(sign(u, &growing{Expr: t})), u)
 	case "sgn":
-		return Int(sign(u, t))
+		return Int(sign(u, &growing{Expr: t}))
 	case "floor":
-		end := atInfinity(u, t).Finite
+		end := atInfinity(u, &growing{Expr: t}).Finite
 		if end == nil {
 			panic(ErrUnsolved)
-		} else if end.IsInteger() && sign(Sub(u, end), t) < 0 {
+		} else if end.IsInteger() && sign(Sub(u, end), &growing{Expr: t}) < 0 {
 			return Sub(end, One)
 		}
 		return Call("floor", end)

@@ -43,8 +43,9 @@ const errCancelled Error = "cancelled"
 
 // expansion expands in w, keeping so many terms.
 type expansion struct {
-	w, lnW, x *Expr
-	length    int
+	w, lnW *Expr
+	x      *growing
+	length int
 }
 
 func (p expansion) gather(terms []term, order float64) series {
@@ -101,7 +102,7 @@ func (p expansion) relative(s series, mustBePositive bool) (lead term, small ser
 		panic(errCancelled)
 	}
 	lead = s.terms[0]
-	if mustBePositive && (!lead.count.IsConstant() && lead.count.Has(p.x) && sign(lead.count, p.x) < 0 || IsPositive(Neg(lead.count))) {
+	if mustBePositive && (!lead.count.IsConstant() && lead.count.Has(p.x.Expr) && sign(lead.count, p.x) < 0 || IsPositive(Neg(lead.count))) {
 		panic(ErrNotReal)
 	}
 	return lead, p.mul(series{s.terms[1:], s.order}, single(Inv(lead.count), Neg(lead.exponent)))
