@@ -54,7 +54,7 @@ func (f *filter) find(ctx context.Context, call *sdk.Call, now time.Time) (found
 	if f.when != "" {
 		said, ok := when.Parse(f.when)
 		if !ok {
-			return nil, nil, fmt.Errorf("I cannot read %q as a time", f.when)
+			return nil, nil, fmt.Errorf("%q is not a time that I can read", f.when)
 		}
 		found = covered(found, said, now)
 	}

@@ -88,8 +88,11 @@ func readSMS(ctx context.Context, call *sdk.Call, q inboxQuery) (sdk.Outcome, er
 	if !isTime || err != nil {
 		return sdk.Outcome{}, call.Fail("unclear", q.When)
 	}
-	if from.After(now) { // Tuesday's message is from the last one
-		from, to, _ = day.Span(now.AddDate(0, 0, -7))
+	// A message from Tuesday, the 24th or March 2 is from the last such day.
+	for _, earlier := range []time.Time{now.AddDate(0, 0, -7), now.AddDate(0, -1, 0), now.AddDate(-1, 0, 0)} {
+		if from.After(now) {
+			from, to, _ = day.Span(earlier)
+		}
 	}
 	inbox, err := termux.Read[[]message](ctx, "termux-sms-list", "-t", "inbox", "-l", strconv.Itoa(depth))
 	if err != nil {

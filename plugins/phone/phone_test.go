@@ -198,6 +198,10 @@ func TestLevelsAndReadings(t *testing.T) {
 			t.Errorf("%v leaves %q", step, device.Get(step[3]))
 		}
 	}
+	for _, fault := range []string{"api_error", "cut", "silent"} {
+		device.Fault("termux-wifi-connectioninfo", fault)
+		host.Expect("toggle_wifi", `{"on": true}`, "I handed the Wi-Fi switch to the phone, but cannot confirm that it followed.")
+	}
 	device.Set("do-not-disturb", "")
 	host.Expect("set_volume", `{"level": 0, "stream": "ring"}`, "Android left the ring volume at 100%: Do Not Disturb can hold it")
 

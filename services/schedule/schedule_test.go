@@ -13,6 +13,7 @@ import (
 
 	"google.golang.org/protobuf/types/known/durationpb"
 
+	"pipit/clients/testbed"
 	schedulev1 "pipit/proto/pipit/schedule/v1"
 	"pipit/services/platform/when"
 )
@@ -245,6 +246,39 @@ func TestWhichAlarmsTheClockAppCanRing(t *testing.T) {
 		extras, _ := alarmExtras(entry{Kind: alarm, Rule: must(w.Rules(now, when.Soonest))[0]}, now)
 		if got := strings.ReplaceAll(strings.Join(extras, " "), extra, ""); got != want {
 			t.Errorf("%q gives %q", said, got)
+		}
+	}
+}
+
+func TestSettingTheSameAgainLeavesOneThatIsTheLatest(t *testing.T) {
+	run(t, func(b *bench) {
+		b.set(alarm, "", "7 am")
+		other, again := b.set(alarm, "", "8 am"), b.set(alarm, "", "tomorrow at seven")
+		if listed := must(b.List(b.t.Context(), &schedulev1.ListRequest{})).Entries; len(listed) != 2 || again < other {
+			b.t.Error(listed)
+		}
+	})
+}
+
+func TestOnlyAClockAppThatAnswersHasTheAlarm(t *testing.T) {
+	phone := testbed.NewPhone(t)
+	for _, variable := range phone.Env {
+		name, value, _ := strings.Cut(variable, "=")
+		t.Setenv(name, value)
+	}
+	const taken, refused = schedulev1.Handover_HANDOVER_TAKEN, schedulev1.Handover_HANDOVER_REFUSED
+	for fault, want := range map[string]schedulev1.Handover{
+		"": taken, "slow": taken, "permission": refused, "api_error": refused, "text": refused, "usage": refused, "hang": schedulev1.Handover_HANDOVER_UNANSWERED,
+	} {
+		phone.Fault("am", fault)
+		ctx := t.Context()
+		if fault == "hang" {
+			var cancel context.CancelFunc
+			ctx, cancel = context.WithTimeout(ctx, 200*time.Millisecond)
+			defer cancel()
+		}
+		if got := askClockApp(ctx, "SET_ALARM"); got != want {
+			t.Errorf("the fault %q gives %v", fault, got)
 		}
 	}
 }

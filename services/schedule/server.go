@@ -69,7 +69,7 @@ func (s *server) insert(e *entry) error {
 	if len(e.Label) > longestLabel {
 		return status.Errorf(codes.InvalidArgument, "a label has at most %d bytes", longestLabel)
 	}
-	if e.ID == 0 && len(s.store.entries) >= mostEntries {
+	if len(s.store.entries) >= mostEntries {
 		return status.Errorf(codes.ResourceExhausted, "%d timers, alarms and reminders are set already: cancel some first", mostEntries)
 	}
 	return s.store.put(e)
@@ -104,7 +104,7 @@ func (s *server) UpdateTimer(_ context.Context, request *schedulev1.UpdateTimerR
 }
 
 func checkRule(rule when.Rule, now time.Time) error {
-	problem := ""
+	var problem string
 	switch repeat, first := rule.Repeat, rule.First(now.Location()); {
 	case first.Before(now.Add(-pastGrace)):
 		problem = when.ErrPast.Error()
@@ -132,12 +132,15 @@ func (s *server) Add(ctx context.Context, request *schedulev1.AddRequest) (*sche
 		if err := checkRule(e.Rule, now); err != nil {
 			return err
 		}
-		for _, same := range s.store.entries {
-			if same.Kind == e.Kind && same.Label == e.Label && same.Rule.Repeat == e.Rule.Repeat && same.byRule(now).Equal(e.byRule(now)) {
-				e = same
-			}
+		same := s.store.where(func(other entry) bool {
+			return other.Kind == e.Kind && other.Label == e.Label && other.Rule.Repeat == e.Rule.Repeat && other.byRule(now).Equal(e.byRule(now))
+		})
+		e.OnPhone = len(same) > 0 && same[0].OnPhone
+		// It gets a new ID, by which it is the last one set.
+		if err := s.insert(&e); err != nil {
+			return err
 		}
-		return s.insert(&e)
+		return s.store.remove(same)
 	})
 	if err != nil {
 		return nil, err
@@ -148,7 +151,7 @@ func (s *server) Add(ctx context.Context, request *schedulev1.AddRequest) (*sche
 	}
 	if response.Handover == schedulev1.Handover_HANDOVER_TAKEN {
 		e.OnPhone = true
-		err = s.edit(func(time.Time) error { return s.store.put(&e) })
+		err = s.edit(func(time.Time) error { return s.store.put(&e) }) // even if it was cancelled meanwhile: the clock app has it
 	}
 	response.Entry = e.message(now)
 	return response, err

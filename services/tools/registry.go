@@ -104,11 +104,11 @@ func (r *registry) catalogue() *catalogue {
 }
 
 func (r *registry) version(paths []string) string {
-	version := stamp(rpc.Sibling("pipitd"))
+	stamps := []string{stamp(rpc.Sibling("pipitd"))}
 	for _, path := range paths {
-		version += stamp(path)
+		stamps = append(stamps, stamp(path))
 	}
-	return version
+	return strings.Join(stamps, "")
 }
 
 func (r *registry) newProcess(name string, command []string, inherited func() []string) *process {

@@ -138,7 +138,7 @@ func readFiller(said words, w *When) (words, bool) {
 		w.bound = -1
 	case "after":
 		w.bound = 1
-	case "for", "the", "of", "around", "about", "exactly", "starting", "from", "early", "later":
+	case "for", "the", "of", "around", "about", "exactly", "starting", "from", "till", "early", "later":
 	case "in", "during":
 		return said[1:], !said[1:].startsWithNumber()
 	default:
