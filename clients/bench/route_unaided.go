@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"math/rand/v2"
 	"strings"
 	"time"
 
@@ -13,8 +14,11 @@ import (
 	"pipit/proto/rpc"
 )
 
-// The model takes a thousand times as long, so it gets an even sample of the rows.
-const unaidedRows = 100
+// The model takes a thousand times as long, so it gets a sample of the rows: as many of these as it can do in this time.
+const (
+	unaidedRows = 100
+	unaidedTime = 30 * time.Second
+)
 
 // routeUnaided gives the chat model every action and a sample of every third, and has it write the JSON with no grammar.
 func routeUnaided(ctx context.Context, box *sandbox, manifests []*pluginv1.Manifest, rows []labelledRequest) (sample []labelledRequest, err error) {
@@ -41,8 +45,12 @@ func routeUnaided(ctx context.Context, box *sandbox, manifests []*pluginv1.Manif
 	show("who wrote Hamlet", "chat", map[string]any{})
 
 	llm := llmv1.NewLlmServiceClient(box.Conn(rpc.LLM))
-	for i := range min(unaidedRows, len(rows)) {
-		row, started := rows[i*len(rows)/min(unaidedRows, len(rows))], time.Now()
+	until := time.Now().Add(unaidedTime)
+	for _, at := range rand.New(rand.NewPCG(1, 1)).Perm(len(rows))[:min(unaidedRows, len(rows))] {
+		row, started := rows[at], time.Now()
+		if len(sample) >= 10 && started.After(until) {
+			break
+		}
 		var written strings.Builder
 		request := &llmv1.GenerateRequest{Messages: append(prompt, &llmv1.Message{Role: "user", Content: row.Text}), MaxTokens: 80}
 		for part, err := range rpc.Receive(llm.Generate(ctx, request)) {
