@@ -189,8 +189,13 @@ func liveMeasures(ctx context.Context, r *run, wakes, commands []recording) erro
 	if err := s.runPeer(ctx, peer); err != nil {
 		return err
 	}
-	if _, err := s.say(roomNoise(4)); err != nil {
-		return err
+	// A new home has work to do once, such as the router's learning.
+	for i, used := 0, 1.0; i < 3 || (used > 0.05 && i < 120); i++ {
+		used = -cpuSeconds(box, "pipit")
+		if _, err := s.say(roomNoise(1)); err != nil {
+			return err
+		}
+		used += cpuSeconds(box, "pipit")
 	}
 	if err := cpuMeasures(r, s, box, peer); err != nil {
 		return err

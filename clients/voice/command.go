@@ -140,12 +140,13 @@ func (o *options) listen(command *cobra.Command) (err error) {
 
 func (l *loop) hearFile(ctx context.Context, file *audio.File) error {
 	l.rate = file.Rate
-	return l.run(ctx, func(_ context.Context, frame []byte, _ bool) (int, error) {
+	return l.run(ctx, func(_ context.Context, frameBytes int, _ bool) (ear.Sound, error) {
+		frame := make([]byte, frameBytes)
 		n, err := io.ReadFull(file, frame)
-		if errors.Is(err, io.ErrUnexpectedEOF) {
-			err = io.EOF
+		if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+			return ear.Sound{Audio: frame[:n], Last: true}, nil
 		}
-		return n, err
+		return ear.Sound{Audio: frame}, err
 	})
 }
 
@@ -162,21 +163,20 @@ func (l *loop) hearMicrophone(ctx context.Context) error {
 		return fmt.Errorf("pipit is listening already, as process %d", owner)
 	}
 	mic := &microphone{device: l.settings.Device, trouble: func(err error) { l.trouble("microphone", err) }}
-	defer mic.close()
-	if l.once { // at once, so that the first word is kept while the speech model loads
+	if l.once { // nobody would wait for a recovery
 		if mic.recorder, err = record(ctx, mic.device); err != nil {
 			return err
 		}
 	}
 	l.rate, l.pushed, l.mouth = microphoneRate, pushed, newMouth(ctx, l.session, func() { cancel(errors.New("pipit has been shut down")) })
-	announced := l.once
-	err = l.run(ctx, func(ctx context.Context, frame []byte, idle bool) (int, error) {
-		err := mic.read(ctx, frame, idle)
+	read, announced := mic.follow(ctx, l.mouth), l.once
+	err = l.run(ctx, func(ctx context.Context, frameBytes int, idle bool) (ear.Sound, error) {
+		sound, err := read(ctx, frameBytes, idle)
 		if err == nil && !announced {
 			announced = true
 			cli.Note("ready: say %q and a request", l.settings.Wake)
 		}
-		return len(frame), err
+		return sound, err
 	})
 	if err != nil && ctx.Err() != nil {
 		return context.Cause(ctx)

@@ -4,8 +4,6 @@ package voice
 
 import (
 	"context"
-	"errors"
-	"io"
 	"math"
 	"sync/atomic"
 	"time"
@@ -28,8 +26,8 @@ type Event struct {
 	Steps  []session.Step `json:"steps,omitzero"`
 }
 
-// source fills a frame with audio, or the start of it with an io.EOF. It may take its time when the loop is idle.
-type source func(ctx context.Context, frame []byte, idle bool) (int, error)
+// source gives the next frame. It may take its time when the loop is idle.
+type source func(ctx context.Context, frameBytes int, idle bool) (ear.Sound, error)
 
 // loop is one run of `pipit listen`.
 type loop struct {
@@ -60,18 +58,17 @@ func (l *loop) show(event Event) {
 func (l *loop) run(ctx context.Context, read source) (err error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	if l.ear, err = ear.New(ctx, l.session, l.rate, l.settings.Wake, l.settings.Patience, ear.FetchVocabulary(ctx, l.session)); err != nil {
+	vocabulary := ear.Vocabulary{}.Refreshed(ctx, l.session)
+	if l.ear, err = ear.New(ctx, l.session, l.rate, l.settings.Wake, l.settings.Patience, vocabulary); err != nil {
 		return err
 	}
-	news := l.keepWarm(ctx)
-	frame := make([]byte, l.ear.FrameBytes())
+	news := l.keepWarm(ctx, vocabulary)
 	for first := true; ; first = false {
-		n, err := read(ctx, frame, l.ear.Idle() && !l.replying && !first)
-		last := errors.Is(err, io.EOF)
-		if err != nil && !last {
+		sound, err := read(ctx, l.ear.FrameBytes(), l.ear.Idle() && !l.replying && !first)
+		if err != nil {
 			return err
 		}
-		l.samples.Add(int64(n / 2))
+		l.samples.Add(int64(len(sound.Audio) / 2))
 		select {
 		case <-l.pushed:
 			l.begin(ctx, "", true)
@@ -86,21 +83,20 @@ func (l *loop) run(ctx context.Context, read source) (err error) {
 		if l.settings.Wake == "" && !l.once && !l.replying {
 			l.ear.Listen(true)
 		}
-		if err := l.hear(ctx, frame[:n], last); err != nil {
+		if err := l.hear(ctx, sound); err != nil {
 			return err
 		}
 		if l.replying {
 			l.followUp(ctx)
 		}
-		if last || (l.once && !l.replying && !l.ear.Listening()) {
+		if sound.Last || (l.once && !l.replying && !l.ear.Listening()) {
 			return nil
 		}
 	}
 }
 
-func (l *loop) hear(ctx context.Context, audio []byte, last bool) error {
-	own, lately := l.mouth.saying()
-	outcome, err := l.ear.Hear(ctx, ear.Sound{Audio: audio, Own: own, Said: lately, Last: last})
+func (l *loop) hear(ctx context.Context, sound ear.Sound) error {
+	outcome, err := l.ear.Hear(ctx, sound)
 	if err != nil {
 		if l.mouth == nil || ctx.Err() != nil || !l.session.Home.Up() {
 			return err
@@ -150,7 +146,7 @@ func (l *loop) followUp(ctx context.Context) {
 const warmEvery = 30 * time.Second
 
 // keepWarm uses the services that a request needs now and then, and leaves the latest vocabulary for the loop to take.
-func (l *loop) keepWarm(ctx context.Context) *atomic.Pointer[ear.Vocabulary] {
+func (l *loop) keepWarm(ctx context.Context, vocabulary ear.Vocabulary) *atomic.Pointer[ear.Vocabulary] {
 	var news atomic.Pointer[ear.Vocabulary]
 	if l.mouth == nil {
 		return &news
@@ -161,7 +157,8 @@ func (l *loop) keepWarm(ctx context.Context) *atomic.Pointer[ear.Vocabulary] {
 			_, _ = l.session.Agent().Route(ctx, &agentv1.RouteRequest{Text: "is anybody there", Routing: agentv1.Routing_ROUTING_NO_LLM})
 			_, _ = l.mouth.tts.Mute(ctx, &ttsv1.MuteRequest{}) // changes nothing
 			sleep(ctx, warmEvery)
-			news.Store(new(ear.FetchVocabulary(ctx, l.session)))
+			vocabulary = vocabulary.Refreshed(ctx, l.session)
+			news.Store(new(vocabulary))
 		}
 	}()
 	return &news

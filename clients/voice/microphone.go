@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"pipit/clients/voice/ear"
@@ -16,9 +17,10 @@ const (
 	// A real microphone always has some noise, so exact zeros mean that it is withheld or muted.
 	deadAtFirst = 5 * ear.FramesPerSecond
 	// One that suppresses noise gives zeros whenever the room is quiet.
-	deadLater    = 30 * ear.FramesPerSecond
-	deadAtMost   = 300 * ear.FramesPerSecond
-	longestRetry = 30 * time.Second
+	deadLater      = 30 * ear.FramesPerSecond
+	deadAtMost     = 300 * ear.FramesPerSecond
+	longestBacklog = 60 * ear.FramesPerSecond
+	longestRetry   = 30 * time.Second
 	// In a quiet room, audio is collected for this long and judged in one go, since waking costs more than judging.
 	doze = 150 * time.Millisecond
 )
@@ -45,6 +47,36 @@ func silenceError(device string) error {
 
 func isSilence(frame []byte) bool {
 	return !slices.ContainsFunc(frame, func(b byte) bool { return b != 0 })
+}
+
+// follow records from now until the context ends. It notes what pipit was saying as each
+// frame arrives, since on a busy phone the loop may come to the frame much later.
+func (m *microphone) follow(ctx context.Context, speaker *mouth) source {
+	var dozing atomic.Bool
+	sounds := make(chan ear.Sound, longestBacklog)
+	go func() {
+		defer m.close()
+		for {
+			sound := ear.Sound{Audio: make([]byte, 2*microphoneRate/ear.FramesPerSecond)}
+			if m.read(ctx, sound.Audio, dozing.Load()) != nil {
+				return
+			}
+			sound.Own, sound.Said = speaker.saying()
+			select {
+			case sounds <- sound:
+			case <-ctx.Done():
+			}
+		}
+	}()
+	return func(ctx context.Context, _ int, idle bool) (ear.Sound, error) {
+		dozing.Store(idle)
+		select {
+		case sound := <-sounds:
+			return sound, ctx.Err()
+		case <-ctx.Done():
+			return ear.Sound{}, ctx.Err()
+		}
+	}
 }
 
 // read fails only when the context has ended.

@@ -57,9 +57,6 @@ func (m *mouth) note(text string) {
 
 // saying gives what may be in the room, and what may have been in the last second.
 func (m *mouth) saying() (now bool, lately string) {
-	if m == nil {
-		return false, ""
-	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	switch age := time.Since(m.since); {

@@ -2,7 +2,6 @@ package stt
 
 import (
 	"cmp"
-	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -30,18 +29,16 @@ func loadModel(folder string) (*vosk.VoskModel, error) {
 
 // recognizer follows one stream of audio.
 type recognizer struct {
-	vosk    *vosk.VoskRecognizer
-	model   *vosk.VoskModel
-	grammar string // Vosk's JSON; empty for the model's whole language
-	rate    int
-	// Kaldi refuses to raise a rate, so below the model's each sample is stretched to this many.
-	stretch int
-	last    int16
-	samples int // given to this Vosk recogniser
+	vosk      *vosk.VoskRecognizer
+	model     *vosk.VoskModel
+	grammar   string // Vosk's JSON; empty for the model's whole language
+	rate      int
+	upsampler *upsampler
+	samples   int // given to this Vosk recogniser
 }
 
 func newRecognizer(model *vosk.VoskModel, rate int, phrases []string) (*recognizer, error) {
-	r := &recognizer{model: model, rate: rate, stretch: (modelRate + rate - 1) / rate, grammar: grammarOf(model, phrases)}
+	r := &recognizer{model: model, rate: rate, upsampler: newUpsampler((modelRate + rate - 1) / rate), grammar: grammarOf(model, phrases)}
 	return r, r.open()
 }
 
@@ -70,7 +67,7 @@ func knows(model *vosk.VoskModel, word string) bool {
 }
 
 func (r *recognizer) open() (err error) {
-	if rate := float64(r.rate * r.stretch); r.grammar == "" {
+	if rate := float64(r.rate * r.upsampler.factor); r.grammar == "" {
 		r.vosk, err = vosk.NewRecognizer(r.model, rate)
 	} else {
 		r.vosk, err = vosk.NewRecognizerGrm(r.model, rate, r.grammar)
@@ -101,26 +98,12 @@ func (r *recognizer) accept(audio []byte) (ended bool, err error) {
 	if len(audio) == 0 {
 		return false, nil
 	}
-	if r.samples += len(audio) / 2; r.stretch > 1 {
-		audio = r.interpolate(audio)
-	}
-	outcome := r.vosk.AcceptWaveform(audio)
+	r.samples += len(audio) / 2
+	outcome := r.vosk.AcceptWaveform(r.upsampler.raise(audio))
 	if outcome < 0 {
 		return false, errors.New("the speech model could not process the audio")
 	}
 	return outcome > 0, nil
-}
-
-func (r *recognizer) interpolate(audio []byte) []byte {
-	stretched := make([]byte, 0, len(audio)*r.stretch)
-	for i := 0; i+1 < len(audio); i += 2 {
-		sample := int16(binary.LittleEndian.Uint16(audio[i:]))
-		for step := 1; step <= r.stretch; step++ {
-			stretched = binary.LittleEndian.AppendUint16(stretched, uint16(int(r.last)+(int(sample)-int(r.last))*step/r.stretch))
-		}
-		r.last = sample
-	}
-	return stretched
 }
 
 // textOf reads a result of either kind.

@@ -67,7 +67,7 @@ func (e *Ear) connect(ctx context.Context) (err error) {
 	if e.free, err = openDecoder(ctx, e.session, e.tape.rate, nil); err != nil {
 		return err
 	}
-	if e.commands, err = openDecoder(ctx, e.session, e.tape.rate, e.vocabulary.grammar()); err != nil {
+	if e.commands, err = openDecoder(ctx, e.session, e.tape.rate, e.vocabulary.grammar(e.spotter.wake)); err != nil {
 		return err
 	}
 	if len(e.spotter.wake) > 0 {
@@ -76,7 +76,7 @@ func (e *Ear) connect(ctx context.Context) (err error) {
 		}
 	}
 	if e.spotter.fed, e.connected = e.spotter.start, true; e.turn != nil {
-		e.turn.free, e.turn.commands, e.turn.fed = e.free, e.commands, e.turn.start
+		e.turn.free, e.turn.commands, e.turn.fed = e.free, e.commands, 0
 	}
 	return nil
 }
@@ -125,7 +125,7 @@ func (e *Ear) Dismiss() {
 func (e *Ear) open(at int, peak float64) {
 	e.turn = &turn{
 		tape: &e.tape, reader: reader{e.session, Conversation, e.vocabulary.names}, free: e.free, commands: e.commands, patience: e.patience,
-		opened: at, deadline: at + int(e.patience*longestWait), start: at, fed: at,
+		opened: at, deadline: at + int(e.patience*longestWait), start: at, lead: at, wake: e.spotter.wake,
 		floor: e.tape.quantile(0.1, at-3*second, at), peak: peak,
 	}
 	if at < second/2 {
@@ -138,7 +138,7 @@ func (e *Ear) Hear(ctx context.Context, sound Sound) (outcome Outcome, err error
 	e.tape.add(sound.Audio, sound.Own)
 	keep := e.tape.end() - longestSpotting - 4*second
 	if e.turn != nil {
-		keep = max(min(keep, e.turn.start), e.tape.end()-2*longestRequest)
+		keep = max(min(keep, e.turn.origin()), e.tape.end()-2*longestRequest)
 	}
 	e.tape.forget(keep)
 	for range 2 {
@@ -204,7 +204,7 @@ func (e *Ear) spot(sound Sound) (Outcome, error) {
 		}
 	}
 	e.open(seen.end, e.tape.quantile(1, seen.start, seen.end))
-	e.turn.echoUntil = e.tape.end() + lastEcho
+	e.turn.lead, e.turn.echoUntil = max(seen.start-2*batch, e.tape.first), e.tape.end()+lastEcho
 	heard := e.turn.speech(e.tape.end())
 	return Outcome{Woke: true, Talking: heard.count >= batch && heard.end >= e.tape.end()-batch && !heard.onlyEcho}, nil
 }

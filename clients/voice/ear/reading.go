@@ -14,8 +14,8 @@ import (
 // Conversation is the agent's name for everything that is said aloud.
 const Conversation = "voice"
 
-// The command grammar's reading stands if it scores at least this much more than free recognition's.
-const recoveryMargin = 0
+// The command grammar's reading stands if it scores at most this much less than free recognition's.
+const recoveryMargin = 1.5
 
 // Reading is what an utterance is taken to say.
 type Reading struct {
@@ -28,10 +28,9 @@ type Reading struct {
 	route *agentv1.RouteResponse
 }
 
-func (r Reading) isCommand() bool {
-	action := r.route.GetStep().GetAction()
-	return action != "" && action != "chat"
-}
+func (r Reading) action() string { return r.route.GetStep().GetAction() }
+
+func (r Reading) isCommand() bool { return r.action() != "" && r.action() != "chat" }
 
 // reader chooses among what the two recognisers made of an utterance.
 type reader struct {
@@ -48,40 +47,88 @@ func (r reader) routed(ctx context.Context, text, conversation string) Reading {
 	return Reading{Text: text, route: route}
 }
 
-// read prefers free recognition. The grammar's reading replaces it only to make
-// a whole command of what was none, or to put a known name into the same command.
-func (r reader) read(ctx context.Context, free, commands []*sttv1.Hypothesis) Reading {
-	best := free[0]
-	reading := Reading{}
-	if words := wordsOf(best); slices.ContainsFunc(words, func(word string) bool { return !language().Noises.has(word) }) {
-		reading = r.routed(ctx, textOf(best), r.conversation)
-		for _, other := range free[1:] {
-			if len(other.Words) > 0 {
-				reading.Alternatives = append(reading.Alternatives, textOf(other))
-			}
-			reading.Doubtful = reading.Doubtful || (agrees(words) && !agrees(wordsOf(other)))
-		}
-	}
-	if agrees(wordsOf(best)) && reading.route.GetWhole() || unfinished(reading) {
+// read is free recognition's reading. Mere noises read as nothing.
+func (r reader) read(ctx context.Context, free []*sttv1.Hypothesis) (reading Reading) {
+	words := wordsOf(free[0])
+	if !slices.ContainsFunc(words, func(word string) bool { return !language().Noises.has(word) }) {
 		return reading
 	}
-	for _, candidate := range commands {
-		text := fillIn(candidate, best)
-		if text == "" || text == reading.Text || candidate.Score < best.Score+recoveryMargin {
-			break
+	reading = r.routed(ctx, textOf(free[0]), r.conversation)
+	for _, other := range free[1:] {
+		if len(other.Words) > 0 {
+			reading.Alternatives = append(reading.Alternatives, textOf(other))
 		}
-		if reading.route.GetWhole() && r.namesIn(text) <= r.namesIn(reading.Text) {
-			continue
-		}
-		// Outside the conversation, so that no guess can answer a read-back.
-		recovered := r.routed(ctx, text, "")
-		if !recovered.route.GetWhole() || !recovered.isCommand() ||
-			(reading.isCommand() && reading.route.GetWhole() && recovered.route.Step.Action != reading.route.Step.Action) {
-			continue
-		}
-		return recovered
+		reading.Doubtful = reading.Doubtful || (agrees(words) && !agrees(wordsOf(other)))
 	}
 	return reading
+}
+
+// settled is a reading that no recovery could improve on. One that stops on "and" must not be tidied into an ending.
+func (r Reading) settled() bool {
+	if r.route.GetWhole() {
+		return !r.route.GetEndsInFreeText() || !r.isCommand()
+	}
+	return strings.HasSuffix(r.Text, " and")
+}
+
+// recover puts the grammar's reading in place of free recognition's, but only to make
+// a whole command of what was none, or to put a known name into the same command.
+func (r reader) recover(ctx context.Context, reading Reading, free *sttv1.Hypothesis, commands []*sttv1.Hypothesis) Reading {
+	for _, candidate := range commands {
+		if reading.settled() || candidate.Score < free.Score-recoveryMargin || textOf(candidate) == reading.Text {
+			break
+		}
+		recovered, ok := r.blend(ctx, candidate, free)
+		if ok && (!reading.route.GetWhole() || (recovered.action() == reading.action() && r.namesIn(recovered.Text) > r.namesIn(reading.Text))) {
+			return recovered
+		}
+	}
+	return reading
+}
+
+// blend gives the grammar's command, with free recognition's words wherever the command takes free text.
+func (r reader) blend(ctx context.Context, command, free *sttv1.Hypothesis) (Reading, bool) {
+	if len(command.Words) == 0 {
+		return Reading{}, false
+	}
+	// Outside the conversation, so that no guess can answer a read-back.
+	route := func(words []string) Reading {
+		return r.routed(ctx, strings.Join(strings.Fields(strings.Join(words, " ")), " "), "")
+	}
+	words, rivals := wordsOf(command), rivalsOf(command, free)
+	for i, word := range words {
+		if word == unknownWord {
+			words[i] = rivals[i]
+		}
+	}
+	whole := route(words)
+	if !whole.isCommand() || !whole.route.GetWhole() {
+		return whole, false
+	}
+	blended := slices.Clone(words)
+	for i, word := range words {
+		if word == rivals[i] || r.inName(whole.Text, word) {
+			continue
+		}
+		// A word is free text if nonsense does as well in its place.
+		if probe := route(slices.Replace(slices.Clone(words), i, i+1, "qwx")); probe.route.GetWhole() && probe.action() == whole.action() {
+			blended[i] = rivals[i]
+		}
+	}
+	reading := route(blended)
+	return reading, reading.route.GetWhole() && reading.action() == whole.action()
+}
+
+// rivalsOf gives, for each word of the command, what free recognition heard at that time.
+func rivalsOf(command, free *sttv1.Hypothesis) []string {
+	rivals, at := make([]string, len(command.Words)), 0
+	for _, word := range free.Words {
+		for at+1 < len(rivals) && word.Start+word.End > command.Words[at].End+command.Words[at+1].Start {
+			at++
+		}
+		rivals[at] = strings.TrimSpace(rivals[at] + " " + word.Text)
+	}
+	return rivals
 }
 
 func agrees(words []string) bool {
@@ -90,32 +137,22 @@ func agrees(words []string) bool {
 
 func lastWord(text string) string { return text[strings.LastIndexByte(text, ' ')+1:] }
 
-// unfinished is a command that stops on a word like "and", which a recovery must not tidy away.
-func unfinished(reading Reading) bool {
-	return lastWord(reading.Text) == "and" && strings.Contains(reading.Text, " ")
-}
+func contains(text, words string) bool { return strings.Contains(" "+text+" ", " "+words+" ") }
 
 func (r reader) namesIn(text string) (count int) {
 	for _, name := range r.names {
-		if strings.Contains(" "+text+" ", " "+name+" ") {
+		if contains(text, name) {
 			count++
 		}
 	}
 	return count
 }
 
-// fillIn gives the grammar's words up to the first that it did not know, and free recognition's from there on.
-func fillIn(command, free *sttv1.Hypothesis) string {
-	words := wordsOf(command)
-	if at := slices.Index(words, unknownWord); at >= 0 {
-		words = words[:at]
-		for _, word := range free.Words {
-			if at > 0 && (word.Start+word.End)/2 > command.Words[at-1].End {
-				words = append(words, word.Text)
-			}
-		}
-	}
-	return strings.Join(words, " ")
+// inName holds only near the start, where commands have their names: further on, it is a message that sounded like one.
+func (r reader) inName(text, word string) bool {
+	words := strings.Fields(text)
+	start := strings.Join(words[:min(len(words), 3)], " ")
+	return slices.ContainsFunc(r.names, func(name string) bool { return contains(name, word) && contains(start, name) })
 }
 
 // pause is how many frames of quiet end a request that reads like this.

@@ -3,6 +3,8 @@ package ear
 import (
 	"context"
 	"slices"
+
+	sttv1 "pipit/proto/pipit/stt/v1"
 )
 
 const (
@@ -19,6 +21,8 @@ const (
 	leastSpeech = 8
 	// The wake word stops pipit's voice, but not at once.
 	lastEcho = second * 3 / 2
+	// The grammar expects the wake word and free recognition does not, which says nothing about the command.
+	wakeAdvantage = 9
 )
 
 // turn hears one request, and decides when it is over.
@@ -32,11 +36,15 @@ type turn struct {
 	deadline   int     // for speech to begin; zero is never
 	echoUntil  int     // before this frame the user may be talking over pipit; after it, pipit's voice is cut out
 	floor      float64 // the room's level before the turn
-	peak       float64 // the speaker's level, as far as it is known
-	start, fed int     // of the utterance that the decoders have
+	peak       float64 // the wake word's level, or zero
+	wake       []string
+	lead       int // where the wake word begins, or else opened
+	start, fed int // of the utterance; fed is how many frames the decoders have
 
 	reading   *Reading
-	readUntil int // the end of the speech that it covers
+	readUntil int // the end of the audio that it covers
+	wordsEnd  int // where its last word ends, which may be a sound too soft for the threshold
+	reread    bool
 }
 
 // speech describes the frames of the utterance that stand out from the room.
@@ -48,20 +56,26 @@ type speech struct {
 
 func (t *turn) muted(at int, f frame) bool { return f.own && at >= t.echoUntil }
 
-func (t *turn) speech(until int) speech {
-	frames := t.tape.span(t.start, t.tape.end())
-	peak := t.peak
-	for i, f := range frames {
+// threshold is the level over which a frame is taken for speech.
+func (t *turn) threshold() float64 {
+	now, peak := t.tape.end(), 0.0
+	for i, f := range t.tape.span(t.start, now) {
 		if !t.muted(t.start+i, f) {
 			peak = max(peak, decibels(f.power))
 		}
 	}
-	// The room may have become louder or quieter since.
-	floor := t.tape.quantile(0.1, t.tape.end()-3*second, t.tape.end())
-	if t.tape.end()-t.opened < 3*second {
-		floor = min(floor, t.floor)
+	room := t.tape.quantile(0.1, now-3*second, now)
+	if now-t.opened < 3*second {
+		room = min(room, t.floor)
 	}
-	threshold := max(floor+min(12, max(6, (peak-floor)/2)), peak-speechRange, faintest)
+	overRoom := room + min(12, max(6, (max(peak, t.peak)-room)/2))
+	// Automatic gain, or a fan that starts, leaves more noise after the words than there was before them.
+	overLull := min(t.tape.quantile(0, now-lookAfter, now)+8, peak-14)
+	return max(overRoom, overLull, peak-speechRange, faintest)
+}
+
+func (t *turn) speech(until int) speech {
+	frames, threshold := t.tape.span(t.start, t.tape.end()), t.threshold()
 	found := speech{onlyEcho: true}
 	for i := 1; i < len(frames) && t.start+i < until; i++ {
 		if at := t.start + i; !t.muted(at, frames[i]) && decibels(min(frames[i-1].power, frames[i].power)) > threshold {
@@ -74,23 +88,63 @@ func (t *turn) speech(until int) speech {
 // The faintest sounds of speech are this many decibels under the loudest; a room's echo and breath are lower still.
 const speechRange = 33
 
+// origin is where decoding begins. In one breath that is before the wake word, since a cut between words costs the next one.
+func (t *turn) origin() int {
+	if t.start == t.opened {
+		return t.lead
+	}
+	return t.start
+}
+
 func (t *turn) unfed() (audio []byte) {
-	for i, f := range t.tape.span(t.fed, t.tape.end()) {
-		if !t.muted(t.fed+i, f) {
+	from := t.origin() + t.fed
+	for i, f := range t.tape.span(from, t.tape.end()) {
+		if !t.muted(from+i, f) {
 			audio = append(audio, f.audio...)
 		}
 	}
-	t.fed = t.tape.end()
+	t.fed = t.tape.end() - t.origin()
 	return audio
 }
 
 // rewind empties the decoders. The next advance gives them the utterance again.
 func (t *turn) rewind() (err error) {
-	if t.fed > t.start {
+	if t.fed > 0 {
 		_, err = feed(nil, true, t.free, t.commands)
 	}
-	t.fed = t.start
+	t.fed = 0
 	return err
+}
+
+// look finishes the utterance as it stands, and reads it.
+func (t *turn) look(ctx context.Context) (Reading, error) {
+	responses, err := feed(t.unfed(), true, t.free, t.commands)
+	if t.fed = 0; err != nil {
+		return Reading{}, err
+	}
+	free, commands := responses[0].Hypotheses, responses[1].Hypotheses
+	for _, hypothesis := range commands {
+		if len(t.wake) > 0 && find(wordsOf(hypothesis), t.wake) >= 0 {
+			hypothesis.Score -= wakeAdvantage
+		}
+	}
+	for _, hypothesis := range slices.Concat(free, commands) {
+		hypothesis.Words = t.afterWake(hypothesis)
+	}
+	if t.readUntil, t.wordsEnd = t.tape.end()-1, 0; len(free[0].Words) > 0 {
+		t.wordsEnd = t.origin() + t.tape.framesIn(free[0].Words[len(free[0].Words)-1].End)
+	}
+	return t.reader.recover(ctx, t.reader.read(ctx, free), free[0], commands), nil
+}
+
+// afterWake drops the wake word, by its text where that was heard and otherwise by its time.
+func (t *turn) afterWake(hypothesis *sttv1.Hypothesis) []*sttv1.Word {
+	words := hypothesis.Words
+	within := func(seconds float64) bool { return t.origin()+t.tape.framesIn(seconds) < t.start }
+	if at := find(wordsOf(hypothesis), t.wake); len(t.wake) > 0 && (at == 0 || at > 0 && within(words[at].Start)) {
+		return words[at+len(t.wake):]
+	}
+	return slices.DeleteFunc(words, func(word *sttv1.Word) bool { return within((word.Start + word.End) / 2) })
 }
 
 // advance takes in the tape's new frames. Once the turn is over, t.reading is the request, or nil if none came.
@@ -103,14 +157,17 @@ func (t *turn) advance(ctx context.Context, last bool) (over bool, err error) {
 			return false, err
 		}
 		t.start = max(t.start, now-preRoll)
-		t.fed = t.start
 		if t.deadline > 0 && slices.ContainsFunc(t.tape.span(now-1, now), func(f frame) bool { return f.own }) {
 			t.deadline++
 		}
 		return last || (t.deadline > 0 && now >= t.deadline), nil
 	}
 	if heard.end > t.readUntil {
-		t.reading = nil
+		t.reading, t.reread = nil, false
+	}
+	// A soft last word may have been cut off, or not begun.
+	if t.reading != nil && !t.reread && !t.reading.settled() && heard.end-t.start <= longRequest && (last || now-t.readUntil >= shortestPause) {
+		t.reading, t.reread = nil, true
 	}
 	last = last || now-t.start >= longestRequest
 	quiet, look := now-heard.end, lookAfter
@@ -120,21 +177,20 @@ func (t *turn) advance(ctx context.Context, last bool) (over bool, err error) {
 	switch {
 	case t.reading != nil:
 	case last || quiet >= look:
-		responses, err := feed(t.unfed(), true, t.free, t.commands)
-		if t.fed = t.start; err != nil {
+		reading, err := t.look(ctx)
+		if err != nil {
 			return false, err
 		}
-		reading := t.reader.read(ctx, responses[0].Hypotheses, responses[1].Hypotheses)
 		if reading.Text == "" || (!reading.route.GetWhole() && (heard.count < leastSpeech || heard.onlyEcho)) {
-			t.start, t.fed = heard.end, heard.end
+			t.start = max(heard.end, now-lookAfter)
 			return last || (t.deadline > 0 && now >= t.deadline), nil
 		}
-		t.reading, t.readUntil = &reading, now-1
-	case now-t.fed >= batch:
+		t.reading = &reading
+	case now-t.origin()-t.fed >= batch:
 		_, err = feed(t.unfed(), false, t.free, t.commands)
 		return false, err
 	default:
 		return false, nil
 	}
-	return last || float64(quiet) >= t.patience*float64(t.reader.pause(*t.reading)), nil
+	return last || float64(now-max(heard.end, t.wordsEnd)) >= t.patience*float64(t.reader.pause(*t.reading)), nil
 }

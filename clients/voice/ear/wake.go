@@ -28,7 +28,7 @@ const (
 	// Free recognition misses a third of wake words in noise. So it is not asked about a word that is
 	// this much over what came before, and between these margins over the room.
 	plainProminence          = 1.5
-	noisyMargin, clearMargin = 10, 27
+	noisyMargin, clearMargin = 10, 30
 	// Free recognition shuns rare words. It is overruled when the wake word scores this much more.
 	overwhelming = 9
 )
@@ -137,9 +137,11 @@ func (s *spotter) stop() (err error) {
 	return err
 }
 
-func (s *spotter) find(words []string) int {
-	for at := range len(words) - len(s.wake) + 1 {
-		if slices.Equal(words[at:at+len(s.wake)], s.wake) {
+func (s *spotter) find(words []string) int { return find(words, s.wake) }
+
+func find(words, run []string) int {
+	for at := range len(words) - len(run) + 1 {
+		if slices.Equal(words[at:at+len(run)], run) {
 			return at
 		}
 	}
@@ -154,8 +156,10 @@ func (s *spotter) confirm(seen sighting, free func() (*decoder, error)) (bool, e
 	if max(overLately, overJustNow) < leastProminence {
 		return false, nil
 	}
-	standsOut := seen.start-s.tape.first >= preRoll && overRoom >= noisyMargin && max(overLately, overJustNow-4) >= plainProminence
-	if standsOut && overRoom < clearMargin {
+	standsOut := seen.start-s.tape.first >= preRoll && overRoom >= noisyMargin && overJustNow >= 0 && max(overLately, overJustNow-4) >= plainProminence
+	// One voice in a quiet room has deep gaps even when it never pauses. Babble has none.
+	noisy := level-s.tape.quantile(0.03, seen.start-2*second, s.tape.end()) < clearMargin
+	if standsOut && noisy {
 		return true, nil
 	}
 	other, err := free()
@@ -164,10 +168,20 @@ func (s *spotter) confirm(seen sighting, free func() (*decoder, error)) (bool, e
 	}
 	audio := s.tape.audio(seen.start-2*batch, seen.end+batch*3/2)
 	opinion, err := feed(audio, true, other)
-	if err != nil || slices.ContainsFunc(opinion[0].Hypotheses, func(h *sttv1.Hypothesis) bool { return s.find(wordsOf(h)) >= 0 }) {
-		return err == nil, err
+	if err != nil {
+		return false, err
 	}
-	if overRoom < clearMargin {
+	afterPause := overJustNow >= noisyMargin
+	rank := slices.IndexFunc(opinion[0].Hypotheses, func(h *sttv1.Hypothesis) bool {
+		// "Computer, set…" in one breath is heard as a plural.
+		text, wake := textOf(h), strings.Join(s.wake, " ")
+		return contains(text, wake) || afterPause && (contains(text, wake+"s") || contains(text, wake+"'s"))
+	})
+	// In the middle of a sentence, only the first choice counts.
+	if rank == 0 || (rank > 0 && (afterPause || noisy)) {
+		return true, nil
+	}
+	if noisy || (!afterPause && seen.start-s.tape.first >= preRoll) {
 		return false, nil
 	}
 	own, err := feed(audio, true, s.decoder)
