@@ -104,7 +104,7 @@ func TestHistory(t *testing.T) {
 		t.Errorf("the history is %q", shown)
 	}
 	p.Must("history", "clear")
-	files, _ := filepath.Glob(p.Session.Home.Database("agent") + "*")
+	files, _ := filepath.Glob(p.Home.Database("agent") + "*")
 	for _, file := range files {
 		if content, _ := os.ReadFile(file); bytes.Contains(content, []byte("quinces")) {
 			t.Errorf("%s still holds what was erased", file)
