@@ -126,13 +126,16 @@ func solveAll(ctx context.Context, tools toolsv1.ToolsServiceClient, operation s
 
 // matchesIntegrand compares an answer, or its slope, with the book's integrand wherever that is real.
 func matchesIntegrand(answer string, problem textbookProblem, slope bool) bool {
-	const h = 1e-6
 	compared := 0
-	for _, x := range []float64{-5.3, -2.7, -1.4, -0.62, -0.23, 0.17, 0.41, 0.83, 1.27, 1.9, 2.6, 3.7, 5.9} {
+	for _, x := range []float64{-5.3, -2.7, -1.4, -0.62, -0.23, 0.17, 0.41, 0.83, 1.27, 1.9, 2.6, 3.7, 5.9, 17.3} {
 		at := func(text string, x float64) float64 { return evaluateInfix(text, problem.Variable, x) }
 		want, got, noise := at(problem.Integrand, x), at(answer, x), 0.0
 		if slope {
-			got, noise = (at(answer, x+h)-at(answer, x-h))/(2*h), 1e-14*math.Abs(got)/h
+			difference := func(h float64) float64 { return (at(answer, x+h) - at(answer, x-h)) / (2 * h) }
+			// A short step suits steep answers, and a long one those that lose digits.
+			if got, noise = difference(1e-6), 1e-8*math.Abs(got); math.Abs(difference(1e-3)-want) < math.Abs(got-want) {
+				got = difference(1e-3)
+			}
 		}
 		if math.IsNaN(want) || math.IsInf(want, 0) || !slope && math.IsNaN(got) && math.IsNaN(at(problem.Antiderivative, x)) {
 			continue
