@@ -8,8 +8,8 @@ import (
 )
 
 const (
-	// No token is longer, so a forced text beyond this much for each token left cannot be finished.
-	longestToken = 128
+	// A schema can force any amount of text, so that is taken in parts.
+	mostForcedBytes = 4096
 	// How many forced tokens from the end might be written as one with what follows.
 	mergeable = 3
 )
@@ -85,7 +85,7 @@ func (g *Guided) accept(token llama.Token) {
 // force moves past the text that has to come next.
 func (g *Guided) force() (tokens []llama.Token, more bool) {
 	defer func() { g.release(g.text.Len()) }()
-	forced, after := g.state.Forced(longestToken * (g.Limit - g.Tokens + 1))
+	forced, after := g.state.Forced(mostForcedBytes)
 	if after.Complete && after.Choices() == 0 {
 		g.text.WriteString(forced)
 		g.state = after
