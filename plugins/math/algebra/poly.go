@@ -27,7 +27,7 @@ func IsRational(e, x *Expr, whole bool) bool {
 	case !e.Has(x) || e.Op == Symbol:
 		return true
 	case e.Op == Power:
-		return e.Args[1].IsInteger() && !(whole && e.Args[1].IsNegative()) && IsRational(e.Args[0], x, whole)
+		return e.Args[1].IsInteger() && (!whole || !e.Args[1].IsNegative()) && IsRational(e.Args[0], x, whole)
 	}
 	return e.Op != Function && !slices.ContainsFunc(e.Args, func(arg *Expr) bool { return !IsRational(arg, x, whole) })
 }
@@ -109,7 +109,7 @@ func (p Poly) Divide(q Poly) (quotient, remainder Poly) {
 		return nil, p
 	}
 	quotient, remainder = make(Poly, len(p)-len(q)+1), slices.Clone(p)
-	for k := len(quotient) - 1; k >= 0; k-- {
+	for k := range slices.Backward(quotient) {
 		quotient[k] = Normal(Div(remainder[k+len(q)-1], q[len(q)-1]))
 		for i, c := range q[:len(q)-1] {
 			remainder[k+i] = Normal(Sub(remainder[k+i], Mul(quotient[k], c)))

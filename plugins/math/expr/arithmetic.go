@@ -162,7 +162,7 @@ func Pow(base, exponent *Expr) *Expr {
 		}
 		return base
 	}
-	if base.IsConstant() && exponent.IsConstant() && !(exponent.Op == Number && exponent.Rat.Denom().Bit(0) == 1) {
+	if base.IsConstant() && exponent.IsConstant() && (exponent.Op != Number || exponent.Rat.Denom().Bit(0) == 0) {
 		if sign, known := Sign(base); known && sign < 0 {
 			panic(ErrNotReal)
 		}

@@ -148,9 +148,10 @@ func (s *search) parts(f, x *Expr) *Expr {
 		n, _ := exponent.Small()
 		return n > 0 && base.Op == Function && (base.Is("ln", "erf", "Ei", "Si", "Ci") || base.Name[0] == 'a' && !base.Is("abs"))
 	}
-	u, dv := f.Split(inverse)
+	u, _ := f.Split(inverse)
 	choices := u.Factors()
 	if u.IsOne() {
+		var dv *Expr
 		if u, dv = f.Split(func(factor *Expr) bool { return algebra.IsRational(factor, x, true) }); u.IsOne() || dv.IsOne() {
 			return nil
 		}

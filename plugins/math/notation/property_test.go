@@ -65,9 +65,10 @@ func TestDerivativesMatchFiniteDifferences(t *testing.T) {
 				return false // a negative number to a varying power
 			}
 			verdict := expr.Slope(e, x, at).Against(expr.Evaluate(derivative, at))
-			if verdict == expr.Different {
+			switch verdict {
+			case expr.Different:
 				t.Errorf("%s gave %s, which is wrong at %v", Write(e).Plain(), Write(derivative).Plain(), at)
-			} else if verdict == expr.Same {
+			case expr.Same:
 				same++
 			}
 			return verdict != expr.Different

@@ -71,14 +71,14 @@ func (s speech) of(n *Node) string {
 	case negation:
 		return "minus " + s.within(n.args[0], multiplied)
 	case product:
-		said := s.within(n.args[0], multiplied)
+		said := []string{s.within(n.args[0], multiplied)}
 		for i, arg := range n.args[1:] {
 			if i > 0 || n.args[0].kind != numeral || leading(arg).kind != name {
-				said += " times"
+				said = append(said, "times")
 			}
-			said += " " + s.within(arg, raised)
+			said = append(said, s.within(arg, raised))
 		}
-		return said
+		return strings.Join(said, " ")
 	case quotient:
 		if bottom := n.args[1]; bottom.binding() >= raised {
 			return s.within(n.args[0], multiplied) + " over " + s.of(bottom)
