@@ -19,7 +19,7 @@ const (
 	doubtToChange = 0.15
 	sureOfNoTool  = 0.6
 	// An action less likely than this is not worth showing to the chat model.
-	worthAsking = 0.15
+	worthAsking = 0.2
 	// A question that sounds like an order may go to an action that reads, if that is this likely.
 	leastReading = 0.03
 )
@@ -79,10 +79,11 @@ func (r *Router) sure(best *Action, guesses []classify.Guess) bool {
 	return guesses[0].Probability >= sureToChange && noTool <= doubtToChange
 }
 
-// shortlist is nil if no action is worth asking about.
+// shortlist is nil if no action is worth asking about. It holds none that changes
+// anything: offered one, a small model takes it for nearly half of the plain questions.
 func (r *Router) shortlist(guesses []classify.Guess) (names []string) {
 	for _, guess := range guesses[:min(len(guesses), 3)] {
-		if r.Action(guess.Label) != nil && guess.Probability >= worthAsking {
+		if action := r.Action(guess.Label); action != nil && !action.Changes() && guess.Probability >= worthAsking {
 			names = append(names, guess.Label)
 		}
 	}
