@@ -62,7 +62,7 @@ func browser(t *testing.T) context.Context {
 		allocator, stop := chromedp.NewExecAllocator(context.Background(), append(chromedp.DefaultExecAllocatorOptions[:],
 			chromedp.ExecPath(program), chromedp.DisableGPU, chromedp.WSURLReadTimeout(90*time.Second),
 			chromedp.Flag("no-sandbox", os.Geteuid() == 0), chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
-			chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"), chromedp.Flag("no-proxy-server", true),
+			chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"), chromedp.Flag("no-proxy-server", true), chromedp.Flag("force-prefers-reduced-motion", true),
 			chromedp.Flag("use-fake-ui-for-media-stream", true), chromedp.Flag("use-fake-device-for-media-stream", true),
 			chromedp.Flag("disable-features", "Translate,AudioServiceSandbox"), chromedp.Flag("disable-audio-output", true),
 			chromedp.Flag("use-file-for-fake-audio-capture", filepath.Join(testbed.Root(t), "clients/cli/testdata/what-time-is-it.wav")+"%noloop"),

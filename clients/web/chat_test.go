@@ -17,7 +17,6 @@ func TestConfirmationAndHistory(t *testing.T) {
 	p := testbed.New(t, "offline = true")
 	phone := p.OnPhone()
 	page := openPage(t, p)
-	page.capture("welcome")
 
 	page.ask("text Sam that I am early")
 	page.await(".choices", "Cancel")
