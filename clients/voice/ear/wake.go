@@ -159,6 +159,8 @@ func (s *spotter) confirm(seen sighting, free func() (*decoder, error)) (bool, e
 	standsOut := seen.start-s.tape.first >= preRoll && overRoom >= noisyMargin && overJustNow >= 0 && max(overLately, overJustNow-4) >= plainProminence
 	// One voice in a quiet room has deep gaps even when it never pauses. Babble has none.
 	noisy := level-s.tape.quantile(0.03, seen.start-2*second, s.tape.end()) < clearMargin
+	// pipit's own voice has the gaps, but confuses free recognition all the same.
+	noisy = noisy || slices.ContainsFunc(s.tape.span(seen.start, seen.end), func(f frame) bool { return f.own })
 	if standsOut && noisy {
 		return true, nil
 	}
