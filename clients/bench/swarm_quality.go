@@ -1,0 +1,267 @@
+package bench
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"pipit/clients/cli"
+	embedv1 "pipit/proto/pipit/embed/v1"
+	llmv1 "pipit/proto/pipit/llm/v1"
+	swarmv1 "pipit/proto/pipit/swarm/v1"
+	"pipit/proto/rpc"
+	"pipit/services/platform/analysis"
+	"pipit/services/platform/sentence"
+)
+
+const plainlyPrompted = "the same model, prompted plainly"
+
+func init() {
+	for name, score := range map[string]func(context.Context, *run, *swarmRig) error{
+		"answers": scoreAnswers, "sentiment": scoreSentiment, "summary": scoreSummaries, "translation": scoreTranslations,
+	} {
+		suites["swarm-"+name] = suite{"the quality of the swarm's " + name + ", beside " + plainlyPrompted, func(ctx context.Context, r *run) error {
+			rig, err := newSwarmRig(ctx, r)
+			if err != nil {
+				return err
+			}
+			return score(ctx, r, rig)
+		}}
+	}
+}
+
+// swarmRig is a running pipit with its chat model loaded.
+type swarmRig struct {
+	*sandbox
+	llm   llmv1.LlmServiceClient
+	model *llmv1.DescribeResponse
+}
+
+func newSwarmRig(ctx context.Context, r *run) (*swarmRig, error) {
+	if r.data == "" {
+		return nil, errors.New("give the folder of evaluation data with --data")
+	}
+	box, err := r.sandbox("[llm]\nunload = 'never'")
+	if err != nil {
+		return nil, err
+	}
+	if _, _, err := box.pipit(ctx, "up"); err != nil {
+		return nil, err
+	}
+	rig := &swarmRig{sandbox: box, llm: llmv1.NewLlmServiceClient(box.Conn(rpc.LLM))}
+	rig.model, err = rig.llm.Describe(ctx, &llmv1.DescribeRequest{})
+	return rig, err
+}
+
+func (s *swarmRig) analyze(ctx context.Context, request *swarmv1.SubmitRequest) (*swarmv1.Report, error) {
+	swarm := swarmv1.NewSwarmServiceClient(s.Conn(rpc.Swarm))
+	submitted, err := swarm.Submit(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	job, err := analysis.Follow(ctx, swarm, submitted.Id, func(*swarmv1.Job) {})
+	return job.GetReport(), err
+}
+
+// plain gives the model the whole text and then the instruction.
+func (s *swarmRig) plain(ctx context.Context, text, instruction string, tokens uint32) (string, error) {
+	var answer strings.Builder
+	request := &llmv1.GenerateRequest{Messages: []*llmv1.Message{{Role: "user", Shared: text, Content: "\n\n" + instruction}}, MaxTokens: tokens}
+	for part, err := range rpc.Receive(s.llm.Generate(ctx, request)) {
+		if err != nil {
+			return "", err
+		}
+		answer.WriteString(part.Text)
+	}
+	return strings.TrimSpace(answer.String()), nil
+}
+
+// paired averages one score for both sides.
+type paired struct{ ours, theirs, count float64 }
+
+func (p *paired) add(ours, theirs float64) { *p = paired{p.ours + ours, p.theirs + theirs, p.count + 1} }
+
+func (p paired) measure(name, unit string, rig *swarmRig) measure {
+	name = fmt.Sprintf("%s, %s, n=%.0f", name, rig.model.Name, p.count)
+	return measure{Name: name, Value: p.ours / p.count, Unit: unit}.againstRate(plainlyPrompted, p.theirs/p.count).ratioAtLeast(1)
+}
+
+func percentIf(condition bool) float64 { return map[bool]float64{true: 100}[condition] }
+
+func readRows[Row any](path string) (rows []Row, err error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	for decoder := json.NewDecoder(file); ; {
+		var row Row
+		if err := decoder.Decode(&row); errors.Is(err, io.EOF) {
+			return rows, nil
+		} else if err != nil {
+			return nil, err
+		}
+		rows = append(rows, row)
+	}
+}
+
+func scoreAnswers(ctx context.Context, r *run, rig *swarmRig) error {
+	rows, err := readRows[struct {
+		Text      string
+		Questions []struct{ Question, Answer string }
+	}](filepath.Join(r.data, "questions.jsonl"))
+	if err != nil {
+		return err
+	}
+	var f1, declined paired
+	for i, row := range rows {
+		// The last question is another paragraph's.
+		request := &swarmv1.SubmitRequest{Text: row.Text, Roles: []string{"answers"}}
+		for _, asked := range append(slices.Clone(row.Questions), rows[(i+len(rows)/2)%len(rows)].Questions[0]) {
+			request.Questions = append(request.Questions, asked.Question)
+		}
+		report, err := rig.analyze(ctx, request)
+		if err != nil || len(report.Answers) != len(request.Questions) {
+			return errors.Join(err, fmt.Errorf("the report has gaps: %v", report.GetGaps()))
+		}
+		declined.add(percentIf(report.Answers[len(row.Questions)].Span == nil), 0)
+		for j, asked := range row.Questions {
+			plain, err := rig.plain(ctx, row.Text, asked.Question+" Answer in as few words as you can.", 32)
+			if err != nil {
+				return err
+			}
+			f1.add(wordF1(report.Answers[j].Span.GetText(), asked.Answer), wordF1(plain, asked.Answer))
+		}
+	}
+	r.report(f1.measure("answers", "F1", rig))
+	r.report(measure{Name: "another paragraph's question is left unanswered", Value: declined.ours / declined.count, Unit: "%"})
+	return nil
+}
+
+func scoreSentiment(ctx context.Context, r *run, rig *swarmRig) error {
+	rows, err := readRows[struct{ Text, Label string }](filepath.Join(r.data, "sentiment.jsonl"))
+	if err != nil {
+		return err
+	}
+	var right paired
+	labels := []string{"positive", "negative", "neutral"}
+	for _, row := range rows {
+		report, err := rig.analyze(ctx, &swarmv1.SubmitRequest{Text: row.Text, Roles: []string{"sentiment"}})
+		if err != nil {
+			return err
+		}
+		// The plain side's answer is read from its logits too, so it cannot lose by its wording.
+		plain, err := rig.llm.Choose(ctx, &llmv1.ChooseRequest{
+			Messages:     []*llmv1.Message{{Role: "user", Content: row.Text + "\n\nIs the sentiment of this text positive, negative or neutral?"}},
+			AnswerPrefix: "The sentiment is", Labels: []string{" positive", " negative", " neutral"},
+		})
+		if err != nil {
+			return err
+		}
+		right.add(percentIf(report.Sentiment.GetLabel() == row.Label), percentIf(labels[plain.Best] == row.Label))
+	}
+	accuracy := right.measure("sentiment", "% right", rig)
+	accuracy.Target, accuracy.Met = "at least 90, and 1x", new(*accuracy.Met && accuracy.Value >= 90)
+	r.report(accuracy)
+	return nil
+}
+
+func scoreTranslations(ctx context.Context, r *run, rig *swarmRig) error {
+	rows, err := readRows[map[string]string](filepath.Join(r.data, "translations.jsonl"))
+	if err != nil {
+		return err
+	}
+	for half, way := range [][3]string{{"en", "es", "Spanish"}, {"es", "en", "English"}} {
+		var score paired
+		for _, row := range rows[half*len(rows)/2 : (half+1)*len(rows)/2] {
+			report, err := rig.analyze(ctx, &swarmv1.SubmitRequest{Text: row[way[0]], Roles: []string{"translation"}, To: way[1]})
+			if err != nil {
+				return err
+			}
+			plain, err := rig.plain(ctx, "Translate this into "+way[2]+". Give only the translation.", row[way[0]], uint32(16+len(row[way[0]])/2))
+			if err != nil {
+				return err
+			}
+			score.add(chrF(report.Translation, row[way[1]]), chrF(plain, row[way[1]]))
+		}
+		r.report(score.measure("into "+way[2], "chrF", rig))
+	}
+	return nil
+}
+
+func readArticles(r *run) (articles []string, err error) {
+	paths, _ := filepath.Glob(filepath.Join(r.data, "articles", "*.txt"))
+	for _, path := range paths {
+		content, err := os.ReadFile(path)
+		if err != nil {
+			return nil, err
+		}
+		articles = append(articles, string(content))
+	}
+	if len(articles) == 0 {
+		return nil, fmt.Errorf("%s has no articles", r.data)
+	}
+	return articles, nil
+}
+
+const (
+	summaryInstruction = "Summarize this text in three sentences."
+	summaryTokens      = 120
+)
+
+// scoreSummaries also prints both, since no score replaces reading them.
+func scoreSummaries(ctx context.Context, r *run, rig *swarmRig) error {
+	articles, err := readArticles(r)
+	if err != nil {
+		return err
+	}
+	var sense, words paired
+	for _, article := range articles {
+		report, err := rig.analyze(ctx, &swarmv1.SubmitRequest{Text: article, Roles: []string{"summary"}})
+		if err != nil {
+			return err
+		}
+		plain, err := rig.plain(ctx, article, summaryInstruction, summaryTokens)
+		if err != nil {
+			return err
+		}
+		cli.Note("the swarm: %s\n  plainly: %s", report.Summary, plain)
+		ours, errOurs := rig.coverage(ctx, article, report.Summary)
+		theirs, errTheirs := rig.coverage(ctx, article, plain)
+		if err := errors.Join(errOurs, errTheirs); err != nil {
+			return err
+		}
+		sense.add(ours, theirs)
+		words.add(wordF1(report.Summary, article), wordF1(plain, article))
+	}
+	r.report(sense.measure("summary: each source sentence's nearness to it", "cosine", rig))
+	r.report(words.measure("summary: words shared with the source", "F1", rig))
+	return nil
+}
+
+// coverage is the mean, over the text's sentences, of the nearness of the summary's nearest one.
+func (s *swarmRig) coverage(ctx context.Context, text, summary string) (mean float64, err error) {
+	source := slices.DeleteFunc(sentence.Split(text), func(one string) bool { return strings.TrimSpace(one) == "" })
+	embedded, err := embedv1.NewEmbedServiceClient(s.Conn(rpc.Embed)).Embed(ctx, &embedv1.EmbedRequest{Texts: slices.Concat(source, sentence.Split(summary))})
+	if err != nil {
+		return 0, err
+	}
+	for _, a := range embedded.Vectors[:len(source)] {
+		var nearest float32
+		for _, b := range embedded.Vectors[len(source):] {
+			var dot float32
+			for i := range a.Values {
+				dot += a.Values[i] * b.Values[i]
+			}
+			nearest = max(nearest, dot)
+		}
+		mean += float64(nearest) / float64(len(source))
+	}
+	return mean, nil
+}
