@@ -13,7 +13,7 @@ func TestTheAnalyzeViewShowsWorkersAndTheirReport(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	page := openPage(t, testbed.New(t, ""))
+	page := openPage(t, testbed.New(t, "[llm]\nthreads = 1"))
 	page.click(`nav a[href="#analyze"]`)
 	page.await("#analyze-start", "")
 	page.click("#analyze-start")

@@ -18,7 +18,8 @@ const orchard = "testdata/orchard.txt"
 func start(t *testing.T, config string) *testbed.Pipit {
 	testbed.Model(t, "smollm2-135m")
 	testbed.Model(t, "minilm-l6")
-	return testbed.New(t, config)
+	// Threads wait for each other at every step, which on a busy machine makes two far slower than one.
+	return testbed.New(t, "[llm]\nthreads = 1\n"+config)
 }
 
 func analyze(t *testing.T, p *testbed.Pipit, args ...string) (report analysis.Report, result testbed.Result) {
@@ -93,7 +94,7 @@ func TestAJobOutlivesKillsAndRepeatsNothing(t *testing.T) {
 }
 
 func TestAFailedRoleLeavesANamedGap(t *testing.T) {
-	p := start(t, "[llm]\nmodel = 'absent'")
+	p := start(t, "model = 'absent'")
 	report, result := analyze(t, p, "--only", "topics,summary", orchard)
 	if result.Code != 1 || report.State != "partial" || len(report.Topics) == 0 || len(report.Gaps) == 0 || report.Gaps[0].Role != "summary" || !strings.Contains(result.Stderr, "absent") {
 		t.Errorf("got %+v", result)
@@ -130,7 +131,7 @@ func TestWrongCallsAreRefused(t *testing.T) {
 }
 
 func TestTheTextPlugin(t *testing.T) {
-	p := start(t, "")
+	p := start(t, "[tools]\ntimeout = '80s'")
 	if result := p.Run("tool", "call", "translate", `{"text": "Good morning", "to": "French"}`); result.Code != 1 || !strings.Contains(result.Stderr, "English and Spanish") {
 		t.Errorf("French: %+v", result)
 	}

@@ -26,6 +26,8 @@ func (w *Work) digest(p passage.Passage) string {
 		return passage.Join(w.in(p))
 	}
 	local, whole := centre(w.vectors[p.From:p.To]), centre(w.vectors)
+	// A text's first full sentence tends to state its point.
+	lead := slices.IndexFunc(w.sentences, func(s passage.Sentence) bool { return s.Size() >= 80 })
 	// The fewer the passages, the more of each can be afforded.
 	size := digestBytes * max(1, 3/len(w.passages))
 	return w.join(w.pick(p, size, func(i int, taken []int) float64 {
@@ -35,6 +37,9 @@ func (w *Work) digest(p passage.Passage) string {
 		score := 0.6*w.vectors[i].dot(local) + 0.4*w.vectors[i].dot(whole)
 		if strings.ContainsAny(w.sentences[i].Text, `"“”`) {
 			score -= 0.05 // a quotation needs its speaker
+		}
+		if i == lead {
+			score += 0.25
 		}
 		for _, other := range taken {
 			score -= 0.3 * w.vectors[i].dot(w.vectors[other]) / float64(len(taken))
