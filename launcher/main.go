@@ -5,38 +5,51 @@ package main
 import (
 	"errors"
 	"os"
+	"time"
 
-	"github.com/spf13/cobra"
-
-	"pipit/clients/bench"
 	"pipit/clients/cli"
 	"pipit/clients/session"
 	"pipit/launcher/daemon"
-	"pipit/launcher/setup"
 	"pipit/plugins/clock"
+	feedsplugin "pipit/plugins/feeds"
+	"pipit/plugins/lists"
+	"pipit/plugins/mail"
+	"pipit/plugins/math"
 	"pipit/plugins/phone"
 	"pipit/plugins/sdk"
+	"pipit/plugins/text"
+	"pipit/plugins/weather"
+	"pipit/plugins/web"
 	"pipit/proto/rpc"
 	"pipit/services/agent"
+	"pipit/services/feeds"
 	"pipit/services/schedule"
+	"pipit/services/swarm"
 	"pipit/services/tools"
 	"pipit/services/tts"
 )
 
 // Functions, so that a process pays only for the plugins that it uses.
 var plugins = map[string]func() *sdk.Plugin{
-	"clock": clock.New,
-	"phone": phone.New,
+	"clock":   clock.New,
+	"feeds":   feedsplugin.New,
+	"lists":   lists.New,
+	"mail":    mail.New,
+	"math":    math.New,
+	"phone":   phone.New,
+	"text":    text.New,
+	"weather": weather.New,
+	"web":     web.New,
 }
 
 var services = map[string]func() error{
 	rpc.Agent:    func() error { return rpc.Run(agent.Register) },
+	rpc.Feeds:    func() error { return rpc.Run(feeds.Register) },
 	rpc.Schedule: func() error { return rpc.Run(schedule.Register) },
+	rpc.Swarm:    func() error { return rpc.Run(swarm.Register) },
 	rpc.Tools:    func() error { return rpc.Run(tools.With(builtins())) },
 	rpc.TTS:      func() error { return rpc.Run(tts.Register) },
 }
-
-var commands = []func() *cobra.Command{setup.ModelsCommand, bench.Command}
 
 func builtins() []tools.Builtin {
 	var all []tools.Builtin
@@ -53,14 +66,11 @@ func main() {
 	case args[0] == session.DetachedArgument:
 		rpc.Exit(daemon.Run(os.NewFile(3, "ready")))
 	case args[0] == cli.HeavyArgument:
-		var heavy []*cobra.Command
-		for _, command := range commands {
-			heavy = append(heavy, command())
-		}
-		os.Exit(cli.Main(args[1:], heavy...))
+		os.Exit(cli.Main(args[1:], heavyCommands()...))
 	case len(args) == 2 && args[0] == "service" && services[args[1]] != nil:
 		rpc.Exit(services[args[1]]())
 	case len(args) == 2 && args[0] == "plugin" && plugins[args[1]] != nil:
+		time.AfterFunc(rpc.SlimAfter, rpc.Slim)
 		plugins[args[1]]().Serve()
 	default:
 		rpc.Exit(errors.New("pipitd takes no arguments, and runs the launcher in the foreground; for the rest see `pipit --help`"))

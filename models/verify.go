@@ -73,7 +73,7 @@ func (m Model) selfCheck(ctx context.Context) (string, error) {
 func native(ctx context.Context, program string, args ...string) (string, error) {
 	var output bytes.Buffer
 	cmd := child.Command(ctx, rpc.Sibling(program), args...)
-	cmd.Stdout = &output
+	cmd.Stdout, cmd.Env = &output, append(cmd.Environ(), rpc.OwnLibraries())
 	err := child.Run(cmd)
 	return strings.TrimSpace(output.String()), err
 }

@@ -2,10 +2,8 @@ package bench
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -85,7 +83,9 @@ func (s *swarmRig) plain(ctx context.Context, text, instruction string, tokens u
 // paired averages one score for both sides.
 type paired struct{ ours, theirs, count float64 }
 
-func (p *paired) add(ours, theirs float64) { *p = paired{p.ours + ours, p.theirs + theirs, p.count + 1} }
+func (p *paired) add(ours, theirs float64) {
+	*p = paired{p.ours + ours, p.theirs + theirs, p.count + 1}
+}
 
 func (p paired) measure(name, unit string, rig *swarmRig) measure {
 	name = fmt.Sprintf("%s, %s, n=%.0f", name, rig.model.Name, p.count)
@@ -94,28 +94,11 @@ func (p paired) measure(name, unit string, rig *swarmRig) measure {
 
 func percentIf(condition bool) float64 { return map[bool]float64{true: 100}[condition] }
 
-func readRows[Row any](path string) (rows []Row, err error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	for decoder := json.NewDecoder(file); ; {
-		var row Row
-		if err := decoder.Decode(&row); errors.Is(err, io.EOF) {
-			return rows, nil
-		} else if err != nil {
-			return nil, err
-		}
-		rows = append(rows, row)
-	}
-}
-
 func scoreAnswers(ctx context.Context, r *run, rig *swarmRig) error {
-	rows, err := readRows[struct {
+	rows, err := llmData[struct {
 		Text      string
 		Questions []struct{ Question, Answer string }
-	}](filepath.Join(r.data, "questions.jsonl"))
+	}](r, "questions.jsonl")
 	if err != nil {
 		return err
 	}
@@ -145,7 +128,7 @@ func scoreAnswers(ctx context.Context, r *run, rig *swarmRig) error {
 }
 
 func scoreSentiment(ctx context.Context, r *run, rig *swarmRig) error {
-	rows, err := readRows[struct{ Text, Label string }](filepath.Join(r.data, "sentiment.jsonl"))
+	rows, err := llmData[struct{ Text, Label string }](r, "sentiment.jsonl")
 	if err != nil {
 		return err
 	}
@@ -173,7 +156,7 @@ func scoreSentiment(ctx context.Context, r *run, rig *swarmRig) error {
 }
 
 func scoreTranslations(ctx context.Context, r *run, rig *swarmRig) error {
-	rows, err := readRows[map[string]string](filepath.Join(r.data, "translations.jsonl"))
+	rows, err := llmData[map[string]string](r, "translations.jsonl")
 	if err != nil {
 		return err
 	}

@@ -46,7 +46,7 @@ func Main(args []string, heavy ...*cobra.Command) int {
 		return exitFailed
 	}
 	root := Group("pipit",
-		askCommand(), chatCommand(), routeCommand(), toolCommand(), transcribeCommand(), sayCommand(),
+		askCommand(), chatCommand(), historyCommand(), routeCommand(), toolCommand(), transcribeCommand(), sayCommand(),
 		upCommand(), downCommand(), statusCommand(), consoleCommand())
 	root.Short = "An offline voice and chat agent"
 	root.Long = `pipit is an offline voice and chat agent. A command starts what it needs.

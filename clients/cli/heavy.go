@@ -7,8 +7,18 @@ const HeavyArgument = "cli"
 
 // heavyCommands live in pipitd, so that their code does not slow every start of pipit.
 var heavyCommands = map[string]string{
-	"bench":  "Measure pipit beside its peers",
-	"models": "List, download, add, verify and remove models",
+	"analyze": "Find a text's sentiment, topics, keywords and summary; answer questions; translate",
+	"bench":   "Measure pipit beside its peers",
+	"boot":    "Start pipit with the machine",
+	"config":  "Read and change settings",
+	"doctor":  "Check everything that pipit needs, and say how to fix it",
+	"feeds":   "Follow prices and sensors, with reports and alerts",
+	"listen":  "Listen for the wake word, and answer aloud",
+	"models":  "List, download, add, verify and remove models",
+	"mute":    "Hold back unprompted speech, or allow it again",
+	"plugin":  "Write, check, add and remove plugins of your own",
+	"setup":   "Prepare this machine step by step; run it again to carry on",
+	"web":     "Serve the chat and console page, on this device only",
 }
 
 func isHeavy(args []string) bool {

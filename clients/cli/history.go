@@ -11,8 +11,6 @@ import (
 	agentv1 "pipit/proto/pipit/agent/v1"
 )
 
-func init() { heavyCommands["history"] = "Show or erase what was asked and answered" }
-
 type pastTurn struct {
 	Time         time.Time `json:"time"`
 	Conversation string    `json:"conversation"`
@@ -23,9 +21,10 @@ type pastTurn struct {
 	Untrusted    bool      `json:"untrusted"`
 }
 
-// HistoryCommand is `pipit history`.
-func HistoryCommand() *cobra.Command {
+// historyCommand is `pipit history`.
+func historyCommand() *cobra.Command {
 	command := Group("history")
+	command.Short = "Show or erase what was asked and answered"
 	command.Long = `Shows the last turns, oldest first. They are kept for agent.history_days.
 What a tool fetched, such as a message or a page, is never kept.`
 	conversation := command.PersistentFlags().String("conversation", "", "only this `one`: cli, voice or web")

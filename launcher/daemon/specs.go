@@ -19,9 +19,6 @@ import (
 // Under the "task" policy the agent has the model unloaded. This is for callers that do not.
 const taskLinger = 2 * time.Second
 
-// moreSpecs holds the services that are described in files of their own.
-var moreSpecs []func(current func() *settings.File) supervisor.Spec
-
 // specs says how each service is run, and which part of the settings it gets.
 func specs(current func() *settings.File) []supervisor.Spec {
 	pure := func(name string, part func(*settings.File) any) func() (supervisor.Plan, error) {
@@ -30,18 +27,24 @@ func specs(current func() *settings.File) []supervisor.Spec {
 			return supervisor.Plan{Command: []string{rpc.Sibling("pipitd"), "service", name}, Settings: part(file), Idle: file.Launcher.Idle.Duration}, nil
 		}
 	}
-	all := []supervisor.Spec{
+	return []supervisor.Spec{
 		{Name: rpc.Agent, Plan: pure(rpc.Agent, func(file *settings.File) any { return file.Agent })},
 		{Name: rpc.LLM, Plan: func() (supervisor.Plan, error) { return planLLM(current().LLM) }, HoldsModel: true, Features: sync.OnceValue(llmFeatures)},
+		{Name: rpc.Embed, Plan: func() (supervisor.Plan, error) { return planEmbed(current()) }},
 		{Name: rpc.STT, Plan: func() (supervisor.Plan, error) { return planSTT(current().STT, current().Launcher.Idle.Duration) }},
 		{Name: rpc.TTS, Plan: pure(rpc.TTS, func(file *settings.File) any { return file.TTS })},
 		{Name: rpc.Tools, Plan: pure(rpc.Tools, func(file *settings.File) any { return file.ForTools() })},
 		{Name: rpc.Schedule, Plan: pure(rpc.Schedule, func(file *settings.File) any { return file.Schedule }), Wakes: true},
+		{Name: rpc.Swarm, Plan: pure(rpc.Swarm, func(file *settings.File) any { return file.Swarm }), Wakes: true},
+		{Name: rpc.Feeds, Plan: pure(rpc.Feeds, feedsPart), Wakes: true},
+		{Name: rpc.Voice, Resident: true, Plan: func() (supervisor.Plan, error) { return planVoice(current().Voice) }},
 	}
-	for _, more := range moreSpecs {
-		all = append(all, more(current))
-	}
-	return append(all, supervisor.Spec{Name: rpc.Voice, Resident: true, Plan: func() (supervisor.Plan, error) { return planVoice(current().Voice) }})
+}
+
+func feedsPart(file *settings.File) any {
+	feeds := file.Feeds
+	feeds.Offline = file.Offline
+	return feeds
 }
 
 func planVoice(voice settings.Voice) (supervisor.Plan, error) {
@@ -69,6 +72,16 @@ func planModel(llm settings.LLM, model models.Model) supervisor.Plan {
 	}
 }
 
+func planEmbed(file *settings.File) (supervisor.Plan, error) {
+	embed := file.Embed
+	model, err := models.DefaultStore().Active(models.Encoder, embed.Model)
+	if err != nil {
+		return supervisor.Plan{}, err
+	}
+	embed.Active = settings.Model{Name: model.Name, Path: model.Path}
+	return supervisor.Plan{Command: []string{rpc.Sibling("pipit-llm"), "embed"}, Settings: embed, Idle: file.Launcher.Idle.Duration, Model: model.Name}, nil
+}
+
 func planSTT(stt settings.STT, idle time.Duration) (supervisor.Plan, error) {
 	model, err := models.DefaultStore().Active(models.Speech, stt.Model)
 	if err != nil {
@@ -84,7 +97,7 @@ func planSTT(stt settings.STT, idle time.Duration) (supervisor.Plan, error) {
 // llmFeatures asks the library itself, without starting the service or loading a model.
 func llmFeatures() []string {
 	cmd := exec.Command(rpc.Sibling("pipit-llm"), "features")
-	cmd.Env = append(cmd.Environ(), supervisor.OwnLibraries())
+	cmd.Env = append(cmd.Environ(), rpc.OwnLibraries())
 	output, _ := cmd.Output()
 	return strings.Fields(string(output))
 }

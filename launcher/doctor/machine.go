@@ -36,7 +36,7 @@ var kernelFeatures = [][2]string{{"AVX2", "avx2"}, {"FMA", "fma"}, {"AVX512", "a
 // Libraries checks that the native libraries load, and suit this CPU.
 func (m Machine) Libraries(ctx context.Context) []Finding {
 	native := func(program string, args ...string) (string, error) {
-		return output(ctx, 30*time.Second, []string{supervisor.OwnLibraries()}, rpc.Sibling(program), args...)
+		return output(ctx, 30*time.Second, []string{rpc.OwnLibraries()}, rpc.Sibling(program), args...)
 	}
 	llama := Finding{Name: "llama.cpp"}
 	if features, err := native("pipit-llm", "features"); err != nil {

@@ -9,6 +9,9 @@ bin/pipit ask --audio clients/cli/testdata/what-time-is-it.wav --speak-to bin/re
 pacat --playback --file-format=wav bin/reply.wav 2>/dev/null || aplay -q bin/reply.wav 2>/dev/null ||
 	say "no speaker answered, so the reply is only in that file"
 
+say "learning the tools' example sentences (once)"
+echo "could you give me a shout in a bit" | bin/pipit route --no-llm >/dev/null
+
 if [ -t 0 ] && [ -t 1 ]; then
 	exec bin/pipit chat
 fi

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -69,6 +70,8 @@ func getSetting(_ *cobra.Command, args []string) error {
 	}
 	for _, setting := range found {
 		switch text, isText := setting.Value.(string); {
+		case len(setting.Key) > len(key) && slices.Contains(setting.Key, "headers"):
+			fmt.Printf("%s = (hidden, since it may be a key; ask for it by name)\n", setting.Key)
 		case len(setting.Key) > len(key):
 			fmt.Printf("%s = %s\n", setting.Key, config.Literal(setting.Value))
 		case isText:

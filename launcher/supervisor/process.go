@@ -50,7 +50,7 @@ func spawn(name string, home rpc.Home, plan Plan, socket *socket, health *os.Fil
 	cmd := exec.Command(plan.Command[0], plan.Command[1:]...)
 	cmd.Env = append(os.Environ(), Mark(home))
 	if filepath.Base(plan.Command[0]) != "pipitd" {
-		cmd.Env = append(cmd.Env, OwnLibraries())
+		cmd.Env = append(cmd.Env, rpc.OwnLibraries())
 	}
 	cmd.Dir = home.State
 	cmd.Stderr = sink
@@ -77,12 +77,6 @@ func spawn(name string, home rpc.Home, plan Plan, socket *socket, health *os.Fil
 
 // Mark is in the environment of every process that a home's services start, however deep.
 func Mark(home rpc.Home) string { return rpc.PluginSocketsVariable + "=" + home.Run }
-
-// OwnLibraries is the variable that puts pipit's copy of the native libraries before
-// any other, such as a packaged llama.cpp whose structs differ.
-func OwnLibraries() string {
-	return "LD_LIBRARY_PATH=" + strings.TrimSuffix(rpc.Sibling("lib")+":"+os.Getenv("LD_LIBRARY_PATH"), ":")
-}
 
 // logLines copies a service's output to the log, and returns the line most likely to explain an exit.
 func logLines(name string, output io.Reader) (explanation string) {

@@ -159,3 +159,9 @@ func (h Home) Up() bool {
 	}
 	return err == nil
 }
+
+// OwnLibraries is the variable that puts pipit's copy of the native libraries before
+// any other, such as a packaged llama.cpp whose structs differ.
+func OwnLibraries() string {
+	return "LD_LIBRARY_PATH=" + strings.TrimSuffix(Sibling("lib")+":"+os.Getenv("LD_LIBRARY_PATH"), ":")
+}

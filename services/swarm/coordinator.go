@@ -135,9 +135,3 @@ func (c *coordinator) leave() {
 	_, _ = c.launcher.SetWake(context.Background(), request) // a launcher that is going starts this service on its return
 	_ = c.store.db.Close()
 }
-
-// batchHold gives the launcher's reason to put batch work off, or "".
-func (c *coordinator) batchHold(ctx context.Context) string {
-	answer, _ := c.launcher.CheckBatch(ctx, &launcherv1.CheckBatchRequest{}) // without a launcher, the sub-task fails by itself
-	return answer.GetReason()
-}

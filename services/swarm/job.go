@@ -159,7 +159,7 @@ func (j *job) attempt(ctx context.Context, task roles.Task, rank [3]float64) ([]
 // awaitGoAhead holds batch work back while the launcher says that the phone cannot afford it.
 func (j *job) awaitGoAhead(ctx context.Context) error {
 	for reason := ""; !j.request.Spoken; {
-		if now := j.batchHold(ctx); now != reason {
+		if now := j.service.BatchDelay(ctx); now != reason {
 			reason = now
 			j.change(func() { j.view.Waiting = reason })
 		}

@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"strings"
+	"sync"
 	"time"
 	_ "time/tzdata" // Termux has no zone files where Go looks
 )
@@ -14,10 +15,7 @@ import (
 func Zone() *time.Location {
 	name := strings.TrimPrefix(os.Getenv("TZ"), ":")
 	if name == "" {
-		ctx, cancel := context.WithTimeout(context.Background(), 2*time.Second)
-		defer cancel()
-		property, _ := exec.CommandContext(ctx, "getprop", "persist.sys.timezone").Output()
-		name = strings.TrimSpace(string(property))
+		name = androidZone()
 	}
 	if zone, err := time.LoadLocation(name); name != "" && err == nil {
 		return zone
@@ -28,6 +26,25 @@ func Zone() *time.Location {
 		}
 	}
 	return time.Local
+}
+
+var property struct {
+	sync.Mutex
+	zone string
+	read time.Time
+}
+
+// androidZone starts getprop at most once a second, since one request asks several times.
+func androidZone() string {
+	property.Lock()
+	defer property.Unlock()
+	if time.Since(property.read).Abs() >= time.Second {
+		ctx, cancel := context.WithTimeout(context.Background(), 2*time.Second)
+		defer cancel()
+		output, _ := exec.CommandContext(ctx, "getprop", "persist.sys.timezone").Output()
+		property.zone, property.read = strings.TrimSpace(string(output)), time.Now().Round(0) // by the wall clock, which runs through a suspend
+	}
+	return property.zone
 }
 
 // Now is the time in Zone.

@@ -634,6 +634,7 @@ type ResolveResponse struct {
 	// Handed to Call as it is.
 	Resolved *structpb.Struct `protobuf:"bytes,1,opt,name=resolved,proto3" json:"resolved,omitempty"`
 	// What to ask before a confirmed action: the real recipient and the exact text.
+	// A READ or LOCAL action that gives one has this call confirmed too.
 	ReadBack string `protobuf:"bytes,2,opt,name=read_back,json=readBack,proto3" json:"read_back,omitempty"`
 	// Set, in place of the others, when a parameter is unclear.
 	Question      *Question `protobuf:"bytes,3,opt,name=question,proto3" json:"question,omitempty"`

@@ -1,5 +1,0 @@
-package main
-
-import "pipit/plugins/math"
-
-func init() { plugins["math"] = math.New }

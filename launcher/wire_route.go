@@ -1,5 +1,0 @@
-package main
-
-import "pipit/clients/cli"
-
-func init() { commands = append(commands, cli.HistoryCommand) }
