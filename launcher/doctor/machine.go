@@ -17,7 +17,6 @@ import (
 	"pipit/launcher/boot"
 	"pipit/launcher/cpu"
 	"pipit/launcher/guard"
-	"pipit/launcher/supervisor"
 	"pipit/models"
 	launcherv1 "pipit/proto/pipit/launcher/v1"
 	"pipit/proto/rpc"

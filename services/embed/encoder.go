@@ -91,7 +91,12 @@ func (e *encoder) encode(ctx context.Context, pack [][]llama.Token) ([][]float32
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	e.native.SetThreads(min(llama.UsableCPUs(), mostThreads))
+	// Threads wait for each other at every step, so beside a busy core a short request is far quicker on one.
+	tokens := 0
+	for _, text := range pack {
+		tokens += len(text)
+	}
+	e.native.SetThreads(min(llama.UsableCPUs(), mostThreads, 1+tokens/64))
 	return e.native.Encode(pack)
 }
 

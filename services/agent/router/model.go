@@ -53,6 +53,10 @@ func (r *Router) askModel(ctx context.Context, sentence words.Sentence, shortlis
 	}
 	action.ground(decision.Params, sentence)
 	if shortlist == nil {
+		// The action is the model's choice. Where that action's own pattern fits, it reads the parameters exactly.
+		if matched, ok := r.Template(sentence); ok && matched.Action == decision.Action {
+			decision.Params = matched.Params
+		}
 		return decision, nil
 	}
 	values := r.learner.fill(action, sentence)
