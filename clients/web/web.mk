@@ -6,6 +6,13 @@ build: katex
 katex:
 	@clients/web/katex.sh clients/web/static/katex
 
+# In a store of its own, or it would be the best one installed for every test.
+.PHONY: larger-model
+test larger-model: export PIPIT_LARGER_MODELS := $(PIPIT_CACHE)/test-models-larger
+test: larger-model
+larger-model: build
+	@PIPIT_HOME=$(PIPIT_CACHE)/test-home PIPIT_MODELS=$$PIPIT_LARGER_MODELS bin/pipit models pull smollm2-360m
+
 lint: lint-page
 lint-page: $(TSC)
 	$(TSC) -p clients/web

@@ -145,4 +145,4 @@ func (r Reading) heldBy(service string) (total int64) {
 }
 
 // ChatNeed is the least that a chat model's service holds: its weights, and working memory that grows with them.
-func ChatNeed(fileBytes int64) int64 { return fileBytes + fileBytes/8 + 60*MB }
+func ChatNeed(fileBytes int64) int64 { return fileBytes + fileBytes/8 + 110*MB }

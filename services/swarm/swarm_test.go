@@ -37,11 +37,11 @@ func TestAReportHasEveryRoleAndItsSpansAreTheSources(t *testing.T) {
 prompt = "Who is this for?"
 schema = '{"type": "object", "required": ["for"], "properties": {"for": {"enum": ["farmers", "children"]}}}'`)
 	source, _ := os.ReadFile(orchard)
-	report, result := analyze(t, p, orchard, "-q", "How many hectares does the orchard cover?", "-q", "Who won the chess championship?")
+	report, result := analyze(t, p, orchard, "-q", "Who counts the insects?", "-q", "Who won the chess championship?")
 	if result.Code != 0 || report.Sentiment == nil || report.Summary == "" || !slices.Contains(report.Topics, "agriculture") || len(report.Answers) != 2 {
 		t.Fatalf("got %+v", result)
 	}
-	if !strings.Contains(strings.Join(report.Keywords, " "), "orchard") || !strings.Contains(report.Answers[0].Text, "forty") || report.Answers[1].Answered {
+	if !strings.Contains(strings.Join(report.Keywords, " "), "orchard") || !strings.Contains(report.Answers[0].Text, "college") || report.Answers[1].Answered {
 		t.Errorf("got %s", result.Stdout)
 	}
 	for _, span := range append(report.KeywordSpans, report.Answers[0].Span) {

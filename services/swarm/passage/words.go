@@ -1,9 +1,12 @@
 package passage
 
 import (
+	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"pipit/services/platform/quantity"
 )
 
 // Word is a span of a text, in bytes.
@@ -32,14 +35,20 @@ func Words(text string) []Word {
 	return words
 }
 
-// Stem is a rough key under which "farms", "farmed" and "farming" meet.
+// Stem is a rough key under which "farms", "farmed" and "farming" meet, and so do "forty" and "40".
 func (w Word) Stem() string {
+	if value, isNumber := quantity.Number([]string{w.Lower}); isNumber {
+		return strconv.FormatFloat(value, 'f', -1, 64)
+	}
 	stem := strings.TrimSuffix(w.Lower, "'s")
 	for _, ending := range []string{"ing", "ies", "ed", "es", "s", "e", "y"} {
 		if shorter, ok := strings.CutSuffix(stem, ending); ok && len(shorter) >= 3 {
 			stem = shorter
 			break
 		}
+	}
+	if last := len(stem) - 1; last >= 3 && stem[last] == stem[last-1] {
+		stem = stem[:last] // "stopped"
 	}
 	return stem[:min(len(stem), 7)]
 }

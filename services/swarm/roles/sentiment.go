@@ -18,7 +18,7 @@ type shares [3]float64
 const (
 	excerptBytes = 240
 	// A passage whose sentences are, on average, less likely than this to give an opinion is not shown to the chat model.
-	leastOpinion = 0.35
+	leastOpinion = 0.5
 	// How many examples of each label calibrate the chat model.
 	calibrationExamples = 4
 )
