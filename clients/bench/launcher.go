@@ -170,7 +170,8 @@ func measureLimit(ctx context.Context, r *run, g *rig) error {
 }
 
 func measureFloor(ctx context.Context, r *run, g *rig) error {
-	const margin, taken = 150, 700 // the kernel's count can lag by some hundred MB
+	// The kernel's count leaves out each CPU's own free pages, which can hide more than 500 MB.
+	const margin, least, most = 150, 700, 2000
 	var times []float64
 	for range 5 {
 		if err := g.configure(ctx, ""); err != nil {
@@ -179,8 +180,9 @@ func measureFloor(ctx context.Context, r *run, g *rig) error {
 		if _, err := g.untilAnswered(ctx, rpc.LLM); err != nil {
 			return err
 		}
-		if available() < 2*taken*1e6 {
-			return fmt.Errorf("trying the floor takes %d MB of free memory", 2*taken)
+		taken := int(min(available()/2e6, most))
+		if taken < least {
+			return fmt.Errorf("trying the floor takes %d MB of free memory", 2*least)
 		}
 		pid, floor := g.pid(ctx, rpc.LLM), available()/1e6-margin
 		if err := g.configure(ctx, fmt.Sprint("launcher.floor_mb = ", floor)); err != nil {
