@@ -97,10 +97,15 @@ func (s *Scheduler) vacancy(t *task, source *slot, length int) *slot {
 	if s.Rewinds && idleSource && len(source.tokens)-length <= cheapTail {
 		return source
 	}
+	awaited := s.awaited(t)
+	// What follows the last mark is the answer to an earlier request. Attention runs over every
+	// cell in use, so keeping such answers slows decoding by 3% for each 256 tokens.
+	if s.Rewinds && idleSource && len(t.Marks) > 0 && length >= slices.Max(t.Marks) && !slices.Contains(awaited, source) {
+		return source
+	}
 	if at := slices.IndexFunc(s.slots, func(slot *slot) bool { return !slot.busy && len(slot.tokens) == 0 }); at >= 0 {
 		return s.slots[at]
 	}
-	awaited := s.awaited(t)
 	if idleSource && !slices.Contains(awaited, source) && !slices.Contains(t.Marks, length) && length == len(source.tokens) {
 		return source // its own, from before a pause
 	}
