@@ -8,7 +8,6 @@ import (
 	"io"
 	"net"
 	"net/http"
-	"os"
 	"strconv"
 	"strings"
 	"sync"
@@ -124,9 +123,9 @@ func quietWakeups(pids ...int) (float64, error) {
 }
 
 type liveFigures struct {
-	latencies          []float64
-	memory, all        float64
-	wakeups, unchecked float64
+	latencies   []float64
+	memory, all float64
+	wakeups     float64
 }
 
 // feedsLive runs both sides at once: they are idle nearly all the time.
@@ -147,7 +146,6 @@ func feedsLive(ctx context.Context, r *run) error {
 	r.report(measure{Name: "PSS with 20 live feeds", Value: own.memory, Unit: "MB"}.against(feedsPeer, peer.memory).atMost(25))
 	r.report(measure{Name: "the same with the launcher", Value: own.all, Unit: "MB"}.against(feedsPeer, peer.memory))
 	r.report(measure{Name: "wake-ups in 8 s between polls", Value: own.wakeups, Unit: "wake-ups"}.atMost(0))
-	r.report(measure{Name: "the same without health checks", Value: own.unchecked, Unit: "wake-ups"})
 	r.report(measure{Name: "the same for the " + feedsPeer, Value: peer.wakeups, Unit: "wake-ups"})
 	return nil
 }
@@ -157,7 +155,7 @@ func pipitLive(ctx context.Context, r *run) (figures liveFigures, err error) {
 	if err != nil {
 		return figures, err
 	}
-	box, err := newFeedsBox(ctx, r, feedsConfig+"[launcher]\nhang_after = \"24h\"\n")
+	box, err := newFeedsBox(ctx, r, feedsConfig)
 	if err != nil {
 		return figures, err
 	}
@@ -192,12 +190,6 @@ func pipitLive(ctx context.Context, r *run) (figures liveFigures, err error) {
 	if err = errors.Join(err, addAll(time.Hour)); err != nil {
 		return figures, err
 	}
-	if figures.unchecked, err = box.quietWakeups(ctx); err != nil {
-		return figures, err
-	}
-	if err := errors.Join(os.WriteFile(box.Home.ConfigFile, []byte(feedsConfig), 0o600), box.Reload(ctx)); err != nil {
-		return figures, err
-	}
 	figures.wakeups, err = box.quietWakeups(ctx)
 	return figures, err
 }
@@ -208,7 +200,7 @@ func (b *feedsBox) quietWakeups(ctx context.Context) (float64, error) {
 	}
 	service, _ := b.pids(ctx)
 	b.Close()
-	time.Sleep(2 * time.Second)
+	time.Sleep(4 * time.Second) // until the health check that follows the last call has come
 	return quietWakeups(service)
 }
 

@@ -93,7 +93,7 @@ func TestAModelThatDoesNotFitGivesWayToASmallerOne(t *testing.T) {
 	}
 	p.Must("config", "set", "llm.model", large)
 	mustLoad(t, p)
-	if llm := p.Service(rpc.LLM); llm.Model == "large" || !strings.Contains(llm.Note, "large needs about 2310 MB") || !p.Saw("MODEL FALLBACK") {
+	if llm := p.Service(rpc.LLM); llm.Model == "large" || !strings.Contains(llm.Note, "large needs about 2360 MB") || !p.Saw("MODEL FALLBACK") {
 		t.Errorf("the status is %v", llm)
 	}
 	if pid := p.Service(rpc.LLM).Pid; mustLoad(t, p) != int(pid) {

@@ -7,6 +7,7 @@ import (
 	"os"
 	"time"
 
+	"github.com/prometheus/procfs"
 	"golang.org/x/sys/unix"
 
 	"pipit/proto/rpc"
@@ -18,6 +19,16 @@ const allowedMisses = 3
 // startPatience is added before the first answer, since a busy phone pages a program in slowly.
 const startPatience = 30 * time.Second
 
+// longestRest is how many checks in a row a service with no work in hand is spared, since each wakes it.
+const longestRest = 100
+
+// asleep tells a process that waits from one that is stopped or spinning.
+func asleep(pid int) bool {
+	proc, _ := procfs.NewProc(pid) // if it is gone, Stat fails too
+	stat, err := proc.Stat()
+	return err == nil && stat.State == "S"
+}
+
 // healthChannel gives the launcher's end and the child's.
 func healthChannel() (ours, theirs *os.File, err error) {
 	pair, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_NONBLOCK|unix.SOCK_CLOEXEC, 0)
@@ -28,15 +39,20 @@ func healthChannel() (ours, theirs *os.File, err error) {
 }
 
 // checkHealth questions a process until it exits, and reports whether it ever answered a call.
-func checkHealth(channel *os.File, hangAfter time.Duration, hung func(reason string)) (served bool) {
+func checkHealth(channel *os.File, pid int, hangAfter time.Duration, hung func(reason string)) (served bool) {
 	answers := make([]byte, 16)
 	misses := -int(startPatience / max(hangAfter/allowedMisses, 1))
-	for {
+	for rests := 0; ; {
+		spared := rests > 0 && asleep(pid)
+		if rests--; !spared {
+			misses++
+		}
 		if hangAfter > 0 {
 			_ = channel.SetDeadline(time.Now().Add(hangAfter / allowedMisses))
-			_, _ = channel.Write([]byte{'?'})
+			if !spared {
+				_, _ = channel.Write([]byte{'?'})
+			}
 		}
-		misses++
 		for {
 			n, err := channel.Read(answers)
 			if errors.Is(err, os.ErrDeadlineExceeded) {
@@ -45,6 +61,13 @@ func checkHealth(channel *os.File, hangAfter time.Duration, hung func(reason str
 				return served
 			}
 			misses, served = 0, served || bytes.IndexByte(answers[:n], rpc.Served) >= 0
+			for _, answer := range answers[:n] {
+				if answer == rpc.Resting {
+					rests = longestRest
+				} else if answer != rpc.Served {
+					rests = 0
+				}
+			}
 			if bytes.IndexByte(answers[:n], rpc.Stuck) >= 0 {
 				hung("it hung in work that should long have ended")
 			}

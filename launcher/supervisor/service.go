@@ -189,7 +189,7 @@ func (s *Service) spawnChecked(plan Plan) (*process, error) {
 	}
 	served := make(chan bool, 1)
 	go func() {
-		served <- checkHealth(ours, plan.HangAfter, func(reason string) { s.Kill(p.cmd.Process.Pid, reason) })
+		served <- checkHealth(ours, p.cmd.Process.Pid, plan.HangAfter, func(reason string) { s.Kill(p.cmd.Process.Pid, reason) })
 	}()
 	p.served = func() bool {
 		defer ours.Close()

@@ -31,6 +31,7 @@ func (a *activity) change(apply func()) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	apply()
+	rest.setWorking(a.working)
 	if a.timer != nil {
 		a.timer.Stop()
 	}

@@ -14,10 +14,12 @@ import (
 // Checks do not use the service's socket, where one that came during an idle exit would start it again.
 const HealthVariable = "PIPIT_HEALTH_FD"
 
-// The launcher writes any byte, and is answered with one of the first two.
+// The launcher writes any byte, and is answered with one of the first three.
 const (
 	Healthy = 'h'
 	Stuck   = 's' // work that should have ended has not
+	Resting = 'r' // there is no work in hand, so checks may pause rather than wake the process
+	Working = 'w' // sent unasked, when a rest ends
 	Served  = 'c' // sent once, unasked, after the first call that succeeds
 )
 
@@ -46,14 +48,41 @@ func openHealthChannel() *os.File {
 			if _, err := channel.Read(question); err != nil {
 				return
 			}
-			answer := byte(Healthy)
-			if overdue.Load() > 0 {
-				answer = Stuck
-			}
-			_, _ = channel.Write([]byte{answer})
+			rest.answer(channel)
 		}
 	}()
 	return channel
+}
+
+// rest follows a service's work for its health checks. Its lock keeps Resting and Working in order.
+var rest restState
+
+type restState struct {
+	sync.Mutex
+	known   bool // a client's work is not counted, so it never rests
+	working int
+	resting bool
+}
+
+func (r *restState) answer(channel *os.File) {
+	r.Lock()
+	defer r.Unlock()
+	answer := byte(Healthy)
+	if r.resting = r.known && r.working == 0; overdue.Load() > 0 {
+		answer = Stuck
+	} else if r.resting {
+		answer = Resting
+	}
+	_, _ = channel.Write([]byte{answer})
+}
+
+func (r *restState) setWorking(count int) {
+	r.Lock()
+	defer r.Unlock()
+	if r.known, r.working = true, count; r.resting && count > 0 {
+		r.resting = false
+		_, _ = healthChannel().Write([]byte{Working})
+	}
 }
 
 // expectEnd has health checks fail from a while after the context ends, until ended is called.
