@@ -81,6 +81,8 @@ test-arm64: test-models
 	@$(SCRIPTS)/system-packages.sh run test emulate
 	$(SCRIPTS)/test-arm64.sh '$(PKG)' $(FLAGS)
 
+# The linter caches findings with their paths, so a cache shared by checkouts replays another's.
+lint: export GOLANGCI_LINT_CACHE := $(CURDIR)/.lint-cache
 lint: native
 	golangci-lint run --allow-parallel-runners $(PKG)
 	buf lint
@@ -97,7 +99,7 @@ check-android:
 	GOOS=android GOARCH=arm64 CGO_ENABLED=0 go build -o /dev/null ./launcher ./clients/cli/pipit
 
 clean:
-	rm -rf bin dist
+	rm -rf bin dist .lint-cache
 
 # Tools stay out of go.mod, so that a phone never downloads them to build pipit.
 $(TOOLS)/grpcurl:
