@@ -8,6 +8,7 @@ PREFIX ?= $(if $(filter 0,$(shell id -u)),/usr/local,$(HOME)/.local)
 VERSION := 0.1.0
 
 SCRIPTS := launcher/packaging
+BASELINE := proto/baseline.json
 LLAMA := $(shell PIPIT_CACHE='$(PIPIT_CACHE)' LLAMA_SOURCE='$(LLAMA_SOURCE)' LLAMA_PREFIX='$(LLAMA_PREFIX)' $(SCRIPTS)/llama.sh prefix)
 VOSK := $(PIPIT_CACHE)/vosk-0.3
 TOOLS := $(PIPIT_CACHE)/tools
@@ -26,7 +27,7 @@ LINK_TESTS := -ldflags='-r $(LLAMA)/lib:$(VOSK)'
 PKG ?= ./...
 TEST_MODELS := smollm2-135m vosk-en-us
 
-.PHONY: run build native install uninstall package peers test test-models test-arm64 lint generate check-generated check-android clean
+.PHONY: run build native install uninstall package peers test test-models test-arm64 lint lint-contracts baseline generate check-generated check-android clean
 
 run: build
 	@$(SCRIPTS)/system-packages.sh run
@@ -83,11 +84,20 @@ test-arm64: test-models
 
 # The linter caches findings with their paths, so a cache shared by checkouts replays another's.
 lint: export GOLANGCI_LINT_CACHE := $(CURDIR)/.lint-cache
-lint: native
+lint: native lint-contracts
 	golangci-lint run --allow-parallel-runners $(PKG)
+	shellcheck -x -P SCRIPTDIR .ci/run $(SCRIPTS)/*.sh
+
+# The baseline is a file, not a git ref, since a shallow clone or an archive has no history to compare with.
+lint-contracts:
 	buf lint
 	buf format --diff --exit-code
-	shellcheck -x -P SCRIPTDIR .ci/run $(SCRIPTS)/*.sh
+	@buf breaking --against $(BASELINE) || { echo 'that breaks plugins and clients; if it is meant, run make baseline and commit the result'; exit 1; }
+
+# Records the contracts as they are, a message to a line.
+baseline:
+	image=$$(buf build --exclude-source-info -o -#format=json) && \
+		printf '%s\n' "$$image" | sed -E 's/([[,]) ?(\{"name": ?"(pipit\/|google\/|[A-Z][a-z]))/\1\n\2/g' >$(BASELINE)
 
 generate: $(TOOLS)/protoc-gen-go $(TOOLS)/protoc-gen-go-grpc
 	PATH='$(TOOLS)':"$$PATH" buf generate --template proto/buf.gen.yaml
