@@ -95,12 +95,25 @@ func (p *problem) differentiate() {
 	}
 }
 
-// derive differentiates once, and checks that against finite differences.
+// derive differentiates once, and checks that against finite differences. What it cannot check, it refuses.
 func derive(f, x *expr.Expr) *expr.Expr {
+	if !f.Has(x) {
+		return expr.Zero
+	}
 	derivative := algebra.Simplify(expr.Derive(f, x))
-	same, different := 0, 0
-	expr.Samples(x, f.Symbols(), func(at expr.Point) bool {
-		switch expr.Slope(f, x, at).Against(expr.Evaluate(derivative, at)) {
+	scale := expr.Inv(largestCoefficient(f)) // those of a high derivative would overflow
+	scaled := func(e *expr.Expr) *expr.Expr {
+		return e.MapTerms(func(term *expr.Expr) *expr.Expr { return expr.Mul(scale, term) })
+	}
+	varying := scaled(f.MapTerms(func(term *expr.Expr) *expr.Expr { // a large constant would drown the differences
+		if term.Has(x) {
+			return term
+		}
+		return expr.Zero
+	}))
+	slope, same, different := scaled(derivative), 0, 0
+	expr.Samples(varying, x, f.Symbols(), func(at expr.Point) bool {
+		switch expr.Slope(varying, x, at).Against(expr.Evaluate(slope, at)) {
 		case expr.Same:
 			same++
 		case expr.Different:
@@ -108,10 +121,20 @@ func derive(f, x *expr.Expr) *expr.Expr {
 		}
 		return same < 6
 	})
-	if different > 0 {
+	if different > 0 || same == 0 {
 		panic(expr.ErrUnsolved)
 	}
 	return derivative
+}
+
+func largestCoefficient(f *expr.Expr) *expr.Expr {
+	largest := expr.One
+	for _, term := range f.Terms() {
+		if number, rest := term.Coefficient(); !rest.IsConstant() && expr.Compare(expr.Abs(number), largest) > 0 {
+			largest = expr.Abs(number)
+		}
+	}
+	return largest
 }
 
 // point reads a bound or the point of a limit.

@@ -124,26 +124,6 @@ func (e Estimate) Against(other Estimate) Verdict {
 	return Same
 }
 
-// Samples calls visit at points where x runs over both signs and several sizes, and the
-// other symbols are positive and in changing order. It stops when visit returns false.
-func Samples(x *Expr, others []*Expr, visit func(Point) bool) {
-	at := Point{}
-	sizes := [...]float64{0.4371, 1.2893, 2.3719, 0.1327, 0.8713, 3.6173, 1.8271, 5.3119, 0.6529, 8.7931, 0.0317, 14.219, 4.4617, 2.8913, 37.73, 131.9}
-	for i := range len(sizes) * min(max(len(others), 1), 3) {
-		size := sizes[i%len(sizes)]
-		for _, sign := range [...]float64{1, -1} {
-			for j, other := range others {
-				_, part := math.Modf(float64(i+1)*math.Sqrt(float64(j*j+j)+2.3) + float64(j*j)*0.3719 + sign*0.2113 + 1)
-				at[other.Name] = 0.3 + 3.4*part
-			}
-			at[x.Name] = sign * size
-			if Poll(); !visit(at) {
-				return
-			}
-		}
-	}
-}
-
 // Agree tells whether b has a's value wherever a has one, as far as samples show.
 // Each symbol in turn takes both signs.
 func Agree(a, b *Expr) bool {
@@ -153,7 +133,7 @@ func Agree(a, b *Expr) bool {
 	}
 	same, differ := 0, false
 	for _, x := range symbols {
-		Samples(x, symbols, func(at Point) bool {
+		Samples(a, x, symbols, func(at Point) bool {
 			if x.positive && at[x.Name] < 0 {
 				return true
 			}

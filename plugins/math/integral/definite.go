@@ -91,6 +91,9 @@ func between(f, x *Expr, from, to limit.Value, constants []*Expr, at Point) Area
 			panic(ErrUnsolved)
 		}
 	}
+	if hasPole(f, x, from, to) {
+		return Area{Diverges: true}
+	}
 	return numerically(f, x, breaks(functions, x, from, to, at), at)
 }
 

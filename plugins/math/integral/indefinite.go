@@ -63,7 +63,7 @@ func include(list []*Expr, e *Expr) []*Expr {
 // holds compares the answer's derivative with f, with the constants positive but for the negated one.
 func (a Antiderivative) holds(f, x *Expr, constants []*Expr, negated *Expr) bool {
 	slope, same, wrong := Derive(a.Expr, x), 0, false
-	Samples(x, constants, func(at Point) bool {
+	Samples(f, x, constants, func(at Point) bool {
 		if negated != nil {
 			at[negated.Name] *= -1
 		}

@@ -25,7 +25,7 @@ func solves(t *testing.T, integrand, variable string) bool {
 	err = expr.Run(ctx, func() {
 		f, x := written.Value(), expr.Var(variable)
 		answer := Indefinite(f, x)
-		expr.Samples(x, f.Symbols(), func(at expr.Point) bool {
+		expr.Samples(f, x, f.Symbols(), func(at expr.Point) bool {
 			for _, condition := range answer.Positive {
 				if !(expr.Evaluate(condition, at).Value > 0) {
 					return true

@@ -60,7 +60,7 @@ func TestDerivativesMatchFiniteDifferences(t *testing.T) {
 	x, same := expr.Var("x"), 0
 	forRandom(func(e *expr.Expr) {
 		derivative := expr.Attempt(func() *expr.Expr { return expr.Derive(e, x) })
-		expr.Samples(x, e.Symbols(), func(at expr.Point) bool {
+		expr.Samples(e, x, e.Symbols(), func(at expr.Point) bool {
 			if derivative == nil {
 				return false // a negative number to a varying power
 			}
