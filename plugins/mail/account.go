@@ -14,6 +14,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"pipit/plugins/sdk"
@@ -30,6 +32,7 @@ const maxPasswordBytes = 4096
 type account struct {
 	settings.Mail
 	secret string
+	silent atomic.Bool // a server was hung up on for saying nothing
 }
 
 func accountOf(call *sdk.Call) (*account, error) {
@@ -133,12 +136,16 @@ func (a *account) connect(ctx context.Context, to server) (link, error) {
 	}
 	hangUp := func() { _ = conn.Close() }
 	context.AfterFunc(ctx, hangUp)
+	// Once the server has said anything the network is up, and the rest of its greeting may take its time.
+	silence := time.AfterFunc(webapi.Patience, func() {
+		a.silent.Store(true)
+		hangUp()
+	})
+	alive := func() { silence.Reset(4 * webapi.Patience) }
 	if to.security == "starttls" || to.security == "auto" && (port == "25" || port == "143" || port == "587") {
-		// A server may hold its greeting back on purpose, and the upgrade takes several round trips.
-		return link{conn, config, time.AfterFunc(4*webapi.Patience, hangUp).Stop}, nil
+		return link{&heard{Conn: conn, first: alive}, config, silence.Stop}, nil
 	}
 	secured := tls.Client(conn, config)
-	silence := time.AfterFunc(webapi.Patience, hangUp)
 	if err := secured.HandshakeContext(ctx); err != nil {
 		hangUp()
 		if _, inTheClear := errors.AsType[tls.RecordHeaderError](err); inTheClear {
@@ -146,8 +153,20 @@ func (a *account) connect(ctx context.Context, to server) (link, error) {
 		}
 		return link{}, a.explain(err)
 	}
-	silence.Reset(4 * webapi.Patience)
+	alive()
 	return link{secured, nil, silence.Stop}, nil
+}
+
+// heard calls first when the first read returns.
+type heard struct {
+	net.Conn
+	first func()
+	once  sync.Once
+}
+
+func (h *heard) Read(buffer []byte) (int, error) {
+	defer h.once.Do(h.first)
+	return h.Conn.Read(buffer)
 }
 
 // explain words a server's failure. The server's text is cleaned, and rid of the password in case it echoes that.
@@ -155,7 +174,7 @@ func (a *account) explain(err error) error {
 	if untrusted, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
 		return fmt.Errorf("the mail server's certificate cannot be trusted (%s)", plaintext.Opening(plaintext.Line(untrusted.Err.Error()), 200))
 	}
-	if errors.Is(err, net.ErrClosed) {
+	if errors.Is(err, net.ErrClosed) || a.silent.Load() {
 		return errors.New("the mail server did not answer in time: you may be offline")
 	}
 	text := err.Error()

@@ -166,6 +166,7 @@ func TestRefusals(t *testing.T) {
 		{"no STARTTLS", "none", nil, "the mail server failed…STARTTLS…"},
 		{"no TLS", "none", map[string]string{"imap_security": `"auto"`, "smtp_security": `"auto"`}, "the mail server does not speak TLS…"},
 		{"silent", "tls", servers(silent), "the mail server did not answer in time: you may be offline"},
+		{"silent before STARTTLS", "starttls", servers(silent), "the mail server did not answer in time: you may be offline"},
 		{"hanging up", "tls", servers(closed), "the mail server failed…"},
 	} {
 		t.Run(c.name, func(t *testing.T) {

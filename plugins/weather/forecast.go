@@ -8,7 +8,6 @@ import (
 
 	"pipit/plugins/sdk"
 	"pipit/proto/settings"
-	"pipit/services/platform/webapi"
 )
 
 const (
@@ -88,7 +87,7 @@ type day struct {
 type knownForecast struct{ remembered[forecast] }
 
 // fetchForecast gets every day at once, so that the next question, and a day offline, need no network.
-func fetchForecast(ctx context.Context, call *sdk.Call, config settings.Weather, at place, in units) (knownForecast, error) {
+func (l *link) fetchForecast(ctx context.Context, call *sdk.Call, config settings.Weather, at place, in units) (knownForecast, error) {
 	query := url.Values{
 		"latitude": {strconv.FormatFloat(at.Latitude, 'f', -1, 64)}, "longitude": {strconv.FormatFloat(at.Longitude, 'f', -1, 64)},
 		"current":  {"temperature_2m,apparent_temperature,relative_humidity_2m,weather_code,wind_speed_10m"},
@@ -98,7 +97,7 @@ func fetchForecast(ctx context.Context, call *sdk.Call, config settings.Weather,
 		"temperature_unit": {in.Temperature}, "wind_speed_unit": {in.Wind}, "precipitation_unit": {in.Precipitation},
 	}
 	known, err := remember(call.DataFolder(), config.ForecastURL+query.Encode(), forecastLasts, func() (fetched forecast, err error) {
-		err = webapi.Service{Name: call.Say("service"), Base: config.ForecastURL}.Get(ctx, "/v1/forecast", query, &fetched)
+		err = l.get(ctx, call, config.ForecastURL, "/v1/forecast", query, &fetched)
 		if _, hasNow := fetched.current(); err == nil && !hasNow && len(fetched.days("", "9")) == 0 {
 			err = call.Fail("empty")
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	_ "embed"
+	"errors"
 	"fmt"
 	"math"
 	"net/url"
@@ -14,15 +15,12 @@ import (
 	"pipit/plugins/sdk"
 	"pipit/proto/settings"
 	"pipit/services/platform/plaintext"
-	"pipit/services/platform/termux"
 	"pipit/services/platform/webapi"
 )
 
 const (
 	maxPlaceBytes = 200
 	placeLasts    = 365 * 24 * time.Hour
-	fixLasts      = time.Hour
-	fixPatience   = 5 * time.Second
 )
 
 // place has no Name when it is the phone's location or a pair of coordinates.
@@ -34,42 +32,27 @@ type place struct {
 }
 
 // locate takes the named place, else the phone's location, else the home.
-func locate(ctx context.Context, call *sdk.Call, config settings.Weather, name string) (place, error) {
+func (l *link) locate(ctx context.Context, call *sdk.Call, config settings.Weather, name string) (place, error) {
 	name = strings.Trim(plaintext.Line(name), "?!. ")
 	atHome := isOneOf(name, call.Say("words_for_home"))
 	if name != "" && !atHome && !isOneOf(name, call.Say("words_for_here")) {
-		return find(ctx, call, config, name)
+		return l.find(ctx, call, config, name)
 	}
 	if !atHome || config.Home == "" {
-		if here, ok := phoneLocation(ctx); ok {
+		if here, ok := l.here(ctx, webapi.Service{Name: call.Say("service"), Base: config.ForecastURL}); ok {
 			return here, nil
 		}
 	}
-	if config.Home == "" {
+	if config.Home == "" && l.Down != "" {
+		return place{}, errors.New(l.Down)
+	} else if config.Home == "" {
 		return place{}, &sdk.Question{Param: "place", Text: call.Say("where")}
 	}
-	return find(ctx, call, config, plaintext.Line(config.Home))
+	return l.find(ctx, call, config, plaintext.Line(config.Home))
 }
 
 func isOneOf(text, alternatives string) bool {
 	return slices.Contains(strings.Split(alternatives, "|"), strings.ToLower(text))
-}
-
-// phoneLocation prefers the last fix, since a new one can take for ever indoors.
-func phoneLocation(ctx context.Context) (here place, found bool) {
-	ctx, cancel := context.WithTimeout(ctx, fixPatience)
-	defer cancel()
-	for _, way := range [][2]string{{"network", "last"}, {"gps", "last"}, {"network", "once"}} {
-		fix, err := termux.Read[struct {
-			Latitude, Longitude *float64
-			ElapsedMs           int64
-		}](ctx, "termux-location", "-p", way[0], "-r", way[1])
-		if err == nil && fix.Latitude != nil && fix.Longitude != nil && fix.ElapsedMs < fixLasts.Milliseconds() {
-			// About a kilometre: enough for weather, and it tells the service no address.
-			return place{Latitude: math.Round(*fix.Latitude*100) / 100, Longitude: math.Round(*fix.Longitude*100) / 100}, true
-		}
-	}
-	return place{}, false
 }
 
 type candidate struct {
@@ -78,7 +61,7 @@ type candidate struct {
 	Latitude, Longitude   *float64
 }
 
-func find(ctx context.Context, call *sdk.Call, config settings.Weather, name string) (place, error) {
+func (l *link) find(ctx context.Context, call *sdk.Call, config settings.Weather, name string) (place, error) {
 	if len(name) > maxPlaceBytes {
 		return place{}, call.Fail("long_place", maxPlaceBytes)
 	}
@@ -89,11 +72,10 @@ func find(ctx context.Context, call *sdk.Call, config settings.Weather, name str
 		}
 		return at, nil
 	}
-	geocoder := webapi.Service{Name: call.Say("service"), Base: config.GeocodingURL}
 	known, err := remember(call.DataFolder(), config.GeocodingURL+" "+strings.ToLower(name), placeLasts, func() (place, error) {
 		for _, reading := range readings(name) {
 			var found struct{ Results []candidate }
-			if err := geocoder.Get(ctx, "/v1/search", url.Values{"name": {reading.name}, "count": {reading.count()}, "language": {"en"}}, &found); err != nil {
+			if err := l.get(ctx, call, config.GeocodingURL, "/v1/search", url.Values{"name": {reading.name}, "count": {reading.count()}, "language": {"en"}}, &found); err != nil {
 				return place{}, err
 			}
 			if best, ok := reading.choose(found.Results); ok {

@@ -37,7 +37,8 @@ type weatherParams struct {
 
 type request struct {
 	weatherParams
-	At place `json:"at"`
+	At   place `json:"at"`
+	Link link  `json:"link"`
 }
 
 // report is the result: the figures behind the reply, in Units.
@@ -58,8 +59,9 @@ func resolve(ctx context.Context, call *sdk.Call, params weatherParams) (request
 	if err := call.Settings(&config); err != nil {
 		return request{}, "", err
 	}
-	at, err := locate(ctx, call, config, params.Place)
-	return request{params, at}, "", err
+	var way link
+	at, err := way.locate(ctx, call, config, params.Place)
+	return request{params, at, way}, "", err
 }
 
 func getWeather(ctx context.Context, call *sdk.Call, asked request) (sdk.Outcome, error) {
@@ -68,7 +70,7 @@ func getWeather(ctx context.Context, call *sdk.Call, asked request) (sdk.Outcome
 		return sdk.Outcome{}, err
 	}
 	result := report{place: asked.At, Units: unitsFor(asked.Units, config.Units, asked.At.CountryCode), Source: source, URL: sourceURL}
-	known, err := fetchForecast(ctx, call, config, asked.At, result.Units)
+	known, err := asked.Link.fetchForecast(ctx, call, config, asked.At, result.Units)
 	if err != nil {
 		return sdk.Outcome{}, err
 	}

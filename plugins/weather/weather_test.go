@@ -163,6 +163,19 @@ func TestThePhoneThenTheHome(t *testing.T) {
 	}
 }
 
+func TestADeadLinkIsFoundWhileThePhoneLooksForItself(t *testing.T) {
+	phone := testbed.NewPhone(t)
+	phone.Fault("termux-location", "hang")
+	p, m := start(t, "", `home = "Lisbon"`, phone.Env...)
+	m.mu.Lock()
+	m.fault = "slow"
+	m.mu.Unlock()
+	p.Hears("get_weather", `{}`, "!…you may be offline")
+	if requests, query := m.seen(); requests != 1 || len(query) > 0 {
+		t.Errorf("it waited for %d requests, the last with %v", requests, query)
+	}
+}
+
 func TestUnits(t *testing.T) {
 	for _, c := range []struct{ env, section, params, want string }{
 		{"TZ=America/Chicago", "", `"place": "Lisbon"`, "fahrenheit mph"},

@@ -58,6 +58,22 @@ func Status(err error) int {
 
 // Get decodes the answer at a path, which must already be escaped.
 func (s Service) Get(ctx context.Context, path string, query url.Values, into any) error {
+	body, err := s.ask(ctx, http.MethodGet, path, query)
+	if err == nil && json.Unmarshal(body, into) != nil {
+		return fmt.Errorf("%s gave an answer that I cannot read", s.Name)
+	}
+	return err
+}
+
+// Reach fails if the server gives no answer of any kind. It leaves the connection open for a Get.
+func (s Service) Reach(ctx context.Context) error {
+	if _, err := s.ask(ctx, http.MethodHead, "/", nil); Status(err) == 0 {
+		return err
+	}
+	return nil
+}
+
+func (s Service) ask(ctx context.Context, method, path string, query url.Values) ([]byte, error) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	watchdog := time.AfterFunc(Patience, func() { cancel(errSilent) })
@@ -69,29 +85,26 @@ func (s Service) Get(ctx context.Context, path string, query url.Values, into an
 		WroteRequest: func(httptrace.WroteRequestInfo) { watchdog.Reset(cmp.Or(s.Thinks, Patience)) },
 	})
 
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, strings.TrimRight(s.Base, "/")+path, nil)
+	request, err := http.NewRequestWithContext(ctx, method, strings.TrimRight(s.Base, "/")+path, nil)
 	if err != nil || request.URL.Host == "" || request.URL.Scheme != "http" && request.URL.Scheme != "https" {
-		return fmt.Errorf("the address that is set for %s must be a URL that begins with https:// or http://", s.Name)
+		return nil, fmt.Errorf("the address that is set for %s must be a URL that begins with https:// or http://", s.Name)
 	}
 	request.URL.RawQuery = query.Encode()
 	request.Header.Set("Accept", "application/json")
 	request.Header.Set("User-Agent", s.UserAgent)
 	response, err := fetch.Client().Do(request)
 	if err != nil {
-		return s.unreachable(ctx, err)
+		return nil, s.unreachable(ctx, err)
 	}
 	defer response.Body.Close()
 	if response.StatusCode != http.StatusOK {
-		return &StatusError{s.Name, response.StatusCode}
+		return nil, &StatusError{s.Name, response.StatusCode}
 	}
 	body, err := io.ReadAll(io.LimitReader(progressing{response.Body, progress}, maxBody))
 	if err != nil {
-		return s.unreachable(ctx, err)
+		return nil, s.unreachable(ctx, err)
 	}
-	if json.Unmarshal(body, into) != nil {
-		return fmt.Errorf("%s gave an answer that I cannot read", s.Name)
-	}
-	return nil
+	return body, nil
 }
 
 func onSuccess(err error, do func()) {
