@@ -85,3 +85,15 @@ func TestKillsDuringAnImportChangeNothing(t *testing.T) {
 		}
 	}
 }
+
+func TestAnImportGivesUpOnALauncherThatServesNoFeeds(t *testing.T) {
+	t.Parallel()
+	p := testbed.New(t, "")
+	p.Must("up")
+	if err := os.Remove(p.Home.Socket(rpc.Feeds)); err != nil {
+		t.Fatal(err)
+	}
+	if result := p.Pipe("2024-01-01,1\n", "feeds", "import", "x", "-"); result.Code != 1 || !strings.Contains(result.Stderr, "run `pipit down`") {
+		t.Errorf("got %+v", result)
+	}
+}

@@ -155,27 +155,6 @@ func ordinaryFile(name string) (path string, remove func(), err error) {
 	return spool.Name(), remove, err
 }
 
-// killed reports whether a call failed because the service or the launcher was killed or restarted, rather than shut down or broken.
-func killed(err error) bool {
-	_, shutDown := os.Stat(rpc.FindHome().Socket(rpc.Launcher)) // only an orderly exit removes it
-	return shutDown == nil && (status.Code(err) == codes.Unavailable || status.Code(err) == codes.FailedPrecondition && strings.HasSuffix(rpc.Message(err), "(killed)"))
-}
-
-// throughKills repeats a call that is safe to repeat for as long as kills end it.
-func throughKills(ctx context.Context, call func(client) error) error {
-	for pause := 2 * time.Millisecond; ; pause = min(2*pause, 20*time.Millisecond) {
-		s, err := session.Start()
-		if err != nil {
-			return err
-		}
-		err = call(feedsv1.NewFeedsServiceClient(s.Conn(rpc.Feeds)))
-		if s.Close(); err == nil || ctx.Err() != nil || !killed(err) {
-			return err
-		}
-		time.Sleep(pause)
-	}
-}
-
 func importThroughKills(ctx context.Context, request *feedsv1.ImportRequest) (result *feedsv1.ImportResponse, err error) {
 	ctx, cancel := context.WithTimeout(ctx, 24*time.Hour) // instead of a call's usual few minutes
 	defer cancel()
