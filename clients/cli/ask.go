@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -19,6 +20,7 @@ import (
 type asking struct {
 	yes, llm, json, speak bool
 	wav                   io.Writer
+	noted                 string // about the model, so that a chat says it once
 }
 
 func askCommand() *cobra.Command {
@@ -87,7 +89,7 @@ func requestOf(ctx context.Context, args []string, audioPath string) (text strin
 }
 
 // ask runs a turn and shows it. Unless it is done, the error carries the exit code.
-func (how asking) ask(ctx context.Context, s *session.Session, text string) error {
+func (how *asking) ask(ctx context.Context, s *session.Session, text string) error {
 	request := &agentv1.AskRequest{Text: text, Yes: how.yes}
 	if how.llm {
 		request.Routing = agentv1.Routing_ROUTING_LLM_ONLY
@@ -97,7 +99,7 @@ func (how asking) ask(ctx context.Context, s *session.Session, text string) erro
 		speech := s.Speak(ctx, how.wav)
 		say, finish = speech.Add, speech.Finish
 	}
-	streamed := false
+	streamed, began := false, time.Now()
 	answer, err := s.Ask(ctx, request, func(delta string) {
 		if streamed = true; !how.json {
 			fmt.Print(Printable(delta))
@@ -109,6 +111,10 @@ func (how asking) ask(ctx context.Context, s *session.Session, text string) erro
 	}
 	if err != nil {
 		answer = &agentv1.Answer{Status: agentv1.Status_STATUS_FAILED, Reply: rpc.Message(err)}
+	}
+	if note := smallerModel(ctx, s, answer, began); note != "" && note != how.noted {
+		how.noted = note
+		Note("%s", note)
 	}
 	failed := answer.Status == agentv1.Status_STATUS_FAILED
 	switch {

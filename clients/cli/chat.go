@@ -56,7 +56,7 @@ func chatCommand() *cobra.Command {
 }
 
 // chatTurn fails only if pipit cannot run at all.
-func (how asking) chatTurn(ctx context.Context, line string) error {
+func (how *asking) chatTurn(ctx context.Context, line string) error {
 	if strings.TrimSpace(line) == "" {
 		return nil
 	}
