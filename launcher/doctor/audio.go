@@ -5,11 +5,12 @@ import (
 	"strings"
 	"time"
 
+	"pipit/models"
 	"pipit/proto/rpc"
 	"pipit/services/platform/termux"
 )
 
-// Both tests go through the command line, so that they try the very path that pipit uses.
+// These tests go through the command line, so that they try the very path that pipit uses.
 func pipit(ctx context.Context, args ...string) (string, error) {
 	return output(ctx, time.Minute, nil, rpc.Sibling("pipit"), args...)
 }
@@ -32,6 +33,18 @@ func (Machine) Microphone(ctx context.Context) []Finding {
 		finding.Fix = "connect and unmute one, find its name with `pactl list short sources` or `arecord -L`, and run `pipit config set voice.device NAME`"
 	}
 	return []Finding{finding}
+}
+
+// WakeWord checks that the speech model can hear the wake word. An empty one takes all speech as requests.
+func (m Machine) WakeWord(ctx context.Context) []Finding {
+	if _, err := m.active(models.Speech); err != nil || m.Settings.Voice.Wake == "" {
+		return nil
+	}
+	report, err := pipit(ctx, "listen", "check-wake", "--", m.Settings.Voice.Wake)
+	if err != nil {
+		return []Finding{{"wake word", Failed, reason(err), "choose another with `pipit setup --wake WORD`"}}
+	}
+	return []Finding{{"wake word", OK, report, ""}}
 }
 
 // Speaker says a sentence. Only a listener can tell whether it was heard.

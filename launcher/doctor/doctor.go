@@ -64,7 +64,7 @@ func Command() *cobra.Command {
 		Long: "Loads each model, records for two seconds and says one sentence. On a phone it\nmay bring up Android's permission prompts. Exit code 1 means that a check failed.",
 	}
 	asJSON := cli.JSONFlag(command)
-	silent := command.Flags().Bool("silent", false, "leave out the microphone and the speaker")
+	silent := command.Flags().Bool("silent", false, "leave out the microphone, the wake word and the speaker")
 	command.RunE = func(command *cobra.Command, _ []string) error {
 		machine := Machine{Home: rpc.FindHome()}
 		file, broken := config.Load(machine.Home.ConfigFile)
@@ -77,7 +77,7 @@ func Command() *cobra.Command {
 		if machine.Settings = file; broken != nil {
 			machine.Settings = settings.Default()
 		} else if !*silent {
-			checks = append(checks, Machine.Microphone, Machine.Speaker)
+			checks = append(checks, Machine.Microphone, Machine.WakeWord, Machine.Speaker)
 		}
 		var all []Finding
 		for _, check := range checks {

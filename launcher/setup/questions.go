@@ -14,11 +14,12 @@ import (
 type questions struct {
 	ctx      context.Context
 	attended bool
+	quit     bool // the person has pressed Ctrl-C or Ctrl-D at a question
 	lines    *bufio.Reader
 }
 
 func newQuestions(ctx context.Context, unattended bool) *questions {
-	return &questions{ctx, !unattended && cli.IsTerminal(os.Stdin), bufio.NewReader(os.Stdin)}
+	return &questions{ctx: ctx, attended: !unattended && cli.IsTerminal(os.Stdin), lines: bufio.NewReader(os.Stdin)}
 }
 
 func (q *questions) ask(question string) string {
@@ -39,6 +40,7 @@ func (q *questions) ask(question string) string {
 	case <-q.ctx.Done():
 		q.attended = false
 	}
+	q.quit = !q.attended
 	return strings.TrimSpace(line)
 }
 

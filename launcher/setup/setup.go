@@ -1,6 +1,7 @@
 package setup
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -29,7 +30,7 @@ type wizard struct {
 	*questions
 	command *cobra.Command
 
-	place       string
+	place, wake string
 	boot, again bool
 }
 
@@ -41,12 +42,13 @@ func Command() *cobra.Command {
 	w := &wizard{}
 	w.command = &cobra.Command{
 		Use: "setup", Args: cobra.NoArgs,
-		Long: `Goes through the companion apps, permissions, storage, models, the microphone
-and speaker, your home location and starting at boot. It can be stopped at any
-point: the next run carries on, downloads included.`,
+		Long: `Goes through the companion apps, permissions, storage, models, the microphone,
+the wake word, the speaker, your home location and starting at boot. It can be
+stopped at any point: the next run carries on, downloads included.`,
 	}
 	yes := w.command.Flags().BoolP("yes", "y", false, "ask nothing, as when there is no terminal")
 	w.command.Flags().StringVar(&w.place, "home", "", "the `PLACE` whose weather you get when the phone gives no location")
+	w.command.Flags().StringVar(&w.wake, "wake", "", "the `WORD`, or few words, that a spoken request begins with")
 	w.command.Flags().BoolVar(&w.boot, "boot", false, "start pipit at boot")
 	w.command.Flags().BoolVar(&w.again, "again", false, "repeat the steps that are done")
 	w.command.RunE = func(command *cobra.Command, _ []string) (err error) {
@@ -78,6 +80,7 @@ func (w *wizard) run(ctx context.Context) error {
 		{"shared storage", true, w.sharedStorage},
 		{"models", false, w.models},
 		{"microphone", true, w.until(doctor.Machine.Microphone)},
+		{"wake word", w.wake == "", w.wakeWord},
 		{"speaker", true, w.speaker},
 		{"home location", w.place == "", w.homeLocation},
 		{"boot", !w.boot, w.startAtBoot},
@@ -86,8 +89,10 @@ func (w *wizard) run(ctx context.Context) error {
 			continue
 		}
 		switch err := step.run(ctx); {
-		case ctx.Err() != nil:
-			return ctx.Err()
+		case ctx.Err() != nil || w.quit:
+			fmt.Fprintln(os.Stderr)
+			cli.Note("stopped; `pipit setup` carries on from here")
+			return cli.ErrReported
 		case err == nil && !slices.Contains(done, step.name):
 			done = append(done, step.name)
 			if err := errors.Join(w.Home.Create(), renameio.WriteFile(record, []byte(strings.Join(done, "\n")), 0o600, renameio.WithTempDir(w.Home.State))); err != nil {
@@ -154,13 +159,15 @@ func (w *wizard) models(ctx context.Context) error {
 	if len(wanted) > 0 && w.Settings.Offline {
 		return errors.New("pipit is set to be offline: run `pipit config unset offline`, or use `pipit models add`")
 	}
+	var declined error
 	for _, choices := range wanted {
 		if fitting := sizedTo(choices, w.ChatAllowance()); len(fitting) < len(choices) {
 			cli.Note("%s would need more than the %d MB that this machine can spare", choices[0].Name, w.ChatAllowance()/guard.MB)
 			choices = fitting
 		}
-		if w.attended && !w.confirm(fmt.Sprintf("Download %s (%d MB)?", choices[0].About, choices[0].DownloadMB), true) {
-			return errors.New("a model is still to be downloaded")
+		if w.quit || w.attended && !w.confirm(fmt.Sprintf("Download %s (%d MB)?", choices[0].About, choices[0].DownloadMB), true) {
+			declined = errors.New("a model is still to be downloaded")
+			continue
 		}
 		model, err := installer().PullBest(ctx, choices)
 		if err != nil {
@@ -168,7 +175,7 @@ func (w *wizard) models(ctx context.Context) error {
 		}
 		fmt.Printf("installed %s\n", model.Name)
 	}
-	return apply(w.command)
+	return errors.Join(declined, apply(w.command))
 }
 
 // sizedTo drops the chat models that need more than the allowance, but never the last.
@@ -184,6 +191,34 @@ func sizedTo(choices []models.Entry, allowance int64) []models.Entry {
 		choices = choices[1:]
 	}
 	return choices
+}
+
+// wakeWord saves only a word that the speech model can hear.
+func (w *wizard) wakeWord(ctx context.Context) error {
+	if _, err := models.DefaultStore().Active(models.Speech, w.Settings.STT.Model); err != nil && w.wake == "" {
+		return errPutOff
+	} else if err != nil {
+		return err
+	}
+	for given := w.wake; ; given = "" {
+		trial, current := w.Machine, w.Settings.Voice.Wake
+		if given == "" {
+			given = w.ask(fmt.Sprintf("Which word should wake pipit? (Enter keeps %q.)", current))
+		}
+		if w.quit {
+			return errPutOff
+		}
+		trial.Settings.Voice.Wake = cmp.Or(given, current)
+		switch unheard := show(trial.WakeWord(ctx)); {
+		case unheard && (!w.attended || given == ""):
+			return cli.ErrReported
+		case unheard:
+		case given == "":
+			return w.declined()
+		default:
+			return setSetting(w.command, "voice.wake", given)
+		}
+	}
 }
 
 func (w *wizard) speaker(ctx context.Context) error {
