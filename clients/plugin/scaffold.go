@@ -34,7 +34,7 @@ func (k Kit) newCommand() *cobra.Command {
 		},
 	}
 	command.Flags().BoolVar(&asTOML, "toml", false, "declare a tool that runs a command")
-	command.Flags().StringVar(&source, "source", "", "pipit's source `folder`, which holds the SDK (default: the one that pipit was built in)")
+	command.Flags().StringVar(&source, "source", "", "pipit's source `folder`, which holds the SDK (default: the installed copy, or the folder that pipit was built in)")
 	return command
 }
 
@@ -63,7 +63,10 @@ func (k Kit) scaffoldTOML(path, name string) error {
 // The module gets pipit's own requirements, so it builds from what is already downloaded.
 func (k Kit) scaffoldGo(folder, name, source string) error {
 	if source == "" {
-		source = filepath.Dir(filepath.Dir(rpc.Sibling("pipit")))
+		source = rpc.Sibling("sdk") // where an install keeps it
+		if _, err := os.Stat(source); err != nil {
+			source = filepath.Dir(filepath.Dir(source))
+		}
 	}
 	source, _ = filepath.Abs(source)
 	module, _ := os.ReadFile(filepath.Join(source, "go.mod"))

@@ -20,6 +20,14 @@ put() {
 	mv -f "$partial" "$2/${1##*/}"
 }
 
+# install_sdk keeps the source that a plugin imports, so that `pipit plugin new` needs no checkout.
+install_sdk() {
+	# shellcheck disable=SC2016 # a Go template
+	files=$(go list -deps -f '{{if and .Module .Module.Main}}{{range .GoFiles}}{{slice $.ImportPath 6}}/{{.}} {{end}}{{range .EmbedFiles}}{{slice $.ImportPath 6}}/{{.}} {{end}}{{end}}' ./plugins/sdk/... ./proto/pipit/...)
+	rm -rf "$folder/sdk"
+	for file in go.mod go.sum $files proto/pipit/*/v1/*.proto; do install -D -m 644 "$file" "$folder/sdk/$file"; done
+}
+
 install_files() {
 	mkdir -p "$root/bin" "$folder/lib" "$root/share/doc/pipit" || fail "$root cannot be written: choose another with make install PREFIX=FOLDER"
 	for library in bin/lib/*; do put "$library" "$folder/lib" 644; done
@@ -29,6 +37,7 @@ install_files() {
 	if on_termux && [ -f "$runtime" ]; then put "$runtime" "$folder/lib" 644; fi
 	for program in pipit-llm pipit-stt pipitd pipit; do put "bin/$program" "$folder" 755; done
 	for program in pipit pipitd; do ln -sfn "../lib/pipit/$program" "$root/bin/$program"; done
+	[ ! -f go.mod ] || install_sdk
 	for page in README.md LICENSE docs/*.md; do
 		[ ! -f "$page" ] || put "$page" "$root/share/doc/pipit" 644
 	done

@@ -27,8 +27,9 @@ const onAndroid = `printf '#!/bin/sh\n[ $1 = -o ] && echo Android || echo ${MACH
 
 func TestAnInstalledCopyStandsAlone(t *testing.T) {
 	p, prefix, checkout := testbed.New(t, ""), filepath.Join(t.TempDir(), "a prefix"), t.TempDir()
-	env := append(p.Env, "P="+prefix, "BIN="+p.Bin, "HOME="+t.TempDir())
-	shell(t, checkout, env, `ln -s "$BIN" bin; install.sh install "$P"; rm bin`)
+	env := append(p.Env, "P="+prefix, "BIN="+p.Bin, "XDG_CONFIG_HOME="+t.TempDir())
+	shell(t, checkout, env, `for part in bin go.mod go.sum plugins proto services; do ln -s "$BIN/../$part" .; done; install.sh install "$P"; rm bin go.mod go.sum plugins proto services`)
+	shell(t, checkout, env, `"$P/bin/pipit" plugin new dice; cd dice; go list -deps -test`)
 	if got := shell(t, checkout, env, `"$P/bin/pipit" up; ldd "$P/lib/pipit/pipit-stt" "$P/lib/pipit/pipit-llm" | grep -E 'vosk|llama'`); strings.Count(got, "=> "+prefix) != 2 {
 		t.Errorf("the libraries are:\n%s", got)
 	}
