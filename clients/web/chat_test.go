@@ -4,10 +4,14 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"os"
+	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/chromedp"
 
 	"pipit/clients/testbed"
@@ -72,4 +76,41 @@ func TestAFetchedPageStaysText(t *testing.T) {
 	}
 	page.do(chromedp.Reload())
 	page.await(".reply", "What was fetched is not kept.")
+}
+
+func TestSpeakReplies(t *testing.T) {
+	p := testbed.New(t, "offline = true")
+	phone := p.OnPhone() // with no sound server, the phone's own voice speaks
+	page := openPage(t, p)
+	page.ask("what is 2 plus 2")
+	page.await(".reply.done", "is 4")
+	page.click("#aloud")
+	page.ask("what is 3 plus 5")
+	testbed.Eventually(t, "the reply is spoken", func() bool { return phone.Get("spoken") != "" })
+	if spoken := phone.Get("spoken"); strings.Count(spoken, "plus") != 1 || !strings.Contains(spoken, "8") && !strings.Contains(spoken, "eight") {
+		t.Errorf("it said %q", spoken)
+	}
+}
+
+func TestWithoutKaTeXMathsIsPlain(t *testing.T) {
+	bare := t.TempDir()
+	if err := os.Symlink(testbed.Program(t, "dirname"), filepath.Join(bare, "dirname")); err != nil {
+		t.Fatal(err)
+	}
+	build := exec.Command(filepath.Join(testbed.Root(t), "clients/web/katex.sh"), filepath.Join(bare, "katex"))
+	build.Env = []string{"PATH=" + bare, "PIPIT_CACHE=" + bare}
+	if output, err := build.CombinedOutput(); err != nil {
+		t.Errorf("without npm, the build fails: %v: %s", err, output)
+	}
+
+	page := openPage(t, testbed.New(t, "offline = true"))
+	if _, err := chromedp.Call(page, network.SetBlockedURLs, network.SetBlockedURLsParams{URLPatterns: []*network.BlockPattern{{URLPattern: page.address + "katex/*", Block: true}}}); err != nil {
+		t.Fatal(err)
+	}
+	page.ask("differentiate x^3 + x")
+	page.await(".reply.done", "")
+	evaluate[bool](page, `import("./katex/katex.min.js").then(() => false, () => new Promise(r => setTimeout(r, 50, true)))`)
+	if shown := page.texts(".maths"); !slices.Equal(shown, []string{"3*x^2 + 1"}) {
+		t.Errorf("it shows %q", shown)
+	}
 }
