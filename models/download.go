@@ -37,6 +37,9 @@ func failure(response *http.Response) error {
 	if wait := response.Header.Get("Retry-After"); wait != "" {
 		return fmt.Errorf("the server answered %s, and asks for a wait (Retry-After: %s)", response.Status, wait)
 	}
+	if _, wait, ok := strings.Cut(response.Header.Get("RateLimit"), ";t="); ok && response.StatusCode == http.StatusTooManyRequests {
+		return fmt.Errorf("the server answered %s, and asks for a wait of %.10s seconds", response.Status, wait)
+	}
 	return fmt.Errorf("the server answered %s", response.Status)
 }
 
