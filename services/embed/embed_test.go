@@ -15,6 +15,7 @@ import (
 	"pipit/models"
 	embedv1 "pipit/proto/pipit/embed/v1"
 	"pipit/proto/rpc"
+	"pipit/services/platform/vector"
 )
 
 func TestTheConvertedEncoderAgreesWithTheReference(t *testing.T) {
@@ -48,7 +49,7 @@ func TestTheConvertedEncoderAgreesWithTheReference(t *testing.T) {
 		if tokens, _ := e.tokenize(sentence.Text); !slices.Equal(tokens, sentence.Tokens) {
 			t.Fatalf("%q has the tokens %v, want %v", sentence.Text, tokens, sentence.Tokens)
 		}
-		if cosine := dot(vectors[i].values, sentence.Vector); math.Abs(cosine-1) > 0.003 {
+		if cosine := float64(vector.Dot(vectors[i].values, sentence.Vector)); math.Abs(cosine-1) > 0.003 {
 			t.Fatalf("text %d, %q, has a cosine of %.4f with the reference", i, sentence.Text, cosine)
 		}
 	}

@@ -3,12 +3,12 @@ package embed
 import (
 	"context"
 	"fmt"
-	"math"
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
 
 	"pipit/services/llm/llama"
+	"pipit/services/platform/vector"
 )
 
 const (
@@ -31,7 +31,7 @@ type encoder struct {
 	turn chan struct{}
 }
 
-type vector struct {
+type embedding struct {
 	values    []float32
 	truncated bool
 }
@@ -63,8 +63,8 @@ func (e *encoder) tokenize(text string) (tokens []llama.Token, truncated bool) {
 	return tokens, len(text) > mostBytes
 }
 
-func (e *encoder) embed(ctx context.Context, texts []string) ([]vector, error) {
-	vectors, tokens := make([]vector, len(texts)), make([][]llama.Token, len(texts))
+func (e *encoder) embed(ctx context.Context, texts []string) ([]embedding, error) {
+	vectors, tokens := make([]embedding, len(texts)), make([][]llama.Token, len(texts))
 	for i, text := range texts {
 		tokens[i], vectors[i].truncated = e.tokenize(text)
 	}
@@ -78,7 +78,7 @@ func (e *encoder) embed(ctx context.Context, texts []string) ([]vector, error) {
 			return nil, err
 		}
 		for i, values := range pack {
-			vectors[start+i].values = normalize(values)
+			vectors[start+i].values = vector.Normalize(values)
 		}
 		start = end
 	}
@@ -100,21 +100,6 @@ func (e *encoder) encode(ctx context.Context, pack [][]llama.Token) ([][]float32
 	return e.native.Encode(pack)
 }
 
-func dot(a, b []float32) (sum float64) {
-	for i := range a {
-		sum += float64(a[i] * b[i])
-	}
-	return sum
-}
-
-func normalize(values []float32) []float32 {
-	length := float32(math.Sqrt(dot(values, values)))
-	for i := range values {
-		values[i] /= length
-	}
-	return values
-}
-
 // Check loads an encoder and has it compare sentences. It returns what it saw.
 func Check(path string) (string, error) {
 	e, err := load(path)
@@ -126,7 +111,7 @@ func Check(path string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	alike, unlike := dot(v[0].values, v[1].values), dot(v[0].values, v[2].values)
+	alike, unlike := vector.Dot(v[0].values, v[1].values), vector.Dot(v[0].values, v[2].values)
 	report := fmt.Sprintf("scores two sentences about weather %.2f, and two unrelated ones %.2f", alike, unlike)
 	if alike > unlike {
 		return e.model.Description() + " loads, and " + report, nil

@@ -58,7 +58,7 @@ func Register(_ context.Context, service *rpc.Service, settings settings.LLM) (e
 		started := time.Now()
 		e, err := engine.Load(settings.Active.Path, engine.Options{
 			ContextTokens: settings.Context, MemoryMB: settings.MemoryMB, Threads: settings.Threads,
-			StateFolder: filepath.Join(service.Home.Cache, "prefixes"),
+			CacheFolder: filepath.Join(service.Home.Cache, "llm"),
 			Report:      func(err error) { service.Events.Publish("MODEL CACHE", err.Error(), 0) },
 		})
 		if err != nil {

@@ -43,11 +43,11 @@ func TestAConvertedModelAgreesWithTheReference(t *testing.T) {
 		t.Fatal(err)
 	}
 	total := 0.0
-	for _, logit := range logits[0] {
-		total += math.Exp(float64(logit))
+	for token := range llama.Token(model.VocabularySize()) {
+		total += math.Exp(float64(logits[0].Of(token)))
 	}
 	for _, want := range reference.Likeliest {
-		if got := float64(logits[0][want.Token]) - math.Log(total); math.Abs(got-want.Logprob) > 0.3 {
+		if got := float64(logits[0].Of(want.Token)) - math.Log(total); math.Abs(got-want.Logprob) > 0.3 {
 			t.Errorf("token %d has a log-probability of %.3f, want %.3f", want.Token, got, want.Logprob)
 		}
 	}

@@ -38,10 +38,8 @@ type fork struct {
 	shares  []float64
 }
 
-func (f *fork) Wanted() []llama.Token { return f.options }
-
-func (f *fork) Next(logits []float32) []llama.Token {
-	f.shares = writer.Shares(logits, f.options)
+func (f *fork) Next(logits *llama.Logits) []llama.Token {
+	f.shares = writer.Shares(writer.Gather(logits, f.options))
 	return nil
 }
 

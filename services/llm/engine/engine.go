@@ -12,9 +12,11 @@ import (
 	"google.golang.org/protobuf/types/known/durationpb"
 
 	llmv1 "pipit/proto/pipit/llm/v1"
+	"pipit/services/llm/cache"
 	"pipit/services/llm/chat"
 	"pipit/services/llm/llama"
 	"pipit/services/llm/scheduler"
+	"pipit/services/llm/sketch"
 	"pipit/services/llm/writer"
 )
 
@@ -40,9 +42,9 @@ type Options struct {
 	ContextTokens int // the most that is wanted; the memory limit may leave less
 	MemoryMB      int // 0 follows the model
 	Threads       int // 0 takes one for each usable CPU
-	// StateFolder is where prefixes are saved; empty saves none.
-	StateFolder string
-	// Report is told of trouble with a saved prefix. It is needed only with StateFolder.
+	// CacheFolder is where prefixes and the sketch are saved; empty saves nothing.
+	CacheFolder string
+	// Report is told of trouble with a saved file. It is needed only with CacheFolder.
 	Report func(error)
 }
 
@@ -53,6 +55,7 @@ type Engine struct {
 	model      *llama.Model
 	context    *llama.Context
 	vocabulary *writer.Vocabulary
+	sketch     *sketch.Sketch
 	template   *chat.Template
 	scheduler  *scheduler.Scheduler
 	menu       atomic.Pointer[menu] // the last that was asked for
@@ -70,22 +73,26 @@ func Load(path string, options Options) (*Engine, error) {
 	if e.model, err = llama.LoadModel(path, llama.ModelOptions{Repack: e.repacked}); err != nil {
 		return nil, err
 	}
-	if e.repacked {
-		weights *= 2
+	store := cache.Store{
+		Folder: options.CacheFolder, MostBytes: mostSavedBytes, Report: options.Report,
+		Identity: fmt.Sprintf("%q %d %d %q", path, file.Size(), file.ModTime().UnixNano(), llama.Build()),
 	}
+	e.sketch = &sketch.Sketch{Store: store, Threads: e.threads}
 	if err := e.open(limit, weights); err != nil {
 		e.model.Close()
 		return nil, err
 	}
-	e.scheduler = scheduler.New(e.context, scheduler.Options{Rewinds: e.model.Rewinds(), Threads: e.threads, Disk: scheduler.Disk{
-		Folder: options.StateFolder, MostBytes: mostSavedBytes, Report: options.Report,
-		Identity: fmt.Sprintf("%q %d %d %q %d", path, file.Size(), file.ModTime().UnixNano(), llama.Build(), e.context.Tokens),
-	}})
+	e.scheduler = scheduler.New(e.context, scheduler.Options{Rewinds: e.model.Rewinds(), Threads: e.threads, Store: store})
 	return e, nil
 }
 
 func (e *Engine) open(limit, weights int) (err error) {
-	needs := footprint{weights: weights, vocabulary: e.model.VocabularySize()}
+	// The output layer is stored no smaller than the average weight, and only its sketch is resident.
+	rows, width := e.model.VocabularySize(), e.model.Width()
+	needs := footprint{weights: weights - rows*width*(weights/1000)/(e.model.Parameters()/1000) + sketch.Bytes(rows, width), vocabulary: rows}
+	if e.repacked {
+		needs.weights = 2 * weights
+	}
 	needs.perToken, needs.perSequence = e.model.StateBytes()
 	sizes := needs.fit(limit, min(e.options.ContextTokens, e.model.TrainedTokens()))
 	opened := make(chan error)
@@ -94,7 +101,7 @@ func (e *Engine) open(limit, weights int) (err error) {
 		e.context, err = e.model.NewContext(sizes)
 		opened <- err
 	}()
-	e.vocabulary = writer.NewVocabulary(e.model)
+	e.vocabulary = writer.NewVocabulary(e.model, e.sketch.Ceilings)
 	bos, _ := e.model.BOS()
 	e.template, err = chat.NewTemplate(e.model.ChatTemplate(), e.vocabulary.Spelling(bos), e.vocabulary.Spelling(e.model.EOS()), e.vocabulary.Controls)
 	if err = errors.Join(err, <-opened); err != nil && e.context != nil {
@@ -106,6 +113,7 @@ func (e *Engine) open(limit, weights int) (err error) {
 // Close frees the model. No request may be running.
 func (e *Engine) Close() {
 	e.scheduler.Close()
+	e.sketch.Close()
 	e.context.Close()
 	e.model.Close()
 }

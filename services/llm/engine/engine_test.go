@@ -23,7 +23,7 @@ import (
 )
 
 func load(t *testing.T, path string) *Engine {
-	e, err := Load(path, Options{ContextTokens: 512, Threads: 1, StateFolder: t.TempDir(), Report: func(err error) { t.Error(err) }})
+	e, err := Load(path, Options{ContextTokens: 512, Threads: 1, CacheFolder: t.TempDir(), Report: func(err error) { t.Error(err) }})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -14,6 +14,8 @@ const (
 
 	// Eight jobs, and the prefix that they share.
 	mostSequences = 9
+	// Where each holds a state of its own, a batch of more than four gains too little for its memory.
+	mostStatefulSequences = 5
 	// A job, and the prefix that it came from.
 	leastSequences = 2
 	// Small batches keep the working memory small, and let a spoken request in soon.
@@ -42,12 +44,13 @@ func (f footprint) total(c llama.ContextOptions) int {
 // fit gives up speed to stay comfortable, and context only to stay under the limit. If even the least does not fit, it gives the least.
 func (f footprint) fit(limit, contextTokens int) llama.ContextOptions {
 	c := llama.ContextOptions{Tokens: contextTokens, Batch: usualBatch, Sequences: mostSequences}
+	if f.perSequence > 0 { // others are too cheap to give up
+		for c.Sequences = mostStatefulSequences; f.total(c) > comfortable(limit) && c.Sequences > leastSequences; {
+			c.Sequences--
+		}
+	}
 	if f.total(c) > comfortable(limit) {
 		c.Batch = leastBatch
-	}
-	// Where sequences hold no state of their own, they are too cheap to give up.
-	for f.total(c) > comfortable(limit) && c.Sequences > leastSequences && f.perSequence > 0 {
-		c.Sequences--
 	}
 	for f.total(c) > limit && c.Tokens > leastContext {
 		c.Tokens = max(c.Tokens-256, leastContext)

@@ -49,7 +49,7 @@ func (e *Engine) Generate(ctx context.Context, request *llmv1.GenerateRequest, e
 		}
 		run = func(ctx context.Context) (scheduler.Cost, error) {
 			guided := &writer.Guided{Output: output, Vocabulary: e.vocabulary, Sampler: sampler}
-			cost, err := e.guide(ctx, job, rule, guided, guided)
+			cost, err := e.guide(ctx, job, rule, guided)
 			if err == nil {
 				err = Validate(request.JsonSchema, output.Text())
 			}
@@ -100,10 +100,10 @@ func relay(ctx context.Context, run func(context.Context) (scheduler.Cost, error
 	return cost, cmp.Or(context.Cause(ctx), err)
 }
 
-// guide has the model write a text of the rule. The reader is the guided writer, or stands before it.
-func (e *Engine) guide(ctx context.Context, job scheduler.Job, rule *grammar.Rule, guided *writer.Guided, reader scheduler.Reader) (cost scheduler.Cost, err error) {
+// guide has the model write a text of the rule.
+func (e *Engine) guide(ctx context.Context, job scheduler.Job, rule *grammar.Rule, guided *writer.Guided) (cost scheduler.Cost, err error) {
 	if forced, more := guided.Begin(rule); more {
-		job.Prompt, job.Writes, job.Reader = slices.Concat(job.Prompt, forced), guided.Limit-len(forced), reader
+		job.Prompt, job.Writes, job.Reader = slices.Concat(job.Prompt, forced), guided.Limit-len(forced), guided
 		cost, err = e.scheduler.Run(ctx, job)
 	}
 	if err == nil && guided.Truncated {

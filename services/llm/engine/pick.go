@@ -2,16 +2,13 @@ package engine
 
 import (
 	"context"
-	"math"
 	"slices"
-	"strings"
 
 	"google.golang.org/protobuf/proto"
 
 	llmv1 "pipit/proto/pipit/llm/v1"
 	"pipit/services/llm/chat"
 	"pipit/services/llm/grammar"
-	"pipit/services/llm/llama"
 	"pipit/services/llm/scheduler"
 	"pipit/services/llm/toolcall"
 	"pipit/services/llm/writer"
@@ -82,8 +79,8 @@ func (e *Engine) PickAction(ctx context.Context, request *llmv1.PickActionReques
 		return nil, err
 	}
 	output := &writer.Output{Limit: min(e.context.Tokens-len(job.Prompt), requestRoom+2*len(request.Request))}
-	guided := &writer.Guided{Output: output, Vocabulary: e.vocabulary}
-	cost, err := e.guide(ctx, job, q.rule, guided, rehearsal{guided, request.RehearsedAnswer})
+	guided := &writer.Guided{Output: output, Vocabulary: e.vocabulary, Rehearsed: request.RehearsedAnswer}
+	cost, err := e.guide(ctx, job, q.rule, guided)
 	if err != nil {
 		return nil, err
 	}
@@ -95,22 +92,6 @@ func (e *Engine) PickAction(ctx context.Context, request *llmv1.PickActionReques
 		Action: call.Action, ParamsJson: call.Params, Probability: float32(guided.Probability(call.NameBytes)),
 		Answer: output.Text(), Usage: usage(len(job.Prompt), cost, output),
 	}, nil
-}
-
-// rehearsal steers a writer to an answer, if it has one.
-type rehearsal struct {
-	*writer.Guided
-	answer string
-}
-
-func (r rehearsal) Next(logits []float32) []llama.Token {
-	if rest, ok := strings.CutPrefix(r.answer, r.Text()); ok && rest != "" {
-		for _, token := range r.Vocabulary.Continuation(rest) {
-			logits[token] = math.MaxFloat32
-			break
-		}
-	}
-	return r.Guided.Next(logits)
 }
 
 // ExplainPick shows what PickAction would put to the model.

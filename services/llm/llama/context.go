@@ -15,7 +15,7 @@ type Context struct {
 	ContextOptions
 	memory     C.llama_memory_t
 	batch      *batch
-	head       *head
+	head       Head
 	vocabulary int
 }
 
@@ -33,7 +33,7 @@ func (m *Model) NewContext(options ContextOptions) (*Context, error) {
 	params.n_batch, params.n_ubatch = C.uint32_t(options.Batch), C.uint32_t(options.Batch)
 	params.n_seq_max, params.n_outputs_max = C.uint32_t(options.Sequences), C.uint32_t(options.Sequences)
 	params.flash_attn_type = C.LLAMA_FLASH_ATTN_TYPE_DISABLED // on a CPU it takes a third longer over a long prefix
-	head := newHead(&params)
+	head := m.newHead(&params)
 	r, err := m.newRunner(params)
 	if err != nil {
 		head.close()
@@ -56,30 +56,27 @@ type Run struct {
 	Tokens   []Token
 	// Score asks for the logits after the last token.
 	Score bool
-	// Only, unless nil, lists the tokens whose logits are wanted. The others may then hold anything.
-	Only []Token
 }
 
 // Decode evaluates at most a batch of tokens, and gives the logits of each run that
-// asked for them. Those slices are the library's, and last until the next Decode.
-func (c *Context) Decode(runs []Run) ([][]float32, error) {
+// asked for them. They last until the next Decode.
+func (c *Context) Decode(runs []Run) ([]*Logits, error) {
 	c.batch.clear()
 	for _, run := range runs {
 		for i, token := range run.Tokens {
 			c.batch.add(token, run.Sequence, run.Position+i, run.Score && i == len(run.Tokens)-1)
 		}
 	}
-	c.head.narrow(runs)
 	if code := C.llama_decode(c.context, c.batch.c); code != 0 {
 		return nil, fmt.Errorf("evaluation failed with code %d: %w", int(code), loggedError())
 	}
-	logits, end := make([][]float32, len(runs)), 0
+	logits, end := make([]*Logits, len(runs)), 0
 	for i, run := range runs {
 		if end += len(run.Tokens); run.Score {
-			logits[i] = unsafe.Slice((*float32)(C.llama_get_logits_ith(c.context, C.int32_t(end-1))), c.vocabulary)
+			logits[i] = c.head.logits(unsafe.Slice((*float32)(C.llama_get_logits_ith(c.context, C.int32_t(end-1))), c.vocabulary))
 		}
 	}
-	return logits, nil
+	return logits, c.head.Err()
 }
 
 // Fork makes an empty sequence share the first tokens of another. Unless the model can rewind, that must be all of them.

@@ -182,7 +182,7 @@ func setValue(file *C.struct_gguf_context, key string, value any) {
 }
 
 var quantizations = map[string]uint32{
-	"Q8_0": C.LLAMA_FTYPE_MOSTLY_Q8_0, "Q4_0": C.LLAMA_FTYPE_MOSTLY_Q4_0, "Q4_K_M": C.LLAMA_FTYPE_MOSTLY_Q4_K_M,
+	"F16": C.LLAMA_FTYPE_MOSTLY_F16, "Q8_0": C.LLAMA_FTYPE_MOSTLY_Q8_0, "Q4_0": C.LLAMA_FTYPE_MOSTLY_Q4_0, "Q4_K_M": C.LLAMA_FTYPE_MOSTLY_Q4_K_M,
 }
 
 // Quantize rewrites a model in a smaller form, such as "Q8_0".

@@ -6,14 +6,21 @@ import "C"
 import (
 	"cmp"
 	"fmt"
+	"os"
+	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/prometheus/procfs"
+	"golang.org/x/sys/unix"
 )
 
 // Model is a GGUF file, mapped into memory.
 type Model struct {
-	model *C.struct_llama_model
-	vocab *C.struct_llama_vocab
+	model    *C.struct_llama_model
+	vocab    *C.struct_llama_vocab
+	file     *os.File
+	mappings []*procfs.ProcMap // of the file
 }
 
 // ModelOptions says how to load a model.
@@ -25,6 +32,10 @@ type ModelOptions struct {
 // LoadModel opens a GGUF file.
 func LoadModel(path string, options ModelOptions) (*Model, error) {
 	start()
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
 	params := C.llama_model_default_params()
 	params.load_mode = C.LLAMA_LOAD_MODE_MMAP // without it, loading has crashed Termux
 	params.use_extra_bufts = C.bool(options.Repack)
@@ -32,13 +43,35 @@ func LoadModel(path string, options ModelOptions) (*Model, error) {
 	defer free()
 	model := C.llama_model_load_from_file(cPath, params)
 	if model == nil {
+		_ = file.Close()
 		return nil, loggedError()
 	}
-	return &Model{model, C.llama_model_get_vocab(model)}, nil
+	m := &Model{model: model, vocab: C.llama_model_get_vocab(model), file: file, mappings: mappingsOf(file)}
+	// The library has made every page resident. Those that are used come back from the page cache.
+	for _, span := range m.mappings {
+		_, _, _ = unix.Syscall(unix.SYS_MADVISE, span.StartAddr, span.EndAddr-span.StartAddr, unix.MADV_DONTNEED)
+	}
+	return m, nil
+}
+
+func mappingsOf(file *os.File) []*procfs.ProcMap {
+	path, _ := os.Readlink(fmt.Sprint("/proc/self/fd/", file.Fd()))
+	self, _ := procfs.Self()
+	all, _ := self.ProcMaps()
+	return slices.DeleteFunc(all, func(span *procfs.ProcMap) bool { return !span.Perms.Shared || span.Pathname != path })
 }
 
 // Close frees the model, after its contexts.
-func (m *Model) Close() { C.llama_model_free(m.model) }
+func (m *Model) Close() {
+	C.llama_model_free(m.model)
+	_ = m.file.Close()
+}
+
+// Width is the length of the state that the output layer reads.
+func (m *Model) Width() int { return int(C.llama_model_n_embd(m.model)) }
+
+// Parameters counts the weights.
+func (m *Model) Parameters() int { return int(C.llama_model_n_params(m.model)) }
 
 // Description gives the architecture, size and quantisation.
 func (m *Model) Description() string {
@@ -46,7 +79,7 @@ func (m *Model) Description() string {
 	C.llama_model_desc(m.model, &buffer[0], C.size_t(len(buffer)))
 	// The library guesses the size from the number of layers, and calls a 360M model 3B.
 	parts := strings.SplitN(C.GoString(&buffer[0])+"  ", " ", 3)
-	return fmt.Sprintf("%s %.0fM %s", parts[0], float64(C.llama_model_n_params(m.model))/1e6, strings.TrimSpace(parts[2]))
+	return fmt.Sprintf("%s %.0fM %s", parts[0], float64(m.Parameters())/1e6, strings.TrimSpace(parts[2]))
 }
 
 // ChatTemplate is the model's Jinja template, or empty.
@@ -82,7 +115,7 @@ func (m *Model) StateBytes() (token, sequence int) {
 	if interval := m.number("full_attention_interval"); interval > 0 {
 		attending, recurrent = layers/interval, layers-layers/interval
 	}
-	headSize := cmp.Or(m.number("attention.key_length"), int(C.llama_model_n_embd(m.model))/heads)
+	headSize := cmp.Or(m.number("attention.key_length"), m.Width()/heads)
 	const halfBytes, floatBytes = 2, 4
 	token = attending * cmp.Or(int(C.llama_model_n_head_kv(m.model)), heads) * 2 * headSize * halfBytes
 	inner, state := m.number("ssm.inner_size"), m.number("ssm.state_size")

@@ -51,7 +51,7 @@ func (s *Scheduler) coming(t *task) (longest int) {
 
 // start puts a task in a slot that holds as much of its tokens as can be had, unless there is no room for it.
 func (s *Scheduler) start(t *task, source *slot, length int) bool {
-	restoring := t.Saved > length && t.Saved < len(t.tokens) && s.Disk.has(t.tokens[:t.Saved])
+	restoring := t.Saved > length && t.Saved < len(t.tokens) && s.Store.Has(s.key(t.tokens[:t.Saved]))
 	if restoring {
 		source, length = nil, 0
 	}
@@ -66,7 +66,7 @@ func (s *Scheduler) start(t *task, source *slot, length int) bool {
 	t.slot, target.busy = target, true
 	if restoring {
 		s.makeRoom(t.Saved)
-		if s.Disk.restore(s.context, target.id, t.tokens[:t.Saved]) {
+		if s.restore(target, t.tokens[:t.Saved]) {
 			if s.extend(target, t.tokens[:t.Saved]); s.atMark(t) {
 				s.pause(t)
 			}

@@ -9,15 +9,14 @@ import (
 	"slices"
 	"time"
 
+	"pipit/services/llm/cache"
 	"pipit/services/llm/llama"
 )
 
-// Reader takes a job's logits. Its methods run on the scheduler's goroutine, and must not block.
+// Reader takes a job's logits. It runs on the scheduler's goroutine, and must not block.
 type Reader interface {
-	// Wanted lists the tokens whose logits Next will read; nil means all.
-	Wanted() []llama.Token
 	// Next gives the tokens to evaluate next. None ends the job.
-	Next(logits []float32) []llama.Token
+	Next(logits *llama.Logits) []llama.Token
 }
 
 // Job is a prompt to evaluate and continue.
@@ -43,9 +42,9 @@ type Cost struct {
 
 // Options configures a scheduler.
 type Options struct {
-	Rewinds bool       // whether the model can cut a sequence short
-	Threads func() int // asked before each batch
-	Disk    Disk
+	Rewinds bool        // whether the model can cut a sequence short
+	Threads func() int  // asked before each batch
+	Store   cache.Store // for prefixes
 }
 
 // Scheduler owns a context.
@@ -163,20 +162,16 @@ func (s *Scheduler) nextRun(t *task, room int) llama.Run {
 			end = min(end, mark)
 		}
 	}
-	run := llama.Run{Sequence: t.slot.id, Position: at, Tokens: t.tokens[at:end], Score: end == len(t.tokens)}
-	if run.Score {
-		run.Only = t.Reader.Wanted()
-	}
-	return run
+	return llama.Run{Sequence: t.slot.id, Position: at, Tokens: t.tokens[at:end], Score: end == len(t.tokens)}
 }
 
-func (s *Scheduler) advance(t *task, evaluated []llama.Token, logits []float32) {
+func (s *Scheduler) advance(t *task, evaluated []llama.Token, logits *llama.Logits) {
 	if t.primed.IsZero() {
 		t.read += len(evaluated)
 	}
 	s.extend(t.slot, evaluated)
 	if len(t.slot.tokens) == t.Saved {
-		s.Disk.save(s.context, t.slot.id, t.slot.tokens)
+		s.save(t.slot)
 	}
 	if logits != nil {
 		if t.primed.IsZero() {
@@ -184,7 +179,7 @@ func (s *Scheduler) advance(t *task, evaluated []llama.Token, logits []float32) 
 		}
 		more := t.Reader.Next(logits)
 		if t.tokens = append(t.tokens, more...); len(more) == 0 {
-			s.finish(t, nil)
+			s.finish(t, logits.Head.Err())
 			return
 		}
 	}

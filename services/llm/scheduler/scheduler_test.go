@@ -12,23 +12,29 @@ import (
 	"testing"
 
 	"pipit/clients/testbed"
+	"pipit/services/llm/cache"
 	"pipit/services/llm/llama"
 	"pipit/services/llm/shape"
 )
+
+func load(t *testing.T, write func(path string) error) *llama.Model {
+	path := filepath.Join(t.TempDir(), "model.gguf")
+	if err := write(path); err != nil {
+		t.Fatal(err)
+	}
+	model, err := llama.LoadModel(path, llama.ModelOptions{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(model.Close)
+	return model
+}
 
 // bothKinds runs a test on a few random layers with plain attention, and on a few of the default's hybrid architecture.
 func bothKinds(t *testing.T, test func(*testing.T, *llama.Model)) {
 	for _, kind := range []string{"plain", "hybrid"} {
 		t.Run(kind, func(t *testing.T) {
-			path := filepath.Join(t.TempDir(), "model.gguf")
-			if err := shape.Bare(kind == "hybrid").WriteFile(path); err != nil {
-				t.Fatal(err)
-			}
-			model, err := llama.LoadModel(path, llama.ModelOptions{})
-			if err != nil {
-				t.Fatal(err)
-			}
-			t.Cleanup(model.Close)
+			model := load(t, shape.Bare(kind == "hybrid").WriteFile)
 			if model.Rewinds() != (kind == "plain") {
 				t.Fatal("the model is of the other kind")
 			}
@@ -37,12 +43,12 @@ func bothKinds(t *testing.T, test func(*testing.T, *llama.Model)) {
 	}
 }
 
-func start(t *testing.T, model *llama.Model, sequences int, disk Disk) *Scheduler {
+func start(t *testing.T, model *llama.Model, sequences int, disk cache.Store) *Scheduler {
 	context, err := model.NewContext(llama.ContextOptions{Tokens: 256, Batch: 16, Sequences: sequences})
 	if err != nil {
 		t.Fatal(err)
 	}
-	s := New(context, Options{Rewinds: model.Rewinds(), Threads: func() int { return 1 }, Disk: disk})
+	s := New(context, Options{Rewinds: model.Rewinds(), Threads: func() int { return 1 }, Store: disk})
 	t.Cleanup(func() {
 		s.Close()
 		context.Close()
@@ -60,15 +66,21 @@ func tokens(seed uint64, count int) (list []llama.Token) {
 
 // script feeds given tokens one by one, and keeps the last logits.
 type script struct {
-	feed, only []llama.Token
-	each       func()
-	logits     []float32
+	feed   []llama.Token
+	single bool // whether the logits came from single rows
+	each   func()
+	logits []float32
 }
 
-func (s *script) Wanted() []llama.Token { return s.only }
+func all(logits *llama.Logits) (values []float32) {
+	for token := range llama.Token(shape.BareVocabulary) {
+		values = append(values, logits.Of(token))
+	}
+	return values
+}
 
-func (s *script) Next(logits []float32) (next []llama.Token) {
-	if s.logits = slices.Clone(logits); s.each != nil {
+func (s *script) Next(logits *llama.Logits) (next []llama.Token) {
+	if s.logits, s.single = all(logits), logits.All == nil; s.each != nil {
 		s.each()
 	}
 	next, s.feed = s.feed[:min(len(s.feed), 1)], s.feed[min(len(s.feed), 1):]
@@ -87,7 +99,7 @@ func plainRun(t *testing.T, model *llama.Model, tokens []llama.Token) []float32 
 	if err != nil {
 		t.Fatal(err)
 	}
-	return slices.Clone(logits[0])
+	return all(logits[0])
 }
 
 // rounding is what the order of sums may change a logit by. One other token in a prompt changes them by more.
@@ -138,7 +150,7 @@ func TestTheToleranceWouldShowAWrongState(t *testing.T) {
 func TestJobsOverOnePassageReadItOnceAndAgreeWithPlainRuns(t *testing.T) {
 	bothKinds(t, func(t *testing.T, model *llama.Model) {
 		for _, sequences := range []int{2, 4, 9} {
-			s, passage := start(t, model, sequences, Disk{}), tokens(1, 150)
+			s, passage := start(t, model, sequences, cache.Store{}), tokens(1, 150)
 			hold(t, s, 8)
 			var group sync.WaitGroup
 			costs := make([]Cost, 8)
@@ -162,7 +174,7 @@ func TestAnyMixOfJobsAgreesWithPlainRuns(t *testing.T) {
 	bothKinds(t, func(t *testing.T, model *llama.Model) {
 		for seed := range uint64(6) {
 			random := rand.New(rand.NewPCG(seed, 1))
-			s := start(t, model, 2+random.IntN(4), Disk{Folder: t.TempDir(), MostBytes: 1 << 30, Report: func(err error) { t.Error(err) }})
+			s := start(t, model, 2+random.IntN(4), cache.Store{Folder: t.TempDir(), MostBytes: 1 << 30, Report: func(err error) { t.Error(err) }})
 			var group sync.WaitGroup
 			for range 6 {
 				var jobs []Job
@@ -182,41 +194,35 @@ func TestAnyMixOfJobsAgreesWithPlainRuns(t *testing.T) {
 	})
 }
 
-func TestWantedLogitsAreThoseOfTheWholeLayer(t *testing.T) {
-	bothKinds(t, func(t *testing.T, model *llama.Model) {
-		s := start(t, model, 3, Disk{})
+// Rows are read singly unless they are plain floats, so the same weights in both forms compare the two ways.
+func TestLogitsFromSingleRowsAreThoseOfTheWholeLayer(t *testing.T) {
+	for _, hybrid := range []bool{false, true} {
+		whole, single := load(t, shape.Bare(hybrid).WriteFile), load(t, func(path string) error { return shape.Bare(hybrid).WriteQuantized(path, "F16") })
+		s := start(t, single, 3, cache.Store{})
 		hold(t, s, 2)
 		var group sync.WaitGroup
 		for seed := range uint64(2) {
-			prompt, reader := tokens(seed, 5+int(seed)), &script{only: tokens(seed+5, 9), feed: tokens(3, 2)}
-			want := plainRun(t, model, slices.Concat(prompt, reader.feed))
+			prompt, reader := tokens(seed, 5+int(seed)), &script{feed: tokens(3, 2)}
+			want := plainRun(t, whole, slices.Concat(prompt, reader.feed))
 			group.Go(func() {
-				if _, err := s.Run(t.Context(), Job{Prompt: prompt, Writes: 2, Reader: reader}); err != nil {
-					t.Error(err)
-					return
-				}
-				for _, token := range reader.only {
-					if d := distance(reader.logits[token:token+1], want[token:]); !(d < 4*rounding) {
-						t.Errorf("the logit of token %d is off by %g", token, d)
-					}
-				}
-				if distance(reader.logits, want) < 0.1 {
-					t.Error("the whole layer was computed")
+				_, err := s.Run(t.Context(), Job{Prompt: prompt, Writes: 2, Reader: reader})
+				if d := distance(reader.logits, want); err != nil || !reader.single || !(d < 4*rounding) {
+					t.Errorf("the logits are off by %g (read singly: %v, error: %v)", d, reader.single, err)
 				}
 			})
 		}
 		group.Wait()
-		check(t, s, model, Job{Prompt: tokens(8, 5)}, tokens(3, 2))
-	})
+	}
 }
 
 func TestASavedPrefixIsRestoredUnlessStaleOrDamaged(t *testing.T) {
 	bothKinds(t, func(t *testing.T, model *llama.Model) {
 		var reports int
-		disk := Disk{Folder: t.TempDir(), Identity: "one", MostBytes: 1 << 30, Report: func(error) { reports++ }}
+		disk := cache.Store{Folder: t.TempDir(), Identity: "one", MostBytes: 1 << 30, Report: func(error) { reports++ }}
 		job := Job{Prompt: tokens(1, 110), Saved: 100}
-		path := disk.path(job.Prompt[:100])
-		expect := func(when string, disk Disk, reused int) {
+		key := start(t, model, 2, disk).key
+		path := disk.Path(key(job.Prompt[:100]))
+		expect := func(when string, disk cache.Store, reused int) {
 			t.Helper()
 			if cost := check(t, start(t, model, 2, disk), model, job, tokens(2, 3)); cost.Reused != reused {
 				t.Errorf("%s, %d tokens were reused", when, cost.Reused)
@@ -230,7 +236,7 @@ func TestASavedPrefixIsRestoredUnlessStaleOrDamaged(t *testing.T) {
 		good, _ := os.ReadFile(path)
 		flipped := slices.Clone(good)
 		flipped[len(good)/2] ^= 1
-		foreign, _ := os.ReadFile(other.path(job.Prompt[:100]))
+		foreign, _ := os.ReadFile(other.Path(key(job.Prompt[:100])))
 		for damage, content := range map[string][]byte{"a flipped bit": flipped, "half a file": good[:len(good)/2], "an empty file": nil, "another's file": foreign} {
 			if err := os.WriteFile(path, content, 0o600); err != nil {
 				t.Fatal(err)
@@ -244,7 +250,7 @@ func TestASavedPrefixIsRestoredUnlessStaleOrDamaged(t *testing.T) {
 
 		disk.MostBytes, job.Prompt = int64(len(good))*3/2, tokens(5, 110)
 		expect("with another prefix", disk, 0)
-		if files, _ := filepath.Glob(filepath.Join(disk.Folder, "*")); !slices.Equal(files, []string{disk.path(job.Prompt[:100])}) {
+		if files, _ := filepath.Glob(filepath.Join(disk.Folder, "*")); !slices.Equal(files, []string{disk.Path(key(job.Prompt[:100]))}) {
 			t.Errorf("with room for one file, there are %v", files)
 		}
 	})
@@ -252,7 +258,7 @@ func TestASavedPrefixIsRestoredUnlessStaleOrDamaged(t *testing.T) {
 
 func TestASpokenJobOvertakesBatchWorkThatFillsTheContext(t *testing.T) {
 	bothKinds(t, func(t *testing.T, model *llama.Model) {
-		s := start(t, model, 2, Disk{})
+		s := start(t, model, 2, cache.Store{})
 		steps, stepsThen := 0, 0 // both belong to the scheduler's goroutine
 		var group sync.WaitGroup
 		each := func() {
@@ -281,7 +287,7 @@ func TestASpokenJobOvertakesBatchWorkThatFillsTheContext(t *testing.T) {
 
 func TestACancelledJobFreesItsSequence(t *testing.T) {
 	bothKinds(t, func(t *testing.T, model *llama.Model) {
-		s := start(t, model, 2, Disk{})
+		s := start(t, model, 2, cache.Store{})
 		for seed := range uint64(5) {
 			ctx, cancel := context.WithCancel(t.Context())
 			reader := &script{feed: tokens(3, 50), each: cancel}

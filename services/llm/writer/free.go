@@ -18,12 +18,9 @@ type Free struct {
 	IgnoreEnd bool
 }
 
-// Wanted is nil: any token may come next.
-func (f *Free) Wanted() []llama.Token { return nil }
-
 // Next picks a token. It gives what to evaluate next, or nothing once the text has ended.
-func (f *Free) Next(logits []float32) []llama.Token {
-	token := llama.Token(f.Sampler.draw(logits, always))
+func (f *Free) Next(logits *llama.Logits) []llama.Token {
+	token := f.Sampler.drawAny(logits, f.Vocabulary.ceilings(logits), func(llama.Token) bool { return true })
 	if token < 0 || slices.Contains(f.Vocabulary.ends, token) && !f.IgnoreEnd {
 		f.release(f.text.Len())
 		return nil

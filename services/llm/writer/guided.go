@@ -2,6 +2,7 @@ package writer
 
 import (
 	"slices"
+	"strings"
 
 	"pipit/services/llm/grammar"
 	"pipit/services/llm/llama"
@@ -20,10 +21,11 @@ type Guided struct {
 	*Output
 	Vocabulary *Vocabulary
 	Sampler    Sampler
+	// Rehearsed, if set, is a text to steer to, so that random weights can be timed on a real answer.
+	Rehearsed string
 
-	state   *grammar.State
-	allowed []llama.Token // or nil, if they are many
-	picks   []pick
+	state *grammar.State
+	picks []pick
 }
 
 // pick is a choice among few tokens.
@@ -38,15 +40,14 @@ func (g *Guided) Begin(rule *grammar.Rule) (forced []llama.Token, more bool) {
 	return g.force()
 }
 
-// Wanted lists the tokens that may come next, or is nil if they are many.
-func (g *Guided) Wanted() []llama.Token {
-	g.allowed = g.Vocabulary.allowed(g.state)
-	return g.allowed
-}
-
-// Next picks a token, from logits that are right for Wanted. It gives what to evaluate next, or nothing once the text has ended.
-func (g *Guided) Next(logits []float32) []llama.Token {
+// Next picks a token. It gives what to evaluate next, or nothing once the text has ended.
+func (g *Guided) Next(logits *llama.Logits) []llama.Token {
 	token := g.choose(logits)
+	if rest, ok := strings.CutPrefix(g.Rehearsed, g.Text()); ok && rest != "" {
+		if steered := g.Vocabulary.Continuation(rest); len(steered) > 0 && g.allows(steered[0]) {
+			token = steered[0]
+		}
+	}
 	if token < 0 || slices.Contains(g.Vocabulary.ends, token) {
 		g.Truncated = !g.state.Complete
 		return nil
@@ -59,21 +60,22 @@ func (g *Guided) Next(logits []float32) []llama.Token {
 	return append([]llama.Token{token}, forced...)
 }
 
-func (g *Guided) choose(logits []float32) llama.Token {
-	if g.allowed == nil {
-		return llama.Token(g.Sampler.draw(logits, func(token int) bool {
-			if text := g.Vocabulary.text(llama.Token(token)); text != "" {
-				return g.state.Walk(text) != nil
-			}
-			return g.state.Complete && slices.Contains(g.Vocabulary.ends, llama.Token(token))
-		}))
+func (g *Guided) allows(token llama.Token) bool {
+	if text := g.Vocabulary.text(token); text != "" {
+		return g.state.Walk(text) != nil
 	}
-	i := g.Sampler.draw(gather(logits, g.allowed), always)
-	if i < 0 {
-		return -1
+	return g.state.Complete && slices.Contains(g.Vocabulary.ends, token)
+}
+
+func (g *Guided) choose(logits *llama.Logits) llama.Token {
+	allowed := g.Vocabulary.allowed(g.state)
+	if allowed == nil {
+		return g.Sampler.drawAny(logits, g.Vocabulary.ceilings(logits), g.allows)
 	}
-	g.picks = append(g.picks, pick{g.text.Len(), Shares(logits, g.allowed)[i]})
-	return g.allowed[i]
+	scores := Gather(logits, allowed)
+	i := g.Sampler.draw(scores)
+	g.picks = append(g.picks, pick{g.text.Len(), Shares(scores)[i]})
+	return allowed[i]
 }
 
 func (g *Guided) accept(token llama.Token) {

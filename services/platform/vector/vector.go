@@ -3,9 +3,9 @@ package vector
 
 import "gonum.org/v1/gonum/blas/gonum"
 
-// Dot multiplies two vectors of one length. For vectors of unit length it is their cosine.
+// Dot multiplies two vectors, as far as the shorter goes. For vectors of unit length it is their cosine.
 func Dot(a, b []float32) float32 {
-	return gonum.Implementation{}.Sdot(len(a), a, 1, b, 1)
+	return gonum.Implementation{}.Sdot(min(len(a), len(b)), a, 1, b, 1)
 }
 
 // Normalize scales a vector to unit length in place, unless it is zero, and returns it.

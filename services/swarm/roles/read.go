@@ -11,6 +11,7 @@ import (
 
 	swarmv1 "pipit/proto/pipit/swarm/v1"
 	"pipit/proto/rpc"
+	linear "pipit/services/platform/vector"
 	"pipit/services/swarm/passage"
 )
 
@@ -21,13 +22,7 @@ const readBytes = 16_000
 
 type vector []float32
 
-func (v vector) dot(other vector) float64 {
-	var sum float32
-	for i := range min(len(v), len(other)) {
-		sum += v[i] * other[i]
-	}
-	return float64(sum)
-}
+func (v vector) dot(other vector) float64 { return float64(linear.Dot(v, other)) }
 
 // centre is the direction of the vectors' sum.
 func centre(vectors []vector) vector {
@@ -37,11 +32,7 @@ func centre(vectors []vector) vector {
 			sum[i] += v[i]
 		}
 	}
-	length := float32(max(math.Sqrt(sum.dot(sum)), 1e-9))
-	for i := range sum {
-		sum[i] /= length
-	}
-	return sum
+	return linear.Normalize(sum)
 }
 
 // read gives each sentence its vector, once for all roles. If it cannot, the role has a gap.

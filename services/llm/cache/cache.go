@@ -1,9 +1,9 @@
-package scheduler
+// Package cache keeps what was derived from a model for the next process.
+package cache
 
 import (
 	"bytes"
 	"crypto/sha256"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"hash/crc32"
@@ -13,17 +13,15 @@ import (
 	"path/filepath"
 	"slices"
 	"time"
-
-	"pipit/services/llm/llama"
 )
 
-// Disk keeps the state after a prefix for the next process. The zero value keeps nothing.
+// Store is a folder of such files. The zero value keeps nothing.
 //
-// A file is named by a hash of Identity and the tokens, and ends in a checksum of that name and its content.
+// A file is named by a hash of Identity and its key, and ends in a checksum of that name and its content.
 // It is renamed into place unsynced: what a power cut damages fails the checksum, and is rebuilt.
-type Disk struct {
+type Store struct {
 	Folder string
-	// Identity names all else that a state depends on: the model, the library and the context's settings.
+	// Identity names the model and the library.
 	Identity string
 	// MostBytes caps the folder. The files that were used longest ago go first.
 	MostBytes int64
@@ -31,18 +29,17 @@ type Disk struct {
 	Report func(error)
 }
 
-func (d Disk) path(tokens []llama.Token) string {
-	hash := sha256.New()
-	hash.Write([]byte(d.Identity))
-	_ = binary.Write(hash, binary.LittleEndian, tokens)
-	return filepath.Join(d.Folder, fmt.Sprintf("%.16x.state", hash.Sum(nil)))
+// Path is where a key's file is, or would be.
+func (s Store) Path(key []byte) string {
+	return filepath.Join(s.Folder, fmt.Sprintf("%.16x", sha256.Sum256(append([]byte(s.Identity), key...))))
 }
 
-func (d Disk) has(tokens []llama.Token) bool {
-	if d.Folder == "" {
+// Has reports whether a key has a file, sound or not.
+func (s Store) Has(key []byte) bool {
+	if s.Folder == "" {
 		return false
 	}
-	_, err := os.Stat(d.path(tokens))
+	_, err := os.Stat(s.Path(key))
 	return err == nil
 }
 
@@ -54,26 +51,27 @@ func checksum(path string, content io.Reader) ([]byte, error) {
 	return hash.Sum(nil), err
 }
 
-func (d Disk) save(context *llama.Context, sequence int, tokens []llama.Token) {
-	if d.Folder == "" {
+// Save has fill write a file, and keeps that under the key.
+func (s Store) Save(key []byte, fill func(path string) error) {
+	if s.Folder == "" {
 		return
 	}
-	if err := errors.Join(d.write(context, sequence, d.path(tokens)), d.trim()); err != nil {
-		d.Report(fmt.Errorf("a prefix could not be saved: %w", err))
+	if err := errors.Join(s.write(s.Path(key), fill), s.trim()); err != nil {
+		s.Report(fmt.Errorf("the model's cache could not be written: %w", err))
 	}
 }
 
-func (d Disk) write(context *llama.Context, sequence int, path string) error {
-	if err := os.MkdirAll(d.Folder, 0o700); err != nil {
+func (s Store) write(path string, fill func(path string) error) error {
+	if err := os.MkdirAll(s.Folder, 0o700); err != nil {
 		return err
 	}
-	file, err := os.CreateTemp(d.Folder, "*.partial")
+	file, err := os.CreateTemp(s.Folder, "*.partial")
 	if err != nil {
 		return err
 	}
 	defer os.Remove(file.Name())
 	defer file.Close()
-	if err := context.Save(sequence, file.Name()); err != nil {
+	if err := fill(file.Name()); err != nil {
 		return err
 	}
 	sum, err := checksum(path, file)
@@ -87,8 +85,8 @@ func (d Disk) write(context *llama.Context, sequence int, path string) error {
 }
 
 // trim counts every file, so that one left by a process that was killed while writing goes in its turn.
-func (d Disk) trim() error {
-	entries, err := os.ReadDir(d.Folder)
+func (s Store) trim() error {
+	entries, err := os.ReadDir(s.Folder)
 	var files []fs.FileInfo
 	for _, entry := range entries {
 		if file, err := entry.Info(); err == nil {
@@ -98,8 +96,8 @@ func (d Disk) trim() error {
 	slices.SortFunc(files, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
 	var total int64
 	for _, file := range files {
-		if total+file.Size() > d.MostBytes {
-			err = errors.Join(err, os.Remove(filepath.Join(d.Folder, file.Name())))
+		if total+file.Size() > s.MostBytes {
+			err = errors.Join(err, os.Remove(filepath.Join(s.Folder, file.Name())))
 		} else {
 			total += file.Size()
 		}
@@ -107,15 +105,18 @@ func (d Disk) trim() error {
 	return err
 }
 
-// restore reports whether it filled the sequence.
-func (d Disk) restore(context *llama.Context, sequence int, tokens []llama.Token) bool {
-	path := d.path(tokens)
+// Load has read use a key's file, which begins with what was saved, and reports whether it did.
+func (s Store) Load(key []byte, read func(path string) error) bool {
+	if !s.Has(key) {
+		return false
+	}
+	path := s.Path(key)
 	err := verify(path)
 	if err == nil {
-		err = context.Restore(sequence, path)
+		err = read(path)
 	}
 	if err != nil {
-		d.Report(errors.Join(fmt.Errorf("a saved prefix is being rebuilt: %w", err), os.Remove(path)))
+		s.Report(errors.Join(fmt.Errorf("a file in the model's cache is being rebuilt: %w", err), os.Remove(path)))
 		return false
 	}
 	_ = os.Chtimes(path, time.Time{}, time.Now()) // only the order of trimming depends on it
