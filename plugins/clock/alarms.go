@@ -130,11 +130,7 @@ func add(ctx context.Context, call *sdk.Call, s setting) (sdk.Outcome, error) {
 	if failure != nil {
 		reply += " " + call.Say("partly", rpc.Message(failure))
 	}
-	all := factsOf(now, added...)
-	return sdk.Outcome{Reply: reply, Result: struct {
-		facts
-		Further []facts `json:"further,omitempty"`
-	}{all[0], all[1:]}}, nil
+	return sdk.Outcome{Reply: reply, Result: newlySet(now, added...)}, nil
 }
 
 type whichAlarmParams struct {

@@ -58,10 +58,10 @@ func resolveCancel(ctx context.Context, call *sdk.Call, f filter) (cancellation,
 		}
 		return cancellation{IDs: ids(ringing)}, "", nil
 	}
-	if len(found) < 2 || f.which != "all" && f.when == "" {
+	if len(found) < 2 || !f.several() && f.when == "" {
 		return cancellation{IDs: ids(found)}, confirmRepeating(call, f, found, now), f.one(call, found, all, now)
 	}
-	if f.kind == timer {
+	if f.kind == timer || f.which == "these" {
 		return cancellation{IDs: ids(found)}, "", nil
 	}
 	return cancellation{IDs: ids(found)}, call.Say("confirm", some(names(found, now), "and")), nil

@@ -29,6 +29,16 @@ type filter struct {
 	which   string
 }
 
+const referencePrefix = "id "
+
+// reference is a label that means just these entries, so that an undo touches no other.
+func reference(entries ...*entry) string {
+	return referencePrefix + strings.Trim(fmt.Sprint(ids(entries)), "[]")
+}
+
+// several reports whether more than one entry may be meant.
+func (f filter) several() bool { return f.which == "all" || f.which == "these" }
+
 func (f filter) narrows() bool { return f.label != "" || f.when != "" || f.seconds != 0 }
 
 // find gives the entries that are meant, and all of their kind. It notes in the filter a label that says "all".
@@ -41,6 +51,10 @@ func (f *filter) find(ctx context.Context, call *sdk.Call, now time.Time) (found
 	found = slices.Clone(all)
 	if at := slices.Index(choices(all, now), f.label); at >= 0 { // the answer to a question
 		return all[at : at+1], all, nil
+	}
+	if wanted, ok := strings.CutPrefix(f.label, referencePrefix); ok && strings.Trim(wanted, "0123456789 ") == "" {
+		f.which, f.label = "these", ""
+		return keep(all, func(e *entry) bool { return slices.Contains(strings.Fields(wanted), fmt.Sprint(e.Id)) }), all, nil
 	}
 	if which, ok := map[string]string{
 		"all": "all", "both": "all", "all of them": "all", "both of them": "all", "everything": "all", "every": "all",

@@ -123,3 +123,13 @@ func factsOf(now time.Time, entries ...*entry) []facts {
 	}
 	return all
 }
+
+// newlySet is the result of setting one entry or more.
+func newlySet(now time.Time, added ...*entry) any {
+	all := factsOf(now, added...)
+	return struct {
+		facts
+		Further   []facts `json:"further,omitempty"`
+		Reference string  `json:"reference"`
+	}{all[0], all[1:], reference(added...)}
+}

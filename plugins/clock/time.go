@@ -15,7 +15,8 @@ import (
 )
 
 type timeParams struct {
-	Of    string `json:"of,omitempty" choices:"time date zone"`
+	Of    string `json:"of,omitempty" choices:"time date zone countdown"`
+	Event string `json:"event,omitempty" slot:"name" jsonschema:"a holiday whose date is wanted"`
 	Place string `json:"place,omitempty" slot:"place"`
 	When  string `json:"when,omitempty" slot:"when"`
 }
@@ -27,6 +28,16 @@ type timeQuery struct {
 
 func resolveTime(_ context.Context, call *sdk.Call, params timeParams) (timeQuery, string, error) {
 	query := timeQuery{timeParams: params}
+	if _, isTime := when.Parse(params.Event); isTime {
+		query.When = params.Event
+	} else if date, known := findOccasion(params.Event, wallclock.Now()); known {
+		query.When = date
+	} else if params.Event != "" && params.When == "" {
+		return query, "", &sdk.Question{Param: "when", Text: call.Say("unknown_event", params.Event)}
+	}
+	if query.Of == "countdown" && query.When == "" {
+		return query, "", &sdk.Question{Param: "when", Text: call.Say("until_when")}
+	}
 	switch strings.ToLower(params.Place) {
 	case "", "here":
 		return query, "", nil
@@ -61,6 +72,8 @@ func getTime(_ context.Context, call *sdk.Call, query timeQuery) (sdk.Outcome, e
 	switch {
 	case query.Of == "zone":
 		reply = call.Say("zone", place, zoneName(now), now.Format("-07:00"))
+	case query.Of == "countdown":
+		t, reply, err = countdown(call, said, now)
 	case said.HasClock() && query.Of != "date":
 		if t, err = said.Resolve(here); t.Sub(here) < time.Second {
 			t, reply = now, call.Say("time", spoken.Clock(now), place)
@@ -82,6 +95,25 @@ func getTime(_ context.Context, call *sdk.Call, query timeQuery) (sdk.Outcome, e
 	}}, err
 }
 
+// countdown tells how far off a time or a day is. For a run of days that has begun, such as this month, that is its end.
+func countdown(call *sdk.Call, said when.When, now time.Time) (time.Time, string, error) {
+	if said.HasClock() {
+		t, err := said.Resolve(now)
+		return t, call.Say("time_to_go", spoken.Roughly(t.Sub(now)), spoken.Moment(t, now)), err
+	}
+	day, end, err := said.Span(now)
+	if spoken.DaysBetween(now, day) == 0 && spoken.DaysBetween(day, end) > 1 {
+		day = end.AddDate(0, 0, -1)
+	}
+	days := spoken.DaysBetween(now, day)
+	if days < 1 {
+		return day, dateReply(call, day, now, ""), err
+	}
+	return day, call.Say("days_to_go", spoken.Count(days, "day"), day.Format(longDate)), err
+}
+
+const longDate = "Monday, January 2, 2006"
+
 func zoneName(t time.Time) string {
 	if name := t.Location().String(); name != "Local" {
 		return name
@@ -90,7 +122,7 @@ func zoneName(t time.Time) string {
 }
 
 func dateReply(call *sdk.Call, day, now time.Time, place string) string {
-	date := day.Format("Monday, January 2, 2006")
+	date := day.Format(longDate)
 	switch days := spoken.DaysBetween(now, day); {
 	case days == 0:
 		return call.Say("date", date, place)

@@ -31,7 +31,7 @@ func setTimer(ctx context.Context, call *sdk.Call, params timerParams) (sdk.Outc
 	if params.Label != "" {
 		reply = call.Say("set_named", params.Label, length)
 	}
-	return sdk.Outcome{Reply: reply, Result: factsOf(wallclock.Now(), added.Entry)[0]}, nil
+	return sdk.Outcome{Reply: reply, Result: newlySet(wallclock.Now(), added.Entry)}, nil
 }
 
 type whichTimerParams struct {
@@ -108,14 +108,14 @@ func resolveUpdate(ctx context.Context, call *sdk.Call, params updateParams) (up
 		return u, "", &sdk.Question{Param: "seconds", Text: call.Say("how_much")}
 	case pausing && len(ringing) > 0:
 		return update{Change: silence}, "", nil
-	case len(ringing) > 0 && u.Change != "resume" && f.which != "all":
+	case len(ringing) > 0 && u.Change != "resume" && !f.several():
 		found = ringing
 	case pausing || u.Change == "resume":
 		if changing := keep(found, func(e *entry) bool { return (e.PausedWith == nil) == pausing && !e.Ringing }); len(changing) > 0 {
 			found = changing
 		}
 	}
-	if u.IDs = ids(found); f.which == "all" {
+	if u.IDs = ids(found); f.several() {
 		return u, "", nil
 	}
 	return u, "", f.one(call, found, all, now)
@@ -159,5 +159,10 @@ func updateTimer(ctx context.Context, call *sdk.Call, u update) (sdk.Outcome, er
 			sentences = append(sentences, spoken.Sentence(call.Say(key, name(e, now), spoken.Duration(left(e, now)))))
 		}
 	}
-	return sdk.Outcome{Reply: strings.Join(sentences, " "), Result: map[string]any{"timers": factsOf(now, changed...)}}, nil
+	return sdk.Outcome{Reply: strings.Join(sentences, " "), Result: map[string]any{
+		"timers": factsOf(now, changed...), "reference": reference(changed...), "opposite": opposites[u.Change], "by": u.Seconds,
+	}}, nil
 }
+
+// A restart has no opposite, and needs none to be corrected.
+var opposites = map[string]string{"add": "subtract", "subtract": "add", "pause": "resume", "stop": "resume", "resume": "pause"}

@@ -230,7 +230,11 @@ func (s *store) remove(ctx context.Context, call *sdk.Call, r removal) (sdk.Outc
 	if r.Missing != nil {
 		reply += " " + call.Say("missing", spoken.List(r.Missing, "or"))
 	}
-	return sdk.Outcome{Reply: reply, Result: map[string]any{"list": r.List, "removed": removed, "remaining": remaining}}, err
+	result := map[string]any{"list": r.List, "removed": removed, "remaining": remaining}
+	if together := strings.Join(removed, ", "); len(together) <= longestItem && slices.Equal(split(together, r.List), removed) {
+		result["to_restore"] = together // adding this gives back just the same items
+	}
+	return sdk.Outcome{Reply: reply, Result: result}, err
 }
 
 func idArray(ids []int64) string {

@@ -55,6 +55,14 @@ func (l level) from(current, most int) int {
 	return min(max(steps, 0), most)
 }
 
+// noting adds to a result where a step up or down began, so that "no, by three" starts from there too.
+func (l level) noting(percent int, result map[string]any) map[string]any {
+	if l.Change == "up" || l.Change == "down" {
+		result["from_percent"] = percent
+	}
+	return result
+}
+
 func percentOf(steps, most int) int { return int(math.Round(100 * float64(steps) / float64(most))) }
 
 type volumeParams struct {
@@ -92,9 +100,9 @@ func setVolume(ctx context.Context, call *sdk.Call, l level) (sdk.Outcome, error
 	}
 	outcome := func(key string, steps int, confirmed bool) (sdk.Outcome, error) {
 		percent := percentOf(steps, before.Most)
-		return sdk.Outcome{Reply: call.Say(key, l.Stream, percent), Result: map[string]any{
+		return sdk.Outcome{Reply: call.Say(key, l.Stream, percent), Result: l.noting(percentOf(before.Level, before.Most), map[string]any{
 			"stream": l.Stream, "volume": steps, "max_volume": before.Most, "percent": percent, "confirmed": confirmed,
-		}}, nil
+		})}, nil
 	}
 	if wanted == before.Level {
 		return outcome("already", wanted, true)
@@ -132,11 +140,12 @@ func setBrightness(ctx context.Context, call *sdk.Call, l level) (sdk.Outcome, e
 	if l.Change == "auto" {
 		return sdk.Outcome{Reply: call.Say("auto"), Result: map[string]bool{"auto": true, "confirmed": false}}, termux.Do(ctx, "", "termux-brightness", "auto")
 	}
-	wanted := max(1, l.from(cmp.Or(recall[int](call.DataFolder(), "brightness"), most/2), most)) // some screens go dark at 0
+	before := cmp.Or(recall[int](call.DataFolder(), "brightness"), most/2)
+	wanted := max(1, l.from(before, most)) // some screens go dark at 0
 	if err := termux.Do(ctx, "", "termux-brightness", strconv.Itoa(wanted)); err != nil {
 		return sdk.Outcome{}, err
 	}
 	remember(call.DataFolder(), "brightness", wanted)
 	percent := percentOf(wanted, most)
-	return sdk.Outcome{Reply: call.Say("handed", percent), Result: map[string]any{"percent": percent, "confirmed": false}}, nil
+	return sdk.Outcome{Reply: call.Say("handed", percent), Result: l.noting(percentOf(before, most), map[string]any{"percent": percent, "confirmed": false})}, nil
 }

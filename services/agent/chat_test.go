@@ -4,6 +4,7 @@ import (
 	"context"
 	"io"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -24,7 +25,10 @@ type fetcher struct{ toolsv1.ToolsServiceClient }
 
 func (fetcher) List(context.Context, *toolsv1.ListRequest, ...grpc.CallOption) (*toolsv1.ListResponse, error) {
 	action := &pluginv1.Action{Name: "fetch", Effect: pluginv1.Effect_EFFECT_READ, ParamsSchema: `{"type":"object"}`, Patterns: []string{"fetch it"}}
-	return &toolsv1.ListResponse{Manifests: []*pluginv1.Manifest{{Actions: []*pluginv1.Action{action}}}}, nil
+	return &toolsv1.ListResponse{
+		Manifests:   []*pluginv1.Manifest{{Actions: []*pluginv1.Action{action}}},
+		SwitchedOff: []*toolsv1.SwitchedOff{{Action: "fetch", Clients: []string{"voice"}}},
+	}, nil
 }
 
 func (fetcher) Prepare(context.Context, *toolsv1.PrepareRequest, ...grpc.CallOption) (*toolsv1.PrepareResponse, error) {
@@ -61,13 +65,17 @@ func (b *boaster) Recv() (*llmv1.GenerateResponse, error) {
 	return &llmv1.GenerateResponse{Text: "Sure! I have booked it."}, nil
 }
 
-func TestTheModelSeesNothingFetchedAndClaimsNothing(t *testing.T) {
-	home := rpc.HomeAt(t.TempDir())
+func newMemory(t *testing.T) memory {
 	memory, err := openMemory(filepath.Join(t.TempDir(), "agent.db"), time.Hour)
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer memory.db.Close()
+	t.Cleanup(func() { _ = memory.db.Close() })
+	return memory
+}
+
+func TestTheModelSeesNothingFetchedAndClaimsNothing(t *testing.T) {
+	home, memory := rpc.HomeAt(t.TempDir()), newMemory(t)
 	model := &boaster{}
 	s := &server{memory: memory, events: rpc.NewEvents(home, rpc.Agent), tools: fetcher{}, llm: model}
 	ask := func(text string, routing agentv1.Routing) string {
@@ -89,5 +97,25 @@ func TestTheModelSeesNothingFetchedAndClaimsNothing(t *testing.T) {
 	}
 	if turns, err := memory.history(t.Context(), "", "", 10); err != nil || len(turns) != 2 || turns[0].Reply != "" || !turns[0].Untrusted {
 		t.Errorf("the history is %v, %v", turns, err)
+	}
+}
+
+// picker is a chat model that picks "fetch" whenever it may.
+type picker struct{ boaster }
+
+func (*picker) PickAction(_ context.Context, request *llmv1.PickActionRequest, _ ...grpc.CallOption) (*llmv1.PickActionResponse, error) {
+	if len(request.Shortlist) == 0 || slices.Contains(request.Shortlist, "fetch") {
+		return &llmv1.PickActionResponse{Action: "fetch", ParamsJson: "{}"}, nil
+	}
+	return &llmv1.PickActionResponse{Action: "chat"}, nil
+}
+
+func TestTheModelCannotPickWhatIsSwitchedOff(t *testing.T) {
+	s := &server{memory: newMemory(t), tools: fetcher{}, llm: &picker{}}
+	for conversation, want := range map[string]string{"cli": "fetch", "voice": "chat", "voice:hall": "chat"} {
+		routed, err := s.Route(t.Context(), &agentv1.RouteRequest{Text: "go and get it", Routing: agentv1.Routing_ROUTING_LLM_ONLY, Conversation: conversation})
+		if err != nil || routed.Step.Action != want {
+			t.Errorf("%s: %v, %v", conversation, routed, err)
+		}
 	}
 }

@@ -23,8 +23,8 @@ func ask(t *testing.T, p *testbed.Pipit, text string, alternatives ...string) *a
 	return answer
 }
 
-func onPhone(t *testing.T) (*testbed.Pipit, *testbed.Phone) {
-	p := testbed.New(t, "")
+func onPhone(t *testing.T, config string) (*testbed.Pipit, *testbed.Phone) {
+	p := testbed.New(t, config)
 	phone := p.OnPhone()
 	list := `#!/bin/sh
 echo '[{"name":"Sam","number":"+15550100199"},{"name":"Robin Ash","number":"+15550100111"},{"name":"Robin Vale","number":"+15550100122"}]'`
@@ -50,7 +50,7 @@ func TestDialogues(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	p, phone := onPhone(t)
+	p, phone := onPhone(t, "")
 	for line := range strings.Lines(string(content)) {
 		if line == "\n" {
 			if _, err := p.Session.Agent().ClearHistory(t.Context(), &agentv1.ClearHistoryRequest{}); err != nil {
@@ -69,8 +69,22 @@ func TestDialogues(t *testing.T) {
 	}
 }
 
+func TestALateYesSendsNothing(t *testing.T) {
+	p, phone := onPhone(t, "[tools]\nconfirm_within = '1s'")
+	if answer := ask(t, p, "text Sam that I am late"); answer.Status != agentv1.Status_STATUS_NEEDS_CONFIRMATION {
+		t.Fatal(answer)
+	}
+	testbed.Eventually(t, "the read-back to lapse", func() bool {
+		yes, err := p.Session.Agent().Route(t.Context(), &agentv1.RouteRequest{Text: "yes", Conversation: "cli", Routing: agentv1.Routing_ROUTING_TEMPLATE_ONLY})
+		return err == nil && !yes.Whole
+	})
+	if answer := ask(t, p, "yes"); answer.Status != agentv1.Status_STATUS_FAILED || !strings.Contains(answer.Reply, "expired") || phone.Get("sent") != "" {
+		t.Errorf("the answer is %v, and the phone sent %q", answer, phone.Get("sent"))
+	}
+}
+
 func TestWhatTheVoiceLoopNeeds(t *testing.T) {
-	p, phone := onPhone(t)
+	p, phone := onPhone(t, "")
 	for text, want := range map[string][2]bool{
 		"what time is it": {true, false}, "set a timer": {false, false}, "set a timer for": {false, false}, "text Sam that I am late": {true, true},
 	} {

@@ -28,21 +28,14 @@ func (t *turn) followUp(ctx context.Context, said words.Sentence) (handled bool,
 		return false, nil
 	}
 	if router.Own("undo").Covers(said) {
-		if last.Undo == nil {
-			t.say(language().Replies.CannotUndo)
-			return true, nil
-		}
-		return true, t.each(ctx, []router.Decision{*last.Undo})
+		return true, t.undo(ctx, last)
 	}
 	if _, isCommand := t.router.Template(said); isCommand {
 		return false, nil
 	}
 	action := t.router.Action(last.Decision.Action)
 	if next, ok := corrected(action, last.Decision, said); ok {
-		if last.Undo != nil {
-			return true, t.each(ctx, []router.Decision{*last.Undo, next})
-		}
-		return true, t.each(ctx, []router.Decision{next})
+		return true, t.correct(ctx, last, next)
 	}
 	if length, ok := router.Own("followUp").Opening(said); ok {
 		if next, ok := changed(action, last.Decision, said.From(length), names); ok {
@@ -50,6 +43,48 @@ func (t *turn) followUp(ctx context.Context, said words.Sentence) (handled bool,
 		}
 	}
 	return false, nil
+}
+
+// undo takes back every command of the last request, last first.
+func (t *turn) undo(ctx context.Context, last *done) error {
+	var undoing []router.Decision
+	stuck := false
+	for ran := last; ran != nil; ran = ran.Earlier {
+		if ran.Undo != nil {
+			undoing = append(undoing, *ran.Undo)
+		} else if !ran.Failed && t.router.Action(ran.Decision.Action).Changes() {
+			stuck = true
+		}
+	}
+	if undoing == nil {
+		t.say(language().Replies.CannotUndo)
+		return nil
+	}
+	err := t.each(ctx, undoing)
+	if stuck && err == nil {
+		t.replies = append(t.replies, language().Replies.CannotUndoAll)
+	}
+	return err
+}
+
+// correct runs next in place of the last command.
+func (t *turn) correct(ctx context.Context, last *done, next router.Decision) error {
+	if last.Undo != nil {
+		// A correction that cannot be run must not cost the user what they had.
+		if _, err := t.prepare(ctx, stepOf(next)); err != nil {
+			t.step(next)
+			t.after.Last = last
+			return err
+		}
+		if err := t.act(ctx, *last.Undo); err != nil || t.after.Pending != nil {
+			return err
+		}
+		if last.Undo.Action == next.Action {
+			t.replies = nil // it tells of a state that is about to change again
+		}
+	}
+	t.after.Last = last.Earlier
+	return t.act(ctx, next)
 }
 
 // What some words may be taken for. The less that an opening says, the less is assumed.
@@ -97,6 +132,8 @@ func fitting(action *router.Action, old router.Decision, said words.Sentence, al
 		rank := 0
 		if slot := action.Slot(name); slot.Kind == slots.Text {
 			rank = 8
+		} else if slot.Kind == slots.Name && !slices.Contains(action.Schema.Required, name) && !pointsTo(name, said) {
+			rank = 12 // "and eggs" is another item, not another list
 		} else if slot.Open {
 			rank = 4
 		}
@@ -126,6 +163,11 @@ func fitting(action *router.Action, old router.Decision, said words.Sentence, al
 		}
 	}
 	return slots.Value{}, false
+}
+
+// pointsTo reports whether some words single out a name: "to the other one", "the party list".
+func pointsTo(param string, said words.Sentence) bool {
+	return len(said.Words) > 1 && (language().Prepositions[said.Words[0].Text] || said.Words[len(said.Words)-1].Text == param)
 }
 
 // read takes an answer such as "for ten minutes, please" as a value, in the light of the one that it replaces.

@@ -61,7 +61,10 @@ type done struct {
 	Decision router.Decision
 	At       time.Time
 	// Undo takes it back, if its manifest says how.
-	Undo *router.Decision
+	Undo   *router.Decision
+	Failed bool `json:",omitempty"`
+	// Earlier is the command before it in the same request.
+	Earlier *done `json:",omitempty"`
 }
 
 type exchange struct{ Request, Reply string }

@@ -32,6 +32,7 @@ func (t *turn) resume(ctx context.Context, said words.Sentence) (handled bool, e
 	}
 	if waiting.CommitID != "" {
 		if isYes(said) {
+			t.after.Last = t.before.Last // the request's earlier commands
 			t.unrun = waiting.Rest
 			if err := t.commit(ctx, waiting.Decision, t.step(waiting.Decision), waiting.CommitID); err != nil { // tools knows whether it has expired
 				return true, err
@@ -50,6 +51,7 @@ func (t *turn) resume(ctx context.Context, said words.Sentence) (handled bool, e
 	case !ok:
 		return false, nil
 	case time.Now().Before(waiting.Expires):
+		t.after.Last = t.before.Last
 		return true, t.each(ctx, append([]router.Decision{next}, waiting.Rest...))
 	case next.EndsOpen():
 		return false, nil // any words would have done, so these may be a new request

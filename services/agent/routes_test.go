@@ -38,7 +38,7 @@ func TestRouting(t *testing.T) {
 		t.Error(problem)
 	}
 	route := func(r *router.Router, text string) []router.Decision {
-		decisions, _ := r.Route(t.Context(), text, agentv1.Routing_ROUTING_NO_LLM)
+		decisions, _ := r.Route(t.Context(), text, router.Options{Routing: agentv1.Routing_ROUTING_NO_LLM})
 		return decisions
 	}
 
@@ -63,7 +63,7 @@ func TestRouting(t *testing.T) {
 		rapid.Check(t, func(t *rapid.T) {
 			text := strings.Join(rapid.SliceOfN(word, 1, 12).Draw(t, "words"), " ")
 			for _, decision := range route(r, text) {
-				if body, ok := decision.Params["body"].(string); ok && !strings.Contains(text, strings.TrimSuffix(body, "?")) {
+				if body, ok := decision.Params["body"].(string); ok && !strings.Contains(text, body) {
 					t.Fatalf("the body %q is not in the request", body)
 				}
 			}

@@ -60,6 +60,7 @@ type server struct {
 	mu           sync.Mutex
 	toolsVersion string
 	cachedRouter *router.Router
+	switchedOff  []*toolsv1.SwitchedOff
 }
 
 // currentRouter follows the manifests, so a new plugin is routed to at once.
@@ -78,7 +79,21 @@ func (s *server) currentRouter(ctx context.Context) (*router.Router, error) {
 			log.Print(problem)
 		}
 	}
+	s.switchedOff = listed.SwitchedOff
 	return s.cachedRouter, nil
+}
+
+// options is for a conversation's request, after currentRouter.
+func (s *server) options(conversation string, routing agentv1.Routing) router.Options {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	options := router.Options{Routing: routing}
+	for _, off := range s.switchedOff {
+		if len(off.Clients) == 0 || slices.Contains(off.Clients, settings.ClientOf(conversation)) {
+			options.SwitchedOff = append(options.SwitchedOff, off.Action)
+		}
+	}
+	return options
 }
 
 func (s *server) learning(what string) (done func()) {
@@ -122,7 +137,7 @@ func (s *server) Route(ctx context.Context, request *agentv1.RouteRequest) (*age
 		return nil, err
 	}
 	started := time.Now()
-	decisions, err := current.Route(ctx, request.Text, request.Routing)
+	decisions, err := current.Route(ctx, request.Text, s.options(request.Conversation, request.Routing))
 	// Without a chat model, the other tiers have the last word.
 	if err != nil && (status.Code(err) != codes.FailedPrecondition || request.Routing == agentv1.Routing_ROUTING_LLM_ONLY) {
 		return nil, err

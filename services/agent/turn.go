@@ -83,7 +83,7 @@ func (t *turn) run(ctx context.Context) (err error) {
 	}
 	started := time.Now()
 	t.answer.Heard = t.router.Likeliest(t.request.Text, t.request.Alternatives)
-	decisions, err := t.router.Route(router.WithPatience(ctx, learningPatience), t.answer.Heard, t.request.Routing)
+	decisions, err := t.router.Route(router.WithPatience(ctx, learningPatience), t.answer.Heard, t.options(t.request.Conversation, t.request.Routing))
 	first := decisions[0]
 	t.usedModel = first.Tier == router.TierLLM
 	if err != nil && (first.Action == router.Chat || ctx.Err() != nil) {
@@ -114,7 +114,7 @@ func stepOf(decision router.Decision) *agentv1.Step {
 
 // step lists a decision in the answer, whatever comes of it.
 func (t *turn) step(decision router.Decision) *agentv1.Step {
-	step := stepOf(decision)
+	step := stepOf(decision.Meant())
 	t.answer.Steps = append(t.answer.Steps, step)
 	return step
 }
@@ -123,13 +123,17 @@ func (t *turn) reply(status agentv1.Status, text string) {
 	t.answer.Status, t.replies = status, append(t.replies, text)
 }
 
+func (t *turn) prepare(ctx context.Context, step *agentv1.Step) (*toolsv1.PrepareResponse, error) {
+	return t.tools.Prepare(ctx, &toolsv1.PrepareRequest{Action: step.Action, Params: step.Params, Client: t.request.Conversation})
+}
+
 // act prepares an action, then runs it or waits for the user.
 func (t *turn) act(ctx context.Context, decision router.Decision) error {
 	step := t.step(decision)
-	prepared, err := t.tools.Prepare(ctx, &toolsv1.PrepareRequest{Action: step.Action, Params: step.Params, Client: t.request.Conversation})
+	prepared, err := t.prepare(ctx, step)
 	switch {
 	case err != nil:
-		t.after.Last = &done{Decision: decision, At: time.Now()} // "no, I meant Sam" can mend it
+		t.remember(&done{Decision: decision, At: time.Now(), Failed: true}) // "no, I meant Sam" can mend it
 		return err
 	case prepared.Question != nil:
 		question := prepared.Question
@@ -150,12 +154,18 @@ func (t *turn) commit(ctx context.Context, decision router.Decision, step *agent
 		return err
 	}
 	step.Result, t.untrusted = outcome.GetResult(), t.untrusted || outcome.GetUntrusted()
-	t.after.Last = &done{Decision: decision, At: time.Now()}
+	ran := &done{Decision: decision, At: time.Now()}
 	if !outcome.GetUntrusted() {
-		t.after.Last.Undo = t.router.Undoing(decision, outcome.GetResult().AsMap())
+		ran.Undo = t.router.Undoing(decision, outcome.GetResult().AsMap())
 	}
+	t.remember(ran)
 	t.reply(agentv1.Status_STATUS_DONE, outcome.GetReply())
 	return nil
+}
+
+// remember keeps a command for the next turn, with those before it in the same request.
+func (t *turn) remember(ran *done) {
+	ran.Earlier, t.after.Last = t.after.Last, ran
 }
 
 // say answers without a tool or the model.

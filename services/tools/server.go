@@ -48,7 +48,7 @@ type server struct {
 func (s *server) List(_ context.Context, request *toolsv1.ListRequest) (*toolsv1.ListResponse, error) {
 	catalogue := s.registry.catalogue()
 	if request.KnownVersion != "" && request.KnownVersion == catalogue.version {
-		return &toolsv1.ListResponse{Version: catalogue.version}, nil
+		return &toolsv1.ListResponse{Version: catalogue.version, SwitchedOff: s.switches.list(catalogue)}, nil
 	}
 	response := &toolsv1.ListResponse{Version: catalogue.version, Manifests: catalogue.manifests, Problems: catalogue.problems, SwitchedOff: s.switches.list(catalogue)}
 	if err := s.switches.misspelt(catalogue); err != nil {

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
@@ -25,10 +24,7 @@ func (s switches) isOff(a action, client string) bool {
 }
 
 func (s switches) check(a action, client string) error {
-	if end := strings.IndexAny(client, ":-"); end >= 0 {
-		client = client[:end]
-	}
-	switch {
+	switch client = settings.ClientOf(client); {
 	case s.isOff(a, ""):
 		return status.Errorf(codes.PermissionDenied, "that action, %s, is switched off in pipit's settings", a.Name)
 	case s.isOff(a, client):
@@ -38,8 +34,12 @@ func (s switches) check(a action, client string) error {
 }
 
 func (s switches) list(c *catalogue) (off []*toolsv1.SwitchedOff) {
+	narrowed := slices.DeleteFunc(slices.Sorted(maps.Keys(s)), func(client string) bool { return len(s[client]) == 0 })
+	if len(narrowed) == 0 {
+		return nil // every request lists them
+	}
 	for _, name := range slices.Sorted(maps.Keys(c.actions)) {
-		clients := slices.DeleteFunc(slices.Sorted(maps.Keys(s)), func(client string) bool { return !s.isOff(c.actions[name], client) })
+		clients := slices.DeleteFunc(slices.Clone(narrowed), func(client string) bool { return !s.isOff(c.actions[name], client) })
 		if slices.Contains(clients, "") {
 			off = append(off, &toolsv1.SwitchedOff{Action: name})
 		} else if len(clients) > 0 {

@@ -4,6 +4,8 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+
+	"pipit/services/platform/vector"
 )
 
 const (
@@ -88,7 +90,7 @@ func separate(inputs []input, rows int, positive func(int) bool) []float32 {
 			if positive(i) {
 				side, ridge = 1, ridge*min(1, float32(positives)/ampleExamples)
 			}
-			score := *bias*biasInput + vectorLength*dot(dense, in.vector)
+			score := *bias*biasInput + vectorLength*vector.Dot(dense, in.vector)
 			for at, row := range in.rows {
 				score += weights[row] * in.values[at]
 			}
@@ -114,16 +116,4 @@ func separate(inputs []input, rows int, positive func(int) bool) []float32 {
 		}
 	}
 	return weights
-}
-
-// dot keeps four sums, so that the additions need not wait for each other.
-func dot(a, b []float32) float32 {
-	var s0, s1, s2, s3 float32
-	for ; len(a) >= 4 && len(b) >= 4; a, b = a[4:], b[4:] {
-		s0, s1, s2, s3 = s0+a[0]*b[0], s1+a[1]*b[1], s2+a[2]*b[2], s3+a[3]*b[3]
-	}
-	for i := range a {
-		s0 += a[i] * b[i]
-	}
-	return s0 + s1 + s2 + s3
 }

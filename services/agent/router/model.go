@@ -52,12 +52,40 @@ func (r *Router) askModel(ctx context.Context, sentence words.Sentence, shortlis
 		return talk(TierNone, ""), fmt.Errorf("the chat model's answer is not valid: %w", err)
 	}
 	action.ground(decision.Params, sentence)
-	if shortlist == nil {
-		// The action is the model's choice. Where that action's own pattern fits, it reads the parameters exactly.
-		if matched, ok := r.Template(sentence); ok && matched.Action == decision.Action {
-			decision.Params = matched.Params
+	return decision, nil
+}
+
+func without(names, unwanted []string) []string {
+	return slices.DeleteFunc(names, func(name string) bool { return slices.Contains(unwanted, name) })
+}
+
+// modelAlone leaves the choice of action to the chat model.
+func (r *Router) modelAlone(ctx context.Context, sentence words.Sentence, switchedOff []string) (Decision, error) {
+	matched, templated := r.Template(sentence)
+	var allowed []string
+	if len(switchedOff) > 0 {
+		if templated && slices.Contains(switchedOff, matched.Action) {
+			return matched, nil // denied the right action, the model would pick a wrong one
 		}
-		return decision, nil
+		allowed = without(append(slices.Sorted(maps.Keys(r.byName)), Chat), switchedOff)
+	}
+	decision, err := r.askModel(ctx, sentence, allowed)
+	switch {
+	case decision.Action == Chat:
+	case forbids(sentence):
+		decision = talk(TierLLM, words.English().Replies.Declined)
+	case templated && matched.Action == decision.Action: // that action's own pattern reads the parameters exactly
+		decision.Params, decision.Worded = matched.Params, matched.Worded
+	}
+	return decision, err
+}
+
+// modelAmong has the chat model settle the classifier's doubt.
+func (r *Router) modelAmong(ctx context.Context, sentence words.Sentence, shortlist []string) (Decision, error) {
+	decision, err := r.askModel(ctx, sentence, shortlist)
+	action := r.Action(decision.Action)
+	if action == nil {
+		return decision, err
 	}
 	values := r.learner.fill(action, sentence)
 	if answer, ok := r.withheld(ctx, sentence, action, values); ok {

@@ -35,6 +35,8 @@ const (
 type Decision struct {
 	Action string
 	Params map[string]any
+	// Worded holds the values that are to be sent in other words than were said: a question that was only reported.
+	Worded map[string]any `json:",omitempty"`
 	Tier   string
 	// Confidence is the classifier's probability, if it was asked.
 	Confidence float64 `json:",omitempty"`
@@ -146,15 +148,20 @@ func Own(name string) *pattern.Pattern {
 	return compiled.(*pattern.Pattern)
 }
 
+// Options narrow one request's routing.
+type Options struct {
+	Routing agentv1.Routing
+	// SwitchedOff names the actions that the chat model may not pick. The other tiers
+	// still find them, so that a request for one is refused rather than taken for another.
+	SwitchedOff []string
+}
+
 // Route gives a decision for each command of the request, and always at least one.
 // An error is the chat model's, and comes with the best that the other tiers could do.
-func (r *Router) Route(ctx context.Context, text string, routing agentv1.Routing) ([]Decision, error) {
-	sentence := words.Split(text)
+func (r *Router) Route(ctx context.Context, text string, options Options) ([]Decision, error) {
+	sentence, routing := words.Split(text), options.Routing
 	if routing == agentv1.Routing_ROUTING_LLM_ONLY {
-		decision, err := r.askModel(ctx, sentence, nil)
-		if forbids(sentence) && decision.Action != Chat {
-			decision = talk(TierLLM, words.English().Replies.Declined)
-		}
+		decision, err := r.modelAlone(ctx, sentence, options.SwitchedOff)
 		return []Decision{decision}, err
 	}
 	whole, templated := r.Template(sentence)
@@ -168,10 +175,11 @@ func (r *Router) Route(ctx context.Context, text string, routing agentv1.Routing
 		return []Decision{{Action: Chat, Tier: TierNone}}, nil
 	}
 	decision, shortlist := r.classified(ctx, sentence)
-	if shortlist == nil || routing == agentv1.Routing_ROUTING_NO_LLM {
+	shortlist = without(shortlist, options.SwitchedOff)
+	if len(shortlist) == 0 || shortlist[0] == Chat || routing == agentv1.Routing_ROUTING_NO_LLM {
 		return []Decision{decision}, nil
 	}
-	picked, err := r.askModel(ctx, sentence, shortlist)
+	picked, err := r.modelAmong(ctx, sentence, shortlist)
 	if err != nil {
 		return []Decision{decision}, err
 	}
@@ -185,9 +193,10 @@ func talk(tier, reply string) Decision { return Decision{Action: Chat, Tier: tie
 func (a *Action) decision(tier string, sentence words.Sentence, values []slots.Value) Decision {
 	decision := Decision{Action: a.Name, Params: slots.Params(values), Tier: tier}
 	for _, value := range values {
-		// Without its "if", "ask Jo if the shop is open" would tell her that it is.
-		if value.Slot != nil && value.Slot.Kind == slots.Text && value.From > 0 && words.English().Whether[sentence.Words[value.From-1].Text] && a.Changes() {
-			decision.Params[value.Param] = strings.TrimRight(value.Value.(string), ".?") + "?"
+		if value.Slot != nil && value.Slot.Kind == slots.Text && a.Effect == pluginv1.Effect_EFFECT_OUTWARD {
+			if direct, ok := words.Direct(sentence, value.From, value.To); ok {
+				decision.Worded = map[string]any{value.Param: direct}
+			}
 		}
 		if value.Slot != nil && value.To == len(sentence.Words) {
 			decision.last = &value
@@ -196,11 +205,21 @@ func (a *Action) decision(tier string, sentence words.Sentence, values []slots.V
 	return decision
 }
 
+// Meant is the decision with its values as they are to be sent.
+func (d Decision) Meant() Decision {
+	d.Params = maps.Clone(d.Params)
+	maps.Copy(d.Params, d.Worded)
+	return d
+}
+
 // With is the decision with one parameter set anew.
 func (d Decision) With(value slots.Value) Decision {
 	values := map[string]any{}
 	maps.Copy(values, d.Params)
 	values[value.Param] = value.Value
+	if d.Worded[value.Param] != nil {
+		d.Worded = nil
+	}
 	if d.Params, d.Latest, d.last = values, value.Param, nil; value.Slot != nil {
 		d.last = &value
 	}

@@ -32,19 +32,20 @@ type Language struct {
 	Patterns     map[string]string
 	Contractions map[string][]string
 
-	Common, Determiners, NotInNames, Titles, Leads, Negators, Harmless, Consequences, Prepositions, Fillers, Whether Set
+	Common, Determiners, NotInNames, Titles, Leads, Negators, Harmless, Consequences, Prepositions, Fillers Set
 
 	Links, Units, JoinedUnits Set
 	Openings                  []string
 	Last                      string
 
+	Asking Asking
 	Switch map[string]bool
 	// Spoken holds, for a kind of slot, a pattern of the ways to say its values.
 	Spoken map[string]string
 
 	Replies struct {
-		Cancelled, NothingPending, Declined, NotUnderstood, NoAnswer, NoTool, Quoted      string
-		HowTo, NotDone, LastDone, RestNotDone, Lapsed, CannotUndo, CannotCheck, Abilities string
+		Cancelled, NothingPending, Declined, NotUnderstood, NoAnswer, NoTool, Quoted                     string
+		HowTo, NotDone, LastDone, RestNotDone, Lapsed, CannotUndo, CannotUndoAll, CannotCheck, Abilities string
 	}
 	Prompts struct {
 		Chat, ChatAction string
