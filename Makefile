@@ -16,8 +16,9 @@ TOOLS := $(PIPIT_CACHE)/tools
 export PATH := $(PATH):$(TOOLS)
 export CGO_CPPFLAGS := -I$(LLAMA)/include -I$(VOSK)
 export CGO_LDFLAGS := -L$(LLAMA)/lib -L$(VOSK) -Wl,-rpath-link,$(LLAMA)/lib
-# With these tags only the two bindings use cgo, so builds, tests and the linter share one cache.
-export GOFLAGS := -trimpath -tags=netgo,osusergo -buildvcs=false
+# With the first two tags only the two bindings use cgo, so builds, tests and the linter share one cache.
+# The third leaves out gRPC's trace pages, and with them a fifth of three executables.
+export GOFLAGS := -trimpath -tags=netgo,osusergo,grpcnotrace -buildvcs=false
 # Executables find their libraries in lib/ beside them; test binaries, where they were built.
 LINK := -ldflags='-s -w -r $$ORIGIN/lib'
 GO_BUILD := GOMAXPROCS=$(JOBS) GOMEMLIMIT=400MiB go build -p $(JOBS)
