@@ -70,6 +70,9 @@ func main() {
 	case len(args) == 2 && args[0] == "service" && services[args[1]] != nil:
 		rpc.Exit(services[args[1]]())
 	case len(args) == 2 && args[0] == "plugin" && plugins[args[1]] != nil:
+		if args[1] != "math" { // the others only pass messages on
+			rpc.Frugal()
+		}
 		time.AfterFunc(rpc.SlimAfter, rpc.Slim)
 		plugins[args[1]]().Serve()
 	default:

@@ -25,12 +25,13 @@ type Installer struct {
 	Progress func(name string, total int64) (at func(done int64), end func())
 }
 
-var validName = regexp.MustCompile(`^[\pL\pN][\pL\pN ._+()-]*$`)
+// Compiled on use, as Unicode classes would cost every process 130 KB.
+const validName = `^[\pL\pN][\pL\pN ._+()-]*$`
 
 // install has fill gather a model in a hidden folder, checks it, and renames that into view.
 // The folder stays after a failure, so that the next try resumes.
 func (in Installer) install(ctx context.Context, name string, fill func(staging string) (Model, error)) (Model, error) {
-	if !validName.MatchString(name) {
+	if !regexp.MustCompile(validName).MatchString(name) {
 		return Model{}, fmt.Errorf("%q cannot be a model's name: use letters, digits, dots and dashes", name)
 	}
 	staging := filepath.Join(in.Store.Folder, ".partial", name)

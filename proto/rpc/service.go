@@ -78,7 +78,7 @@ func Run[Settings any](register func(context.Context, *Service, Settings) error)
 	}
 	_ = os.Unsetenv(HandoverVariable) // one service's settings are not for its children
 	Supervised()
-	if slices.Contains([]string{TTS, Tools, Schedule, STT}, handover.Service) {
+	if slices.Contains([]string{TTS, Tools, Schedule, STT, Swarm, Embed}, handover.Service) {
 		Frugal()
 	}
 	if handover.LimitBytes > 0 {

@@ -15,7 +15,7 @@ import (
 // Go would otherwise let garbage reach 4 MB, and keep caches for each of a phone's eight cores.
 func Frugal() {
 	debug.SetGCPercent(25)
-	runtime.GOMAXPROCS(min(2, runtime.GOMAXPROCS(0)))
+	runtime.GOMAXPROCS(1)
 }
 
 // SlimAfter is when a process that has started calls Slim: late enough not to slow its first call.
