@@ -23,8 +23,15 @@ type suite struct {
 }
 
 var suites = map[string]suite{
-	"ask":    {"a templated request as a whole process, warm and cold", askSuite},
-	"decode": {"plain decoding beside llama-bench", decodeSuite},
+	"ask":               {"a templated request as a whole process, warm and cold", askSuite},
+	"decode":            {"plain decoding beside llama-bench", decodeSuite},
+	"launcher":          {"restarts, the memory guard, the footprint and 500 random kills", launcherSuite},
+	"llm":               {"tool calls, shared passages and memory beside llama-server", llmSuite},
+	"swarm":             {"a full report on an article, beside llama-server and beside 15 separate readers", swarmSuite},
+	"swarm-answers":     qualitySuite("answers", scoreAnswers),
+	"swarm-sentiment":   qualitySuite("sentiment", scoreSentiment),
+	"swarm-summary":     qualitySuite("summary", scoreSummaries),
+	"swarm-translation": qualitySuite("translation", scoreTranslations),
 }
 
 // measure is one result. Ratio is above 1 where pipit is better than the peer.
@@ -81,7 +88,7 @@ func Command() *cobra.Command {
 	names := slices.Sorted(maps.Keys(suites))
 	about := []string{"Runs the named suites, or all. Keep the machine quiet meanwhile.", ""}
 	for _, name := range names {
-		about = append(about, fmt.Sprintf("  %-9s %s", name, suites[name].about))
+		about = append(about, fmt.Sprintf("  %-17s %s", name, suites[name].about))
 	}
 	command := &cobra.Command{Use: "bench [SUITE...]", Long: strings.Join(about, "\n"), ValidArgs: names, Args: cobra.OnlyValidArgs}
 	asJSON := cli.JSONFlag(command)

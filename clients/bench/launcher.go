@@ -16,12 +16,11 @@ import (
 	launcherv1 "pipit/proto/pipit/launcher/v1"
 	llmv1 "pipit/proto/pipit/llm/v1"
 	"pipit/proto/rpc"
+	"pipit/services/platform/memory"
 )
 
-func init() {
-	suites["launcher"] = suite{"restarts, the memory guard, the footprint and 500 random kills", func(ctx context.Context, r *run) error {
-		return r.withRigs(ctx, measureRestarts, measureLimit, measureFloor, measureFootprint, measureChaos)
-	}}
+func launcherSuite(ctx context.Context, r *run) error {
+	return r.withRigs(ctx, measureRestarts, measureLimit, measureFloor, measureFootprint, measureShapeInBudget, measureChaos)
 }
 
 // withRigs gives each part an instance of its own, run from a copy of the
@@ -127,7 +126,7 @@ func reaction(ctx context.Context, crossed func() bool, pid func() int) (millis 
 		if since.IsZero() && crossed() {
 			since = time.Now()
 		}
-		if pid() == 0 || resident(pid()) > 0 {
+		if pid() == 0 || memory.Resident(pid()) > 0 {
 			return errors.New("the guard did nothing")
 		}
 		return nil
@@ -158,7 +157,7 @@ func measureLimit(ctx context.Context, r *run, g *rig) error {
 		millis, err := reaction(ctx, func() bool {
 			text, _ := os.ReadFile(g.file("termux-contact-list.pid"))
 			_, _ = fmt.Sscan(string(text), &pid)
-			return resident(pid) > limit*1e6
+			return memory.Resident(pid) > limit*1e6
 		}, func() int { return pid })
 		if <-ended; err != nil {
 			return err

@@ -81,9 +81,11 @@ func (g *rig) cpuTime() (total time.Duration) {
 	return total
 }
 
-func measureFootprint(ctx context.Context, r *run, g *rig) error {
-	const budget = "launcher.budget_mb = 1000\n"
-	if err := g.configure(ctx, budget); err != nil {
+const budget = "launcher.budget_mb = 1000\n"
+
+// atWork reports on every service being busy at once, with only the budget to spend.
+func (g *rig) atWork(ctx context.Context, r *run, config string) error {
+	if err := g.configure(ctx, budget+config); err != nil {
 		return err
 	}
 	commands, err := g.work(ctx)
@@ -125,17 +127,31 @@ func measureFootprint(ctx context.Context, r *run, g *rig) error {
 		time.Sleep(200 * time.Millisecond)
 	}
 	workers.Wait()
-	r.report(measure{Name: "all at work: own PSS beside the models, peak", Value: peakOwn, Unit: "MB"}.atMost(80))
+	r.report(measure{Name: "all at work with " + model + ": own PSS beside the models, peak", Value: peakOwn, Unit: "MB"}.atMost(80))
 	r.report(measure{Name: "all at work: of that, in the processes with no model", Value: peakPure, Unit: "MB"})
-	r.report(measure{Name: "all at work: PSS in all with " + model + ", peak", Value: peak, Unit: "MB"}.atMost(1000))
+	r.report(measure{Name: "all at work: PSS in all, peak", Value: peak, Unit: "MB"}.atMost(1000))
 	r.report(measure{Name: fmt.Sprintf("all at work in 1 GB: failed of %d", asked.Load()), Value: float64(failed.Load()), Unit: "requests"}.atMost(0))
 	r.report(measure{Name: "all at work: processes, peak", Value: float64(most), Unit: "processes"}.atMost(20))
+	return nil
+}
 
+func measureShapeInBudget(ctx context.Context, r *run, g *rig) error {
+	path, err := shapeFile(ctx)
+	if err != nil {
+		return err
+	}
+	return g.atWork(ctx, r, fmt.Sprintf("llm.model = %q", path))
+}
+
+func measureFootprint(ctx context.Context, r *run, g *rig) error {
+	if err := g.atWork(ctx, r, ""); err != nil {
+		return err
+	}
 	// The launcher that did all that is the one that is weighed.
 	if err := g.configure(ctx, budget+"launcher.idle = '300ms'\nllm.idle = '300ms'"); err != nil {
 		return err
 	}
-	err = eventually(ctx, func() error {
+	err := eventually(ctx, func() error {
 		if time.Sleep(500 * time.Millisecond); slices.ContainsFunc(g.status(ctx).Services, func(s *launcherv1.ServiceStatus) bool { return s.Pid != 0 }) {
 			return errors.New("the services did not all idle out")
 		}

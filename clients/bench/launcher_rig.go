@@ -3,7 +3,6 @@ package bench
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -106,13 +105,6 @@ func (g *rig) processes() procfs.Procs {
 		words, _ := p.CmdLine()
 		return len(words) == 0 || filepath.Base(words[0]) == "pipit" || strings.Contains(strings.Join(words, " "), "pipitd cli")
 	})
-}
-
-func resident(pid int) int64 {
-	var size, pages int64
-	statm, _ := os.ReadFile(fmt.Sprintf("/proc/%d/statm", pid))
-	_, _ = fmt.Sscan(string(statm), &size, &pages)
-	return pages * int64(os.Getpagesize())
 }
 
 func available() int64 {

@@ -21,10 +21,6 @@ import (
 	"pipit/proto/rpc"
 )
 
-func init() {
-	suites["llm"] = suite{"tool calls, shared passages and memory beside llama-server", llmSuite}
-}
-
 const (
 	llmTrained = "smollm2-360m"
 	llmShape   = "qwen-shape"
@@ -82,7 +78,7 @@ func llmSuite(ctx context.Context, r *run) error {
 			}
 			cli.Note("%s on %s", row.name, name)
 			if g.box == nil {
-				err = g.open(ctx, name)
+				err = g.open(ctx, name, "")
 			}
 			if err != nil {
 				return err
@@ -95,16 +91,17 @@ func llmSuite(ctx context.Context, r *run) error {
 	return nil
 }
 
-func (g *llmRig) open(ctx context.Context, name string) (err error) {
+// open takes the active model if it is given no name. More settings go under [llm].
+func (g *llmRig) open(ctx context.Context, name, more string) (err error) {
 	if g.random {
 		name, err = shapeFile(ctx)
-	} else {
+	} else if name != "" {
 		_, err = models.DefaultStore().Get(name)
 	}
 	if err != nil {
 		return err
 	}
-	if g.box, err = g.sandbox(fmt.Sprintf("[llm]\nmodel = %q\nunload = \"never\"\n", name)); err != nil {
+	if g.box, err = g.sandbox(fmt.Sprintf("[llm]\nmodel = %q\nunload = 'never'\n%s", name, more)); err != nil {
 		return err
 	}
 	if _, _, err := g.box.pipit(ctx, "up"); err != nil {

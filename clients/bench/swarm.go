@@ -10,16 +10,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/prometheus/procfs"
-
 	launcherv1 "pipit/proto/pipit/launcher/v1"
 	llmv1 "pipit/proto/pipit/llm/v1"
 	"pipit/services/platform/sentence"
 )
-
-func init() {
-	suites["swarm"] = suite{"a full report on an article, beside llama-server and beside 15 separate readers", swarmSuite}
-}
 
 // A text of each label, long enough to use every role, so that what is derived once for a model is there before the timing.
 const swarmWarmUp = "The new bridge opened in May. I love it, and the view is wonderful. Buses cross it every ten minutes."
@@ -84,10 +78,7 @@ func (s *llamaServer) report(ctx context.Context, text string, tasks []peerTask,
 func (g *llmRig) peakMemory(ctx context.Context) (megabytes float64, err error) {
 	status, err := g.box.Launcher().Status(ctx, &launcherv1.StatusRequest{})
 	for _, service := range append(status.GetServices(), &launcherv1.ServiceStatus{Pid: status.GetLauncherPid()}) {
-		if process, gone := procfs.NewProc(int(service.Pid)); gone == nil {
-			memory, failure := process.NewStatus()
-			megabytes, err = megabytes+float64(memory.VmHWM)/1e6, errors.Join(err, failure)
-		}
+		megabytes += peakMB(int(service.Pid))
 	}
 	return megabytes, err
 }
@@ -98,7 +89,7 @@ func swarmSuite(ctx context.Context, r *run) error {
 		return err
 	}
 	g := &llmRig{run: r}
-	if err := g.open(ctx, llmTrained); err != nil {
+	if err := g.open(ctx, "", ""); err != nil {
 		return err
 	}
 	if _, _, err := g.box.pipit(ctx, "ask", "Explain why the sky is blue."); err != nil {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -16,49 +17,24 @@ import (
 	"pipit/proto/rpc"
 	"pipit/services/platform/analysis"
 	"pipit/services/platform/sentence"
+	"pipit/services/platform/vector"
 )
 
 const plainlyPrompted = "the same model, prompted plainly"
 
-func init() {
-	for name, score := range map[string]func(context.Context, *run, *swarmRig) error{
-		"answers": scoreAnswers, "sentiment": scoreSentiment, "summary": scoreSummaries, "translation": scoreTranslations,
-	} {
-		suites["swarm-"+name] = suite{"the quality of the swarm's " + name + ", beside " + plainlyPrompted, func(ctx context.Context, r *run) error {
-			rig, err := newSwarmRig(ctx, r)
-			if err != nil {
-				return err
-			}
-			return score(ctx, r, rig)
-		}}
-	}
+// qualitySuite times nothing, so it takes one thread, which a busy machine slows least.
+func qualitySuite(what string, score func(context.Context, *run, *llmRig) error) suite {
+	return suite{"the quality of the swarm's " + what + ", beside " + plainlyPrompted, func(ctx context.Context, r *run) error {
+		rig := &llmRig{run: r}
+		if err := rig.open(ctx, "", "threads = 1"); err != nil {
+			return err
+		}
+		return score(ctx, r, rig)
+	}}
 }
 
-// swarmRig is a running pipit with its chat model loaded.
-type swarmRig struct {
-	*sandbox
-	llm   llmv1.LlmServiceClient
-	model *llmv1.DescribeResponse
-}
-
-func newSwarmRig(ctx context.Context, r *run) (*swarmRig, error) {
-	if r.data == "" {
-		return nil, errors.New("give the folder of evaluation data with --data")
-	}
-	box, err := r.sandbox("[llm]\nunload = 'never'")
-	if err != nil {
-		return nil, err
-	}
-	if _, _, err := box.pipit(ctx, "up"); err != nil {
-		return nil, err
-	}
-	rig := &swarmRig{sandbox: box, llm: llmv1.NewLlmServiceClient(box.Conn(rpc.LLM))}
-	rig.model, err = rig.llm.Describe(ctx, &llmv1.DescribeRequest{})
-	return rig, err
-}
-
-func (s *swarmRig) analyze(ctx context.Context, request *swarmv1.SubmitRequest) (*swarmv1.Report, error) {
-	swarm := swarmv1.NewSwarmServiceClient(s.Conn(rpc.Swarm))
+func (g *llmRig) analyze(ctx context.Context, request *swarmv1.SubmitRequest) (*swarmv1.Report, error) {
+	swarm := swarmv1.NewSwarmServiceClient(g.box.Conn(rpc.Swarm))
 	submitted, err := swarm.Submit(ctx, request)
 	if err != nil {
 		return nil, err
@@ -68,10 +44,10 @@ func (s *swarmRig) analyze(ctx context.Context, request *swarmv1.SubmitRequest) 
 }
 
 // plain gives the model the whole text and then the instruction.
-func (s *swarmRig) plain(ctx context.Context, text, instruction string, tokens uint32) (string, error) {
+func (g *llmRig) plain(ctx context.Context, text, instruction string, tokens uint32) (string, error) {
 	var answer strings.Builder
 	request := &llmv1.GenerateRequest{Messages: []*llmv1.Message{{Role: "user", Shared: text, Content: "\n\n" + instruction}}, MaxTokens: tokens}
-	for part, err := range rpc.Receive(s.llm.Generate(ctx, request)) {
+	for part, err := range rpc.Receive(g.llm().Generate(ctx, request)) {
 		if err != nil {
 			return "", err
 		}
@@ -87,14 +63,14 @@ func (p *paired) add(ours, theirs float64) {
 	*p = paired{p.ours + ours, p.theirs + theirs, p.count + 1}
 }
 
-func (p paired) measure(name, unit string, rig *swarmRig) measure {
+func (p paired) measure(name, unit string, rig *llmRig) measure {
 	name = fmt.Sprintf("%s, %s, n=%.0f", name, rig.model.Name, p.count)
 	return measure{Name: name, Value: p.ours / p.count, Unit: unit}.againstRate(plainlyPrompted, p.theirs/p.count).ratioAtLeast(1)
 }
 
 func percentIf(condition bool) float64 { return map[bool]float64{true: 100}[condition] }
 
-func scoreAnswers(ctx context.Context, r *run, rig *swarmRig) error {
+func scoreAnswers(ctx context.Context, r *run, rig *llmRig) error {
 	rows, err := llmData[struct {
 		Text      string
 		Questions []struct{ Question, Answer string }
@@ -127,27 +103,23 @@ func scoreAnswers(ctx context.Context, r *run, rig *swarmRig) error {
 	return nil
 }
 
-func scoreSentiment(ctx context.Context, r *run, rig *swarmRig) error {
+func scoreSentiment(ctx context.Context, r *run, rig *llmRig) error {
 	rows, err := llmData[struct{ Text, Label string }](r, "sentiment.jsonl")
 	if err != nil {
 		return err
 	}
 	var right paired
-	labels := []string{"positive", "negative", "neutral"}
+	label := regexp.MustCompile("positive|negative|neutral")
 	for _, row := range rows {
 		report, err := rig.analyze(ctx, &swarmv1.SubmitRequest{Text: row.Text, Roles: []string{"sentiment"}})
 		if err != nil {
 			return err
 		}
-		// The plain side's answer is read from its logits too, so it cannot lose by its wording.
-		plain, err := rig.llm.Choose(ctx, &llmv1.ChooseRequest{
-			Messages:     []*llmv1.Message{{Role: "user", Content: row.Text + "\n\nIs the sentiment of this text positive, negative or neutral?"}},
-			AnswerPrefix: "The sentiment is", Labels: []string{" positive", " negative", " neutral"},
-		})
+		plain, err := rig.plain(ctx, "Text: "+row.Text, "What is the sentiment of the text? Answer with one word: positive, negative or neutral.", 16)
 		if err != nil {
 			return err
 		}
-		right.add(percentIf(report.Sentiment.GetLabel() == row.Label), percentIf(labels[plain.Best] == row.Label))
+		right.add(percentIf(report.Sentiment.GetLabel() == row.Label), percentIf(label.FindString(strings.ToLower(plain)) == row.Label))
 	}
 	accuracy := right.measure("sentiment", "% right", rig)
 	accuracy.Target, accuracy.Met = "at least 90, and 1x", new(*accuracy.Met && accuracy.Value >= 90)
@@ -155,7 +127,7 @@ func scoreSentiment(ctx context.Context, r *run, rig *swarmRig) error {
 	return nil
 }
 
-func scoreTranslations(ctx context.Context, r *run, rig *swarmRig) error {
+func scoreTranslations(ctx context.Context, r *run, rig *llmRig) error {
 	rows, err := llmData[map[string]string](r, "translations.jsonl")
 	if err != nil {
 		return err
@@ -199,7 +171,7 @@ const (
 )
 
 // scoreSummaries also prints both, since no score replaces reading them.
-func scoreSummaries(ctx context.Context, r *run, rig *swarmRig) error {
+func scoreSummaries(ctx context.Context, r *run, rig *llmRig) error {
 	articles, err := readArticles(r)
 	if err != nil {
 		return err
@@ -229,20 +201,16 @@ func scoreSummaries(ctx context.Context, r *run, rig *swarmRig) error {
 }
 
 // coverage is the mean, over the text's sentences, of the nearness of the summary's nearest one.
-func (s *swarmRig) coverage(ctx context.Context, text, summary string) (mean float64, err error) {
+func (g *llmRig) coverage(ctx context.Context, text, summary string) (mean float64, err error) {
 	source := slices.DeleteFunc(sentence.Split(text), func(one string) bool { return strings.TrimSpace(one) == "" })
-	embedded, err := embedv1.NewEmbedServiceClient(s.Conn(rpc.Embed)).Embed(ctx, &embedv1.EmbedRequest{Texts: slices.Concat(source, sentence.Split(summary))})
+	embedded, err := embedv1.NewEmbedServiceClient(g.box.Conn(rpc.Embed)).Embed(ctx, &embedv1.EmbedRequest{Texts: slices.Concat(source, sentence.Split(summary))})
 	if err != nil {
 		return 0, err
 	}
 	for _, a := range embedded.Vectors[:len(source)] {
 		var nearest float32
 		for _, b := range embedded.Vectors[len(source):] {
-			var dot float32
-			for i := range a.Values {
-				dot += a.Values[i] * b.Values[i]
-			}
-			nearest = max(nearest, dot)
+			nearest = max(nearest, vector.Dot(a.Values, b.Values))
 		}
 		mean += float64(nearest) / float64(len(source))
 	}

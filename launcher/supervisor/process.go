@@ -13,8 +13,6 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/prometheus/procfs"
-
 	"pipit/proto/rpc"
 	"pipit/services/platform/child"
 )
@@ -115,19 +113,6 @@ func (p *process) wait() (failure string, killed bool) {
 	case <-time.After(100 * time.Millisecond): // a grandchild still holds the pipe
 	}
 	return err.Error(), false
-}
-
-// resident is a process's resident memory in bytes, or 0 if it is gone.
-func resident(pid int) int64 {
-	proc, err := procfs.NewProc(pid)
-	if err != nil {
-		return 0
-	}
-	stat, err := proc.Stat()
-	if err != nil {
-		return 0
-	}
-	return int64(stat.ResidentMemory())
 }
 
 // await reports whether the process exits within the time.

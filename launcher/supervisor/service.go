@@ -17,6 +17,7 @@ import (
 	"pipit/launcher/cpu"
 	launcherv1 "pipit/proto/pipit/launcher/v1"
 	"pipit/proto/rpc"
+	"pipit/services/platform/memory"
 	"pipit/services/platform/wallclock"
 )
 
@@ -317,7 +318,7 @@ func (s *Service) Status() *launcherv1.ServiceStatus {
 		}
 	})
 	if status.Pid != 0 {
-		status.RssBytes = resident(int(status.Pid))
+		status.RssBytes = memory.Resident(int(status.Pid))
 		for _, id := range cpu.Allowed(int(status.Pid)) {
 			status.Cpus = append(status.Cpus, int32(id))
 		}
