@@ -22,8 +22,6 @@ import (
 )
 
 const (
-	fastTick = 75 * time.Millisecond // while the model or batch work runs
-	slowTick = time.Second
 	// settleTime lets a start or an exit be followed up without slowing the request that caused it.
 	settleTime = 30 * time.Millisecond
 	// roomPatience is how long a start waits for idle services to leave.
@@ -88,6 +86,7 @@ func (g *Guard) Run(ctx context.Context) {
 	var tick <-chan time.Time
 	var lastChores time.Time
 	var cores placement
+	var readings pace
 	for {
 		select {
 		case <-ctx.Done():
@@ -96,7 +95,7 @@ func (g *Guard) Run(ctx context.Context) {
 		case <-g.wake:
 			time.Sleep(settleTime)
 			g.Sweep()
-			lastChores = time.Time{}
+			lastChores, readings = time.Time{}, pace{}
 		}
 		reading := g.Read()
 		actions := policy.Decide(reading, time.Now())
@@ -108,15 +107,9 @@ func (g *Guard) Run(ctx context.Context) {
 			lastChores = time.Now()
 			g.chores(len(reading.Processes) == 0)
 		}
-		switch heavy := slices.ContainsFunc(reading.Processes, func(p Process) bool { return p.Rank == Model || p.Rank == Batch }); {
-		case len(reading.Processes) == 0:
-			tick = nil
-		case heavy && reading.Room < 0:
-			tick = time.After(modelGrace)
-		case heavy:
-			tick = time.After(fastTick)
-		default:
-			tick = time.After(slowTick)
+		tick = nil
+		if wait := readings.next(reading); wait > 0 {
+			tick = time.After(wait)
 		}
 	}
 }

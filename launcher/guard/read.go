@@ -33,7 +33,7 @@ func (g *Guard) Read() Reading {
 			runs[run.PID] = running{service, run}
 		}
 	}
-	if time.Since(g.lastRead) > 2*slowTick {
+	if time.Since(g.lastRead) > 2*restingTick {
 		g.table.foreign = nil // their numbers may have been used again
 	}
 	g.lastRead = time.Now()
