@@ -19,6 +19,8 @@ import (
 	"pipit/proto/settings"
 )
 
+const largestFile = 256 << 10
+
 // Load reads the file at path. Where there is none, it gives the defaults.
 func Load(path string) (settings.File, error) {
 	content, err := Read(path)
@@ -45,7 +47,7 @@ func Parse(content []byte) (settings.File, error) {
 	if err := toml.NewDecoder(bytes.NewReader(content)).DisallowUnknownFields().Decode(&file); err != nil {
 		return file, locate(content, err)
 	}
-	for key, field := range fields(reflect.ValueOf(file), "") {
+	for key, field := range fields(reflect.ValueOf(&file).Elem(), "") {
 		if err := field.check(); err != nil {
 			return file, fmt.Errorf("line %d: %s %w", lineOf(content, key), key, err)
 		}
@@ -54,8 +56,26 @@ func Parse(content []byte) (settings.File, error) {
 }
 
 func decode(content []byte) ([]byte, error) {
+	if len(content) > largestFile {
+		return nil, fmt.Errorf("the config file is larger than %d KB", largestFile>>10)
+	}
 	content, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), content)
+	if !bytes.Contains(content, []byte("\n")) {
+		content = bytes.ReplaceAll(content, []byte("\r"), []byte("\n"))
+	}
 	return content, err
+}
+
+// lookalike names a character that a phone's keyboard or a web page puts in place of TOML's own.
+func lookalike(content []byte, line int) string {
+	lines := bytes.Split(content, []byte("\n"))
+	switch text := lines[min(max(line, 1), len(lines))-1]; {
+	case bytes.ContainsAny(text, "“”„‘’"):
+		return `; it has curly quotes, where TOML needs straight ones (")`
+	case bytes.ContainsAny(text, "\u00a0\u202f"):
+		return "; it has a no-break space, as text copied from a web page may: type its spaces again"
+	}
+	return ""
 }
 
 func locate(content []byte, err error) error {
@@ -72,7 +92,7 @@ func locate(content []byte, err error) error {
 				return fmt.Errorf("line %d: %s must be %s", line, key, field.expected())
 			}
 		}
-		return fmt.Errorf("line %d: %s", line, strings.TrimPrefix(wrong.Error(), "toml: "))
+		return fmt.Errorf("line %d: %s%s", line, strings.TrimPrefix(wrong.Error(), "toml: "), lookalike(content, line))
 	}
 	// The library gives no place for a bare value that a type refuses, so the shortest failing beginning does.
 	lines, _ := outline(content)

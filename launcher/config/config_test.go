@@ -37,6 +37,16 @@ func TestEveryErrorNamesItsLine(t *testing.T) {
 	}
 }
 
+func TestWhatIsHardToSeeIsNamed(t *testing.T) {
+	for content, want := range map[string]string{
+		"[llm]\nunload = “task”": "curly quotes", "offline =\u00a0true": "no-break space", strings.Repeat("#\n", 200_000): "larger than 256 KB",
+	} {
+		if _, err := Parse([]byte(content)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%.40q gives %v", content, err)
+		}
+	}
+}
+
 func TestTheFileAsPeopleSaveIt(t *testing.T) {
 	want, err := Parse([]byte(sample))
 	if err != nil || !want.Offline || want.LLM.Unload != "task" || want.Launcher.Idle.Seconds() != 90 {
@@ -45,11 +55,12 @@ func TestTheFileAsPeopleSaveIt(t *testing.T) {
 	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(sample)
 	for name, content := range map[string]string{
 		"CRLF":              strings.ReplaceAll(sample, "\n", "\r\n"),
+		"CR":                strings.ReplaceAll(sample, "\n", "\r"),
 		"a byte-order mark": "\ufeff" + sample,
 		"UTF-16":            utf16,
 		"no last newline":   strings.TrimSpace(sample),
 		"indented":          strings.ReplaceAll(sample, "\n", " \t\n\t"),
-		"capitals":          strings.NewReplacer("[llm]", "[LLM]", "unload", "Unload").Replace(sample),
+		"capitals":          strings.NewReplacer("task", "Task", "[llm]", "[LLM]", "unload", "Unload").Replace(sample),
 		"dotted":            "offline=true\nllm.unload='task'\nllm.cpus=[4,5,]\nlauncher={idle='1m30s'}",
 	} {
 		if got, err := Parse([]byte(content)); err != nil || !reflect.DeepEqual(got, want) {

@@ -44,9 +44,14 @@ func fields(section reflect.Value, prefix string) iter.Seq2[string, field] {
 	}
 }
 
+// check also gives a choice its own spelling, since a phone's keyboard begins with a capital.
 func (f field) check() error {
-	if choices := strings.Fields(f.tag.Get("choices")); len(choices) > 0 && !slices.Contains(choices, f.value.String()) {
-		return fmt.Errorf("must be one of %s, not %q", strings.Join(choices, ", "), f.value)
+	if choices := strings.Fields(f.tag.Get("choices")); len(choices) > 0 {
+		at := slices.IndexFunc(choices, func(choice string) bool { return strings.EqualFold(choice, f.value.String()) })
+		if at < 0 {
+			return fmt.Errorf("must be one of %s, not %q", strings.Join(choices, ", "), f.value)
+		}
+		f.value.SetString(choices[at])
 	}
 	var low, high float64
 	if _, err := fmt.Sscan(f.tag.Get("range"), &low, &high); err == nil {

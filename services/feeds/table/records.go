@@ -39,7 +39,7 @@ func newJSONLines(text *lines, head string, options Options) *jsonLines {
 		})
 	}
 	for line := range strings.FieldsFuncSeq(head, endsLine) {
-		if object := gjson.Parse(line); object.IsObject() && gjson.Valid(line) {
+		if object := gjson.Parse(line); object.IsObject() && gjson.Valid(strings.TrimRight(line, ", \t")) {
 			collect("", object)
 		}
 	}
@@ -64,8 +64,8 @@ func (j *jsonLines) next() (row, error) {
 		if err != nil {
 			return row{}, err
 		}
-		text := strings.TrimSpace(string(line))
-		if j.skip(size, 1); text == "" {
+		text := strings.TrimSuffix(strings.TrimSpace(string(line)), ",") // as lines cut from an array have
+		if j.skip(size, 1); text == "" || isRemark(text) {
 			continue
 		}
 		if !gjson.Valid(text) {

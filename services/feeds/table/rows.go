@@ -50,7 +50,11 @@ func open(options Options) (_ rows, kind string, err error) {
 	}
 	text := &lines{Closer: file, whole: options.Growing, reader: bufio.NewReaderSize(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), longestLine)}
 	head, _ := text.reader.Peek(sampleSize)
-	switch start := bytes.TrimSpace(head); {
+	start := bytes.TrimSpace(head)
+	for isRemark(string(start[:min(len(start), 3)])) {
+		start = bytes.TrimSpace(bytes.TrimLeftFunc(start, func(r rune) bool { return !endsLine(r) }))
+	}
+	switch {
 	case bytes.HasPrefix(head, []byte("SQLite format 3\x00")):
 		_ = file.Close()
 		return openSQLite(options)
@@ -68,6 +72,11 @@ func open(options Options) (_ rows, kind string, err error) {
 	}
 	_ = file.Close()
 	return nil, "", err
+}
+
+// isRemark finds a comment, or the fence that text copied from a Markdown page has around it.
+func isRemark(line string) bool {
+	return strings.HasPrefix(line, "#") || strings.HasPrefix(line, "//") || strings.HasPrefix(line, "```")
 }
 
 func endsLine(r rune) bool { return r == '\n' || r == '\r' }

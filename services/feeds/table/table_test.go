@@ -52,16 +52,17 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(strings.ReplaceAll(plain, ",", "\t"))
 	for name, content := range map[string]string{
 		"plain": plain, "BOM and CRLF": "\ufeff" + strings.ReplaceAll(plain, "\n", "\r\n"), "CR": strings.ReplaceAll(plain, "\n", "\r"), "UTF-16": utf16,
-		"no header":        "2024-01-02,1234.5\n2024-01-31,-7",
-		"German":           "sep=;\nÖlpreis 2024;\n\nDatum;Preis\n;EUR\n02.01.2024;1.234,5\n;\n31.01.2024;-7\n",
-		"American":         "Exported,2024-02-01\nPrice,Date\n\"$1,234.50\",1/2/2024\n($7.00),1/31/2024\n",
-		"day first, bare":  "02/01/2024;1234,5\n31/01/2024;-7\n",
-		"a quote's prices": "Date,Open,Close,Volume\n\"Jan 2, 2024\",1,1234.5,9\n\"Jan 31, 2024\",2,-7,9\n",
-		"spreadsheet days": "Date,Level\n45293,1234.5\n45322,-7\n",
-		"remarks":          "date,note,level\n2024-01-02,\"two\nlines\",1234.5\n2024-01-31,5\" pipe,-7\n",
-		"a stray quote":    "date,level,note\n2024-01-02,1234.5,\"oops\n2024-01-31,-7,fine\n",
-		"joined":           "date,price\n2024-01-02,1234.5\ndate,price\n2024-01-31,-7\n",
-		"JSON Lines":       `{"id":1,"ts":1704153600,"room":{"temp":1234.5}}` + "\n\n" + `{"id":2,"room":{"temp":"-7"},"ts":1706659200}`,
+		"no header":         "2024-01-02,1234.5\n2024-01-31,-7",
+		"German":            "sep=;\nÖlpreis 2024;\n\nDatum;Preis\n;EUR\n02.01.2024;1.234,5\n;\n31.01.2024;-7\n",
+		"American":          "Exported,2024-02-01\nPrice,Date\n\"$1,234.50\",1/2/2024\n($7.00),1/31/2024\n",
+		"day first, bare":   "02/01/2024;1234,5\n31/01/2024;-7\n",
+		"a quote's prices":  "Date,Open,Close,Volume\n\"Jan 2, 2024\",1,1234.5,9\n\"Jan 31, 2024\",2,-7,9\n",
+		"spreadsheet days":  "Date,Level\n45293,1234.5\n45322,-7\n",
+		"remarks":           "date,note,level\n2024-01-02,\"two\nlines\",1234.5\n2024-01-31,5\" pipe,-7\n",
+		"a stray quote":     "date,level,note\n2024-01-02,1234.5,\"oops\n2024-01-31,-7,fine\n",
+		"joined":            "date,price\n2024-01-02,1234.5\ndate,price\n2024-01-31,-7\n",
+		"pasted JSON Lines": "```\n// saved\n" + `{"ts":1704153600,"v":1234.5},` + "\n" + `{"ts":1706659200,"v":-7},` + "\n```\n",
+		"JSON Lines":        `{"id":1,"ts":1704153600,"room":{"temp":1234.5}}` + "\n\n" + `{"id":2,"room":{"temp":"-7"},"ts":1706659200}`,
 	} {
 		if got, _, err := read(Options{File: file(t, content)}, Mark{}); got != want {
 			t.Errorf("%s gives %q, %v", name, got, err)
