@@ -28,6 +28,18 @@ func jobPath(home rpc.Home) string { return filepath.Join(home.State, "revive") 
 // TermuxStarts reports whether Termux:Boot starts this home's pipit.
 func TermuxStarts(home rpc.Home) bool { return names(scriptPath(), home) }
 
+// Obstacle is a folder among the boot scripts that comes before pipit's, or "". Termux:Boot stops at one.
+func Obstacle() string {
+	folder, name := filepath.Split(scriptPath())
+	entries, _ := os.ReadDir(folder)
+	for _, entry := range entries {
+		if entry.IsDir() && entry.Name() < name {
+			return filepath.Join(folder, entry.Name())
+		}
+	}
+	return ""
+}
+
 func heading(home rpc.Home) string {
 	return fmt.Sprintf("# Written by `pipit boot enable` for %q.\n", home.State)
 }
@@ -59,11 +71,16 @@ func enableTermux(ctx context.Context, home rpc.Home, say Say) error {
 	atBoot := script(home, "boot.log", `timeout 30 termux-wake-lock
 # Android gives no microphone to an app that has not been in front since the boot.
 timeout 30 am start --user 0 -n com.termux/.app.TermuxActivity
+# It keeps Termux:API alive, which is otherwise started anew for a call.
+timeout 30 termux-api-start
 exec `+pipit+" up\n")
 	if err := write(scriptPath(), atBoot, 0o700); err != nil {
 		return err
 	}
 	say("wrote %s; open the Termux:Boot app once, or Android never runs it", scriptPath())
+	if folder := Obstacle(); folder != "" {
+		say("move %s elsewhere: Termux:Boot stops at a folder, and would not come to pipit", folder)
+	}
 
 	// When Android takes the whole app down, no process of pipit's is left to notice.
 	job := script(home, "revive.log", "[ -e "+quote(home.RunMarker())+" ] || exit 0\ntimeout 30 termux-wake-lock\nexec "+pipit+" up --revive\n")

@@ -180,6 +180,8 @@ func disk(name, folder, variable string, ifShared State) Finding {
 // Services reports what a running launcher knows to be wrong, and whether pipit starts at boot.
 func (m Machine) Services(ctx context.Context) (findings []Finding) {
 	switch {
+	case boot.TermuxStarts(m.Home) && boot.Obstacle() != "":
+		findings = append(findings, Finding{"boot", Failed, "Termux:Boot stops at a folder among its scripts, before it comes to pipit", "move " + boot.Obstacle() + " elsewhere"})
 	case boot.Enabled(m.Home):
 		findings = append(findings, Finding{"boot", OK, boot.File(), ""})
 	case boot.OnPhone():

@@ -45,7 +45,8 @@ source) echo "$source" ;;
 library)
 	[ ! -f "$prefix/include/llama.h" ] || exit 0
 	[ -z "${LLAMA_PREFIX:-}" ] || fail "LLAMA_PREFIX has no include/llama.h"
-	say "compiling llama.cpp for this CPU (once; a minute or two on a computer)"
+	fetch
+	say "compiling llama.cpp for this CPU (once; a few minutes on a computer, longer on a phone); to watch: tail -f $prefix/build.log"
 	compile llama
 	mkdir -p "$prefix/lib" "$prefix/include"
 	cp -P "$prefix"/build/bin/libllama.so* "$prefix"/build/bin/libggml*.so* "$prefix/lib"

@@ -21,8 +21,11 @@ for purpose; do
 		;;
 	run)
 		need espeak-ng espeak-ng espeak
-		have aplay || need pacat pulseaudio-utils pulseaudio
-		if on_termux; then need termux-sms-send - termux-api; fi
+		if on_termux || ! have aplay; then need pacat pulseaudio-utils pulseaudio; fi
+		if on_termux; then
+			need termux-sms-send - termux-api
+			need aapt - aapt # reads the apps' names
+		fi
 		;;
 	test)
 		need sox sox sox

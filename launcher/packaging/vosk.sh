@@ -22,7 +22,8 @@ Android/aarch64)
 		mv "$work"/*.aar "$work/vosk.zip"
 		verify "$work/vosk.zip" ab2f8b91ac8051561aa325546b35fed9a68b36b8121bac5c6fb927525c4adfad
 	else
-		[ "$(getconf PAGESIZE)" = 4096 ] || fail "this phone has 16 KiB pages, which need the newer Vosk: run 'pkg install maven' first"
+		# Not getconf, which Termux need not have.
+		[ "$(python3 -c 'import mmap; print(mmap.PAGESIZE)')" = 4096 ] || fail "this phone has 16 KiB pages, which need the newer Vosk: run 'pkg install maven' first"
 		say "downloading the Vosk library (vosk-android 0.3.45) from its makers, who publish no checksum for it"
 		curl -fL --retry 3 -o "$work/vosk.zip" https://github.com/alphacep/vosk-api/releases/download/v0.3.45/vosk-android-0.3.45.zip
 	fi

@@ -59,6 +59,12 @@ func TestSetupCarriesOnWhereItStopped(t *testing.T) {
 	if p.Must("config", "get", "weather.home") != "São Paulo\n" || !strings.HasPrefix(p.Must("boot", "status"), "enabled") {
 		t.Error("the later steps did not run")
 	}
+	if err := os.Mkdir(filepath.Join(filepath.Dir(strings.TrimSpace(strings.TrimPrefix(p.Must("boot", "status"), "enabled:"))), "old"), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	if found := p.Run("doctor", "--silent").Stdout; !strings.Contains(found, "boot/old elsewhere") {
+		t.Errorf("a folder among the boot scripts is not found: %s", found)
+	}
 	script("termux-sms-list", "echo []")
 	if second := p.Run("setup"); !strings.Contains(second.Stdout, "SMS permission: granted") || !strings.Contains(second.Stderr, "not yet in order: models") {
 		t.Errorf("got %+v", second)

@@ -59,6 +59,9 @@ func phoneLocation(ctx context.Context) (here place, found bool) {
 			Latitude, Longitude *float64
 			ElapsedMs           int64
 		}](ctx, "termux-location", "-p", way[0], "-r", way[1])
+		if errors.Is(err, termux.ErrPermission) { // each try would raise Android's prompt again
+			break
+		}
 		if err == nil && fix.Latitude != nil && fix.Longitude != nil && fix.ElapsedMs < fixLasts.Milliseconds() {
 			// About a kilometre: enough for weather, and it tells the service no address.
 			return place{Latitude: math.Round(*fix.Latitude*100) / 100, Longitude: math.Round(*fix.Longitude*100) / 100}, true
