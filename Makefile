@@ -21,7 +21,8 @@ export CGO_LDFLAGS := -L$(LLAMA)/lib -L$(VOSK) -Wl,-rpath-link,$(LLAMA)/lib
 export GOFLAGS := -trimpath -tags=netgo,osusergo,grpcnotrace -buildvcs=false
 # Executables find their libraries in lib/ beside them; test binaries, where they were built.
 LINK := -ldflags='-s -w -r $$ORIGIN/lib'
-GO_BUILD := GOMAXPROCS=$(JOBS) GOMEMLIMIT=400MiB go build -p $(JOBS)
+COMPILER_MEMORY := GOMEMLIMIT=400MiB
+GO_BUILD := GOMAXPROCS=$(JOBS) $(COMPILER_MEMORY) go build -p $(JOBS)
 LINK_TESTS := -ldflags='-r $(LLAMA)/lib:$(VOSK)'
 
 # Narrow a run with, say: make test PKG=./services/agent/... FLAGS='-run Pattern'
@@ -73,7 +74,7 @@ test-models: build
 	@bin/pipit models pull $(TEST_MODELS)
 
 test: export PIPIT_LLAMA_SOURCE := $(shell PIPIT_CACHE='$(PIPIT_CACHE)' LLAMA_SOURCE='$(LLAMA_SOURCE)' $(SCRIPTS)/llama.sh source)
-test: test-models $(TOOLS)/grpcurl
+test: test-models $(if $(shell command -v grpcurl),,$(TOOLS)/grpcurl)
 	@$(SCRIPTS)/system-packages.sh run test
 	go test -count=1 $(LINK_TESTS) $(FLAGS) $(PKG)
 
@@ -106,8 +107,9 @@ generate: $(TOOLS)/protoc-gen-go $(TOOLS)/protoc-gen-go-grpc
 check-generated: generate
 	@test -z "$$(git status --porcelain -- '*.pb.go')" || { git status --short -- '*.pb.go'; echo 'generated code is stale: run make generate and commit it'; exit 1; }
 
+# Unoptimised and without debugging information, since the result is thrown away.
 check-android:
-	GOOS=android GOARCH=arm64 CGO_ENABLED=0 go build -o /dev/null ./launcher ./clients/cli/pipit
+	GOOS=android GOARCH=arm64 CGO_ENABLED=0 $(COMPILER_MEMORY) go build -gcflags='all=-N -l -dwarf=false' -o /dev/null ./launcher ./clients/cli/pipit
 
 clean:
 	rm -rf bin dist .lint-cache

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -85,7 +86,19 @@ func (k Kit) scaffoldGo(folder, name, source string) error {
 		k.copyExample("dice/main.go", filepath.Join(folder, "main.go"), renames...),
 		k.copyExample("dice/main_test.go", filepath.Join(folder, "main_test.go"), renames...))
 	if err == nil {
-		fmt.Printf("Edit %s, then:\n  cd %s && go build && pipit plugin add ./%s\n", filepath.Join(folder, "main.go"), folder, name)
+		fmt.Printf("Edit %s, then:\n  cd %s && go build%s && pipit plugin add ./%s\n", filepath.Join(folder, "main.go"), folder, ownBuildFlags(), name)
 	}
 	return err
+}
+
+// ownBuildFlags let a plugin's first build use what pipit's left in Go's cache, which on a phone saves minutes.
+func ownBuildFlags() (flags string) {
+	if info, ok := debug.ReadBuildInfo(); ok {
+		for _, setting := range info.Settings {
+			if setting.Key == "-tags" || setting.Key == "-trimpath" {
+				flags += " " + strings.TrimSuffix(setting.Key+"="+setting.Value, "=true")
+			}
+		}
+	}
+	return flags
 }
