@@ -130,7 +130,7 @@ func (how *asking) ask(ctx context.Context, s *session.Session, text string) err
 		fmt.Println(Printable(answer.Reply))
 	}
 	if failed || !streamed {
-		say("\n" + answer.Reply)
+		say("\n" + session.Spoken(answer))
 	}
 	if err := finish(); err != nil {
 		return fmt.Errorf("the reply was not spoken: %w", err)

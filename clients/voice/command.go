@@ -14,6 +14,7 @@ import (
 
 	"pipit/clients/cli"
 	"pipit/clients/session"
+	"pipit/clients/voice/capture"
 	"pipit/clients/voice/ear"
 	ttsv1 "pipit/proto/pipit/tts/v1"
 	"pipit/proto/rpc"
@@ -151,6 +152,7 @@ func (l *loop) hearFile(ctx context.Context, file *audio.File) error {
 }
 
 func (l *loop) hearMicrophone(ctx context.Context) error {
+	rpc.Frugal()
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	pushed, owner, err := claim(ctx, l.session.Home)
@@ -164,16 +166,17 @@ func (l *loop) hearMicrophone(ctx context.Context) error {
 	}
 	mic := &microphone{device: l.settings.Device, trouble: func(err error) { l.trouble("microphone", err) }}
 	if l.once { // nobody would wait for a recovery
-		if mic.recorder, err = record(ctx, mic.device); err != nil {
+		if err := mic.open(ctx); err != nil {
 			return err
 		}
 	}
-	l.rate, l.pushed, l.mouth = microphoneRate, pushed, newMouth(ctx, l.session, func() { cancel(errors.New("pipit has been shut down")) })
+	l.rate, l.pushed, l.mouth = capture.Rate, pushed, newMouth(ctx, l.session, func() { cancel(errors.New("pipit has been shut down")) })
 	read, announced := mic.follow(ctx, l.mouth), l.once
 	err = l.run(ctx, func(ctx context.Context, frameBytes int, idle bool) (ear.Sound, error) {
 		sound, err := read(ctx, frameBytes, idle)
 		if err == nil && !announced {
 			announced = true
+			time.AfterFunc(rpc.SlimAfter, rpc.Slim)
 			cli.Note("ready: say %q and a request", l.settings.Wake)
 		}
 		return sound, err

@@ -3,6 +3,10 @@ package voice_test
 import (
 	"bufio"
 	"context"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
 	"strings"
 	"sync"
 	"syscall"
@@ -14,6 +18,8 @@ import (
 	"pipit/clients/voice/studio"
 	ttsv1 "pipit/proto/pipit/tts/v1"
 	"pipit/proto/rpc"
+	"pipit/services/platform/audio"
+	"pipit/services/platform/child"
 )
 
 // listen runs `pipit listen` until the test ends, and gives the way to its events so far.
@@ -50,19 +56,25 @@ func listen(t *testing.T, p *testbed.Pipit) func() []voice.Event {
 func TestWholeLoopThroughPulseAudio(t *testing.T) {
 	testbed.Model(t, "vosk-en-us")
 	testbed.Program(t, "pulseaudio")
-	room, err := studio.Open(t.Context(), func(string) []string {
-		return []string{studio.NullSink("room"), "module-remap-source master=room.monitor source_name=microphone"}
-	})
+	const microphone = "module-remap-source master=room.monitor source_name=microphone"
+	room, err := studio.Open(t.Context(), func(string) []string { return []string{studio.NullSink("room"), microphone} })
 	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(room.Close)
 	// A slow pace, since on a loaded machine the player leaves gaps in the user's words.
 	p := testbed.New(t, "[voice]\npatience = 5.0\n")
-	p.Env = append(p.Env, room.Env...)
-	play := func(path string) {
+	phone, bin := p.OnPhone(), t.TempDir()
+	// Vosk does not understand espeak-ng, so what pipit must not obey is said in a voice that it does.
+	espeak := fmt.Sprintf("#!/bin/sh\ntext=$(cat)\ncase $text in Computer*) exec cat '%s' ;; esac\necho \"$text\" | '%s' \"$@\"\n",
+		script(t, "computer, what time is it", "1"), testbed.Program(t, "espeak-ng"))
+	if err := os.WriteFile(filepath.Join(bin, "espeak-ng"), []byte(espeak), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	p.Env = append(append(p.Env, room.Env...), strings.Replace(phone.Env[1], "PATH=", "PATH="+bin+":", 1))
+	play := func(args ...string) {
 		t.Helper()
-		if output, err := room.Command(t.Context(), "paplay", "--latency-msec=500", path).CombinedOutput(); err != nil {
+		if output, err := room.Command(t.Context(), "paplay", append(args, "--latency-msec=1000")...).CombinedOutput(); err != nil {
 			t.Fatalf("paplay: %v: %s", err, output)
 		}
 	}
@@ -74,10 +86,7 @@ func TestWholeLoopThroughPulseAudio(t *testing.T) {
 			t.Fatalf("want %s, not %s", want, got)
 		}
 	}
-	testbed.Eventually(t, "it records", func() bool {
-		streams, _ := room.Command(t.Context(), "pactl", "list", "source-outputs").Output()
-		return strings.Contains(string(streams), `"pipit"`)
-	})
+	testbed.Eventually(t, "it records", func() bool { return recording(t, room, "pipit") })
 	tts := ttsv1.NewTtsServiceClient(p.Conn(rpc.TTS))
 	ctx, cancel := context.WithTimeout(t.Context(), 3*time.Minute)
 	defer cancel()
@@ -107,4 +116,71 @@ func TestWholeLoopThroughPulseAudio(t *testing.T) {
 	await(so)
 	awaitSpeaker("10 minutes")
 	awaitSpeaker("")
+
+	// Its own wake word does not wake it, but the user's cuts it short, though fainter than its voice.
+	p.Must("say", "Computer, what time is it?")
+	wake, interrupted := script(t, "2", "computer"), make(chan bool, 1)
+	go func() {
+		response, _ := tts.Speak(ctx, &ttsv1.SpeakRequest{Text: strings.Repeat("Tomorrow will be cloudy with rain in the morning and a fresh wind, ", 40)})
+		interrupted <- response.GetInterrupted()
+	}()
+	awaitSpeaker("Tomorrow")
+	play(wake, "--volume=45000")
+	so += " wake"
+	if await(so); !<-interrupted {
+		t.Error("the speech was not stopped")
+	}
+	play(script(t, "what is the derivative of x squared"))
+	so += " heard calculate:done"
+	await(so)
+	awaitSpeaker("x squared") // the reply's text has x^2
+	awaitSpeaker("")
+
+	// The button reaches the loop that is running, which chimes, and a slow answer is announced.
+	chimed := awaitSound(t, room)
+	p.Must("listen", "--once")
+	chimed()
+	phone.Fault("termux-battery-status", "hang")
+	play(script(t, "how much battery is left"))
+	awaitSpeaker("One moment")
+	testbed.Eventually(t, "the phone is asked", func() bool { return phone.Release("termux-battery-status") })
+	await(so + " wake heard get_battery:failed")
+	if result := p.Run("listen"); result.Code != 1 || !strings.Contains(result.Stderr, "listening already") {
+		t.Errorf("%+v", result)
+	}
+
+	// It does not settle for the speaker's monitor when the microphone goes.
+	if err := room.Command(t.Context(), "pactl", "unload-module", "module-remap-source").Run(); err != nil {
+		t.Fatal(err)
+	}
+	testbed.Eventually(t, "it has let go", func() bool { return !recording(t, room, "pipit") })
+	if err := room.Command(t.Context(), "pactl", append([]string{"load-module"}, strings.Fields(microphone)...)...).Run(); err != nil {
+		t.Fatal(err)
+	}
+	testbed.Eventually(t, "it records again", func() bool { return recording(t, room, "pipit") })
+}
+
+func recording(t *testing.T, room *studio.Studio, client string) bool {
+	streams, _ := room.Command(t.Context(), "pactl", "list", "source-outputs").Output()
+	return strings.Contains(string(streams), `application.name = "`+client+`"`)
+}
+
+// awaitSound starts to record the room, and gives the wait for a sound in it.
+func awaitSound(t *testing.T, room *studio.Studio) func() {
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	cmd := room.Command(ctx, "parec", "--raw", "--format=s16le", "--latency-msec=50", "--device=microphone", "--client-name=witness")
+	samples, _ := cmd.StdoutPipe()
+	if err := child.Start(cmd); err != nil {
+		t.Fatal(err)
+	}
+	testbed.Eventually(t, "the room is recorded", func() bool { return recording(t, room, "witness") })
+	return func() {
+		defer cmd.Wait() //nolint:errcheck // it is killed
+		defer cancel()
+		for piece := make([]byte, 640); audio.Peak(piece) < 1000; {
+			if _, err := io.ReadFull(samples, piece); err != nil {
+				t.Fatal("there was no sound")
+			}
+		}
+	}
 }

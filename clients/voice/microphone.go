@@ -9,7 +9,9 @@ import (
 	"sync/atomic"
 	"time"
 
+	"pipit/clients/voice/capture"
 	"pipit/clients/voice/ear"
+	"pipit/clients/voice/echo"
 	"pipit/services/platform/audio"
 )
 
@@ -21,8 +23,6 @@ const (
 	deadAtMost     = 300 * ear.FramesPerSecond
 	longestBacklog = 60 * ear.FramesPerSecond
 	longestRetry   = 30 * time.Second
-	// In a quiet room, audio is collected for this long and judged in one go, since waking costs more than judging.
-	doze = 150 * time.Millisecond
 )
 
 // microphone gives frames for as long as its context lasts, whatever becomes of the recorder.
@@ -31,7 +31,8 @@ type microphone struct {
 	// trouble is told what is wrong, once for each spell, and then nil when sound is back.
 	trouble func(error)
 
-	recorder   *recorder
+	recorder   *capture.Recorder
+	dozing     atomic.Bool
 	troubled   bool
 	retry      time.Duration
 	zeros      int // frames in a row
@@ -39,7 +40,7 @@ type microphone struct {
 }
 
 func silenceError(device string) error {
-	if onPhone() {
+	if audio.OnPhone() {
 		return errors.New("the microphone gives only silence: open Termux once, since Android withholds it after a boot, and check that no other app is recording")
 	}
 	return fmt.Errorf("the microphone %s gives only silence: check that it is not muted", device)
@@ -49,18 +50,25 @@ func isSilence(frame []byte) bool {
 	return !slices.ContainsFunc(frame, func(b byte) bool { return b != 0 })
 }
 
-// follow records from now until the context ends. It notes what pipit was saying as each
-// frame arrives, since on a busy phone the loop may come to the frame much later.
+// follow records from now until the context ends, and takes the speaker's echo out. It notes what pipit
+// was saying as each frame arrives, since on a busy phone the loop may come to the frame much later.
 func (m *microphone) follow(ctx context.Context, speaker *mouth) source {
-	var dozing atomic.Bool
 	sounds := make(chan ear.Sound, longestBacklog)
 	go func() {
 		defer m.close()
-		for {
-			sound := ear.Sound{Audio: make([]byte, 2*microphoneRate/ear.FramesPerSecond)}
-			if m.read(ctx, sound.Audio, dozing.Load()) != nil {
+		var canceller echo.Canceller
+		for sound := (ear.Sound{}); ; {
+			frame, err := m.read(ctx, sound.Said != "")
+			if err != nil {
 				return
 			}
+			if frame.Fresh || frame.Played == nil {
+				canceller = echo.Canceller{}
+			}
+			if frame.Played != nil {
+				canceller.Clean(frame.Heard, frame.Played)
+			}
+			sound.Audio = frame.Heard
 			sound.Own, sound.Said = speaker.saying()
 			select {
 			case sounds <- sound:
@@ -68,31 +76,32 @@ func (m *microphone) follow(ctx context.Context, speaker *mouth) source {
 			}
 		}
 	}()
+	var latest ear.Sound
 	return func(ctx context.Context, _ int, idle bool) (ear.Sound, error) {
-		dozing.Store(idle)
+		m.dozing.Store(idle && latest.Said == "")
 		select {
-		case sound := <-sounds:
-			return sound, ctx.Err()
+		case latest = <-sounds:
 		case <-ctx.Done():
-			return ear.Sound{}, ctx.Err()
 		}
+		return latest, ctx.Err()
 	}
 }
 
+func (m *microphone) open(ctx context.Context) (err error) {
+	if m.recorder == nil {
+		m.dozing.Store(false)
+		m.recorder, err = capture.Open(ctx, m.device, &m.dozing)
+	}
+	return err
+}
+
 // read fails only when the context has ended.
-func (m *microphone) read(ctx context.Context, frame []byte, idle bool) error {
+func (m *microphone) read(ctx context.Context, speaking bool) (frame capture.Frame, err error) {
 	for ctx.Err() == nil {
-		var err error
-		if m.recorder == nil {
-			m.recorder, err = record(ctx, m.device)
-		}
-		if err == nil {
-			if idle && m.recorder.in.Buffered() < len(frame) {
-				time.Sleep(doze)
-			}
-			if err = m.recorder.read(frame); err == nil {
-				m.judge(ctx, frame)
-				return nil
+		if err = m.open(ctx); err == nil {
+			if frame, err = m.recorder.Read(speaking); err == nil {
+				m.judge(ctx, frame.Heard)
+				return frame, nil
 			}
 		}
 		if m.recorder = nil; ctx.Err() == nil {
@@ -101,7 +110,7 @@ func (m *microphone) read(ctx context.Context, frame []byte, idle bool) error {
 			m.retry = min(2*m.retry+250*time.Millisecond, longestRetry)
 		}
 	}
-	return ctx.Err()
+	return frame, ctx.Err()
 }
 
 func (m *microphone) judge(ctx context.Context, frame []byte) {
@@ -116,13 +125,9 @@ func (m *microphone) judge(ctx context.Context, frame []byte) {
 	if m.zeros++; m.zeros < max(m.zerosLimit, deadAtFirst) {
 		return
 	}
-	device := m.recorder.device
-	m.report(silenceError(device))
-	m.close()
-	if m.zeros, m.zerosLimit = 0, min(2*m.zeros, deadAtMost); device == phoneSource {
-		// Android decides whether to give sound when the recording opens, which is when the module loads.
-		_, _ = audio.Pactl(ctx, "unload-module", phoneModule)
-	}
+	m.report(silenceError(m.recorder.Device))
+	m.recorder.Reset(ctx)
+	m.recorder, m.zeros, m.zerosLimit = nil, 0, min(2*m.zeros, deadAtMost)
 }
 
 func (m *microphone) report(err error) {
@@ -134,8 +139,7 @@ func (m *microphone) report(err error) {
 
 func (m *microphone) close() {
 	if m.recorder != nil {
-		m.recorder.close()
-		m.recorder = nil
+		m.recorder.Close()
 	}
 }
 
@@ -148,16 +152,20 @@ func sleep(ctx context.Context, length time.Duration) {
 
 // testMicrophone records for two seconds, and says what it got.
 func testMicrophone(ctx context.Context, device string) (string, error) {
-	r, err := record(ctx, device)
+	r, err := capture.Open(ctx, device, new(atomic.Bool))
 	if err != nil {
 		return "", err
 	}
-	samples := make([]byte, 2*2*microphoneRate)
-	if err := r.read(samples); err != nil {
-		return "", err
+	peak := 0
+	for range 2 * ear.FramesPerSecond {
+		frame, err := r.Read(false)
+		if err != nil {
+			return "", err
+		}
+		peak = max(peak, audio.Peak(frame.Heard))
 	}
-	if r.close(); isSilence(samples) {
-		return "", silenceError(r.device)
+	if r.Close(); peak == 0 {
+		return "", silenceError(r.Device)
 	}
-	return fmt.Sprintf("the microphone %s works: its loudest sound was %.0f dB", r.device, 20*math.Log10(float64(audio.Peak(samples))/math.MaxInt16)), nil
+	return fmt.Sprintf("the microphone %s works: its loudest sound was %.0f dB", r.Device, 20*math.Log10(float64(peak)/math.MaxInt16)), nil
 }

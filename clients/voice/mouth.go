@@ -11,7 +11,7 @@ import (
 )
 
 // The speaker's sound reaches the loop this much later, through the room and the recorder.
-const echoDelay = 200 * time.Millisecond
+const echoDelay = 250 * time.Millisecond
 
 // mouth is the tts service as the loop uses it. A nil one is silent.
 type mouth struct {

@@ -100,7 +100,7 @@ func (l *loop) ask(ctx, speaking context.Context, request ear.Reading, speech sp
 	case err != nil:
 		answer = &agentv1.Answer{Status: agentv1.Status_STATUS_FAILED, Reply: rpc.Message(err)}
 	}
-	if rest, continues := strings.CutPrefix(answer.Reply, streamed.String()); continues {
+	if rest, continues := strings.CutPrefix(session.Spoken(answer), streamed.String()); continues {
 		speech.Add(rest)
 	} else if answer.Status != agentv1.Status_STATUS_DONE {
 		speech.Add("\n" + answer.Reply)

@@ -35,7 +35,7 @@ type engines struct {
 }
 
 func newEngines(chosen settings.TTS, events *rpc.Events) *engines {
-	return &engines{settings: chosen, events: events, espeak: espeak{settings: chosen}}
+	return &engines{settings: chosen, events: events, espeak: espeak{settings: chosen}, speaker: speaker{stream: audio.SpeechStream}}
 }
 
 func within(period time.Duration, then *atomic.Int64) bool {
@@ -103,12 +103,12 @@ func (e *engines) sayWith(ctx context.Context, engine string, lines []string) er
 
 // checkSink notices a phone whose sound driver failed, where PulseAudio plays into nothing and reports success.
 func (e *engines) checkSink(ctx context.Context) error {
-	if !termux.Has(androidCommand) || within(restAfterFailure, &e.sinkSeen) {
+	if !audio.OnPhone() || within(restAfterFailure, &e.sinkSeen) {
 		return nil
 	}
 	silent := func() bool {
 		sinks, _ := audio.Devices(ctx, "sinks") // with no server, the player says so
-		return len(sinks) == 1 && sinks[0].Name == "auto_null"
+		return slices.Equal(sinks, []string{"auto_null"})
 	}
 	if silent() {
 		if _, err := audio.Pactl(ctx, "load-module", "module-aaudio-sink"); err != nil || silent() {

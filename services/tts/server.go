@@ -105,7 +105,7 @@ func (s *server) Stop(context.Context, *ttsv1.StopRequest) (*ttsv1.StopResponse,
 func (s *server) Chime(ctx context.Context, _ *ttsv1.ChimeRequest) (*ttsv1.ChimeResponse, error) {
 	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
 	defer cancel()
-	if err := new(speaker).play(ctx, chime); err != nil { // the spare player is for the reply
+	if err := (&speaker{stream: "chime"}).play(ctx, chime); err != nil { // the spare player is for the reply
 		return nil, status.Error(codes.FailedPrecondition, err.Error())
 	}
 	return &ttsv1.ChimeResponse{}, nil

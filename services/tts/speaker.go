@@ -13,20 +13,23 @@ import (
 	"pipit/services/platform/termux"
 )
 
+// speaker plays samples.
+type speaker struct {
+	stream string // what PulseAudio calls them
+	spare  spare
+}
+
 // players gives the installed ones, to be tried in turn: a machine may have PulseAudio's client and no server.
-func players(sampleRate int) [][]string {
+func (s *speaker) players(sampleRate int) [][]string {
 	rate := strconv.Itoa(sampleRate)
 	return slices.DeleteFunc([][]string{
-		{"pacat", "--playback", "--raw", "--format=s16le", "--channels=1", "--rate=" + rate, "--latency-msec=50", "--client-name=pipit"},
+		{"pacat", "--playback", "--raw", "--format=s16le", "--channels=1", "--rate=" + rate, "--latency-msec=50", "--client-name=pipit", "--stream-name=" + s.stream},
 		{"aplay", "-q", "-t", "raw", "-f", "S16_LE", "-c", "1", "-r", rate},
 	}, func(command []string) bool { return !termux.Has(command[0]) })
 }
 
-// speaker plays samples. The zero value is ready to use.
-type speaker struct{ spare spare }
-
 func (s *speaker) prepare() {
-	if all := players(espeakRate); len(all) > 0 {
+	if all := s.players(espeakRate); len(all) > 0 {
 		s.spare.prepare(all[0])
 	}
 }
@@ -34,11 +37,11 @@ func (s *speaker) prepare() {
 // play sends what produce makes to the speaker, and returns when it has been heard.
 func (s *speaker) play(ctx context.Context, produce func(sink) error) error {
 	var failures []string
-	for choice := range players(espeakRate) {
+	for choice := range s.players(espeakRate) {
 		var player *process
 		err := produce(func(rate int, samples []byte) (err error) {
 			if player == nil { // the rate is known only now
-				if player, err = s.spare.take(ctx, players(rate)[choice]); err != nil {
+				if player, err = s.spare.take(ctx, s.players(rate)[choice]); err != nil {
 					return err
 				}
 			}

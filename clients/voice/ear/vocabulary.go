@@ -6,8 +6,6 @@ import (
 	"strings"
 	"unicode"
 
-	"google.golang.org/grpc"
-
 	"pipit/clients/session"
 	agentv1 "pipit/proto/pipit/agent/v1"
 	toolsv1 "pipit/proto/pipit/tools/v1"
@@ -26,9 +24,9 @@ type Vocabulary struct {
 
 // Refreshed is the vocabulary as it now is, as far as that can be had: without it, there is still free recognition.
 func (v Vocabulary) Refreshed(ctx context.Context, s *session.Session) Vocabulary {
-	commands, err := s.Agent().Vocabulary(ctx, &agentv1.VocabularyRequest{KnownVersion: v.version}, grpc.MaxCallRecvMsgSize(64<<20))
+	commands, err := s.Agent().Vocabulary(ctx, &agentv1.VocabularyRequest{KnownVersion: v.version})
 	if err == nil && commands.Version != v.version {
-		v.version, v.phrases = commands.Version, thinned(commands.Phrases)
+		v.version, v.phrases = commands.Version, commands.Phrases
 	}
 	known, err := toolsv1.NewToolsServiceClient(s.Conn(rpc.Tools)).Names(ctx, &toolsv1.NamesRequest{})
 	if err != nil {
@@ -45,32 +43,24 @@ func (v Vocabulary) Refreshed(ctx context.Context, s *session.Session) Vocabular
 	return v
 }
 
-// thinned keeps the phrases that bring a new pair of words. Pairs are all that Vosk learns,
-// and a pattern with many forms is no likelier to be said than one with few.
-func thinned(phrases []string) (kept []string) {
-	seen := map[[2]string]bool{}
-	for _, phrase := range phrases {
-		known, previous := len(seen), ""
-		for word := range strings.SplitSeq(phrase, " ") {
-			seen[[2]string{previous, word}], previous = true, word
-		}
-		if seen[[2]string{previous, ""}] = true; len(seen) > known {
-			kept = append(kept, phrase)
-		}
-	}
-	return kept
-}
-
 func (v Vocabulary) equal(other Vocabulary) bool {
 	return v.version == other.version && slices.Equal(v.names, other.names)
 }
 
-// grammar lets the wake word stand before any command.
+// grammar lets the wake word stand before any command. Vosk learns only pairs
+// of words, so it is enough that every other phrase with the same first word has it.
 func (v Vocabulary) grammar(wake []string) []string {
-	all := slices.Concat(v.phrases, v.names, slices.Repeat([]string{unknownWord}, 1+len(v.phrases)/50))
+	all := slices.Concat(v.phrases, v.names, slices.Repeat([]string{unknownWord}, 1+len(v.phrases)/100))
+	if len(wake) == 0 {
+		return all
+	}
+	seen := map[string]int{}
 	for i, phrase := range v.phrases {
-		if len(wake) > 0 {
+		first, _, _ := strings.Cut(phrase, " ")
+		if seen[first]++; seen[first]%2 == 1 {
 			all[i] = strings.Join(wake, " ") + " " + phrase
+		}
+		if seen[first] == 1 {
 			all = append(all, phrase)
 		}
 	}

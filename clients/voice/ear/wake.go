@@ -29,6 +29,8 @@ const (
 	// this much over what came before, and between these margins over the room.
 	plainProminence          = 1.5
 	noisyMargin, clearMargin = 10, 30
+	// The shortest pause before a word is this much quieter than the word.
+	breathDepth = 15
 	// Free recognition shuns rare words. It is overruled when the wake word scores this much more.
 	overwhelming = 9
 )
@@ -156,13 +158,18 @@ func (s *spotter) confirm(seen sighting, free func() (*decoder, error)) (bool, e
 	if max(overLately, overJustNow) < leastProminence {
 		return false, nil
 	}
-	standsOut := seen.start-s.tape.first >= preRoll && overRoom >= noisyMargin && overJustNow >= 0 && max(overLately, overJustNow-4) >= plainProminence
+	prominent := max(overLately, overJustNow-4) >= plainProminence
+	standsOut := seen.start-s.tape.first >= preRoll && overRoom >= noisyMargin && overJustNow >= 0 && prominent
 	// One voice in a quiet room has deep gaps even when it never pauses. Babble has none.
 	noisy := level-s.tape.quantile(0.03, seen.start-2*second, s.tape.end()) < clearMargin
 	// pipit's own voice has the gaps, but confuses free recognition all the same.
 	noisy = noisy || slices.ContainsFunc(s.tape.span(seen.start, seen.end), func(f frame) bool { return f.own })
 	if standsOut && noisy {
 		return true, nil
+	}
+	// In the run of a sentence it is spoken of, not to, or is parts of other words.
+	if !noisy && !prominent && level-s.tape.level(seen.start-8, seen.start-1) < breathDepth {
+		return false, nil
 	}
 	other, err := free()
 	if err != nil {

@@ -3,11 +3,20 @@ package audio
 import (
 	"context"
 	"fmt"
+	"os"
 	"strings"
 	"time"
 
+	"pipit/proto/rpc"
 	"pipit/services/platform/child"
+	"pipit/services/platform/termux"
 )
+
+// SpeechStream is PulseAudio's name for pipit's voice, by which the voice loop finds it to cancel its echo.
+const SpeechStream = "pipit's speech"
+
+// OnPhone reports that PulseAudio is Termux's, whose devices need looking after.
+func OnPhone() bool { return rpc.TermuxPrefix() != "" || termux.Has("termux-notification") }
 
 // Pactl runs one command of PulseAudio's client.
 func Pactl(ctx context.Context, args ...string) (string, error) {
@@ -15,23 +24,20 @@ func Pactl(ctx context.Context, args ...string) (string, error) {
 	defer cancel()
 	var output strings.Builder
 	cmd := child.Command(ctx, "pactl", args...)
-	cmd.Stdout = &output
+	cmd.Stdout, cmd.Env = &output, append(os.Environ(), "LC_ALL=C") // its labels are translated
 	if err := child.Run(cmd); err != nil {
 		return "", fmt.Errorf("pactl %s: %w", args[0], err)
 	}
 	return output.String(), nil
 }
 
-// Device is one of PulseAudio's sources or sinks.
-type Device struct{ Name, Driver string }
-
-// Devices lists PulseAudio's "sources" or "sinks".
-func Devices(ctx context.Context, kind string) (all []Device, err error) {
+// Devices names PulseAudio's "sources" or "sinks".
+func Devices(ctx context.Context, kind string) (names []string, err error) {
 	table, err := Pactl(ctx, "list", "short", kind)
 	for line := range strings.Lines(table) {
 		if fields := strings.Fields(line); len(fields) > 1 {
-			all = append(all, Device{fields[1], fields[min(2, len(fields)-1)]})
+			names = append(names, fields[1])
 		}
 	}
-	return all, err
+	return names, err
 }
