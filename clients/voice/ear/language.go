@@ -22,7 +22,13 @@ func (l *wordList) UnmarshalText(text []byte) error {
 
 func (l wordList) has(word string) bool { return slices.Contains(l, word) }
 
-var language = sync.OnceValue(func() (l struct{ LeadOn, Extensible, Noises, Yes, No, Decoys wordList }) {
+// lexicon is en.toml.
+type lexicon struct {
+	LeadOn, Extensible, Noises, Yes, No, BeforeNames, Decoys wordList
+	Misheard                                                 [][]string
+}
+
+var language = sync.OnceValue(func() (l lexicon) {
 	if err := toml.Unmarshal(english, &l); err != nil {
 		panic(err)
 	}

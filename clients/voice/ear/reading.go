@@ -14,9 +14,6 @@ import (
 // Conversation is the agent's name for everything that is said aloud.
 const Conversation = "voice"
 
-// The command grammar's reading stands if it scores at most this much less than free recognition's.
-const recoveryMargin = 1.5
-
 // Reading is what an utterance is taken to say.
 type Reading struct {
 	Text string
@@ -31,6 +28,8 @@ type Reading struct {
 func (r Reading) action() string { return r.route.GetStep().GetAction() }
 
 func (r Reading) isCommand() bool { return r.action() != "" && r.action() != "chat" }
+
+func (r Reading) isWholeCommand() bool { return r.isCommand() && r.route.GetWhole() }
 
 // reader chooses among what the two recognisers made of an utterance.
 type reader struct {
@@ -71,66 +70,6 @@ func (r Reading) settled() bool {
 	return strings.HasSuffix(r.Text, " and")
 }
 
-// recover puts the grammar's reading in place of free recognition's, but only to make
-// a whole command of what was none, or to put a known name into the same command.
-func (r reader) recover(ctx context.Context, reading Reading, free *sttv1.Hypothesis, commands []*sttv1.Hypothesis) Reading {
-	for _, candidate := range commands {
-		if reading.settled() || candidate.Score < free.Score-recoveryMargin || textOf(candidate) == reading.Text {
-			break
-		}
-		recovered, ok := r.blend(ctx, candidate, free)
-		if ok && (!reading.route.GetWhole() || (recovered.action() == reading.action() && r.namesIn(recovered.Text) > r.namesIn(reading.Text))) {
-			return recovered
-		}
-	}
-	return reading
-}
-
-// blend gives the grammar's command, with free recognition's words wherever the command takes free text.
-func (r reader) blend(ctx context.Context, command, free *sttv1.Hypothesis) (Reading, bool) {
-	if len(command.Words) == 0 {
-		return Reading{}, false
-	}
-	// Outside the conversation, so that no guess can answer a read-back.
-	route := func(words []string) Reading {
-		return r.routed(ctx, strings.Join(strings.Fields(strings.Join(words, " ")), " "), "")
-	}
-	words, rivals := wordsOf(command), rivalsOf(command, free)
-	for i, word := range words {
-		if word == unknownWord {
-			words[i] = rivals[i]
-		}
-	}
-	whole := route(words)
-	if !whole.isCommand() || !whole.route.GetWhole() {
-		return whole, false
-	}
-	blended := slices.Clone(words)
-	for i, word := range words {
-		if word == rivals[i] || r.inName(whole.Text, word) {
-			continue
-		}
-		// A word is free text if nonsense does as well in its place.
-		if probe := route(slices.Replace(slices.Clone(words), i, i+1, "qwx")); probe.route.GetWhole() && probe.action() == whole.action() {
-			blended[i] = rivals[i]
-		}
-	}
-	reading := route(blended)
-	return reading, reading.route.GetWhole() && reading.action() == whole.action()
-}
-
-// rivalsOf gives, for each word of the command, what free recognition heard at that time.
-func rivalsOf(command, free *sttv1.Hypothesis) []string {
-	rivals, at := make([]string, len(command.Words)), 0
-	for _, word := range free.Words {
-		for at+1 < len(rivals) && word.Start+word.End > command.Words[at].End+command.Words[at+1].Start {
-			at++
-		}
-		rivals[at] = strings.TrimSpace(rivals[at] + " " + word.Text)
-	}
-	return rivals
-}
-
 func agrees(words []string) bool {
 	return slices.ContainsFunc(words, language().Yes.has) && !slices.ContainsFunc(words, language().No.has)
 }
@@ -138,22 +77,6 @@ func agrees(words []string) bool {
 func lastWord(text string) string { return text[strings.LastIndexByte(text, ' ')+1:] }
 
 func contains(text, words string) bool { return strings.Contains(" "+text+" ", " "+words+" ") }
-
-func (r reader) namesIn(text string) (count int) {
-	for _, name := range r.names {
-		if contains(text, name) {
-			count++
-		}
-	}
-	return count
-}
-
-// inName holds only near the start, where commands have their names: further on, it is a message that sounded like one.
-func (r reader) inName(text, word string) bool {
-	words := strings.Fields(text)
-	start := strings.Join(words[:min(len(words), 3)], " ")
-	return slices.ContainsFunc(r.names, func(name string) bool { return contains(name, word) && contains(start, name) })
-}
 
 // pause is how many frames of quiet end a request that reads like this.
 func (r reader) pause(reading Reading) int {

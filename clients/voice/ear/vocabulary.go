@@ -50,19 +50,21 @@ func (v Vocabulary) equal(other Vocabulary) bool {
 // grammar lets the wake word stand before any command. Vosk learns only pairs
 // of words, so it is enough that every other phrase with the same first word has it.
 func (v Vocabulary) grammar(wake []string) []string {
-	all := slices.Concat(v.phrases, v.names, slices.Repeat([]string{unknownWord}, 1+len(v.phrases)/100))
-	if len(wake) == 0 {
-		return all
+	all := slices.Clone(v.phrases)
+	for _, name := range v.names {
+		for _, verb := range language().BeforeNames {
+			all = append(all, verb+" "+name)
+		}
 	}
 	seen := map[string]int{}
-	for i, phrase := range v.phrases {
+	for i, phrase := range all {
 		first, _, _ := strings.Cut(phrase, " ")
 		if seen[first]++; seen[first]%2 == 1 {
-			all[i] = strings.Join(wake, " ") + " " + phrase
+			all[i] = strings.Join(append(slices.Clip(wake), phrase), " ")
 		}
 		if seen[first] == 1 {
 			all = append(all, phrase)
 		}
 	}
-	return all
+	return slices.Concat(all, v.names, slices.Repeat([]string{unknownWord}, 1+len(v.phrases)/100))
 }
