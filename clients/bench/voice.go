@@ -24,9 +24,36 @@ import (
 )
 
 func init() {
-	suites["voice"] = suite{"spoken commands: the action, the wait for the answer, and CPU in a quiet room (needs --data)", voiceSuite}
-	suites["wake"] = suite{"the wake word in quiet and over babble, and other words (needs --data)", wakeSuite}
-	suites["wake-hour"] = suite{"false wakes in an hour of synthetic speech (needs --data and flite)", wakeHourSuite}
+	parts := []struct {
+		name string
+		suite
+	}{
+		{"voice-live", suite{"the wait for an answer, and CPU in a quiet room, at real-time speed", liveSuite}},
+		{"voice-commands", suite{"the actions that spoken commands reach", commandSuite}},
+		{"voice-wake", suite{"the wake word in quiet and over babble, and other words", wakeSuite}},
+		{"voice-hour", suite{"false wakes in an hour of flite's speech", wakeHourSuite}},
+	}
+	measured := false // so that a run of all suites has each part once
+	suites["voice"] = suite{"the four voice- suites (they need --data)", func(ctx context.Context, r *run) (err error) {
+		measured = true
+		for _, part := range parts {
+			cli.Note("measuring %s", part.about)
+			err = errors.Join(err, part.run(ctx, r))
+			for _, cleanup := range slices.Backward(r.cleanups) {
+				cleanup()
+			}
+			r.cleanups = nil
+		}
+		return err
+	}}
+	for _, part := range parts {
+		suites[part.name] = suite{part.about, func(ctx context.Context, r *run) error {
+			if measured {
+				return nil
+			}
+			return part.run(ctx, r)
+		}}
+	}
 }
 
 const voiceRate = 16000
@@ -104,34 +131,27 @@ func (s *sandbox) expected(ctx context.Context, transcript string) (session.Step
 	return typed, nil
 }
 
-func voiceSuite(ctx context.Context, r *run) error {
-	commands, err := r.recordings(ctx, "speech")
-	if err != nil {
-		return err
+// spoken gives the recordings of the wake word and of the commands.
+func (r *run) spoken(ctx context.Context) (wakes, commands []recording, err error) {
+	if wakes, err = r.recordings(ctx, "wake-computer"); err == nil {
+		commands, err = r.recordings(ctx, "speech")
 	}
-	wakes, err := r.recordings(ctx, "wake-computer")
-	if err != nil {
-		return err
-	}
-	if commands, err = commandMeasures(ctx, r, wakes, commands); err != nil {
-		return err
-	}
-	return liveMeasures(ctx, r, wakes, commands)
+	return wakes, commands, err
 }
 
-// commandMeasures says each command after another speaker's wake word. It gives those that there is a tool for.
-func commandMeasures(ctx context.Context, r *run, wakes, commands []recording) (covered []recording, err error) {
-	box, err := r.sandbox("offline = true\n")
+// commandSuite says each command after another speaker's wake word.
+func commandSuite(ctx context.Context, r *run) error {
+	wakes, commands, err := r.spoken(ctx)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	defer box.pipit(ctx, "down") //nolint:errcheck // the clean-up tries again
-	if _, _, err := box.pipit(ctx, "up"); err != nil {
-		return nil, err
+	box, err := r.runningSandbox(ctx)
+	if err != nil {
+		return err
 	}
 	tools, err := toolsv1.NewToolsServiceClient(box.Conn(rpc.Tools)).List(ctx, &toolsv1.ListRequest{})
 	if err != nil {
-		return nil, err
+		return err
 	}
 	changesState := func(step session.Step) bool {
 		return slices.ContainsFunc(tools.Manifests, func(manifest *pluginv1.Manifest) bool {
@@ -140,18 +160,18 @@ func commandMeasures(ctx context.Context, r *run, wakes, commands []recording) (
 			})
 		})
 	}
-	wrong, changed := 0, 0
+	covered, wrong, changed := 0, 0, 0
 	for i, command := range commands {
 		want, err := box.expected(ctx, command.name)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		events, err := box.listenTo(ctx, bytes.NewReader(slices.Concat(wakes[i%len(wakes)].samples, command.samples, roomNoise(2))))
 		if err == nil {
 			_, _, err = box.pipit(ctx, "history", "clear") // so that no question is left open for the next
 		}
 		if err != nil {
-			return nil, err
+			return err
 		}
 		var steps []session.Step
 		var heard []string
@@ -162,7 +182,7 @@ func commandMeasures(ctx context.Context, r *run, wakes, commands []recording) (
 		}
 		fault := &changed
 		if want.Action != "chat" {
-			covered, fault = append(covered, command), &wrong
+			covered, fault = covered+1, &wrong
 			if len(steps) == 1 && steps[0].Action == want.Action && reflect.DeepEqual(steps[0].Params, want.Params) {
 				continue
 			}
@@ -172,7 +192,7 @@ func commandMeasures(ctx context.Context, r *run, wakes, commands []recording) (
 		*fault++
 		cli.Note("%q was heard as %q, and gave %+v", command.name, heard, steps)
 	}
-	r.report(measure{Name: fmt.Sprintf("wrong action or parameters, of %d commands with a tool", len(covered)), Value: float64(wrong)}.atMost(0))
-	r.report(measure{Name: fmt.Sprintf("reached an action that changes state, of %d with none", len(commands)-len(covered)), Value: float64(changed)}.atMost(0))
-	return covered, nil
+	r.report(measure{Name: fmt.Sprintf("wrong action or parameters, of %d commands with a tool", covered), Value: float64(wrong)}.atMost(0))
+	r.report(measure{Name: fmt.Sprintf("reached an action that changes state, of %d with none", len(commands)-covered), Value: float64(changed)}.atMost(0))
+	return nil
 }

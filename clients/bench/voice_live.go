@@ -167,7 +167,11 @@ func endOfSpeech(ctx context.Context, box *sandbox, samples []byte) (float64, er
 	return words[len(words)-1].End, nil
 }
 
-func liveMeasures(ctx context.Context, r *run, wakes, commands []recording) error {
+func liveSuite(ctx context.Context, r *run) error {
+	wakes, commands, err := r.spoken(ctx)
+	if err != nil {
+		return err
+	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	s, err := openStage(ctx, r)
@@ -191,16 +195,24 @@ func liveMeasures(ctx context.Context, r *run, wakes, commands []recording) erro
 	}
 	// A new home has work to do once, such as the router's learning.
 	for i, used := 0, 1.0; i < 3 || (used > 0.05 && i < 120); i++ {
-		used = -cpuSeconds(box, "pipit")
+		used = -cpuSeconds(box, "")
 		if _, err := s.say(roomNoise(1)); err != nil {
 			return err
 		}
-		used += cpuSeconds(box, "pipit")
+		used += cpuSeconds(box, "")
 	}
 	if err := cpuMeasures(r, s, box, peer); err != nil {
 		return err
 	}
 	var ours, theirs []float64
+	commands = slices.DeleteFunc(commands, func(command recording) bool {
+		want, failure := box.expected(ctx, command.name)
+		err = errors.Join(err, failure)
+		return want.Action == "chat"
+	})
+	if err != nil {
+		return err
+	}
 	for i, command := range slices.Repeat(commands, latencyRounds) {
 		end, err := endOfSpeech(ctx, peer, command.samples)
 		if err != nil {
@@ -225,17 +237,17 @@ func liveMeasures(ctx context.Context, r *run, wakes, commands []recording) erro
 	return nil
 }
 
-// cpuMeasures leaves out the sound server, and for the ratio the recorders, which the two sides have alike.
+// cpuMeasures leaves out the sound server, and the peer's recorder.
 func cpuMeasures(r *run, s *stage, box, peer *sandbox) error {
-	ours, theirs := -cpuSeconds(box, "pipit"), -cpuSeconds(peer, "pipit-stt")
-	recorder := -cpuSeconds(box, "pa")
+	ours, theirs := -cpuSeconds(box, ""), -cpuSeconds(peer, "pipit-stt")
 	if _, err := s.say(roomNoise(quietSeconds)); err != nil {
 		return err
 	}
-	ours, theirs, recorder = ours+cpuSeconds(box, "pipit"), theirs+cpuSeconds(peer, "pipit-stt"), recorder+cpuSeconds(box, "pa")
+	ours, theirs = ours+cpuSeconds(box, ""), theirs+cpuSeconds(peer, "pipit-stt")
 	percent := func(seconds float64) float64 { return 100 * seconds / quietSeconds }
-	r.report(measure{Name: "CPU in room noise, all of pipit with its recorder", Value: percent(ours + recorder), Unit: "% of a core"}.atMost(1))
-	r.report(measure{Name: "CPU in room noise, all of pipit", Value: percent(ours), Unit: "% of a core"}.against("Vosk ungated", percent(theirs)).ratioAtLeast(5))
+	used := measure{Name: "CPU in room noise, pipit and all that it starts", Value: percent(ours), Unit: "% of a core"}
+	r.report(used.atMost(1))
+	r.report(used.against("Vosk ungated", percent(theirs)).ratioAtLeast(5))
 	return nil
 }
 

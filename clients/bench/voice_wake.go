@@ -3,13 +3,18 @@ package bench
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
 
 	"pipit/clients/cli"
 	"pipit/clients/session"
@@ -26,7 +31,9 @@ func countWakes(ctx context.Context, s *session.Session, samples io.Reader) (wak
 	defer e.Close()
 	for frame, last := make([]byte, e.FrameBytes()), false; !last; {
 		n, err := io.ReadFull(samples, frame)
-		last = err != nil
+		if last = errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF); err != nil && !last {
+			return 0, err
+		}
 		outcome, err := e.Hear(ctx, ear.Sound{Audio: frame[:n], Last: last})
 		if err != nil {
 			return 0, err
@@ -47,6 +54,22 @@ func (r *run) runningSandbox(ctx context.Context) (*sandbox, error) {
 	return box, err
 }
 
+// sumOnAllCores runs so many jobs, up to four at once: each holds three recognisers.
+func sumOnAllCores(ctx context.Context, jobs int, count func(context.Context, int) (int, error)) (int, error) {
+	var sum atomic.Int64
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(min(4, runtime.NumCPU()))
+	for job := range jobs {
+		group.Go(func() error {
+			n, err := count(ctx, job)
+			sum.Add(int64(n))
+			return err
+		})
+	}
+	err := group.Wait()
+	return int(sum.Load()), err
+}
+
 func wakeSuite(ctx context.Context, r *run) error {
 	box, err := r.runningSandbox(ctx)
 	if err != nil {
@@ -63,15 +86,15 @@ func wakeSuite(ctx context.Context, r *run) error {
 		if err != nil {
 			return err
 		}
-		woke := 0
-		for _, one := range all {
-			wakes, err := countWakes(ctx, box.Session, bytes.NewReader(one.samples))
-			if err != nil {
-				return err
+		woke, err := sumOnAllCores(ctx, len(all), func(ctx context.Context, i int) (int, error) {
+			wakes, err := countWakes(ctx, box.Session, bytes.NewReader(all[i].samples))
+			if err == nil && (wakes > 0) != (set.least > 0) {
+				cli.Note("%s/%s: %d wakes", set.folder, all[i].name, wakes)
 			}
-			if woke += min(wakes, 1); (wakes > 0) != (set.least > 0) {
-				cli.Note("%s/%s: %d wakes", set.folder, one.name, wakes)
-			}
+			return min(wakes, 1), err
+		})
+		if err != nil {
+			return err
 		}
 		m := measure{Name: fmt.Sprintf("%s, of %d", set.name, len(all)), Value: 100 * float64(woke) / float64(len(all)), Unit: "%"}.atMost(1)
 		if set.least > 0 {
@@ -82,7 +105,7 @@ func wakeSuite(ctx context.Context, r *run) error {
 	return nil
 }
 
-// wakeHourSuite has three of flite's voices read the articles, a paragraph each in turn, until an hour is full.
+// wakeHourSuite has four of flite's voices read the articles, a paragraph each in turn, until an hour is full.
 func wakeHourSuite(ctx context.Context, r *run) error {
 	var paragraphs []string
 	paths, _ := filepath.Glob(filepath.Join(r.data, "articles", "*.txt"))
@@ -103,27 +126,27 @@ func wakeHourSuite(ctx context.Context, r *run) error {
 	if err != nil {
 		return err
 	}
-	speech, sink := io.Pipe()
-	defer speech.Close()
-	made := make(chan error, 1)
-	go func() {
-		made <- readAloud(ctx, paragraphs, filepath.Join(box.Home.Cache, "speech.wav"), sink)
-		_ = sink.Close()
-	}()
-	wakes, err := countWakes(ctx, box.Session, speech)
-	if err == nil {
-		err = <-made
-	}
+	const quarters = 4
+	wakes, err := sumOnAllCores(ctx, quarters, func(ctx context.Context, quarter int) (int, error) {
+		speech, sink := io.Pipe()
+		defer speech.Close()
+		go func() {
+			scratch := filepath.Join(box.Home.Cache, fmt.Sprint("speech", quarter, ".wav"))
+			_ = sink.CloseWithError(readAloud(ctx, paragraphs, quarter, 3600/quarters, scratch, sink))
+		}()
+		return countWakes(ctx, box.Session, speech)
+	})
 	if err == nil {
 		r.report(measure{Name: "false wakes in an hour of synthetic speech", Value: float64(wakes)}.atMost(0))
 	}
 	return err
 }
 
-func readAloud(ctx context.Context, paragraphs []string, scratch string, out io.Writer) error {
-	voices := []string{"rms", "slt", "awb"}
-	for i, written := 0, int64(0); written < 3600*2*voiceRate; i++ {
-		at, round := i%len(paragraphs), i/len(paragraphs)
+// readAloud gives each paragraph another voice in each round.
+func readAloud(ctx context.Context, paragraphs []string, round int, seconds int64, scratch string, out io.Writer) error {
+	voices := []string{"rms", "slt", "awb", "kal16"}
+	for i, written := round*len(paragraphs)/len(voices), int64(0); written < seconds*2*voiceRate; i++ {
+		at := i % len(paragraphs)
 		if _, _, err := timed(exec.CommandContext(ctx, "flite", "-voice", voices[(at+round)%len(voices)], "-t", paragraphs[at], "-o", scratch)); err != nil {
 			return err
 		}

@@ -58,7 +58,7 @@ func (m *microphone) follow(ctx context.Context, speaker *mouth) source {
 		defer m.close()
 		var canceller echo.Canceller
 		for sound := (ear.Sound{}); ; {
-			frame, err := m.read(ctx, sound.Said != "")
+			frame, err := m.read(ctx, sound.Own)
 			if err != nil {
 				return
 			}

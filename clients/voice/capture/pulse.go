@@ -24,7 +24,7 @@ const (
 	// The speaker's audio is moved this much earlier, so that it is ahead of even an instant echo.
 	playedLead = 2 * FrameBytes
 	// The microphone waits no longer than this for the speaker's audio.
-	longestHold = 50 * FrameBytes
+	longestHold = 25 * FrameBytes
 	// What nobody reads is kept for a minute.
 	longestUnread = 60 * 2 * Rate
 )

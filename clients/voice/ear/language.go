@@ -24,8 +24,8 @@ func (l wordList) has(word string) bool { return slices.Contains(l, word) }
 
 // lexicon is en.toml.
 type lexicon struct {
-	LeadOn, Extensible, Noises, Yes, No, BeforeNames, Decoys wordList
-	Misheard                                                 [][]string
+	LeadOn, Extensible, SeldomExtended, Noises, Yes, No, BeforeNames, Decoys wordList
+	Misheard                                                                 [][]string
 }
 
 var language = sync.OnceValue(func() (l lexicon) {

@@ -92,6 +92,8 @@ func (r reader) pause(reading Reading) int {
 		return second * 7 / 10
 	case language().Extensible.has(last):
 		return second * 2 / 5
+	case language().SeldomExtended.has(last):
+		return second / 4
 	}
 	return shortestPause
 }

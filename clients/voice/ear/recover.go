@@ -58,9 +58,16 @@ func (r reader) refine(ctx context.Context, reading Reading) Reading {
 // repair mends one misheard word. The rest must vouch for the command, or "all right" would be a call.
 func (r reader) repair(ctx context.Context, reading Reading) Reading {
 	for _, heard := range append([]string{reading.Text}, reading.Alternatives...) {
-		for _, text := range mended(heard) {
+		texts := mended(heard)
+		if r.guess(ctx, heard).route.GetWhole() {
+			texts = []string{heard}
+		}
+		for _, text := range texts {
 			other := r.guess(ctx, text)
-			if free := other.freeWords(); other.isWholeCommand() && (free == 0 || len(strings.Fields(text))-free >= 3 || r.namesIn(startOf(text)) > 0) {
+			free := other.freeWords()
+			// The agent judges an alternative that needs no mending, by how like the first it is.
+			vouched := text != heard && (free == 0 || len(strings.Fields(text))-free >= 3)
+			if other.isWholeCommand() && (vouched || r.namesIn(startOf(text)) > 0) {
 				return other
 			}
 		}
