@@ -121,10 +121,13 @@ func derive(f, x *expr.Expr) *expr.Expr {
 		}
 		return same < 6
 	})
-	if different > 0 || same == 0 {
-		panic(expr.ErrUnsolved)
+	if different == 0 && (same > 0 || expr.SlopeAgreesOffTheLine(varying, slope, x)) {
+		return derivative
 	}
-	return derivative
+	if bare := expr.Derive(f, x); different == 0 && expr.SlopeAgreesOffTheLine(varying, scaled(bare), x) {
+		return bare // simplifying takes real values for granted
+	}
+	panic(expr.ErrUnsolved)
 }
 
 func largestCoefficient(f *expr.Expr) *expr.Expr {
