@@ -77,7 +77,10 @@ func fromPage(page []byte, source *feedsv1.Source) ([]clean.Raw, error) {
 }
 
 func fromJSON(answer string, source *feedsv1.Source) ([]clean.Raw, error) {
-	if tooDeep(answer) || !gjson.Valid(answer) {
+	if tooDeep(answer) {
+		return nil, fmt.Errorf("the answer is nested more than %d deep", deepestJSON)
+	}
+	if !gjson.Valid(answer) {
 		return nil, fmt.Errorf("the answer is not JSON: it begins %.60q", answer)
 	}
 	found := gjson.Get(answer, source.Path)

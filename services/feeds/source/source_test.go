@@ -37,7 +37,7 @@ func TestExtraction(t *testing.T) {
 		{`{"prices":[1,2]}`, "--time", &feedsv1.Source{Path: "prices"}},
 		{`{"data":{"amount":"7"}}`, "data.amount (7)", &feedsv1.Source{}},
 		{`<h1>Down`, "not JSON", &feedsv1.Source{Path: "a"}},
-		{strings.Repeat("[", 1<<20), "not JSON", &feedsv1.Source{Path: "a"}},
+		{strings.Repeat("[", 1<<20), "nested more than", &feedsv1.Source{Path: "a"}},
 		{"<p id=a>Now <b class=p>\n€1,50 </b>", "1: €1,50", &feedsv1.Source{Selector: "#a .p"}},
 		{`<meta itemprop=price content="9.5">`, "1: 9.5", &feedsv1.Source{Selector: "[itemprop=price]", Attribute: "content"}},
 		{"<p>Level 3: 4.5 m", "1: 4.5", &feedsv1.Source{Selector: "p", Pattern: `: (\S+)`}},

@@ -40,8 +40,12 @@ func (l layout) name(column int) string {
 
 func (l layout) list(columns []int) string {
 	var names []string
-	for _, column := range columns {
+	const mostNamed = 20
+	for _, column := range columns[:min(len(columns), mostNamed)] {
 		names = append(names, fmt.Sprintf("%.40q", l.name(column)))
+	}
+	if len(columns) > mostNamed {
+		names = append(names, "…")
 	}
 	return strings.Join(names, ", ")
 }

@@ -99,7 +99,7 @@ func Read(source io.Reader, format Format) (string, error) {
 		}
 		var page bytes.Buffer
 		// The page is only read for its text, so inline HTML may pass.
-		if err := goldmark.New(goldmark.WithRendererOptions(html.WithUnsafe())).Convert(withoutFrontMatter(content), &page); err != nil {
+		if err := goldmark.New(goldmark.WithRendererOptions(html.WithUnsafe())).Convert(inShortParagraphs(withoutFrontMatter(content)), &page); err != nil {
 			return "", err
 		}
 		content, format = page.Bytes(), HTML
@@ -111,6 +111,25 @@ func Read(source io.Reader, format Format) (string, error) {
 		}
 	}
 	return text, Check(text)
+}
+
+// inShortParagraphs ends each line with LF, and begins a new paragraph after so many brackets,
+// since the parser's time grows with their square.
+func inShortParagraphs(markdown []byte) []byte {
+	const mostBrackets = 128
+	var short bytes.Buffer
+	for paragraph := range strings.SplitAfterSeq(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(markdown)), "\n\n") {
+		for i, part := range strings.Split(paragraph, "[") {
+			if i > 0 && i%mostBrackets == 0 {
+				short.WriteString("\n\n")
+			}
+			if i > 0 {
+				short.WriteByte('[')
+			}
+			short.WriteString(part)
+		}
+	}
+	return short.Bytes()
 }
 
 func withoutFrontMatter(content []byte) []byte {

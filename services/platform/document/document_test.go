@@ -54,3 +54,14 @@ func TestAPageIsReadInItsOwnCharset(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestMarkdownWithManyLinksOrOldLineEnds(t *testing.T) {
+	if text, err := Read(strings.NewReader(strings.Repeat("[a](b) ", 1000)), Markdown); err != nil || strings.Count(text, "a") != 1000 || strings.Contains(text, "b") {
+		t.Errorf("got %.80q, %v", text, err)
+	}
+	const page = "# Title\n\nOne.\n\n- two\n"
+	want, _ := Read(strings.NewReader(page), Markdown)
+	if got, err := Read(strings.NewReader(strings.ReplaceAll(page, "\n", "\r")), Markdown); got != want {
+		t.Errorf("got %q, %v", got, err)
+	}
+}

@@ -100,9 +100,12 @@ func (s Service) ask(ctx context.Context, method, path string, query url.Values)
 	if response.StatusCode != http.StatusOK {
 		return nil, &StatusError{s.Name, response.StatusCode}
 	}
-	body, err := io.ReadAll(io.LimitReader(progressing{response.Body, progress}, maxBody))
+	body, err := io.ReadAll(io.LimitReader(progressing{response.Body, progress}, maxBody+1))
 	if err != nil {
 		return nil, s.unreachable(ctx, err)
+	}
+	if len(body) > maxBody {
+		return nil, fmt.Errorf("%s gave an answer of more than %d MB", s.Name, maxBody>>20)
 	}
 	return body, nil
 }
