@@ -46,7 +46,7 @@ func transcribeCommand() *cobra.Command {
 func progressOf(path string, length time.Duration) func(time.Duration) {
 	next := time.Now().Add(2 * time.Second)
 	return func(done time.Duration) {
-		if time.Now().Before(next) {
+		if time.Now().Before(next) || done < 10*time.Second {
 			return
 		}
 		if next = time.Now().Add(5 * time.Second); length == 0 {

@@ -70,6 +70,7 @@ func TestRecordings(t *testing.T) {
 	testbed.Model(t, "vosk-en-us")
 	p := testbed.New(t, "")
 	phone := p.OnPhone()
+	phone.Set("contacts", `[{"name": "Sam", "number": "5550100"}, {"name": "Priya", "number": "5550101"}]`)
 	hear := func(t *testing.T, want, path string, flags ...string) []voice.Event {
 		t.Helper()
 		events := eventsOf(t, p.Must(append([]string{"listen", "--json", "--input", path}, flags...)...))
@@ -88,7 +89,7 @@ func TestRecordings(t *testing.T) {
 		if pause := events[1].At - (float64(info.Size())/32000 - 2); events[2].Steps[0].Params["seconds"] != 30.0 || pause > 0.3 {
 			t.Errorf("after a pause of %.2f s: %+v", pause, events)
 		}
-		hear(t, "", script(t, "the commuter train is late. What time is it?", "1"))
+		hear(t, "", script(t, "the commuter train is late and I left my old computer at home. What time is it?", "1"))
 	})
 	t.Run("it waits after and", func(t *testing.T) {
 		events := hear(t, "wake heard set_timer:done", script(t, "computer", "1", "set a timer for five minutes and", "1.2", "twenty seconds"))
@@ -107,6 +108,13 @@ func TestRecordings(t *testing.T) {
 		events := eventsOf(t, p.Must("listen", "--json", "--input", script(t, message, "3", "~yes", "2", "~yes", "2")))
 		if len(events) != 7 || !strings.Contains(events[4].Text, "yes or a no") || sent() != before {
 			t.Errorf("%d sent: %+v", sent()-before, events)
+		}
+	})
+	t.Run("names that free recognition mishears", func(t *testing.T) {
+		path := script(t, "computer, call Priya", "2", "no", "2", "computer, open Firefox", "1")
+		events := hear(t, "wake heard make_call:needs_confirmation heard :done wake heard open_app:done", path)
+		if free := p.Must("transcribe", path); strings.Contains(free, "priya") || !strings.Contains(events[2].Text, "Priya") {
+			t.Errorf("beside %q: %+v", free, events)
 		}
 	})
 	t.Run("a wake word with no request lapses", func(t *testing.T) {

@@ -5,6 +5,7 @@ package voice
 import (
 	"context"
 	"math"
+	"runtime/debug"
 	"sync/atomic"
 	"time"
 
@@ -157,6 +158,7 @@ func (l *loop) keepWarm(ctx context.Context, vocabulary ear.Vocabulary) *atomic.
 			_, _ = l.session.Agent().Route(ctx, &agentv1.RouteRequest{Text: "is anybody there", Routing: agentv1.Routing_ROUTING_NO_LLM})
 			_, _ = l.mouth.tts.Mute(ctx, &ttsv1.MuteRequest{}) // changes nothing
 			sleep(ctx, warmEvery)
+			debug.FreeOSMemory() // in a quiet room, garbage comes too slowly for Go to collect it
 			vocabulary = vocabulary.Refreshed(ctx, l.session)
 			news.Store(new(vocabulary))
 		}

@@ -3,7 +3,6 @@ package tts
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -17,12 +16,8 @@ import (
 	"pipit/services/tts/wording"
 )
 
-const (
-	androidCommand = "termux-tts-speak"
-	// A failure can take many seconds, which every reply would otherwise wait out.
-	restAfterFailure = 5 * time.Minute
-	usualRate        = 165 // words a minute, which is Android's 1.0
-)
+// A failure can take many seconds, which every reply would otherwise wait out.
+const restAfterFailure = 5 * time.Minute
 
 // engines says text with the chosen engine, or with the other when that fails.
 type engines struct {
@@ -87,13 +82,12 @@ func (e *engines) say(ctx context.Context, lines []string) error {
 }
 
 func (e *engines) sayWith(ctx context.Context, engine string, lines []string) error {
-	// A hung engine must not hold the speaker for ever. No voice takes a minute over `rate` bytes.
+	// A hung engine must not hold the speaker for ever.
 	words := strings.Join(lines, "\n")
-	ctx, cancel := context.WithTimeout(ctx, 12*time.Second+time.Duration(len(words))*time.Minute/time.Duration(e.settings.Rate))
+	ctx, cancel := context.WithTimeout(ctx, 12*time.Second+6*speakingTime(words, e.settings.Rate))
 	defer cancel()
 	if engine == settings.EngineAndroid {
-		// It speaks a line at a time.
-		return termux.Do(ctx, words, androidCommand, "-r", fmt.Sprintf("%.2f", float64(e.settings.Rate)/usualRate))
+		return sayOnAndroid(ctx, words, e.settings.Rate)
 	}
 	if err := e.checkSink(ctx); err != nil {
 		return err
