@@ -112,9 +112,9 @@ func TestRecordings(t *testing.T) {
 	})
 	t.Run("names that free recognition mishears", func(t *testing.T) {
 		path := script(t, "computer, call Priya", "2", "no", "2", "computer, open Firefox", "1")
-		events := hear(t, "wake heard make_call:needs_confirmation heard :done wake heard open_app:done", path)
-		if free := p.Must("transcribe", path); strings.Contains(free, "priya") || !strings.Contains(events[2].Text, "Priya") {
-			t.Errorf("beside %q: %+v", free, events)
+		events := hear(t, "wake heard make_call:needs_confirmation heard chat:done wake heard open_app:done", path)
+		if events[1].Text != "call priya" || events[6].Text != "open firefox" { // unaided, "called priya" and "fire at fox"
+			t.Errorf("%+v", events)
 		}
 	})
 	t.Run("a wake word with no request lapses", func(t *testing.T) {

@@ -59,7 +59,7 @@ func (l *loop) show(event Event) {
 func (l *loop) run(ctx context.Context, read source) (err error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	vocabulary := ear.Vocabulary{}.Refreshed(ctx, l.session)
+	vocabulary := ear.NewVocabulary(ctx, l.session)
 	if l.ear, err = ear.New(ctx, l.session, l.rate, l.settings.Wake, l.settings.Patience, vocabulary); err != nil {
 		return err
 	}

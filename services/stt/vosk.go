@@ -78,10 +78,14 @@ func (r *recognizer) open() (err error) {
 	return nil
 }
 
-func (r *recognizer) close() { r.vosk.Free() }
+func (r *recognizer) close() {
+	r.vosk.Free()
+	trim()
+}
 
-// worn reports that it is time for renew. A recogniser keeps every state of the graph that it has visited.
-func (r *recognizer) worn() bool { return r.seconds() > 180 }
+// worn reports that it is time for renew. A recogniser keeps every state of the graph that it has visited:
+// over a megabyte for each second of free speech. A grammar's graph is smaller, and slower to make.
+func (r *recognizer) worn() bool { return r.seconds() > 120 || r.grammar == "" && r.seconds() > 15 }
 
 func (r *recognizer) renew() error {
 	r.close()

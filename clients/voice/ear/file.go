@@ -50,7 +50,7 @@ func readFile(ctx context.Context, s *session.Session, rate int, samples []byte,
 	if reading.settled() || audio.Peak(samples) == 0 {
 		return reading.Text, nil
 	}
-	vocabulary := Vocabulary{}.Refreshed(ctx, s)
+	vocabulary := NewVocabulary(ctx, s)
 	commands, err := openDecoder(ctx, s, rate, vocabulary.grammar(nil))
 	if err != nil {
 		return "", err

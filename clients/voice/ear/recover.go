@@ -8,8 +8,13 @@ import (
 	sttv1 "pipit/proto/pipit/stt/v1"
 )
 
-// The command grammar's reading stands if it scores at most this much less than free recognition's.
-const recoveryMargin = 1.5
+const (
+	// The command grammar's reading stands if it scores at most this much less than free recognition's.
+	recoveryMargin = 1.5
+	// Or this much, if they share no word. A request that merely has no tool is mostly heard alike by both.
+	garbledMargin = 4.5
+	nonsense      = "qwx"
+)
 
 // recover puts another reading in place of free recognition's, but only to make a whole
 // command of what was none, or to have more of the same command understood.
@@ -22,7 +27,11 @@ func (r reader) recover(ctx context.Context, reading Reading, free *sttv1.Hypoth
 	}
 	whole := reading.route.GetWhole()
 	for _, candidate := range commands {
-		if candidate.Score < free.Score-recoveryMargin || textOf(candidate) == reading.Text {
+		margin := garbledMargin
+		if whole || reading.Text == "" || slices.ContainsFunc(wordsOf(candidate), func(word string) bool { return contains(reading.Text, word) }) {
+			margin = recoveryMargin
+		}
+		if candidate.Score < free.Score-margin || textOf(candidate) == reading.Text {
 			break
 		}
 		recovered, ok := r.blend(ctx, candidate, free)
@@ -129,7 +138,7 @@ func (r reader) blend(ctx context.Context, command, free *sttv1.Hypothesis) (Rea
 			continue
 		}
 		// A word is free text if nonsense does as well in its place.
-		if probe := route(slices.Replace(slices.Clone(words), i, i+1, "qwx")); probe.route.GetWhole() && probe.action() == whole.action() {
+		if probe := route(slices.Replace(slices.Clone(words), i, i+1, nonsense)); probe.route.GetWhole() && probe.action() == whole.action() {
 			blended[i] = rivals[i]
 		}
 	}

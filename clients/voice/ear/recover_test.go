@@ -24,7 +24,7 @@ func TestSmallWordsAreMendedOnlyWhereTheRestVouchesForACommand(t *testing.T) {
 		{[]string{"set a timer for five minutes and"}, "set a timer for five minutes and"},
 		{[]string{"text some that i am late", "text sam that i am late"}, "text sam that i am late"},
 		{[]string{"text sam that the two are red", "text sam that the to are read"}, "text sam that the two are red"},
-		{[]string{"remind me to cook that five", "remind me to cook at five"}, "remind me to cook at five"},
+		{[]string{"remind me to cook the rice that five", "remind me to cook the rice at five"}, "remind me to cook the rice at five"},
 	} {
 		reading := r.guess(t.Context(), c.heard[0])
 		reading.Alternatives = slices.Clone(c.heard[1:])

@@ -4,12 +4,17 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"sync"
+	"time"
 	"unicode"
+
+	"google.golang.org/protobuf/types/known/structpb"
 
 	"pipit/clients/session"
 	agentv1 "pipit/proto/pipit/agent/v1"
 	toolsv1 "pipit/proto/pipit/tools/v1"
 	"pipit/proto/rpc"
+	"pipit/services/platform/audio"
 )
 
 // Past this many, names would crowd the commands out of the grammar.
@@ -20,6 +25,26 @@ type Vocabulary struct {
 	version string
 	phrases []string
 	names   []string
+}
+
+// NewVocabulary is the vocabulary to start with. A phone lists its contacts and apps only when
+// an action needs them, so in a new home two are prepared, with a name that nothing has.
+func NewVocabulary(ctx context.Context, s *session.Session) Vocabulary {
+	v := Vocabulary{}.Refreshed(ctx, s)
+	if len(v.names) > 0 || !audio.OnPhone() {
+		return v
+	}
+	listing, cancel := context.WithTimeout(ctx, 5*time.Second) // the listing goes on, for a later refresh
+	defer cancel()
+	var prepared sync.WaitGroup
+	for action, param := range map[string]string{"make_call": "to", "open_app": "name"} {
+		params := &structpb.Struct{Fields: map[string]*structpb.Value{param: structpb.NewStringValue(nonsense)}}
+		prepared.Go(func() {
+			_, _ = toolsv1.NewToolsServiceClient(s.Conn(rpc.Tools)).Prepare(listing, &toolsv1.PrepareRequest{Action: action, Params: params, Client: Conversation})
+		})
+	}
+	prepared.Wait()
+	return v.Refreshed(ctx, s)
 }
 
 // Refreshed is the vocabulary as it now is, as far as that can be had: without it, there is still free recognition.
