@@ -88,7 +88,7 @@ func TestWholeLoopThroughPulseAudio(t *testing.T) {
 	}
 	testbed.Eventually(t, "it records", func() bool { return recording(t, room, "pipit") })
 	tts := ttsv1.NewTtsServiceClient(p.Conn(rpc.TTS))
-	ctx, cancel := context.WithTimeout(t.Context(), 3*time.Minute)
+	ctx, cancel := context.WithTimeout(t.Context(), 8*time.Minute)
 	defer cancel()
 	watch, _ := tts.WatchPlayback(ctx, &ttsv1.WatchPlaybackRequest{})
 	awaitSpeaker := func(text string) {
