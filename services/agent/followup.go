@@ -2,8 +2,10 @@ package agent
 
 import (
 	"context"
+	"maps"
 	"math"
 	"slices"
+	"strings"
 	"time"
 
 	agentv1 "pipit/proto/pipit/agent/v1"
@@ -19,6 +21,24 @@ func (t *turn) recent() *done {
 		return last
 	}
 	return nil
+}
+
+// named puts the person last spoken of in place of "her". If there is none, the value is dropped, and so asked for.
+func (t *turn) named(decision router.Decision) router.Decision {
+	param := t.router.Action(decision.Action).Contact()
+	if said, _ := decision.Params[param].(string); !language().Pronouns[strings.ToLower(said)] {
+		return decision
+	}
+	for _, last := range []*done{t.after.Last, t.recent()} {
+		for ; last != nil; last = last.Earlier {
+			if name := last.Decision.Params[t.router.Action(last.Decision.Action).Contact()]; name != nil {
+				return decision.With(slots.Value{Param: param, Value: name})
+			}
+		}
+	}
+	decision.Params = maps.Clone(decision.Params)
+	delete(decision.Params, param)
+	return decision
 }
 
 // followUp handles a request that leans on the last one: "and tomorrow?", "no, make it ten", "undo that".

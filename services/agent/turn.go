@@ -18,8 +18,8 @@ import (
 // An open question lapses after this long, and so does "and tomorrow?", so that a later request is not mistaken for one.
 const questionLasts = 2 * time.Minute
 
-// The examples are encoded once, which takes an old phone longer than anyone should wait for an answer.
-const learningPatience = 8 * time.Second
+// This is enough to encode a new plugin's examples. A new home's take longer than anyone should wait for an answer.
+const learningPatience = 2 * time.Second
 
 // turn is the handling of one request. Its methods add to the answer; an error fails the turn.
 type turn struct {
@@ -129,6 +129,7 @@ func (t *turn) prepare(ctx context.Context, step *agentv1.Step) (*toolsv1.Prepar
 
 // act prepares an action, then runs it or waits for the user.
 func (t *turn) act(ctx context.Context, decision router.Decision) error {
+	decision = t.named(decision)
 	step := t.step(decision)
 	prepared, err := t.prepare(ctx, step)
 	switch {

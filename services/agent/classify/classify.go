@@ -1,5 +1,6 @@
-// Package classify is a linear classifier of sentences, over their n-grams and, if it is given one, the encoder's vector.
-// Training is deterministic, and a Model is plain data that can be stored.
+// Package classify has two linear classifiers of sentences: Model reads their n-grams, and VectorModel the encoder's vector.
+// They learn apart and their margins are averaged, which errs less than one model over both and is half the size.
+// Training is deterministic, and each is plain data that can be stored.
 package classify
 
 import (
@@ -8,26 +9,31 @@ import (
 	"slices"
 
 	"pipit/services/agent/words"
+	"pipit/services/platform/vector"
 )
 
-// Example is a sentence to learn from. Either all have a Vector or none.
+// Example is a sentence to learn from.
 type Example struct {
 	Sentence words.Sentence
-	Vector   []float32
 	Label    string
 }
 
 // Model scores each label against the rest.
 type Model struct {
 	Labels []string
-	// Features are sorted, and Rarity is the inverse document frequency of each.
+	Biases []float32
+	// Features are sorted. Counts has the number of examples with each, out of Examples, and stops at 255.
 	Features []uint32
-	Rarity   []float32
-	Unseen   float32 // the rarity of any other feature
-	// Weights has a row of labels for each feature, then each dimension of the vector, then the bias. They are in units of Step.
-	Weights []int16
-	Step    float32
+	Counts   []uint8
+	Examples int
+	// Most weights are as good as zero. Those of feature i lie from Starts[i] to Starts[i+1], each with its label, in units of weightStep.
+	Starts  []uint32
+	Columns []uint16
+	Weights []int8
 }
+
+// VectorModel has a weight for each dimension, and then a bias, for each label of the Model that learnt the same examples.
+type VectorModel struct{ Weights map[string][]float32 }
 
 // Guess is a label with its probability.
 type Guess struct {
@@ -36,28 +42,38 @@ type Guess struct {
 }
 
 const (
-	// The lengths of the encoder's vector and of the bias, beside the n-grams', which is 1.
-	vectorLength = 0.85
-	biasInput    = 0.3
+	biasInput  = 0.3
+	weightStep = 1.0 / 32
+	// smoothing is added to each feature's count, so that the rarest do not outweigh all others.
+	smoothing = 10
+	// unseenShare is how much a feature that no example has counts against a sentence.
+	unseenShare = 0.6
+	// vectorShare is the encoder's part in a margin.
+	vectorShare = 0.42
 	// sharpness turns margins into probabilities. It is set so that a guess is right at least as often as it says.
-	sharpness = 5
+	sharpness = 5.5
 )
 
-// input is a sentence as the model sees it.
+// input is a sentence as a model sees it: some rows' values, or a whole vector.
 type input struct {
 	rows   []int32
 	values []float32
-	vector []float32
+}
+
+// rarity is the inverse document frequency.
+func (m *Model) rarity(count uint8) float32 {
+	return max(0.5, float32(1+math.Log(float64(m.Examples+1)/float64(int(count)+smoothing))))
 }
 
 // inputOf counts features that it has never seen towards the length, so an unfamiliar sentence gets small margins.
-func (m *Model) inputOf(found []feature, vector []float32) input {
-	in := input{rows: make([]int32, 0, len(found)), values: make([]float32, 0, len(found)), vector: vector}
+func (m *Model) inputOf(found []feature) input {
+	in := input{rows: make([]int32, 0, len(found)), values: make([]float32, 0, len(found))}
 	var squares float32
+	unseen := m.rarity(0) * unseenShare
 	for _, f := range found {
-		value := f.weight * m.Unseen
+		value := f.weight * unseen
 		if row, known := slices.BinarySearch(m.Features, f.id); known {
-			value = f.weight * m.Rarity[row]
+			value = f.weight * m.rarity(m.Counts[row])
 			in.rows, in.values = append(in.rows, int32(row)), append(in.values, value)
 		}
 		squares += value * value
@@ -68,27 +84,40 @@ func (m *Model) inputOf(found []feature, vector []float32) input {
 	return in
 }
 
-// Rank gives every label, likeliest first. It needs a vector if the model was trained with them.
-func (m *Model) Rank(sentence words.Sentence, vector []float32) []Guess {
-	in, count := m.inputOf(features(sentence), vector), len(m.Labels)
-	scores := make([]float32, count)
-	add := func(row int, value float32) {
-		for label, weight := range m.Weights[row*count:][:count] {
-			scores[label] += value * float32(weight)
+// Margins says of each label how far a sentence lies on its side.
+type Margins struct {
+	labels []string
+	values []float32
+}
+
+// Read gives the margins by the n-grams.
+func (m *Model) Read(sentence words.Sentence) Margins {
+	in, values := m.inputOf(features(sentence)), slices.Clone(m.Biases)
+	for i, row := range in.rows {
+		for at := m.Starts[row]; at < m.Starts[row+1]; at++ {
+			values[m.Columns[at]] += in.values[i] * weightStep * float32(m.Weights[at])
 		}
 	}
-	for i, row := range in.rows {
-		add(int(row), in.values[i])
-	}
-	for i, value := range vector {
-		add(len(m.Features)+i, value*vectorLength)
-	}
-	add(len(m.Weights)/count-1, biasInput)
+	return Margins{m.Labels, values}
+}
 
-	guesses, total := make([]Guess, count), 0.0
-	for label, score := range scores {
-		guesses[label] = Guess{m.Labels[label], math.Exp(sharpness * float64(score*m.Step))}
-		total += guesses[label].Probability
+// With adds what the encoder's vector says.
+func (m Margins) With(model *VectorModel, encoded []float32) Margins {
+	values := slices.Clone(m.values)
+	for i, label := range m.labels {
+		if weights := model.Weights[label]; len(weights) == len(encoded)+1 {
+			values[i] += vectorShare * (vector.Dot(weights[:len(encoded)], encoded) + weights[len(encoded)]*biasInput - values[i])
+		}
+	}
+	return Margins{m.labels, values}
+}
+
+// Rank gives every label, likeliest first.
+func (m Margins) Rank() []Guess {
+	guesses, total := make([]Guess, len(m.labels)), 0.0
+	for i, label := range m.labels {
+		guesses[i] = Guess{label, math.Exp(sharpness * float64(m.values[i]))}
+		total += guesses[i].Probability
 	}
 	for i := range guesses {
 		guesses[i].Probability /= total

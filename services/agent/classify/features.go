@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"pipit/services/agent/slots"
 	"pipit/services/agent/words"
 )
 
@@ -26,7 +27,7 @@ func features(sentence words.Sentence) []feature {
 	add := func(weight float32, parts ...string) { found = append(found, feature{words.Hash(parts...), weight}) }
 	var telling []string
 	var weights []float32
-	before, classBefore, classTwoBefore := "^", "^", "^"
+	before, classBefore, classTwoBefore, shapeBefore := "^", "^", "^", "^"
 	for i, word := range said {
 		text, class := stem(word.Text), words.Class(word.Text)
 		switch class {
@@ -44,7 +45,18 @@ func features(sentence words.Sentence) []feature {
 		add(0.6*fade, before, text)
 		add(0.6*fade, "class", classBefore, class)
 		add(0.4*fade, "class", classTwoBefore, classBefore, class)
-		before, classBefore, classTwoBefore = text, class, classBefore
+		if text[0] != '#' && len(text) > 3 {
+			add(0.7*fade, "root", root(text))
+		}
+		// Names are all different, but stand in the same places.
+		shape := class
+		if class == text && !words.English().IsOrdinary(word.Text) {
+			shape = "#unusual"
+		}
+		if i < wordsInFull && (shape == "#unusual" || shapeBefore == "#unusual") {
+			add(0.6, "shape", shapeBefore, shape)
+		}
+		before, classBefore, classTwoBefore, shapeBefore = text, class, classBefore, shape
 		if padded := "<" + word.Text + ">"; text[0] != '#' {
 			for at := 0; at+4 <= len(padded); at++ {
 				add(0.25*fade, "piece", padded[at:at+4])
@@ -61,6 +73,15 @@ func features(sentence words.Sentence) []feature {
 			telling, weights = append(telling, class), append(weights, fade)
 		}
 	}
+	// Whatever the message, "ask my sister…" begins one.
+	if len(said) > 1 && slots.IsPerson(sentence, 1) && !words.English().NotInNames[said[0].Text] {
+		end, next := slots.NameEnd(sentence, 1), "$"
+		if end < len(said) {
+			next = said[end].Text
+		}
+		add(1.5, "addresses", said[0].Text)
+		add(1, "addressed", next)
+	}
 	add(0.6, "class", classBefore, "$")
 	slices.SortFunc(found, func(a, b feature) int {
 		if a.id != b.id {
@@ -75,6 +96,16 @@ func features(sentence words.Sentence) []feature {
 func stem(word string) string {
 	if stem, ok := strings.CutSuffix(word, "'s"); ok && len(stem) > 1 {
 		return stem + "s"
+	}
+	return word
+}
+
+// root is what "remind", "reminded" and "reminders" have in common.
+func root(word string) string {
+	for _, ending := range [...]string{"ing", "ers", "ed", "es", "er", "s", "e"} {
+		if stem, ok := strings.CutSuffix(word, ending); ok {
+			return stem
+		}
 	}
 	return word
 }

@@ -80,8 +80,8 @@ const (
 	largestValue = 0.5
 )
 
-// addVectors encodes only the examples that it has not before, so a new plugin costs its own alone.
-func (l *learner) addVectors(ctx context.Context, encoder string, examples []classify.Example) error {
+// vectorsOf encodes only the examples that it has not before, so a new plugin costs its own alone.
+func (l *learner) vectorsOf(ctx context.Context, encoder string, examples []classify.Example) ([][]float32, error) {
 	file := cacheFile{l.router.services.Cache, "vectors", encoder}
 	var stored map[string][]byte
 	file.read(&stored)
@@ -100,10 +100,10 @@ func (l *learner) addVectors(ctx context.Context, encoder string, examples []cla
 	for batch := range slices.Chunk(missing, embedBatch) {
 		used, vectors, err := embed(ctx, l.router.services.Embed, batch)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		if used != encoder {
-			return errors.New("the encoder changed")
+			return nil, errors.New("the encoder changed")
 		}
 		for i, vector := range vectors {
 			packed := make([]byte, len(vector))
@@ -113,12 +113,13 @@ func (l *learner) addVectors(ctx context.Context, encoder string, examples []cla
 			current[batch[i]] = packed
 		}
 	}
+	all := make([][]float32, len(examples))
 	for i, example := range examples {
 		packed := current[encoderText(example.Sentence)]
-		examples[i].Vector = make([]float32, len(packed))
+		all[i] = make([]float32, len(packed))
 		for at, value := range packed {
-			examples[i].Vector[at] = float32(int8(value)) * largestValue / math.MaxInt8
+			all[i][at] = float32(int8(value)) * largestValue / math.MaxInt8
 		}
 	}
-	return nil
+	return all, nil
 }

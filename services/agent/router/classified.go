@@ -17,7 +17,9 @@ const (
 	sureToChange = 0.45
 	// An action that changes something also needs it to be this unlikely that no tool is wanted.
 	doubtToChange = 0.15
-	sureOfNoTool  = 0.6
+	// A message with a person and words for them is evidence of its own, and is read back before it goes.
+	doubtToMessage = 0.3
+	sureOfNoTool   = 0.6
 	// An action less likely than this is not worth showing to the chat model.
 	worthAsking = 0.2
 	// A question that sounds like an order may go to an action that reads, if that is this likely.
@@ -56,7 +58,7 @@ func (r *Router) classified(ctx context.Context, sentence words.Sentence) (decis
 	if answer, ok := r.withheld(ctx, sentence, action, values); ok {
 		return answer, nil
 	}
-	if !r.sure(action, guesses) {
+	if !r.sure(action, guesses, isMessage(sentence, values)) {
 		return Decision{Action: Chat, Tier: TierNone, Confidence: best.Probability}, r.shortlist(guesses)
 	}
 	decision = action.decision(TierClassifier, sentence, values)
@@ -66,7 +68,7 @@ func (r *Router) classified(ctx context.Context, sentence words.Sentence) (decis
 	return decision, nil
 }
 
-func (r *Router) sure(best *Action, guesses []classify.Guess) bool {
+func (r *Router) sure(best *Action, guesses []classify.Guess, message bool) bool {
 	if !best.Changes() {
 		return guesses[0].Probability >= sureToRead
 	}
@@ -76,7 +78,7 @@ func (r *Router) sure(best *Action, guesses []classify.Guess) bool {
 			noTool += guess.Probability
 		}
 	}
-	return guesses[0].Probability >= sureToChange && noTool <= doubtToChange
+	return guesses[0].Probability >= sureToChange && (noTool <= doubtToChange || message && noTool <= doubtToMessage)
 }
 
 // shortlist is nil if no action is worth asking about. It holds none that changes

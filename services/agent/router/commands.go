@@ -58,6 +58,9 @@ func (s *splitter) at(start, end, next, most int, joined bool) []Decision {
 	if first == nil || first.Action == Chat || first.last != nil && first.last.Slot.Kind == slots.Text && !all[end-1].Quoted {
 		return nil
 	}
+	if s.router.Action(first.Action).unfilledText(first.Params) != "" && messageStart(s.sentence, end) > next {
+		return nil // "text Jo and say that…"
+	}
 	rest := s.from(next, most-1)
 	if rest == nil {
 		second := s.part(next, len(all), joined)

@@ -49,15 +49,15 @@ func reportedAt(sentence words.Sentence) int {
 	return -1
 }
 
-// ordersLater reports whether a question goes on to an order: "is salt on the list? if not, add it".
-func (r *Router) ordersLater(sentence words.Sentence) bool {
+// laterOrder finds the order that a question goes on to: "is salt on the list? if not, add it".
+func (r *Router) laterOrder(sentence words.Sentence) (words.Sentence, bool) {
 	for at := 3; at < min(len(sentence.Words), longestCompound); at++ {
 		length, linked := Own("otherwise").Opening(sentence.From(at))
 		if (linked || sentence.Words[at-1].Pause) && at+length < len(sentence.Words) && r.beginsCommand(sentence.From(at+length), true) {
-			return true
+			return sentence.From(at + length), true
 		}
 	}
-	return false
+	return sentence, false
 }
 
 // about gives the action that some words would ask for if they stood alone, or nil.
@@ -93,8 +93,13 @@ func (r *Router) question(ctx context.Context, sentence words.Sentence) (Decisio
 // inquiry narrows the guesses for a question to those that change nothing. It gives an answer instead if the question is about a change.
 func (r *Router) inquiry(ctx context.Context, sentence words.Sentence, guesses []classify.Guess) ([]classify.Guess, *Decision) {
 	rest, whether := opens("whether", sentence)
-	if !whether && !Begins("howTo", sentence) && !Begins("supposing", sentence) && (!Begins("asks", sentence) || r.ordersLater(sentence)) {
-		return guesses, nil
+	if !whether && !Begins("howTo", sentence) && !Begins("supposing", sentence) {
+		if !Begins("asks", sentence) {
+			return guesses, nil
+		}
+		if order, ok := r.laterOrder(sentence); ok {
+			return r.ordered(ctx, order, guesses), nil
+		}
 	}
 	top := guesses[0]
 	if whether {
@@ -119,6 +124,18 @@ func (r *Router) inquiry(ctx context.Context, sentence words.Sentence, guesses [
 	return guesses, nil
 }
 
+// ordered gives an order the probability of the question that led to it, where the whole was taken for that question.
+func (r *Router) ordered(ctx context.Context, order words.Sentence, guesses []classify.Guess) []classify.Guess {
+	top := r.Action(guesses[0].Label)
+	if top == nil || top.Changes() {
+		return guesses
+	}
+	if action := r.about(ctx, order); action.Changes() && action.plugin == top.plugin {
+		guesses[0].Label = action.Name
+	}
+	return guesses
+}
+
 // withheld gives the decision to run nothing, if the words around a command take it back.
 func (r *Router) withheld(ctx context.Context, sentence words.Sentence, action *Action, values []slots.Value) (Decision, bool) {
 	language := words.English()
@@ -139,8 +156,10 @@ func (r *Router) withheld(ctx context.Context, sentence words.Sentence, action *
 	if !action.Changes() {
 		return Decision{}, false
 	}
-	if rest, intends := opens("intends", sentence); (intends && len(rest.Words) > 0 && r.beginsCommand(rest, true) || Begins("narrates", sentence)) && !r.ordersLater(sentence) {
-		return talk(TierClassifier, ""), true
+	if rest, intends := opens("intends", sentence); intends && len(rest.Words) > 0 && r.beginsCommand(rest, true) || Begins("narrates", sentence) {
+		if _, orders := r.laterOrder(sentence); !orders {
+			return talk(TierClassifier, ""), true
+		}
 	}
 	if quoted >= 0 && outside(quoted) && framed(quoted) {
 		return talk(TierClassifier, language.Replies.Quoted), true

@@ -21,6 +21,8 @@ import (
 const (
 	// Above this the n-grams decide without the encoder, which costs a hundred times as much.
 	sureWithoutEncoder = 0.98
+	// Above this they decide rather than have the user wait for the examples to be encoded.
+	sureWhileLearning = 0.6
 	// A value without words of its own, such as on or off, is asked for rather than guessed below this.
 	sureOfValue = 0.6
 )
@@ -57,19 +59,24 @@ func examplesOf(lessons []lesson) []classify.Example {
 // rank gives every label, likeliest first.
 func (l *learner) rank(ctx context.Context, sentence words.Sentence) []classify.Guess {
 	l.ngramsOnce.Do(func() {
-		l.ngrams, _ = cached(l, "ngrams", "", func() (*classify.Model, error) {
+		l.ngrams = cached(l, "ngrams", func() *classify.Model {
 			for _, problem := range l.router.Check() {
 				log.Print(problem)
 			}
-			return classify.Train(examplesOf(l.router.curriculum())), nil
+			lessons := l.router.curriculum()
+			return classify.Train(examplesOf(append(lessons, varied(lessons, true)...)))
 		})
 	})
-	guesses := l.ngrams.Rank(sentence, nil)
+	margins := l.ngrams.Read(sentence)
+	guesses := margins.Rank()
 	if guesses[0].Probability >= sureWithoutEncoder {
 		return guesses
 	}
-	if both, vector := l.encode(ctx, sentence); both != nil {
-		return both.Rank(sentence, vector)
+	if guesses[0].Probability >= sureWhileLearning {
+		ctx = hurried(ctx)
+	}
+	if model, vector := l.encode(ctx, sentence); model != nil {
+		return margins.With(model, vector).Rank()
 	}
 	return guesses
 }
@@ -81,15 +88,32 @@ func WithPatience(ctx context.Context, patience time.Duration) context.Context {
 	return context.WithValue(ctx, patienceKey{}, time.Now().Add(patience))
 }
 
+// hurried leaves a request that has any limit no time to wait.
+func hurried(ctx context.Context) context.Context {
+	if ctx.Value(patienceKey{}) == nil {
+		return ctx
+	}
+	return WithPatience(ctx, 0)
+}
+
 // training is the model that reads one encoder's vectors. It is nil until done, and afterwards if that failed.
 type training struct {
 	encoder string
 	done    chan struct{}
-	model   *classify.Model
+	model   *classify.VectorModel
+}
+
+func (t *training) isDone() bool {
+	select {
+	case <-t.done:
+		return true
+	default:
+		return false
+	}
 }
 
 // encode gives a sentence's vector and the model that reads it, or nil while the encoder is away.
-func (l *learner) encode(ctx context.Context, sentence words.Sentence) (*classify.Model, []float32) {
+func (l *learner) encode(ctx context.Context, sentence words.Sentence) (*classify.VectorModel, []float32) {
 	if l.router.services.Embed == nil || time.Now().UnixNano() < l.encoderAfter.Load() {
 		return nil, nil
 	}
@@ -101,6 +125,9 @@ func (l *learner) encode(ctx context.Context, sentence words.Sentence) (*classif
 		return nil, nil
 	}
 	current := l.trainingFor(encoder)
+	if current.isDone() {
+		return current.model, vectors[0]
+	}
 	if limit, ok := ctx.Value(patienceKey{}).(time.Time); ok {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithDeadline(ctx, limit)
@@ -127,15 +154,22 @@ func (l *learner) trainingFor(encoder string) *training {
 	}
 	begun := &training{encoder: encoder, done: make(chan struct{})}
 	l.training = begun
+	file := l.file("encoder", encoder)
+	if stored := new(classify.VectorModel); file.read(stored) {
+		begun.model = stored
+		close(begun.done)
+		return begun
+	}
 	go func() {
 		defer close(begun.done)
 		var err error
-		begun.model, err = cached(l, "encoder", encoder, func() (*classify.Model, error) {
+		begun.model, err = learn(l, file, func() (*classify.VectorModel, error) {
 			examples := examplesOf(l.router.curriculum())
-			if err := l.addVectors(context.Background(), encoder, examples); err != nil {
+			vectors, err := l.vectorsOf(context.Background(), encoder, examples)
+			if err != nil {
 				return nil, err
 			}
-			return classify.Train(examples), nil
+			return classify.TrainOnVectors(examples, vectors), nil
 		})
 		if err != nil {
 			l.rest(err)
@@ -154,7 +188,7 @@ func encoderText(sentence words.Sentence) string {
 
 func (l *learner) valueModels() *valueModels {
 	l.valuesOnce.Do(func() {
-		l.values, _ = cached(l, "values", "", func() (*valueModels, error) {
+		l.values = cached(l, "values", func() *valueModels {
 			models := &valueModels{Fillings: map[string]filling{}}
 			var examples []tagger.Example
 			for _, action := range l.router.actions {
@@ -168,12 +202,12 @@ func (l *learner) valueModels() *valueModels {
 				if how.Untaught {
 					form.Fields = nil
 				}
-				for _, lesson := range lessons {
+				for _, lesson := range append(lessons, varied(lessons, false)...) {
 					examples = append(examples, tagger.Example{Form: form, Sentence: lesson.sentence, Marked: lesson.marked})
 				}
 			}
 			models.Tagger = tagger.Train(examples)
-			return models, nil
+			return models
 		})
 	})
 	return l.values
@@ -193,8 +227,10 @@ func (l *learner) fill(action *Action, sentence words.Sentence) []slots.Value {
 	models := l.valueModels()
 	how := models.Fillings[action.Name]
 	values := models.Tagger.Tag(how.form(action), sentence)
+	wholePlace(sentence, values)
+	values = action.addressed(sentence, values)
 	for name, model := range how.Fixed {
-		best, value := model.Rank(unadorned(sentence), nil)[0], slots.Value{Param: name}
+		best, value := model.Read(unadorned(sentence)).Rank()[0], slots.Value{Param: name}
 		said := slices.ContainsFunc(values, func(v slots.Value) bool { return v.Param == name })
 		if !said && best.Probability >= sureOfValue && json.Unmarshal([]byte(best.Label), &value.Value) == nil {
 			values = append(values, value)
@@ -203,14 +239,22 @@ func (l *learner) fill(action *Action, sentence words.Sentence) []slots.Value {
 	return values
 }
 
-// cached reads a model from disk if it was made from the same examples, by the same program and encoder.
-func cached[T any](l *learner, name, encoder string, train func() (*T, error)) (*T, error) {
-	file := cacheFile{l.router.services.Cache, name, l.router.Fingerprint() + encoder}
-	model := new(T)
-	if file.read(model) {
-		return model, nil
+// file holds a model only if that was made from the same examples, by the same program and encoder.
+func (l *learner) file(name, encoder string) cacheFile {
+	return cacheFile{l.router.services.Cache, name, l.router.Fingerprint() + encoder}
+}
+
+// cached reads a model from disk, or else learns it.
+func cached[T any](l *learner, name string, train func() *T) *T {
+	file, model := l.file(name, ""), new(T)
+	if !file.read(model) {
+		model, _ = learn(l, file, func() (*T, error) { return train(), nil })
 	}
-	defer l.router.services.Learning(name)()
+	return model
+}
+
+func learn[T any](l *learner, file cacheFile, train func() (*T, error)) (*T, error) {
+	defer l.router.services.Learning(file.name)()
 	defer debug.FreeOSMemory()
 	model, err := train()
 	if err == nil {

@@ -58,12 +58,25 @@ type Action struct {
 	*pluginv1.Action
 	Schema params.Schema
 
+	plugin   string
 	slots    map[string]*slots.Slot
 	patterns []*pattern.Pattern
 }
 
 // Slot gives the slot that reads one of the action's parameters, or nil.
 func (a *Action) Slot(param string) *slots.Slot { return a.slots[param] }
+
+// Contact names the action's parameter for a person, or is "".
+func (a *Action) Contact() string {
+	if a != nil {
+		for _, name := range a.Schema.Names() {
+			if slot := a.Slot(name); slot != nil && slot.Kind == slots.Contact {
+				return name
+			}
+		}
+	}
+	return ""
+}
 
 // Changes reports whether running the action does more than read.
 func (a *Action) Changes() bool { return a != nil && a.Effect != pluginv1.Effect_EFFECT_READ }
@@ -116,7 +129,7 @@ func New(manifests []*pluginv1.Manifest, services Services) (*Router, []error) {
 				problems = append(problems, fmt.Errorf("%s: %w", described.Name, err))
 				continue
 			}
-			action := &Action{Action: described, Schema: schema, slots: map[string]*slots.Slot{}}
+			action := &Action{Action: described, Schema: schema, plugin: manifest.Name, slots: map[string]*slots.Slot{}}
 			for name, property := range schema.Properties {
 				action.slots[name] = slots.For(schema.Slot(name), property)
 			}

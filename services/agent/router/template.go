@@ -38,7 +38,7 @@ func (r *Router) Template(sentence words.Sentence) (Decision, bool) {
 	}
 	switch {
 	case chosen != nil && !Begins("looksLike", sentence):
-		return chosen.decision(TierTemplate, sentence, best.Values), true
+		return chosen.decision(TierTemplate, sentence, chosen.addressed(sentence, best.Values)), true
 	case forbids(sentence):
 		return talk(TierTemplate, words.English().Replies.Declined), true
 	case Own("abilities").Covers(sentence):
@@ -50,7 +50,7 @@ func (r *Router) Template(sentence words.Sentence) (Decision, bool) {
 // sound refuses a match that rests on a lone number being mathematics, as "what is 1984" would,
 // or on any word being a unit, as "how many people are in a team" would.
 func sound(match pattern.Match, sentence words.Sentence) bool {
-	return !slices.ContainsFunc(match.Values, func(v slots.Value) bool {
+	return !addressesNobody(sentence, match.Values) && !slices.ContainsFunc(match.Values, func(v slots.Value) bool {
 		switch said := sentence.Slice(v.From, v.To); {
 		case v.Slot == nil:
 			return false

@@ -24,7 +24,7 @@ func properName(kind string, s words.Sentence) (any, bool) {
 		case word.Quoted != s.Words[0].Quoted:
 			return nil, false
 		case word.Quoted, hyphenated, inner && joinsNames(kind, s, i), kind == Place && word.Text == "here":
-		case language.NotInNames[word.Text]:
+		case language.NotInNames[word.Text], kind == Place && language.NotInPlaces[word.Text]:
 			return nil, false
 		case word.Pause && i < len(s.Words)-1 && kind != Place && !language.Titles[word.Text]:
 			return nil, false
@@ -65,38 +65,28 @@ func isTime(s words.Sentence) bool {
 	return plainlyTime(s) || last > 0 && !s.Capitalised(last) && plainlyTime(s.From(last))
 }
 
-// keepsLink is just more than a word of a pattern is worth, so "text Jo that is fine" keeps its "that".
-const keepsLink = 11
-
-// Fit says how likely a value is to end just there. It only settles what a pattern leaves
-// open, such as where the name ends in "text Ana Silva running late".
+// Fit favours the likeliest end for a recipient. It only settles what a pattern leaves open.
 func (s *Slot) Fit(sentence words.Sentence, from, to int) int {
-	if s.Kind == Text && from > 0 && to-from > 1 {
-		first, language := sentence.Words[from].Text, words.English()
-		if sentence.Words[from-1].Pause && language.Links[first] || slices.Contains(language.Openings, first+" "+sentence.Words[from+1].Text) {
-			return keepsLink
-		}
-	}
-	if s.Kind != Contact || to == len(sentence.Words) {
-		return 0
-	}
-	last, next := sentence.Words[to-1], sentence.Words[to]
-	if words.English().Determiners[sentence.Words[from].Text] {
-		from++
-	}
-	switch language := words.English(); {
-	case language.Titles[last.Text] && !language.NotInNames[next.Text] && (!last.Pause || len(last.Text) <= 3):
-		return -1
-	case to-from > 2 && sentence.Words[to-2].Text == "dot":
-		return 4
-	case last.Pause || next.Quoted:
+	if s.Kind == Contact && to == NameEnd(sentence, from) {
 		return 3
-	case to-from == 2 && sentence.Capitalised(from) && sentence.Capitalised(from+1):
-		return 2
-	case language.NotInNames[next.Text] && (to-from == 1 || to-from == 2 && !sentence.Capitalised(from)):
-		return 1
 	}
 	return 0
+}
+
+// contact is a name, or a person whom the grammar of recipients knows.
+func contact(s words.Sentence) (any, bool) {
+	name, ok := properName(Contact, s)
+	if !ok && len(s.Words) > 0 && !isFigures(s.Words[0].Text) && isPersonWhole(s) {
+		if words.English().Determiners[s.Words[0].Text] {
+			s = s.From(1)
+		}
+		name, ok = s.Bare(), len(s.Words) > 0
+	}
+	if !ok {
+		return nil, false
+	}
+	// "Jo's message" is Jo's.
+	return strings.TrimSuffix(strings.TrimSuffix(name.(string), "'s"), "’s"), true
 }
 
 // unit takes "miles per hour" or "°F", but no number.

@@ -44,7 +44,9 @@ func For(kind string, property *jsonschema.Schema) *Slot {
 	switch kind {
 	case Text:
 		return &Slot{Kind: kind, Parse: text, Open: true}
-	case Name, App, Contact, Place:
+	case Contact:
+		return &Slot{Kind: kind, Parse: contact, Open: true, mostWords: 9}
+	case Name, App, Place:
 		return &Slot{Kind: kind, Parse: func(s words.Sentence) (any, bool) { return properName(kind, s) }, Open: true, mostWords: 9}
 	case Unit:
 		return &Slot{Kind: kind, Parse: unit, Open: true, mostWords: 4}

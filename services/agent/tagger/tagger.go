@@ -77,15 +77,28 @@ func (m *Model) latticeOf(form Form, sentence words.Sentence) lattice {
 		l.scopes = append(l.scopes, [2]uint32{words.Hash(form.Action, field.Param), words.Hash(field.Slot.Kind)})
 	}
 	for from := range sentence.Words {
+		first := len(l.candidates)
 		for i, field := range fields {
-			for to := from + 1; to <= field.Slot.Reach(sentence, from); to++ {
-				if value, ok := field.Slot.Parse(sentence.Slice(from, to)); ok {
+			if i > 0 && field.Slot == fields[i-1].Slot { // a second part reads just as the first does
+				for _, c := range l.candidates[first:] {
+					if c.field == i-1 {
+						l.candidates = append(l.candidates, candidate{i, c.Value})
+					}
+				}
+				continue
+			}
+			for to := from + 1; to <= field.Slot.Reach(sentence, from) && !splitsQuotation(sentence, from); to++ {
+				if value, ok := field.Slot.Parse(sentence.Slice(from, to)); ok && !splitsQuotation(sentence, to) {
 					l.candidates = append(l.candidates, candidate{i, slots.Value{Param: field.Param, Slot: field.Slot, Value: value, From: from, To: to}})
 				}
 			}
 		}
 	}
 	return l
+}
+
+func splitsQuotation(sentence words.Sentence, at int) bool {
+	return at > 0 && at < len(sentence.Words) && sentence.Words[at-1].Quoted && sentence.Words[at].Quoted && !sentence.Words[at].OpensQuote(sentence.Source)
 }
 
 func (m *Model) carries(action, word string) bool {
@@ -99,7 +112,9 @@ func (m *Model) tokenOf(action string, sentence words.Sentence, at int) token {
 		switch {
 		case class != text:
 			text = class
-		case m.Carriers[words.Hash(text)]:
+		case words.English().IsPerson(text):
+			text, class = "#kin", "#kin"
+		case m.Carriers[words.Hash(text)] || words.English().IsOrdinary(text):
 			text, class = "#plain", "#plain"
 		default:
 			text, class = "#rare", "#rare"

@@ -34,6 +34,8 @@ type Language struct {
 
 	Common, Determiners, NotInNames, Titles, Leads, Negators, Harmless, Consequences, Prepositions, Fillers Set
 
+	NotInPlaces, Ordinary, People, Pronouns, Digits, Messages, Greetings, AfterNames, Predicates Set
+
 	Links, Units, JoinedUnits Set
 	Openings                  []string
 	Last                      string
@@ -52,6 +54,28 @@ type Language struct {
 		// Exchanges alternate a request and its answer, to show the chat model how to reply.
 		Exchanges, ChatSamples []string
 	}
+}
+
+// IsPerson reports whether a word is one for a person or a group.
+func (l *Language) IsPerson(word string) bool {
+	return l.People[word] || l.People[strings.TrimSuffix(strings.TrimSuffix(word, "s"), "'")]
+}
+
+// IsOrdinary reports whether a word, or its stem, is one of everyday talk and so unlikely to be a name.
+func (l *Language) IsOrdinary(word string) bool {
+	word, _, _ = strings.Cut(word, "'")
+	if l.Ordinary[word] || l.NotInNames[word] || l.NotInNames[word+"'t"] || l.IsPerson(word) {
+		return true
+	}
+	for _, ending := range [...]string{"s", "es", "ies", "ed", "ing", "ly"} {
+		if stem, ok := strings.CutSuffix(word, ending); ok && len(stem) > 1 {
+			undoubled := stem[:len(stem)-1]
+			if l.Ordinary[stem] || len(stem) > 2 && (ending != "s" && l.Ordinary[stem+"e"] || ending == "ies" && l.Ordinary[stem+"y"] || strings.HasSuffix(undoubled, stem[len(undoubled):]) && l.Ordinary[undoubled]) {
+				return true
+			}
+		}
+	}
+	return len(word) > 6 && strings.HasSuffix(word, "ing")
 }
 
 // Examples is what only the classifier needs of a language.

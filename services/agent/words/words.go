@@ -15,6 +15,12 @@ type Word struct {
 	Pause      bool   // a comma, a full stop or the like follows it
 }
 
+// OpensQuote reports whether the word is written with an opening quotation mark.
+func (w Word) OpensQuote(source string) bool {
+	first, _ := utf8.DecodeRuneInString(source[w.Start:w.End])
+	return strings.ContainsRune(openers, first)
+}
+
 // Sentence is a request as words. A slice of it still knows the text that it came from.
 type Sentence struct {
 	Source string

@@ -1,0 +1,147 @@
+package router
+
+import (
+	"slices"
+	"strings"
+
+	"pipit/services/agent/slots"
+	"pipit/services/agent/words"
+)
+
+// A pattern or the tagger finds where a recipient begins. The language's own grammar is surer
+// of where the name ends and the message starts, and serves every plugin alike.
+
+func isKind(kind string) func(slots.Value) bool {
+	return func(v slots.Value) bool { return v.Slot != nil && v.Slot.Kind == kind }
+}
+
+// addressed settles the ends of a recipient and of the message after it.
+func (a *Action) addressed(sentence words.Sentence, values []slots.Value) []slots.Value {
+	at := slices.IndexFunc(values, isKind(slots.Contact))
+	if at < 0 {
+		return values
+	}
+	name := values[at]
+	if before := name.From - 1; before > 0 && sentence.Capitalised(before) && slots.NameEnd(sentence, before) >= name.To && slots.IsPerson(sentence, before) &&
+		(at == 0 || values[at-1].To <= before) {
+		name.From = before // the tagger took the surname alone
+	}
+	end := slots.NameEnd(sentence, name.From)
+	next := slices.IndexFunc(values, func(v slots.Value) bool { return v.Slot != nil && v.From >= name.To })
+	if next >= 0 && (values[next].Slot.Kind != slots.Text || end >= values[next].To) {
+		return values
+	}
+	start := messageStart(sentence, end)
+	message := slots.Value{Param: a.unfilledText(slots.Params(values)), From: start, To: len(sentence.Words)}
+	switch {
+	case next >= 0:
+		if message = values[next]; end != name.To || message.From < start || opensClause(sentence, start) {
+			message.From = start
+		}
+		values = slices.Delete(values, next, next+1)
+	case end < name.To && message.Param == "":
+		return values
+	}
+	if moved, ok := spanning(sentence, name, name.From, end); ok {
+		values[at] = moved
+	}
+	if message.Slot = a.Slot(message.Param); message.Slot == nil {
+		return values
+	}
+	if !slices.ContainsFunc(values, func(v slots.Value) bool { return v.Slot != nil && v.From >= message.To }) {
+		message.To = messageEnd(sentence, message.From)
+	}
+	if message, ok := spanning(sentence, message, message.From, message.To); ok {
+		values = slices.Insert(values, at+1, message)
+	}
+	return values
+}
+
+// unfilledText names the required free text that an action still lacks.
+func (a *Action) unfilledText(given map[string]any) string {
+	for _, name := range a.Schema.Required {
+		if slot := a.Slot(name); slot != nil && slot.Kind == slots.Text && given[name] == nil {
+			return name
+		}
+	}
+	return ""
+}
+
+func spanning(sentence words.Sentence, value slots.Value, from, to int) (_ slots.Value, ok bool) {
+	if from < to {
+		value.From, value.To = from, to
+		value.Value, ok = value.Slot.Parse(sentence.Slice(from, to))
+	}
+	return value, ok
+}
+
+// messageStart skips the words that lead from a name to its message: "on WhatsApp and let her know that".
+func messageStart(sentence words.Sentence, nameEnd int) int {
+	length, _ := Own("toMessage").Opening(sentence.From(nameEnd))
+	start, language := nameEnd+length, words.English()
+	if length == 0 || start == len(sentence.Words) {
+		return start
+	}
+	// The last of them may be the message's own: "text Jo that is fine", "text Jo, about time".
+	last := sentence.Words[start-1].Text
+	if slices.Contains(language.Openings, last+" "+sentence.Words[start].Text) || language.Links[last] && sentence.Words[start-2].Pause {
+		return start - 1
+	}
+	return start
+}
+
+// messageEnd leaves out how a message is to go: "by text".
+func messageEnd(sentence words.Sentence, start int) int {
+	for end := max(start, len(sentence.Words)-6); end < len(sentence.Words); end++ {
+		if Own("afterMessage").Covers(sentence.From(end)) {
+			return end
+		}
+	}
+	return len(sentence.Words)
+}
+
+func opensClause(sentence words.Sentence, at int) bool {
+	if at >= len(sentence.Words) {
+		return false
+	}
+	word, language := sentence.Words[at], words.English()
+	first, _, _ := strings.Cut(word.Text, "'")
+	return word.Quoted || language.Asking.Subjects[first] || language.Asking.Interrogatives[first] || language.Greetings[first] || language.Determiners[first]
+}
+
+// wholePlace takes in the capitals on either side, so that New Delhi is not Delhi.
+func wholePlace(sentence words.Sentence, values []slots.Value) {
+	at := slices.IndexFunc(values, isKind(slots.Place))
+	if at < 0 {
+		return
+	}
+	takes := func(word int) bool {
+		if word < 1 || word == len(sentence.Words) || !sentence.Capitalised(word) || slices.ContainsFunc(values, func(v slots.Value) bool { return v.From <= word && word < v.To }) {
+			return false
+		}
+		text, place := sentence.Words[word].Text, values[at]
+		wider, ok := spanning(sentence, place, min(word, place.From), max(word+1, place.To))
+		if ok = ok && len(text) > 1 && words.Class(text) == text && !sentence.Words[min(word, place.To-1)].Pause; ok {
+			values[at] = wider
+		}
+		return ok
+	}
+	for takes(values[at].From-1) || takes(values[at].To) {
+	}
+}
+
+func isMessage(sentence words.Sentence, values []slots.Value) bool {
+	return slices.ContainsFunc(values, isKind(slots.Contact)) && slices.ContainsFunc(values, isKind(slots.Text)) && !addressesNobody(sentence, values)
+}
+
+// addressesNobody reports a message whose recipient is no person, as in "tell my bank that I am away" and "say goodbye to summer",
+// or one that comes first and does not begin as a message does, as in "text Jo I am driving to Leeds".
+func addressesNobody(sentence words.Sentence, values []slots.Value) bool {
+	name, text := slices.IndexFunc(values, isKind(slots.Contact)), slices.IndexFunc(values, isKind(slots.Text))
+	if name < 0 || text < 0 {
+		return false
+	}
+	first := sentence.Words[values[text].From]
+	return !slots.IsPerson(sentence, values[name].From) ||
+		text < name && !first.Quoted && (slots.IsPerson(sentence, values[text].From) && !words.English().Greetings[first.Text] || words.English().Determiners[first.Text])
+}
