@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"google.golang.org/grpc"
@@ -57,7 +58,10 @@ type server struct {
 	cache    string
 	hold     func() (release func())
 
+	lessons atomic.Int32 // how many models are being learnt
+
 	mu           sync.Mutex
+	settling     *time.Timer
 	toolsVersion string
 	cachedRouter *router.Router
 	switchedOff  []*toolsv1.SwitchedOff
@@ -67,6 +71,7 @@ type server struct {
 func (s *server) currentRouter(ctx context.Context) (*router.Router, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	s.settleSoon()
 	listed, err := s.tools.List(ctx, &toolsv1.ListRequest{KnownVersion: s.toolsVersion})
 	if err != nil {
 		return nil, err
@@ -94,15 +99,6 @@ func (s *server) options(conversation string, routing agentv1.Routing) router.Op
 		}
 	}
 	return options
-}
-
-func (s *server) learning(what string) (done func()) {
-	started, release := time.Now(), s.hold()
-	s.events.Publish("ROUTER LEARNING", what, 0)
-	return func() {
-		s.events.Publish("ROUTER LEARNT", what, time.Since(started))
-		release()
-	}
 }
 
 const mostAlternatives = 8

@@ -1,6 +1,7 @@
 package classify
 
 import (
+	"cmp"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -60,7 +61,7 @@ func Train(examples []Example) *Model {
 	for row := range slices.Chunk(table, len(m.Labels)) {
 		m.Starts = append(m.Starts, uint32(len(m.Weights)))
 		for column, weight := range row {
-			if weight != 0 {
+			if weight > 1 || weight < -1 {
 				m.Columns, m.Weights = append(m.Columns, uint16(column)), append(m.Weights, weight)
 			}
 		}
@@ -137,4 +138,31 @@ func separate(inputs []input, rows int, positive func(int) bool) []float32 {
 		}
 	}
 	return all
+}
+
+const (
+	hardShare     = 0.6
+	leastOfALabel = 20
+)
+
+// Hardest gives, for each label, the examples that the n-grams are least sure of.
+// A VectorModel does as well on these as on all, and encoding is most of the time that learning takes.
+func (m *Model) Hardest(examples []Example) (hardest []Example) {
+	type scored struct {
+		Example
+		margin float32
+	}
+	for column, label := range m.Labels {
+		var own []scored
+		for _, example := range examples {
+			if example.Label == label {
+				own = append(own, scored{example, m.Read(example.Sentence).values[column]})
+			}
+		}
+		slices.SortStableFunc(own, func(a, b scored) int { return cmp.Compare(a.margin, b.margin) })
+		for _, s := range own[:min(len(own), max(leastOfALabel, int(hardShare*float64(len(own)))))] {
+			hardest = append(hardest, s.Example)
+		}
+	}
+	return hardest
 }

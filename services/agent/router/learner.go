@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"log"
-	"runtime/debug"
 	"slices"
 	"strings"
 	"sync"
@@ -164,7 +163,7 @@ func (l *learner) trainingFor(encoder string) *training {
 		defer close(begun.done)
 		var err error
 		begun.model, err = learn(l, file, func() (*classify.VectorModel, error) {
-			examples := examplesOf(l.router.curriculum())
+			examples := l.ngrams.Hardest(examplesOf(l.router.curriculum()))
 			vectors, err := l.vectorsOf(context.Background(), encoder, examples)
 			if err != nil {
 				return nil, err
@@ -255,7 +254,6 @@ func cached[T any](l *learner, name string, train func() *T) *T {
 
 func learn[T any](l *learner, file cacheFile, train func() (*T, error)) (*T, error) {
 	defer l.router.services.Learning(file.name)()
-	defer debug.FreeOSMemory()
 	model, err := train()
 	if err == nil {
 		file.write(model)

@@ -21,6 +21,7 @@ const (
 	// typedPrior is what each word of a typed value is worth before any learning, so the longest reading wins.
 	typedPrior = 2
 	certain    = 1000
+	weightStep = 1.0 / 128
 )
 
 // Field is a parameter that words can give.
@@ -41,7 +42,7 @@ type Form struct {
 
 // Model is plain data that can be stored.
 type Model struct {
-	Weights []float32
+	Weights []int16 // in units of weightStep
 	// Carriers holds the words that an action's examples often have around their values, by Hash(action, word),
 	// and those that any example has, by Hash(word). Other words are all alike to the model, as names must be.
 	Carriers map[uint32]bool
@@ -163,16 +164,16 @@ func (l *lattice) features(field, part, at int, visit func(index uint32)) {
 }
 
 // best chooses candidates that do not overlap, at most one for each field. extra adds to a candidate's score.
-func (l *lattice) best(weights []float32, extra func(candidate) float32) []candidate {
+func (l *lattice) best(weight func(index uint32) float32, extra func(candidate) float32) []candidate {
 	count := len(l.tokens) - 2
 	parts := make([][3]float32, len(l.scopes)*(count+1)) // inside is summed over the words before
 	for field := range l.scopes {
 		own := parts[field*(count+1):]
 		for at := range count {
 			own[at+1][inside] = own[at][inside]
-			l.features(field, opening, at, func(i uint32) { own[at][opening] += weights[i] })
-			l.features(field, inside, at, func(i uint32) { own[at+1][inside] += weights[i] })
-			l.features(field, closing, at, func(i uint32) { own[at+1][closing] += weights[i] })
+			l.features(field, opening, at, func(i uint32) { own[at][opening] += weight(i) })
+			l.features(field, inside, at, func(i uint32) { own[at+1][inside] += weight(i) })
+			l.features(field, closing, at, func(i uint32) { own[at+1][closing] += weight(i) })
 		}
 	}
 	type path struct {
@@ -228,7 +229,7 @@ func (l *lattice) best(weights []float32, extra func(candidate) float32) []candi
 func (m *Model) Tag(form Form, sentence words.Sentence) []slots.Value {
 	l := m.latticeOf(form, sentence)
 	var values []slots.Value
-	for _, c := range l.best(m.Weights, func(c candidate) float32 {
+	for _, c := range l.best(func(i uint32) float32 { return weightStep * float32(m.Weights[i]) }, func(c candidate) float32 {
 		if form.Untaught && !c.Slot.Open {
 			return certain * float32(c.To-c.From)
 		}

@@ -1,6 +1,7 @@
 package tagger
 
 import (
+	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -28,7 +29,7 @@ type lesson struct {
 
 // Train fits an averaged perceptron. A typed parameter that is left unmarked is taken to be its longest reading.
 func Train(examples []Example) *Model {
-	m := &Model{Weights: make([]float32, tableSize), Carriers: carriers(examples)}
+	m := &Model{Weights: make([]int16, tableSize), Carriers: carriers(examples)}
 	var lessons []lesson
 	for _, example := range examples {
 		if len(example.Form.Fields) == 0 {
@@ -48,12 +49,13 @@ func Train(examples []Example) *Model {
 		}
 	}
 	random := rand.New(rand.NewPCG(1, 1))
+	weights := make([]float32, tableSize)
 	late := make([]float32, tableSize) // each change times the step that made it, from which the average follows
 	step := float32(1)
 	for range passes {
 		random.Shuffle(len(lessons), func(i, j int) { lessons[i], lessons[j] = lessons[j], lessons[i] })
 		for _, l := range lessons {
-			guessed := l.best(m.Weights, func(c candidate) float32 {
+			guessed := l.best(func(i uint32) float32 { return weights[i] }, func(c candidate) float32 {
 				if c.among(l.right) {
 					return -margin
 				}
@@ -62,7 +64,7 @@ func Train(examples []Example) *Model {
 			nudge := func(these, unless []candidate, by float32) {
 				for _, c := range these {
 					if !c.among(unless) {
-						l.featuresOf(c, func(i uint32) { m.Weights[i], late[i] = m.Weights[i]+by, late[i]+by*step })
+						l.featuresOf(c, func(i uint32) { weights[i], late[i] = weights[i]+by, late[i]+by*step })
 					}
 				}
 			}
@@ -72,7 +74,7 @@ func Train(examples []Example) *Model {
 		}
 	}
 	for i := range m.Weights {
-		m.Weights[i] -= late[i] / step
+		m.Weights[i] = int16(max(-math.MaxInt16, min((weights[i]-late[i]/step)/weightStep, math.MaxInt16)))
 	}
 	return m
 }
