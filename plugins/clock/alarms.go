@@ -6,6 +6,9 @@ import (
 	"strings"
 	"time"
 
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
 	"pipit/plugins/sdk"
 	schedulev1 "pipit/proto/pipit/schedule/v1"
 	"pipit/proto/rpc"
@@ -22,6 +25,8 @@ type setting struct {
 	Kind  schedulev1.Kind `json:"kind"`
 	Label string          `json:"label"`
 	Rules []when.Rule     `json:"rules"`
+	// Replaces is the ID of an entry that is being moved.
+	Replaces int64 `json:"replaces,omitempty"`
 }
 
 // readWhen joins the answer to "At what time?" to the day that was said first.
@@ -49,9 +54,13 @@ type alarmParams struct {
 	Time   string `json:"time,omitempty" slot:"when" jsonschema:"the time of day, if when lacks it"`
 	Label  string `json:"label,omitempty" slot:"name"`
 	Waking bool   `json:"waking,omitempty" jsonschema:"it is for waking up, so a bare hour is in the morning"`
+	moveParams
 }
 
-func resolveAlarm(_ context.Context, call *sdk.Call, params alarmParams) (setting, string, error) {
+func resolveAlarm(ctx context.Context, call *sdk.Call, params alarmParams) (setting, string, error) {
+	if params.Move {
+		return resolveMove(ctx, call, filter{kind: alarm, param: "label", label: params.Label, when: params.From}, params.When+" "+params.Time)
+	}
 	w, err := readWhen(call, params.When, params.Time)
 	if err != nil {
 		return setting{}, "", err
@@ -69,16 +78,20 @@ func resolveAlarm(_ context.Context, call *sdk.Call, params alarmParams) (settin
 			all[i].Start = rule.Start.Round(time.Minute)
 		}
 	}
-	return setting{alarm, params.Label, all}, "", err
+	return setting{Kind: alarm, Label: params.Label, Rules: all}, "", err
 }
 
 type reminderParams struct {
 	Text string `json:"text" jsonschema:"what to be reminded of"`
 	When string `json:"when,omitempty" slot:"when"`
 	Time string `json:"time,omitempty" slot:"when" jsonschema:"the time of day, if when lacks it"`
+	moveParams
 }
 
-func resolveReminder(_ context.Context, call *sdk.Call, params reminderParams) (setting, string, error) {
+func resolveReminder(ctx context.Context, call *sdk.Call, params reminderParams) (setting, string, error) {
+	if params.Move {
+		return resolveMove(ctx, call, filter{kind: reminder, param: "text", label: params.Text, when: params.From}, params.When+" "+params.Time)
+	}
 	// Free text takes all that it can, so some of the time may be in it.
 	if rest, said := when.Cut(params.Text); said != "" {
 		if _, ok := when.Parse(params.When + " " + said); ok {
@@ -93,7 +106,7 @@ func resolveReminder(_ context.Context, call *sdk.Call, params reminderParams) (
 		return setting{}, "", err
 	}
 	all, err := rules(call, w, wallclock.Now(), when.Daytime)
-	return setting{reminder, strings.TrimRight(strings.TrimPrefix(strings.TrimSpace(params.Text), "to "), "."), all}, "", err
+	return setting{Kind: reminder, Label: strings.TrimRight(strings.TrimPrefix(strings.TrimSpace(params.Text), "to "), "."), Rules: all}, "", err
 }
 
 func add(ctx context.Context, call *sdk.Call, s setting) (sdk.Outcome, error) {
@@ -130,7 +143,16 @@ func add(ctx context.Context, call *sdk.Call, s setting) (sdk.Outcome, error) {
 	if failure != nil {
 		reply += " " + call.Say("partly", rpc.Message(failure))
 	}
-	return sdk.Outcome{Reply: reply, Result: newlySet(now, added...)}, nil
+	result := newlySet(now, added...)
+	if s.Replaces != 0 {
+		// The new one is set first, so that a kill in between loses nothing. NOT_FOUND: it was just the same, and is gone already.
+		gone, err := cancel(ctx, call, cancellation{IDs: []int64{s.Replaces}})
+		if err != nil && status.Code(err) != codes.NotFound {
+			gone.Reply = call.Say("not_moved", rpc.Message(err))
+		}
+		reply, result.Reference = strings.TrimSpace(reply+" "+gone.Reply), "" // an undo would leave neither
+	}
+	return sdk.Outcome{Reply: reply, Result: result}, nil
 }
 
 type whichAlarmParams struct {

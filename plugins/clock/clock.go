@@ -78,7 +78,8 @@ func timing(e *entry, now time.Time) string {
 	if !rule.Floating {
 		rule.Start = rule.Start.In(now.Location())
 	}
-	return spoken.Clock(rule.Start) + " " + spoken.Repeat(rule.Repeat)
+	day := map[when.Unit]string{when.Month: " on day 2", when.Year: " on January 2"}[rule.Repeat.Unit]
+	return spoken.Clock(rule.Start) + " " + spoken.Repeat(rule.Repeat) + rule.Start.Format(day)
 }
 
 func names(entries []*entry, now time.Time) (all []string) {
@@ -124,12 +125,14 @@ func factsOf(now time.Time, entries ...*entry) []facts {
 	return all
 }
 
-// newlySet is the result of setting one entry or more.
-func newlySet(now time.Time, added ...*entry) any {
+// justSet is the result of setting one entry or more.
+type justSet struct {
+	facts
+	Further   []facts `json:"further,omitempty"`
+	Reference string  `json:"reference,omitempty"`
+}
+
+func newlySet(now time.Time, added ...*entry) justSet {
 	all := factsOf(now, added...)
-	return struct {
-		facts
-		Further   []facts `json:"further,omitempty"`
-		Reference string  `json:"reference"`
-	}{all[0], all[1:], reference(added...)}
+	return justSet{all[0], all[1:], reference(added...)}
 }

@@ -15,7 +15,7 @@ import (
 )
 
 type timeParams struct {
-	Of    string `json:"of,omitempty" choices:"time date zone countdown"`
+	Of    string `json:"of,omitempty" choices:"time date zone week countdown"`
 	Event string `json:"event,omitempty" slot:"name" jsonschema:"a holiday whose date is wanted"`
 	Place string `json:"place,omitempty" slot:"place"`
 	When  string `json:"when,omitempty" slot:"when"`
@@ -72,6 +72,9 @@ func getTime(_ context.Context, call *sdk.Call, query timeQuery) (sdk.Outcome, e
 	switch {
 	case query.Of == "zone":
 		reply = call.Say("zone", place, zoneName(now), now.Format("-07:00"))
+	case query.Of == "week":
+		year, week := now.ISOWeek()
+		reply = call.Say("week", week, year)
 	case query.Of == "countdown":
 		t, reply, err = countdown(call, said, now)
 	case said.HasClock() && query.Of != "date":

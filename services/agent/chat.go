@@ -27,21 +27,24 @@ const (
 
 // chat answers a request that runs nothing.
 func (t *turn) chat(ctx context.Context, decision router.Decision) error {
-	step := t.step(decision)
+	step, question := t.step(decision), cmp.Or(decision.Question, t.answer.Heard)
 	switch {
 	case decision.Reply != "":
 		t.reply(agentv1.Status_STATUS_DONE, decision.Reply)
 		return nil
 	case decision.Whether != "":
 		return t.recall(ctx, decision.Whether)
+	case asksOfOwnAffairs(question, t.before.Chat):
+		t.reply(agentv1.Status_STATUS_DONE, language().Replies.CannotCheck)
+		return nil
 	case t.request.Routing == agentv1.Routing_ROUTING_NO_LLM || t.request.Routing == agentv1.Routing_ROUTING_TEMPLATE_ONLY:
 		return errors.New(language().Replies.NotUnderstood)
 	}
 	t.usedModel, step.Tier = true, router.TierLLM
 	// Told to do something, a small model says that it has. So the answer to an order is read before it is shown.
-	mayStream := router.Begins("wantsWords", words.Split(t.answer.Heard))
+	mayStream := len(t.replies) == 0 && router.Begins("wantsWords", words.Split(question))
 	var written strings.Builder
-	request := &llmv1.GenerateRequest{Messages: chatPrompt(t.before.Chat, t.answer.Heard), MaxTokens: chatTokens, TrimHistory: true}
+	request := &llmv1.GenerateRequest{Messages: chatPrompt(t.before.Chat, question), MaxTokens: chatTokens, TrimHistory: true}
 	for part, err := range rpc.Receive(t.llm.Generate(ctx, request)) {
 		if err != nil {
 			return t.modelFailure(step, err)
@@ -60,10 +63,21 @@ func (t *turn) chat(ctx context.Context, decision router.Decision) error {
 	if !mayStream && claims(reply) {
 		reply = language().Replies.NoTool
 	}
-	t.after.Chat = append(t.after.Chat, exchange{t.answer.Heard, reply})
+	t.after.Chat = append(t.after.Chat, exchange{question, reply})
 	t.after.Chat = t.after.Chat[max(len(t.after.Chat)-chatExchanges, 0):]
 	t.reply(agentv1.Status_STATUS_DONE, reply)
 	return nil
+}
+
+// asksOfOwnAffairs reports a question such as "what is my balance" or "is the oven on", to which the model would invent an answer.
+// It may know if the user has spoken of themselves in this chat.
+func asksOfOwnAffairs(question string, history []exchange) bool {
+	said := words.Split(question)
+	state := router.Begins("isIt", said) && language().States[said.Words[len(said.Words)-1].Text]
+	return state || router.Begins("ownAffairs", said) && !slices.ContainsFunc(history, func(e exchange) bool {
+		told := words.Split(e.Request)
+		return !router.Begins("asks", told) && slices.ContainsFunc(told.Texts(), func(word string) bool { return language().Selves[word] })
+	})
 }
 
 // chatPrompt holds earlier chat only. What a tool said stays out: it may be untrusted, and a small model imitates it.

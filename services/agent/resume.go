@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	pluginv1 "pipit/proto/pipit/plugin/v1"
 	toolsv1 "pipit/proto/pipit/tools/v1"
 	"pipit/services/agent/router"
 	"pipit/services/agent/slots"
@@ -70,19 +71,24 @@ func answered(r *router.Router, waiting *pending, said words.Sentence) (router.D
 	if choice, ok := choose(waiting.Choices, said); ok {
 		return waiting.Decision.With(slots.Value{Param: waiting.Param, Value: choice}), true
 	}
+	command, isCommand := r.Template(said)
 	if slot != nil && slot.Kind == slots.Text && waiting.Choices == nil {
+		// "Call Jo" may well be what to be reminded of, but "read my list" is not an item for it.
+		if other := r.Action(command.Action); other != nil && action.Effect == pluginv1.Effect_EFFECT_LOCAL && !other.Changes() && (other.Plugin == action.Plugin || router.Begins("asks", said)) {
+			return router.Decision{}, false
+		}
 		value, ok := slot.Parse(said)
 		return waiting.Decision.With(slots.Value{Param: waiting.Param, Slot: slot, Value: value}), ok
 	}
-	if _, isCommand := r.Template(said); isCommand && (slot == nil || slot.Kind != slots.Expression) {
+	if isCommand && (slot == nil || slot.Kind != slots.Expression) {
 		return router.Decision{}, false
 	}
 	if slot != nil && !isYes(said) {
-		if value, ok := read(waiting.Param, slot, waiting.Decision.Params[waiting.Param], said); ok {
+		if value, ok := router.Read(waiting.Param, slot, waiting.Decision.Params[waiting.Param], said); ok {
 			return waiting.Decision.With(value), true
 		}
 	}
-	return corrected(action, waiting.Decision, said)
+	return action.Corrected(waiting.Decision, said)
 }
 
 // choose finds the one choice that is named, wholly or in part, or counted ("the second one").

@@ -83,6 +83,13 @@ func (s *server) Prepare(ctx context.Context, request *toolsv1.PrepareRequest) (
 	if err != nil {
 		return nil, err
 	}
+	for name, value := range request.Params.AsMap() {
+		// The validator's words for this are no use to somebody who said "volume 150".
+		number, isNumber := value.(float64)
+		if p := action.schema.Properties[name]; isNumber && p != nil && p.Minimum != nil && p.Maximum != nil && (number < *p.Minimum || number > *p.Maximum) {
+			return nil, status.Errorf(codes.InvalidArgument, "the %s must be from %g to %g", name, *p.Minimum, *p.Maximum)
+		}
+	}
 	missing, err := action.schema.Check(request.Params.AsMap())
 	if err != nil {
 		return nil, status.Errorf(codes.InvalidArgument, "%s cannot take that: %v", action.Name, err)

@@ -51,6 +51,8 @@ func (r *Router) classified(ctx context.Context, sentence words.Sentence) (decis
 		decision = Decision{Action: Chat, Tier: TierClassifier, Confidence: best.Probability}
 		if best.Label == unsupported && best.Probability >= sureOfNoTool {
 			decision.Reply = words.English().Replies.NoTool
+		} else if len(request.Words) < len(unadorned(sentence).Words) && reportedAt(sentence) >= 0 && !Begins("asks", sentence) {
+			decision.Reply = words.English().Replies.Quoted
 		}
 		return decision, nil
 	}

@@ -18,12 +18,49 @@ const (
 
 // commands splits "set a timer for ten minutes and turn the torch on", or gives nil for a single command.
 // Free text runs to the end of the request, so "remind me to eat and call Jo" is one.
-func (r *Router) commands(ctx context.Context, sentence words.Sentence, classify bool) []Decision {
+func (r *Router) commands(ctx context.Context, sentence words.Sentence, templated, classify bool) []Decision {
 	if len(sentence.Words) > longestCompound {
 		return nil
 	}
 	s := splitter{r, ctx, sentence, classify, map[[2]int]*Decision{}}
-	return s.from(0, mostCommands)
+	if several := s.from(0, mostCommands); several != nil || templated {
+		return several
+	}
+	for end := 2; end < len(sentence.Words)-1; end++ {
+		if length, ok := Own("joiner").Opening(sentence.From(end)); ok && end+length < len(sentence.Words) {
+			if both := s.leaning(sentence.Slice(0, end), sentence.From(end+length)); both != nil {
+				return both
+			}
+		}
+	}
+	return nil
+}
+
+// leaning is for a second part that is no command by itself: "turn on the torch and the wifi", "and another for ten", "then tell me a joke".
+func (s *splitter) leaning(head, tail words.Sentence) []Decision {
+	first, _ := s.router.Template(head)
+	action := s.router.Action(first.Action)
+	if action == nil || first.EndsOpen() || action.Missing(first.Params) != "" {
+		return nil
+	}
+	if length, ok := Own("another").Opening(tail); ok {
+		if second, ok := changed(action, first, tail.From(length), typedValues); ok {
+			return []Decision{first, second}
+		}
+	}
+	for shared := len(head.Words) - 1; shared > 0; shared-- {
+		second, _ := s.router.Template(words.Split(head.Slice(0, shared).Bare() + " " + tail.Verbatim()))
+		if s.router.Action(second.Action) != nil && !second.EndsOpen() && len(second.Params) > 0 {
+			return []Decision{first, second}
+		}
+	}
+	if s.classify && Begins("wantsWords", tail) {
+		if second, _ := s.router.classified(s.ctx, tail); second.Action == Chat && second.Confidence >= surePart {
+			second.Question = tail.Verbatim()
+			return []Decision{first, second}
+		}
+	}
+	return nil
 }
 
 type splitter struct {

@@ -130,7 +130,7 @@ func (r *Router) ordered(ctx context.Context, order words.Sentence, guesses []cl
 	if top == nil || top.Changes() {
 		return guesses
 	}
-	if action := r.about(ctx, order); action.Changes() && action.plugin == top.plugin {
+	if action := r.about(ctx, order); action.Changes() && action.Plugin == top.Plugin {
 		guesses[0].Label = action.Name
 	}
 	return guesses

@@ -42,6 +42,8 @@ type Decision struct {
 	Confidence float64 `json:",omitempty"`
 	// Reply answers a Chat that needs no model.
 	Reply string `json:",omitempty"`
+	// Question is what a Chat asks, if that is only a part of the request.
+	Question string `json:",omitempty"`
 	// Whether is set for a Chat that asks whether this action was done.
 	Whether string `json:",omitempty"`
 	// Latest is the parameter that the last answer or correction gave.
@@ -57,8 +59,8 @@ func (d Decision) EndsOpen() bool { return d.last != nil && d.last.Slot.Open }
 type Action struct {
 	*pluginv1.Action
 	Schema params.Schema
+	Plugin string
 
-	plugin   string
 	slots    map[string]*slots.Slot
 	patterns []*pattern.Pattern
 }
@@ -129,7 +131,7 @@ func New(manifests []*pluginv1.Manifest, services Services) (*Router, []error) {
 				problems = append(problems, fmt.Errorf("%s: %w", described.Name, err))
 				continue
 			}
-			action := &Action{Action: described, Schema: schema, plugin: manifest.Name, slots: map[string]*slots.Slot{}}
+			action := &Action{Action: described, Schema: schema, Plugin: manifest.Name, slots: map[string]*slots.Slot{}}
 			for name, property := range schema.Properties {
 				action.slots[name] = slots.For(schema.Slot(name), property)
 			}
@@ -178,7 +180,10 @@ func (r *Router) Route(ctx context.Context, text string, options Options) ([]Dec
 		return []Decision{decision}, err
 	}
 	whole, templated := r.Template(sentence)
-	if several := r.commands(ctx, sentence, !templated && routing != agentv1.Routing_ROUTING_TEMPLATE_ONLY); several != nil {
+	if corrected, ok := r.retracted(sentence); ok {
+		return []Decision{corrected}, nil
+	}
+	if several := r.commands(ctx, sentence, templated, !templated && routing != agentv1.Routing_ROUTING_TEMPLATE_ONLY); several != nil {
 		return several, nil
 	}
 	if templated {

@@ -41,6 +41,8 @@ func (r *Router) Template(sentence words.Sentence) (Decision, bool) {
 		return chosen.decision(TierTemplate, sentence, chosen.addressed(sentence, best.Values)), true
 	case forbids(sentence):
 		return talk(TierTemplate, words.English().Replies.Declined), true
+	case Own("thanks").Covers(sentence):
+		return talk(TierTemplate, words.English().Replies.Welcome), true
 	case Own("abilities").Covers(sentence):
 		return talk(TierTemplate, r.abilities()), true
 	}

@@ -53,7 +53,7 @@ func For(kind string, property *jsonschema.Schema) *Slot {
 	case Number:
 		return &Slot{Kind: kind, Parse: number, mostWords: 10}
 	case Duration:
-		return &Slot{Kind: kind, Parse: func(s words.Sentence) (any, bool) { return quantity.Duration(s.Texts()) }, mostWords: 12}
+		return &Slot{Kind: kind, Parse: duration, mostWords: 12}
 	case Switch:
 		return &Slot{Kind: kind, Parse: onOrOff, mostWords: 1}
 	case Choice:
@@ -110,6 +110,19 @@ func text(s words.Sentence) (any, bool) {
 
 func number(s words.Sentence) (any, bool) {
 	return quantity.Number(s.Texts())
+}
+
+// duration also takes "1 minute 30", whose last unit goes without saying.
+func duration(s words.Sentence) (any, bool) {
+	said := s.Texts()
+	seconds, ok := quantity.Duration(said)
+	for at := 1; !ok && at < len(said)-1; at++ {
+		if rest, isNumber := quantity.Number(said[at+1:]); isNumber && rest < 60 && rest >= 5 && strings.HasPrefix(said[at], "min") {
+			seconds, ok = quantity.Duration(said[:at+1])
+			seconds += rest
+		}
+	}
+	return seconds, ok
 }
 
 func onOrOff(s words.Sentence) (any, bool) {

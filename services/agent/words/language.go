@@ -34,11 +34,11 @@ type Language struct {
 
 	Common, Determiners, NotInNames, Titles, Leads, Negators, Harmless, Consequences, Prepositions, Fillers Set
 
-	NotInPlaces, Ordinary, People, Pronouns, Digits, Messages, Greetings, AfterNames, Predicates Set
+	NotInPlaces, Ordinary, People, Pronouns, Things, Articles, Selves, States, TimeWords, Digits, Messages, Greetings, AfterNames, Predicates Set
 
 	Links, Units, JoinedUnits Set
 	Openings                  []string
-	Last                      string
+	Last, Topic               string
 
 	Asking Asking
 	Switch map[string]bool
@@ -46,8 +46,8 @@ type Language struct {
 	Spoken map[string]string
 
 	Replies struct {
-		Cancelled, NothingPending, Declined, NotUnderstood, NoAnswer, NoTool, Quoted                     string
-		HowTo, NotDone, LastDone, RestNotDone, Lapsed, CannotUndo, CannotUndoAll, CannotCheck, Abilities string
+		Cancelled, NothingPending, Declined, Welcome, UnclearChange, NotUnderstood, NoAnswer, NoTool, Quoted string
+		HowTo, NotDone, LastDone, RestNotDone, Lapsed, CannotUndo, CannotUndoAll, CannotCheck, Abilities     string
 	}
 	Prompts struct {
 		Chat, ChatAction string
