@@ -25,10 +25,10 @@ func (p *Pattern) Phrases(say func(*slots.Slot) []string) []string {
 		if at != nil {
 			after = at.next
 		}
-		options := followers(after, nil)
+		options := followers(after)
 		if reached[at] {
 			options = options[:1]
-			if slices.Contains(followers(after, nil), nil) {
+			if slices.Contains(followers(after), nil) {
 				options[0] = nil
 			}
 		}
@@ -61,24 +61,31 @@ func (p *Pattern) Phrases(say func(*slots.Slot) []string) []string {
 }
 
 // followers lists the words and slots that can come first from a node on; nil stands for the end.
-func followers(n *node, found []*node) []*node {
-	switch {
-	case slices.Contains(found, n):
-	case n == nil || n.word != "" || n.param != nil && n.param.slot != nil:
-		found = append(found, n)
-	case n.param != nil:
-		found = followers(n.next, found)
-	default:
-		for _, branch := range slices.Backward(n.branches) {
-			found = followers(branch, found)
+func followers(start *node) (found []*node) {
+	var seen []*node // empty alternatives reach a node in very many ways
+	var visit func(*node)
+	visit = func(n *node) {
+		if slices.Contains(seen, n) {
+			return
+		}
+		switch seen = append(seen, n); {
+		case n == nil || n.word != "" || n.param != nil && n.param.slot != nil:
+			found = append(found, n)
+		case n.param != nil:
+			visit(n.next)
+		default:
+			for _, branch := range slices.Backward(n.branches) {
+				visit(branch)
+			}
 		}
 	}
+	visit(start)
 	return found
 }
 
 // FirstWords lists the words that a sentence of the pattern can begin with.
 func (p *Pattern) FirstWords() (first []string) {
-	for _, n := range followers(p.start, nil) {
+	for _, n := range followers(p.start) {
 		if n != nil && n.word != "" {
 			first = append(first, n.word)
 		}

@@ -17,7 +17,10 @@ import (
 	"pipit/services/agent/words"
 )
 
-const deepestNesting = 16
+const (
+	deepestNesting = 16
+	longestPattern = 4096 // bytes
+)
 
 // node is one step of a pattern; the steps form a graph without cycles. A nil node is the end.
 type node struct {
@@ -41,6 +44,9 @@ type SlotOf func(param string) *slots.Slot
 
 // Compile reads a template. slotOf may be nil if it has no parameters.
 func Compile(template string, slotOf SlotOf) (*Pattern, error) {
+	if len(template) > longestPattern {
+		return nil, fmt.Errorf("pattern %.40q…: it is longer than %d bytes", template, longestPattern)
+	}
 	p := parser{unread: template, slotOf: slotOf}
 	start, err := p.alternatives("", nil, 0)
 	if err != nil {

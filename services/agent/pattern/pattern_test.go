@@ -1,0 +1,77 @@
+package pattern
+
+import (
+	"strings"
+	"testing"
+
+	"pipit/services/agent/slots"
+	"pipit/services/agent/words"
+)
+
+// slotNamed gives a parameter the kind of slot that it is named after.
+func slotNamed(param string) *slots.Slot {
+	if param == slots.Choice {
+		return nil
+	}
+	return slots.For(param, nil)
+}
+
+func FuzzPattern(f *testing.F) {
+	for _, seed := range [][2]string{
+		{"(set|start) [a] timer [for {duration}]", "set a timer for an hour and a half"},
+		{"text {contact} [that] {text}", `text Dr. O'Neil-Smith "I'm late"`},
+		{"what is {expression} {switch=true}", "what's 2x^2 + 3?"},
+		{"[[a|]|b] ({when}|{place}) {number}", "a next Friday 235"},
+		{"({text}", "("}, {"{}", ""}, {"a}b{", "a b"}, {"{unit=}", "5km"},
+	} {
+		f.Add(seed[0], seed[1])
+	}
+	f.Fuzz(func(t *testing.T, template, request string) {
+		p, err := Compile(template, slotNamed)
+		if err != nil || len(request) > 200 {
+			return
+		}
+		sentence := words.Split(request)
+		match, ok := p.Match(sentence)
+		read := 0
+		for _, value := range match.Values {
+			if !ok || value.From < read || value.To < value.From || value.To > len(sentence.Words) {
+				t.Fatalf("the values %+v are not in order among %d words", match.Values, len(sentence.Words))
+			}
+			read = value.To
+		}
+		// A recogniser's grammar must hold whatever a pattern can begin with.
+		phrases := " " + strings.Join(p.Phrases(func(*slots.Slot) []string { return nil }), " ") + " "
+		for _, first := range p.FirstWords() {
+			if !strings.Contains(phrases, " "+first+" ") {
+				t.Fatalf("%q is in no phrase", first)
+			}
+		}
+	})
+}
+
+func TestLimits(t *testing.T) {
+	nested := func(depth int) string { return strings.Repeat("(", depth) + "a" + strings.Repeat(")", depth) }
+	for template, fits := range map[string]bool{
+		nested(deepestNesting): true, nested(deepestNesting + 1): false,
+		strings.Repeat("a", longestPattern): true, strings.Repeat("a", longestPattern+1): false,
+	} {
+		if _, err := Compile(template, nil); (err == nil) != fits {
+			t.Errorf("%.40s, of %d bytes: %v", template, len(template), err)
+		}
+	}
+}
+
+// Each of these has more ways to match than could ever be tried one by one.
+func TestAmbiguityDoesNotExplode(t *testing.T) {
+	for _, template := range []string{strings.Repeat("[a|]", 500) + "b", strings.Repeat("([]|[])", 500) + "b", strings.Repeat("{text} ", 20) + "b"} {
+		p, err := Compile(template, slotNamed)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if p.Covers(words.Split(strings.Repeat("a ", 100))) || !p.Covers(words.Split(strings.Repeat("a ", strings.Count(template, "{"))+"b")) {
+			t.Errorf("%.40s matches wrongly", template)
+		}
+		p.FirstWords()
+	}
+}
