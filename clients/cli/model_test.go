@@ -17,7 +17,7 @@ import (
 
 func TestTheModelRoutesAndAnswersThenLeaves(t *testing.T) {
 	testbed.Model(t, "smollm2-135m")
-	p := testbed.New(t, "[llm]\nunload = 'task'")
+	p := testbed.New(t, "[llm]\nunload = 'task'\nthreads = 1") // several wait for each other on a busy machine
 
 	routed := p.Ask("--llm", "have you got the time")
 	actions := p.Must("tool", "list")
@@ -38,7 +38,7 @@ func TestTheModelRoutesAndAnswersThenLeaves(t *testing.T) {
 
 func TestKillingTheModelFailsOnlyItsRequest(t *testing.T) {
 	testbed.Model(t, "smollm2-135m")
-	p := testbed.New(t, "")
+	p := testbed.New(t, "llm.threads = 1")
 	p.Must("ask", "set a timer for an hour")
 	others := func() (pids []int32) {
 		return []int32{p.Status().LauncherPid, p.Service(rpc.Agent).Pid, p.Service(rpc.Tools).Pid, p.Service(rpc.Schedule).Pid}

@@ -35,7 +35,7 @@ func TestMain(m *testing.M) {
 				fmt.Println(strings.Repeat("x", 4000))
 			}
 		case "hog":
-			hoard := bytes.Repeat([]byte{1}, 80e6)
+			hoard := bytes.Repeat([]byte{1}, 180e6)
 			time.Sleep(time.Hour)
 			fmt.Println(len(hoard))
 		case "hang":
@@ -84,11 +84,11 @@ func misbehave(how string) []string {
 }
 
 func TestABadPluginFailsOnlyItsOwnCallAndIsNotCalledTwice(t *testing.T) {
-	p := testbed.New(t, "[tools]\nplugin_memory_mb = 60\n[plugins.rogue]\ncolour = 'teal'\n[plugins.other]\nkey = 'hidden'")
+	p := testbed.New(t, "[tools]\nplugin_memory_mb = 150\n[plugins.rogue]\ncolour = 'teal'\n[plugins.other]\nkey = 'hidden'")
 	p.Env = append(p.Env, "API_TOKEN=hidden")
 	expect(t, p, 0, []string{"plugin", "add", rogue(t)}, "misbehave", "outward", "pinned to SHA-256")
 	host := p.Service(rpc.Tools).Pid
-	for _, c := range [][2]string{{"crash", "stopped in the middle"}, {"flood", "flooded its output"}, {"hog", "outgrew its 60 MB"}, {"ramble", "too long"}} {
+	for _, c := range [][2]string{{"crash", "stopped in the middle"}, {"flood", "flooded its output"}, {"hog", "outgrew its 150 MB"}, {"ramble", "too long"}} {
 		expect(t, p, 1, misbehave(c[0]), c[1], "cannot tell whether it happened")
 	}
 	if seen := expect(t, p, 0, misbehave("not"), "teal"); strings.Contains(seen, "hidden") {

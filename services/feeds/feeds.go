@@ -164,7 +164,9 @@ func Register(ctx context.Context, service *rpc.Service, config settings.Feeds) 
 		if next := s.nextNeeded(); !next.IsZero() {
 			wake.At = timestamppb.New(next)
 		}
-		_, _ = launcherv1.NewLauncherServiceClient(service.Home.Dial(rpc.Launcher)).SetWake(context.Background(), wake)
+		if service.Home.Up() { // one that is going would be waited for, and starts this service on its return anyway
+			_, _ = launcherv1.NewLauncherServiceClient(service.Home.Dial(rpc.Launcher)).SetWake(context.Background(), wake)
+		}
 		_ = s.db.Close()
 	})
 	feedsv1.RegisterFeedsServiceServer(service, &server{swarm: s, running: ctx})
