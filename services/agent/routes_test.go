@@ -7,8 +7,6 @@ import (
 	"strings"
 	"testing"
 
-	"pgregory.net/rapid"
-
 	"pipit/clients/testbed"
 	agentv1 "pipit/proto/pipit/agent/v1"
 	pluginv1 "pipit/proto/pipit/plugin/v1"
@@ -58,16 +56,8 @@ func TestRouting(t *testing.T) {
 			}
 		}
 	})
-	t.Run("any words", func(t *testing.T) {
-		word := rapid.SampledFrom(strings.Fields(`text Sam and then don't " ' set a timer for 5 5% 5km - ( ? , to remind me at how do I said if not please é add list what is`))
-		rapid.Check(t, func(t *rapid.T) {
-			text := strings.Join(rapid.SliceOfN(word, 1, 12).Draw(t, "words"), " ")
-			for _, decision := range route(r, text) {
-				if body, ok := decision.Params["body"].(string); ok && !strings.Contains(text, body) {
-					t.Fatalf("the body %q is not in the request", body)
-				}
-			}
-		})
+	t.Run("what you can say", func(t *testing.T) {
+		checkWhatYouCanSay(t, listed.Manifests, func(request string) string { return route(r, request)[0].Action })
 	})
 	t.Run("what is learnt is kept until the plugins change", func(t *testing.T) {
 		learnt = nil

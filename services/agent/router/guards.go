@@ -171,6 +171,13 @@ func (r *Router) withheld(ctx context.Context, sentence words.Sentence, action *
 		end := at + 1
 		for ; end < len(sentence.Words) && !sentence.Words[end-1].Pause && !language.Consequences[sentence.Words[end].Text]; end++ {
 		}
+		// "I don't need the alarm" asks for its removal, but "I don't want the alarm removed" does not.
+		if clause := sentence.Slice(at+1, end); Begins("unwanted", clause) && (r.removes(action) || end < len(sentence.Words)) {
+			if slices.ContainsFunc(clause.Texts(), func(word string) bool { return language.Removed[word] }) {
+				return talk(TierClassifier, language.Replies.Declined), true
+			}
+			continue
+		}
 		// The negation changes nothing in how the words classify, so it must be the action that is negated.
 		if negated := r.about(ctx, sentence.Slice(at+1, end)); negated.Changes() && framed(at) {
 			if later := r.about(ctx, sentence.From(end)); later != action {
@@ -179,4 +186,11 @@ func (r *Router) withheld(ctx context.Context, sentence words.Sentence, action *
 		}
 	}
 	return Decision{}, false
+}
+
+// removes reports whether an action is how another is taken back.
+func (r *Router) removes(action *Action) bool {
+	return action.Undo.GetAction() != action.Name && slices.ContainsFunc(r.actions, func(other *Action) bool {
+		return other.Undo.GetAction() == action.Name && len(other.Schema.Required) > 0
+	})
 }

@@ -1,0 +1,49 @@
+package router_test
+
+import (
+	"strings"
+	"testing"
+
+	"pipit/plugins/clock"
+	"pipit/plugins/lists"
+	"pipit/plugins/mail"
+	"pipit/plugins/math"
+	"pipit/plugins/phone"
+	"pipit/plugins/weather"
+	agentv1 "pipit/proto/pipit/agent/v1"
+	pluginv1 "pipit/proto/pipit/plugin/v1"
+	"pipit/proto/rpc"
+	"pipit/services/agent/router"
+	"pipit/services/agent/words"
+)
+
+// FuzzRoute takes a request and then an answer to it through the patterns, the n-grams and the tagger.
+func FuzzRoute(f *testing.F) {
+	manifests := []*pluginv1.Manifest{
+		clock.New().Manifest(), lists.New().Manifest(), mail.New().Manifest(), math.New().Manifest(), phone.New().Manifest(), weather.New().Manifest(),
+	}
+	r, _ := router.New(manifests, router.Services{Cache: f.TempDir(), Learning: func(string) func() { return func() {} }})
+	for _, seed := range [][2]string{
+		{"text Sam's mum and ask if she's home", "no, make it to Al"}, {`tell "Jo" that, well - don't`, "and her"}, {"set a timer for 5 minutes and another for 10", "pause it"},
+		{"is jam on my list? if not, add it", "also tea"}, {"rain in New York, NY tomorrow", "what about"}, {"email jo at x dot org about it saying hi", "sorry,"},
+		{"let " + strings.Repeat("Al and ", 1100) + "know", "no"}, {"what is " + strings.Repeat("( 1 + ", 1300), "and 2"}, {"remind me " + strings.Repeat("at 5 to ", 1000), "no at 6"},
+	} {
+		f.Add(seed[0], seed[1])
+	}
+	f.Fuzz(func(t *testing.T, request, next string) {
+		if rpc.CheckRequest(request) != nil || rpc.CheckRequest(next) != nil {
+			return
+		}
+		decisions, _ := r.Route(t.Context(), request, router.Options{Routing: agentv1.Routing_ROUTING_NO_LLM})
+		for _, decision := range decisions {
+			if body, ok := decision.Params["body"].(string); ok && len(decisions) == 1 && !strings.Contains(request, body) {
+				t.Errorf("the body %q was not said", body)
+			}
+			if action := r.Action(decision.Action); action != nil {
+				action.Corrected(decision, words.Split(next))
+				action.FollowedUp(decision, words.Split(next))
+				r.OnTopic(decision, words.Split(next))
+			}
+		}
+	})
+}
