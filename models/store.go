@@ -13,6 +13,8 @@ import (
 	"strings"
 
 	"github.com/adrg/xdg"
+
+	"pipit/proto/settings"
 )
 
 const recordName = "model.json"
@@ -90,6 +92,11 @@ func (s Store) Get(name string) (Model, error) {
 		return Model{}, fmt.Errorf("the model %s is not installed: run `pipit models pull %[1]s`", name)
 	}
 	return Model{}, fmt.Errorf("no model called %q is installed: see `pipit models list`", name)
+}
+
+// Configured is the name or path that config.toml gives for this kind, or "".
+func (k Kind) Configured(file settings.File) string {
+	return map[Kind]string{Chat: file.LLM.Model, Encoder: file.Embed.Model, Speech: file.STT.Model}[k]
 }
 
 // Active gives the configured model, a name or an absolute path, or else the best one of its kind that is there.

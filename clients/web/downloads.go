@@ -46,11 +46,10 @@ func (d *downloads) list(*http.Request) (any, error) {
 		return nil, err
 	}
 	store, all := models.DefaultStore(), []listedModel{}
-	configured := map[models.Kind]string{models.Chat: file.LLM.Model, models.Encoder: file.Embed.Model, models.Speech: file.STT.Model}
 	for _, model := range store.Installed() {
 		entry, _ := models.Find(model.Name)
 		listed := listedModel{Name: model.Name, Kind: model.Kind, About: entry.About, Bytes: models.Size(model.Path), State: "installed"}
-		if active, err := store.Active(model.Kind, configured[model.Kind]); err == nil && active.Path == model.Path {
+		if active, err := store.Active(model.Kind, model.Kind.Configured(file)); err == nil && active.Path == model.Path {
 			listed.State = "active"
 		}
 		all = append(all, listed)

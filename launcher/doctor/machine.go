@@ -81,8 +81,7 @@ func installing(debianPackage, termuxPackage string) string {
 }
 
 func (m Machine) active(kind models.Kind) (models.Model, error) {
-	configured := map[models.Kind]string{models.Chat: m.Settings.LLM.Model, models.Encoder: m.Settings.Embed.Model, models.Speech: m.Settings.STT.Model}
-	return models.DefaultStore().Active(kind, configured[kind])
+	return models.DefaultStore().Active(kind, kind.Configured(m.Settings))
 }
 
 // Models checks each active model's files, and runs it if there is room.

@@ -14,6 +14,7 @@ import (
 
 	"pipit/clients/cli"
 	"pipit/launcher/config"
+	"pipit/models"
 	"pipit/proto/rpc"
 	"pipit/proto/settings"
 )
@@ -97,6 +98,13 @@ func changeKey(command *cobra.Command, name string, change func([]byte, config.K
 		return cli.Usage("%v", err)
 	} else if err != nil {
 		return err
+	}
+	if file, err := config.Load(rpc.FindHome().ConfigFile); err == nil && key[len(key)-1] == "model" {
+		for _, kind := range models.Kinds {
+			if _, err := models.DefaultStore().Active(kind, kind.Configured(file)); err != nil && kind.Configured(file) != "" {
+				cli.Note("it is saved, but %v", err)
+			}
+		}
 	}
 	return apply(command)
 }

@@ -40,7 +40,7 @@ func listCommand() *cobra.Command {
 		installed, available := []listedModel{}, []availableModel{}
 		rows := [][]string{{"NAME", "KIND", "STATE", "SIZE", ""}}
 		for _, model := range present(file) {
-			active, err := models.DefaultStore().Active(model.Kind, configured(file, model.Kind))
+			active, err := models.DefaultStore().Active(model.Kind, model.Kind.Configured(file))
 			listed := listedModel{model.Name, model.Kind, model.Path, err == nil && active.Path == model.Path, models.Size(model.Path), model.Source, model.Revision}
 			installed = append(installed, listed)
 			state := "installed"

@@ -23,10 +23,6 @@ func ModelsCommand() *cobra.Command {
 	return command
 }
 
-func configured(file settings.File, kind models.Kind) string {
-	return map[models.Kind]string{models.Chat: file.LLM.Model, models.Encoder: file.Embed.Model, models.Speech: file.STT.Model}[kind]
-}
-
 func installer() models.Installer {
 	return models.Installer{Store: models.DefaultStore(), Say: cli.Note, Progress: showProgress}
 }
@@ -84,7 +80,7 @@ func toPull(file settings.File, names []string) (wanted [][]models.Entry, err er
 	store := models.DefaultStore()
 	if len(names) == 0 {
 		for _, kind := range models.Kinds {
-			name := configured(file, kind)
+			name := kind.Configured(file)
 			active, err := store.Active(kind, name)
 			switch _, known := models.Find(name); {
 			case err == nil:
@@ -115,7 +111,7 @@ func present(file settings.File) []models.Model {
 	store := models.DefaultStore()
 	all := store.Installed()
 	for _, kind := range models.Kinds {
-		active, err := store.Active(kind, configured(file, kind))
+		active, err := store.Active(kind, kind.Configured(file))
 		if err == nil && !slices.ContainsFunc(all, func(m models.Model) bool { return m.Path == active.Path }) {
 			all = append(all, active)
 		}
