@@ -99,8 +99,10 @@ func (e *Ear) Learn(ctx context.Context, vocabulary Vocabulary) {
 	}
 }
 
-// Idle reports that the room is quiet and no request is awaited.
-func (e *Ear) Idle() bool { return e.turn == nil && !e.spotter.running }
+// Idle reports that the room is quiet, and that no request is awaited soon.
+func (e *Ear) Idle() bool {
+	return !e.spotter.running && (e.turn == nil || e.turn.deadline == 0 && !e.turn.begun)
+}
 
 // Listening reports that a request is awaited or under way.
 func (e *Ear) Listening() bool { return e.turn != nil }

@@ -25,14 +25,17 @@ func (r reader) recover(ctx context.Context, reading Reading, free *sttv1.Hypoth
 	if reading.settled() {
 		return reading
 	}
-	whole := reading.route.GetWhole()
+	whole, agreed := reading.route.GetWhole(), false
 	for _, candidate := range commands {
-		margin := garbledMargin
-		if whole || reading.Text == "" || slices.ContainsFunc(wordsOf(candidate), func(word string) bool { return contains(reading.Text, word) }) {
-			margin = recoveryMargin
-		}
-		if candidate.Score < free.Score-margin || textOf(candidate) == reading.Text {
-			break
+		text := textOf(candidate)
+		agreed = agreed || text == reading.Text
+		switch {
+		case candidate.Score < free.Score-reading.margin(candidate), text == reading.Text:
+			continue
+		case agreed && !slices.Contains(reading.Alternatives, text): // what both put first yields only to what both put next
+			continue
+		case strings.HasPrefix(reading.Text, text+" ") && language().LeadOn.has(lastWord(reading.Text)): // more is to come
+			continue
 		}
 		recovered, ok := r.blend(ctx, candidate, free)
 		if ok && (!whole || (recovered.action() == reading.action() && r.namesIn(recovered.Text) > r.namesIn(reading.Text))) {
@@ -43,6 +46,13 @@ func (r reader) recover(ctx context.Context, reading Reading, free *sttv1.Hypoth
 		return reading
 	}
 	return r.repair(ctx, reading)
+}
+
+func (r Reading) margin(candidate *sttv1.Hypothesis) float64 {
+	if r.route.GetWhole() || r.Text == "" || slices.ContainsFunc(wordsOf(candidate), func(word string) bool { return contains(r.Text, word) }) {
+		return recoveryMargin
+	}
+	return garbledMargin
 }
 
 // guess routes outside the conversation, so that no guess can answer a read-back.

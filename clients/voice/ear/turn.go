@@ -41,6 +41,7 @@ type turn struct {
 	lead       int // where the wake word begins, or else opened
 	start, fed int // of the utterance; fed is how many frames the decoders have
 
+	begun     bool // something has been heard
 	reading   *Reading
 	readUntil int // the end of the audio that it covers
 	wordsEnd  int // where its last word ends, which may be a sound too soft for the threshold
@@ -151,7 +152,7 @@ func (t *turn) afterWake(hypothesis *sttv1.Hypothesis) []*sttv1.Word {
 func (t *turn) advance(ctx context.Context, last bool) (over bool, err error) {
 	now := t.tape.end()
 	heard := t.speech(now)
-	if heard.count == 0 {
+	if t.begun = heard.count > 0; !t.begun {
 		t.reading = nil
 		if err := t.rewind(); err != nil {
 			return false, err
