@@ -28,12 +28,14 @@ func (a *Action) addressed(sentence words.Sentence, values []slots.Value) []slot
 	}
 	end := slots.NameEnd(sentence, name.From)
 	next := slices.IndexFunc(values, func(v slots.Value) bool { return v.Slot != nil && v.From >= name.To })
-	if next >= 0 && (values[next].Slot.Kind != slots.Text || end >= values[next].To) {
+	if next >= 0 && (values[next].Slot.Kind != slots.Text || end > values[next].To) {
 		return values
 	}
 	start := messageStart(sentence, end)
 	message := slots.Value{Param: a.unfilledText(slots.Params(values)), From: start, To: len(sentence.Words)}
 	switch {
+	case next >= 0 && end == values[next].To: // it was only the surname
+		values = slices.Delete(values, next, next+1)
 	case next >= 0:
 		if message = values[next]; end != name.To || message.From < start || opensClause(sentence, start) {
 			message.From = start
@@ -75,10 +77,22 @@ func spanning(sentence words.Sentence, value slots.Value, from, to int) (_ slots
 	return value, ok
 }
 
+const longestLead = 20
+
 // messageStart skips the words that lead from a name to its message: "on WhatsApp and let her know that".
 func messageStart(sentence words.Sentence, nameEnd int) int {
-	length, _ := Own("toMessage").Opening(sentence.From(nameEnd))
-	start, language := nameEnd+length, words.English()
+	language, rest := words.English(), sentence.Slice(nameEnd, min(nameEnd+longestLead, len(sentence.Words)))
+	rest.Words = slices.Clone(rest.Words)
+	for i, word := range rest.Words {
+		if word.Text == sentence.Words[nameEnd-1].Text { // "text Jo and tell Jo that"
+			rest.Words[i].Text = language.Pronoun
+		}
+	}
+	length, _ := Own("toMessage").Opening(rest)
+	if length == 0 && nameEnd > 1 && len(rest.Words) > 1 && language.Asking.Frames[rest.Words[0].Text] != "" && language.Asking.Verbs[sentence.Words[nameEnd-2].Text] {
+		length = 1 // "ask Jo for"
+	}
+	start := nameEnd + length
 	if length == 0 || start == len(sentence.Words) {
 		return start
 	}

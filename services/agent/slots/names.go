@@ -1,6 +1,7 @@
 package slots
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"unicode"
@@ -26,6 +27,8 @@ func properName(kind string, s words.Sentence) (any, bool) {
 		case word.Quoted, hyphenated, inner && joinsNames(kind, s, i), kind == Place && word.Text == "here":
 		case language.NotInNames[word.Text], kind == Place && language.NotInPlaces[word.Text]:
 			return nil, false
+		case kind == Place && inner && s.Capitalised(i-1) && s.Capitalised(i+1) && !s.Capitalised(i) && language.IsOrdinary(word.Text):
+			return nil, false
 		case word.Pause && i < len(s.Words)-1 && kind != Place && !language.Titles[word.Text]:
 			return nil, false
 		}
@@ -39,6 +42,9 @@ func properName(kind string, s words.Sentence) (any, bool) {
 	if kind == Contact && strings.ContainsAny(s.Source[last.End-1:last.End], "0123456789)") && rest != "" && unicode.IsDigit(rune(rest[0])) ||
 		s.Source[last.End-1] == '-' && last.End < len(s.Source) && s.Source[last.End] != ' ' {
 		return nil, false
+	}
+	if next, _, _ := strings.Cut(rest, " "); kind == Place && language.NotInPlaces[strings.Trim(strings.ToLower(next), ".?")] { // "Oslo's weather"
+		return withoutPossessive(s.Bare()), true
 	}
 	if kind == Place && whole.Words[0].Text == "my" { // "my area" is not a place called Area
 		return whole.Bare(), true
@@ -85,8 +91,11 @@ func contact(s words.Sentence) (any, bool) {
 	if !ok {
 		return nil, false
 	}
-	// "Jo's message" is Jo's.
-	return strings.TrimSuffix(strings.TrimSuffix(name.(string), "'s"), "’s"), true
+	return withoutPossessive(name.(string)), true // "Jo's message"
+}
+
+func withoutPossessive(name string) string {
+	return cmp.Or(strings.TrimSuffix(strings.TrimSuffix(name, "'s"), "’s"), name)
 }
 
 // unit takes "miles per hour" or "°F", but no number.

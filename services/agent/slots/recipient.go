@@ -20,7 +20,8 @@ func NameEnd(s words.Sentence, from int) int {
 		} else if !s.Words[next-1].Pause {
 			break
 		}
-		if !IsPerson(s, next) {
+		if word, language := s.Words[next].Text, words.English(); !IsPerson(s, next) ||
+			language.IsOrdinary(word) && !s.Capitalised(next) && !language.IsPerson(word) && !language.Determiners[word] { // "and tell Jo"
 			break
 		}
 		// In "Al, Bo and Cy" the comma counts only once the "and" has come.
