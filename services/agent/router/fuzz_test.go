@@ -23,6 +23,8 @@ func FuzzRoute(f *testing.F) {
 		clock.New().Manifest(), lists.New().Manifest(), mail.New().Manifest(), math.New().Manifest(), phone.New().Manifest(), weather.New().Manifest(),
 	}
 	r, _ := router.New(manifests, router.Services{Cache: f.TempDir(), Learning: func(string) func() { return func() {} }})
+	options := router.Options{Routing: agentv1.Routing_ROUTING_NO_LLM}
+	_, _ = r.Route(f.Context(), "nudge me at five to eat", options) // learning takes longer than the fuzzer allows one input
 	for _, seed := range [][2]string{
 		{"text Sam's mum and ask if she's home", "no, make it to Al"}, {`tell "Jo" that, well - don't`, "and her"}, {"set a timer for 5 minutes and another for 10", "pause it"},
 		{"is jam on my list? if not, add it", "also tea"}, {"rain in New York, NY tomorrow", "what about"}, {"email jo at x dot org about it saying hi", "sorry,"},
@@ -34,7 +36,7 @@ func FuzzRoute(f *testing.F) {
 		if rpc.CheckRequest(request) != nil || rpc.CheckRequest(next) != nil {
 			return
 		}
-		decisions, _ := r.Route(t.Context(), request, router.Options{Routing: agentv1.Routing_ROUTING_NO_LLM})
+		decisions, _ := r.Route(t.Context(), request, options)
 		for _, decision := range decisions {
 			if body, ok := decision.Params["body"].(string); ok && len(decisions) == 1 && !strings.Contains(request, body) {
 				t.Errorf("the body %q was not said", body)

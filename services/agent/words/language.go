@@ -38,7 +38,7 @@ type Language struct {
 
 	Links, Units, JoinedUnits Set
 	Openings                  []string
-	Last, Topic, Pronoun               string
+	Last, Topic, Pronoun      string
 
 	Asking Asking
 	Switch map[string]bool
