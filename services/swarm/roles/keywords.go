@@ -162,7 +162,7 @@ func distinct(phrases []phrase, limit int) (taken []phrase) {
 // related asks the chat model, on the digest that it reads for the summary anyway.
 func (w *Work) related(ctx context.Context, cost float64) {
 	suggested, _ := do(ctx, w, keywordsRoleName, "related keywords", cost, func(ctx context.Context) ([]string, error) {
-		request := language().Passage.line(w.digest(w.passages[0]), "\n\n"+language().Related.Ask, relatedTokens)
+		request := language().Digest.line(w.digest(w.passages[0]), "\n\n"+language().Related.Ask, relatedTokens)
 		request.AnswerPrefix = language().Related.Begin
 		text, truncated, err := w.models.write(ctx, request)
 		items := strings.Split(text, ",")

@@ -15,9 +15,11 @@ var languageText []byte
 type languageData struct {
 	Common  string // words that say little
 	Spanish string // words that give Spanish away
+	Leaning string // words that, at a sentence's start, refer to another
 	Topics  [][2]string
 
 	Passage   Prompt
+	Digest    Prompt
 	Summarize string
 	Combine   string
 	Related   struct{ Ask, Begin string }
@@ -28,7 +30,7 @@ type languageData struct {
 		Positive, Negative, Neutral []string
 	}
 
-	common, spanish map[string]bool
+	common, spanish, leaning map[string]bool
 }
 
 var language = sync.OnceValue(func() *languageData {
@@ -43,6 +45,6 @@ var language = sync.OnceValue(func() *languageData {
 		}
 		return words
 	}
-	data.common, data.spanish = set(data.Common), set(data.Spanish)
+	data.common, data.spanish, data.leaning = set(data.Common), set(data.Spanish), set(data.Leaning)
 	return &data
 })

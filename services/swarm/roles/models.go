@@ -84,6 +84,8 @@ func (m Models) write(ctx context.Context, request *llmv1.GenerateRequest) (text
 type Prompt struct {
 	System   string
 	Examples [][2]string
+	// Ask goes before each text, where a small model heeds it best.
+	Ask string
 	// Begin is how the answer is made to start.
 	Begin string
 }
@@ -91,9 +93,9 @@ type Prompt struct {
 func (p Prompt) messages(shared, content string) []*llmv1.Message {
 	messages := []*llmv1.Message{{Role: "system", Content: p.System}}
 	for _, example := range p.Examples {
-		messages = append(messages, &llmv1.Message{Role: "user", Content: example[0]}, &llmv1.Message{Role: "assistant", Content: example[1]})
+		messages = append(messages, &llmv1.Message{Role: "user", Content: p.Ask + example[0]}, &llmv1.Message{Role: "assistant", Content: example[1]})
 	}
-	return append(messages, &llmv1.Message{Role: "user", Shared: shared, Content: content})
+	return append(messages, &llmv1.Message{Role: "user", Shared: shared, Content: p.Ask + content})
 }
 
 // line asks for an answer of one line.

@@ -3,7 +3,6 @@ package roles
 import (
 	"context"
 	"errors"
-	"math"
 	"slices"
 	"strings"
 
@@ -13,40 +12,10 @@ import (
 )
 
 const (
-	digestBytes    = 340
 	sentenceTokens = 80
 	// A summary has at most this many sentences; more are combined, this many at a time.
 	mostSentences = 4
 )
-
-// digest is what the chat model reads of a passage: the sentences nearest to
-// its sense and the whole text's, without two that say the same.
-func (w *Work) digest(p passage.Passage) string {
-	if passage.Size(w.in(p)) <= shortBytes {
-		return passage.Join(w.in(p))
-	}
-	local, whole := centre(w.vectors[p.From:p.To]), centre(w.vectors)
-	// A text's first full sentence tends to state its point.
-	lead := slices.IndexFunc(w.sentences, func(s passage.Sentence) bool { return s.Size() >= 80 })
-	// The fewer the passages, the more of each can be afforded.
-	size := digestBytes * max(1, 3/len(w.passages))
-	return w.join(w.pick(p, size, func(i int, taken []int) float64 {
-		if w.sentences[i].Size() < 40 && len(taken) > 0 {
-			return math.Inf(-1)
-		}
-		score := 0.6*w.vectors[i].dot(local) + 0.4*w.vectors[i].dot(whole)
-		if strings.ContainsAny(w.sentences[i].Text, `"“”`) {
-			score -= 0.05 // a quotation needs its speaker
-		}
-		if i == lead {
-			score += 0.25
-		}
-		for _, other := range taken {
-			score -= 0.3 * w.vectors[i].dot(w.vectors[other]) / float64(len(taken))
-		}
-		return score
-	}))
-}
 
 // summary has each passage summed up in a sentence, then those sentences in stages, until few are left.
 func summary(ctx context.Context, w *Work) {
@@ -58,7 +27,7 @@ func summary(ctx context.Context, w *Work) {
 	}
 	sumUp := func(name, text, instruction string) string {
 		line, _ := do(ctx, w, role, name, modelCost(len(text)+80, 28), func(ctx context.Context) (string, error) {
-			request := language().Passage.line(text, "\n\n"+instruction, sentenceTokens)
+			request := language().Digest.line(text, "\n\n"+instruction, sentenceTokens)
 			request.Stop = append(request.Stop, ". ")
 			return wholeSentence(w.models.write(ctx, request))
 		})
