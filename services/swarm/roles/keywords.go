@@ -165,7 +165,7 @@ func (w *Work) related(ctx context.Context, cost float64) {
 		request := language().Digest.line(w.digest(w.passages[0]), "\n\n"+language().Related.Ask, relatedTokens)
 		request.AnswerPrefix = language().Related.Begin
 		text, truncated, err := w.models.write(ctx, request)
-		items := strings.Split(text, ",")
+		items := strings.Split(strings.TrimPrefix(text, request.AnswerPrefix), ",")
 		if truncated {
 			items = items[:len(items)-1]
 		}

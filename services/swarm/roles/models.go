@@ -66,10 +66,11 @@ func fromEncoder[T any](ctx context.Context, m Models, texts []string, derive fu
 	})
 }
 
-// write gives the model's whole answer, and whether the token limit ended it.
+// write gives the model's whole answer, from its given start, and whether the token limit ended it.
 func (m Models) write(ctx context.Context, request *llmv1.GenerateRequest) (text string, truncated bool, err error) {
 	request.Priority = m.Priority
 	var written strings.Builder
+	written.WriteString(request.AnswerPrefix)
 	for response, err := range rpc.Receive(m.LLM.Generate(ctx, request)) {
 		if err != nil {
 			return "", false, err

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	swarmv1 "pipit/proto/pipit/swarm/v1"
 	"pipit/services/platform/sentence"
@@ -26,11 +28,7 @@ func summary(ctx context.Context, w *Work) {
 		return
 	}
 	sumUp := func(name, text, instruction string) string {
-		line, _ := do(ctx, w, role, name, modelCost(len(text)+80, 28), func(ctx context.Context) (string, error) {
-			request := language().Digest.line(text, "\n\n"+instruction, sentenceTokens)
-			request.Stop = append(request.Stop, ". ")
-			return wholeSentence(w.models.write(ctx, request))
-		})
+		line, _ := do(ctx, w, role, name, modelCost(len(text)+80, 28), func(ctx context.Context) (string, error) { return w.sumUp(ctx, text, instruction) })
 		return line
 	}
 	lines := make([]string, len(w.passages))
@@ -46,6 +44,32 @@ func summary(ctx context.Context, w *Work) {
 		lines = combined
 	}
 	w.job.Update(func(r *swarmv1.Report) { r.Summary = joinLines(lines) })
+}
+
+// sumUp has the chat model write one sentence. If that makes up a name or a figure, the model
+// is started on the text's own first words, and failing that the text's first sentence stands.
+func (w *Work) sumUp(ctx context.Context, text, instruction string) (string, error) {
+	words := strings.Fields(text)
+	for _, begin := range []string{"", strings.Join(words[:min(len(words), 3)], " ")} {
+		request := language().Digest.line(text, "\n\n"+instruction, sentenceTokens)
+		request.AnswerPrefix, request.Stop = begin, append(request.Stop, ". ")
+		line, err := wholeSentence(w.models.write(ctx, request))
+		if err != nil || !invents(line, w.request.Text) {
+			return line, err
+		}
+	}
+	return wholeSentence(text, false, nil)
+}
+
+// invents reports whether a sentence has a figure, or a capitalised word after its first, that the source lacks.
+func invents(line, source string) bool {
+	for i, word := range strings.FieldsFunc(line, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+		first, _ := utf8.DecodeRuneInString(word)
+		if (unicode.IsDigit(first) || unicode.IsUpper(first) && i > 0) && !strings.Contains(source, word) && !strings.Contains(source, strings.ToLower(word)) {
+			return true
+		}
+	}
+	return false
 }
 
 // wholeSentence gives the first sentence of what was written, with its stop.
