@@ -42,7 +42,7 @@ func (s *server) Decode(stream grpc.BidiStreamingServer[sttv1.DecodeRequest, stt
 		if err := stream.Send(&sttv1.DecodeResponse{Hypotheses: r.finish(began)}); err != nil {
 			return err
 		}
-		if r.worn() {
+		if r.seconds() > dialogueLife {
 			if err := r.renew(); err != nil {
 				return err
 			}

@@ -89,7 +89,7 @@ func (s *server) Recognize(stream grpc.BidiStreamingServer[sttv1.RecognizeReques
 		samples += len(request.Audio) / 2
 		ended, err := r.accept(request.Audio)
 		switch {
-		case ended && r.worn():
+		case ended && r.seconds() > recordingLife:
 			err = errors.Join(send(r.vosk.FinalResult(), true), r.renew())
 		case ended:
 			err = send(r.vosk.Result(), true)

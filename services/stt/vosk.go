@@ -83,9 +83,9 @@ func (r *recognizer) close() {
 	trim()
 }
 
-// worn reports that it is time for renew. A recogniser keeps every state of the graph that it has visited:
-// over a megabyte for each second of free speech. A grammar's graph is smaller, and slower to make.
-func (r *recognizer) worn() bool { return r.seconds() > 120 || r.grammar == "" && r.seconds() > 15 }
+// A recogniser keeps every state of the graph that it has visited, over a megabyte for each second of
+// free speech, so it is renewed after this many. A new one is slow at first, which a waiting user would notice.
+const recordingLife, dialogueLife = 15, 75
 
 func (r *recognizer) renew() error {
 	r.close()
