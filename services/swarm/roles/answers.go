@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode"
 
 	swarmv1 "pipit/proto/pipit/swarm/v1"
 	"pipit/services/swarm/passage"
@@ -87,8 +88,12 @@ func (w *Work) relevance(question string, sense vector, index map[string][]int) 
 			scores[i] += weight
 		}
 	}
+	wantsFigure := slices.ContainsFunc(language().WantsFigure, func(phrase string) bool { return strings.Contains(strings.ToLower(question), phrase) })
 	for i := range scores {
 		scores[i] = wordWeight*scores[i]/total + w.vectors[i].dot(sense)
+		if wantsFigure && scores[i] >= leastRelevance && strings.ContainsFunc(w.sentences[i].Text, unicode.IsDigit) {
+			scores[i] += relevanceMargin
+		}
 	}
 	return scores
 }
@@ -126,6 +131,8 @@ func (w *Work) locate(written, question string, evidence []int) (found foundAnsw
 		for repeated := slices.IndexFunc(wanted, isNews); repeated > 2; repeated = 0 {
 			wanted = wanted[repeated:]
 		}
+	} else if !strings.Contains(question, " or ") {
+		return found // the question's own words answer it only if it offers a choice
 	}
 	top := 0.5
 	for _, i := range evidence {

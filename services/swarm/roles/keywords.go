@@ -17,7 +17,7 @@ const (
 	candidatesEach   = 14
 	mostKeywords     = 8
 	mostRelated      = 3
-	relatedTokens    = 14
+	relatedTokens    = 12
 	keywordsRoleName = "keywords"
 )
 
@@ -33,7 +33,7 @@ func (p phrase) key() string { return strings.Join(p.Stems, " ") }
 // keywords are phrases of the text that recur and lie near its sense.
 func keywords(ctx context.Context, w *Work) {
 	const role = keywordsRoleName
-	cost, relatedCost := encoderCost(candidatesEach*25), modelCost(80, relatedTokens)
+	cost, relatedCost := encoderCost(candidatesEach*25), modelCost(160, relatedTokens)
 	w.job.Expect(role, cost*float64(len(w.passages))+relatedCost)
 	if !w.read(ctx, role) {
 		return
@@ -46,11 +46,7 @@ func keywords(ctx context.Context, w *Work) {
 	}
 	whole := centre(w.vectors)
 	found := make([][]phrase, len(w.passages))
-	each(ctx, len(found)+1, func(i int) {
-		if i == len(found) {
-			w.related(ctx, relatedCost)
-			return
-		}
+	each(ctx, len(found), func(i int) {
 		found[i], _ = do(ctx, w, role, part("passage", i), cost, func(ctx context.Context) ([]phrase, error) {
 			candidates := w.candidates(w.passages[i], counts)
 			var texts []string
@@ -64,11 +60,15 @@ func keywords(ctx context.Context, w *Work) {
 			return candidates, err
 		})
 	})
+	var texts []string
 	w.job.Update(func(r *swarmv1.Report) {
 		for _, p := range distinct(slices.Concat(found...), mostKeywords) {
-			r.Keywords = append(r.Keywords, w.span(p.Start, p.End))
+			r.Keywords, texts = append(r.Keywords, w.span(p.Start, p.End)), append(texts, w.request.Text[p.Start:p.End])
 		}
 	})
+	if len(texts) > 0 {
+		w.related(ctx, strings.Join(strings.Fields(strings.Join(texts, ", ")), " "), relatedCost)
+	}
 }
 
 // phrases ranges over a sentence's runs of telling words. The score is 1, or more for a name.
@@ -159,13 +159,11 @@ func distinct(phrases []phrase, limit int) (taken []phrase) {
 	return taken
 }
 
-// related asks the chat model, on the digest that it reads for the summary anyway.
-func (w *Work) related(ctx context.Context, cost float64) {
+// related asks the chat model for more keywords like the text's own.
+func (w *Work) related(ctx context.Context, keywords string, cost float64) {
 	suggested, _ := do(ctx, w, keywordsRoleName, "related keywords", cost, func(ctx context.Context) ([]string, error) {
-		request := language().Digest.line(w.digest(w.passages[0]), "\n\n"+language().Related.Ask, relatedTokens)
-		request.AnswerPrefix = language().Related.Begin
-		text, truncated, err := w.models.write(ctx, request)
-		items := strings.Split(strings.TrimPrefix(text, request.AnswerPrefix), ",")
+		text, truncated, err := w.models.write(ctx, language().Related.line("", keywords, relatedTokens))
+		items := strings.Split(text, ",")
 		if truncated {
 			items = items[:len(items)-1]
 		}

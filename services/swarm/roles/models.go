@@ -87,8 +87,6 @@ type Prompt struct {
 	Examples [][2]string
 	// Ask goes before each text, where a small model heeds it best.
 	Ask string
-	// Begin is how the answer is made to start.
-	Begin string
 }
 
 func (p Prompt) messages(shared, content string) []*llmv1.Message {
@@ -101,5 +99,5 @@ func (p Prompt) messages(shared, content string) []*llmv1.Message {
 
 // line asks for an answer of one line.
 func (p Prompt) line(shared, content string, tokens int) *llmv1.GenerateRequest {
-	return &llmv1.GenerateRequest{Messages: p.messages(shared, content), AnswerPrefix: p.Begin, MaxTokens: uint32(tokens), Stop: []string{"\n"}}
+	return &llmv1.GenerateRequest{Messages: p.messages(shared, content), MaxTokens: uint32(tokens), Stop: []string{"\n"}}
 }
