@@ -116,7 +116,7 @@ func (s *server) stillToStart() (bytes int64) {
 
 // fit plans a model's start, and tells the service how much it may take.
 func (s *server) fit(model models.Model) (supervisor.Plan, error) {
-	plan := planModel(s.settings.Load().LLM, model)
+	plan := planModel(s.settings.Load(), model)
 	need, verb := guard.ChatNeed(models.Size(model.Path)), "needs about"
 	last := s.guard.LastKill(rpc.LLM)
 	if given, ok := last.Settings.(settings.LLM); ok && given.Active.Path == model.Path &&

@@ -88,7 +88,7 @@ func run(home rpc.Home, ready func()) error {
 			return err
 		}
 		if _, err := os.Stat(home.Database(spec.Name)); spec.Wakes && err == nil {
-			service.SetWake(time.Now())
+			service.SetWake(time.Now().Add(firstWake))
 		}
 		s.services = append(s.services, service)
 		s.guard.Add(service, rankOf(spec))

@@ -19,6 +19,9 @@ import (
 // Under the "task" policy the agent has the model unloaded. This is for callers that do not.
 const taskLinger = 2 * time.Second
 
+// Services with stored work start this long after the launcher, so as not to slow the request that started it.
+const firstWake = 300 * time.Millisecond
+
 // specs says how each service is run, and which part of the settings it gets.
 func specs(current func() *settings.File) []supervisor.Spec {
 	pure := func(name string, part func(*settings.File) any) func() (supervisor.Plan, error) {
@@ -29,7 +32,7 @@ func specs(current func() *settings.File) []supervisor.Spec {
 	}
 	return []supervisor.Spec{
 		{Name: rpc.Agent, Plan: pure(rpc.Agent, func(file *settings.File) any { return file.Agent })},
-		{Name: rpc.LLM, Plan: func() (supervisor.Plan, error) { return planLLM(current().LLM) }, HoldsModel: true, Features: sync.OnceValue(llmFeatures)},
+		{Name: rpc.LLM, Plan: func() (supervisor.Plan, error) { return planLLM(current()) }, HoldsModel: true, Features: sync.OnceValue(llmFeatures)},
 		{Name: rpc.Embed, Plan: func() (supervisor.Plan, error) { return planEmbed(current()) }},
 		{Name: rpc.STT, Plan: func() (supervisor.Plan, error) { return planSTT(current().STT, current().Launcher.Idle.Duration) }},
 		{Name: rpc.TTS, Plan: pure(rpc.TTS, func(file *settings.File) any { return file.TTS })},
@@ -54,15 +57,19 @@ func planVoice(voice settings.Voice) (supervisor.Plan, error) {
 	return supervisor.Plan{Command: []string{rpc.Sibling("pipitd"), cli.HeavyArgument, "listen"}, Settings: voice}, nil
 }
 
-func planLLM(llm settings.LLM) (supervisor.Plan, error) {
-	model, err := models.DefaultStore().Active(models.Chat, llm.Model)
+func planLLM(file *settings.File) (supervisor.Plan, error) {
+	model, err := models.DefaultStore().Active(models.Chat, file.LLM.Model)
 	if err != nil {
 		return supervisor.Plan{}, err
 	}
-	return planModel(llm, model), nil
+	return planModel(file, model), nil
 }
 
-func planModel(llm settings.LLM, model models.Model) supervisor.Plan {
+func planModel(file *settings.File, model models.Model) supervisor.Plan {
+	llm := file.LLM
+	if file.Offline {
+		llm.Endpoint = ""
+	}
 	llm.Active = settings.Model{Name: model.Name, Path: model.Path}
 	llm.MemoryMB = cmp.Or(llm.MemoryMB, chatLimitMB(models.Size(model.Path)))
 	idle := map[string]time.Duration{settings.UnloadAfterTask: taskLinger, settings.UnloadWhenIdle: llm.Idle.Duration, settings.UnloadNever: -1}

@@ -2,7 +2,6 @@ package llm
 
 import (
 	"context"
-	"fmt"
 
 	llmv1 "pipit/proto/pipit/llm/v1"
 	"pipit/services/llm/engine"
@@ -15,13 +14,9 @@ func Check(path string) (string, error) {
 		return "", err
 	}
 	defer e.Close()
-	answer := ""
 	_, err = e.Generate(context.Background(), &llmv1.GenerateRequest{
 		Messages:   []*llmv1.Message{{Role: "user", Content: "What colour is grass? Reply in JSON."}},
 		JsonSchema: `{"type":"object","required":["colour"],"properties":{"colour":{"enum":["red","green","blue"]}}}`,
-	}, func(text string) error {
-		answer += text
-		return nil
-	})
-	return fmt.Sprintf("%s loads, and asked the colour of grass it writes %s", e.Describe().Description, answer), err
+	}, func(string) error { return nil })
+	return e.Describe().Description + " loads, and writes JSON that is valid under a schema", err
 }

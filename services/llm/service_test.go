@@ -176,3 +176,13 @@ func TestAnAnswerThatBreaksOffIsNotBegunAgain(t *testing.T) {
 		t.Errorf("it gave %q, %v", text, err)
 	}
 }
+
+func TestOfflineKeepsPromptsFromTheEndpoint(t *testing.T) {
+	endpoint := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("the endpoint was called") }))
+	defer endpoint.Close()
+	p, client := start(t, fmt.Sprintf("endpoint = %q\n", endpoint.URL))
+	p.Must("config", "set", "offline", "true")
+	if _, err := generate(t.Context(), client, &llmv1.GenerateRequest{Messages: ask("Hello"), MaxTokens: 1}); err != nil {
+		t.Error(err)
+	}
+}

@@ -132,6 +132,8 @@ func (c *coordinator) leave() {
 	if len(c.unfinished()) > 0 {
 		request.At = timestamppb.New(time.Now().Add(resumeAfter))
 	}
-	_, _ = c.launcher.SetWake(context.Background(), request) // a launcher that is going starts this service on its return
+	if c.service.Home.Up() { // one that is going would be waited for, and starts this service on its return anyway
+		_, _ = c.launcher.SetWake(context.Background(), request)
+	}
 	_ = c.store.db.Close()
 }
