@@ -25,6 +25,13 @@ type suite struct {
 var suites = map[string]suite{
 	"ask":               {"a templated request as a whole process, warm and cold", askSuite},
 	"decode":            {"plain decoding beside llama-bench", decodeSuite},
+	"features":          {"each tool through the CLI, the page and grpcurl, cold and warm, small and ten times larger", featuresSuite},
+	"feeds":             {"the feeds service beside one process for each agent", feedsSuite},
+	"math":              {"textbook integrals and derivatives beside SymPy", mathSuite},
+	"voice-live":        {"the wait for an answer, and CPU in a quiet room, at real-time speed", liveSuite},
+	"voice-commands":    {"the actions that spoken commands reach", commandSuite},
+	"voice-wake":        {"the wake word in quiet and over babble, and other words", wakeSuite},
+	"voice-hour":        {"false wakes in an hour of flite's speech", wakeHourSuite},
 	"launcher":          {"restarts, the memory guard, the footprint and 500 random kills", launcherSuite},
 	"llm":               {"tool calls, shared passages and memory beside llama-server", llmSuite},
 	"swarm":             {"a full report on an article, beside llama-server and beside 15 separate readers", swarmSuite},
@@ -86,16 +93,19 @@ func (r *run) report(m measure) {
 // Command is `pipit bench`.
 func Command() *cobra.Command {
 	names := slices.Sorted(maps.Keys(suites))
-	about := []string{"Runs the named suites, or all. Keep the machine quiet meanwhile.", ""}
+	about := []string{"Runs the named suites, or all; `voice` names the four that begin so. Keep the machine quiet meanwhile.", ""}
 	for _, name := range names {
 		about = append(about, fmt.Sprintf("  %-17s %s", name, suites[name].about))
 	}
-	command := &cobra.Command{Use: "bench [SUITE...]", Long: strings.Join(about, "\n"), ValidArgs: names, Args: cobra.OnlyValidArgs}
+	command := &cobra.Command{Use: "bench [SUITE...]", Long: strings.Join(about, "\n"), ValidArgs: append(slices.Clone(names), "voice"), Args: cobra.OnlyValidArgs}
 	asJSON := cli.JSONFlag(command)
 	data := command.Flags().String("data", "", "the `folder` of evaluation data, for the suites that use it")
 	command.RunE = func(command *cobra.Command, chosen []string) error {
 		if len(chosen) == 0 {
 			chosen = names
+		}
+		if at := slices.Index(chosen, "voice"); at >= 0 {
+			chosen = slices.Replace(chosen, at, at+1, "voice-live", "voice-commands", "voice-wake", "voice-hour")
 		}
 		measures := []measure{}
 		var failures []error

@@ -13,11 +13,8 @@ import (
 const decodeTokens = 128
 
 func decodeSuite(ctx context.Context, r *run) error {
-	box, err := r.sandbox("")
+	box, err := r.runningSandbox(ctx, "")
 	if err != nil {
-		return err
-	}
-	if _, _, err := box.pipit(ctx, "up"); err != nil {
 		return err
 	}
 	return measureDecoding(ctx, r, llmv1.NewLlmServiceClient(box.Conn(rpc.LLM)), 7)

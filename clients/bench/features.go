@@ -21,10 +21,6 @@ import (
 	"pipit/proto/rpc"
 )
 
-func init() {
-	suites["features"] = suite{"each tool through the CLI, the page and grpcurl, cold and warm, small and ten times larger", featuresSuite}
-}
-
 // feature is a request and the action that must answer it. One that is read back also gets its "yes".
 type feature struct {
 	name, action, request string

@@ -19,10 +19,8 @@ import (
 	"pipit/proto/rpc"
 )
 
-func init() {
-	suites["feeds"] = suite{"the feeds service beside one process for each agent", func(ctx context.Context, r *run) error {
-		return errors.Join(feedsLive(ctx, r), feedsImports(ctx, r), feedsAccuracy(ctx, r))
-	}}
+func feedsSuite(ctx context.Context, r *run) error {
+	return errors.Join(feedsLive(ctx, r), feedsImports(ctx, r), feedsAccuracy(ctx, r))
 }
 
 // feedsBox is a sandbox that runs its own copy of pipitd: this process is pipitd too, and would take a share of its PSS.

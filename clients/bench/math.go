@@ -21,8 +21,6 @@ import (
 	"pipit/proto/rpc"
 )
 
-func init() { suites["math"] = suite{"textbook integrals and derivatives beside SymPy", mathSuite} }
-
 // sympySample is how many problems SymPy gets, since all would take it minutes.
 const sympySample = 60
 

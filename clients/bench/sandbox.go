@@ -36,6 +36,15 @@ func (r *run) sandbox(config string) (*sandbox, error) {
 	return box, os.WriteFile(s.Home.ConfigFile, []byte(config), 0o600)
 }
 
+// runningSandbox is a sandbox whose launcher is up.
+func (r *run) runningSandbox(ctx context.Context, config string) (*sandbox, error) {
+	box, err := r.sandbox(config)
+	if err == nil {
+		_, _, err = box.pipit(ctx, "up")
+	}
+	return box, err
+}
+
 // pipit runs the command line as a whole process.
 func (s *sandbox) pipit(ctx context.Context, args ...string) (output string, millis float64, err error) {
 	cmd := exec.CommandContext(ctx, rpc.Sibling("pipit"), args...)

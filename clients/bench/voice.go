@@ -23,39 +23,6 @@ import (
 	"pipit/services/platform/audio"
 )
 
-func init() {
-	parts := []struct {
-		name string
-		suite
-	}{
-		{"voice-live", suite{"the wait for an answer, and CPU in a quiet room, at real-time speed", liveSuite}},
-		{"voice-commands", suite{"the actions that spoken commands reach", commandSuite}},
-		{"voice-wake", suite{"the wake word in quiet and over babble, and other words", wakeSuite}},
-		{"voice-hour", suite{"false wakes in an hour of flite's speech", wakeHourSuite}},
-	}
-	measured := false // so that a run of all suites has each part once
-	suites["voice"] = suite{"the four voice- suites (they need --data)", func(ctx context.Context, r *run) (err error) {
-		measured = true
-		for _, part := range parts {
-			cli.Note("measuring %s", part.about)
-			err = errors.Join(err, part.run(ctx, r))
-			for _, cleanup := range slices.Backward(r.cleanups) {
-				cleanup()
-			}
-			r.cleanups = nil
-		}
-		return err
-	}}
-	for _, part := range parts {
-		suites[part.name] = suite{part.about, func(ctx context.Context, r *run) error {
-			if measured {
-				return nil
-			}
-			return part.run(ctx, r)
-		}}
-	}
-}
-
 const voiceRate = 16000
 
 // recording is 16 kHz audio.
@@ -145,7 +112,7 @@ func commandSuite(ctx context.Context, r *run) error {
 	if err != nil {
 		return err
 	}
-	box, err := r.runningSandbox(ctx)
+	box, err := r.runningSandbox(ctx, "offline = true")
 	if err != nil {
 		return err
 	}

@@ -186,7 +186,7 @@ func liveSuite(ctx context.Context, r *run) error {
 	if _, _, err := box.pipit(ctx, "up"); err != nil {
 		return err
 	}
-	peer, err := r.runningSandbox(ctx)
+	peer, err := r.runningSandbox(ctx, "offline = true")
 	if err != nil {
 		return err
 	}

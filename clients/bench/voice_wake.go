@@ -46,14 +46,6 @@ func countWakes(ctx context.Context, s *session.Session, samples io.Reader) (wak
 	return wakes, nil
 }
 
-func (r *run) runningSandbox(ctx context.Context) (*sandbox, error) {
-	box, err := r.sandbox("offline = true\n")
-	if err == nil {
-		_, _, err = box.pipit(ctx, "up")
-	}
-	return box, err
-}
-
 // sumOnAllCores runs so many jobs, up to four at once: each holds three recognisers.
 func sumOnAllCores(ctx context.Context, jobs int, count func(context.Context, int) (int, error)) (int, error) {
 	var sum atomic.Int64
@@ -71,7 +63,7 @@ func sumOnAllCores(ctx context.Context, jobs int, count func(context.Context, in
 }
 
 func wakeSuite(ctx context.Context, r *run) error {
-	box, err := r.runningSandbox(ctx)
+	box, err := r.runningSandbox(ctx, "offline = true")
 	if err != nil {
 		return err
 	}
@@ -122,7 +114,7 @@ func wakeHourSuite(ctx context.Context, r *run) error {
 	if r.data == "" || len(paragraphs) == 0 {
 		return fmt.Errorf("it needs --data, a folder with texts in articles/")
 	}
-	box, err := r.runningSandbox(ctx)
+	box, err := r.runningSandbox(ctx, "offline = true")
 	if err != nil {
 		return err
 	}

@@ -90,7 +90,7 @@ func (c *chat) ask(r *http.Request, send func(any) error) error {
 		return err
 	}
 	if !streamed {
-		say(given.Reply)
+		say(session.Spoken(given))
 	}
 	result := &answer{session.ReportOf(asked.Text, given), turn}
 	if given.Status == agentv1.Status_STATUS_NEEDS_CONFIRMATION {
