@@ -16,9 +16,9 @@ const (
 	sureToRead   = 0.3
 	sureToChange = 0.45
 	// An action that changes something also needs it to be this unlikely that no tool is wanted.
-	doubtToChange = 0.15
+	doubtToChange = 0.1
 	// A message with a person and words for them is evidence of its own, and is read back before it goes.
-	doubtToMessage = 0.3
+	doubtToMessage = 0.25
 	sureOfNoTool   = 0.6
 	// An action less likely than this is not worth showing to the chat model.
 	worthAsking = 0.2
