@@ -111,11 +111,17 @@ func (*picker) PickAction(_ context.Context, request *llmv1.PickActionRequest, _
 }
 
 func TestTheModelCannotPickWhatIsSwitchedOff(t *testing.T) {
-	s := &server{memory: newMemory(t), tools: fetcher{}, llm: &picker{}}
-	for conversation, want := range map[string]string{"cli": "fetch", "voice": "chat", "voice:hall": "chat"} {
-		routed, err := s.Route(t.Context(), &agentv1.RouteRequest{Text: "go and get it", Routing: agentv1.Routing_ROUTING_LLM_ONLY, Conversation: conversation})
-		if err != nil || routed.Step.Action != want {
-			t.Errorf("%s: %v, %v", conversation, routed, err)
+	s := &server{
+		memory: newMemory(t), tools: fetcher{}, llm: &picker{},
+		events: rpc.NewEvents(rpc.HomeAt(t.TempDir()), rpc.Agent), cache: t.TempDir(), hold: func() func() { return func() {} },
+	}
+	for _, c := range [][3]string{
+		{"cli", "who painted this", "fetch llm"}, {"voice", "who painted this", "chat llm"}, {"voice:hall", "who painted this", "chat llm"},
+		{"voice", "fetch it", "fetch template"}, // for the tools service to refuse
+	} {
+		routed, err := s.Route(t.Context(), &agentv1.RouteRequest{Conversation: c[0], Text: c[1], Routing: agentv1.Routing_ROUTING_LLM_ONLY})
+		if step := routed.GetStep(); err != nil || step.Action+" "+step.Tier != c[2] {
+			t.Errorf("%v: %v, %v", c, routed, err)
 		}
 	}
 }

@@ -25,10 +25,15 @@ func FuzzRoute(f *testing.F) {
 	r, _ := router.New(manifests, router.Services{Cache: f.TempDir(), Learning: func(string) func() { return func() {} }})
 	options := router.Options{Routing: agentv1.Routing_ROUTING_NO_LLM}
 	_, _ = r.Route(f.Context(), "nudge me at five to eat", options) // learning takes longer than the fuzzer allows one input
+	// The longest requests would only slow the fuzzer as seeds.
+	for _, long := range [][2]string{{"let ", "Al and "}, {"what is ", "( 1 + "}, {"remind me ", "at 5 to "}, {"text ", "Al to "}} {
+		if decisions, err := r.Route(f.Context(), long[0]+strings.Repeat(long[1], 8000/len(long[1])), options); err != nil || len(decisions) != 1 {
+			f.Errorf("%v gives %d commands: %v", long, len(decisions), err)
+		}
+	}
 	for _, seed := range [][2]string{
 		{"text Sam's mum and ask if she's home", "no, make it to Al"}, {`tell "Jo" that, well - don't`, "and her"}, {"set a timer for 5 minutes and another for 10", "pause it"},
 		{"is jam on my list? if not, add it", "also tea"}, {"rain in New York, NY tomorrow", "what about"}, {"email jo at x dot org about it saying hi", "sorry,"},
-		{"let " + strings.Repeat("Al and ", 1100) + "know", "no"}, {"what is " + strings.Repeat("( 1 + ", 1300), "and 2"}, {"remind me " + strings.Repeat("at 5 to ", 1000), "no at 6"},
 	} {
 		f.Add(seed[0], seed[1])
 	}

@@ -64,7 +64,10 @@ func (r *Router) modelAlone(ctx context.Context, sentence words.Sentence, switch
 	matched, templated := r.Template(sentence)
 	var allowed []string
 	if len(switchedOff) > 0 {
-		if templated && slices.Contains(switchedOff, matched.Action) {
+		if !templated {
+			matched, _ = r.classified(ctx, sentence)
+		}
+		if slices.Contains(switchedOff, matched.Action) {
 			return matched, nil // denied the right action, the model would pick a wrong one
 		}
 		allowed = without(append(slices.Sorted(maps.Keys(r.byName)), Chat), switchedOff)
