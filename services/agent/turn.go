@@ -19,7 +19,7 @@ import (
 const questionLasts = 2 * time.Minute
 
 // This is enough to encode a new plugin's examples. A new home's take longer than anyone should wait for an answer.
-const learningPatience = 2 * time.Second
+const learningPatience = 3 * time.Second
 
 // turn is the handling of one request. Its methods add to the answer; an error fails the turn.
 type turn struct {

@@ -161,6 +161,7 @@ func (l *learner) trainingFor(encoder string) *training {
 	}
 	go func() {
 		defer close(begun.done)
+		l.valueModels() // a request is likely to be waiting for these, so they have the processor first
 		var err error
 		begun.model, err = learn(l, file, func() (*classify.VectorModel, error) {
 			examples := l.ngrams.Hardest(examplesOf(l.router.curriculum()))
