@@ -3,15 +3,12 @@ package llama
 // #include <llama.h>
 import "C"
 
-import (
-	"fmt"
-	"unsafe"
-)
+import "unsafe"
 
 // Context evaluates several sequences of tokens together. They draw on one store
 // of tokens, in which those that a fork shares with its source count once.
 type Context struct {
-	runner
+	*runner
 	ContextOptions
 	memory     C.llama_memory_t
 	batch      *batch
@@ -26,7 +23,7 @@ type ContextOptions struct {
 	Sequences int
 }
 
-// NewContext allocates a context. Call SetThreads before evaluating.
+// NewContext allocates a context.
 func (m *Model) NewContext(options ContextOptions) (*Context, error) {
 	params := C.llama_context_default_params()
 	params.n_ctx, params.kv_unified, params.no_perf = C.uint32_t(options.Tokens), true, true
@@ -67,8 +64,8 @@ func (c *Context) Decode(runs []Run) ([]*Logits, error) {
 			c.batch.add(token, run.Sequence, run.Position+i, run.Score && i == len(run.Tokens)-1)
 		}
 	}
-	if code := C.llama_decode(c.context, c.batch.c); code != 0 {
-		return nil, fmt.Errorf("evaluation failed with code %d: %w", int(code), loggedError())
+	if err := c.evaluate(func() C.int32_t { return C.llama_decode(c.context, c.batch.c) }); err != nil {
+		return nil, err
 	}
 	logits, end := make([]*Logits, len(runs)), 0
 	for i, run := range runs {

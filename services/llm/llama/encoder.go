@@ -11,7 +11,7 @@ import (
 
 // Encoder turns whole texts into vectors.
 type Encoder struct {
-	runner
+	*runner
 	batch *batch
 	width int
 }
@@ -49,8 +49,8 @@ func (e *Encoder) Encode(texts [][]Token) ([][]float32, error) {
 			e.batch.add(token, sequence, position, true)
 		}
 	}
-	if C.llama_encode(e.context, e.batch.c) != 0 {
-		return nil, loggedError()
+	if err := e.evaluate(func() C.int32_t { return C.llama_encode(e.context, e.batch.c) }); err != nil {
+		return nil, err
 	}
 	vectors := make([][]float32, len(texts))
 	for sequence := range texts {
