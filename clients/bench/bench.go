@@ -28,6 +28,7 @@ var suites = map[string]suite{
 	"features":          {"each tool through the CLI, the page and grpcurl, cold and warm, small and ten times larger", featuresSuite},
 	"feeds":             {"the feeds service beside one process for each agent", feedsSuite},
 	"math":              {"textbook integrals and derivatives beside SymPy", mathSuite},
+	"route":             {"routing of requests.jsonl, beside the chat model unaided", routeSuite},
 	"voice-live":        {"the wait for an answer, and CPU in a quiet room, at real-time speed", liveSuite},
 	"voice-commands":    {"the actions that spoken commands reach", commandSuite},
 	"voice-wake":        {"the wake word in quiet and over babble, and other words", wakeSuite},

@@ -19,10 +19,6 @@ import (
 	"pipit/proto/rpc"
 )
 
-func init() {
-	suites["route"] = suite{"routing of requests.jsonl, beside the chat model unaided", routeSuite}
-}
-
 // labelledRequest is a row of requests.jsonl, and what came of it.
 type labelledRequest struct {
 	Text   string

@@ -101,6 +101,8 @@ func (l linear) product(n *Node) string {
 			b.WriteString("*")
 		case first.kind == numeral || before.kind == postfix || factor[0] == '|' || strings.Contains(b.String(), "|"):
 			b.WriteString(" * ")
+		case before.kind == numeral && arg.kind == quotient && arg.args[0].kind == numeral: // 2(1/2) would pass for two and a half
+			b.WriteString(" * ")
 		case before.kind == numeral && (first.kind == name && len(first.text) == 1 && first.text != "e" || factor[0] == '('):
 		case factor[0] == '(' && before.binding() < raised:
 		case factor[0] == '(' && before.is(name, "x"):

@@ -25,6 +25,7 @@ func properName(kind string, s words.Sentence) (any, bool) {
 		case word.Quoted != s.Words[0].Quoted:
 			return nil, false
 		case word.Quoted, hyphenated, inner && joinsNames(kind, s, i), kind == Place && word.Text == "here":
+		case kind == App && word.Text == "what's" && i < len(s.Words)-1: // as Vosk writes WhatsApp
 		case language.NotInNames[word.Text], kind == Place && language.NotInPlaces[word.Text]:
 			return nil, false
 		case kind == Place && inner && s.Capitalised(i-1) && s.Capitalised(i+1) && !s.Capitalised(i) && language.IsOrdinary(word.Text):
