@@ -13,6 +13,9 @@ import (
 	"pipit/services/llm/llama"
 )
 
+// Batch work that sends nothing for this long has ended.
+const batchEnded = time.Second
+
 // Reader takes a job's logits. It runs on the scheduler's goroutine, and must not block.
 type Reader interface {
 	// Next gives the tokens to evaluate next. None ends the job.
@@ -104,9 +107,13 @@ func (s *Scheduler) loop() {
 	defer close(s.stopped)
 	for {
 		for len(s.tasks) == 0 || len(s.arrivals) > 0 {
+			waiting := time.Now()
 			t, open := <-s.arrivals
 			if !open {
 				return
+			}
+			for _, slot := range s.slots {
+				slot.spare = slot.spare || slot.batch && time.Since(waiting) > batchEnded
 			}
 			at := slices.IndexFunc(s.tasks, func(other *task) bool { return other.Batch && !t.Batch })
 			if at < 0 {
@@ -196,6 +203,8 @@ func (s *Scheduler) atMark(t *task) bool {
 // pause takes a task's slot from it. What is in the slot stays until the room is needed.
 func (s *Scheduler) pause(t *task) {
 	s.touch(t.slot)
+	t.slot.batch = t.Batch
+	t.slot.spare = t.Saved > 0 && s.Store.Folder != "" && len(t.slot.tokens) >= t.Saved && len(t.slot.tokens)-t.Saved <= cheapTail
 	t.slot.busy, t.slot = false, nil
 }
 

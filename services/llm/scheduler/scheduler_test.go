@@ -298,3 +298,21 @@ func TestACancelledJobFreesItsSequence(t *testing.T) {
 		check(t, s, model, Job{Prompt: tokens(8, 250)}, tokens(3, 6))
 	})
 }
+
+func TestALongJobClearsAwayASavedPrefixButNotAChat(t *testing.T) {
+	bothKinds(t, func(t *testing.T, model *llama.Model) {
+		s := start(t, model, 5, cache.Store{Folder: t.TempDir(), MostBytes: 1 << 30})
+		saved, chat := Job{Prompt: tokens(1, 21), Saved: 20}, Job{Prompt: tokens(2, 21), Marks: []int{20}}
+		for _, job := range []Job{saved, chat, {Prompt: tokens(3, longTask)}} {
+			check(t, s, model, job, nil)
+		}
+		if slices.ContainsFunc(s.slots, func(slot *slot) bool { return Common(slot.tokens, saved.Prompt) >= 20 }) {
+			t.Error("the saved prefix is still in the context")
+		}
+		for _, job := range []Job{chat, saved} {
+			if cost := check(t, s, model, job, nil); cost.Reused != 20 {
+				t.Errorf("%d tokens were reused", cost.Reused)
+			}
+		}
+	})
+}

@@ -12,7 +12,9 @@ type slot struct {
 	tokens []llama.Token
 	cells  []int // a number for each token, which a fork shares with its source
 	busy   bool
-	used   int // when, by the scheduler's clock
+	used   int  // when, by the scheduler's clock
+	batch  bool // whether batch work used it last
+	spare  bool // whether it is on disk, or left by batch work that has ended
 }
 
 // Common is the length of the prefix that two lists share.
@@ -98,6 +100,23 @@ func (s *Scheduler) stalest(spared ...*slot) (stalest *slot) {
 		}
 	}
 	return stalest
+}
+
+// Attention runs over every cell in use, whoever's it is, at about 3% of a step for each 256.
+// For a task with this many tokens to go, that costs more than restoring a prefix later.
+const longTask = 200
+
+// dropSpares empties the slots that a long task would only be slowed by.
+func (s *Scheduler) dropSpares(t *task, source *slot, length int) {
+	if len(t.Prompt)+t.Writes-length < longTask {
+		return
+	}
+	awaited := s.awaited(t)
+	for _, slot := range s.slots {
+		if slot.spare && !slot.busy && slot != source && !slices.Contains(awaited, slot) {
+			s.truncate(slot, 0)
+		}
+	}
 }
 
 // makeRoom empties idle slots until that many more tokens fit. Admission has seen to it that they can.
