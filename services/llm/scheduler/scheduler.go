@@ -75,6 +75,12 @@ type task struct {
 
 func (t *task) pending() []llama.Token { return t.tokens[len(t.slot.tokens):] }
 
+// precedes puts spoken work first. Of batch tasks over one passage the longer go first, so that none is left to write alone.
+func (t *task) precedes(other *task) bool {
+	shared := slices.Max(t.Marks)
+	return other.Batch && (!t.Batch || t.Writes > other.Writes && shared > 0 && Common(t.Prompt, other.Prompt) >= shared)
+}
+
 // New starts a scheduler, which uses the context until Close.
 func New(context *llama.Context, options Options) *Scheduler {
 	s := &Scheduler{Options: options, context: context, arrivals: make(chan *task, 256), stopped: make(chan struct{})}
@@ -115,7 +121,7 @@ func (s *Scheduler) loop() {
 			for _, slot := range s.slots {
 				slot.spare = slot.spare || slot.batch && time.Since(waiting) > batchEnded
 			}
-			at := slices.IndexFunc(s.tasks, func(other *task) bool { return other.Batch && !t.Batch })
+			at := slices.IndexFunc(s.tasks, func(other *task) bool { return t.precedes(other) })
 			if at < 0 {
 				at = len(s.tasks)
 			}
