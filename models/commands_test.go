@@ -61,7 +61,7 @@ func TestTheDefaultModelIsPulledByWhatTheHubStates(t *testing.T) {
 
 	p.Configure("")
 	p.Must("models", "add", "--name", "mine", served.Path)
-	if result := p.Run("models", "pull", "qwen3.5-0.8b"); result.Code != 0 || !strings.Contains(result.Stderr, `{"colour":`) {
+	if result := p.Run("models", "pull", "qwen3.5-0.8b"); result.Code != 0 || !strings.Contains(result.Stderr, "valid under a schema") {
 		t.Fatalf("got %+v", result)
 	}
 	if active := activeChat(t, p); active != "qwen3.5-0.8b" || !strings.Contains(p.Must("models", "list", "--json"), commit) {
