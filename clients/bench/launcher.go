@@ -119,6 +119,9 @@ func hog(megabytes int) []string {
 	return []string{"dd", "if=/dev/zero", "of=/dev/null", fmt.Sprintf("bs=%dMB", megabytes), "count=100000"}
 }
 
+// A process may pass the line and be killed between two looks.
+var errUnseen = errors.New("the line was never seen to be crossed")
+
 // reaction is the time from a condition first holding until a process has gone, looking every millisecond.
 func reaction(ctx context.Context, crossed func() bool, pid func() int) (millis float64, err error) {
 	var since time.Time
@@ -132,7 +135,7 @@ func reaction(ctx context.Context, crossed func() bool, pid func() int) (millis 
 		return nil
 	})
 	if since.IsZero() {
-		return 0, errors.Join(err, errors.New("the line was never seen to be crossed"))
+		return 0, errors.Join(err, errUnseen)
 	}
 	return millisSince(since), err
 }
@@ -145,7 +148,7 @@ func measureLimit(ctx context.Context, r *run, g *rig) error {
 		return err
 	}
 	var times []float64
-	for round := range 10 {
+	for round := 0; len(times) < 10; round++ {
 		time.Sleep(time.Duration(round) * 7 * time.Millisecond) // so that it meets each phase of the guard's tick
 		_ = os.Remove(g.file("termux-contact-list.pid"))
 		ended := make(chan struct{})
@@ -159,7 +162,9 @@ func measureLimit(ctx context.Context, r *run, g *rig) error {
 			_, _ = fmt.Sscan(string(text), &pid)
 			return memory.Resident(pid) > limit*1e6
 		}, func() int { return pid })
-		if <-ended; err != nil {
+		if <-ended; errors.Is(err, errUnseen) && round-len(times) < 5 {
+			continue
+		} else if err != nil {
 			return err
 		}
 		times = append(times, millis)

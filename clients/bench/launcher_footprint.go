@@ -140,6 +140,7 @@ func measureShapeInBudget(ctx context.Context, r *run, g *rig) error {
 	if err != nil {
 		return err
 	}
+	g.patience *= 3 // random weights never end an answer early, and the analysis waits behind three
 	return g.atWork(ctx, r, fmt.Sprintf("llm.model = %q", path))
 }
 

@@ -26,12 +26,13 @@ var errHung = errors.New("a command hung")
 // Its own scripts come first on PATH, so that even on a phone no message leaves.
 type rig struct {
 	*session.Session
-	bin string
-	env []string
+	bin      string
+	env      []string
+	patience time.Duration // with one command
 }
 
 func newRig(s *session.Session, bin string, env []string) (*rig, error) {
-	g := &rig{Session: s, bin: bin}
+	g := &rig{Session: s, bin: bin, patience: hangLimit}
 	g.env = append(slices.Clone(env), "PATH="+g.file("")+":"+os.Getenv("PATH"))
 	if err := os.MkdirAll(g.file(""), 0o700); err != nil {
 		return nil, err
@@ -58,7 +59,7 @@ func (g *rig) script(name, body string) error {
 }
 
 func (g *rig) pipit(ctx context.Context, args ...string) error {
-	ctx, cancel := context.WithTimeoutCause(ctx, hangLimit, errHung)
+	ctx, cancel := context.WithTimeoutCause(ctx, g.patience, errHung)
 	defer cancel()
 	cmd := exec.CommandContext(ctx, filepath.Join(g.bin, "pipit"), args...)
 	cmd.Env = g.env
