@@ -118,8 +118,8 @@ func (s *Scheduler) loop() {
 			if !open {
 				return
 			}
-			for _, slot := range s.slots {
-				slot.spare = slot.spare || slot.batch && time.Since(waiting) > batchEnded
+			if time.Since(waiting) > batchEnded {
+				s.endBatch()
 			}
 			at := slices.IndexFunc(s.tasks, func(other *task) bool { return t.precedes(other) })
 			if at < 0 {
@@ -209,8 +209,10 @@ func (s *Scheduler) atMark(t *task) bool {
 // pause takes a task's slot from it. What is in the slot stays until the room is needed.
 func (s *Scheduler) pause(t *task) {
 	s.touch(t.slot)
-	t.slot.batch = t.Batch
-	t.slot.spare = t.Saved > 0 && s.Store.Folder != "" && len(t.slot.tokens) >= t.Saved && len(t.slot.tokens)-t.Saved <= cheapTail
+	if t.slot.batch, t.slot.saved = t.Batch, 0; s.Store.Folder != "" && len(t.slot.tokens) >= t.Saved {
+		t.slot.saved = t.Saved
+	}
+	t.slot.spare = t.slot.saved > 0 && len(t.slot.tokens)-t.slot.saved <= cheapTail
 	t.slot.busy, t.slot = false, nil
 }
 

@@ -14,7 +14,8 @@ type slot struct {
 	busy   bool
 	used   int  // when, by the scheduler's clock
 	batch  bool // whether batch work used it last
-	spare  bool // whether it is on disk, or left by batch work that has ended
+	spare  bool // whether it is on disk but for a cheap tail, or left by batch work that has ended
+	saved  int  // how many of its tokens are on disk
 }
 
 // Common is the length of the prefix that two lists share.
@@ -105,6 +106,16 @@ func (s *Scheduler) stalest(spared ...*slot) (stalest *slot) {
 // Attention runs over every cell in use, whoever's it is, at about 3% of a step for each 256.
 // For a task with this many tokens to go, that costs more than restoring a prefix later.
 const longTask = 200
+
+// endBatch clears what batch work left on top of saved prefixes, so that the next job starts in a compact context.
+// A passage stays until it is in the way.
+func (s *Scheduler) endBatch() {
+	for _, slot := range s.slots {
+		if slot.spare = slot.spare || slot.batch; slot.batch && slot.saved > 0 && len(slot.tokens)-slot.saved < longTask {
+			s.truncate(slot, 0)
+		}
+	}
+}
 
 // dropSpares empties the slots that a long task would only be slowed by.
 func (s *Scheduler) dropSpares(t *task, source *slot, length int) {

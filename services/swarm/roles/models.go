@@ -68,6 +68,13 @@ func fromEncoder[T any](ctx context.Context, m Models, texts []string, derive fu
 
 // write gives the model's whole answer, from its given start, and whether the token limit ended it.
 func (m Models) write(ctx context.Context, request *llmv1.GenerateRequest) (text string, truncated bool, err error) {
+	return m.writeUntil(ctx, request, func(string) bool { return false })
+}
+
+// writeUntil also ends as soon as the answer so far is enough.
+func (m Models) writeUntil(ctx context.Context, request *llmv1.GenerateRequest, enough func(string) bool) (text string, truncated bool, err error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
 	request.Priority = m.Priority
 	var written strings.Builder
 	written.WriteString(request.AnswerPrefix)
@@ -76,7 +83,9 @@ func (m Models) write(ctx context.Context, request *llmv1.GenerateRequest) (text
 			return "", false, err
 		}
 		written.WriteString(response.Text)
-		truncated = response.Usage.GetTruncated()
+		if truncated = response.Usage.GetTruncated(); enough(written.String()) {
+			break
+		}
 	}
 	return strings.TrimSpace(written.String()), truncated, nil
 }

@@ -49,12 +49,12 @@ func summary(ctx context.Context, w *Work) {
 // sumUp has the chat model write one sentence. If that makes up a name or a figure, the model
 // is started on the text's own first words, and failing that the text's first sentence stands.
 func (w *Work) sumUp(ctx context.Context, text, instruction string) (string, error) {
-	words := strings.Fields(text)
+	words, madeUp := strings.Fields(text), func(line string) bool { return invents(line, w.request.Text) }
 	for _, begin := range []string{"", strings.Join(words[:min(len(words), 3)], " ")} {
 		request := language().Digest.line(text, "\n\n"+instruction, sentenceTokens)
 		request.AnswerPrefix, request.Stop = begin, append(request.Stop, ". ")
-		line, err := wholeSentence(w.models.write(ctx, request))
-		if err != nil || !invents(line, w.request.Text) {
+		line, err := wholeSentence(w.models.writeUntil(ctx, request, madeUp))
+		if err != nil || !madeUp(line) {
 			return line, err
 		}
 	}
