@@ -12,14 +12,15 @@ const (
 	window = 250 * time.Millisecond
 	// Both must hold: threads also idle while one of them prepares a step, and are also put aside by their own process.
 	crowdedShare, crowdedPreemptions = 0.75, 50 // of the time that the threads could have had; a second
-	// More threads are tried again after this many times the stretch that was lost, or at the latest after that long.
-	patience, longestCut = 20, 30 * time.Second
+	// A cut lasts this many times the stretch that was lost, and doubles while the crowding goes on.
+	patience, longestCut = 3, 30 * time.Second
 )
 
 // Watch follows one model's evaluations. The zero value is ready, for one goroutine at a time.
 type Watch struct {
 	seen  stretch
 	limit int
+	cut   time.Duration
 	until time.Time
 }
 
@@ -56,6 +57,9 @@ func (w *Watch) observe(threads int, wall, used time.Duration, preemptions int64
 		return
 	}
 	if w.seen = (stretch{}); s.used.Seconds() < crowdedShare*s.offered.Seconds() && float64(s.preemptions) > crowdedPreemptions*s.wall.Seconds() {
-		w.limit, w.until = max(1, int(s.used/s.wall)), time.Now().Add(min(patience*s.wall, longestCut))
+		w.cut = min(max(patience*s.wall, 2*w.cut), longestCut)
+		w.limit, w.until = max(1, int(s.used/s.wall)), time.Now().Add(w.cut)
+	} else {
+		w.cut = 0
 	}
 }
