@@ -86,6 +86,8 @@ test-arm64: test-models
 
 # The linter caches findings with their paths, so a cache shared by checkouts replays another's.
 lint: export GOLANGCI_LINT_CACHE := $(CURDIR)/.lint-cache
+# Go's own cache does the same with what cgo generates, unless the flags differ.
+lint: export CGO_CPPFLAGS += -DCHECKOUT=$(firstword $(shell pwd | cksum))
 lint: native lint-contracts
 	golangci-lint run --allow-parallel-runners $(PKG)
 	shellcheck -x -P SCRIPTDIR .ci/run $(SCRIPTS)/*.sh
