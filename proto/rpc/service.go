@@ -54,6 +54,7 @@ type Service struct {
 	Home   Home
 	Events *Events
 
+	name     string
 	activity *activity
 	patience time.Duration // with work that should have ended
 	watchers atomic.Int32
@@ -95,7 +96,7 @@ func Run[Settings any](register func(context.Context, *Service, Settings) error)
 	signal.Notify(stop, StopSignal, os.Interrupt)
 	signal.Notify(retire, RetireSignal)
 
-	service := &Service{Home: handover.Home, Events: NewEvents(handover.Home, handover.Service), activity: newActivity(handover.Idle)}
+	service := &Service{name: handover.Service, Home: handover.Home, Events: NewEvents(handover.Home, handover.Service), activity: newActivity(handover.Idle)}
 	service.patience = overdueFactor * handover.HangAfter
 	server := NewServer(grpc.UnaryInterceptor(service.unary), grpc.StreamInterceptor(service.stream))
 	service.ServiceRegistrar = server

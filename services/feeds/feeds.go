@@ -9,10 +9,7 @@ import (
 	"sync"
 	"time"
 
-	"google.golang.org/protobuf/types/known/timestamppb"
-
 	feedsv1 "pipit/proto/pipit/feeds/v1"
-	launcherv1 "pipit/proto/pipit/launcher/v1"
 	ttsv1 "pipit/proto/pipit/tts/v1"
 	"pipit/proto/rpc"
 	"pipit/proto/settings"
@@ -160,13 +157,7 @@ func Register(ctx context.Context, service *rpc.Service, config settings.Feeds) 
 	// The launcher needs the next deadline only now: after a crash it starts this service again at once.
 	service.OnExit(func() {
 		running.Wait()
-		wake := &launcherv1.SetWakeRequest{Service: rpc.Feeds}
-		if next := s.nextNeeded(); !next.IsZero() {
-			wake.At = timestamppb.New(next)
-		}
-		if service.Home.Up() { // one that is going would be waited for, and starts this service on its return anyway
-			_, _ = launcherv1.NewLauncherServiceClient(service.Home.Dial(rpc.Launcher)).SetWake(context.Background(), wake)
-		}
+		service.WakeAt(s.nextNeeded())
 		_ = s.db.Close()
 	})
 	feedsv1.RegisterFeedsServiceServer(service, &server{swarm: s, running: ctx})

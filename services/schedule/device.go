@@ -8,9 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"google.golang.org/protobuf/types/known/timestamppb"
-
-	launcherv1 "pipit/proto/pipit/launcher/v1"
 	ttsv1 "pipit/proto/pipit/tts/v1"
 	"pipit/proto/rpc"
 	"pipit/services/platform/termux"
@@ -21,9 +18,8 @@ const volumeTimeout = 10 * time.Second
 
 // device is the real world.
 type device struct {
-	service  *rpc.Service
-	launcher launcherv1.LauncherServiceClient
-	tts      ttsv1.TtsServiceClient
+	service *rpc.Service
+	tts     ttsv1.TtsServiceClient
 }
 
 func (device) now() time.Time { return wallclock.Now().Round(0) }
@@ -38,14 +34,7 @@ func (device) sleep(ctx context.Context, until time.Time, signal <-chan struct{}
 	}
 }
 
-func (d device) wakeAt(at time.Time) {
-	request := &launcherv1.SetWakeRequest{Service: rpc.Schedule}
-	if !at.IsZero() {
-		request.At = timestamppb.New(at)
-	}
-	// It fails only if the launcher is going, and the next one starts this service.
-	_, _ = d.launcher.SetWake(context.Background(), request)
-}
+func (d device) wakeAt(at time.Time) { d.service.WakeAt(at) }
 
 func notificationID(e entry) string {
 	return fmt.Sprint("pipit-", strings.ToLower(e.kindName()), "-", e.ID)

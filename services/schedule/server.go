@@ -13,7 +13,6 @@ import (
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/types/known/durationpb"
 
-	launcherv1 "pipit/proto/pipit/launcher/v1"
 	schedulev1 "pipit/proto/pipit/schedule/v1"
 	ttsv1 "pipit/proto/pipit/tts/v1"
 	"pipit/proto/rpc"
@@ -35,9 +34,8 @@ func Register(ctx context.Context, service *rpc.Service, _ struct{}) error {
 		return err
 	}
 	ringer := newRinger(store, device{
-		service:  service,
-		launcher: launcherv1.NewLauncherServiceClient(service.Home.Dial(rpc.Launcher)),
-		tts:      ttsv1.NewTtsServiceClient(service.Home.Dial(rpc.TTS)),
+		service: service,
+		tts:     ttsv1.NewTtsServiceClient(service.Home.Dial(rpc.TTS)),
 	})
 	stopped := make(chan struct{})
 	go func() {

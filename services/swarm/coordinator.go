@@ -8,8 +8,6 @@ import (
 	"sync"
 	"time"
 
-	"google.golang.org/protobuf/types/known/timestamppb"
-
 	launcherv1 "pipit/proto/pipit/launcher/v1"
 	llmv1 "pipit/proto/pipit/llm/v1"
 	swarmv1 "pipit/proto/pipit/swarm/v1"
@@ -128,12 +126,10 @@ func (c *coordinator) unfinished() (jobs []*job) {
 // leave waits for the jobs to stop, and asks to be started again if any is unfinished.
 func (c *coordinator) leave() {
 	c.all.Wait()
-	request := &launcherv1.SetWakeRequest{Service: rpc.Swarm}
+	var at time.Time
 	if len(c.unfinished()) > 0 {
-		request.At = timestamppb.New(time.Now().Add(resumeAfter))
+		at = time.Now().Add(resumeAfter)
 	}
-	if c.service.Home.Up() { // one that is going would be waited for, and starts this service on its return anyway
-		_, _ = c.launcher.SetWake(context.Background(), request)
-	}
+	c.service.WakeAt(at)
 	_ = c.store.db.Close()
 }

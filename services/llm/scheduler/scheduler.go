@@ -121,7 +121,7 @@ func (s *Scheduler) loop() {
 			if time.Since(waiting) > batchEnded {
 				s.endBatch()
 			}
-			at := slices.IndexFunc(s.tasks, func(other *task) bool { return t.precedes(other) })
+			at := slices.IndexFunc(s.tasks, t.precedes)
 			if at < 0 {
 				at = len(s.tasks)
 			}
