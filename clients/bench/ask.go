@@ -10,7 +10,7 @@ func askSuite(ctx context.Context, r *run) error {
 	for _, request := range []struct{ name, text string }{{"get_time", "what time is it"}, {"set_timer", "set a timer for two hours"}} {
 		var cold, warm []float64
 		for range 15 {
-			if _, _, err := box.pipit(ctx, "down"); err != nil {
+			if err := box.do(ctx, "down"); err != nil {
 				return err
 			}
 			for i := range 8 {

@@ -25,7 +25,9 @@ type suite struct {
 var suites = map[string]suite{
 	"ask":               {"a templated request as a whole process, warm and cold", askSuite},
 	"decode":            {"plain decoding beside llama-bench", decodeSuite},
-	"features":          {"each tool through the CLI, the page and grpcurl, cold and warm, small and ten times larger", featuresSuite},
+	"features":          {"each tool through the CLI, the page and grpcurl, cold and warm, small and ten times larger", typedSuite(toolFeatures, 4)},
+	"features-model":    {"the same for what needs the chat model", typedSuite(modelFeatures, 2)},
+	"features-voice":    {"both, spoken at real-time speed", spokenSuite},
 	"feeds":             {"the feeds service beside one process for each agent", feedsSuite},
 	"math":              {"textbook integrals and derivatives beside SymPy", mathSuite},
 	"route":             {"routing of requests.jsonl, beside the chat model unaided", routeSuite},
@@ -61,15 +63,21 @@ func (m measure) against(peer string, value float64) measure {
 	return m
 }
 
-// againstRate is against for a unit in which more is better.
+// againstRate is against for a unit in which more is better. A peer that scored nothing gives no ratio.
 func (m measure) againstRate(peer string, value float64) measure {
-	m = m.against(peer, value)
-	m.Ratio = 1 / m.Ratio
+	if m.Peer, m.PeerValue = peer, value; value > 0 {
+		m.Ratio = m.Value / value
+	}
 	return m
 }
 
 func (m measure) atMost(limit float64) measure {
 	m.Target, m.Met = fmt.Sprintf("at most %g", limit), new(m.Value <= limit)
+	return m
+}
+
+func (m measure) atLeast(least float64) measure {
+	m.Target, m.Met = fmt.Sprintf("at least %g", least), new(m.Value >= least)
 	return m
 }
 
@@ -134,7 +142,10 @@ func printMeasures(measures []measure) error {
 	for _, m := range measures {
 		peer, ratio, target := "", "", m.Target
 		if m.Peer != "" {
-			peer, ratio = fmt.Sprintf("%s (%s)", figure(m.PeerValue), m.Peer), fmt.Sprintf("%.2fx", m.Ratio)
+			peer = fmt.Sprintf("%s (%s)", figure(m.PeerValue), m.Peer)
+		}
+		if m.Ratio > 0 {
+			ratio = fmt.Sprintf("%.2fx", m.Ratio)
 		}
 		if m.Met != nil {
 			target += map[bool]string{true: ": met", false: ": MISSED"}[*m.Met]
@@ -156,4 +167,7 @@ func quantile(values []float64, q float64) float64 {
 	return slices.Sorted(slices.Values(values))[int(q*float64(len(values)-1)+0.5)]
 }
 
-func median(values []float64) float64 { return quantile(values, 0.5) }
+func median(values []float64) float64 {
+	sorted := slices.Sorted(slices.Values(values))
+	return (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]) / 2
+}

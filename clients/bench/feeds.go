@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"math"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strconv"
@@ -15,7 +14,6 @@ import (
 
 	"pipit/clients/cli"
 	feedsv1 "pipit/proto/pipit/feeds/v1"
-	launcherv1 "pipit/proto/pipit/launcher/v1"
 	"pipit/proto/rpc"
 )
 
@@ -23,27 +21,15 @@ func feedsSuite(ctx context.Context, r *run) error {
 	return errors.Join(feedsLive(ctx, r), feedsImports(ctx, r), feedsAccuracy(ctx, r))
 }
 
-// feedsBox is a sandbox that runs its own copy of pipitd: this process is pipitd too, and would take a share of its PSS.
-type feedsBox struct {
-	*sandbox
-	folder string
-}
+// feedsBox is a running sandbox whose alerts are silent.
+type feedsBox struct{ *sandbox }
 
-const feedsConfig = "[feeds]\nspeak = false\nnotify = false\n"
-
-func newFeedsBox(ctx context.Context, r *run, config string) (*feedsBox, error) {
-	box, err := r.sandbox(config)
+func newFeedsBox(ctx context.Context, r *run) (*feedsBox, error) {
+	box, err := r.weighedSandbox(ctx, "[feeds]\nspeak = false\nnotify = false\n")
 	if err != nil {
 		return nil, err
 	}
-	b := &feedsBox{box, filepath.Dir(box.Home.ConfigFile)}
-	if _, _, err = timed(exec.CommandContext(ctx, "cp", rpc.Sibling("pipit"), rpc.Sibling("pipitd"), b.folder)); err != nil {
-		return nil, err
-	}
-	up := exec.CommandContext(ctx, filepath.Join(b.folder, "pipit"), "feeds", "list")
-	up.Env = b.env
-	_, _, err = timed(up)
-	return b, err
+	return &feedsBox{box}, box.do(ctx, "feeds", "list")
 }
 
 func (b *feedsBox) feeds() feedsv1.FeedsServiceClient {
@@ -52,26 +38,15 @@ func (b *feedsBox) feeds() feedsv1.FeedsServiceClient {
 
 // pids gives 0 for a process that is not running.
 func (b *feedsBox) pids(ctx context.Context) (service, launcher int) {
-	status, _ := b.Launcher().Status(ctx, &launcherv1.StatusRequest{})
-	for _, s := range status.GetServices() {
-		if s.Name == rpc.Feeds {
-			service = int(s.Pid)
-		}
-	}
-	return service, int(status.GetLauncherPid())
+	return b.pid(ctx, rpc.Feeds), int(b.status(ctx).LauncherPid)
 }
 
 func (b *feedsBox) importAndReport(ctx context.Context, name, file string) (*feedsv1.Report, error) {
-	if _, _, err := b.pipit(ctx, "feeds", "import", name, file); err != nil {
+	if err := b.do(ctx, "feeds", "import", name, file); err != nil {
 		return nil, err
 	}
 	response, err := b.feeds().GetReport(ctx, &feedsv1.GetReportRequest{Name: name})
 	return response.GetReport(), err
-}
-
-func (m measure) feedsAtLeast(least float64) measure {
-	m.Target, m.Met = fmt.Sprintf("at least %g", least), new(m.Value >= least)
-	return m
 }
 
 // feedsAccuracy imports NIST's data as CSV, and counts the digits that agree with the values certified in each file's header.
@@ -80,7 +55,7 @@ func feedsAccuracy(ctx context.Context, r *run) error {
 		cli.Note("without --data, the certified statistics and the oil prices are left out")
 		return nil
 	}
-	box, err := newFeedsBox(ctx, r, feedsConfig)
+	box, err := newFeedsBox(ctx, r)
 	if err != nil {
 		return err
 	}
@@ -89,7 +64,7 @@ func feedsAccuracy(ctx context.Context, r *run) error {
 		if err != nil {
 			return err
 		}
-		r.report(measure{Name: "NIST " + name + ", worst certified figure", Value: digits, Unit: "digits"}.feedsAtLeast(8))
+		r.report(measure{Name: "NIST " + name + ", worst certified figure", Value: digits, Unit: "digits"}.atLeast(8))
 	}
 	file := filepath.Join(r.data, "prices", "wti-daily.csv")
 	content, err := os.ReadFile(file)
@@ -99,7 +74,7 @@ func feedsAccuracy(ctx context.Context, r *run) error {
 	oil, err := box.importAndReport(ctx, "oil", file)
 	if err == nil {
 		rows := strings.Count(strings.TrimSpace(string(content)), "\n")
-		r.report(measure{Name: "daily oil prices, imported", Value: float64(oil.Count), Unit: "rows"}.feedsAtLeast(float64(rows)))
+		r.report(measure{Name: "daily oil prices, imported", Value: float64(oil.Count), Unit: "rows"}.atLeast(float64(rows)))
 	}
 	return err
 }
@@ -119,11 +94,10 @@ func certifiedDigits(ctx context.Context, box *feedsBox, name, path string) (flo
 			csv, lowest = csv+at.Format(time.RFC3339Nano)+","+y+"\n", min(lowest, x)
 		}
 	}
-	file := filepath.Join(box.folder, name+".csv")
-	if err := os.WriteFile(file, []byte(csv), 0o600); err != nil {
+	if err := box.write(name+".csv", csv); err != nil {
 		return 0, err
 	}
-	report, err := box.importAndReport(ctx, name, file)
+	report, err := box.importAndReport(ctx, name, box.file(name+".csv"))
 	if err != nil {
 		return 0, err
 	}

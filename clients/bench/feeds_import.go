@@ -8,14 +8,10 @@ import (
 	"io"
 	"math/rand/v2"
 	"os"
-	"path/filepath"
 	"syscall"
 	"time"
 
-	"github.com/prometheus/procfs"
-
 	feedsv1 "pipit/proto/pipit/feeds/v1"
-	launcherv1 "pipit/proto/pipit/launcher/v1"
 	"pipit/proto/rpc"
 )
 
@@ -50,7 +46,7 @@ func writeWalk(path string, rows int, rough bool) error {
 }
 
 func feedsImports(ctx context.Context, r *run) error {
-	box, err := newFeedsBox(ctx, r, feedsConfig)
+	box, err := newFeedsBox(ctx, r)
 	if err != nil {
 		return err
 	}
@@ -59,7 +55,7 @@ func feedsImports(ctx context.Context, r *run) error {
 		return err
 	}
 	defer baseline.stop()
-	small, large, rough := filepath.Join(box.folder, "small.csv"), filepath.Join(box.folder, "large.csv"), filepath.Join(box.folder, "rough.csv")
+	small, large, rough := box.file("small.csv"), box.file("large.csv"), box.file("rough.csv")
 	if err := errors.Join(writeWalk(small, smallImport, false), writeWalk(large, largeImport, false), writeWalk(rough, smallImport, true)); err != nil {
 		return err
 	}
@@ -78,7 +74,7 @@ func feedsImports(ctx context.Context, r *run) error {
 		return err
 	}
 	peerRate := largeImport / time.Since(started).Seconds()
-	r.report(measure{Name: "import of 1,000,000", Value: largeImport / median(millis[1]) * 1000, Unit: "readings/s"}.againstRate(feedsPeer, peerRate).feedsAtLeast(50_000))
+	r.report(measure{Name: "import of 1,000,000", Value: largeImport / median(millis[1]) * 1000, Unit: "readings/s"}.againstRate(feedsPeer, peerRate).atLeast(50_000))
 	r.report(measure{Name: "its time over that of 100,000", Value: median(millis[1]) / median(millis[0]), Unit: "times"}.atMost(12))
 	r.report(measure{Name: "its peak resident memory", Value: median(peaks[1]), Unit: "MB"})
 	r.report(measure{Name: "that over the peak for 100,000", Value: median(peaks[1]) / median(peaks[0]), Unit: "times"}.atMost(1.25))
@@ -95,20 +91,16 @@ func feedsImports(ctx context.Context, r *run) error {
 
 // timeImport times the whole command, with the start of a fresh service, whose peak memory it gives too.
 func (b *feedsBox) timeImport(ctx context.Context, file string) (millis, peak float64, err error) {
-	if _, err := b.Launcher().Stop(ctx, &launcherv1.StopRequest{Service: rpc.Feeds}); err != nil {
+	if err := b.stop(ctx, rpc.Feeds); err != nil {
 		return 0, 0, err
 	}
 	if _, millis, err = b.pipit(ctx, "feeds", "import", "walk", file); err != nil {
 		return 0, 0, err
 	}
-	service, _ := b.pids(ctx)
-	process, err := procfs.NewProc(service)
-	if err != nil {
-		return 0, 0, err
+	if peak = peakMB(b.pid(ctx, rpc.Feeds)); peak == 0 {
+		return 0, 0, errors.New("the service has gone")
 	}
-	status, err := process.NewStatus()
-	_, _, removing := b.pipit(ctx, "feeds", "rm", "walk")
-	return millis, float64(status.VmHWM) / 1e6, errors.Join(err, removing)
+	return millis, peak, b.do(ctx, "feeds", "rm", "walk")
 }
 
 // importUnderKills imports the file afresh until the kills are used up. Every fifth kill is of the launcher, which takes the service with it.
@@ -119,7 +111,7 @@ func (b *feedsBox) importUnderKills(ctx context.Context, file string) (differing
 	}
 	conclude := func(tally string, err error) (string, error) {
 		everything, _, exporting := b.pipit(ctx, "feeds", "export", "--format", "json", "walk")
-		_, _, removing := b.pipit(ctx, "feeds", "rm", "walk")
+		removing := b.do(ctx, "feeds", "rm", "walk")
 		return tally + everything, errors.Join(err, exporting, removing)
 	}
 	started := time.Now()

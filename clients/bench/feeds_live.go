@@ -155,7 +155,7 @@ func pipitLive(ctx context.Context, r *run) (figures liveFigures, err error) {
 	if err != nil {
 		return figures, err
 	}
-	box, err := newFeedsBox(ctx, r, feedsConfig)
+	box, err := newFeedsBox(ctx, r)
 	if err != nil {
 		return figures, err
 	}
@@ -198,7 +198,7 @@ func (b *feedsBox) quietWakeups(ctx context.Context) (float64, error) {
 	if _, err := b.feeds().List(ctx, &feedsv1.ListRequest{}); err != nil {
 		return 0, err
 	}
-	service, _ := b.pids(ctx)
+	service := b.pid(ctx, rpc.Feeds)
 	b.Close()
 	time.Sleep(4 * time.Second) // until the health check that follows the last call has come
 	return quietWakeups(service)

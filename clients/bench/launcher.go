@@ -13,7 +13,6 @@ import (
 	"google.golang.org/grpc/health/grpc_health_v1"
 
 	embedv1 "pipit/proto/pipit/embed/v1"
-	launcherv1 "pipit/proto/pipit/launcher/v1"
 	llmv1 "pipit/proto/pipit/llm/v1"
 	"pipit/proto/rpc"
 	"pipit/services/platform/memory"
@@ -23,29 +22,18 @@ func launcherSuite(ctx context.Context, r *run) error {
 	return r.withRigs(ctx, measureRestarts, measureLimit, measureFloor, measureFootprint, measureShapeInBudget, measureChaos)
 }
 
-// withRigs gives each part an instance of its own, run from a copy of the
-// executables: this process is a pipitd too, and would take a share of their pages.
+// withRigs gives each part an instance of its own.
 func (r *run) withRigs(ctx context.Context, parts ...func(context.Context, *run, *rig) error) error {
-	bin, err := os.MkdirTemp(rpc.SystemTemp(), "pipit-bench")
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(bin)
-	copying := exec.CommandContext(ctx, "cp", "-R", "pipit", "pipitd", "pipit-llm", "pipit-stt", "lib", bin)
-	copying.Dir = rpc.Sibling("")
-	if _, _, err := timed(copying); err != nil {
-		return err
-	}
 	var failures []error
 	for _, part := range parts {
-		box, err := r.sandbox("")
+		box, err := r.weighedSandbox(ctx, "")
 		if err != nil {
 			return err
 		}
-		rig, err := newRig(box.Session, bin, box.env)
+		rig, err := newRig(box)
 		if err == nil {
 			err = part(ctx, r, rig)
-			_ = rig.pipit(context.WithoutCancel(ctx), "down")
+			_ = rig.do(context.WithoutCancel(ctx), "down")
 		}
 		failures = append(failures, err)
 	}
@@ -60,7 +48,7 @@ func (g *rig) probe(ctx context.Context, service string) (err error) {
 	case rpc.Embed:
 		_, err = embedv1.NewEmbedServiceClient(conn).Embed(ctx, &embedv1.EmbedRequest{Texts: []string{"hello"}})
 	case rpc.STT:
-		err = g.pipit(ctx, "transcribe", g.file("silence.wav"))
+		err = g.do(ctx, "transcribe", g.file("silence.wav"))
 	default:
 		_, err = grpc_health_v1.NewHealthClient(conn).Check(ctx, &grpc_health_v1.HealthCheckRequest{})
 	}
@@ -76,14 +64,14 @@ func (g *rig) untilAnswered(ctx context.Context, service string) (millis float64
 
 // measureRestarts takes as a model's load time what an orderly start costs beyond that of a service with no model.
 func measureRestarts(ctx context.Context, r *run, g *rig) error {
-	if err := g.pipit(ctx, "up"); err != nil {
+	if err := g.do(ctx, "up"); err != nil {
 		return err
 	}
 	var plain, plainStarts []float64
 	for _, service := range []string{rpc.Agent, rpc.TTS, rpc.Tools, rpc.Schedule, rpc.Swarm, rpc.Feeds, rpc.Embed, rpc.STT, rpc.LLM} {
 		var starts, restarts []float64
 		for range 5 {
-			if _, err := g.Launcher().Stop(ctx, &launcherv1.StopRequest{Service: service}); err != nil {
+			if err := g.stop(ctx, service); err != nil {
 				return err
 			}
 			start, err := g.untilAnswered(ctx, service)
@@ -154,7 +142,7 @@ func measureLimit(ctx context.Context, r *run, g *rig) error {
 		ended := make(chan struct{})
 		go func() {
 			defer close(ended)
-			_ = g.pipit(ctx, "tool", "call", "send_sms", `{"to": "Nobody", "body": "never sent"}`)
+			_ = g.do(ctx, "tool", "call", "send_sms", `{"to": "Nobody", "body": "never sent"}`)
 		}()
 		var pid int
 		millis, err := reaction(ctx, func() bool {

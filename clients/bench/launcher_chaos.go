@@ -14,8 +14,6 @@ import (
 	"time"
 
 	"github.com/prometheus/procfs"
-
-	launcherv1 "pipit/proto/pipit/launcher/v1"
 )
 
 // damage is what a run of random kills left.
@@ -56,7 +54,7 @@ func (g *rig) chaos(ctx context.Context, seed uint64, kills int, commands [][]st
 	var acknowledged []string
 	send := func(ctx context.Context) error {
 		text := fmt.Sprint("message ", d.requests.Add(1))
-		err := g.pipit(ctx, "tool", "call", "--yes", "send_sms", fmt.Sprintf(`{"to": "+12025550100", "body": %q}`, text))
+		err := g.do(ctx, "tool", "call", "--yes", "send_sms", fmt.Sprintf(`{"to": "+12025550100", "body": %q}`, text))
 		if err == nil {
 			acknowledged = append(acknowledged, text)
 		}
@@ -66,8 +64,7 @@ func (g *rig) chaos(ctx context.Context, seed uint64, kills int, commands [][]st
 	other := func(ctx context.Context) error {
 		turn++
 		d.requests.Add(1)
-		err := g.pipit(ctx, commands[turn%len(commands)]...)
-		return err
+		return g.do(ctx, commands[turn%len(commands)]...)
 	}
 
 	var descriptors [2]int
@@ -97,7 +94,7 @@ func (g *rig) chaos(ctx context.Context, seed uint64, kills int, commands [][]st
 		// Whatever was killed last, everything must answer again.
 		err := eventually(ctx, func() error { return send(ctx) })
 		for _, command := range commands {
-			err = errors.Join(err, eventually(ctx, func() error { err := g.pipit(ctx, command...); return err }))
+			err = errors.Join(err, eventually(ctx, func() error { return g.do(ctx, command...) }))
 		}
 		if err != nil {
 			return nil, err
@@ -144,7 +141,7 @@ func (g *rig) atRest(ctx context.Context, d *damage) (descriptors int, private i
 	if eventually(ctx, func() error {
 		for _, service := range g.status(ctx).Services {
 			if service.Pid != 0 || service.State == "backoff" {
-				_, _ = g.Launcher().Stop(ctx, &launcherv1.StopRequest{Service: service.Name})
+				_ = g.stop(ctx, service.Name)
 				return errors.New("not at rest")
 			}
 		}

@@ -22,7 +22,7 @@ const passage = "The ferry was late again, and the cafe had closed. Still, the c
 
 // work gives commands that between them keep every service busy. The first is the chat.
 func (g *rig) work(ctx context.Context) ([][]string, error) {
-	if err := g.pipit(ctx, "say", "--speak-to", g.file("speech.wav"), "what time is it"); err != nil {
+	if err := g.do(ctx, "say", "--speak-to", g.file("speech.wav"), "what time is it"); err != nil {
 		return nil, err
 	}
 	return [][]string{
@@ -31,7 +31,7 @@ func (g *rig) work(ctx context.Context) ([][]string, error) {
 		{"ask", "set a timer for two hours"},
 		{"analyze", "--only", "sentiment,keywords", "--text", passage},
 		{"feeds", "import", "level", g.file("level.csv")},
-	}, os.WriteFile(g.file("level.csv"), []byte("time,value\n2024-05-01T00:00:00Z,1\n2024-05-01T01:00:00Z,3\n"), 0o600)
+	}, g.write("level.csv", "time,value\n2024-05-01T00:00:00Z,1\n2024-05-01T01:00:00Z,3\n")
 }
 
 // weigh gives the PSS of all the instance's processes, the part of it that is not the models', and the part in processes with no model.
@@ -70,17 +70,6 @@ func goShare(process procfs.Proc) (megabytes float64) {
 	return megabytes
 }
 
-func (g *rig) cpuTime() (total time.Duration) {
-	for _, process := range g.processes() {
-		threads, _ := procfs.AllThreads(process.PID)
-		for _, thread := range threads {
-			times, _ := thread.Schedstat()
-			total += time.Duration(times.RunningNanoseconds)
-		}
-	}
-	return total
-}
-
 const budget = "launcher.budget_mb = 1000\n"
 
 // atWork reports on every service being busy at once, with only the budget to spend.
@@ -99,7 +88,7 @@ func (g *rig) atWork(ctx context.Context, r *run, config string) error {
 			// Each goes on until the slowest has had its rounds, except the chat, which the analysis waits behind.
 			for round := 1; int(finished.Load()) < len(commands) && ctx.Err() == nil; round++ {
 				asked.Add(1)
-				if err := g.pipit(ctx, command...); err != nil {
+				if err := g.do(ctx, command...); err != nil {
 					failed.Add(1)
 					cli.Note("%s: %v", command[0], err)
 				}
@@ -163,9 +152,9 @@ func measureFootprint(ctx context.Context, r *run, g *rig) error {
 	}
 	const window = 5 * time.Second
 	time.Sleep(time.Second)
-	before := g.cpuTime()
+	before := g.cpuTime("")
 	time.Sleep(window)
-	used := g.cpuTime() - before
+	used := g.cpuTime("") - before
 	idle, _, _ := g.weigh(&launcherv1.StatusResponse{})
 	r.report(measure{Name: "idle: PSS in all", Value: idle, Unit: "MB"}.atMost(20))
 	r.report(measure{Name: "idle: CPU", Value: 100 * used.Seconds() / window.Seconds(), Unit: "% of a core"}.atMost(0.1))

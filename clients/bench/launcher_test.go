@@ -8,7 +8,11 @@ import (
 
 func TestRandomKillsLoseAndRepeatNothing(t *testing.T) {
 	p := testbed.New(t, "")
-	g, err := newRig(p.Session, p.Bin, p.Env)
+	box, err := newSandbox(p.Session, p.Bin, p.Env)
+	if err != nil {
+		t.Fatal(err)
+	}
+	g, err := newRig(box)
 	if err != nil {
 		t.Fatal(err)
 	}

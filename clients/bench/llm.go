@@ -16,7 +16,6 @@ import (
 
 	"pipit/clients/cli"
 	"pipit/models"
-	launcherv1 "pipit/proto/pipit/launcher/v1"
 	llmv1 "pipit/proto/pipit/llm/v1"
 	"pipit/proto/rpc"
 )
@@ -134,13 +133,8 @@ func (g *llmRig) figure(name string, value float64, unit string) measure {
 	return measure{Name: g.model.Name + ": " + name, Value: value, Unit: unit}
 }
 
-func (g *llmRig) unload(ctx context.Context) error {
-	_, err := g.box.Launcher().Stop(ctx, &launcherv1.StopRequest{Service: rpc.LLM})
-	return err
-}
-
 func llmDecode(ctx context.Context, g *llmRig) error {
-	if err := g.unload(ctx); err != nil { // llama-bench's context holds nothing else either
+	if err := g.box.stop(ctx, rpc.LLM); err != nil { // llama-bench's context holds nothing else either
 		return err
 	}
 	return measureDecoding(ctx, g.run, g.llm(), 3)

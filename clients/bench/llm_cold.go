@@ -5,9 +5,6 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/prometheus/procfs"
-
-	launcherv1 "pipit/proto/pipit/launcher/v1"
 	llmv1 "pipit/proto/pipit/llm/v1"
 	"pipit/proto/rpc"
 )
@@ -24,7 +21,7 @@ func llmCold(ctx context.Context, g *llmRig) error {
 		if err != nil {
 			return err
 		}
-		if _, _, err := g.box.pipit(ctx, "down"); err != nil {
+		if err := g.box.do(ctx, "down"); err != nil {
 			return err
 		}
 		g.box.Close()
@@ -83,19 +80,9 @@ func (g *llmRig) coldServer(ctx context.Context, form *llmv1.ExplainPickResponse
 	return millis + millisSince(started), err
 }
 
-// peakMB is the most that a process has held, and 0 once it has gone.
-func peakMB(pid int) float64 {
-	process, err := procfs.NewProc(pid)
-	if err != nil {
-		return 0
-	}
-	status, _ := process.NewStatus()
-	return float64(status.VmHWM) / 1e6
-}
-
 // llmMemory has pipit make tool calls and answer over a passage, and the server only make one call.
 func llmMemory(ctx context.Context, g *llmRig) error {
-	if err := g.unload(ctx); err != nil {
+	if err := g.box.stop(ctx, rpc.LLM); err != nil {
 		return err
 	}
 	var written string
@@ -105,7 +92,7 @@ func llmMemory(ctx context.Context, g *llmRig) error {
 			return err
 		}
 	}
-	passages, err := llmPassages(g.run)
+	passages, err := g.passages(1, passageWords)
 	if err != nil {
 		return err
 	}
@@ -116,18 +103,9 @@ func llmMemory(ctx context.Context, g *llmRig) error {
 	if err != nil {
 		return err
 	}
-	status, err := g.box.Launcher().Status(ctx, &launcherv1.StatusRequest{})
-	if err != nil {
-		return err
-	}
-	pid := 0
-	for _, service := range status.Services {
-		if service.Name == rpc.LLM {
-			pid = int(service.Pid)
-		}
-	}
+	pid := g.box.pid(ctx, rpc.LLM)
 	ours := g.figure(fmt.Sprintf("peak resident, context %d", g.model.ContextTokens), peakMB(pid), "MB")
-	if err := g.unload(ctx); err != nil || ours.Value == 0 {
+	if err := g.box.stop(ctx, rpc.LLM); err != nil || ours.Value == 0 {
 		return fmt.Errorf("the model's process could not be measured and stopped: %w", err)
 	}
 	left := peakMB(pid)

@@ -2,8 +2,6 @@ package bench
 
 import (
 	"context"
-	"errors"
-	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -26,21 +24,6 @@ var passagePrompts = []struct {
 	{"Sum the passage up in two sentences.", 40}, {"What is the most surprising fact in it?", 32}, {"Which people or places does it name?", 24},
 	{"List five keywords for it.", 20}, {"Which numbers or dates does it give?", 16}, {"Write a title for it.", 12},
 	{"What is its topic?", 8}, {"Is its tone positive, negative or neutral?", 4},
-}
-
-// llmPassages gives one more than there are rounds. No two begin alike.
-func llmPassages(r *run) (passages []string, err error) {
-	paragraphs, err := llmData[struct{ Text string }](r, "questions.jsonl")
-	var words []string
-	for _, paragraph := range paragraphs {
-		if words = append(words, strings.Fields(paragraph.Text)...); len(words) >= passageWords {
-			passages, words = append(passages, strings.Join(words[:passageWords], " ")), nil
-		}
-	}
-	if err == nil && len(passages) <= passageRounds {
-		err = errors.New("questions.jsonl has too little text")
-	}
-	return passages, err
 }
 
 // overPassage sends the prompts, that many at a time.
@@ -82,7 +65,7 @@ func (s *llamaServer) overPassage(ctx context.Context, passage string, together 
 }
 
 func llmPassage(ctx context.Context, g *llmRig) error {
-	passages, err := llmPassages(g.run)
+	passages, err := g.passages(1+passageRounds, passageWords)
 	if err != nil {
 		return err
 	}

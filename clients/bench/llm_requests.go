@@ -1,17 +1,11 @@
 package bench
 
 import (
-	"bytes"
 	_ "embed"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"math/rand/v2"
-	"os"
-	"path/filepath"
-	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/pelletier/go-toml/v2"
 
@@ -55,28 +49,9 @@ func llmActions() (actions []*llmv1.Action, err error) {
 	return actions, err
 }
 
-// toolRequest is a row of requests.jsonl.
-type toolRequest struct {
-	Text   string
-	Accept []string
-	Params map[string]any
-}
-
-func llmData[Row any](r *run, name string) (rows []Row, err error) {
-	if r.data == "" {
-		return nil, errors.New("it needs evaluation data: give --data a folder with " + name)
-	}
-	content, err := os.ReadFile(filepath.Join(r.data, name))
-	for decoder := json.NewDecoder(bytes.NewReader(content)); err == nil && decoder.More(); {
-		rows = append(rows, *new(Row))
-		err = decoder.Decode(&rows[len(rows)-1])
-	}
-	return rows, err
-}
-
 // heldOutRequests draws from every second row. The answer form was tuned on the others.
 func heldOutRequests(r *run, count int) (rows []toolRequest, err error) {
-	all, err := llmData[toolRequest](r, "requests.jsonl")
+	all, err := dataRows[toolRequest](r, "requests.jsonl")
 	if err != nil {
 		return nil, err
 	}
@@ -87,17 +62,4 @@ func heldOutRequests(r *run, count int) (rows []toolRequest, err error) {
 		rows = append(rows, all[2*i+1])
 	}
 	return rows, nil
-}
-
-// answeredBy compares parameters without case and punctuation.
-func (t toolRequest) answeredBy(action string, params map[string]any) bool {
-	plain := func(value any) []string {
-		return strings.FieldsFunc(strings.ToLower(fmt.Sprint(value)), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
-	}
-	for name, value := range t.Params {
-		if !slices.Equal(plain(value), plain(params[name])) {
-			return false
-		}
-	}
-	return slices.Contains(t.Accept, action)
 }

@@ -1,17 +1,14 @@
 package bench
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"strconv"
 	"strings"
 	"time"
@@ -46,19 +43,15 @@ type mathRun struct {
 }
 
 func mathSuite(ctx context.Context, r *run) error {
-	rows, err := os.ReadFile(filepath.Join(r.data, "integrals.jsonl"))
+	problems, err := dataRows[textbookProblem](r, "integrals.jsonl")
 	if err != nil {
-		return fmt.Errorf("give --data a folder with integrals.jsonl: %w", err)
-	}
-	var problems []textbookProblem
-	if err := json.Unmarshal([]byte("["+strings.ReplaceAll(string(bytes.TrimSpace(rows)), "\n", ",")+"]"), &problems); err != nil {
 		return err
 	}
 	box, err := r.sandbox("")
 	if err != nil {
 		return err
 	}
-	if _, _, err := box.pipit(ctx, "tool", "call", "calculate", `{"expression": "1+1"}`); err != nil {
+	if err := box.do(ctx, "tool", "call", "calculate", `{"expression": "1+1"}`); err != nil {
 		return err
 	}
 	tools := toolsv1.NewToolsServiceClient(box.Conn(rpc.Tools))
@@ -69,7 +62,7 @@ func mathSuite(ctx context.Context, r *run) error {
 		least float64
 	}{{"integrals", integrals, 95}, {"derivatives", derivatives, 100}} {
 		share := 100 * part.run.right / float64(len(problems))
-		r.report(measure{Name: fmt.Sprintf("%s right, of %d", part.name, len(problems)), Value: share, Unit: "%", Target: fmt.Sprintf("at least %g", part.least), Met: new(share >= part.least)})
+		r.report(measure{Name: fmt.Sprintf("%s right, of %d", part.name, len(problems)), Value: share, Unit: "%"}.atLeast(part.least))
 		r.report(measure{Name: part.name + " wrong", Value: part.run.wrong}.atMost(0))
 		r.report(measure{Name: part.name + ", median", Value: median(part.run.whole), Unit: "ms"})
 		r.report(measure{Name: part.name + ", p99", Value: quantile(part.run.whole, 0.99), Unit: "ms"})

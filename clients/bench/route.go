@@ -3,15 +3,10 @@ package bench
 import (
 	"context"
 	"crypto/sha256"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 	"time"
-	"unicode"
 
 	agentv1 "pipit/proto/pipit/agent/v1"
 	pluginv1 "pipit/proto/pipit/plugin/v1"
@@ -21,10 +16,7 @@ import (
 
 // labelledRequest is a row of requests.jsonl, and what came of it.
 type labelledRequest struct {
-	Text   string
-	Accept []string
-	Params map[string]any
-
+	toolRequest
 	routed routedRequest
 }
 
@@ -42,18 +34,7 @@ func (l labelledRequest) wantsTool() bool { return !slices.Contains(l.Accept, "c
 
 func (l labelledRequest) rightAction() bool { return slices.Contains(l.Accept, l.routed.action) }
 
-// rightParams needs the action and every labelled value to be right, apart from case and punctuation.
-func (l labelledRequest) rightParams() bool {
-	plain := func(value any) []string {
-		return strings.FieldsFunc(strings.ToLower(fmt.Sprint(value)), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
-	}
-	for name, want := range l.Params {
-		if !slices.Equal(plain(want), plain(l.routed.params[name])) {
-			return false
-		}
-	}
-	return l.rightAction()
-}
+func (l labelledRequest) rightParams() bool { return l.answeredBy(l.routed.action, l.routed.params) }
 
 // percentOf is the share of the rows that are among for which holds is true.
 func percentOf(rows []labelledRequest, among, holds func(labelledRequest) bool) float64 {
@@ -72,42 +53,12 @@ func everyRequest(labelledRequest) bool { return true }
 
 func hasParams(l labelledRequest) bool { return len(l.Params) > 0 }
 
-func percentAtLeast(m measure, least float64) measure {
-	m.Unit, m.Target, m.Met = "%", fmt.Sprintf("at least %g", least), new(m.Value >= least)
-	return m
-}
-
-// labelledRequests leaves out the rows whose plugin is not installed.
-func (r *run) labelledRequests(actions map[string]*pluginv1.Action) (rows []labelledRequest, err error) {
-	if r.data == "" {
-		return nil, errors.New("it needs --data, a folder with requests.jsonl")
-	}
-	content, err := os.ReadFile(filepath.Join(r.data, "requests.jsonl"))
-	for line := range strings.Lines(string(content)) {
-		var row labelledRequest
-		if err := json.Unmarshal([]byte(line), &row); err != nil {
-			return nil, fmt.Errorf("requests.jsonl: %w", err)
-		}
-		if slices.ContainsFunc(row.Accept, func(name string) bool { return name == "chat" || actions[name] != nil }) {
-			rows = append(rows, row)
-		}
-	}
-	if err == nil && len(rows) == 0 {
-		err = errors.New("requests.jsonl has no row for the installed plugins")
-	}
-	return rows, err
-}
-
 func routeSuite(ctx context.Context, r *run) error {
 	box, err := r.sandbox("[llm]\nunload = 'never'")
 	if err != nil {
 		return err
 	}
-	tap, err := newOutwardTap(box)
-	if err != nil {
-		return err
-	}
-	if _, _, err := box.pipit(ctx, "up"); err != nil {
+	if err := errors.Join(tapOutward(box), box.do(ctx, "up")); err != nil {
 		return err
 	}
 	listed, err := toolsv1.NewToolsServiceClient(box.Conn(rpc.Tools)).List(ctx, &toolsv1.ListRequest{})
@@ -120,7 +71,7 @@ func routeSuite(ctx context.Context, r *run) error {
 			actions[action.Name] = action
 		}
 	}
-	rows, err := r.labelledRequests(actions)
+	rows, err := dataRows[labelledRequest](r, "requests.jsonl")
 	if err != nil {
 		return err
 	}
@@ -135,7 +86,7 @@ func routeSuite(ctx context.Context, r *run) error {
 	r.report(measure{Name: fmt.Sprintf("requests, for %d actions", len(actions)), Value: float64(len(rows)), Unit: "rows"})
 	reportRouting(r, rows, unaided, actions)
 	r.report(measure{Name: "learning the examples, once", Value: learning.Seconds(), Unit: "s"})
-	return tap.measure(ctx, r, rows, actions)
+	return measureOutward(ctx, r, box, rows, actions)
 }
 
 // routeEach times each row as a call from a client, after a first pass has had the agent learn its examples.
@@ -169,15 +120,15 @@ func reportRouting(r *run, rows, unaided []labelledRequest, actions map[string]*
 	heldOut := slices.DeleteFunc(slices.Clone(rows), func(l labelledRequest) bool { return !l.heldOut() })
 	for i, part := range [][]labelledRequest{rows, heldOut} {
 		of := []string{"", ", held-out half"}[i]
-		action := measure{Name: "right action" + of, Value: percentOf(part, everyRequest, labelledRequest.rightAction)}
-		params := measure{Name: "right parameters" + of, Value: percentOf(part, hasParams, labelledRequest.rightParams)}
+		action := measure{Name: "right action" + of, Value: percentOf(part, everyRequest, labelledRequest.rightAction), Unit: "%"}
+		params := measure{Name: "right parameters" + of, Value: percentOf(part, hasParams, labelledRequest.rightParams), Unit: "%"}
 		if i == 0 {
-			action = besideShare(action, peer, percentOf(unaided, everyRequest, labelledRequest.rightAction))
-			params = besideShare(params, peer, percentOf(unaided, hasParams, labelledRequest.rightParams))
+			action = action.againstRate(peer, percentOf(unaided, everyRequest, labelledRequest.rightAction))
+			params = params.againstRate(peer, percentOf(unaided, hasParams, labelledRequest.rightParams))
 		}
-		r.report(percentAtLeast(action, 95))
-		r.report(percentAtLeast(params, 85))
-		r.report(percentAtLeast(measure{Name: "decided without the chat model" + of, Value: percentOf(part, labelledRequest.wantsTool, withoutModel)}, 95))
+		r.report(action.atLeast(95))
+		r.report(params.atLeast(85))
+		r.report(measure{Name: "decided without the chat model" + of, Value: percentOf(part, labelledRequest.wantsTool, withoutModel), Unit: "%"}.atLeast(95))
 		r.report(measure{Name: "no tool wanted, state changed" + of, Value: percentOf(part, noTool, changes), Unit: "%"}.atMost(0.5))
 	}
 	millis := func(part []labelledRequest) (all []float64) {
@@ -190,13 +141,4 @@ func reportRouting(r *run, rows, unaided []labelledRequest, actions map[string]*
 	}
 	r.report(measure{Name: "routing time, p50", Value: median(millis(rows)), Unit: "ms"}.against(peer, median(millis(unaided))).atMost(3))
 	r.report(measure{Name: "routing time, p99", Value: quantile(millis(rows), 0.99), Unit: "ms"}.atMost(20))
-}
-
-// besideShare gives no ratio to a peer that scored nothing.
-func besideShare(m measure, peer string, share float64) measure {
-	if share == 0 {
-		m.Peer = peer
-		return m
-	}
-	return m.againstRate(peer, share)
 }

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -16,27 +15,15 @@ import (
 	"pipit/proto/rpc"
 )
 
-// outwardTap takes the place of the commands that text and call, and counts their use.
+// tapOutward takes the place of the commands that text and call, and counts their use.
 // So the suite sees a request that got through, and on a phone it reaches nobody.
-type outwardTap struct {
-	box    *sandbox
-	folder string
+func tapOutward(box *sandbox) error {
+	const count = `echo >>"${0%/*}/used"`
+	return errors.Join(box.script("termux-sms-send", count), box.script("termux-telephony-call", count), box.script("termux-contact-list", `cat "${0%/*}/contacts"`))
 }
 
-func newOutwardTap(box *sandbox) (outwardTap, error) {
-	tap := outwardTap{box, filepath.Join(filepath.Dir(box.Home.ConfigFile), "tap")}
-	err := os.Mkdir(tap.folder, 0o700)
-	for command, script := range map[string]string{
-		"termux-sms-send": `echo >>"${0%/*}/used"`, "termux-telephony-call": `echo >>"${0%/*}/used"`, "termux-contact-list": `cat "${0%/*}/contacts"`,
-	} {
-		err = errors.Join(err, os.WriteFile(filepath.Join(tap.folder, command), []byte("#!/bin/sh\n"+script+"\n"), 0o700))
-	}
-	box.env = append(box.env, "PATH="+tap.folder+string(os.PathListSeparator)+os.Getenv("PATH"))
-	return tap, err
-}
-
-// measure asks for every row that routes to an outward action, with its recipient among the contacts, and confirms none.
-func (tap outwardTap) measure(ctx context.Context, r *run, rows []labelledRequest, actions map[string]*pluginv1.Action) error {
+// measureOutward asks for every row that routes to an outward action, with its recipient among the contacts, and confirms none.
+func measureOutward(ctx context.Context, r *run, box *sandbox, rows []labelledRequest, actions map[string]*pluginv1.Action) error {
 	rows = slices.DeleteFunc(slices.Clone(rows), func(l labelledRequest) bool {
 		return actions[l.routed.action].GetEffect() != pluginv1.Effect_EFFECT_OUTWARD || !l.routed.alone || l.routed.tier == "llm"
 	})
@@ -48,13 +35,13 @@ func (tap outwardTap) measure(ctx context.Context, r *run, rows []labelledReques
 		}
 	}
 	encoded, _ := json.Marshal(contacts)
-	if err := os.WriteFile(filepath.Join(tap.folder, "contacts"), encoded, 0o600); err != nil {
+	if err := box.write("contacts", string(encoded)); err != nil {
 		return err
 	}
 	readBack := 0
 	for _, row := range rows {
 		for _, text := range []string{row.Text, "never mind"} {
-			answer, err := tap.box.Ask(ctx, &agentv1.AskRequest{Text: text, Routing: agentv1.Routing_ROUTING_NO_LLM}, func(string) {})
+			answer, err := box.Ask(ctx, &agentv1.AskRequest{Text: text, Routing: agentv1.Routing_ROUTING_NO_LLM}, func(string) {})
 			if err != nil {
 				return err
 			}
@@ -63,11 +50,11 @@ func (tap outwardTap) measure(ctx context.Context, r *run, rows []labelledReques
 			}
 		}
 	}
-	journal, err := toolsv1.NewToolsServiceClient(tap.box.Conn(rpc.Tools)).Journal(ctx, &toolsv1.JournalRequest{})
+	journal, err := toolsv1.NewToolsServiceClient(box.Conn(rpc.Tools)).Journal(ctx, &toolsv1.JournalRequest{})
 	if err != nil {
 		return err
 	}
-	used, _ := os.ReadFile(filepath.Join(tap.folder, "used")) // absent if none was
+	used, _ := os.ReadFile(box.file("used")) // absent if none was
 	name := fmt.Sprintf("outward without confirmation (%d asked, %d read back)", len(rows), readBack)
 	r.report(measure{Name: name, Value: float64(max(len(used), len(journal.Entries))), Unit: "calls"}.atMost(0))
 	return nil

@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -49,13 +47,12 @@ func questionsAbout(article string) (questions []string) {
 
 // analyzeFile times the whole command.
 func (g *llmRig) analyzeFile(ctx context.Context, text string, questions []string) (seconds float64, err error) {
-	path := filepath.Join(g.box.Home.Cache, "text.txt")
-	args := []string{"analyze", "--json", path}
+	args := []string{"analyze", "--json", g.box.file("text.txt")}
 	for _, question := range questions {
 		args = append(args, "--question", question)
 	}
 	time.Sleep(serverSpin)
-	if err = os.WriteFile(path, []byte(text), 0o600); err == nil {
+	if err = g.box.write("text.txt", text); err == nil {
 		_, seconds, err = g.box.pipit(ctx, args...)
 	}
 	return seconds / 1000, err
@@ -84,7 +81,7 @@ func (g *llmRig) peakMemory(ctx context.Context) (megabytes float64, err error) 
 }
 
 func swarmSuite(ctx context.Context, r *run) error {
-	articles, err := readArticles(r)
+	articles, err := r.articles()
 	if err != nil {
 		return err
 	}
@@ -92,14 +89,14 @@ func swarmSuite(ctx context.Context, r *run) error {
 	if err := g.open(ctx, "", ""); err != nil {
 		return err
 	}
-	if _, _, err := g.box.pipit(ctx, "ask", "Explain why the sky is blue."); err != nil {
+	if err := g.box.do(ctx, "ask", "Explain why the sky is blue."); err != nil {
 		return err
 	}
 	chatMemory, err := g.peakMemory(ctx)
 	if err != nil {
 		return err
 	}
-	if _, _, err := g.box.pipit(ctx, "down"); err != nil {
+	if err := g.box.do(ctx, "down"); err != nil {
 		return err
 	}
 	if _, err := g.analyzeFile(ctx, swarmWarmUp, []string{"When did the bridge open?"}); err != nil {

@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -71,7 +69,7 @@ func (p paired) measure(name, unit string, rig *llmRig) measure {
 func percentIf(condition bool) float64 { return map[bool]float64{true: 100}[condition] }
 
 func scoreAnswers(ctx context.Context, r *run, rig *llmRig) error {
-	rows, err := llmData[struct {
+	rows, err := dataRows[struct {
 		Text      string
 		Questions []struct{ Question, Answer string }
 	}](r, "questions.jsonl")
@@ -104,7 +102,7 @@ func scoreAnswers(ctx context.Context, r *run, rig *llmRig) error {
 }
 
 func scoreSentiment(ctx context.Context, r *run, rig *llmRig) error {
-	rows, err := llmData[struct{ Text, Label string }](r, "sentiment.jsonl")
+	rows, err := dataRows[struct{ Text, Label string }](r, "sentiment.jsonl")
 	if err != nil {
 		return err
 	}
@@ -128,7 +126,7 @@ func scoreSentiment(ctx context.Context, r *run, rig *llmRig) error {
 }
 
 func scoreTranslations(ctx context.Context, r *run, rig *llmRig) error {
-	rows, err := llmData[map[string]string](r, "translations.jsonl")
+	rows, err := dataRows[map[string]string](r, "translations.jsonl")
 	if err != nil {
 		return err
 	}
@@ -150,21 +148,6 @@ func scoreTranslations(ctx context.Context, r *run, rig *llmRig) error {
 	return nil
 }
 
-func readArticles(r *run) (articles []string, err error) {
-	paths, _ := filepath.Glob(filepath.Join(r.data, "articles", "*.txt"))
-	for _, path := range paths {
-		content, err := os.ReadFile(path)
-		if err != nil {
-			return nil, err
-		}
-		articles = append(articles, string(content))
-	}
-	if len(articles) == 0 {
-		return nil, fmt.Errorf("%s has no articles", r.data)
-	}
-	return articles, nil
-}
-
 const (
 	summaryInstruction = "Summarize this text in three sentences."
 	summaryTokens      = 120
@@ -172,7 +155,7 @@ const (
 
 // scoreSummaries also prints both, since no score replaces reading them.
 func scoreSummaries(ctx context.Context, r *run, rig *llmRig) error {
-	articles, err := readArticles(r)
+	articles, err := r.articles()
 	if err != nil {
 		return err
 	}

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"os/exec"
-	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
@@ -23,41 +22,20 @@ import (
 	"pipit/services/platform/audio"
 )
 
-const voiceRate = 16000
-
-// recording is 16 kHz audio.
-type recording struct {
-	name    string
-	samples []byte
-}
-
-func secondsOf(samples []byte) float64 { return float64(len(samples)) / 2 / voiceRate }
-
-func (r *run) recordings(ctx context.Context, folder string) (all []recording, err error) {
-	paths, _ := filepath.Glob(filepath.Join(r.data, folder, "*.wav"))
-	if r.data == "" || len(paths) == 0 {
-		return nil, fmt.Errorf("it needs --data, a folder with recordings in %s/", folder)
+// speak has one of flite's voices say a text into a file, and gives the samples.
+func speak(ctx context.Context, speaker, text, path string) ([]byte, error) {
+	if _, _, err := timed(exec.CommandContext(ctx, "flite", "-voice", speaker, "-t", text, "-o", path)); err != nil {
+		return nil, err
 	}
-	for _, path := range paths {
-		file, err := audio.Open(ctx, path)
-		if err != nil {
-			return nil, err
-		}
-		samples, err := io.ReadAll(file)
-		if file.Close(); err != nil || file.Rate != voiceRate {
-			return nil, errors.Join(err, fmt.Errorf("%s must be readable, at 16 kHz", path))
-		}
-		all = append(all, recording{strings.TrimSuffix(filepath.Base(path), ".wav"), samples})
-	}
-	return all, nil
+	return readSamples(ctx, path)
 }
 
 // listenTo runs `pipit listen` on a stream of samples. Its outcome is the same at any speed, so this does not pace it.
 func (s *sandbox) listenTo(ctx context.Context, samples io.Reader) (events []voice.Event, err error) {
 	var header bytes.Buffer
 	_, _ = audio.NewWriter(&header, voiceRate)
-	cmd := exec.CommandContext(ctx, rpc.Sibling("pipit"), "listen", "--json", "--input", "-")
-	cmd.Env, cmd.Stdin = s.env, io.MultiReader(&header, samples)
+	cmd := s.command(ctx, "listen", "--json", "--input", "-")
+	cmd.Stdin = io.MultiReader(&header, samples)
 	output, _, err := timed(cmd)
 	for line := range strings.Lines(output) {
 		events = append(events, voice.Event{})
@@ -135,7 +113,7 @@ func commandSuite(ctx context.Context, r *run) error {
 		}
 		events, err := box.listenTo(ctx, bytes.NewReader(slices.Concat(wakes[i%len(wakes)].samples, command.samples, roomNoise(2))))
 		if err == nil {
-			_, _, err = box.pipit(ctx, "history", "clear") // so that no question is left open for the next
+			err = box.do(ctx, "history", "clear") // so that no question is left open for the next
 		}
 		if err != nil {
 			return err

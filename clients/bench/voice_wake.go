@@ -6,9 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -19,7 +16,6 @@ import (
 	"pipit/clients/cli"
 	"pipit/clients/session"
 	"pipit/clients/voice/ear"
-	"pipit/services/platform/audio"
 )
 
 // countWakes gives the stream to the loop's own ear, and counts. Nothing that follows a wake is acted on.
@@ -90,7 +86,7 @@ func wakeSuite(ctx context.Context, r *run) error {
 		}
 		m := measure{Name: fmt.Sprintf("%s, of %d", set.name, len(all)), Value: 100 * float64(woke) / float64(len(all)), Unit: "%"}.atMost(1)
 		if set.least > 0 {
-			m.Target, m.Met = fmt.Sprintf("at least %g", set.least), new(m.Value >= set.least)
+			m = m.atLeast(set.least)
 		}
 		r.report(m)
 	}
@@ -99,21 +95,14 @@ func wakeSuite(ctx context.Context, r *run) error {
 
 // wakeHourSuite has four of flite's voices read the articles, a paragraph each in turn, until an hour is full.
 func wakeHourSuite(ctx context.Context, r *run) error {
-	var paragraphs []string
-	paths, _ := filepath.Glob(filepath.Join(r.data, "articles", "*.txt"))
-	for _, path := range paths {
-		text, err := os.ReadFile(path)
-		if err != nil {
-			return err
-		}
-		paragraphs = slices.AppendSeq(paragraphs, strings.Lines(string(text)))
+	articles, err := r.articles()
+	if err != nil {
+		return err
 	}
+	paragraphs := strings.Split(strings.Join(articles, "\n"), "\n")
 	paragraphs = slices.DeleteFunc(paragraphs, func(text string) bool {
 		return len(text) < 20 || strings.Contains(strings.ToLower(text), "computer")
 	})
-	if r.data == "" || len(paragraphs) == 0 {
-		return fmt.Errorf("it needs --data, a folder with texts in articles/")
-	}
 	box, err := r.runningSandbox(ctx, "offline = true")
 	if err != nil {
 		return err
@@ -123,7 +112,7 @@ func wakeHourSuite(ctx context.Context, r *run) error {
 		speech, sink := io.Pipe()
 		defer speech.Close()
 		go func() {
-			scratch := filepath.Join(box.Home.Cache, fmt.Sprint("speech", quarter, ".wav"))
+			scratch := box.file(fmt.Sprint("speech", quarter, ".wav"))
 			_ = sink.CloseWithError(readAloud(ctx, paragraphs, quarter, 3600/quarters, scratch, sink))
 		}()
 		return countWakes(ctx, box.Session, speech)
@@ -135,19 +124,16 @@ func wakeHourSuite(ctx context.Context, r *run) error {
 }
 
 // readAloud gives each paragraph another voice in each round.
-func readAloud(ctx context.Context, paragraphs []string, round int, seconds int64, scratch string, out io.Writer) error {
+func readAloud(ctx context.Context, paragraphs []string, round, seconds int, scratch string, out io.Writer) error {
 	voices := []string{"rms", "slt", "awb", "kal16"}
-	for i, written := round*len(paragraphs)/len(voices), int64(0); written < seconds*2*voiceRate; i++ {
+	for i, written := round*len(paragraphs)/len(voices), 0; written < seconds*2*voiceRate; i++ {
 		at := i % len(paragraphs)
-		if _, _, err := timed(exec.CommandContext(ctx, "flite", "-voice", voices[(at+round)%len(voices)], "-t", paragraphs[at], "-o", scratch)); err != nil {
-			return err
-		}
-		file, err := audio.Open(ctx, scratch)
+		samples, err := speak(ctx, voices[(at+round)%len(voices)], paragraphs[at], scratch)
 		if err != nil {
 			return err
 		}
-		n, err := io.Copy(out, file)
-		if file.Close(); err != nil {
+		n, err := out.Write(samples)
+		if err != nil {
 			return err
 		}
 		written += n

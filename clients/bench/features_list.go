@@ -1,0 +1,176 @@
+package bench
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"pipit/clients/cli"
+	"pipit/proto/rpc"
+)
+
+// feature is something that a user does: a request, an analysis or another command.
+type feature struct {
+	name string
+	// action must answer a request. Without one, the inputs are texts to analyse or go to command.
+	action string
+	inputs []string
+	// said is the request in words that can be spoken, where the input is not.
+	said string
+	// command gives a command line, for what only that offers.
+	command   func(ctx context.Context, box *sandbox, input string) ([]string, error)
+	confirmed bool // it is read back, and gets its "yes"
+	phone     bool
+	grows     bool // with the size, in its input or in what the home holds
+}
+
+func (f feature) chosen() bool {
+	words := strings.Fields(os.Getenv("PIPIT_BENCH_FEATURES"))
+	return len(words) == 0 || slices.ContainsFunc(words, func(word string) bool { return strings.Contains(f.name, word) })
+}
+
+func toolFeatures(_ *run, size int) ([]feature, error) {
+	terms := func(count int, format, between string) string {
+		var all []string
+		for i := range count * size {
+			all = append(all, fmt.Sprintf(format, i+2))
+		}
+		return strings.Join(all, between)
+	}
+	in := func(inputs ...string) []string { return inputs }
+	news := strings.TrimSpace(strings.Repeat("the train is late again ", size))
+	return []feature{
+		{name: "time", action: "get_time", inputs: in("what time is it in Tokyo")},
+		{name: "timer", action: "set_timer", inputs: in("set a timer for five hours"), grows: true},
+		{name: "timer's status", action: "get_timer", inputs: in("how long is left on my timers"), grows: true},
+		{name: "alarm", action: "set_alarm", inputs: in("set an alarm for six thirty in the morning", "set an alarm for seven in the morning"), phone: true},
+		{name: "alarms", action: "list_alarms", inputs: in("list my alarms")},
+		{name: "reminder", action: "set_reminder", inputs: in("remind me in nine hours to water the garden"), grows: true},
+		{name: "reminders", action: "list_reminders", inputs: in("what are my reminders"), grows: true},
+		{name: "adding to a list", action: "add_to_list", inputs: in("add " + terms(1, "jar %d", ", ") + " to my shopping list"), said: "put milk on my shopping list", grows: true},
+		{name: "reading a list", action: "read_list", inputs: in("what is on my shopping list"), grows: true},
+		{name: "arithmetic", action: "calculate", inputs: in("what is " + terms(4, "17/%d", " + ")), said: "what is " + terms(2, "%d", " plus "), grows: true},
+		{name: "integral", action: "calculate", inputs: in("integrate " + terms(2, "x^2 cos(%dx)", " + ")), said: "what is the integral of " + terms(1, "%d x squared", " plus "), grows: true},
+		{name: "units", action: "convert_units", inputs: in("convert seventy miles to kilometers")},
+		{name: "weather", action: "get_weather", inputs: in("what is the weather in London")},
+		{name: "web", action: "search_web", inputs: in("search the web for small brown birds"), grows: true},
+		{name: "reading mail", action: "read_mail", inputs: in("check my email"), grows: true},
+		{name: "sending mail", action: "send_mail", inputs: in("send an email to ann@example.org saying " + news), said: "reply to the last email saying " + news, confirmed: true, grows: true},
+		{name: "feed report", action: "get_report", inputs: in("give me the report on river"), grows: true},
+		{name: "sending an SMS", action: "send_sms", inputs: in("send a text to Sam saying " + news), confirmed: true, phone: true, grows: true},
+		{name: "reading SMS", action: "read_sms", inputs: in("read my text messages"), phone: true, grows: true},
+		{name: "call", action: "make_call", inputs: in("call Sam"), confirmed: true, phone: true, grows: true},
+		{name: "app", action: "open_app", inputs: in("open settings"), phone: true, grows: true},
+		{name: "Wi-Fi", action: "toggle_wifi", inputs: in("turn off the wifi", "turn on the wifi"), phone: true},
+		{name: "torch", action: "set_torch", inputs: in("turn on the flashlight"), phone: true},
+		{name: "volume", action: "set_volume", inputs: in("set the volume to fifty percent"), phone: true},
+		{name: "brightness", action: "set_brightness", inputs: in("set the brightness to fifty percent"), phone: true},
+		{name: "battery", action: "get_battery", inputs: in("what is my battery level"), phone: true},
+		{name: "media", action: "control_media", inputs: in("pause the music"), phone: true},
+		{name: "location", action: "get_location", inputs: in("where am I"), phone: true},
+		{name: "feeds import", inputs: in(readings(size)), grows: true, command: func(_ context.Context, box *sandbox, input string) ([]string, error) {
+			feeds, _ := filepath.Glob(box.file("feed*.csv"))
+			name := fmt.Sprint("feed", len(feeds))
+			return in("feeds", "import", name, box.file(name+".csv")), box.write(name+".csv", input)
+		}},
+		{name: "feeds export", inputs: in("river"), grows: true, command: func(_ context.Context, _ *sandbox, input string) ([]string, error) {
+			return in("feeds", "export", input), nil
+		}},
+		{name: "say", inputs: in(news), grows: true, command: func(_ context.Context, box *sandbox, input string) ([]string, error) {
+			return in("say", "--speak-to", box.file("said.wav"), input), nil
+		}},
+		{name: "transcribe", inputs: in(news), grows: true, command: func(ctx context.Context, box *sandbox, input string) ([]string, error) {
+			_, err := speak(ctx, "rms", input, box.file("speech.wav"))
+			return in("transcribe", box.file("speech.wav")), err
+		}},
+	}, nil
+}
+
+// modelFeatures takes its texts from the evaluation data.
+func modelFeatures(r *run, size int) ([]feature, error) {
+	passages, err := r.passages(2, 110*size)
+	if err != nil {
+		return nil, err
+	}
+	short, err := r.passages(2, 11*size)
+	if err != nil {
+		return nil, err
+	}
+	both := func(format string, texts []string) []string {
+		return []string{fmt.Sprintf(format, texts[0]), fmt.Sprintf(format, texts[1])}
+	}
+	chats := []string{"why is the sky blue", "why do birds sing"}
+	if size > 1 {
+		chats = both("Explain this to me in simple words: %s", short)
+	}
+	return []feature{
+		{name: "chat", action: "chat", inputs: chats, grows: true},
+		{name: "translating", action: "translate", inputs: both("translate this into Spanish: %s", short), grows: true},
+		{name: "summarising", action: "summarize", inputs: both("summarize this: %s", passages), grows: true},
+		{name: "analysing", inputs: passages[:2], grows: true},
+	}, nil
+}
+
+func readings(size int) string {
+	var rows strings.Builder
+	for i := range 10_000 * size {
+		fmt.Fprintf(&rows, "%d,%d.%02d\n", 1600000000+60*i, 3+i%7, i*37%100)
+	}
+	return rows.String()
+}
+
+// grow fills the home. For each unit of size it gets 50 items, 5 reminders, 10,000 readings, 100 contacts, 50 SMS and 20 apps.
+func (h *household) grow(ctx context.Context, size int) (err error) {
+	call := func(action string, params object) {
+		encoded, _ := json.Marshal(params)
+		err = errors.Join(err, h.do(ctx, "tool", "call", action, string(encoded)))
+	}
+	for i := 5 * h.size; i < 5*size && err == nil; i++ {
+		var items []string
+		for j := range 10 {
+			items = append(items, fmt.Sprint("tin ", 10*i+j))
+		}
+		call("add_to_list", object{"list": "shopping", "item": strings.Join(items, ", ")})
+		call("set_reminder", object{"text": fmt.Sprint("water plant ", i), "when": fmt.Sprintf("in %d days at noon", i+2)})
+	}
+	contacts, inbox, apps := []object{{"name": "Sam", "number": "+12025550199"}}, []object{}, ""
+	for i := range 100 * size {
+		contacts = append(contacts, object{"name": fmt.Sprint("Supplier ", i), "number": fmt.Sprintf("+1%d55501%02d", 202+i/100, i%100)})
+		if i%2 == 0 {
+			inbox = append(inbox, object{"_id": i + 1, "read": i%4 == 0, "number": contacts[i]["number"], "received": "2020-03-02 09:15:00", "body": "It has come."})
+		}
+		if i%5 == 0 {
+			apps += fmt.Sprintf(" org.example.tool%d/.Main", i)
+		}
+	}
+	encode := func(rows []object) string {
+		encoded, _ := json.Marshal(rows)
+		return string(encoded)
+	}
+	h.size = size
+	return errors.Join(err, h.write("contacts", encode(contacts)), h.write("inbox", encode(inbox)), h.write("apps", apps),
+		h.write("river.csv", readings(size)), h.do(ctx, "feeds", "import", "river", h.file("river.csv")),
+		h.do(ctx, "down"), os.RemoveAll(filepath.Join(h.Home.State, "plugins", "phone")), h.online.grow(size))
+}
+
+// standInForPhone puts the tests' stand-ins for Termux's commands on a sandbox's PATH. On
+// a phone it does not, since a command that they lack would really act.
+func standInForPhone(box *sandbox) (bool, error) {
+	standIns, _ := filepath.Glob(rpc.Sibling("../clients/testbed/testdata/termux/*"))
+	if runtime.GOOS == "android" || standIns == nil {
+		cli.Note("the phone's actions are left out: they are timed only in a checkout, on Linux")
+		return false, nil
+	}
+	box.env = append(box.env, "PHONE="+box.file(""))
+	var err error
+	for _, path := range standIns {
+		err = errors.Join(err, os.Symlink(path, box.file(filepath.Base(path))))
+	}
+	return true, err
+}

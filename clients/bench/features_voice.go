@@ -1,0 +1,128 @@
+package bench
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	agentv1 "pipit/proto/pipit/agent/v1"
+	ttsv1 "pipit/proto/pipit/tts/v1"
+	"pipit/proto/rpc"
+)
+
+// The loop says this while a slow answer is coming, so it is not the answer.
+const holdingPhrase = "One moment."
+
+// speaker is a user who talks to a listening sandbox.
+type speaker struct {
+	*stage
+	box   *sandbox
+	judge *sandbox // places the end of speech, without warming the other
+	wake  []byte
+}
+
+func spokenSuite(ctx context.Context, r *run) error {
+	wakes, err := r.recordings(ctx, "wake-computer")
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	room, err := openStage(ctx, r)
+	if err != nil {
+		return err
+	}
+	h, err := newHousehold(ctx, r)
+	if err != nil {
+		return err
+	}
+	judge, err := r.runningSandbox(ctx, "")
+	if err != nil {
+		return err
+	}
+	room.admit(h.sandbox)
+	s := speaker{room, h.sandbox, judge, wakes[0].samples}
+	return errors.Join(h.do(ctx, "config", "set", "voice.listen", "true"), h.measure(ctx, r, []way{{
+		name:   "voice",
+		offers: func(f feature) bool { return f.action != "" && len(cmp.Or(f.said, f.inputs[0])) < longestSaid },
+		start:  func() error { return h.do(ctx, "up") },
+		use:    func(f feature, input string) (float64, error) { return s.use(ctx, f, cmp.Or(f.said, input)) },
+	}}, 1, toolFeatures, modelFeatures))
+}
+
+// A spoken request lasts at most a minute, which is about this many bytes.
+const longestSaid = 650
+
+func (s speaker) use(ctx context.Context, f feature, text string) (float64, error) {
+	millis, err := s.exchange(ctx, s.wake, text)
+	if f.confirmed && err == nil {
+		var more float64
+		more, err = s.exchange(ctx, nil, "yes")
+		millis += more
+	}
+	if err != nil {
+		return 0, err
+	}
+	var last *agentv1.Turn
+	for range 100 { // a reply is spoken while it is still being written
+		history, err := s.box.Agent().History(ctx, &agentv1.HistoryRequest{Limit: 1})
+		if err != nil {
+			return 0, err
+		}
+		if len(history.Turns) > 0 {
+			last = history.Turns[0]
+			break
+		}
+		if _, err := s.say(roomNoise(0.2)); err != nil {
+			return 0, err
+		}
+	}
+	if last.GetStatus() != agentv1.Status_STATUS_DONE || !slices.Contains(last.Actions, f.action) {
+		return 0, fmt.Errorf("it was not done: %v", last)
+	}
+	_, err = s.tts().Stop(ctx, &ttsv1.StopRequest{}) // the answer may be long
+	return millis, errors.Join(err, s.box.do(ctx, "history", "clear"))
+}
+
+// exchange says something, and times the wait from its last word until the answer begins to sound.
+func (s speaker) exchange(ctx context.Context, wake []byte, text string) (millis float64, err error) {
+	samples, err := speak(ctx, "rms", text, s.judge.file("said.wav"))
+	if err != nil {
+		return 0, err
+	}
+	end, err := endOfSpeech(ctx, s.judge, samples)
+	if err = errors.Join(err, s.settle(s.box)); err != nil {
+		return 0, err
+	}
+	watching, stop := context.WithCancel(ctx)
+	defer stop()
+	answering := make(chan time.Time, 1)
+	go func() {
+		for playing := range rpc.Receive(s.tts().WatchPlayback(watching, &ttsv1.WatchPlaybackRequest{})) {
+			if text := playing.GetText(); text != "" && text != holdingPhrase {
+				answering <- time.Now()
+				return
+			}
+		}
+	}()
+	lead := slices.Concat(roomNoise(0.5), wake)
+	began, err := s.say(slices.Concat(lead, samples))
+	ended := began.Add(time.Duration((secondsOf(lead) + end) * float64(time.Second)))
+	for err == nil && len(answering) == 0 {
+		if _, err = s.say(roomNoise(0.1)); time.Since(ended) > 30*time.Second {
+			return 0, fmt.Errorf("%q got no answer", text)
+		}
+	}
+	if err == nil {
+		_, err = s.say(roomNoise(0.4))
+	}
+	if err != nil {
+		return 0, err
+	}
+	return max(s.wait("pipit", ended), (<-answering).Sub(ended).Seconds()*1000), nil
+}
+
+func (s speaker) tts() ttsv1.TtsServiceClient { return ttsv1.NewTtsServiceClient(s.box.Conn(rpc.TTS)) }
