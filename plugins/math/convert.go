@@ -20,10 +20,15 @@ type convertParams struct {
 	Amount string `json:"amount,omitempty" slot:"expression" jsonschema:"how much; 1 if left out"`
 	From   string `json:"from" slot:"unit"`
 	To     string `json:"to" slot:"unit"`
+	// A slot holds one number or one unit, so a pattern needs these for "5 foot 10" and "feet and inches".
+	More     string `json:"more,omitempty" slot:"expression" jsonschema:"a second amount, as the 10 of 5 foot 10"`
+	MoreFrom string `json:"more_from,omitempty" slot:"unit"`
+	MoreTo   string `json:"more_to,omitempty" slot:"unit"`
 }
 
 func convertUnits(ctx context.Context, call *sdk.Call, params convertParams) (sdk.Outcome, error) {
-	conversion, err := units.Convert(params.Amount+" "+params.From, params.To, func(text string) (*big.Rat, error) {
+	quantity := strings.Join([]string{params.Amount, params.From, params.More, params.MoreFrom}, " ")
+	conversion, err := units.Convert(quantity, params.To+" "+params.MoreTo, func(text string) (*big.Rat, error) {
 		value, ok := amount(ctx, text)
 		if !ok {
 			return nil, call.Fail("amount", text)

@@ -17,7 +17,7 @@ func (p *problem) evaluate() {
 	p.Operation = "evaluate"
 	if p.At != "" {
 		point := p.parse(p.At)
-		p.say("value_at", p.x, point, p.written, p.answer(algebra.Simplify(p.value.Replace(p.x, point.Value()))))
+		p.say("value_at", p.x, point, p.written, p.answer(algebra.Simplify(p.written.ValueAt(p.x, point.Value()))))
 		return
 	}
 	p.say("value", p.written, p.answer(algebra.Simplify(p.value)))
@@ -39,28 +39,6 @@ func (p *problem) checked(form *expr.Expr) *expr.Expr {
 
 func (p *problem) expand() { p.say("value", p.written, p.answer(p.checked(expr.Expand(p.value)))) }
 
-func (p *problem) factor() {
-	if p.value.IsInteger() && p.value.Rat.Num().BitLen() <= 44 && p.value.Rat.Cmp(expr.One.Rat) > 0 {
-		var powers []string
-		for _, prime := range expr.Primes(p.value.Rat.Num(), 1<<22) {
-			powers = append(powers, strings.TrimSuffix(prime.Base.String()+"^"+strconv.Itoa(prime.Times), "^1"))
-		}
-		if primes := p.show(p.parse(strings.Join(powers, "*"))); p.result.Plain == p.value.Rat.RatString() {
-			p.say("prime", p.written)
-		} else {
-			p.say("factored", p.written, primes)
-		}
-		return
-	}
-	number, rest := algebra.Factor(p.value)
-	p.checked(expr.Mul(number, rest))
-	if factors := p.show(notation.Write(expr.Factored(number, rest))); rest.Op == expr.Sum && number.IsOne() {
-		p.say("unfactored", p.written)
-	} else {
-		p.say("factored", p.written, factors)
-	}
-}
-
 // subject is the expression, with the variable named where there is a choice.
 func (p *problem) subject() any {
 	p.result.Variable = p.x.Name
@@ -79,7 +57,7 @@ func (p *problem) differentiate() {
 		point := p.parse(p.At)
 		at := limit.Value{Finite: point.Value()}
 		subject = p.phrase("at", subject, p.x, point)
-		p.value.Replace(p.x, at.Finite) // it must have a value there
+		p.written.ValueAt(p.x, at.Finite) // it must have a value there
 		if derivative = expr.Attempt(func() *expr.Expr { return derivative.Replace(p.x, at.Finite) }); derivative == nil || p.value.Calls("floor", "sgn") {
 			p.refuse("no_derivative", brief(p.written.Text()))
 		}
@@ -105,12 +83,7 @@ func derive(f, x *expr.Expr) *expr.Expr {
 	scaled := func(e *expr.Expr) *expr.Expr {
 		return e.MapTerms(func(term *expr.Expr) *expr.Expr { return expr.Mul(scale, term) })
 	}
-	varying := scaled(f.MapTerms(func(term *expr.Expr) *expr.Expr { // a large constant would drown the differences
-		if term.Has(x) {
-			return term
-		}
-		return expr.Zero
-	}))
+	varying := scaled(f.Varying(x)) // a large constant would drown the differences
 	slope, same, different := scaled(derivative), 0, 0
 	expr.Samples(varying, x, f.Symbols(), func(at expr.Point) bool {
 		switch expr.Slope(varying, x, at).Against(expr.Evaluate(slope, at)) {
@@ -158,7 +131,7 @@ func (p *problem) integrate() {
 		found := integral.Indefinite(p.value, p.x)
 		p.say("antiderivative", p.subject(), p.show(notation.Write(found.Expr)))
 		p.result.Latex += " + C"
-		p.assume(found.Positive, found.NonZero)
+		p.assume(found.Positive, found.NonZero, found.Steady())
 		return
 	}
 	lower, from := p.point(p.From)
@@ -175,7 +148,7 @@ func (p *problem) integrate() {
 		p.say("definite", p.subject(), lower, upper, p.phrase("numerically", p.show(notation.Decimal(p.result.Decimal))))
 		p.result.Latex = `\approx ` + p.result.Latex
 	}
-	p.assume(area.Positive, nil)
+	p.assume(area.Positive, nil, nil)
 }
 
 func (p *problem) verdict(key string) {
@@ -183,17 +156,16 @@ func (p *problem) verdict(key string) {
 	p.result.Verdict, p.result.Words, p.result.Latex = key, said, `\text{`+said+"}"
 }
 
-func (p *problem) assume(positive, nonZero []*expr.Expr) {
+func (p *problem) assume(positive, nonZero, steady []*expr.Expr) {
 	var all phrase
-	for i, e := range slices.Concat(positive, nonZero) {
-		condition := p.phrase("nonzero", e)
-		if i < len(positive) {
-			condition = p.phrase("positive", e)
+	for i, subjects := range [][]*expr.Expr{positive, nonZero, steady} {
+		for _, e := range subjects {
+			condition := p.phrase([]string{"positive", "nonzero", "steady"}[i], e)
+			if p.result.Assuming = append(p.result.Assuming, condition.text); all.text != "" {
+				condition = p.phrase("both", all, condition)
+			}
+			all = condition
 		}
-		if p.result.Assuming = append(p.result.Assuming, condition.text); i > 0 {
-			condition = p.phrase("both", all, condition)
-		}
-		all = condition
 	}
 	if all.text != "" {
 		p.say("assuming", all)

@@ -21,14 +21,24 @@ const maxOrder = 1000
 var (
 	definition   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\s*(?:y|[fgh] ?\(([a-z])\))\s*=`) })
 	differential = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:[\s*,]+|([\d)]))d ?([a-z]|theta|θ)[\s.?]*$`) })
-	approach     = sync.OnceValue(func() *regexp.Regexp {
+	numerator    = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(.*[\s\d)])?d([t-z])\s*(/|over\b)`) })
+	leibniz      = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^\s*d(?:\^?\d|[²³])?[yf]? ?/ ?d([a-z])(?:\^?(\d)|([²³]))?\s*(?:of\b)?`)
+	})
+	approach = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?i)\s*\^?(?:([+⁺]|plus|from (?:the right|above))|([-⁻−]|minus|from (?:the left|below)))\s*$`)
 	})
 )
 
-// read parses the expression, without any "y =" before it or "dx" after it.
+// read parses the expression, without any "d/dx" or "y =" before it, or its "dx".
 func (p *problem) read() {
 	text := p.Expression
+	if strings.HasPrefix(strings.TrimSpace(text), "d") && p.Operation != "integrate" && p.Operation != "limit" {
+		if found := leibniz().FindStringSubmatch(text); found != nil {
+			text, p.Operation, p.Variable = text[len(found[0]):], "differentiate", found[1]
+			p.Order = cmp.Or(found[2], map[string]string{"²": "2", "³": "3"}[found[3]], p.Order)
+		}
+	}
 	if strings.Contains(text, "=") {
 		if found := definition().FindStringSubmatch(text); found != nil {
 			text, p.Variable = text[len(found[0]):], cmp.Or(p.Variable, found[1])
@@ -37,6 +47,8 @@ func (p *problem) read() {
 	if p.Operation == "integrate" && strings.Contains(text, "d") {
 		if found := differential().FindStringSubmatch(text); found != nil {
 			text, p.Variable = strings.TrimSuffix(text, found[0])+found[1], cmp.Or(p.Variable, found[2])
+		} else if found := numerator().FindStringSubmatch(text); found != nil {
+			text, p.Variable = cmp.Or(strings.TrimSpace(found[1]), "1")+" "+found[3]+text[len(found[0]):], cmp.Or(p.Variable, found[2])
 		}
 	}
 	p.written = p.parse(text)

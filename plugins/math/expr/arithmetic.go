@@ -1,6 +1,9 @@
 package expr
 
-import "slices"
+import (
+	"math"
+	"slices"
+)
 
 // Add is the sum, with like terms gathered.
 func Add(terms ...*Expr) *Expr {
@@ -177,6 +180,10 @@ func numberPower(base, exponent *Expr) *Expr {
 	case exponent.IsInteger():
 		if top, bottom, small := base.Ratio(); small && exponent.float == -1 {
 			return Frac(bottom, top)
+		}
+		// Interest that is compounded daily has too many digits to hold, and yet an ordinary size.
+		if !base.IsNegative() && tooLong(base.Rat, exponent.Rat.Num()) && math.Abs(exponent.float*math.Log10(base.float)) < 300 {
+			return node(Power, "", base, exponent)
 		}
 		return wholePower(base.Rat, exponent.Rat.Num())
 	case !base.IsNegative():

@@ -118,13 +118,21 @@ func mulNumbers(a, b *Expr) *Expr {
 // Floor is the greatest whole number that is not above r.
 func Floor(r *big.Rat) *big.Int { return new(big.Int).Div(r.Num(), r.Denom()) }
 
+// tooLong tells whether a power would have more than maxBits.
+func tooLong(base *big.Rat, n *big.Int) bool {
+	larger := new(big.Float).SetInt(slices.MaxFunc([]*big.Int{base.Num(), base.Denom()}, (*big.Int).CmpAbs))
+	bits := larger.MantExp(larger)
+	mantissa, _ := larger.Float64()
+	times, _ := n.Float64()
+	return (float64(bits)+math.Log2(math.Abs(mantissa)))*math.Abs(times) > maxBits
+}
+
 // wholePower raises a number other than zero.
 func wholePower(base *big.Rat, n *big.Int) *Expr {
-	bits := max(base.Num().BitLen(), base.Denom().BitLen()) - 1
-	if bits == 0 { // 1 or -1
+	if base.Num().CmpAbs(base.Denom()) == 0 {
 		n = big.NewInt(int64(n.Bit(0)))
 	}
-	if n.BitLen() > 30 || int64(bits)*new(big.Int).Abs(n).Int64() > maxBits {
+	if tooLong(base, n) {
 		panic(ErrTooLarge)
 	}
 	times := new(big.Int).Abs(n)

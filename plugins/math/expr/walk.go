@@ -35,12 +35,14 @@ func (e *Expr) MapTerms(change func(*Expr) *Expr) *Expr {
 	return change(e)
 }
 
-// MapFactors is the product of its changed factors.
-func (e *Expr) MapFactors(change func(*Expr) *Expr) *Expr {
-	if e.Op == Product {
-		return e.Map(change)
-	}
-	return change(e)
+// Varying is the sum of its terms that depend on x.
+func (e *Expr) Varying(x *Expr) *Expr {
+	return e.MapTerms(func(term *Expr) *Expr {
+		if term.Has(x) {
+			return term
+		}
+		return Zero
+	})
 }
 
 // Rewrite applies a rule to every part, from the leaves up.

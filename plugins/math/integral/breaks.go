@@ -42,7 +42,7 @@ func breaks(functions []*Expr, x *Expr, from, to limit.Value, at Point) []limit.
 					zeros = append(zeros, Div(Sub(root(discriminant), p[1]), Mul(Two, p[2])), Div(Add(root(discriminant), p[1]), Mul(Int(-2), p[2])))
 				}
 			default:
-				zeros = append(zeros, scan(base, x, max(low, min(high, 0)-40), min(high, max(low, 0)+40), at)...)
+				zeros = append(zeros, scan(base, x, low, high, at)...)
 			}
 		}
 	}
@@ -61,12 +61,16 @@ func breaks(functions []*Expr, x *Expr, from, to limit.Value, at Point) []limit.
 
 // scan finds where g comes to zero, and names each such point exactly. It gives up at one that it cannot name.
 func scan(g, x *Expr, low, high float64, at Point) (zeros []*Expr) {
-	const steps = 1024
+	const stretch, longest = 40, 1000 // a longer interval is searched near 0 only
+	if high-low > longest {
+		low, high = max(low, min(high, 0)-stretch), min(high, max(low, 0)+stretch)
+	}
+	steps := 1024 * int(1+(high-low)/stretch)
 	size := func(point float64) float64 {
 		at[x.Name] = point
 		return math.Abs(Evaluate(g, at).Value)
 	}
-	h := (high - low) / steps
+	h := (high - low) / float64(steps)
 	for i := range steps + 1 {
 		a, b := low+float64(i-1)*h, low+float64(i+1)*h
 		if middle := size(a + h); math.IsNaN(middle) || middle > size(a) || middle >= size(b) {

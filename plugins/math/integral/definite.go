@@ -20,7 +20,7 @@ type Area struct {
 
 // Definite integrates piece by piece between the points where f or its antiderivative may break.
 func Definite(f, x *Expr, from, to limit.Value) Area {
-	all := Square(f)
+	all := Call("erf", f) // only a holder, in which nothing cancels
 	for _, end := range []*Expr{from.Finite, to.Finite} {
 		if end != nil {
 			all = Add(all, Exp(end))
@@ -29,7 +29,11 @@ func Definite(f, x *Expr, from, to limit.Value) Area {
 	constants := slices.DeleteFunc(all.Symbols(), x.Equal)
 	// Symbols may decide whether it converges, so the answer must be the same at small, large and mixed values.
 	var area Area
-	for i, values := range [][2]float64{{1.37, 0.41}, {0.23, 0.11}, {7.9, -1.7}} {
+	probes := [][2]float64{{1.37, 0.41}, {0.23, 0.11}, {7.9, -1.7}}
+	if beyond := 1.37 * largestNumber(all); beyond > 7.9 {
+		probes = append(probes, [2]float64{beyond, beyond / 3})
+	}
+	for i, values := range probes {
 		at := Point{}
 		for j, c := range constants {
 			at[c.Name] = math.Abs(values[0] + values[1]*float64(j))
@@ -52,6 +56,15 @@ func Definite(f, x *Expr, from, to limit.Value) Area {
 		area.Positive = nil
 	}
 	return area
+}
+
+// largestNumber counts reciprocals too, since x^(-p/10) changes its nature at p = 10.
+func largestNumber(e *Expr) (largest float64) {
+	for _, number := range e.Find(func(part *Expr) bool { return part.Op == Number }) {
+		size := math.Abs(Evaluate(number, nil).Value)
+		largest = max(largest, size, 1/size)
+	}
+	return largest
 }
 
 func between(f, x *Expr, from, to limit.Value, constants []*Expr, at Point) Area {
@@ -160,6 +173,10 @@ func numerically(f, x *Expr, points []limit.Value, at Point) (area Area) {
 			return Area{Diverges: true}
 		}
 		area.Numeric = Estimate{Value: area.Numeric.Value + piece.Value, Error: area.Numeric.Error + piece.Error}
+	}
+	from, to := points[0].Finite, points[len(points)-1].Finite
+	if area.Numeric.Error < 1e-5 && from != nil && to != nil && Add(f, f.Replace(x, Sub(Add(from, to), x))).IsZero() {
+		return Area{Exact: Zero} // it is odd about the middle
 	}
 	if !(area.Numeric.Error < 1e-5*math.Abs(area.Numeric.Value)) {
 		panic(ErrUnsolved)

@@ -14,6 +14,17 @@ type Antiderivative struct {
 	Positive, NonZero []*Expr
 }
 
+// ErrDenominator is Indefinite's panic for a quotient of polynomials whose real factors it cannot write down.
+const ErrDenominator Error = "denominator"
+
+// Steady lists what must keep its sign, since the answer may jump where that changes.
+func (a Antiderivative) Steady() (parts []*Expr) {
+	for _, sign := range a.Find(func(part *Expr) bool { return part.Is("sgn") }) {
+		parts = append(parts, sign.Arg())
+	}
+	return parts
+}
+
 // Indefinite finds an antiderivative whose derivative matches f at every sample. It panics with ErrUnsolved if it cannot.
 func Indefinite(f, x *Expr) Antiderivative {
 	constants := slices.DeleteFunc(f.Symbols(), x.Equal)
@@ -22,7 +33,9 @@ func Indefinite(f, x *Expr) Antiderivative {
 		g = g.Replace(c, PositiveVar(c.Name))
 	}
 	found := (&search{open: map[uint64]bool{}}).integrate(g, x)
-	if found == nil {
+	if found == nil && algebra.IsRational(f, x, false) {
+		panic(ErrDenominator)
+	} else if found == nil {
 		panic(ErrUnsolved)
 	}
 	found = tidy(found, x)
@@ -118,12 +131,7 @@ func tidy(found, x *Expr) *Expr {
 	if wide != nil && wide.Size() <= found.Size() {
 		found = wide
 	}
-	found = found.MapTerms(func(term *Expr) *Expr {
-		if !term.Has(x) {
-			return Zero
-		}
-		return term
-	})
+	found = found.Varying(x)
 	for _, family := range algebra.Families() {
 		found = family.Quotients(found)
 	}

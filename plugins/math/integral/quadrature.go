@@ -2,13 +2,42 @@ package integral
 
 import (
 	"math"
+	"slices"
 
+	"pipit/plugins/math/algebra"
 	"pipit/plugins/math/expr"
 )
 
-// quadrature is the double-exponential rule, which bears singular and infinite ends.
+// mostLandmarks bounds the work on one interval.
+const mostLandmarks = 12
+
+// quadrature cuts the interval at the centre of each polynomial in f. A narrow peak such as
+// e^-(x - 1000)² lies at one, and the rule's points are dense only near its ends.
+func quadrature(f, x *expr.Expr, at expr.Point, from, to float64) (total expr.Estimate) {
+	cuts := []float64{from, to}
+	for _, part := range f.Find(func(part *expr.Expr) bool { return part.Equal(x) || part.Op == expr.Sum && part.Has(x) }) {
+		var p algebra.Poly
+		if expr.Try(func() { p = algebra.PolyOf(part, x) }) != nil || len(p) < 2 {
+			continue
+		}
+		n := len(p) - 1
+		centre := -expr.Evaluate(p[n-1], at).Value / expr.Evaluate(p[n], at).Value / float64(n)
+		isNear := func(cut float64) bool { return math.Abs(cut-centre) <= 1e-9*math.Abs(centre) }
+		if centre > from && centre < to && len(cuts) < mostLandmarks+2 && !slices.ContainsFunc(cuts, isNear) {
+			cuts = append(cuts, centre)
+		}
+	}
+	slices.Sort(cuts)
+	for i, end := range cuts[1:] {
+		piece := doubleExponential(f, x, at, cuts[i], end)
+		total = expr.Estimate{Value: total.Value + piece.Value, Error: total.Error + piece.Error}
+	}
+	return total
+}
+
+// doubleExponential is the rule that bears singular and infinite ends.
 // Its error counts the outermost terms, so an integral that diverges never looks settled.
-func quadrature(f, x *expr.Expr, at expr.Point, from, to float64) expr.Estimate {
+func doubleExponential(f, x *expr.Expr, at expr.Point, from, to float64) expr.Estimate {
 	node := func(t float64) (point, weight float64) {
 		u, du := math.Pi/2*math.Sinh(t), math.Pi/2*math.Cosh(t)
 		switch {
@@ -36,7 +65,7 @@ func quadrature(f, x *expr.Expr, at expr.Point, from, to float64) expr.Estimate 
 				point, weight := node(t)
 				at[x.Name] = point
 				value := expr.Evaluate(f, at)
-				if point <= from || point >= to || !value.Finite() || math.Abs(t) > 1.5 && value.Error*weight > 1e-7*size {
+				if point <= from || point >= to || !value.Finite() || math.Abs(t) > 1.5 && value.Error*weight > 1e-7*size+1e-250 {
 					break
 				}
 				last = value.Value * weight
@@ -45,10 +74,8 @@ func quadrature(f, x *expr.Expr, at expr.Point, from, to float64) expr.Estimate 
 			ends += math.Abs(last)
 		}
 		change := math.Abs(sum - result.Value)
-		if result = (expr.Estimate{Value: sum, Error: change + ends + 1e-13*size}); change <= 1e-11*size+ends/10 && size > 0 {
+		if result = (expr.Estimate{Value: sum, Error: change + ends + 1e-13*size}); change <= 1e-11*size+ends/10 {
 			break
-		} else if size == 0 {
-			result.Error = math.Inf(1) // it may have stepped over a narrow peak
 		}
 	}
 	return result

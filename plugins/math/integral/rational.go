@@ -67,6 +67,9 @@ func logarithmic(top, q algebra.Poly, x *Expr) *Expr {
 			r := root(discriminant)
 			return Add(log, Mul(algebra.Factorised(Div(rest, r)), lnAbs(Div(algebra.Fraction(Div(Sub(slope, r), Add(slope, r)))))))
 		}
+		if discriminant.IsConstant() && IsPositive(q[2]) {
+			log = Mul(share, Ln(q.Of(x)))
+		}
 		r := root(Neg(discriminant))
 		return Add(log, Mul(algebra.Factorised(Div(Mul(Two, rest), r)), Call("atan", algebra.Simplify(Div(slope, r)))))
 	}
@@ -81,7 +84,14 @@ func logarithmic(top, q algebra.Poly, x *Expr) *Expr {
 	return Add(terms...)
 }
 
+// shifted is p with x + by put for x.
+func shifted(p algebra.Poly, by *Expr) algebra.Poly {
+	x := Var("#x")
+	return algebra.PolyOf(p.Of(Add(x, by)), x)
+}
+
 // realFactors splits a binomial, a quadratic in x² or a symmetric quartic into real linear and quadratic factors.
+// The first two may be in x + c.
 func realFactors(q algebra.Poly) (factors []algebra.Poly) {
 	n := len(q) - 1
 	q = q.Times(algebra.Poly{Inv(q[n])})
@@ -113,6 +123,11 @@ func realFactors(q algebra.Poly) (factors []algebra.Poly) {
 	case n == 4 && q[0].IsOne() && q[1].Equal(q[3]):
 		for _, b := range pair(q[1], Sub(q[2], Two)) {
 			factors = append(factors, algebra.NewPoly(One, b, One))
+		}
+	case !q[n-1].IsZero():
+		centre := Div(q[n-1], Int(-n))
+		for _, factor := range realFactors(shifted(q, centre)) {
+			factors = append(factors, shifted(factor, Neg(centre)))
 		}
 	default:
 		panic(ErrUnsolved)

@@ -18,13 +18,8 @@ func express(f, u, t, x *Expr) *Expr {
 	if uBase, uExponent := u.AsPower(); u.Op == Power && base.Equal(uBase) {
 		free, varying := Zero, exponent
 		if exponent.Has(x) && !uBase.Has(x) {
-			free = exponent.MapTerms(func(term *Expr) *Expr {
-				if term.Has(x) {
-					return Zero
-				}
-				return term
-			})
-			varying = Sub(exponent, free)
+			varying = exponent.Varying(x)
+			free = Sub(exponent, varying)
 		}
 		if n := Div(varying, uExponent); n.IsInteger() || !n.Has(x) && IsNonNegative(base) {
 			return Mul(Pow(base, free), Pow(t, n))

@@ -45,7 +45,10 @@ func solves(t *testing.T, integrand, variable string) bool {
 }
 
 func TestEachMethod(t *testing.T) {
-	problems, _ := os.ReadFile("testdata/integrands.txt")
+	problems, err := os.ReadFile("testdata/integrands.txt")
+	if err != nil {
+		t.Fatal(err)
+	}
 	for integrand := range strings.FieldsSeq(string(problems)) {
 		if !solves(t, integrand, "x") {
 			t.Fail()

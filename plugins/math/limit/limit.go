@@ -57,6 +57,9 @@ func From(e, x *Expr, point Value, side int) Value {
 		if len(waves) > 1 || slices.ContainsFunc(found.Finite.Symbols(), func(s *Expr) bool { return !isWave(s) }) || waves[0].Arg().Calls("floor") {
 			panic(ErrUnsolved) // two waves may cancel
 		}
+		if !swings(found.Finite) {
+			panic(ErrUnsolved)
+		}
 		return Value{}
 	}
 	if !nears(e, x, near, t, found) {
@@ -66,6 +69,12 @@ func From(e, x *Expr, point Value, side int) Value {
 		found.Finite = algebra.Simplify(found.Finite)
 	}
 	return found
+}
+
+// swings tells whether a function of one wave is seen to take two values.
+func swings(e *Expr) bool {
+	at := func(height float64) Estimate { return Evaluate(e, Point{e.Symbols()[0].Name: height}) }
+	return slices.ContainsFunc([]float64{-0.93, -0.21, 0.17, 0.97}, func(height float64) bool { return at(height).Against(at(0.59)) == Different })
 }
 
 // prepare leaves only the functions that can be expanded.

@@ -72,14 +72,16 @@ func latexProduct(n *Node) string {
 }
 
 func latexPower(base, exponent *Node) string {
-	raise := "^{" + exponent.Latex() + "}"
+	var raise string
 	switch {
 	case exponent.kind == quotient && exponent.args[0].is(numeral, "1") && exponent.args[1].kind == numeral:
 		return `\sqrt[` + exponent.args[1].text + "]{" + base.Latex() + "}"
 	case exponent.kind == quotient && exponent.args[1].binding() == atomic:
 		raise = "^{" + latexWithin(exponent.args[0], signed) + "/" + exponent.args[1].Latex() + "}"
 	case base.kind == call && exponent.kind == numeral && isTrigonometric(base.text):
-		return latexCall(base, raise)
+		return latexCall(base, "^{"+exponent.Latex()+"}")
+	default:
+		raise = "^{" + exponent.Latex() + "}"
 	}
 	if base.kind == call && base.text != "abs" {
 		return latexBetween("(", base.Latex(), ")") + raise
@@ -88,21 +90,25 @@ func latexPower(base, exponent *Node) string {
 }
 
 func latexCall(n *Node, raise string) string {
-	inside := each(n.args, (*Node).Latex, ", ")
+	args := make([]string, len(n.args))
+	for i, arg := range n.args {
+		args[i] = arg.Latex()
+	}
+	inside := strings.Join(args, ", ")
 	command := `\operatorname{` + n.text + "}"
 	switch n.text {
 	case "sqrt":
 		return `\sqrt{` + inside + "}"
 	case "root":
-		return `\sqrt[{` + n.args[1].Latex() + "}]{" + n.args[0].Latex() + "}"
+		return `\sqrt[{` + args[1] + "}]{" + args[0] + "}"
 	case "abs":
 		return latexBetween("|", inside, "|")
 	case "floor", "ceil":
 		return latexBetween(`\l`+n.text+" ", inside, `\r`+n.text)
 	case "binomial":
-		return `\binom{` + n.args[0].Latex() + "}{" + n.args[1].Latex() + "}"
+		return `\binom{` + args[0] + "}{" + args[1] + "}"
 	case "log":
-		command, inside = `\log_{`+n.args[1].Latex()+"}", n.args[0].Latex()
+		command, inside = `\log_{`+args[1]+"}", args[0]
 	case "asin", "acos", "atan":
 		command = `\arc` + n.text[1:]
 	case "acot", "asec", "acsc":

@@ -38,6 +38,9 @@ func named(k kind, text string, args ...*Node) *Node { return &Node{k, text, arg
 
 func (n *Node) is(k kind, texts ...string) bool { return n.kind == k && slices.Contains(texts, n.text) }
 
+// isShare tells a percentage or a fraction from an amount.
+func (n *Node) isShare() bool { return n.kind == quotient || n.is(postfix, "%") }
+
 func (n *Node) any(test func(*Node) bool) bool {
 	return test(n) || slices.ContainsFunc(n.args, func(arg *Node) bool { return arg.any(test) })
 }

@@ -3,6 +3,7 @@ package notation
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"pipit/services/platform/mathwords"
@@ -23,7 +24,7 @@ type parser struct {
 
 // Parse reads typed or spoken mathematics. Its errors are clauses, worded for the user.
 func Parse(text string) (node *Node, err error) {
-	tokens, err := mathwords.Tokenize(text)
+	tokens, err := mathwords.Tokenize(strings.ReplaceAll(text, "÷", " / ")) // it is never a fraction's stroke
 	if err != nil {
 		return nil, err
 	}
@@ -97,14 +98,18 @@ func (p *parser) sum() *Node {
 		switch minus := p.peek(0).Is("-"); {
 		case p.take("+", "-"):
 			term := p.product()
-			if term.is(postfix, "%") && !terms[0].is(postfix, "%") && len(terms) == 1 { // 50 + 10% is 55, as on a calculator
-				term = named(infix, "of", term, terms[0])
-				defer p.descend()()
+			ofTotal := term.is(postfix, "%") && !terms[0].is(postfix, "%") // 50 + 10% is 55, as on a calculator
+			if ofTotal && len(terms) == 1 && isSimple(terms[0]) {
+				term, ofTotal = named(infix, "of", term, terms[0]), false
 			}
 			if minus {
 				term = join(negation, term)
 			}
-			terms = append(terms, term)
+			if ofTotal { // as a factor, since writing the total twice would double it at each step
+				terms = []*Node{join(product, join(sum, terms...), join(sum, named(numeral, "1"), term))}
+			} else {
+				terms = append(terms, term)
+			}
 		case p.take("all"):
 			defer p.descend()()
 			if p.take("over", "/") {
@@ -127,13 +132,13 @@ func (p *parser) product() *Node {
 		case p.take("*") || !p.listing && p.take("by"):
 			factors = append(factors, p.signed(p.power))
 		case p.take("/"):
-			factors = []*Node{join(quotient, left(), p.signed(p.power))}
+			factors = []*Node{join(quotient, left(), p.divisor(p.power))}
 		case p.take("over"):
-			factors = []*Node{join(quotient, left(), p.signed(p.adjacent))}
+			factors = []*Node{join(quotient, left(), p.divisor(p.adjacent))}
 		case p.take("into"):
-			factors = []*Node{join(quotient, p.signed(p.adjacent), left())}
+			factors = []*Node{join(quotient, p.whole(p.adjacent), left())}
 		case p.take("of", "off", "mod"):
-			factors = []*Node{named(infix, operator, left(), p.signed(p.adjacent))}
+			factors = []*Node{named(infix, operator, left(), p.whole(p.adjacent))}
 		case p.take("choose"):
 			factors = []*Node{named(call, "binomial", left(), p.power())}
 		case p.startsOperand():
@@ -162,6 +167,31 @@ func (p *parser) signed(operand func() *Node) *Node {
 	return operand()
 }
 
+// whole is signed, where a fraction that stands apart is one number: 6 ÷ 1/2 is 12, though 6/1/2 is 3.
+func (p *parser) whole(operand func() *Node) *Node {
+	at := 0
+	if p.peek(0).Is("-") {
+		at++
+	}
+	top, stroke, bottom, after := p.peek(at), p.peek(at+1), p.peek(at+2), p.peek(at+3)
+	isPlain := func(t mathwords.Token) bool { return t.Kind == mathwords.Number && !strings.Contains(t.Text, "/") }
+	if (p.peek(0).Spaced || top.Spaced) && isPlain(top) && stroke.Is("/") && isPlain(bottom) && !stroke.Spaced && !bottom.Spaced &&
+		(after.Spaced || !after.Is("/", "^", "!")) {
+		p.tokens[at].Text += "/" + bottom.Text
+		p.tokens = slices.Delete(p.tokens, at+1, at+3)
+	}
+	return p.signed(operand)
+}
+
+// divisor takes all of "half of 4" and "20% of 50".
+func (p *parser) divisor(operand func() *Node) *Node {
+	divisor := p.whole(operand)
+	if divisor.isShare() && p.take("of") {
+		return named(infix, "of", divisor, p.whole(p.adjacent))
+	}
+	return divisor
+}
+
 // adjacent reads factors that are said in one breath, such as "two x squared".
 func (p *parser) adjacent() *Node {
 	factors := []*Node{p.power()}
@@ -183,16 +213,25 @@ func (p *parser) power() *Node {
 			return base
 		case p.take("!", "%", "°"):
 			base = named(postfix, operator, base)
+		case p.peek(0).Is("^") && p.peek(0).Spaced && p.isWordedPower(1) && p.peek(2).Is("^") && p.peek(2).Spaced:
+			p.next() // "two cubed squared" goes from left to right
+			base = join(power, base, p.operand())
 		case p.take("^", "raised"):
 			exponent := p.power
 			if operator == "raised" && (base.kind != name || base.text == "e") || base.is(name, "e") && p.isCoefficient() {
 				exponent = p.adjacent // e^2x and "two to the three x"
 			}
-			return join(power, base, p.signed(exponent))
+			return join(power, base, p.whole(exponent))
 		default:
 			return base
 		}
 	}
+}
+
+// isWordedPower tells whether a token is the exponent that "squared" or "cubed" stands for.
+func (p *parser) isWordedPower(ahead int) bool {
+	token := p.peek(ahead)
+	return token.Kind == mathwords.Number && !token.Spaced && (token.Text == "2" || token.Text == "3")
 }
 
 // isCoefficient tells whether a number touches a letter next, after any sign.
@@ -226,6 +265,8 @@ func (p *parser) operand() *Node {
 		return p.list()
 	case next.Is("("):
 		return p.bracketed(1)[0]
+	case p.peek(1).Is("(") && p.take("!"): // factorial(5), as Plain writes it
+		return named(postfix, "!", p.bracketed(1)[0])
 	case p.take("quantity"):
 		p.take("of")
 		inner := p.sum()

@@ -35,16 +35,20 @@ func (p *parser) function() *Node {
 		}
 		function = "a" + function
 	}
-	p.take("of")
+	announced := p.take("of")
 	var argument *Node
 	switch {
 	case p.peek(0).Is("(") && function == "log" && base == nil:
 		items := append(p.bracketed(2), nil)
 		argument, base = items[0], items[1]
 	case p.peek(0).Is("(", "quantity"):
-		argument = p.operand()
+		if argument = p.operand(); slices.Contains(circular, function) && p.take("°") {
+			argument = named(postfix, "°", argument) // "sin(30) degrees"
+		}
+	case announced || p.peek(0).Text == "1": // "the square root of 1/4", but "root 3/2" is half of root 3
+		argument = p.overPi(function, p.whole(p.adjacent))
 	default:
-		argument = p.bareArgument(function)
+		argument = p.overPi(function, p.signed(p.adjacent))
 	}
 	if function == "log" && base == nil && p.take("base") {
 		base = p.operand()
@@ -56,11 +60,11 @@ func (p *parser) function() *Node {
 	return applied
 }
 
-func (p *parser) bareArgument(function string) *Node {
-	argument := p.signed(p.adjacent)
+// overPi takes the six of "sine of pi over six" into the argument.
+func (p *parser) overPi(function string, argument *Node) *Node {
 	isPi := func(n *Node) bool { return n.is(name, "pi") }
 	if slices.Contains(circular, function) && argument.any(isPi) && p.peek(1).Kind == mathwords.Number && p.take("over", "/") {
-		return join(quotient, argument, p.operand()) // "sine of pi over six"
+		return join(quotient, argument, p.operand())
 	}
 	return argument
 }
@@ -99,18 +103,8 @@ func apply(function string, argument, base *Node) *Node {
 // list reads gcd(4, 6), "the sum of 1, 2 and 3" or "subtract two from nine".
 func (p *parser) list() *Node {
 	function := p.next().Text
-	var items []*Node
-	if p.peek(0).Is("(") && !p.peek(0).Spaced {
-		items = p.bracketed(mathwords.MaxLength)
-	} else {
-		listing := p.listing
-		p.listing = true
-		p.take("of")
-		for items = append(items, p.sum()); p.take(",", "and", "to", "by", "from") || p.peek(0).Kind == mathwords.Number; items = append(items, p.sum()) {
-			p.take("and")
-		}
-		p.listing = listing
-	}
+	announced := p.peek(0).Is("of")
+	items, joiner := p.items()
 	pair := slices.Contains([]string{"difference", "subtract", "quotient", "binomial"}, function)
 	switch {
 	case len(items) == 1 && (items[0].kind == sum || items[0].kind == product || items[0].kind == quotient) &&
@@ -118,6 +112,8 @@ func (p *parser) list() *Node {
 		return items[0] // "the sum of 3 plus 5"
 	case len(items) == 1 || pair && len(items) > 2:
 		fail("%q needs two numbers", function)
+	case joiner == "to" && function != "quotient" && (announced || function != "sum"): // unlike "add 5 to 7"
+		fail("I don't work out the %s of a range", function)
 	}
 	switch function {
 	case "sum":
@@ -125,11 +121,37 @@ func (p *parser) list() *Node {
 	case "product":
 		return join(product, items...)
 	case "difference":
-		return join(sum, items[0], join(negation, items[1]))
+		difference := join(sum, items[0], join(negation, items[1]))
+		if !announced { // that between two numbers has no sign
+			return named(call, "abs", difference)
+		}
+		return difference
 	case "subtract":
+		if joiner == "by" {
+			slices.Reverse(items)
+		}
 		return join(sum, items[1], join(negation, items[0]))
 	case "quotient":
 		return join(quotient, items...)
 	}
 	return named(call, function, items...)
+}
+
+// items reads a list's, and gives the last word that joined two of them.
+func (p *parser) items() (items []*Node, joiner string) {
+	if p.peek(0).Is("(") && !p.peek(0).Spaced {
+		return p.bracketed(mathwords.MaxLength), ","
+	}
+	defer func(listing bool) { p.listing = listing }(p.listing)
+	p.listing = true
+	p.take("of")
+	for {
+		items = append(items, p.sum())
+		if next := p.peek(0); p.take(",", "and", "to", "by", "from") {
+			joiner = next.Text
+			p.take("and")
+		} else if next.Kind != mathwords.Number {
+			return items, joiner
+		}
+	}
 }

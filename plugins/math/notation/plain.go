@@ -91,17 +91,18 @@ func leading(n *Node) *Node {
 func (l linear) product(n *Node) string {
 	var b strings.Builder
 	for i, arg := range n.args {
-		factor := l.within(arg, raised)
+		least := raised
 		if i == 0 && arg.kind == negation && arg.args[0].binding() >= raised {
-			factor = l.of(arg)
+			least = signed
 		}
+		factor := l.within(arg, least)
 		switch before, first := n.args[max(i-1, 0)], leading(arg); {
 		case i == 0:
 		case !l.reading:
 			b.WriteString("*")
 		case first.kind == numeral || before.kind == postfix || factor[0] == '|' || strings.Contains(b.String(), "|"):
 			b.WriteString(" * ")
-		case before.kind == numeral && arg.kind == quotient && arg.args[0].kind == numeral: // 2(1/2) would pass for two and a half
+		case before.kind == numeral && (arg.kind == negation || arg.kind == quotient && arg.args[0].kind == numeral): // 2(1/2) would pass for two and a half
 			b.WriteString(" * ")
 		case before.kind == numeral && (first.kind == name && len(first.text) == 1 && first.text != "e" || factor[0] == '('):
 		case factor[0] == '(' && before.binding() < raised:

@@ -87,6 +87,22 @@ func TestDeepNestingIsRefused(t *testing.T) {
 	}
 }
 
+func TestTheDeepestNestingIsWrittenOnce(t *testing.T) {
+	for _, layer := range []string{"cbrt(_)", "log(_, 2)", "x^(_/2)", "-(_)*x", "(_+1%)", "binomial(_, 2)"} {
+		text := "1"
+		for range MaxDepth/2 - 1 {
+			text = strings.Replace(layer, "_", text, 1)
+		}
+		read, err := Parse(text)
+		if err != nil {
+			t.Fatalf("%s: %v", layer, err)
+		}
+		if written := read.Plain() + read.Text() + read.Latex() + read.Words(); len(written) > 50*len(text) {
+			t.Errorf("%s takes %d bytes", layer, len(written))
+		}
+	}
+}
+
 func FuzzParse(f *testing.F) {
 	for _, seed := range []string{"2x² + sin^-1 x", "log_2(1,024)%", "the sum of two thirds and a half all over |x|", "1e3 choose 2! mod 7", "fourth root of 1 1/2 million"} {
 		f.Add(seed)

@@ -11,10 +11,13 @@ import (
 const ErrInfinity expr.Error = "infinity"
 
 // Value is what the node means. It panics as expr's constructors do.
-func (n *Node) Value() *expr.Expr {
+func (n *Node) Value() *expr.Expr { return n.ValueAt(nil, nil) }
+
+// ValueAt is Value with a point put for x before anything cancels, so that x/x has none at 0.
+func (n *Node) ValueAt(x, point *expr.Expr) *expr.Expr {
 	args := make([]*expr.Expr, len(n.args))
 	for i, arg := range n.args {
-		args[i] = arg.Value()
+		args[i] = arg.ValueAt(x, point)
 	}
 	switch n.kind {
 	case numeral:
@@ -27,6 +30,9 @@ func (n *Node) Value() *expr.Expr {
 		}
 		return expr.Rat(value)
 	case name:
+		if x != nil && x.Name == n.text {
+			return point
+		}
 		return symbol(n.text)
 	case sum:
 		return expr.Add(args...)
@@ -41,6 +47,9 @@ func (n *Node) Value() *expr.Expr {
 			panic(expr.ErrUndefined)
 		}
 		return expr.Pow(args[0], args[1])
+	}
+	if n.text == "off" && n.args[0].isShare() {
+		return expr.Mul(expr.Sub(expr.One, args[0]), args[1])
 	}
 	return applied(n.text, args)
 }
@@ -69,10 +78,7 @@ func applied(function string, args []*expr.Expr) *expr.Expr {
 	case "of":
 		return expr.Mul(args...)
 	case "off":
-		if u.Op == expr.Number && u.Rat.Cmp(expr.One.Rat) > 0 { // "5 off 20"
-			return expr.Sub(args[1], u)
-		}
-		return expr.Mul(expr.Sub(expr.One, u), args[1])
+		return expr.Sub(args[1], u)
 	case "mod":
 		return expr.Sub(u, expr.Mul(args[1], expr.Call("floor", expr.Div(u, args[1]))))
 	case "sqrt":

@@ -39,6 +39,7 @@ func refuse(key string, values ...any) error { return &Refusal{key, values} }
 type part struct {
 	amount []string
 	units  []Unit
+	name   string
 }
 
 // parts finds the units in a text. It returns the words that follow the last of them.
@@ -53,7 +54,7 @@ func parts(text string) (found []part, rest []string) {
 			rest, at = append(rest, words[at]), at+1
 			continue
 		}
-		found, rest, at = append(found, part{rest, units}), nil, at+used
+		found, rest, at = append(found, part{rest, units, strings.ToLower(strings.Join(words[at:at+used], " "))}), nil, at+used
 	}
 	return found, rest
 }
@@ -84,6 +85,15 @@ func unitAt(words []string) ([]Unit, int) {
 // It calls number for each amount; none means one. An error of its own is a *Refusal.
 func Convert(quantity, target string, number func(string) (*big.Rat, error)) (Conversion, error) {
 	from, extra := parts(quantity)
+	if last := len(from) - 1; last >= 0 && len(extra) > 0 && extra[0] != "of" {
+		if value, err := number(strings.Join(extra, " ")); err == nil && value.Sign() > 0 {
+			if value.Cmp(big.NewRat(1, 1)) < 0 { // "a mile and a half"
+				from, extra = append(from, part{extra, from[last].units, from[last].name}), nil
+			} else if next := from[last].units[0].next; next != "" {
+				from, extra = append(from, part{extra, table()[next], next}), nil
+			}
+		}
+	}
 	to, extraTarget := parts(target)
 	all := slices.Concat(from, to)
 	if slices.ContainsFunc(all, func(p part) bool { return p.units[0].Kind == "money" }) {
@@ -102,6 +112,7 @@ func Convert(quantity, target string, number func(string) (*big.Rat, error)) (Co
 	if err != nil {
 		return Conversion{}, err
 	}
+	keepImperial(all, chosen)
 	var c Conversion
 	total := new(big.Rat)
 	for i, p := range from {
@@ -116,10 +127,13 @@ func Convert(quantity, target string, number func(string) (*big.Rat, error)) (Co
 		if i > 0 && c.From[0].Value.Sign() < 0 {
 			value = new(big.Rat).Neg(value)
 		}
-		if value.Sign() == 0 && slices.ContainsFunc(chosen, func(u Unit) bool { return u.reciprocal }) {
+		if value.Sign() == 0 && chosen[i].reciprocal {
 			return Conversion{}, refuse("zero")
 		}
 		total.Add(total, chosen[i].toBase(value))
+	}
+	if total.Sign() == 0 && chosen[len(from)].reciprocal {
+		return Conversion{}, refuse("zero")
 	}
 	if total.Sign() < 0 && chosen[0].Kind == "temperature" {
 		return Conversion{}, refuse("too_cold")
@@ -151,6 +165,16 @@ func sharedKind(all []part) ([]Unit, error) {
 		return nil, refuse("scale")
 	}
 	return nil, refuse("unlike", from.Plural, from.Kind, to.Plural, to.Kind)
+}
+
+// keepImperial reads the pints of "pints in a UK gallon" as imperial too.
+func keepImperial(all []part, chosen []Unit) {
+	at := slices.IndexFunc(chosen, func(u Unit) bool { return strings.HasPrefix(u.Singular, "imperial ") })
+	for i, p := range all {
+		if twin := table()["imperial "+p.name]; at >= 0 && twin != nil && twin[0].Kind == chosen[at].Kind && twin[0].Singular != chosen[at].Singular {
+			chosen[i] = twin[0]
+		}
+	}
 }
 
 func (u Unit) toBase(value *big.Rat) *big.Rat {

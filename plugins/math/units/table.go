@@ -20,7 +20,11 @@ type Unit struct {
 	size, zero       *big.Rat
 	average          bool // months and years vary in length
 	reciprocal       bool
+	next             string // the unit of a number that follows it, as in "5 foot 10"
 }
+
+// prefixMark goes before a prefix in the table, where no word can find it.
+const prefixMark = " "
 
 // table lists the units of each name, the likeliest first.
 var table = sync.OnceValue(func() map[string][]Unit {
@@ -31,10 +35,11 @@ var table = sync.OnceValue(func() map[string][]Unit {
 			kind = strings.Trim(line, "[]\n")
 		}
 		fields := strings.Split(line, "|")
-		if len(fields) != 4 || line[0] == '#' {
+		if len(fields) < 4 || line[0] == '#' {
 			continue
 		}
 		unit := Unit{Singular: strings.TrimSpace(fields[1]), Plural: strings.TrimSpace(fields[2]), Kind: kind}
+		unit.next = strings.TrimSpace(strings.Join(fields[4:], ""))
 		size := strings.TrimSpace(fields[0])
 		size, unit.average = strings.CutPrefix(size, "~")
 		size, unit.reciprocal = strings.CutPrefix(size, "1/ ")
@@ -43,6 +48,9 @@ var table = sync.OnceValue(func() map[string][]Unit {
 		unit.zero, _ = new(big.Rat).SetString("0" + zero)
 		for name := range strings.SplitSeq(strings.ToLower(fields[1]+","+fields[2])+","+fields[3], ",") {
 			if name = strings.Join(split(name), " "); name != "" {
+				if kind == "prefix" {
+					name = prefixMark + name
+				}
 				all[name] = append(all[name], unit)
 			}
 		}
@@ -87,6 +95,9 @@ func named(words []string, forgiving bool) []Unit {
 			return found
 		}
 	}
+	if found := prefixed(lower); found != nil {
+		return found
+	}
 	if found := derived(words, forgiving); found != nil || !forgiving || len(lower) < 5 {
 		return found
 	}
@@ -102,6 +113,18 @@ func named(words []string, forgiving bool) []Unit {
 		}
 	}
 	return nearest
+}
+
+// prefixed builds "decameters" and "pebibytes", which are a slip away from other units.
+func prefixed(name string) []Unit {
+	for length := 3; length <= min(5, len(name)-3); length++ {
+		if prefix, base := table()[prefixMark+name[:length]], table()[name[length:]]; prefix != nil && base != nil && base[0].zero.Sign() == 0 {
+			scale, unit := prefix[0], base[0]
+			unit.Singular, unit.Plural, unit.size = scale.Singular+unit.Singular, scale.Singular+unit.Plural, new(big.Rat).Mul(scale.size, unit.size)
+			return []Unit{unit}
+		}
+	}
+	return nil
 }
 
 func ofKind(words []string, kind string, forgiving bool) (Unit, bool) {
@@ -137,7 +160,8 @@ func derived(words []string, forgiving bool) []Unit {
 		for top, kind := range map[string]string{"length": "speed", "data": "data rate", "volume": "flow"} {
 			if unit, ok := ofKind(words[:at], top, forgiving); ok && isTime {
 				per := " per " + time.Singular
-				return []Unit{{unit.Singular + per, unit.Plural + per, kind, new(big.Rat).Quo(unit.size, time.size), unit.zero, time.average, false}}
+				size := new(big.Rat).Quo(unit.size, time.size)
+				return []Unit{{Singular: unit.Singular + per, Plural: unit.Plural + per, Kind: kind, size: size, zero: unit.zero, average: time.average}}
 			}
 		}
 	}
