@@ -25,7 +25,7 @@ func TestLimits(t *testing.T) {
 		"evaluate ; " + nested(100) + " => is 7.",
 		"evaluate ; " + nested(101) + " => more than 100 deep",
 		"evaluate ; 10^30000 - 1 => about 1 * 10^30000",
-		"evaluate ; 10^30200 => too large for me to work out: I hold numbers of up to 30,000 digits",
+		"evaluate ; 10^30200 => too large. I hold numbers of up to 30,000 digits",
 		"differentiate ; sin x ; order=1000 => is sin(x).",
 		"differentiate ; sin x ; order=1001 => from 1 to 1000",
 	}, "\n"))

@@ -107,7 +107,7 @@ func (r ring) read(e *Expr) ratio {
 		}
 	case e.Op == Power && e.Args[1].IsInteger():
 		n, small := e.Args[1].Small()
-		if !small {
+		if !small || e.Args[0].Op == Number { // a number keeps its exponent only if it is too long
 			panic(ErrTooLarge)
 		}
 		return r.read(e.Args[0]).power(n)

@@ -65,7 +65,7 @@ func doubleExponential(f, x *expr.Expr, at expr.Point, from, to float64) expr.Es
 				point, weight := node(t)
 				at[x.Name] = point
 				value := expr.Evaluate(f, at)
-				if point <= from || point >= to || !value.Finite() || math.Abs(t) > 1.5 && value.Error*weight > 1e-7*size+1e-250 {
+				if point <= from || point >= to || !value.Finite() || math.Abs(t) > 1.5 && value.Error*weight > 1e-7*(size+math.Abs(value.Value)*weight)+1e-250 {
 					break
 				}
 				last = value.Value * weight

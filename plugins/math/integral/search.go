@@ -26,7 +26,7 @@ func (s *search) integrate(f, x *Expr) *Expr {
 		return Mul(free, x)
 	}
 	key := f.Replace(x, Var("#")).Hash()
-	if s.steps++; s.depth > maxDepth || s.steps > maxSteps || s.open[key] {
+	if s.steps++; s.depth > maxDepth || s.steps > maxSteps || s.open[key] || isHopeless(f, x) {
 		return nil
 	}
 	s.depth++

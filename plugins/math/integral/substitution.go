@@ -180,3 +180,19 @@ func (s *search) binomial(f, x *Expr) *Expr {
 	}
 	return nil
 }
+
+// isHopeless is Chebyshev's theorem: x^m (a + b x^n)^p has an elementary integral only if p, (m + 1)/n or their sum is whole.
+// The search would take long to give up on one, and arc lengths are full of them.
+func isHopeless(f, x *Expr) bool {
+	root, rest := f.Split(func(factor *Expr) bool { return isRoot(factor, x) && factor.Args[0].Op == Sum })
+	if root.Op != Power {
+		return false
+	}
+	_, lowered := Derive(root.Args[0], x).Separate(x)
+	base, n := Mul(lowered, x).AsPower()
+	outer, raised := Mul(rest, x).AsPower()
+	if !base.Equal(x) || !outer.Equal(x) || n.Op != Number || raised.Op != Number || root.Args[0].Varying(x).Op == Sum {
+		return false
+	}
+	return !Div(raised, n).IsInteger() && !Add(Div(raised, n), root.Args[1]).IsInteger()
+}

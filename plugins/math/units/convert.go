@@ -123,9 +123,14 @@ func Convert(quantity, target string, number func(string) (*big.Rat, error)) (Co
 		if i > 0 && (len(p.amount) == 0 || chosen[i].zero.Sign() != 0) {
 			return Conversion{}, refuse("unknown", chosen[i-1].Plural+" "+chosen[i].Plural)
 		}
-		c.From = append(c.From, Amount{value, chosen[i]})
+		said := Amount{value, chosen[i]}
 		if i > 0 && c.From[0].Value.Sign() < 0 {
 			value = new(big.Rat).Neg(value)
+		}
+		if i == 1 && chosen[1].Singular == chosen[0].Singular {
+			c.From[0].Value = new(big.Rat).Add(c.From[0].Value, value)
+		} else {
+			c.From = append(c.From, said)
 		}
 		if value.Sign() == 0 && chosen[i].reciprocal {
 			return Conversion{}, refuse("zero")
