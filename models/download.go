@@ -9,7 +9,6 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"time"
 
@@ -50,10 +49,9 @@ func retryable(err error) error {
 	return fmt.Errorf("the download failed (%w): run this again to resume it", err)
 }
 
-var (
-	sha256Pattern = regexp.MustCompile(`^[0-9a-f]{64}$`)
-	commitPattern = regexp.MustCompile(`^[0-9a-f]{40}$`)
-)
+func isHex(text string, digits int) bool {
+	return len(text) == digits && strings.Trim(text, "0123456789abcdef") == ""
+}
 
 // stated asks the hub for a file's current revision and SHA-256.
 func stated(ctx context.Context, repository, file string) (revision, sum string, err error) {
@@ -82,7 +80,7 @@ func stated(ctx context.Context, repository, file string) (revision, sum string,
 	}
 	revision = response.Header.Get("X-Repo-Commit")
 	sum = strings.Trim(strings.TrimPrefix(cmp.Or(response.Header.Get("X-Linked-Etag"), response.Header.Get("ETag")), "W/"), `"`)
-	if !sha256Pattern.MatchString(sum) || !commitPattern.MatchString(revision) {
+	if !isHex(sum, 64) || !isHex(revision, 40) {
 		return "", "", fmt.Errorf("the hub states no SHA-256 and revision for %s, so it cannot be verified", file)
 	}
 	return revision, sum, nil

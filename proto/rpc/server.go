@@ -22,7 +22,7 @@ type Server struct {
 
 // NewServer makes a server that offers nothing yet.
 func NewServer(options ...grpc.ServerOption) *Server {
-	return &Server{Server: grpc.NewServer(append(options, grpc.ConnectionTimeout(handshakeTimeout))...)}
+	return &Server{Server: grpc.NewServer(append(options, grpc.ConnectionTimeout(handshakeTimeout), grpc.ReadBufferSize(readBuffer))...)}
 }
 
 // Describe adds health and reflection. Call it after the services are registered.

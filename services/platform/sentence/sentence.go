@@ -4,20 +4,23 @@ package sentence
 import (
 	"regexp"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"github.com/clipperhouse/uax29/v2/sentences"
 )
 
 // Unicode's rules end a sentence after a title or an initial.
-var abbreviation = regexp.MustCompile(`(?:^|[\s(])(?:Mr|Mrs|Ms|Dr|Prof|St|Mt|vs|[A-Z])\. +$`)
+var abbreviation = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?:^|[\s(])(?:Mr|Mrs|Ms|Dr|Prof|St|Mt|vs|[A-Z])\. +$`)
+})
 
 // Split gives the sentences of text. Joined, they are the text again.
 func Split(text string) []string {
 	var all []string
 	start := 0
 	for parts := sentences.FromString(text); parts.Next(); {
-		if end := parts.End(); end == len(text) || !abbreviation.MatchString(text[max(start, end-16):end]) {
+		if end := parts.End(); end == len(text) || !abbreviation().MatchString(text[max(start, end-16):end]) {
 			all = append(all, text[start:end])
 			start = end
 		}
