@@ -110,6 +110,17 @@ func TestABadConfigStartsNothingAndChangesNothing(t *testing.T) {
 	}
 }
 
+func TestSettingsTooLargeForTheEnvironmentReachAServiceExactly(t *testing.T) {
+	filler := strings.Repeat("x", 100_000)
+	p := start(t, fmt.Sprintf("plugins.a.text = %q\nplugins.b.text = %[1]q\nplugins.own.id = 1234567890123456789", filler))
+	plugin := filepath.Join(t.TempDir(), "own.toml")
+	if err := os.WriteFile(plugin, []byte("[show]\ndescription = 'Show'\neffect = 'read'\ncommand = ['printenv', 'PIPIT_SETTINGS']"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	p.Must("plugin", "add", plugin)
+	p.Hears("show", "{}", `{"id":1234567890123456789}`)
+}
+
 func TestAKilledLauncherLeavesNothingInTheWay(t *testing.T) {
 	p := start(t, "")
 	standIn(t, p, "termux-wifi-connectioninfo", "sleep 600 & wait")

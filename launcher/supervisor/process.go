@@ -2,6 +2,7 @@ package supervisor
 
 import (
 	"bufio"
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -53,8 +54,7 @@ func spawn(name string, home rpc.Home, plan Plan, socket *socket, health *os.Fil
 	cmd.Dir = home.State
 	cmd.Stderr = sink
 	if socket != nil { // a client's stdout is what the user said, which is not for the log
-		cmd.Stdout, cmd.ExtraFiles = sink, []*os.File{socket.file}
-		cmd.Env = append(cmd.Env, rpc.HandoverVariable+"="+string(handover))
+		cmd.Stdin, cmd.Stdout, cmd.ExtraFiles = bytes.NewReader(handover), sink, []*os.File{socket.file}
 	}
 	cmd.Env = append(cmd.Env, fmt.Sprintf("%s=%d", rpc.HealthVariable, 3+len(cmd.ExtraFiles)))
 	cmd.ExtraFiles = append(cmd.ExtraFiles, health)

@@ -13,3 +13,7 @@ const (
 	PluginSettingsVariable = "PIPIT_SETTINGS" // its own settings, as JSON
 	PluginDataVariable     = "PIPIT_DATA"     // a folder of its own
 )
+
+// PluginNamesSuffix ends the name of a file in a plugin's data folder that lists
+// names for the recogniser to listen for, one on each line.
+const PluginNamesSuffix = ".names.txt"

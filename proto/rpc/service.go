@@ -19,10 +19,7 @@ import (
 	"google.golang.org/grpc"
 )
 
-// HandoverVariable names the environment variable that holds a Handover as JSON.
-const HandoverVariable = "PIPIT_HANDOVER"
-
-// Handover is what the launcher gives a service, beside its listening socket as descriptor 3.
+// Handover is what the launcher gives a service as JSON on its standard input, beside its listening socket as descriptor 3.
 type Handover[Settings any] struct {
 	Service  string
 	Home     Home
@@ -74,11 +71,13 @@ func (s *Service) OnExit(cleanup func()) { s.cleanups = append(s.cleanups, clean
 // service is idle or told to stop, and drains. The context ends when draining begins.
 func Run[Settings any](register func(context.Context, *Service, Settings) error) error {
 	var handover Handover[Settings]
-	if err := json.Unmarshal([]byte(os.Getenv(HandoverVariable)), &handover); err != nil {
+	given := json.NewDecoder(os.Stdin)
+	given.UseNumber() // a plugin's setting may be a 64-bit ID
+	if !Supervised() {
 		return errors.New("a service is started by the launcher: run `pipit up`")
+	} else if given.Decode(&handover) != nil {
+		return errors.New("an older launcher is still running: run `pipit down`")
 	}
-	_ = os.Unsetenv(HandoverVariable) // one service's settings are not for its children
-	Supervised()
 	if slices.Contains([]string{TTS, Tools, Schedule, STT, Swarm, Embed}, handover.Service) {
 		Frugal()
 	}

@@ -10,5 +10,3 @@ func defaultAgent() Agent { return Agent{HistoryDays: 30} }
 
 // Schedule is the [schedule] section.
 type Schedule struct{}
-
-func defaultSchedule() Schedule { return Schedule{} }

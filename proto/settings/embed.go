@@ -7,5 +7,3 @@ type Embed struct {
 
 	Active Model `toml:"-"`
 }
-
-func defaultEmbed() Embed { return Embed{} }

@@ -25,7 +25,7 @@ type LLM struct {
 	// Endpoint is an OpenAI-compatible server on the user's own network, to use whenever it can be reached; empty uses the local model alone.
 	Endpoint      string `toml:"endpoint"`
 	EndpointModel string `toml:"endpoint_model"`
-	// EndpointKeyFile holds the server's key, which is no setting, since settings travel in the service's environment.
+	// EndpointKeyFile holds the server's key, which is no setting, since `pipit config get` prints those.
 	EndpointKeyFile string `toml:"endpoint_key_file"`
 
 	Active Model `toml:"-"`

@@ -34,8 +34,6 @@ type TTS struct {
 
 func defaultTTS() TTS { return TTS{Engine: EngineEspeak, Voice: "en-us", Rate: 165} }
 
-func defaultSTT() STT { return STT{} }
-
 // Hours is a part of every day, written like "22:00-07:00". Empty is never.
 type Hours string
 
