@@ -19,8 +19,6 @@ import (
 	"pipit/proto/settings"
 )
 
-const largestFile = 256 << 10
-
 // Load reads the file at path. Where there is none, it gives the defaults.
 func Load(path string) (settings.File, error) {
 	content, err := Read(path)
@@ -44,6 +42,9 @@ func Parse(content []byte) (settings.File, error) {
 	if err != nil {
 		return file, err
 	}
+	if err := checkShape(content); err != nil {
+		return file, err
+	}
 	if err := toml.NewDecoder(bytes.NewReader(content)).DisallowUnknownFields().Decode(&file); err != nil {
 		return file, locate(content, err)
 	}
@@ -52,7 +53,7 @@ func Parse(content []byte) (settings.File, error) {
 			return file, fmt.Errorf("line %d: %s %w", lineOf(content, key), key, err)
 		}
 	}
-	return file, nil
+	return file, checkHandover(file)
 }
 
 func decode(content []byte) ([]byte, error) {

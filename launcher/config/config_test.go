@@ -1,6 +1,7 @@
 package config
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -39,10 +40,40 @@ func TestEveryErrorNamesItsLine(t *testing.T) {
 
 func TestWhatIsHardToSeeIsNamed(t *testing.T) {
 	for content, want := range map[string]string{
-		"[llm]\nunload = “task”": "curly quotes", "offline =\u00a0true": "no-break space", strings.Repeat("#\n", 200_000): "larger than 256 KB",
+		"[llm]\nunload = “task”": "curly quotes", "offline =\u00a0true": "no-break space",
 	} {
 		if _, err := Parse([]byte(content)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.40q gives %v", content, err)
+		}
+	}
+}
+
+func TestLimits(t *testing.T) {
+	keys := func(count int) string {
+		var text strings.Builder
+		for i := range count - 1 {
+			fmt.Fprintf(&text, "k%d=1\n", i)
+		}
+		return "[plugins.x]\n" + text.String()
+	}
+	for refusal, sized := range map[string]func(beyond int) string{
+		"larger than 256 KB":                 func(n int) string { return strings.Repeat("#", largestFile+n) },
+		"line 10001: the file has more than": func(n int) string { return keys(mostKeys + n) },
+		"line 1: it is nested more than 64":  func(n int) string { return "plugins" + strings.Repeat(".a", deepest-1+n) + " = 1" },
+		"line 2: it is nested more than 64": func(n int) string {
+			return "[plugins.x]\na = " + strings.Repeat("[", deepest-3+n) + strings.Repeat("]", deepest-3+n)
+		},
+		"line 3: it is nested more than 64": func(n int) string { return "\n\nplugins = {x = {a" + strings.Repeat(".a", deepest-3+n) + " = 1}}" },
+		"plugin x take more than 120 KB": func(n int) string {
+			return "plugins.x.a = '" + strings.Repeat("a", largestPluginSettings-len(`{"a":""}`)+n) + "'"
+		},
+		"a setting cannot be nan or infinite": func(n int) string { return "plugins.x.a = " + []string{"1.5", "nan"}[n] },
+	} {
+		if _, err := Parse([]byte(sized(0))); err != nil {
+			t.Errorf("short of %q: %v", refusal, err)
+		}
+		if _, err := Parse([]byte(sized(1))); err == nil || !strings.Contains(err.Error(), refusal) {
+			t.Errorf("got %v, want %q", err, refusal)
 		}
 	}
 }
@@ -99,6 +130,8 @@ func TestSetLeavesTheRestAlone(t *testing.T) {
 		{"[llm]\ncpus = [\n 1, # one\n]\n\n[tts]\n", "llm.cpus", "4, 5", "[llm]\ncpus = [4, 5]\n\n[tts]\n"},
 		{"[llm]\r\nthreads = 1\r\n\r\n[tts]\r\n", "llm.context", "512", "[llm]\r\nthreads = 1\r\ncontext = 512\r\n\r\n[tts]\r\n"},
 		{"[llm]", "offline", "true", "offline = true\n[llm]\n"},
+		{"", "Offline", "Yes", "offline = true\n"},
+		{"", "LLM.Threads", "2", "[llm]\nthreads = 2\n"},
 		{"[llm]", "llm.model", "123", "[llm]\nmodel = '123'\n"},
 		{"llm.threads = 1", "llm.context", "512", "llm.threads = 1\nllm.context = 512\n"},
 		{"[launcher.limits_mb]\nstt = 1\n", "launcher.idle", "1s", "[launcher.limits_mb]\nstt = 1\n\n[launcher]\nidle = '1s'\n"},

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"slices"
+	"unicode/utf8"
 
 	"github.com/gofrs/flock"
 	"github.com/google/renameio/v2"
@@ -30,6 +31,9 @@ type line struct {
 func (l line) number(content []byte) int { return 1 + bytes.Count(content[:l.start], []byte("\n")) }
 
 func outline(content []byte) ([]line, error) {
+	if err := checkShape(content); err != nil {
+		return nil, err
+	}
 	var parser unstable.Parser
 	parser.Reset(content)
 	var lines []line
@@ -73,7 +77,7 @@ func Set(content []byte, key Key, text string) ([]byte, error) {
 	if isSection(kind) {
 		return nil, fmt.Errorf("%s is a section%s", key, neighbours(toml.Key(append(slices.Clone(key), ""))))
 	}
-	if kind.Kind() == reflect.String && !bytes.Equal(bytes.ToValidUTF8([]byte(text), nil), []byte(text)) {
+	if kind.Kind() == reflect.String && !utf8.ValidString(text) {
 		return nil, fmt.Errorf("the value for %s is not UTF-8 text", key)
 	}
 	lines, err := outline(content)
@@ -143,7 +147,10 @@ func Read(path string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return decode(content)
+	if content, err = decode(content); err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return content, nil
 }
 
 // ErrInvalid marks a change that was refused.

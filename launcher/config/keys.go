@@ -48,7 +48,7 @@ func (k Key) under(table Key) bool {
 	return len(table) <= len(k) && slices.EqualFunc(k[:len(table)], table, strings.EqualFold)
 }
 
-// kind gives the setting's type; an interface where a plugin decides.
+// kind gives the setting's type; an interface where a plugin decides. It also gives the key its own spelling.
 func (k Key) kind() (reflect.Type, error) {
 	kind := reflect.TypeFor[settings.File]()
 	for i, part := range k {
@@ -61,11 +61,11 @@ func (k Key) kind() (reflect.Type, error) {
 			if isSection(kind) {
 				declared = reflect.VisibleFields(kind)
 			}
-			at := slices.IndexFunc(declared, func(f reflect.StructField) bool { return f.Tag.Get("toml") == part && part != "-" })
+			at := slices.IndexFunc(declared, func(f reflect.StructField) bool { return strings.EqualFold(f.Tag.Get("toml"), part) && part != "-" })
 			if at < 0 {
 				return nil, fmt.Errorf("there is no setting %q%s", k.String(), neighbours(toml.Key(k[:i+1])))
 			}
-			kind = declared[at].Type
+			k[i], kind = declared[at].Tag.Get("toml"), declared[at].Type
 		}
 		if kind.Kind() == reflect.Pointer {
 			kind = kind.Elem()
@@ -110,7 +110,12 @@ func Literal(value any) string {
 
 // interpret reads a value as it is typed in a shell: text needs no quotes, and a list no brackets.
 func interpret(kind reflect.Type, text string) any {
-	if isSection(kind) || kind.Kind() != reflect.String && kind.Kind() != reflect.Struct {
+	if kind.Kind() == reflect.Bool {
+		if on, known := map[string]bool{"true": true, "yes": true, "on": true, "false": false, "no": false, "off": false}[strings.ToLower(text)]; known {
+			return on
+		}
+	}
+	if kind.Kind() != reflect.String && kind.Kind() != reflect.Struct {
 		var document map[string]any
 		isList := kind.Kind() == reflect.Slice
 		if toml.Unmarshal([]byte("v = "+text), &document) == nil && len(document) == 1 && (!isList || strings.HasPrefix(strings.TrimSpace(text), "[")) {
