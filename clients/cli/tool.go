@@ -57,13 +57,14 @@ func listActions(ctx context.Context) (actions []listedAction, problems []string
 	}
 	for _, manifest := range listed.GetManifests() {
 		for _, a := range manifest.Actions {
-			actions = append(actions, listedAction{a.Name, manifest.Name, a.Description, effectName(a.Effect), a.Network, json.RawMessage(a.ParamsSchema), a.Patterns, a.Examples, offFor[a.Name]})
+			actions = append(actions, listedAction{a.Name, manifest.Name, a.Description, EffectName(a.Effect), a.Network, json.RawMessage(a.ParamsSchema), a.Patterns, a.Examples, offFor[a.Name]})
 		}
 	}
 	return actions, listed.GetProblems(), err
 }
 
-func effectName(effect pluginv1.Effect) string {
+// EffectName gives "read", "local", "outward" or "destructive".
+func EffectName(effect pluginv1.Effect) string {
 	return strings.ToLower(strings.TrimPrefix(effect.String(), "EFFECT_"))
 }
 

@@ -80,8 +80,7 @@ func (k Kit) check(ctx context.Context, path string) (manifest *pluginv1.Manifes
 	}
 	rows := [][]string{{"ACTION", "EFFECT", "INTERNET", ""}}
 	for _, action := range manifest.Actions {
-		effect := strings.ToLower(strings.TrimPrefix(action.Effect.String(), "EFFECT_"))
-		rows = append(rows, []string{action.Name, effect, map[bool]string{true: "yes", false: "no"}[action.Network], cli.Printable(action.Description)})
+		rows = append(rows, []string{action.Name, cli.EffectName(action.Effect), map[bool]string{true: "yes", false: "no"}[action.Network], action.Description})
 	}
 	clashes = k.clashes(manifest, others)
 	err = cli.PrintTable(rows)

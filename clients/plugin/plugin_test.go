@@ -3,10 +3,12 @@ package plugin_test
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -88,7 +90,7 @@ func TestABadPluginFailsOnlyItsOwnCallAndIsNotCalledTwice(t *testing.T) {
 	p.Env = append(p.Env, "API_TOKEN=hidden")
 	expect(t, p, 0, []string{"plugin", "add", rogue(t)}, "misbehave", "outward", "pinned to SHA-256")
 	host := p.Service(rpc.Tools).Pid
-	for _, c := range [][2]string{{"crash", "stopped in the middle"}, {"flood", "flooded its output"}, {"hog", "outgrew its 150 MB"}, {"ramble", "too long"}} {
+	for _, c := range [][2]string{{"crash", "stopped in the middle"}, {"flood", "limit of 8 MiB"}, {"hog", "outgrew its 150 MB"}, {"ramble", "limit of 1 MiB"}} {
 		expect(t, p, 1, misbehave(c[0]), c[1], "cannot tell whether it happened")
 	}
 	if seen := expect(t, p, 0, misbehave("not"), "teal"); strings.Contains(seen, "hidden") {
@@ -123,6 +125,16 @@ func TestAPluginThatHasChangedIsNotRun(t *testing.T) {
 	expect(t, p, 1, []string{"plugin", "rm", "clock"}, "no plugin called")
 }
 
+func TestAPluginThatIsPutInByHandGoesByItsFilesName(t *testing.T) {
+	p := testbed.New(t, "")
+	if err := errors.Join(os.Mkdir(p.Home.Plugins, 0o700), os.Rename(rogue(t), filepath.Join(p.Home.Plugins, "renamed"))); err != nil {
+		t.Fatal(err)
+	}
+	if listed := p.Must("plugin", "list"); strings.Contains(listed, "rogue") || !regexp.MustCompile(`renamed +[0-9a-f]{12} +misbehave`).MatchString(listed) {
+		t.Error(listed)
+	}
+}
+
 func TestCheck(t *testing.T) {
 	p := testbed.New(t, "")
 	const action = "[act]\ndescription = 'Act'\n"
@@ -133,6 +145,8 @@ func TestCheck(t *testing.T) {
 		{"broken.toml", action + "command = ['true']\npatterns = ['(open']", "act: "},
 		{"typo.toml", action + "comand = ['true']", "line 3"},
 		{"shell.toml", action + "command = ['sh', '-c', 'echo {x}']\nparams.x = {}", "would be run as a program or a script"},
+		{"mute", "#!/bin/sh\nsleep 60", "no handshake within 5s"},
+		{"large.toml", strings.Repeat("#", 256<<10+1), "larger than 256 KiB"},
 		{"taken.toml", "[send_sms]\ncommand = ['true']", `"send_sms" is taken`},
 		{"clock.toml", action + "command = ['true']", "a built-in plugin's"},
 	} {
@@ -146,7 +160,9 @@ func TestCheck(t *testing.T) {
 
 func TestACommandGetsItsParametersAsArguments(t *testing.T) {
 	p := testbed.New(t, "")
-	p.Must("plugin", "add", write(t, "shout.toml", "\uFEFF"+strings.ReplaceAll(`
+	user := t.TempDir()
+	p.Env = append(p.Env, "HOME="+user)
+	p.Must("plugin", "add", write(t, "My Shout-2.TOML", "\uFEFF"+strings.ReplaceAll(`
 [bracket]
 description = "Put words in brackets"
 effect = "read"
@@ -157,12 +173,20 @@ params.words = {}
 params.times = { type = "integer", default = 1 }
 [gush]
 description = "Print for ever"
-command = ["yes"]
+command = ["head", "-c", "{bytes}", "/dev/zero"]
+params.bytes = { type = "integer", default = 65537 }
+[where]
+description = "Say where commands run, and leave one running"
+effect = "local"
+command = ["sh", "-c", "sleep 5 & pwd"]
 `, "\n", "\r\n")))
 	expect(t, p, 0, []string{"ask", "bracket $(id); a {times} b"}, "Got [$(id); a {times} b][1]")
 	expect(t, p, 1, []string{"tool", "call", "bracket", `{"words": "--help"}`}, "read as an option")
 	expect(t, p, 3, []string{"tool", "call", "gush"}, "Run gush")
-	expect(t, p, 1, []string{"tool", "call", "--yes", "gush"}, "flooded its output")
+	expect(t, p, 1, []string{"tool", "call", "--yes", "gush"}, "limit of 64 KiB")
+	p.Must("tool", "call", "--yes", "gush", `{"bytes": 65536}`)
+	p.Hears("where", "{}", user)
+	p.Must("plugin", "rm", "my_shout_2")
 }
 
 func TestAScaffoldBuildsOutsideTheCheckoutAndAnswers(t *testing.T) {

@@ -51,7 +51,7 @@ func (g *Guard) Read() Reading {
 		if run, ok := runs[top]; ok {
 			process := Process{PID: pid, Name: stat.Comm, Service: run.Name, Rank: run.rank, Age: time.Since(run.Started), Resident: int64(stat.ResidentMemory())}
 			if process.Helper = pid != top; process.Helper {
-				process.Limit = int64(cmp.Or(file.Launcher.LimitsMB.Plugin, helperLimitMB)) * MB
+				process.Limit = int64(cmp.Or(file.Launcher.LimitsMB.Plugin, max(helperLimitMB, file.Tools.PluginMemoryMB))) * MB
 			} else {
 				process.Limit, program = run.LimitBytes, program+run.Model
 				process.Spare = run.rank < Model || run.rank == Listener && !run.Resident && !file.Voice.Listen

@@ -1,7 +1,6 @@
 package tools
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -9,12 +8,15 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
@@ -28,7 +30,8 @@ import (
 const (
 	commandSuffix = ".toml"
 	// A reply is for listening to.
-	mostCommandOutput = 64 << 10
+	mostCommandOutput  = 64 << 10
+	largestDeclaration = 256 << 10
 )
 
 // commandAction is one table of a plugin that is declared in TOML.
@@ -55,12 +58,16 @@ type commands struct {
 }
 
 func readCommands(path string, p *process) (*commands, error) {
-	text, err := os.ReadFile(path)
+	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
+	defer file.Close()
+	if info, err := file.Stat(); err == nil && info.Size() > largestDeclaration {
+		return nil, fmt.Errorf("the file is larger than %d KiB", largestDeclaration>>10)
+	}
 	c := &commands{manifest: &pluginv1.Manifest{Name: p.name}, process: p}
-	err = toml.NewDecoder(bytes.NewReader(bytes.TrimPrefix(text, []byte("\uFEFF")))).DisallowUnknownFields().Decode(&c.actions)
+	err = toml.NewDecoder(transform.NewReader(file, unicode.BOMOverride(transform.Nop))).DisallowUnknownFields().Decode(&c.actions)
 	if at, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ := at.Position()
 		return nil, fmt.Errorf("line %d: %s", line, strings.TrimPrefix(at.Error(), "toml: "))
@@ -161,10 +168,12 @@ func (c *commands) Call(ctx context.Context, request *pluginv1.CallRequest, _ ..
 	}
 	ctx, end := context.WithCancelCause(ctx)
 	defer end(nil)
-	flooded := func() { end(errors.New("it flooded its output")) }
-	output, stderr := &capped{flooded: flooded}, &chatter{flooded: flooded}
+	output, stderr := &capped{end: end}, &chatter{end: end}
 	cmd := child.Command(ctx, args[0], args[1:]...)
 	cmd.Stdout, cmd.Stderr = output, stderr
+	if info, err := os.Stat(os.Getenv("HOME")); err == nil && info.IsDir() {
+		cmd.Dir = os.Getenv("HOME") // where "Downloads" means what the user does
+	}
 	if cmd.Env, err = c.process.env(); err == nil {
 		err = child.Start(cmd)
 	}
@@ -175,7 +184,7 @@ func (c *commands) Call(ctx context.Context, request *pluginv1.CallRequest, _ ..
 	if ctx.Err() != nil {
 		return nil, fmt.Errorf("the %s plugin %w: %v", c.manifest.Name, errPluginDied, context.Cause(ctx).Error())
 	}
-	if err != nil {
+	if err != nil && !errors.Is(err, exec.ErrWaitDelay) { // a program that it left running may keep its output open
 		return nil, status.Errorf(codes.FailedPrecondition, "%s failed: %v%s", args[0], err, stderr.lastWords())
 	}
 	text := strings.ToValidUTF8(strings.TrimSpace(string(output.kept)), "?")
@@ -185,13 +194,13 @@ func (c *commands) Call(ctx context.Context, request *pluginv1.CallRequest, _ ..
 }
 
 type capped struct {
-	flooded func()
-	kept    []byte
+	end  context.CancelCauseFunc
+	kept []byte
 }
 
 func (c *capped) Write(printed []byte) (int, error) {
 	if len(c.kept)+len(printed) > mostCommandOutput {
-		c.flooded()
+		c.end(fmt.Errorf("it flooded its output, past the limit of %d KiB", mostCommandOutput>>10))
 	} else {
 		c.kept = append(c.kept, printed...)
 	}

@@ -33,7 +33,7 @@ type Folder string
 // stamp changes whenever a plugin's file or its pin does. It is empty for any other file.
 func stamp(path string) string {
 	info, err := os.Stat(path)
-	if err != nil || !info.Mode().IsRegular() || strings.HasPrefix(filepath.Base(path), ".") || info.Mode()&0o100 == 0 && !strings.HasSuffix(path, commandSuffix) {
+	if err != nil || !info.Mode().IsRegular() || strings.HasPrefix(filepath.Base(path), ".") || info.Mode()&0o100 == 0 && !isDeclared(path) {
 		return ""
 	}
 	pin, _ := os.ReadFile(path + pinSuffix)
@@ -41,7 +41,16 @@ func stamp(path string) string {
 	return fmt.Sprintf("%x", sha256.Sum256(fmt.Append(pin, path, info.Size(), info.Sys().(*syscall.Stat_t).Ctim)))[:24]
 }
 
-func pluginName(path string) string { return strings.TrimSuffix(filepath.Base(path), commandSuffix) }
+func isDeclared(path string) bool { return strings.EqualFold(filepath.Ext(path), commandSuffix) }
+
+// pluginName gives my_tools for "My Tools.TOML", since that has no manifest to name it.
+func pluginName(path string) string {
+	name := filepath.Base(path)
+	if !isDeclared(name) {
+		return name
+	}
+	return strings.NewReplacer("-", "_", " ", "_").Replace(strings.TrimSuffix(strings.ToLower(name), commandSuffix))
+}
 
 // pinLine is in the format of sha256sum.
 func pinLine(content io.Reader, path string) ([]byte, error) {
@@ -77,9 +86,9 @@ func (f Folder) Install(source, name string) (checksum string, err error) {
 	if err != nil {
 		return "", err
 	}
-	path, other, mode := filepath.Join(string(f), name), filepath.Join(string(f), name+commandSuffix), fs.FileMode(0o700)
-	if strings.HasSuffix(source, commandSuffix) {
-		path, other, mode = other, path, 0o600
+	path, mode := filepath.Join(string(f), name), fs.FileMode(0o700)
+	if isDeclared(source) {
+		path, mode = path+commandSuffix, 0o600
 	}
 	pin, _ := pinLine(bytes.NewReader(content), path)
 	if err := os.MkdirAll(string(f), 0o700); err != nil {
@@ -91,7 +100,11 @@ func (f Folder) Install(source, name string) (checksum string, err error) {
 	if err := renameio.WriteFile(path, content, mode); err != nil {
 		return "", err
 	}
-	_, _ = os.Remove(other), os.Remove(other+pinSuffix)
+	for _, other := range f.paths() {
+		if other != path && pluginName(other) == name {
+			_, _ = os.Remove(other), os.Remove(other+pinSuffix)
+		}
+	}
 	return string(pin[:2*sha256.Size]), os.Chmod(path, mode)
 }
 
@@ -137,8 +150,10 @@ func (Folder) Inspect(ctx context.Context, path string, others []*pluginv1.Manif
 	if path, err = filepath.Abs(path); err != nil {
 		return nil, nil, err
 	}
-	if stamp(path) == "" {
-		return nil, nil, fmt.Errorf("%s is neither an executable nor a .toml file", path)
+	if _, err := os.Stat(path); err != nil {
+		return nil, nil, err
+	} else if stamp(path) == "" {
+		return nil, nil, fmt.Errorf("%s is neither an executable (see chmod +x) nor a .toml file", path)
 	}
 	r, err := newRegistry(rpc.Home{Run: scratch, State: scratch}, settings.Default().Tools, nil)
 	if err != nil {

@@ -27,12 +27,18 @@ const ledgerSchema = `CREATE TABLE calls (
 	at      INTEGER NOT NULL  -- Unix milliseconds: when it expires if prepared, else when it began
 )`
 
+// The journal only grows, and each confirmation looks for those that wait.
+const ledgerIndex = `CREATE INDEX waiting ON calls (at) WHERE state = 'prepared'`
+
 // The ID of a call that needs confirming starts with this.
 const durablePrefix = "c"
 
 const mostWaiting = 1000
 
-var errNotPrepared = status.Error(codes.NotFound, "that request has expired or was already answered")
+var (
+	errNotPrepared = status.Error(codes.NotFound, "that request has expired or was already answered")
+	errTooMany     = status.Errorf(codes.ResourceExhausted, "%d requests are already waiting, which is the limit: answer them, or let them expire", mostWaiting)
+)
 
 // ledger holds prepared calls until they are committed. Those that need
 // confirming are on disk: they outlive this process, and become the journal.
@@ -61,7 +67,7 @@ func newLedger(path string) *ledger {
 		mu.Lock()
 		defer mu.Unlock()
 		if db == nil {
-			db, err = sqlite.Open(path, sqlite.SurvivesPowerLoss, ledgerSchema)
+			db, err = sqlite.Open(path, sqlite.SurvivesPowerLoss, ledgerSchema, ledgerIndex)
 		}
 		return db, err
 	}}
@@ -81,7 +87,7 @@ func (l *ledger) prepare(ctx context.Context, request prepared, durable bool, ex
 		defer l.mu.Unlock()
 		maps.DeleteFunc(l.quick, func(_ string, call quickCall) bool { return time.Now().After(call.expires) })
 		if len(l.quick) >= mostWaiting {
-			return "", status.Errorf(codes.ResourceExhausted, "%d calls are prepared and not committed", mostWaiting)
+			return "", errTooMany
 		}
 		id := rand.Text() // in capitals, so never durablePrefix
 		l.quick[id] = quickCall{request, expires}
@@ -95,6 +101,12 @@ func (l *ledger) prepare(ctx context.Context, request prepared, durable bool, ex
 	return id, l.transact(ctx, func(tx *sql.Tx) error {
 		if _, err := tx.Exec(`DELETE FROM calls WHERE state = 'prepared' AND at < ?`, time.Now().UnixMilli()); err != nil {
 			return err
+		}
+		var waiting int
+		if err := tx.QueryRow(`SELECT count(*) FROM calls WHERE state = 'prepared'`).Scan(&waiting); err != nil {
+			return err
+		} else if waiting >= mostWaiting {
+			return errTooMany
 		}
 		_, err := tx.Exec(`INSERT INTO calls VALUES (?, ?, ?, ?, 'prepared', ?)`, id, request.Action, request.client, encoded, expires.UnixMilli())
 		return err

@@ -10,14 +10,16 @@ import (
 	"sync"
 	"time"
 
-	"github.com/prometheus/procfs"
+	"pipit/services/platform/memory"
 )
 
 const (
 	// What a user's plugin may print while it runs, and what one answer may hold.
 	mostOutput = 8 << 20
 	mostAnswer = 1 << 20
-	memoryPoll = 100 * time.Millisecond
+	// A built-in one's answer may fill a gRPC message.
+	mostBuiltinAnswer = 4 << 20
+	memoryPoll        = 100 * time.Millisecond
 )
 
 // cleanEnvironment keeps what programs need to run, on Android too, and none of the user's tokens.
@@ -40,11 +42,10 @@ func watchMemory(ctx context.Context, pid, megabytes int, end context.CancelCaus
 			return
 		case <-ticker.C:
 		}
-		process, err := procfs.NewProc(pid)
-		if err != nil {
+		switch resident := memory.Resident(pid); {
+		case resident == 0:
 			return
-		}
-		if stat, err := process.Stat(); err == nil && stat.ResidentMemory() > megabytes*1e6 {
+		case resident > int64(megabytes)*1e6:
 			end(fmt.Errorf("it outgrew its %d MB of memory", megabytes))
 		}
 	}
@@ -52,7 +53,7 @@ func watchMemory(ctx context.Context, pid, megabytes int, end context.CancelCaus
 
 // chatter takes what a plugin prints, and keeps only the line that may explain its end.
 type chatter struct {
-	flooded func()
+	end context.CancelCauseFunc
 
 	mu    sync.Mutex
 	total int
@@ -63,7 +64,7 @@ func (c *chatter) Write(printed []byte) (int, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.total += len(printed); c.total > mostOutput {
-		c.flooded()
+		c.end(fmt.Errorf("it flooded its output, past the limit of %d MiB", mostOutput>>20))
 	}
 	// Go's reason comes before its stack, and Python's after.
 	if line := bytes.TrimSpace(printed); len(line) > 0 && !strings.HasPrefix(c.last, "panic: ") {

@@ -76,13 +76,20 @@ func (p *process) useWithin(ctx context.Context, timeout time.Duration, call fun
 		p.kill(running)
 		return status.Errorf(codes.DeadlineExceeded, "the %s plugin did not answer within %v", p.name, timeout)
 	case status.Code(err) == codes.ResourceExhausted && strings.Contains(err.Error(), "larger than max"):
-		return fmt.Errorf("the %s plugin %w: its answer is too long", p.name, errPluginDied)
+		return fmt.Errorf("the %s plugin %w: its answer is too long, past the limit of %d MiB", p.name, errPluginDied, p.longestAnswer()>>20)
 	case status.Code(err) == codes.Unavailable || status.Code(err) == codes.Canceled:
 		explanation := running.explain()
 		p.kill(running)
 		return fmt.Errorf("the %s plugin %w%s", p.name, errPluginDied, explanation)
 	}
 	return err
+}
+
+func (p *process) longestAnswer() int {
+	if p.memoryMB > 0 {
+		return mostAnswer
+	}
+	return mostBuiltinAnswer
 }
 
 func (p *process) acquire() (*instance, error) {
@@ -142,7 +149,7 @@ func (p *process) start() (*instance, error) {
 	cmd := exec.Command(p.command[0], p.command[1:]...)
 	cmd.Env, cmd.SysProcAttr = env, child.Attributes()
 	alive, end := context.WithCancelCause(context.Background())
-	printed := &chatter{flooded: func() { end(errors.New("it flooded its output")) }}
+	printed := &chatter{end: end}
 	explain := func() string {
 		if alive.Err() != nil && !errors.Is(context.Cause(alive), context.Canceled) {
 			return ": " + context.Cause(alive).Error()
@@ -160,9 +167,7 @@ func (p *process) start() (*instance, error) {
 		StartTimeout:     startTimeout,
 		Logger:           hclog.NewNullLogger(),
 		Stderr:           printed, SyncStdout: printed, SyncStderr: printed,
-	}
-	if p.memoryMB > 0 {
-		config.GRPCDialOptions = []grpc.DialOption{grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(mostAnswer))}
+		GRPCDialOptions: []grpc.DialOption{grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(p.longestAnswer()))},
 	}
 	client := plugin.NewClient(config)
 	var conn *grpc.ClientConn

@@ -98,6 +98,9 @@ func (r *registry) catalogue() *catalogue {
 			r.current.refuse(name, "%s", rpc.Message(err))
 		} else {
 			r.current.add(manifest, process)
+			if manifest != nil && manifest.Name != name {
+				manifest.Name = name // which its settings, its data and its pin go by, if it was put there by hand
+			}
 		}
 	}
 	return r.current
@@ -130,7 +133,7 @@ func (r *registry) newProcess(name string, command []string, inherited func() []
 func (r *registry) userProcess(key, path string) (_ *process, err error) {
 	if r.processes[key] == nil {
 		p := r.newProcess(pluginName(path), []string{path}, cleanEnvironment)
-		if p.memoryMB = r.settings.PluginMemoryMB; strings.HasSuffix(path, commandSuffix) {
+		if p.memoryMB = r.settings.PluginMemoryMB; isDeclared(path) {
 			if p.declared, err = readCommands(path, p); err != nil {
 				return nil, err
 			}
@@ -180,7 +183,7 @@ var identifier = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompil
 // add takes a plugin whole or not at all.
 func (c *catalogue) add(manifest *pluginv1.Manifest, process *process) {
 	if !identifier().MatchString(manifest.GetName()) {
-		c.refuse(process.name, "its manifest needs a name of lower-case letters, digits and underscores")
+		c.refuse(process.name, "its name must be of lower-case letters, digits and underscores, and begin with a letter")
 		return
 	}
 	var actions []action
