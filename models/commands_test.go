@@ -95,7 +95,7 @@ func TestAUsersOwnFileIsCheckedAndNeverRemoved(t *testing.T) {
 	p.Must("models", "verify")
 	weights[len(weights)-1] ^= 1
 	write(weights)
-	if result := p.Run("models", "verify", "my model"); result.Code != 1 || !strings.Contains(result.Stderr, "has changed") {
+	if result := p.Run("models", "verify", "My Model"); result.Code != 1 || !strings.Contains(result.Stderr, "has changed") {
 		t.Errorf("a changed model: %+v", result)
 	}
 	p.Must("models", "rm", "my model")

@@ -114,3 +114,13 @@ func TestNothingIsDownloadedWithoutRoomForIt(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestALinkedFolderHasItsTargetsSize(t *testing.T) {
+	folder, link := t.TempDir(), filepath.Join(t.TempDir(), "link")
+	if err := errors.Join(os.WriteFile(filepath.Join(folder, "final.mdl"), content, 0o600), os.Symlink(folder, link)); err != nil {
+		t.Fatal(err)
+	}
+	if got := Size(link); got != int64(len(content)) {
+		t.Errorf("got %d bytes", got)
+	}
+}

@@ -125,6 +125,7 @@ func needSpace(folder string, bytes int64) error {
 
 // Size is the bytes in a file, or in the files under a folder.
 func Size(root string) (total int64) {
+	root, _ = filepath.EvalSymlinks(root) // the walk would not follow a link to a folder
 	_ = filepath.WalkDir(root, func(path string, _ os.DirEntry, _ error) error {
 		if info, err := os.Stat(path); err == nil && !info.IsDir() {
 			total += info.Size()

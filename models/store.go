@@ -119,7 +119,7 @@ func (s Store) Active(kind Kind, configured string) (model Model, err error) {
 		err = cmp.Or(err, fmt.Errorf("no %s model is installed: run `pipit models pull`", kind))
 	}
 	if err == nil && model.Kind != kind {
-		err = fmt.Errorf("%s is a %s model, and a %s model is needed", model.Path, model.Kind, kind)
+		err = fmt.Errorf("%s is a model of the kind %s, not %s", model.Path, model.Kind, kind)
 	}
 	return model, err
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -61,7 +62,7 @@ func pullCommand() *cobra.Command {
 				return err
 			}
 			if len(wanted) > 0 && file.Offline {
-				return errors.New("pipit is set to be offline: take `offline = true` out of config.toml, or use `pipit models add`")
+				return errors.New("pipit is set to be offline: run `pipit config unset offline`, or use `pipit models add`")
 			}
 			for _, choices := range wanted {
 				model, err := installer().PullBest(command.Context(), choices)
@@ -95,7 +96,7 @@ func toPull(file settings.File, names []string) (wanted [][]models.Entry, err er
 		}
 	}
 	for _, name := range names {
-		if slices.ContainsFunc(present(file), func(m models.Model) bool { return m.Name == name }) {
+		if slices.ContainsFunc(present(file), called(name)) {
 			cli.Note("%s is installed already", name)
 		} else if entry, known := models.Find(name); known {
 			wanted = append(wanted, []models.Entry{entry})
@@ -104,6 +105,10 @@ func toPull(file settings.File, names []string) (wanted [][]models.Entry, err er
 		}
 	}
 	return wanted, nil
+}
+
+func called(name string) func(models.Model) bool {
+	return func(model models.Model) bool { return strings.EqualFold(model.Name, name) }
 }
 
 // present lists the installed models, and those that config.toml names by their path.
@@ -132,8 +137,8 @@ func addCommand() *cobra.Command {
 			}
 			fmt.Printf("added %s\n", model.Name)
 			if best, _ := models.DefaultStore().Active(model.Kind, ""); best.Name != model.Name {
-				cli.Note("to use it in place of %s, set model = %q under [%s] in %s", best.Name, model.Name,
-					map[models.Kind]string{models.Chat: rpc.LLM, models.Encoder: rpc.Embed, models.Speech: rpc.STT}[model.Kind], rpc.FindHome().ConfigFile)
+				cli.Note("to use it in place of %s, run: pipit config set %s.model %q", best.Name,
+					map[models.Kind]string{models.Chat: rpc.LLM, models.Encoder: rpc.Embed, models.Speech: rpc.STT}[model.Kind], model.Name)
 			}
 			return apply(command)
 		},
@@ -152,11 +157,17 @@ func verifyCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			chosen := slices.DeleteFunc(present(file), func(m models.Model) bool { return len(names) > 0 && !slices.Contains(names, m.Name) })
+			all := present(file)
+			var chosen []models.Model
 			for _, name := range names {
-				if !slices.ContainsFunc(chosen, func(m models.Model) bool { return m.Name == name }) {
+				at := slices.IndexFunc(all, called(name))
+				if at < 0 {
 					return fmt.Errorf("no model called %q is installed: see `pipit models list`", name)
 				}
+				chosen = append(chosen, all[at])
+			}
+			if len(names) == 0 {
+				chosen = all
 			}
 			var failures []error
 			for _, model := range chosen {

@@ -10,16 +10,19 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/google/renameio/v2"
 	"github.com/spf13/cobra"
 
 	"pipit/clients/cli"
+	"pipit/clients/session"
 	"pipit/launcher/boot"
 	"pipit/launcher/config"
 	"pipit/launcher/doctor"
 	"pipit/launcher/guard"
 	"pipit/models"
+	agentv1 "pipit/proto/pipit/agent/v1"
 	"pipit/proto/rpc"
 	"pipit/services/platform/termux"
 )
@@ -42,9 +45,9 @@ func Command() *cobra.Command {
 	w := &wizard{}
 	w.command = &cobra.Command{
 		Use: "setup", Args: cobra.NoArgs,
-		Long: `Goes through the companion apps, permissions, storage, models, the microphone,
-the wake word, the speaker, your home location and starting at boot. It can be
-stopped at any point: the next run carries on, downloads included.`,
+		Long: `Goes through the companion apps, permissions, storage, models, routing, the
+microphone, the wake word, the speaker, your home location and starting at boot.
+It can be stopped at any point: the next run carries on, downloads included.`,
 	}
 	yes := w.command.Flags().BoolP("yes", "y", false, "ask nothing, as when there is no terminal")
 	w.command.Flags().StringVar(&w.place, "home", "", "the `PLACE` whose weather you get when the phone gives no location")
@@ -79,6 +82,7 @@ func (w *wizard) run(ctx context.Context) error {
 		{"storage", false, w.until(doctor.Machine.Storage)},
 		{"shared storage", true, w.sharedStorage},
 		{"models", false, w.models},
+		{"routing", false, w.learn},
 		{"microphone", true, w.until(doctor.Machine.Microphone)},
 		{"wake word", w.wake == "", w.wakeWord},
 		{"speaker", true, w.speaker},
@@ -176,6 +180,24 @@ func (w *wizard) models(ctx context.Context) error {
 		fmt.Printf("installed %s\n", model.Name)
 	}
 	return errors.Join(declined, apply(w.command))
+}
+
+// learn has the router learn the tools' examples now, or else the first request that no pattern covers would wait for that.
+func (w *wizard) learn(ctx context.Context) error {
+	if _, err := models.DefaultStore().Active(models.Encoder, w.Settings.Embed.Model); err != nil {
+		return errPutOff
+	}
+	s, err := session.Start()
+	if err != nil {
+		return err
+	}
+	defer s.Close()
+	cli.Note("learning the tools' example sentences; the first time takes a while")
+	ctx, cancel := context.WithTimeout(ctx, time.Hour) // an old phone may need more than a call's usual five minutes
+	defer cancel()
+	// The n-grams must be unsure of it, or the encoder is not asked.
+	_, err = s.Agent().Route(ctx, &agentv1.RouteRequest{Text: "could you give me a shout in a bit", Routing: agentv1.Routing_ROUTING_NO_LLM})
+	return err
 }
 
 // sizedTo drops the chat models that need more than the allowance, but never the last.

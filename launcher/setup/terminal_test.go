@@ -138,6 +138,9 @@ func TestSetupAtATerminalIsInterruptedAndResumed(t *testing.T) {
 	if got := p.Must("config", "get", "voice.wake") + p.Must("config", "get", "weather.home") + p.Must("boot", "status"); got != "hey robin\nLeeds\ndisabled\n" || !resumed.Load() {
 		t.Errorf("the download was resumed: %v; the settings are %q", resumed.Load(), got)
 	}
+	if learnt, _ := filepath.Glob(filepath.Join(p.Home.Cache, "router-encoder*")); len(learnt) == 0 {
+		t.Error("the router has not learnt from the encoder")
+	}
 	if refused := p.Run("setup", "--wake", "zorblaxx"); !strings.Contains(refused.Stderr, "in order: microphone, wake word") || p.Must("config", "get", "voice.wake") != "hey robin\n" {
 		t.Errorf("got %+v", refused)
 	}
