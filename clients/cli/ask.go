@@ -36,7 +36,6 @@ code is 3, and "pipit ask yes" runs it. A question is answered in the same way.`
 		Example: `  pipit ask what time is it
   pipit ask text Sam that I am late
   pipit ask --audio request.wav --speak-to reply.wav`,
-		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(command *cobra.Command, args []string) error {
 			text, err := requestOf(command.Context(), args, audioPath)
 			if err != nil {
@@ -60,6 +59,7 @@ code is 3, and "pipit ask yes" runs it. A question is answered in the same way.`
 			return how.ask(command.Context(), s, text)
 		},
 	}
+	takesText(command)
 	flags := command.Flags()
 	flags.BoolVar(&how.json, "json", false, "print JSON")
 	flags.BoolVarP(&how.yes, "yes", "y", false, "confirm in advance")

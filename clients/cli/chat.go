@@ -36,15 +36,14 @@ func chatCommand() *cobra.Command {
 			Note("try \"set a timer for ten seconds\", or ask a question; Ctrl-D leaves")
 			for {
 				line, err := editor.Prompt("> ")
-				if errors.Is(err, io.EOF) || line == "exit" || line == "quit" {
-					fmt.Println()
-					return nil
-				}
 				if err == nil {
 					editor.AppendHistory(line)
 					err = how.chatTurn(ctx, line)
 				}
-				if err != nil {
+				if errors.Is(err, io.EOF) {
+					fmt.Println()
+					return nil
+				} else if err != nil {
 					return err
 				}
 			}
@@ -55,10 +54,13 @@ func chatCommand() *cobra.Command {
 	return command
 }
 
-// chatTurn fails only if pipit cannot run at all.
+// chatTurn fails only if pipit cannot run at all. It gives io.EOF when the user leaves.
 func (how *asking) chatTurn(ctx context.Context, line string) error {
-	if strings.TrimSpace(line) == "" {
+	switch strings.ToLower(strings.TrimSpace(line)) {
+	case "":
 		return nil
+	case "exit", "quit":
+		return io.EOF
 	}
 	s, err := session.Start() // for each turn, since the launcher may have been killed meanwhile
 	if err != nil {

@@ -9,6 +9,7 @@ import (
 
 	"pipit/clients/session"
 	agentv1 "pipit/proto/pipit/agent/v1"
+	"pipit/services/platform/wallclock"
 )
 
 type pastTurn struct {
@@ -21,7 +22,6 @@ type pastTurn struct {
 	Untrusted    bool      `json:"untrusted"`
 }
 
-// historyCommand is `pipit history`.
 func historyCommand() *cobra.Command {
 	command := Group("history")
 	command.Short = "Show or erase what was asked and answered"
@@ -39,10 +39,10 @@ What a tool fetched, such as a message or a page, is never kept.`
 		if err != nil {
 			return err
 		}
-		turns := []pastTurn{}
+		turns, zone := []pastTurn{}, wallclock.Zone()
 		for _, turn := range listed.Turns {
 			turns = append(turns, pastTurn{
-				turn.Time.AsTime().Local(), turn.Conversation, turn.Request, turn.Reply, session.StatusName(turn.Status), append([]string{}, turn.Actions...), turn.Untrusted,
+				turn.Time.AsTime().In(zone), turn.Conversation, turn.Request, turn.Reply, session.StatusName(turn.Status), append([]string{}, turn.Actions...), turn.Untrusted,
 			})
 		}
 		if *asJSON {

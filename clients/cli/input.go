@@ -11,6 +11,7 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/spf13/cobra"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
@@ -23,6 +24,17 @@ import (
 // StdinText is standard input as UTF-8, whichever byte order mark it has.
 func StdinText() io.Reader {
 	return transform.NewReader(os.Stdin, unicode.BOMOverride(transform.Nop))
+}
+
+// takesText has a command that is given "-5" say how to pass it.
+func takesText(command *cobra.Command) {
+	command.ValidArgsFunction = cobra.NoFileCompletions
+	command.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
+		if strings.HasPrefix(err.Error(), "unknown shorthand") {
+			return fmt.Errorf("%w; if it is part of the text, put -- before the text", err)
+		}
+		return err
+	})
 }
 
 // textOf joins the arguments. Without any, or given "-", it reads standard input, up to just past the limit.
@@ -64,7 +76,8 @@ func hearFile(ctx context.Context, path string, hear func(*session.Session, *aud
 	return text, nil
 }
 
-// eachLine hands over the lines of standard input. One that is too long to be a request is cut just past the limit.
+// eachLine hands over the lines of standard input, until it or use gives io.EOF.
+// One that is too long to be a request is cut just past the limit.
 func eachLine(use func(string) error) error {
 	signal.Reset(os.Interrupt, syscall.SIGTERM) // a read cannot be cancelled
 	lines := bufio.NewReaderSize(StdinText(), rpc.LongestRequest+2)
@@ -74,13 +87,12 @@ func eachLine(use func(string) error) error {
 		for more && err == nil {
 			_, more, _ = lines.ReadLine()
 		}
-		if errors.Is(err, io.EOF) {
-			return nil
-		}
 		if err == nil {
 			err = use(text)
 		}
-		if err != nil {
+		if errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
 			return err
 		}
 	}

@@ -60,9 +60,8 @@ func progressOf(path string, length time.Duration) func(time.Duration) {
 func sayCommand() *cobra.Command {
 	var speakTo string
 	command := &cobra.Command{
-		Use:               "say [TEXT]",
-		Short:             "Say the arguments, or standard input, aloud",
-		ValidArgsFunction: cobra.NoFileCompletions,
+		Use:   "say [TEXT]",
+		Short: "Say the arguments, or standard input, aloud",
 		RunE: func(command *cobra.Command, args []string) error {
 			text, err := textOf(args, longestSpeech)
 			switch {
@@ -91,6 +90,7 @@ func sayCommand() *cobra.Command {
 			return speech.Finish()
 		},
 	}
+	takesText(command)
 	command.Flags().StringVar(&speakTo, "speak-to", "", "write the speech to this `WAV` file instead")
 	return command
 }
