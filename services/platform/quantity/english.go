@@ -16,7 +16,7 @@ var english = sync.OnceValue(func() vocabulary {
 			"ten": 10, "eleven": 11, "twelve": 12, "thirteen": 13, "fourteen": 14, "fifteen": 15, "sixteen": 16,
 			"seventeen": 17, "eighteen": 18, "nineteen": 19, "twenty": 20, "thirty": 30, "forty": 40, "fifty": 50,
 			"sixty": 60, "seventy": 70, "eighty": 80, "ninety": 90,
-			"hundred": 100, "thousand": 1e3, "million": 1e6, "billion": 1e9,
+			"hundred": 100, "thousand": 1e3, "million": 1e6, "billion": 1e9, "trillion": 1e12,
 		},
 		ordinals: map[string]float64{
 			"first": 1, "second": 2, "third": 3, "fourth": 4, "fifth": 5, "sixth": 6, "seventh": 7, "eighth": 8, "ninth": 9,

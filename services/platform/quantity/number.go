@@ -3,6 +3,7 @@
 package quantity
 
 import (
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -19,6 +20,9 @@ func Number(said []string) (float64, bool) {
 
 func unsigned(said []string) (float64, bool) {
 	if value, ok := decimal(said); ok {
+		return value, true
+	}
+	if value, ok := scaled(said); ok {
 		return value, true
 	}
 	// A fraction ends the number: alone, or after a whole part.
@@ -39,6 +43,22 @@ func unsigned(said []string) (float64, bool) {
 		}
 	}
 	return 0, false
+}
+
+// scaled reads "two point five million" and "one and a half thousand".
+func scaled(said []string) (float64, bool) {
+	if len(said) < 3 {
+		return 0, false
+	}
+	lead, scale := said[:len(said)-1], english().numbers[said[len(said)-1]]
+	if slices.Equal(lead, []string{"half", "a"}) {
+		lead = lead[:1]
+	}
+	if scale < 1000 || english().numbers[lead[len(lead)-1]] >= 1000 {
+		return 0, false
+	}
+	value, ok := unsigned(lead)
+	return math.Round(value*scale*1000) / 1000, ok && value < 1000 && value != math.Trunc(value)
 }
 
 func fraction(said []string) (float64, bool) {
@@ -82,12 +102,13 @@ func decimal(said []string) (float64, bool) {
 }
 
 func numeral(word string) (float64, bool) {
-	if strings.Trim(word, "-0123456789.,") != "" || strings.ContainsAny(word, "eEx_") {
+	if strings.Trim(word, "-0123456789.,") != "" {
 		return 0, false
 	}
 	integer, _, _ := strings.Cut(word, ".")
-	for i, group := range strings.Split(integer, ",") {
-		if i > 0 && len(group) != 3 { // "1,5" is not fifteen
+	groups := strings.Split(strings.TrimPrefix(integer, "-"), ",")
+	for _, group := range groups[1:] {
+		if len(group) != 3 || len(groups[0]) > 3 || strings.Trim(groups[0], "0") == "" { // "1,5" is not fifteen, nor "0,500" five hundred
 			return 0, false
 		}
 	}
@@ -111,6 +132,7 @@ func whole(said []string) (float64, bool) {
 		return max(count, 1) * 12, ok && count > 0 || said[0] == "a"
 	}
 	var total, group float64
+	lastScale := math.Inf(1)
 	room := 1000.0 // the next word must be less than this: "twenty one" is a number, "one twenty" is not
 	for i, word := range said {
 		value, known := numbers[word]
@@ -122,8 +144,8 @@ func whole(said []string) (float64, bool) {
 			return 0, false
 		case value == 100 && group < 100:
 			group, room = max(group, 1)*100, 100
-		case value > 100 && (total == 0 || total > value*group):
-			total, group, room = total+max(group, 1)*value, 0, 1000
+		case value > 100 && (i == 0 || group > 0) && value*max(group, 1) < lastScale:
+			total, group, room, lastScale = total+max(group, 1)*value, 0, 1000, value
 		case value >= min(room, 100):
 			return 0, false
 		case value >= 20:

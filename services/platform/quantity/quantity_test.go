@@ -25,7 +25,9 @@ func TestNumber(t *testing.T) {
 		"nineteen hundred": 1900, "two million three hundred thousand and one": 2300001, "2.5 million": 2.5e6,
 		"a half": 0.5, "three quarters": 0.75, "one and a half": 1.5, "1 1/2": 1.5, "3/4": 0.75, "two dozen": 24,
 		"minus three point one four": -3.14, "point five": 0.5, "one point oh five": 1.05, "two point twenty five": 2.25,
-	}, "", "a", "and", "one twenty", "five five", "1,5", "1e5", "1/0", "point", "three point", "nan", "-", "two and", "minus", "1 2")
+		"two point three million": 2.3e6, "one and a half thousand": 1500, "half a million": 5e5, "three trillion": 3e12,
+	}, "", "a", "and", "one twenty", "five five", "1,5", "1e5", "1/0", "point", "three point", "nan", "-", "two and", "minus", "1 2",
+		"five thousand million", "a million million", "five thousand two thousand", "0,500", "1234,567", ",500")
 }
 
 func TestDuration(t *testing.T) {
