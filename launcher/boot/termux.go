@@ -49,8 +49,6 @@ func names(path string, home rpc.Home) bool {
 	return strings.Contains(string(content), heading(home))
 }
 
-func quote(word string) string { return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'" }
-
 // script has a full shebang, since nothing rewrites /bin/sh at boot, and sends
 // its output to a file, since Termux would gather it in memory.
 func script(home rpc.Home, logName, body string) string {
@@ -60,14 +58,14 @@ func script(home rpc.Home, logName, body string) string {
 	}
 	var exports strings.Builder
 	for _, variable := range carriedEnvironment() {
-		fmt.Fprintf(&exports, "export %s=%s\n", variable[0], quote(variable[1]))
+		fmt.Fprintf(&exports, "export %s=%s\n", variable[0], termux.Quote(variable[1]))
 	}
 	return "#!" + shell + "\n" + heading(home) + exports.String() +
-		"mkdir -p " + quote(home.Logs) + " && exec >" + quote(filepath.Join(home.Logs, logName)) + " 2>&1\n" + body
+		"mkdir -p " + termux.Quote(home.Logs) + " && exec >" + termux.Quote(filepath.Join(home.Logs, logName)) + " 2>&1\n" + body
 }
 
 func enableTermux(ctx context.Context, home rpc.Home, say Say) error {
-	pipit := quote(rpc.Sibling("pipit"))
+	pipit := termux.Quote(rpc.Sibling("pipit"))
 	atBoot := script(home, "boot.log", `timeout 30 termux-wake-lock
 # Android gives no microphone to an app that has not been in front since the boot.
 timeout 30 am start --user 0 -n com.termux/.app.TermuxActivity
@@ -83,7 +81,7 @@ exec `+pipit+" up\n")
 	}
 
 	// When Android takes the whole app down, no process of pipit's is left to notice.
-	job := script(home, "revive.log", "[ -e "+quote(home.RunMarker())+" ] || exit 0\ntimeout 30 termux-wake-lock\nexec "+pipit+" up --revive\n")
+	job := script(home, "revive.log", "[ -e "+termux.Quote(home.RunMarker())+" ] || exit 0\ntimeout 30 termux-wake-lock\nexec "+pipit+" up --revive\n")
 	if err := write(jobPath(home), job, 0o700); err != nil {
 		return err
 	}

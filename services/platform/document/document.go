@@ -19,8 +19,9 @@ import (
 
 // Limits: of the prose, and of a file with its markup.
 const (
-	LongestText   = 2_000_000
-	longestMarkup = 10 * LongestText
+	LongestText     = 2_000_000
+	longestMarkdown = 2 * LongestText
+	longestMarkup   = 10 * LongestText
 )
 
 // Format is how a document is marked up.
@@ -39,7 +40,7 @@ var extensions = map[string]Format{".txt": Plain, ".text": Plain, ".md": Markdow
 func FormatOf(name string) Format { return extensions[strings.ToLower(filepath.Ext(name))] }
 
 // ErrTooLong is the error for input past a limit.
-var ErrTooLong = fmt.Errorf("the text is too long: the limit is %d bytes, or %d with its markup", LongestText, longestMarkup)
+var ErrTooLong = fmt.Errorf("the text is too long: the limit is %d bytes, or %d of Markdown, or %d of HTML", LongestText, longestMarkdown, longestMarkup)
 
 // Check refuses what is no text to analyse.
 func Check(text string) error {
@@ -94,7 +95,7 @@ func Read(source io.Reader, format Format) (string, error) {
 		format = HTML
 	}
 	if format == Markdown {
-		if len(content) > 2*LongestText {
+		if len(content) > longestMarkdown {
 			return "", ErrTooLong
 		}
 		var page bytes.Buffer

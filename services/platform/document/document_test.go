@@ -15,7 +15,7 @@ func TestMarkupGivesTheSameProse(t *testing.T) {
 	}{
 		"UTF-8 with a mark": {Plain, "\ufeff" + want},
 		"Markdown":          {Markdown, "---\ntitle: x\n---\n# Tides\n\nThe *café* [floods](http://x.invalid) at\n2 < 3 m.\n\n- Twice a day.\n"},
-		"HTML":              {"", `<!DOCTYPE html><title>x</title><nav>Home</nav><h1>Tides</h1><script>a()</script><p>The <b>caf&eacute;</b> floods at 2 &lt; 3&nbsp;m.<p hidden>No<li>Twice a day.`},
+		"HTML":              {"", `<!DOCTYPE html><title>x</title><nav>Home</nav><h1>Tides</h1><script>a()</script><p>The <b>caf&eacute;</b> floods at 2 &lt; 3&nbsp;m.<p hidden>No<p style="display: none">No<li>Twice a day.`},
 	} {
 		if got, err := Read(strings.NewReader(test.content), test.format); got != want || err != nil {
 			t.Errorf("%s: %q, %v", name, got, err)

@@ -7,15 +7,11 @@ import (
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
+
+	"pipit/services/platform/plaintext"
 )
 
-var (
-	notProse = []atom.Atom{atom.Head, atom.Script, atom.Style, atom.Noscript, atom.Template, atom.Svg, atom.Nav, atom.Aside, atom.Footer, atom.Button, atom.Select}
-	blocks   = []atom.Atom{
-		atom.P, atom.Div, atom.Br, atom.Li, atom.Tr, atom.Blockquote, atom.Pre, atom.Section, atom.Article, atom.Header, atom.Figcaption,
-		atom.Dt, atom.Dd, atom.H1, atom.H2, atom.H3, atom.H4, atom.H5, atom.H6, atom.Hr,
-	}
-)
+var notProse = []atom.Atom{atom.Svg, atom.Nav, atom.Aside, atom.Footer, atom.Button, atom.Select}
 
 // prose gives a page's paragraphs, without its menus and scripts. If the page marks its main part, it gives only that.
 func prose(page []byte) (string, error) {
@@ -24,7 +20,7 @@ func prose(page []byte) (string, error) {
 		return "", err
 	}
 	for node := range root.Descendants() {
-		if node.DataAtom == atom.Main {
+		if node.DataAtom == atom.Main && !plaintext.IsHidden(node) {
 			root = node
 			break
 		}
@@ -42,13 +38,13 @@ func prose(page []byte) (string, error) {
 		switch {
 		case node.Type == html.TextNode:
 			current.WriteString(node.Data)
-		case slices.Contains(notProse, node.DataAtom) || slices.ContainsFunc(node.Attr, func(a html.Attribute) bool { return a.Key == "hidden" }):
+		case slices.Contains(notProse, node.DataAtom) || plaintext.IsHidden(node):
 			return
-		case slices.Contains(blocks, node.DataAtom):
-			end()
-			defer end()
 		case node.DataAtom == atom.Td || node.DataAtom == atom.Th:
 			current.WriteByte(' ')
+		case plaintext.IsBlock(node.DataAtom):
+			end()
+			defer end()
 		}
 		for child := range node.ChildNodes() {
 			walk(child)

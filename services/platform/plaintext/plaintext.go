@@ -56,14 +56,14 @@ func writeVisible(text *strings.Builder, node *html.Node, newline string) {
 	if node.Type == html.TextNode {
 		text.WriteString(strings.ReplaceAll(node.Data, "\n", " "))
 	}
-	if isHidden(node) {
+	if IsHidden(node) {
 		return
 	}
 	inner := newline
 	if node.DataAtom == atom.Blockquote {
 		inner = "\n> "
 	}
-	if isBlock(node.DataAtom) {
+	if IsBlock(node.DataAtom) {
 		text.WriteString(inner)
 		defer text.WriteString(newline)
 	}
@@ -72,16 +72,18 @@ func writeVisible(text *strings.Builder, node *html.Node, newline string) {
 	}
 }
 
-func isBlock(element atom.Atom) bool {
+// IsBlock reports whether an element stands on lines of its own.
+func IsBlock(element atom.Atom) bool {
 	switch element {
 	case atom.P, atom.Div, atom.Br, atom.Hr, atom.Li, atom.Dt, atom.Dd, atom.Tr, atom.Td, atom.Th, atom.Pre, atom.Blockquote,
-		atom.H1, atom.H2, atom.H3, atom.H4, atom.H5, atom.H6, atom.Section, atom.Article, atom.Header, atom.Footer, atom.Center:
+		atom.H1, atom.H2, atom.H3, atom.H4, atom.H5, atom.H6, atom.Section, atom.Article, atom.Header, atom.Footer, atom.Center, atom.Figcaption:
 		return true
 	}
 	return false
 }
 
-func isHidden(node *html.Node) bool {
+// IsHidden reports whether a reader would not see an element.
+func IsHidden(node *html.Node) bool {
 	switch node.DataAtom {
 	case atom.Head, atom.Script, atom.Style, atom.Template, atom.Title, atom.Noscript, atom.Iframe:
 		return true

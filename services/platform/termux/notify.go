@@ -15,6 +15,9 @@ type Button struct {
 	Command []string
 }
 
+// Quote makes one word of a text, for a shell.
+func Quote(word string) string { return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'" }
+
 // Notify shows a notification: Android's on a phone, else the desktop's, which has no buttons.
 // The title and the buttons must be pipit's own words; the text may be anybody's.
 func Notify(ctx context.Context, id, title, text string, buttons ...Button) error {
@@ -28,7 +31,7 @@ func Notify(ctx context.Context, id, title, text string, buttons ...Button) erro
 	for i, button := range buttons {
 		var quoted []string // the app hands the line to a shell
 		for _, word := range button.Command {
-			quoted = append(quoted, "'"+strings.ReplaceAll(word, "'", `'\''`)+"'")
+			quoted = append(quoted, Quote(word))
 		}
 		option := fmt.Sprint("--button", i+1)
 		args = append(args, option, button.Label, option+"-action", strings.Join(quoted, " "))
