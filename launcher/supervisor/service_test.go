@@ -57,6 +57,10 @@ func (standIn) Publish(context.Context, *launcherv1.PublishRequest) (*launcherv1
 	return &launcherv1.PublishResponse{}, nil
 }
 
+func (standIn) ClientSettings(_ context.Context, request *launcherv1.ClientSettingsRequest) (*launcherv1.ClientSettingsResponse, error) {
+	return &launcherv1.ClientSettingsResponse{Json: strings.Repeat(request.Client, 3)}, nil
+}
+
 // Stop stands for native code that never returns.
 func (standIn) Stop(context.Context, *launcherv1.StopRequest) (*launcherv1.StopResponse, error) {
 	select {}
@@ -128,6 +132,17 @@ func TestTheFirstConnectionStartsIt(t *testing.T) {
 	testbed.Eventually(t, "the start is on record", func() bool { return r.starts.Load() == 1 })
 	if after := r.Status(); after.State != "running" || int(after.Pid) != pid || after.RssBytes == 0 || r.pid(t) != pid {
 		t.Errorf("after a call to %d: %v", pid, after)
+	}
+}
+
+func TestARequestHasFourMebibytesAndAnAnswerMore(t *testing.T) {
+	r := supervise(t, supervisor.Spec{Plan: plan("serve", nil)})
+	const framing = 5 // the field's tag and length
+	for beyond, want := range []codes.Code{codes.OK, codes.ResourceExhausted} {
+		_, err := r.client.ClientSettings(t.Context(), &launcherv1.ClientSettingsRequest{Client: strings.Repeat("x", 4<<20-framing+beyond)})
+		if status.Code(err) != want {
+			t.Errorf("%d bytes beyond: %v", beyond, err)
+		}
 	}
 }
 

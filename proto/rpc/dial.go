@@ -23,6 +23,9 @@ import (
 // defaultDeadline bounds a unary call whose caller set none.
 const defaultDeadline = 5 * time.Minute
 
+// A service takes gRPC's usual 4 MiB, but may answer with more: a thousand turns of history, say.
+const longestAnswer = 64 << 20
+
 // Dial returns a connection that is made by its first call, so holding one
 // neither starts a service nor keeps it awake.
 //
@@ -41,6 +44,7 @@ func (h Home) Dial(service string) *grpc.ClientConn {
 			MinConnectTimeout: time.Minute,
 		}),
 		grpc.WithDisableServiceConfig(),
+		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(longestAnswer)),
 		grpc.WithUnaryInterceptor(caller{service}.unary),
 		grpc.WithStreamInterceptor(caller{service}.stream),
 	)

@@ -60,7 +60,7 @@ type LauncherServiceClient interface {
 	// is low or hot, or memory is short. Ask before each batch. It answers within
 	// a second, and from a reading of the battery up to a minute old.
 	CheckBatch(ctx context.Context, in *CheckBatchRequest, opts ...grpc.CallOption) (*CheckBatchResponse, error)
-	// Adds an event to the stream.
+	// Adds an event to the stream. INVALID_ARGUMENT: it has no kind.
 	Publish(ctx context.Context, in *PublishRequest, opts ...grpc.CallOption) (*PublishResponse, error)
 	// Streams events. The launcher keeps the last 1,024; a watcher that falls
 	// further behind skips ahead, which shows as a gap in `sequence`.
@@ -213,7 +213,7 @@ type LauncherServiceServer interface {
 	// is low or hot, or memory is short. Ask before each batch. It answers within
 	// a second, and from a reading of the battery up to a minute old.
 	CheckBatch(context.Context, *CheckBatchRequest) (*CheckBatchResponse, error)
-	// Adds an event to the stream.
+	// Adds an event to the stream. INVALID_ARGUMENT: it has no kind.
 	Publish(context.Context, *PublishRequest) (*PublishResponse, error)
 	// Streams events. The launcher keeps the last 1,024; a watcher that falls
 	// further behind skips ahead, which shows as a gap in `sequence`.

@@ -39,6 +39,7 @@ type ToolsServiceClient interface {
 	// Checks and resolves a call, and runs nothing. NOT_FOUND: no such action.
 	// INVALID_ARGUMENT: the parameters do not fit its schema.
 	// PERMISSION_DENIED: config.toml switches it off, for all or for this client.
+	// RESOURCE_EXHAUSTED: 1,000 calls already wait for a confirmation, or for Commit.
 	Prepare(ctx context.Context, in *PrepareRequest, opts ...grpc.CallOption) (*PrepareResponse, error)
 	// Runs a prepared call, at most once. NOT_FOUND: the ID is unknown, used or
 	// expired. ABORTED: the call was interrupted and may have happened.
@@ -46,7 +47,7 @@ type ToolsServiceClient interface {
 	// Withdraws a prepared call.
 	Discard(ctx context.Context, in *DiscardRequest, opts ...grpc.CallOption) (*DiscardResponse, error)
 	// Gives the user's own names, such as contacts and apps, for a recogniser. It
-	// reads the *.names.txt in each plugin's data folder, so
+	// reads the *.names.txt in each plugin's data folder, up to 1 MiB in all, so
 	// it starts no plugin and never waits for the phone.
 	Names(ctx context.Context, in *NamesRequest, opts ...grpc.CallOption) (*NamesResponse, error)
 	// Lists the last 100 confirmed calls, newest first.
@@ -133,6 +134,7 @@ type ToolsServiceServer interface {
 	// Checks and resolves a call, and runs nothing. NOT_FOUND: no such action.
 	// INVALID_ARGUMENT: the parameters do not fit its schema.
 	// PERMISSION_DENIED: config.toml switches it off, for all or for this client.
+	// RESOURCE_EXHAUSTED: 1,000 calls already wait for a confirmation, or for Commit.
 	Prepare(context.Context, *PrepareRequest) (*PrepareResponse, error)
 	// Runs a prepared call, at most once. NOT_FOUND: the ID is unknown, used or
 	// expired. ABORTED: the call was interrupted and may have happened.
@@ -140,7 +142,7 @@ type ToolsServiceServer interface {
 	// Withdraws a prepared call.
 	Discard(context.Context, *DiscardRequest) (*DiscardResponse, error)
 	// Gives the user's own names, such as contacts and apps, for a recogniser. It
-	// reads the *.names.txt in each plugin's data folder, so
+	// reads the *.names.txt in each plugin's data folder, up to 1 MiB in all, so
 	// it starts no plugin and never waits for the phone.
 	Names(context.Context, *NamesRequest) (*NamesResponse, error)
 	// Lists the last 100 confirmed calls, newest first.
