@@ -141,12 +141,19 @@ func TestCheck(t *testing.T) {
 	for _, c := range [][3]string{
 		{"newer", "#!/bin/sh\necho '1|2|unix|/nowhere|grpc'; sleep 60", "another protocol version"},
 		{"chatty", "#!/bin/sh\necho hello; sleep 60", "not the handshake"},
-		{"greedy.toml", action + "command = ['true']\npatterns = ['set a timer for {what} please now', 'what time is it']\nparams.what = {}", "get_time"},
+		{"greedy.toml", action + "command = ['echo', '{what}']\npatterns = ['set a timer for {what} please now', 'what time is it']\nparams.what = {}", "get_time"},
 		{"broken.toml", action + "command = ['true']\npatterns = ['(open']", "act: "},
-		{"typo.toml", action + "comand = ['true']", "line 3"},
+		{"typo.toml", action + "comand = ['true']", `line 3: there is no key "act.comand"`},
+		{"line.toml", action + "command = 'uptime -p'", "line 3: it must be a list"},
+		{"bare.toml", "command = 'true'", "its name in brackets"},
+		{"curly.toml", action + "effect = “read”", "curly quotes"},
+		{"joined.toml", action + "command = ['uptime -p']", `no program "uptime -p"`},
+		{"unused.toml", action + "command = ['echo', '{who}']\nparams.whom = {}", "has {whom}"},
+		{"windows", "#!/bin/sh\r\necho", "as on Windows"},
+		{"plain", "echo", "begins with #!"},
 		{"shell.toml", action + "command = ['sh', '-c', 'echo {x}']\nparams.x = {}", "would be run as a program or a script"},
 		{"mute", "#!/bin/sh\nsleep 60", "no handshake within 5s"},
-		{"large.toml", strings.Repeat("#", 256<<10+1), "larger than 256 KiB"},
+		{"large.toml", strings.Repeat("#", 256<<10+1), "larger than 256 KB"},
 		{"taken.toml", "[send_sms]\ncommand = ['true']", `"send_sms" is taken`},
 		{"clock.toml", action + "command = ['true']", "a built-in plugin's"},
 	} {
@@ -178,14 +185,14 @@ params.bytes = { type = "integer", default = 65537 }
 [where]
 description = "Say where commands run, and leave one running"
 effect = "local"
-command = ["sh", "-c", "sleep 5 & pwd"]
+command = ["sh", "-c", "sleep 5 & echo $PWD $0", "~/x"]
 `, "\n", "\r\n")))
 	expect(t, p, 0, []string{"ask", "bracket $(id); a {times} b"}, "Got [$(id); a {times} b][1]")
 	expect(t, p, 1, []string{"tool", "call", "bracket", `{"words": "--help"}`}, "read as an option")
 	expect(t, p, 3, []string{"tool", "call", "gush"}, "Run gush")
 	expect(t, p, 1, []string{"tool", "call", "--yes", "gush"}, "limit of 64 KiB")
 	p.Must("tool", "call", "--yes", "gush", `{"bytes": 65536}`)
-	p.Hears("where", "{}", user)
+	p.Hears("where", "{}", user+" "+user+"/x")
 	p.Must("plugin", "rm", "my_shout_2")
 }
 

@@ -13,10 +13,9 @@ import (
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"pipit/proto/settings"
+	"pipit/services/platform/tomltext"
 )
 
 // Load reads the file at path. Where there is none, it gives the defaults.
@@ -38,7 +37,7 @@ func Load(path string) (settings.File, error) {
 // Parse lays content over the defaults and checks the result.
 func Parse(content []byte) (settings.File, error) {
 	file := settings.Default()
-	content, err := decode(content)
+	content, err := tomltext.Clean(content)
 	if err != nil {
 		return file, err
 	}
@@ -56,29 +55,6 @@ func Parse(content []byte) (settings.File, error) {
 	return file, checkHandover(file)
 }
 
-func decode(content []byte) ([]byte, error) {
-	if len(content) > largestFile {
-		return nil, fmt.Errorf("the config file is larger than %d KB", largestFile>>10)
-	}
-	content, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), content)
-	if !bytes.Contains(content, []byte("\n")) {
-		content = bytes.ReplaceAll(content, []byte("\r"), []byte("\n"))
-	}
-	return content, err
-}
-
-// lookalike names a character that a phone's keyboard or a web page puts in place of TOML's own.
-func lookalike(content []byte, line int) string {
-	lines := bytes.Split(content, []byte("\n"))
-	switch text := lines[min(max(line, 1), len(lines))-1]; {
-	case bytes.ContainsAny(text, "“”„‘’"):
-		return `; it has curly quotes, where TOML needs straight ones (")`
-	case bytes.ContainsAny(text, "\u00a0\u202f"):
-		return "; it has a no-break space, as text copied from a web page may: type its spaces again"
-	}
-	return ""
-}
-
 func locate(content []byte, err error) error {
 	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
 		first := unknown.Errors[0]
@@ -93,7 +69,7 @@ func locate(content []byte, err error) error {
 				return fmt.Errorf("line %d: %s must be %s", line, key, field.expected())
 			}
 		}
-		return fmt.Errorf("line %d: %s%s", line, strings.TrimPrefix(wrong.Error(), "toml: "), lookalike(content, line))
+		return tomltext.Mistake(content, wrong)
 	}
 	// The library gives no place for a bare value that a type refuses, so the shortest failing beginning does.
 	lines, _ := outline(content)

@@ -12,6 +12,7 @@ import (
 	"pgregory.net/rapid"
 
 	"pipit/proto/settings"
+	"pipit/services/platform/tomltext"
 )
 
 const sample = "# réglages\noffline = true\n\n[llm]\nunload = \"task\"\ncpus = [4, 5]\n\n[launcher]\nidle = \"90s\"\n"
@@ -57,7 +58,7 @@ func TestLimits(t *testing.T) {
 		return "[plugins.x]\n" + text.String()
 	}
 	for refusal, sized := range map[string]func(beyond int) string{
-		"larger than 256 KB":                 func(n int) string { return strings.Repeat("#", largestFile+n) },
+		"larger than 256 KB":                 func(n int) string { return strings.Repeat("#", tomltext.Largest+n) },
 		"line 10001: the file has more than": func(n int) string { return keys(mostKeys + n) },
 		"line 1: it is nested more than 64":  func(n int) string { return "plugins" + strings.Repeat(".a", deepest-1+n) + " = 1" },
 		"line 2: it is nested more than 64": func(n int) string {

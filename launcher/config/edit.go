@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -18,6 +17,7 @@ import (
 	"github.com/pelletier/go-toml/v2/unstable"
 
 	"pipit/proto/rpc"
+	"pipit/services/platform/tomltext"
 )
 
 // line is a table's header, or a key with its value.
@@ -136,21 +136,11 @@ func Unset(content []byte, key Key) ([]byte, error) {
 
 // Read gives the file's text as UTF-8; none if there is no file.
 func Read(path string) ([]byte, error) {
-	file, err := os.Open(path)
+	content, err := tomltext.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
-	} else if err != nil {
-		return nil, err
 	}
-	defer file.Close()
-	content, err := io.ReadAll(io.LimitReader(file, largestFile+1))
-	if err != nil {
-		return nil, err
-	}
-	if content, err = decode(content); err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return content, nil
+	return content, err
 }
 
 // ErrInvalid marks a change that was refused.

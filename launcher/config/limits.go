@@ -11,7 +11,6 @@ import (
 )
 
 const (
-	largestFile = 256 << 10
 	// The decoder's time grows with the square of the first, and the encoder's memory with the square of the second.
 	mostKeys, deepest = 10_000, 64
 	// A plugin's settings are one environment variable, and the kernel takes 128 KiB.

@@ -1,6 +1,7 @@
 package tools
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -15,8 +16,6 @@ import (
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
@@ -25,13 +24,13 @@ import (
 	pluginv1 "pipit/proto/pipit/plugin/v1"
 	"pipit/proto/rpc"
 	"pipit/services/platform/child"
+	"pipit/services/platform/tomltext"
 )
 
 const (
 	commandSuffix = ".toml"
 	// A reply is for listening to.
-	mostCommandOutput  = 64 << 10
-	largestDeclaration = 256 << 10
+	mostCommandOutput = 64 << 10
 )
 
 // commandAction is one table of a plugin that is declared in TOML.
@@ -58,19 +57,13 @@ type commands struct {
 }
 
 func readCommands(path string, p *process) (*commands, error) {
-	file, err := os.Open(path)
+	text, err := tomltext.ReadFile(path)
 	if err != nil {
 		return nil, err
 	}
-	defer file.Close()
-	if info, err := file.Stat(); err == nil && info.Size() > largestDeclaration {
-		return nil, fmt.Errorf("the file is larger than %d KiB", largestDeclaration>>10)
-	}
 	c := &commands{manifest: &pluginv1.Manifest{Name: p.name}, process: p}
-	err = toml.NewDecoder(transform.NewReader(file, unicode.BOMOverride(transform.Nop))).DisallowUnknownFields().Decode(&c.actions)
-	if at, ok := errors.AsType[*toml.DecodeError](err); ok {
-		line, _ := at.Position()
-		return nil, fmt.Errorf("line %d: %s", line, strings.TrimPrefix(at.Error(), "toml: "))
+	if err := toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(&c.actions); err != nil {
+		return nil, explainMistake(text, err)
 	}
 	for _, name := range slices.Sorted(maps.Keys(c.actions)) {
 		described, err := c.actions[name].describe(name)
@@ -79,7 +72,56 @@ func readCommands(path string, p *process) (*commands, error) {
 		}
 		c.manifest.Actions = append(c.manifest.Actions, described)
 	}
-	return c, err
+	return c, nil
+}
+
+// explainMistake keeps Go's types out of the decoder's complaints.
+func explainMistake(text []byte, err error) error {
+	wrong, ok := errors.AsType[*toml.DecodeError](err)
+	if !ok {
+		return err
+	}
+	line, _ := wrong.Position()
+	if _, unknown := errors.AsType[*toml.StrictMissingError](err); unknown {
+		return fmt.Errorf("line %d: there is no key %q", line, strings.Join(wrong.Key(), "."))
+	}
+	switch complaint := wrong.Error(); {
+	case !strings.Contains(complaint, "cannot decode"):
+		return tomltext.Mistake(text, wrong)
+	case strings.Contains(complaint, "[]string") && !strings.Contains(complaint, "map["):
+		return fmt.Errorf(`line %d: it must be a list of texts, like ["du", "-sh"]`, line)
+	case strings.HasSuffix(complaint, "commandAction"):
+		return fmt.Errorf("line %d: an action begins with its name in brackets, like [folder_size]", line)
+	}
+	return fmt.Errorf("line %d: its value is of the wrong kind", line)
+}
+
+// doubts finds what would make a command fail, or run without what the user said.
+func (c *commands) doubts() (found []string) {
+	for _, name := range slices.Sorted(maps.Keys(c.actions)) {
+		a := c.actions[name]
+		program := fromHome(a.Command[0])
+		if strings.Contains(program, "/") && !filepath.IsAbs(program) {
+			program = filepath.Join(os.Getenv("HOME"), program)
+		}
+		if _, err := exec.LookPath(program); err != nil {
+			found = append(found, fmt.Sprintf("%s: there is no program %q; the program and each argument are texts of their own", name, a.Command[0]))
+		}
+		for _, param := range slices.Sorted(maps.Keys(a.Params)) {
+			if !strings.Contains(strings.Join(a.Command, " ")+a.Reply, "{"+param+"}") {
+				found = append(found, fmt.Sprintf("%s: neither its command nor its reply has {%s}", name, param))
+			}
+		}
+	}
+	return found
+}
+
+// fromHome expands the ~ that a shell would have. It is for the plugin's own words, never for a value.
+func fromHome(word string) string {
+	if strings.HasPrefix(word, "~/") {
+		return os.Getenv("HOME") + word[1:]
+	}
+	return word
 }
 
 var shells = []string{"sh", "bash", "dash", "zsh", "ash", "ksh", "fish", "su"}
@@ -142,7 +184,7 @@ func (c *commands) arguments(name string, values map[string]any) (a commandActio
 	}
 	fill := a.filler(values)
 	for _, template := range a.Command {
-		arg := fill.Replace(template)
+		arg := fill.Replace(fromHome(template))
 		if strings.HasPrefix(arg, "-") && !strings.HasPrefix(template, "-") && !slices.Contains(args, "--") {
 			return a, nil, status.Errorf(codes.FailedPrecondition, "%q would be read as an option of %s", arg, a.Command[0])
 		}
@@ -185,7 +227,7 @@ func (c *commands) Call(ctx context.Context, request *pluginv1.CallRequest, _ ..
 		return nil, fmt.Errorf("the %s plugin %w: %v", c.manifest.Name, errPluginDied, context.Cause(ctx).Error())
 	}
 	if err != nil && !errors.Is(err, exec.ErrWaitDelay) { // a program that it left running may keep its output open
-		return nil, status.Errorf(codes.FailedPrecondition, "%s failed: %v%s", args[0], err, stderr.lastWords())
+		return nil, status.Errorf(codes.FailedPrecondition, "the command %s failed: %v%s", args[0], err, stderr.lastWords())
 	}
 	text := strings.ToValidUTF8(strings.TrimSpace(string(output.kept)), "?")
 	reply := cmp.Or(a.filler(values, "{output}", text).Replace(cmp.Or(a.Reply, "{output}")), "I ran "+request.Action+".")

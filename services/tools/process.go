@@ -85,6 +85,18 @@ func (p *process) useWithin(ctx context.Context, timeout time.Duration, call fun
 	return err
 }
 
+// A manifest takes no work, and everything waits for it.
+const describeTimeout = 5 * time.Second
+
+func (p *process) describe(ctx context.Context) (manifest *pluginv1.Manifest, err error) {
+	err = p.useWithin(ctx, describeTimeout, func(ctx context.Context, client pluginv1.PluginServiceClient) error {
+		described, err := client.Describe(ctx, &pluginv1.DescribeRequest{})
+		manifest = described.GetManifest()
+		return err
+	})
+	return manifest, err
+}
+
 func (p *process) longestAnswer() int {
 	if p.memoryMB > 0 {
 		return mostAnswer
@@ -220,6 +232,10 @@ func startFailure(err error) string {
 		return fmt.Sprintf("it has another protocol version than pipit's, which is %d (%s)", rpc.PluginProtocol, reason)
 	case strings.Contains(lower, "unrecognized remote plugin message"):
 		return "its first line of output is not the handshake"
+	case errors.Is(err, syscall.ENOEXEC):
+		return "it is neither a program for this machine nor a script that begins with #!"
+	case errors.Is(err, syscall.ENOENT):
+		return "the interpreter that it names is not there: check the path after #!, and that its lines do not end as on Windows"
 	case strings.Contains(lower, "timeout while waiting"):
 		return fmt.Sprintf("it gave no handshake within %v", startTimeout)
 	}
