@@ -61,7 +61,7 @@ uninstall_files() {
 		[ "$(readlink "$root/bin/$program")" != "../lib/pipit/$program" ] || rm "$root/bin/$program"
 	done
 	rm -rf "$folder" "$root/share/doc/pipit"
-	say "uninstalled; your settings, data and models are left where they are (docs/install.md lists the folders)"
+	say "uninstalled; your settings, data and models are left where they are (docs/configuration.md lists the folders)"
 }
 
 case $1 in
