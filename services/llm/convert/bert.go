@@ -32,28 +32,20 @@ func describeBERT(folder string) (architecture, error) {
 		TokenTypes  uint32  `json:"type_vocab_size"`
 		Epsilon     float32 `json:"layer_norm_eps"`
 	}
-	var tokenizer struct {
-		Added []struct {
-			ID      int
-			Content string
-		} `json:"added_tokens"`
-		Model struct{ Vocab map[string]uint32 }
-	}
+	var tokenizer tokenizerFile
 	if err := errors.Join(readJSON(folder, "config.json", &config), readJSON(folder, "tokenizer.json", &tokenizer)); err != nil {
 		return architecture{}, err
 	}
 	ids := tokenizer.Model.Vocab
-	tokens, types := make([]string, config.Vocabulary), make([]int32, config.Vocabulary)
-	for token, id := range ids {
-		// WordPiece marks the pieces that continue a word, and llama.cpp those that begin one.
-		piece, continues := strings.CutPrefix(token, "##")
-		if !continues {
-			piece = "▁" + piece
+	// WordPiece marks the pieces that continue a word, and llama.cpp those that begin one.
+	tokens, types, err := tokenizer.table(config.Vocabulary, func(token string) string {
+		if piece, continues := strings.CutPrefix(token, "##"); continues {
+			return piece
 		}
-		tokens[id], types[id] = piece, normalToken
-	}
-	for _, added := range tokenizer.Added {
-		tokens[added.ID], types[added.ID] = added.Content, controlToken
+		return "▁" + token
+	})
+	if err != nil {
+		return architecture{}, err
 	}
 	return architecture{
 		metadata: map[string]any{

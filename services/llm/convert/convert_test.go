@@ -2,7 +2,10 @@ package convert
 
 import (
 	"math"
+	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"pipit/clients/testbed"
@@ -49,6 +52,23 @@ func TestAConvertedModelAgreesWithTheReference(t *testing.T) {
 	for _, want := range reference.Likeliest {
 		if got := float64(logits[0].Of(want.Token)) - math.Log(total); math.Abs(got-want.Logprob) > 0.3 {
 			t.Errorf("token %d has a log-probability of %.3f, want %.3f", want.Token, got, want.Logprob)
+		}
+	}
+}
+
+func TestAModelThatWouldComeOutWrongIsRefused(t *testing.T) {
+	for want, tokenizer := range map[string]string{
+		"SmolLM's tokenizer": `{"pre_tokenizer": {"type": "Metaspace"}}`,
+		"only 2 tokens":      `{"pre_tokenizer": {"pretokenizers": [{"type": "Digits"}, {"type": "ByteLevel"}]}, "model": {"vocab": {"a": 2}}}`,
+	} {
+		folder := t.TempDir()
+		for name, content := range map[string]string{"config.json": `{"model_type": "llama", "vocab_size": 2}`, "tokenizer.json": tokenizer, "tokenizer_config.json": "{}"} {
+			if err := os.WriteFile(filepath.Join(folder, name), []byte(content), 0o600); err != nil {
+				t.Fatal(err)
+			}
+		}
+		if err := Folder(folder, filepath.Join(folder, "out.gguf"), "Q8_0"); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
 		}
 	}
 }

@@ -4,12 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
-)
-
-// The token types of GGUF.
-const (
-	normalToken  = 1
-	controlToken = 3
+	"slices"
 )
 
 var (
@@ -39,28 +34,20 @@ func describeLlama(folder string) (architecture, error) {
 		Epsilon     float32 `json:"rms_norm_eps"`
 		RopeBase    float32 `json:"rope_theta"`
 	}
-	var tokenizer struct {
-		Added []struct {
-			ID      int
-			Content string
-		} `json:"added_tokens"`
-		Model struct {
-			Vocab  map[string]int
-			Merges []string
-		}
-	}
+	var tokenizer tokenizerFile
 	var chat struct {
 		Template string `json:"chat_template"`
 	}
 	if err := errors.Join(readJSON(folder, "config.json", &config), readJSON(folder, "tokenizer.json", &tokenizer), readJSON(folder, "tokenizer_config.json", &chat)); err != nil {
 		return architecture{}, err
 	}
-	tokens, types := make([]string, config.Vocabulary), make([]int32, config.Vocabulary)
-	for token, id := range tokenizer.Model.Vocab {
-		tokens[id], types[id] = token, normalToken
+	// Another tokenizer under SmolLM's name would give fluent nonsense.
+	if !slices.Equal(tokenizer.Before.Steps, []struct{ Type string }{{"Digits"}, {"ByteLevel"}}) {
+		return architecture{}, errors.New("pipit converts a Llama only with SmolLM's tokenizer: get a GGUF file of this one instead")
 	}
-	for _, added := range tokenizer.Added {
-		tokens[added.ID], types[added.ID] = added.Content, controlToken
+	tokens, types, err := tokenizer.table(config.Vocabulary, func(token string) string { return token })
+	if err != nil {
+		return architecture{}, err
 	}
 	heads := map[string]int{"attn_q": int(config.Heads), "attn_k": int(config.KVHeads)}
 	return architecture{

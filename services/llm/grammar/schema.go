@@ -37,9 +37,10 @@ func JSON(schema *jsonschema.Schema, options Options) (*Rule, error) {
 
 // PropertyNames lists the required properties in their order, then the others by name.
 func PropertyNames(s *jsonschema.Schema) (names []string) {
+	listed := map[string]bool{}
 	for _, name := range slices.Concat(s.Required, slices.Sorted(maps.Keys(s.Properties))) {
-		if !slices.Contains(names, name) {
-			names = append(names, name)
+		if !listed[name] {
+			names, listed[name] = append(names, name), true
 		}
 	}
 	return names
