@@ -81,12 +81,7 @@ func (p summarizeParams) read(ctx context.Context, call *sdk.Call) (string, erro
 		}
 		return document.ReadFile(p.File)
 	case p.Clipboard:
-		command := []string{"termux-clipboard-get"}
-		for _, desktop := range [][]string{{"xclip", "-o", "-selection", "clipboard"}, {"wl-paste"}} {
-			if !termux.Has("termux-clipboard-get") && termux.Has(desktop[0]) {
-				command = desktop
-			}
-		}
+		command := clipboardCommand()
 		content, err := termux.Run(ctx, "", command[0], command[1:]...)
 		if err == nil && strings.TrimSpace(string(content)) == "" {
 			err = call.Fail("empty_clipboard")
@@ -94,6 +89,18 @@ func (p summarizeParams) read(ctx context.Context, call *sdk.Call) (string, erro
 		return strings.ToValidUTF8(string(content), "\ufffd"), err
 	}
 	return p.Text, nil
+}
+
+// clipboardCommand goes by the session, since a desktop may have both programs and only one works.
+func clipboardCommand() []string {
+	switch {
+	case termux.Has("termux-clipboard-get"):
+	case os.Getenv("WAYLAND_DISPLAY") != "" && termux.Has("wl-paste"):
+		return []string{"wl-paste"}
+	case termux.Has("xclip"):
+		return []string{"xclip", "-o", "-selection", "clipboard"}
+	}
+	return []string{"termux-clipboard-get"}
 }
 
 func translate(ctx context.Context, call *sdk.Call, params translateParams) (sdk.Outcome, error) {
