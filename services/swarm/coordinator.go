@@ -40,11 +40,11 @@ func (c *coordinator) find(id int64) (*job, bool) {
 	return j, ok
 }
 
-func (c *coordinator) start(stored storedJob) {
+func (c *coordinator) start(view *swarmv1.Job, request *swarmv1.SubmitRequest) {
 	ctx, cancel := context.WithCancelCause(c.lifetime)
 	j := &job{
-		coordinator: c, id: stored.job.Id, request: stored.request, cancel: cancel, ended: make(chan struct{}),
-		view: stored.job, changed: make(chan struct{}), expected: map[string]float64{}, done: map[string]float64{}, started: time.Now(),
+		coordinator: c, id: view.Id, request: request, cancel: cancel, ended: make(chan struct{}),
+		view: view, changed: make(chan struct{}), expected: map[string]float64{}, done: map[string]float64{}, started: time.Now(),
 	}
 	j.view.Report = &swarmv1.Report{Words: uint32(len(passage.Words(j.request.Text)))}
 	for _, role := range c.roster.names() {

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"google.golang.org/grpc"
@@ -54,8 +55,12 @@ func Register(ctx context.Context, service *rpc.Service, settings settings.Swarm
 	if err != nil {
 		return err
 	}
-	for _, stored := range unfinished {
-		c.start(stored)
+	for _, view := range unfinished {
+		request, err := store.request(view.Id)
+		if err != nil {
+			return err
+		}
+		c.start(view, request)
 	}
 	service.OnExit(c.leave)
 	swarmv1.RegisterSwarmServiceServer(service, &server{coordinator: c})
@@ -65,6 +70,7 @@ func Register(ctx context.Context, service *rpc.Service, settings settings.Swarm
 type server struct {
 	swarmv1.UnimplementedSwarmServiceServer
 	*coordinator
+	admitting sync.Mutex
 }
 
 func check(request *swarmv1.SubmitRequest) error {
@@ -91,6 +97,8 @@ func (s *server) Submit(ctx context.Context, request *swarmv1.SubmitRequest) (*s
 	if err != nil {
 		return nil, status.Error(codes.InvalidArgument, err.Error())
 	}
+	s.admitting.Lock()
+	defer s.admitting.Unlock()
 	if len(s.unfinished()) >= mostUnfinished {
 		return nil, status.Errorf(codes.ResourceExhausted, "%d jobs are unfinished: wait, or cancel one", mostUnfinished)
 	}
@@ -99,7 +107,7 @@ func (s *server) Submit(ctx context.Context, request *swarmv1.SubmitRequest) (*s
 		return nil, err
 	}
 	response := &swarmv1.SubmitResponse{Id: view.Id}
-	s.start(storedJob{view, request})
+	s.start(view, request)
 	return response, nil
 }
 
@@ -111,7 +119,7 @@ func (s *server) ended(ctx context.Context, id int64) (*swarmv1.Job, error) {
 	if len(stored) == 0 {
 		return nil, status.Errorf(codes.NotFound, "there is no job %d", id)
 	}
-	return stored[0].job, nil
+	return stored[0], nil
 }
 
 func (s *server) WatchJob(request *swarmv1.WatchJobRequest, stream grpc.ServerStreamingServer[swarmv1.WatchJobResponse]) error {
@@ -156,12 +164,12 @@ func (s *server) Cancel(ctx context.Context, request *swarmv1.CancelRequest) (*s
 func (s *server) ListJobs(ctx context.Context, _ *swarmv1.ListJobsRequest) (*swarmv1.ListJobsResponse, error) {
 	response := &swarmv1.ListJobsResponse{}
 	stored, err := s.store.jobs(ctx, `true`)
-	for _, one := range stored {
-		if j, running := s.find(one.job.Id); running {
-			one.job, _ = j.snapshot()
+	for _, view := range stored {
+		if j, running := s.find(view.Id); running {
+			view, _ = j.snapshot()
 		}
-		one.job.Report, one.job.Workers = nil, nil
-		response.Jobs = append(response.Jobs, one.job)
+		view.Report, view.Workers = nil, nil
+		response.Jobs = append(response.Jobs, view)
 	}
 	return response, err
 }

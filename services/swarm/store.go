@@ -56,27 +56,26 @@ func (s *store) add(ctx context.Context, request *swarmv1.SubmitRequest, job *sw
 	return s.db.QueryRowContext(ctx, `INSERT INTO jobs (request, job) VALUES (?, ?) RETURNING id`, encode(request), encode(job)).Scan(&job.Id)
 }
 
-type storedJob struct {
-	job     *swarmv1.Job
-	request *swarmv1.SubmitRequest
-}
-
 // jobs reads those that meet a condition, newest first.
-func (s *store) jobs(ctx context.Context, condition string, args ...any) ([]storedJob, error) {
+func (s *store) jobs(ctx context.Context, condition string, args ...any) (all []*swarmv1.Job, err error) {
 	type row struct {
-		id           int64
-		request, job []byte
+		id  int64
+		job []byte
 	}
-	rows, err := sqlite.Select(ctx, s.db, func(r *row) []any { return []any{&r.id, &r.request, &r.job} },
-		`SELECT id, request, job FROM jobs WHERE `+condition+` ORDER BY id DESC`, args...)
-	var all []storedJob
+	rows, err := sqlite.Select(ctx, s.db, func(r *row) []any { return []any{&r.id, &r.job} }, `SELECT id, job FROM jobs WHERE `+condition+` ORDER BY id DESC`, args...)
 	for _, r := range rows {
-		one := storedJob{&swarmv1.Job{}, &swarmv1.SubmitRequest{}}
-		err = errors.Join(err, proto.Unmarshal(r.job, one.job), proto.Unmarshal(r.request, one.request))
-		one.job.Id = r.id
-		all = append(all, one)
+		job := &swarmv1.Job{}
+		err = errors.Join(err, proto.Unmarshal(r.job, job))
+		job.Id = r.id
+		all = append(all, job)
 	}
 	return all, err
+}
+
+func (s *store) request(job int64) (*swarmv1.SubmitRequest, error) {
+	request := &swarmv1.SubmitRequest{}
+	encoded, err := s.lookUp(`SELECT request FROM jobs WHERE id = ?`, job)
+	return request, errors.Join(err, proto.Unmarshal(encoded, request))
 }
 
 // end keeps the report, and forgets the text.

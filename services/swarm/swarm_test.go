@@ -2,10 +2,19 @@ package swarm_test
 
 import (
 	"encoding/json"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"testing"
+
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
 
 	"pipit/clients/testbed"
 	swarmv1 "pipit/proto/pipit/swarm/v1"
@@ -128,6 +137,55 @@ func TestWrongCallsAreRefused(t *testing.T) {
 			t.Errorf("%q: %+v", args, result)
 		}
 	}
+}
+
+func TestJobsAndQuestionsAreLimited(t *testing.T) {
+	p := start(t, "")
+	p.Must("up")
+	swarm := swarmv1.NewSwarmServiceClient(p.Conn(rpc.Swarm))
+	submit := func(questions ...string) error {
+		_, err := swarm.Submit(t.Context(), &swarmv1.SubmitRequest{Text: strings.Repeat("The house is big. ", 500), Roles: []string{"translation"}, Questions: questions})
+		return err
+	}
+	for want, questions := range map[string][]string{"64 questions": slices.Repeat([]string{"Who?"}, 65), "500 bytes": {strings.Repeat("a", 501)}} {
+		if err := submit(questions...); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+	var refused atomic.Int32
+	var all sync.WaitGroup
+	for range 24 {
+		all.Go(func() {
+			if status.Code(submit()) == codes.ResourceExhausted {
+				refused.Add(1)
+			}
+		})
+	}
+	if all.Wait(); refused.Load() != 24-16 {
+		t.Errorf("%d of 24 jobs at once were refused", refused.Load())
+	}
+}
+
+func TestSentimentFromAnEndpointNeedsNoLocalModel(t *testing.T) {
+	endpoint := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprintln(w, `data: {"choices":[{"delta":{"content":"\"negative\""},"finish_reason":"stop"}]}`)
+	}))
+	defer endpoint.Close()
+	p := start(t, fmt.Sprintf("endpoint = %q", endpoint.URL))
+	if report, result := analyze(t, p, "--only", "sentiment", "--text", "Awful. It broke at once."); report.Sentiment == nil || report.Sentiment.Label != "negative" || p.Saw("MODEL LOAD") {
+		t.Errorf("got %+v, and the local model was loaded: %v", result, p.Saw("MODEL LOAD"))
+	}
+}
+
+func TestTheClipboardIsTheSessions(t *testing.T) {
+	p, folder := testbed.New(t, ""), t.TempDir()
+	for name, script := range map[string]string{"wl-paste": "echo no compositor >&2; exit 1", "xclip": "echo"} {
+		if err := os.WriteFile(filepath.Join(folder, name), []byte("#!/bin/sh\n"+script+"\n"), 0o700); err != nil {
+			t.Fatal(err)
+		}
+	}
+	p.Env = append(p.Env, "WAYLAND_DISPLAY=", "PATH="+folder)
+	p.Hears("summarize", `{"clipboard": true}`, "!the clipboard is empty…")
 }
 
 func TestTheTextPlugin(t *testing.T) {

@@ -2,6 +2,7 @@
 package passage
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -56,9 +57,10 @@ func unwrap(text string) string {
 	return strings.Join(lines, "")
 }
 
+// isItem reports whether a line begins with a bullet, or with a number such as "12.".
 func isItem(line string) bool {
 	marker, _, _ := strings.Cut(line, " ")
-	return len(marker) <= 3 && strings.Contains("- * • . )", strings.TrimLeft(marker, "0123456789")) && strings.TrimLeft(marker, "0123456789") != ""
+	return len(marker) <= 3 && slices.Contains([]string{"-", "*", "•", ".", ")"}, strings.TrimLeft(marker, "0123456789"))
 }
 
 func cut(text string) int {

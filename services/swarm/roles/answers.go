@@ -126,12 +126,9 @@ func (w *Work) locate(written, question string, evidence []int) (found foundAnsw
 	isNews := func(word passage.Word) bool {
 		return !language().common[word.Lower] && !slices.Contains(asked, word.Stem())
 	}
-	if slices.ContainsFunc(wanted, isNews) {
-		// A model that answers in a sentence repeats the question first.
-		for repeated := slices.IndexFunc(wanted, isNews); repeated > 2; repeated = 0 {
-			wanted = wanted[repeated:]
-		}
-	} else if !strings.Contains(question, " or ") {
+	if news := slices.IndexFunc(wanted, isNews); news > 2 {
+		wanted = wanted[news:] // a model that answers in a sentence repeats the question first
+	} else if news < 0 && !strings.Contains(question, " or ") {
 		return found // the question's own words answer it only if it offers a choice
 	}
 	top := 0.5

@@ -55,6 +55,8 @@ func (s shares) normal() shares {
 	return shares{s[0] / total, s[1] / total, s[2] / total}
 }
 
+func (s shares) certain() bool { return slices.Contains(s[:], 1) }
+
 func logistic(x float64) float64 { return 1 / (1 + math.Exp(-x)) }
 
 // judge has the encoder find the opinions, and the chat model say which way they go.
@@ -77,15 +79,18 @@ func (w *Work) judge(ctx context.Context, p passage.Passage) (shares, error) {
 		}
 		excerpt = w.join(w.pick(p, excerptBytes, func(i int, _ []int) float64 { return detector.logOdds(w.vectors[i]) }))
 	}
-	bias, err := w.models.labelBias(ctx)
-	if err != nil {
-		return shares{}, err
-	}
 	verdict, err := w.models.label(ctx, excerpt)
 	if err != nil {
 		return shares{}, err
 	}
-	verdict = verdict.corrected(bias)
+	// An endpoint only names a label. It has no bias to measure, and must not leave one under the local model's name.
+	if !verdict.certain() {
+		bias, err := w.models.labelBias(ctx)
+		if err != nil {
+			return shares{}, err
+		}
+		verdict = verdict.corrected(bias)
+	}
 	// The two witnesses to whether there is an opinion at all are taken as independent.
 	verdict[2] *= (1 - opinion) / opinion
 	return verdict.normal(), nil
