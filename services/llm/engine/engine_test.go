@@ -154,6 +154,9 @@ func tooLongAPrompt(t *testing.T, e *Engine) {
 	if _, err := e.PickAction(t.Context(), &llmv1.PickActionRequest{Actions: testActions, Request: strings.Repeat(long, 1000)}); !errors.Is(err, ErrBadRequest) {
 		t.Errorf("a huge request gave %v", err)
 	}
+	if _, _, err := generate(e, &llmv1.GenerateRequest{Messages: turns(make([]string, mostMessages+1)...), TrimHistory: true}); !errors.Is(err, ErrBadRequest) {
+		t.Errorf("too many messages gave %v", err)
+	}
 }
 
 func historyIsTrimmed(t *testing.T, e *Engine) {

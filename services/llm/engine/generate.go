@@ -4,10 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"fmt"
 	"slices"
-
-	"github.com/google/jsonschema-go/jsonschema"
 
 	llmv1 "pipit/proto/pipit/llm/v1"
 	"pipit/services/llm/grammar"
@@ -18,10 +15,7 @@ import (
 // DefaultMaxTokens is the length of an answer whose request names none.
 const DefaultMaxTokens = 256
 
-const (
-	mostStops       = 32
-	mostSchemaBytes = 256 << 10
-)
+const mostStops = 32
 
 // Generate hands text to emit as it is written, in whole characters. A slow emit holds up no other request.
 func (e *Engine) Generate(ctx context.Context, request *llmv1.GenerateRequest, emit func(string) error) (*llmv1.Usage, error) {
@@ -112,16 +106,8 @@ func (e *Engine) guide(ctx context.Context, job scheduler.Job, rule *grammar.Rul
 	return cost, err
 }
 
-func parseSchema(text string) (*jsonschema.Schema, error) {
-	if len(text) > mostSchemaBytes {
-		return nil, fmt.Errorf("it has %d bytes, and may have %d", len(text), mostSchemaBytes)
-	}
-	schema := &jsonschema.Schema{}
-	return schema, json.Unmarshal([]byte(text), schema)
-}
-
 func compile(text string) (*grammar.Rule, error) {
-	schema, err := parseSchema(text)
+	schema, err := grammar.Parse(text)
 	if err != nil {
 		return nil, err
 	}
@@ -130,7 +116,7 @@ func compile(text string) (*grammar.Rule, error) {
 
 // Validate catches in a finished answer what a grammar cannot see, such as branches of a oneOf that overlap.
 func Validate(schemaText, answer string) error {
-	schema, err := parseSchema(schemaText)
+	schema, err := grammar.Parse(schemaText)
 	if err != nil {
 		return badRequest("the schema: %w", err)
 	}

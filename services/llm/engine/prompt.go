@@ -10,6 +10,7 @@ import (
 )
 
 const (
+	mostMessages = 1000
 	// A prefix of fewer tokens is read again sooner than it is kept.
 	leastMark = 16
 	// No real text has this many bytes to a token, so a longer one is refused without being tokenized.
@@ -28,8 +29,8 @@ type conversation struct {
 
 func newConversation(messages []*llmv1.Message, opening string, priority llmv1.Priority) (conversation, error) {
 	c := conversation{opening: opening, batch: priority == llmv1.Priority_PRIORITY_BATCH}
-	if len(messages) == 0 {
-		return c, badRequest("there are no messages")
+	if len(messages) == 0 || len(messages) > mostMessages {
+		return c, badRequest("there are %d messages, and there must be from 1 to %d", len(messages), mostMessages)
 	}
 	for _, message := range messages {
 		c.messages, c.shared = append(c.messages, chat.Message{Role: message.Role, Content: message.Shared + message.Content}), message.Shared

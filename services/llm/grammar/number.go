@@ -62,40 +62,41 @@ func signed(s *jsonschema.Schema, places int) (options []*Rule) {
 
 // between covers low to high, in units of the last decimal place, with blocks like 12[3-7][0-9][0-9].
 func between(low, high int64, places int) (blocks []*Rule) {
+	// The blocks share their free digits, or a schema with many numbers would take hundreds of megabytes.
+	tails := []*Rule{Seq()}
 	for low <= high {
 		size, free := int64(1), 0
 		// A whole number has no leading zero, so only decimal places may be free in a block that starts at 0.
 		for (low > 0 || free < places) && low%(size*10) == 0 && low+size*10-1 <= high {
 			size, free = size*10, free+1
 		}
+		for len(tails) <= free {
+			tails = append(tails, prepend(digit, tails[len(tails)-1], len(tails), places, true))
+		}
 		count := min(10-low/size%10, (high-low+1)/size)
-		blocks = append(blocks, block(low, byte(count), free, places))
+		blocks = append(blocks, block(low, byte(count), tails[free], free, places))
 		low += count * size
 	}
 	return blocks
 }
 
 // block begins at low. Its last digits are free, and the one before them takes count values.
-func block(low int64, count byte, free, places int) *Rule {
+func block(low int64, count byte, rest *Rule, free, places int) *Rule {
 	text := strconv.FormatInt(low, 10)
 	text = strings.Repeat("0", max(places+1-len(text), 0)) + text
-	point, varying := len(text)-places, len(text)-free-1
-	rest := Seq()
-	for i := len(text) - 1; i >= 0; i-- {
-		this := digit
-		if i < varying {
-			this = span(text[i], text[i], "")
-		} else if i == varying {
-			this = span(text[i], text[i]+count-1, "")
-		}
-		switch {
-		case i == point:
-			rest = Seq(Text("."), this, rest)
-		case i > point && strings.Trim(text[i:], "0") == "": // trailing zeros may be left out
-			rest = Optional(this, rest)
-		default:
-			rest = Seq(this, rest)
-		}
+	for i := len(text) - free - 1; i >= 0; i, count = i-1, 1 {
+		rest = prepend(span(text[i], text[i]+count-1, ""), rest, len(text)-i, places, strings.Trim(text[i:], "0") == "")
 	}
 	return rest
+}
+
+// prepend puts a digit, which is so many from the end, before the rest. Where all of those may be zeros, they may be left out.
+func prepend(this, rest *Rule, fromEnd, places int, mayBeZeros bool) *Rule {
+	switch {
+	case fromEnd == places:
+		return Seq(Text("."), this, rest)
+	case fromEnd < places && mayBeZeros:
+		return Optional(this, rest)
+	}
+	return Seq(this, rest)
 }

@@ -31,6 +31,8 @@ type Rule struct {
 	bytes       byteSet
 	parts       []*Rule
 	least, most int
+	// Values counts those of the schema that it was made from, if any.
+	Values int
 }
 
 type byteSet [4]uint64

@@ -13,7 +13,38 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 )
 
-const deepestNesting = 32
+const (
+	mostSchemaBytes = 256 << 10
+	deepestNesting  = 32
+	// MostValues bounds the values that a schema describes, counting a $ref's each time: the memory for following a text grows with them.
+	MostValues = 1000
+)
+
+var errTooDeep = fmt.Errorf("it refers to itself, or nests more than %d deep", deepestNesting)
+
+// Parse reads a schema.
+func Parse(text string) (*jsonschema.Schema, error) {
+	if len(text) > mostSchemaBytes {
+		return nil, fmt.Errorf("it has %d bytes, and may have %d", len(text), mostSchemaBytes)
+	}
+	// The library's time grows with the square of the depth. A schema's level is two of JSON's.
+	for tokens, depth := json.NewDecoder(strings.NewReader(text)), 0; ; {
+		token, err := tokens.Token()
+		if err != nil {
+			break
+		}
+		switch token {
+		case json.Delim('{'), json.Delim('['):
+			if depth++; depth > 3*deepestNesting {
+				return nil, errTooDeep
+			}
+		case json.Delim('}'), json.Delim(']'):
+			depth--
+		}
+	}
+	schema := &jsonschema.Schema{}
+	return schema, json.Unmarshal([]byte(text), schema)
+}
 
 // Options adjusts what a schema's rule allows.
 type Options struct {
@@ -31,7 +62,7 @@ func JSON(schema *jsonschema.Schema, options Options) (*Rule, error) {
 		options.Root = schema
 	}
 	escape := Seq(Text(`\`), Any(Text(`"`), Text(`\`), Text("n"), Text("t")))
-	b := builder{options, Any(Character(`"\`), escape), map[*jsonschema.Schema]*Rule{}}
+	b := builder{Options: options, character: Any(Character(`"\`), escape), built: map[*jsonschema.Schema]*Rule{}}
 	return b.value(schema, 0)
 }
 
@@ -59,17 +90,26 @@ type builder struct {
 	Options
 	character *Rule
 	built     map[*jsonschema.Schema]*Rule
+	values    int // so far
 }
 
 func (b *builder) value(s *jsonschema.Schema, depth int) (rule *Rule, err error) {
 	if depth > deepestNesting {
-		return nil, fmt.Errorf("it refers to itself, or nests more than %d deep", deepestNesting)
+		return nil, errTooDeep
 	}
 	if s == nil {
 		s = &jsonschema.Schema{}
 	}
-	if b.built[s] != nil {
-		return b.built[s], nil
+	before := b.values
+	if rule = b.built[s]; rule != nil {
+		b.values += rule.Values
+	} else {
+		b.values++
+	}
+	if b.values > MostValues {
+		return nil, fmt.Errorf("it describes more than %d values", MostValues)
+	} else if rule != nil {
+		return rule, nil
 	}
 	if keyword := unsupported(s); keyword != "" && !b.Lenient {
 		return nil, fmt.Errorf("%s is not supported", keyword)
@@ -81,8 +121,9 @@ func (b *builder) value(s *jsonschema.Schema, depth int) (rule *Rule, err error)
 	if len(options) == 0 {
 		return nil, errors.New("no value fits it")
 	}
-	b.built[s] = Any(options...)
-	return b.built[s], nil
+	rule = Any(options...)
+	b.built[s], rule.Values = rule, b.values-before
+	return rule, nil
 }
 
 func unsupported(s *jsonschema.Schema) string {

@@ -12,11 +12,11 @@ import (
 )
 
 func rule(text string) (*Rule, error) {
-	var schema jsonschema.Schema
-	if err := json.Unmarshal([]byte(text), &schema); err != nil {
+	schema, err := Parse(text)
+	if err != nil {
 		return nil, err
 	}
-	return JSON(&schema, Options{})
+	return JSON(schema, Options{})
 }
 
 func matches(r *Rule, text string) bool {
@@ -60,6 +60,25 @@ func TestASchemaThatCannotBeKeptToIsRefused(t *testing.T) {
 	} {
 		if _, err := rule(schema); err == nil || !strings.Contains(err.Error(), cause) {
 			t.Errorf("%s gave %v", schema, err)
+		}
+	}
+}
+
+func TestASchemasSizeIsLimited(t *testing.T) {
+	nested := func(depth int) string {
+		return strings.Repeat(`{"properties":{"a":`, depth) + "{}" + strings.Repeat("}}", depth)
+	}
+	wide := func(values int) string { return `{"anyOf":[{}` + strings.Repeat(",{}", values-2) + "]}" }
+	doubling := `"0":{}`
+	for i := range 12 {
+		doubling += fmt.Sprintf(`,"%d":{"anyOf":[{"$ref":"#/$defs/%d"},{"$ref":"#/$defs/%[2]d"}]}`, i+1, i)
+	}
+	for schema, cause := range map[string]string{
+		nested(32): "<nil>", nested(33): "32 deep", nested(4000): "32 deep", wide(1000): "<nil>", wide(1001): "1000 values",
+		`{"$ref":"#/$defs/12","$defs":{` + doubling + "}}": "1000 values", strings.Repeat(" ", 256<<10) + "{}": "bytes",
+	} {
+		if _, err := rule(schema); !strings.Contains(fmt.Sprint(err), cause) {
+			t.Errorf("%.40s, of %d bytes, gave %.100v", schema, len(schema), err)
 		}
 	}
 }

@@ -65,8 +65,9 @@ func New(actions []*llmv1.Action) (*Form, error) {
 	}
 	f := &Form{}
 	var rounds [][]sample
+	room := grammar.MostValues
 	for _, given := range actions {
-		a, samples, err := newAction(given)
+		a, samples, err := newAction(given, &room)
 		if err == nil && f.find(a.name) != nil {
 			err = errors.New("it is given twice")
 		}
@@ -85,18 +86,19 @@ func New(actions []*llmv1.Action) (*Form, error) {
 	return f, nil
 }
 
-func newAction(given *llmv1.Action) (a *action, samples []sample, err error) {
+// newAction takes its parameters' values out of the room that all actions share.
+func newAction(given *llmv1.Action, room *int) (a *action, samples []sample, err error) {
 	if !validName().MatchString(given.Name) {
 		return nil, nil, errors.New("a name has lower-case letters, digits and underscores only")
 	}
-	a = &action{name: given.Name, label: labelOf(given.Name), description: oneLine(given.Description), schema: &jsonschema.Schema{}}
-	if err := json.Unmarshal([]byte(cmp.Or(given.ParamsSchema, `{"type":"object","properties":{},"additionalProperties":false}`)), a.schema); err != nil {
+	a = &action{name: given.Name, label: labelOf(given.Name), description: oneLine(given.Description)}
+	if a.schema, err = grammar.Parse(cmp.Or(given.ParamsSchema, `{"type":"object","properties":{},"additionalProperties":false}`)); err != nil {
 		return nil, nil, fmt.Errorf("its schema: %w", err)
 	}
 	if a.resolved, err = a.schema.Resolve(nil); err != nil {
 		return nil, nil, fmt.Errorf("its schema: %w", err)
 	}
-	if a.params, err = newParams(a.schema, given.Quoted); err != nil {
+	if a.params, err = newParams(a.schema, given.Quoted, room); err != nil {
 		return nil, nil, err
 	}
 	for _, shown := range given.Samples {

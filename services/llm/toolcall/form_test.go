@@ -95,6 +95,13 @@ func TestAShortlistNarrowsTheAnswers(t *testing.T) {
 	}
 }
 
+func TestTheActionsShareOneLimitOfValues(t *testing.T) {
+	half := `{"type":"object","properties":{"a":{"anyOf":[{}` + strings.Repeat(",{}", 500) + "]}}}"
+	if _, err := New([]*llmv1.Action{{Name: "one", ParamsSchema: half}, {Name: "two", ParamsSchema: half}}); err == nil || !strings.Contains(err.Error(), `"two"`) {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestAKeywordBeyondTheGrammarIsStillEnforced(t *testing.T) {
 	form, err := New([]*llmv1.Action{{Name: "dial", ParamsSchema: `{"type":"object","properties":{"number":{"type":"string","pattern":"^[0-9]+$"}}}`}})
 	if err != nil {

@@ -32,7 +32,7 @@ type param struct {
 	fixed    *grammar.Rule // its values, unless they depend on the request
 }
 
-func newParams(schema *jsonschema.Schema, quoted []string) (params []param, err error) {
+func newParams(schema *jsonschema.Schema, quoted []string, room *int) (params []param, err error) {
 	names := grammar.PropertyNames(schema)
 	for _, name := range quoted {
 		if !slices.Contains(names, name) {
@@ -45,7 +45,7 @@ func newParams(schema *jsonschema.Schema, quoted []string) (params []param, err 
 		if p.lead = separator + " "; !p.required && len(names) > len(schema.Required)+1 {
 			p.lead += oneLine(name) + ": "
 		}
-		if err := p.classify(schema); err != nil {
+		if err := p.classify(schema, room); err != nil {
 			return nil, fmt.Errorf("its parameter %s: %w", name, err)
 		}
 		params = append(params, p)
@@ -53,10 +53,16 @@ func newParams(schema *jsonschema.Schema, quoted []string) (params []param, err 
 	return params, nil
 }
 
-func (p *param) classify(root *jsonschema.Schema) (err error) {
+func (p *param) classify(root *jsonschema.Schema, room *int) (err error) {
 	s := p.schema
-	if p.fixed, err = grammar.JSON(s, grammar.Options{Root: root, Longest: longestNested, MostItems: mostItems, Lenient: true}); err != nil || s == nil {
+	if p.fixed, err = grammar.JSON(s, grammar.Options{Root: root, Longest: longestNested, MostItems: mostItems, Lenient: true}); err != nil {
 		return err
+	}
+	if *room -= p.fixed.Values; *room < 0 {
+		return fmt.Errorf("the actions together describe more than %d values", grammar.MostValues)
+	}
+	if s == nil {
+		return nil
 	}
 	if s.Enum != nil {
 		var words []*grammar.Rule
