@@ -23,11 +23,13 @@ import (
 	"pipit/proto/rpc"
 	"pipit/proto/settings"
 	"pipit/services/platform/document"
+	"pipit/services/swarm/passage"
 	"pipit/services/swarm/roles"
 )
 
 const (
 	mostUnfinished  = 16
+	mostSentences   = 100_000 // each has a vector of 1.5 KB
 	mostQuestions   = 64
 	longestQuestion = 500
 	longestTitle    = 2000
@@ -86,7 +88,13 @@ func check(request *swarmv1.SubmitRequest) error {
 	case slices.ContainsFunc(request.Questions, func(q string) bool { return strings.TrimSpace(q) == "" }):
 		return errors.New("a question is empty")
 	}
-	return document.Check(request.Text)
+	if err := document.Check(request.Text); err != nil {
+		return err
+	}
+	if count := len(passage.Sentences(request.Text)); count > mostSentences {
+		return fmt.Errorf("the text has %d sentences or lines, and the limit is %d", count, mostSentences)
+	}
+	return nil
 }
 
 func (s *server) Submit(ctx context.Context, request *swarmv1.SubmitRequest) (*swarmv1.SubmitResponse, error) {

@@ -152,6 +152,9 @@ func TestJobsAndQuestionsAreLimited(t *testing.T) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
+	if result := p.Pipe(strings.Repeat("A\n", 100_001), "analyze"); !strings.Contains(result.Stderr, "100001 sentences") {
+		t.Errorf("got %+v", result)
+	}
 	var refused atomic.Int32
 	var all sync.WaitGroup
 	for range 24 {
