@@ -188,7 +188,9 @@ func (s *swarm) importStep(f feed, task job) (queue.Commit, error) {
 	if err := proto.Unmarshal(task.Source, from); err != nil {
 		return nil, err
 	}
-	p, failure := s.files.read(f.id, tableOptions(f.name, from), *cmp.Or(task.Mark, &table.Mark{}), task.Mark != nil)
+	options := tableOptions(f.name, from)
+	options.Checked = true
+	p, failure := s.files.read(f.id, options, *cmp.Or(task.Mark, &table.Mark{}), task.Mark != nil)
 	return func(tx *queue.Tx) error {
 		head := headFor(f, from)
 		head.Import = task.Import
@@ -229,7 +231,7 @@ func (s *swarm) followFile(f feed, task job) queue.Commit {
 		return func(tx *queue.Tx) error { return s.recover(tx, f) }
 	}
 	options := tableOptions(f.name, f.source)
-	options.Growing = now == ""
+	options.Growing, options.Checked = now == "", true
 	p, failure := s.files.read(f.id, options, *cmp.Or(task.Mark, &before.Mark), task.Mark != nil)
 	if task.Mark != nil {
 		now = "" // it may have changed since the first step opened it

@@ -57,13 +57,13 @@ func (r rule) message(f feed) *feedsv1.Rule {
 	m := &feedsv1.Rule{Id: uint32(r.id), Feed: f.name, Kind: r.kind, Level: r.level, Cooldown: durationpb.New(length(r.cooldown)), Tripped: r.tripped}
 	switch r.kind {
 	case move:
-		m.Text = fmt.Sprintf("%s moves %s%% within %s", f.name, report.Figure(r.level), spoken.Duration(length(r.period)))
+		m.Text = fmt.Sprintf("%s moves %s%% within %s", f.name, report.Exact(r.level), spoken.Duration(length(r.period)))
 	case anomaly:
 		m.Text = f.name + " jumps unusually"
 	case silent:
 		m.Text = fmt.Sprintf("%s is silent for %s", f.name, spoken.Duration(length(r.period)))
 	default:
-		m.Text = fmt.Sprintf("%s goes %s %s", f.name, r.kind, report.Amount(r.level, f.source.Unit))
+		m.Text = fmt.Sprintf("%s goes %s %s", f.name, r.kind, report.Amount(report.Exact(r.level), f.source.Unit))
 	}
 	if r.period > 0 {
 		m.Period = durationpb.New(length(r.period))
@@ -84,7 +84,11 @@ func (j *judge) fire(format string, values ...any) {
 	j.texts = append(j.texts, spoken.Sentence(j.f.name+" "+fmt.Sprintf(format, values...)))
 }
 
-func (j *judge) amount(value float64) string { return report.Amount(value, j.f.source.Unit) }
+// apart words a value, with its unit, and the one that it is compared with.
+func (j *judge) apart(value, other float64) (amount, figure string) {
+	amount, figure = report.Apart(value, other)
+	return report.Amount(amount, j.f.source.Unit), figure
+}
 
 // threshold holds back a crossing during the cool-down, and tells it afterwards if it still stands.
 func (j *judge) threshold(points []series.Point) {
@@ -93,7 +97,8 @@ func (j *judge) threshold(points []series.Point) {
 			j.tripped = false
 		} else if !j.tripped && j.cooled(j.now) {
 			j.tripped = true
-			j.fire("is %s, %s %s", j.amount(p.Value), j.kind, report.Figure(j.level))
+			now, _ := j.apart(p.Value, j.level)
+			j.fire("is %s, %s %s", now, j.kind, report.Exact(j.level))
 		}
 	}
 }
@@ -124,7 +129,8 @@ func (j *judge) moves(db database, points []series.Point) error {
 			from := e.slide(p, max(p.Time-reach, j.since))
 			if share := (p.Value - from.Value) / math.Abs(from.Value); fresh && from.Value != 0 && math.Abs(share)*100 >= j.level*(1-1e-9) && j.cooled(j.now) {
 				j.since = p.Time
-				j.fire("is %s %s, from %s to %s", map[bool]string{true: "up", false: "down"}[share > 0], report.Percent(share), report.Figure(from.Value), j.amount(p.Value))
+				now, before := j.apart(p.Value, from.Value)
+				j.fire("is %s %s, from %s to %s", map[bool]string{true: "up", false: "down"}[share > 0], report.Percent(share), before, now)
 			}
 		}
 	}
@@ -149,7 +155,8 @@ func (j *judge) apply(db database, head news, points []series.Point) error {
 		for ; len(points) >= 2; points = points[2:] {
 			if points[1].Time > j.since && j.cooled(j.now) {
 				j.since = points[1].Time
-				j.fire("jumped from %s to %s, far more than usual", report.Figure(points[0].Value), j.amount(points[1].Value))
+				now, before := j.apart(points[1].Value, points[0].Value)
+				j.fire("jumped from %s to %s, far more than usual", before, now)
 			}
 		}
 	case j.kind == silent && len(points) > 0:

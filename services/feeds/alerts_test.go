@@ -108,3 +108,13 @@ func TestAFollowedFileAlertsOnlyForWhatItGains(t *testing.T) {
 	r.until("the new row is read", func() bool { return r.reportOn("x").Count == 4 })
 	r.expect("X is 160, above 100.")
 }
+
+func TestCloseFiguresAreToldApart(t *testing.T) {
+	r := newRig(t)
+	r.push(1.08461)
+	r.rule(&feedsv1.Rule{Kind: above, Level: 1.0848})
+	r.push(1.08492)
+	if r.expect("X is 1.0849, above 1.0848."); !strings.HasPrefix(r.reportOn("x").Brief, "X is 1.0849, up from 1.0846.") {
+		t.Errorf("it says %q", r.reportOn("x").Brief)
+	}
+}

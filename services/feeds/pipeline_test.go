@@ -205,3 +205,22 @@ func TestAMissedDigestIsWrittenOnce(t *testing.T) {
 		t.Errorf("it wrote %q, and the next is due at %v", files, due)
 	}
 }
+
+func TestLimitsAreNamed(t *testing.T) {
+	r := newRig(t)
+	push := func(name, value string, ahead time.Duration) error {
+		_, err := r.Push(t.Context(), &feedsv1.PushRequest{Name: name, Value: value, Time: time.Now().Add(ahead).Format(time.RFC3339)})
+		return err
+	}
+	if err := push(strings.Repeat("a", 64), "-1e100", 23*time.Hour); err != nil {
+		t.Errorf("at the limits it gives %v", err)
+	}
+	_, hasty := r.Add(t.Context(), &feedsv1.AddRequest{Name: "x", Source: &feedsv1.Source{Command: "echo 1", Every: durationpb.New(99 * time.Millisecond)}})
+	for want, err := range map[string]error{
+		"64 bytes": push(strings.Repeat("a", 65), "1", 0), "beyond 1e+100": push("x", "1.1e100", 0), "a day ahead": push("x", "1", 25*time.Hour), "at least 100ms": hasty,
+	} {
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%v lacks %q", err, want)
+		}
+	}
+}

@@ -41,9 +41,9 @@ func (b batch) objection(r clean.Reading, now time.Time) string {
 	case math.Abs(r.Number) > largestValue:
 		return fmt.Sprintf("the value is beyond %g", largestValue)
 	case b.Min != nil && r.Number < *b.Min:
-		return "the value is below the feed's min, " + report.Figure(*b.Min)
+		return "the value is below the feed's min, " + report.Exact(*b.Min)
 	case b.Max != nil && r.Number > *b.Max:
-		return "the value is above the feed's max, " + report.Figure(*b.Max)
+		return "the value is above the feed's max, " + report.Exact(*b.Max)
 	}
 	return ""
 }

@@ -53,7 +53,7 @@ func describe(db database, f feed) (*feedsv1.Feed, error) {
 	var r feedsv1.Report
 	err := mergeOutput(db, f.id, agentSummary, &r)
 	if described.Count = r.Count; r.Count > 0 {
-		described.Last, described.LastText = &feedsv1.Reading{Time: r.LastTime, Value: r.Last}, report.Amount(r.Last, f.source.Unit)
+		described.Last, described.LastText = &feedsv1.Reading{Time: r.LastTime, Value: r.Last}, report.Amount(report.Figure(r.Last), f.source.Unit)
 	}
 	return described, err
 }

@@ -148,6 +148,7 @@ func (s *server) startImport(request *feedsv1.ImportRequest) (id, feedID int64, 
 	if reader.Close(); errors.Is(err, io.EOF) {
 		return 0, 0, unreadable("no row has %s", from.Where)
 	}
+	from.Decimal = reader.Format.Decimal // finding it may have taken a pass over the whole file
 	zone := cmp.Or(from.Zone, wallclock.Zone().String())
 	err = s.queue.Transact(func(tx *queue.Tx) error {
 		if err := find(tx); err != nil || id != 0 {

@@ -5,9 +5,11 @@ package clean
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"golang.org/x/text/width"
 )
@@ -71,6 +73,16 @@ func DecimalOf(text string) (decimal string, open bool) {
 		return "", false
 	}
 	return markOf(digits)
+}
+
+// UnitOf gives the currency or unit that a number names. Marks such as a footnote's star are none.
+func UnitOf(text string) string {
+	digits, _, err := bare(text)
+	if err != nil {
+		return ""
+	}
+	isName := func(r rune) bool { return unicode.IsLetter(r) || unicode.Is(unicode.Sc, r) }
+	return strings.TrimFunc(strings.Replace(text, digits, "", 1), func(r rune) bool { return !isName(r) })
 }
 
 func markOf(digits string) (decimal string, open bool) {
@@ -138,8 +150,11 @@ func bare(text string) (digits string, negative bool, err error) {
 		first--
 	}
 	before, digits, after := plain[:first], plain[first:last+1], strings.TrimPrefix(plain[last+1:], ".")
+	if after = strings.TrimPrefix(after, ",-"); strings.HasPrefix(plain[last+1:], ".-") { // a price of "12,-" is whole, not negative
+		after = after[1:]
+	}
 	signs := strings.Count(before, "-")
-	if strings.Contains(before, "(") && strings.Contains(after, ")") || strings.TrimSpace(after) == "-" {
+	if strings.Contains(before, "(") && strings.Contains(after, ")") || strings.HasPrefix(strings.TrimSpace(after), "-") || strings.HasSuffix(after, "-") {
 		signs++
 	}
 	if signs > 1 || !isCurrency(strings.Trim(before, "+-( ")) || after != " m" && after != " t" && !isUnit(strings.Trim(after, "-) ")) {
@@ -151,13 +166,21 @@ func bare(text string) (digits string, negative bool, err error) {
 // isCurrency takes "$", "US$", "EUR" and "kr", but no word such as "about" and no "<".
 func isCurrency(text string) bool {
 	letters := strings.TrimFunc(text, func(r rune) bool { return unicode.Is(unicode.Sc, r) || r == '\ufffd' })
-	return letters == "kr" || letters == "Rs" || len(letters) <= 3 && strings.TrimFunc(letters, unicode.IsUpper) == ""
+	isCode := len(letters) == 3 || len(letters) < 3 && letters != text // and not the S of a sensor S1
+	return slices.Contains([]string{"", "kr", "Rs", "R"}, letters) || isCode && strings.TrimFunc(letters, unicode.IsUpper) == ""
 }
 
 // isUnit takes a short word, unless it may be a multiplier: dropping the M of "1.2M" would be a wrong value.
 func isUnit(text string) bool {
-	switch strings.ToLower(text) {
-	case "k", "m", "b", "t", "bn", "mn", "mio", "mrd", "thousand", "million", "billion", "trillion", "e", "cr", "lakh", "crore":
+	switch word := strings.TrimSuffix(strings.ToLower(text), "."); word {
+	case "k", "m", "b", "t", "bn", "mn", "mil", "mln", "bln", "tsd", "mio", "mrd", "e", "cr", "dr":
+		return false
+	default:
+		if slices.Contains([]string{"thousand", "million", "billion", "trillion", "lakh", "crore"}, strings.TrimSuffix(word, "s")) {
+			return false
+		}
+	}
+	if first, _ := utf8.DecodeRuneInString(text); text == "MM" || unicode.IsNumber(first) || strings.ContainsRune("千万萬億亿만억", first) {
 		return false
 	}
 	return len(text) <= 12 && !strings.ContainsAny(text, " (?")

@@ -4,9 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
+	"unicode"
 
 	"github.com/araddon/dateparse"
 )
@@ -16,7 +20,8 @@ const (
 	DayFirst   = "day-first"
 	MonthFirst = "month-first"
 	Serial     = "serial" // days since 30 December 1899, as spreadsheets count
-	Years      = "years"
+	Years      = "years"  // 2024, or 2024.5 for its middle
+	Months     = "months" // 202401
 )
 
 // Format settles what a number or time leaves open. Its zero value settles nothing.
@@ -133,6 +138,7 @@ func numericDate(text string, fields dateFields, clock, dates string, zone *time
 		return wall, nil
 	}
 	hour, minute, second := wall.Clock()
+	day += int(ofDay / (24 * time.Hour))
 	at := time.Date(year, time.Month(month), day, hour, minute, second, wall.Nanosecond(), zone)
 	if h, m, _ := at.Clock(); h != hour || m != minute {
 		if clock != "" {
@@ -151,9 +157,16 @@ var clockLayouts = []string{"15:04:05", "15:04", "15:04:05Z07:00", "15:04:05Z070
 func parseClock(clock string) (ofDay time.Duration, ownZone, ok bool) {
 	if clock == "" {
 		return 0, false, true
+	} else if clock == "24:00" || clock == "24:00:00" { // as meters end a day
+		return 24 * time.Hour, false, true
 	}
 	if len(clock) > len("15:04:05") || !isDigit(clock[len(clock)-1]) {
 		clock = strings.ReplaceAll(strings.ReplaceAll(strings.ToUpper(clock), " ", ""), "\u202f", "")
+		if rest, found := strings.CutSuffix(strings.TrimSuffix(clock, "."), ".M"); found {
+			clock = rest + "M"
+		} else if strings.ContainsAny(clock, "+-") {
+			clock = strings.TrimRightFunc(clock, unicode.IsLetter) // Go writes "+0200 CEST"
+		}
 		for _, name := range []string{"UTC", "GMT"} {
 			if rest, found := strings.CutSuffix(clock, name); found && !strings.ContainsAny(rest, "+-") {
 				clock = rest + "Z"
@@ -191,8 +204,15 @@ func counted(text string, number float64, dates string, zone *time.Location) (ti
 	case dates == Serial && number < 3e6:
 		days, fraction := math.Modf(number)
 		return time.Date(1899, 12, 30+int(days), 0, 0, int(math.Round(fraction*86400)), 0, zone), nil
-	case dates == Years && number == math.Trunc(number) && number <= 9999:
-		return time.Date(int(number), 1, 1, 0, 0, 0, 0, zone), nil
+	case dates == Years && number <= 9999:
+		year, fraction := math.Modf(number)
+		start := time.Date(int(year), 1, 1, 0, 0, 0, 0, zone)
+		return start.Add(time.Duration(fraction * float64(start.AddDate(1, 0, 0).Sub(start))).Round(time.Second)), nil
+	case dates == Months:
+		if at, err := time.ParseInLocation("200601", text, zone); err == nil {
+			return at, nil
+		}
+		return time.Time{}, notTime(text)
 	case number < 1e11:
 		return time.UnixMicro(int64(math.Round(number * 1e6))).UTC(), nil
 	case number < 1e14:
@@ -208,6 +228,12 @@ func counted(text string, number float64, dates string, zone *time.Location) (ti
 
 var wordedLayouts = []string{"2 Jan 2006", "Jan 2, 2006", "2-Jan-2006", "2-Jan-06", "2006-01", "2006/01", "01/2006", "Jan 2006", "January 2006", "20060102T150405", "20060102T150405Z0700"}
 
+// What dateparse refuses, or reads wrongly: it takes the 2 of "GMT+2" for the day.
+var (
+	trimmings   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Z][a-z]+day,? |(\d)(?:st|nd|rd|th)\b`) })
+	shortOffset = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(` (?:GMT|UTC)([+-]\d\d?)(?::(\d\d))?$`) })
+)
+
 func worded(text string, zone *time.Location) (at time.Time, err error) {
 	for _, layout := range wordedLayouts {
 		if at, err := time.ParseInLocation(layout, text, zone); err == nil {
@@ -222,7 +248,19 @@ func worded(text string, zone *time.Location) (at time.Time, err error) {
 	if len(text) > 64 || strings.IndexFunc(text, func(r rune) bool { return r >= 'a' && r <= 'z' || r == '年' }) < 0 && !strings.ContainsAny(text, "JFMASOND") {
 		return time.Time{}, notTime(text)
 	}
-	if at, err = dateparse.ParseIn(text, zone); err != nil || at.Year() == 0 {
+	plain := text
+	if slices.ContainsFunc([]string{"day", "st ", "nd ", "rd ", "th ", "st,", "nd,", "rd,", "th,"}, func(part string) bool { return strings.Contains(text, part) }) {
+		plain = trimmings().ReplaceAllString(text, "$1")
+	}
+	if found := shortOffset().FindStringSubmatch(plain[max(0, len(plain)-len(" GMT+05:30")):]); found != nil {
+		hours, _ := strconv.Atoi(found[1])
+		minutes, _ := strconv.Atoi(found[2])
+		plain, zone = strings.TrimSuffix(plain, found[0]), time.FixedZone("", hours*3600+int(math.Copysign(float64(minutes*60), float64(hours))))
+	}
+	if at, err = dateparse.ParseIn(plain, zone); err != nil {
+		at, err = time.ParseInLocation("2 January 2006 15:04", strings.Replace(plain, " at ", " ", 1), zone)
+	}
+	if err != nil || at.Year() == 0 {
 		return time.Time{}, notTime(text)
 	}
 	// Go gives an abbreviation that it does not know the offset 0.

@@ -16,20 +16,39 @@ import (
 )
 
 // Figure gives two decimals, or four significant digits if that is more.
-func Figure(value float64) string {
+func Figure(value float64) string { return figure(value, 0) }
+
+// Exact is for a number that the user gave.
+func Exact(value float64) string {
+	if size := math.Abs(value); size >= 1e15 || size < 1e-9 {
+		return strconv.FormatFloat(value, 'g', -1, 64)
+	}
+	return humanize.Commaf(value)
+}
+
+// Apart is Figure for two values that are compared, with the digits that it takes to tell them apart.
+func Apart(a, b float64) (string, string) {
+	more := 0
+	for a != b && more < 10 && figure(a, more) == figure(b, more) {
+		more++
+	}
+	return figure(a, more), figure(b, more)
+}
+
+func figure(value float64, more int) string {
 	size := math.Abs(value)
 	switch {
 	case size == 0:
 		return "0"
 	case size >= 1e15 || size < 1e-9:
-		return strconv.FormatFloat(value, 'g', 4, 64)
+		return strconv.FormatFloat(value, 'g', 4+more, 64)
 	}
-	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(value, 'f', max(2, 3-int(math.Floor(math.Log10(size)))), 64), 64)
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(value, 'f', more+max(2, 3-int(math.Floor(math.Log10(size)))), 64), 64)
 	return humanize.Commaf(rounded)
 }
 
-// Amount is Figure with a unit, which may be empty.
-func Amount(value float64, unit string) string { return strings.TrimSpace(Figure(value) + " " + unit) }
+// Amount is a figure with a unit, which may be empty.
+func Amount(figure, unit string) string { return strings.TrimSpace(figure + " " + unit) }
 
 // Percent words the size of a fraction.
 func Percent(fraction float64) string {
@@ -98,20 +117,22 @@ func Brief(r *feedsv1.Report, now time.Time) string {
 		brief += fmt.Sprintf(" The trend is %s.", r.Trend.Direction)
 	}
 	if r.Min < r.Max {
-		brief += fmt.Sprintf(" It has ranged from %s to %s.", Figure(r.Min), Figure(r.Max))
+		low, high := Apart(r.Min, r.Max)
+		brief += fmt.Sprintf(" It has ranged from %s to %s.", low, high)
 	}
 	return spoken.Sentence(brief)
 }
 
 func (w writer) latest(verb, when string) string {
-	text := fmt.Sprintf("%s %s %s%s", w.Name, verb, Amount(w.Last, w.Unit), when)
+	last, previous := Apart(w.Last, w.Previous.GetValue())
+	text := fmt.Sprintf("%s %s %s%s", w.Name, verb, Amount(last, w.Unit), when)
 	switch before := w.Previous.GetValue(); {
 	case w.Previous == nil:
 		return text + "."
 	case w.Last > before:
-		return fmt.Sprintf("%s, up from %s.", text, Figure(before))
+		return fmt.Sprintf("%s, up from %s.", text, previous)
 	case w.Last < before:
-		return fmt.Sprintf("%s, down from %s.", text, Figure(before))
+		return fmt.Sprintf("%s, down from %s.", text, previous)
 	}
 	return text + ", unchanged."
 }

@@ -37,12 +37,19 @@ func TestExtraction(t *testing.T) {
 		{`{"prices":[1,2]}`, "--time", &feedsv1.Source{Path: "prices"}},
 		{`{"data":{"amount":"7"}}`, "data.amount (7)", &feedsv1.Source{}},
 		{`<h1>Down`, "not JSON", &feedsv1.Source{Path: "a"}},
-		{strings.Repeat("[", 1<<20), "nested more than", &feedsv1.Source{Path: "a"}},
+		{strings.Repeat("[", 201), "nested more than", &feedsv1.Source{Path: "a"}},
 		{"<p id=a>Now <b class=p>\n€1,50 </b>", "1: €1,50", &feedsv1.Source{Selector: "#a .p"}},
 		{`<meta itemprop=price content="9.5">`, "1: 9.5", &feedsv1.Source{Selector: "[itemprop=price]", Attribute: "content"}},
 		{"<p>Level 3: 4.5 m", "1: 4.5", &feedsv1.Source{Selector: "p", Pattern: `: (\S+)`}},
 		{"<p>", "nothing on the page", &feedsv1.Source{Selector: "b["}},
-		{strings.Repeat("1", 5<<20), "larger than 4 MB", &feedsv1.Source{}},
+		{strings.Repeat("[", 200) + "7" + strings.Repeat("]", 200), "1: 7", &feedsv1.Source{Path: strings.Repeat("0.", 199) + "0"}},
+		{"[1" + strings.Repeat(",1", mostReadings-1) + "]", "100000: 1", &feedsv1.Source{Path: "@this", Time: "@this"}},
+		{"[1" + strings.Repeat(",1", mostReadings) + "]", "more than 100000 values", &feedsv1.Source{Path: "@this", Time: "@this"}},
+		{strings.Repeat("<br>", mostTags-1) + "<b>7", "1: 7", &feedsv1.Source{Selector: "b"}},
+		{strings.Repeat("<br>", mostTags) + "<b>7", "more than 100000 tags", &feedsv1.Source{Selector: "b"}},
+		{strings.Repeat("<div>", 513) + "<b>7", "512", &feedsv1.Source{Selector: "b"}},
+		{strings.Repeat(" ", largestAnswer-1) + "7", "1: 7", &feedsv1.Source{}},
+		{strings.Repeat("1", largestAnswer+1), "larger than 4 MB", &feedsv1.Source{}},
 	} {
 		c.source.Url = serve(t, func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, c.answer) })
 		if got := outcome(t, c.source, Limits{Timeout: time.Minute}); !strings.Contains(got, c.want) {

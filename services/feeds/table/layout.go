@@ -22,6 +22,7 @@ type layout struct {
 	time, clock, value int      // columns; clock is a time of day beside a date
 	filter             int
 	wanted             string
+	labels             []int // columns that may say which of several things a row is about
 }
 
 func (l layout) cell(r row, column int) string {
@@ -136,7 +137,8 @@ func survey(sample []row, options Options) (layout, error) {
 		l.filter, err = l.column(name)
 		return l, err
 	}
-	return l, l.checkOneSeries(sample[l.skip:], columns[words])
+	l.labels = slices.Concat(columns[words], slices.DeleteFunc(columns[number], func(column int) bool { return !l.isCode(sample[l.skip:], column) }))
+	return l, nil
 }
 
 func count(row []kind, wanted ...kind) (n int) {
@@ -259,7 +261,8 @@ func (l *layout) findValue(numbers []int, options Options) (err error) {
 	}
 	numbers = slices.DeleteFunc(slices.Clone(numbers), func(column int) bool {
 		name := strings.ToLower(l.name(column))
-		return column == l.time || column >= l.width || slices.Contains(counterNames, name) || slices.Contains(timeNames, name)
+		unnamedIndex := column == 0 && len(numbers) > 1 && l.names != nil && l.names[0] == "" // as pandas writes
+		return column == l.time || column >= l.width || unnamedIndex || slices.Contains(counterNames, name) || slices.Contains(timeNames, name)
 	})
 	if len(numbers) == 0 {
 		return errors.New("no column beside the time holds numbers")
@@ -274,21 +277,4 @@ func (l *layout) findValue(numbers []int, options Options) (err error) {
 		}
 	}
 	return fmt.Errorf("the values could be in column %s: say which with --column", l.list(numbers))
-}
-
-// checkOneSeries refuses a file that lists several things for each time, since each would replace the one before.
-func (l layout) checkOneSeries(data []row, labels []int) error {
-	for _, label := range labels {
-		seen, clashes := map[string]string{}, 0
-		for _, r := range data {
-			if before, ok := seen[l.timeOf(r)]; ok && before != l.cell(r, label) {
-				clashes++
-			}
-			seen[l.timeOf(r)] = l.cell(r, label)
-		}
-		if clashes > 1 && clashes*4 > len(data) {
-			return fmt.Errorf("it has several rows for each time, which differ in column %s: choose with --where %q", l.list([]int{label}), l.name(label)+"="+l.cell(data[0], label))
-		}
-	}
-	return nil
 }

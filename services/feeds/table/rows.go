@@ -20,6 +20,7 @@ import (
 
 const (
 	longestLine = 256 << 10
+	lineRoom    = longestLine + len("\r\n")
 	sampleSize  = 64 << 10
 )
 
@@ -48,7 +49,7 @@ func open(options Options) (_ rows, kind string, err error) {
 	if err != nil {
 		return nil, "", errors.Unwrap(err)
 	}
-	text := &lines{Closer: file, whole: options.Growing, reader: bufio.NewReaderSize(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), longestLine)}
+	text := &lines{Closer: file, whole: options.Growing, reader: bufio.NewReaderSize(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), lineRoom)}
 	head, _ := text.reader.Peek(sampleSize)
 	start := bytes.TrimSpace(head)
 	for isRemark(string(start[:min(len(start), 3)])) {
@@ -91,7 +92,7 @@ type lines struct {
 
 // peek gives the next line, and its length with its end.
 func (l *lines) peek() (line []byte, size int, err error) {
-	for want := min(max(l.reader.Buffered(), 1), 256); ; want = min(want*4, longestLine) {
+	for want := min(max(l.reader.Buffered(), 1), 256); ; want = min(want*4, lineRoom) {
 		ahead, err := l.reader.Peek(want)
 		end := bytes.IndexByte(ahead, '\n')
 		if end < 0 {
@@ -107,7 +108,7 @@ func (l *lines) peek() (line []byte, size int, err error) {
 			return bytes.TrimSuffix(ahead, []byte("\r")), end, nil
 		case err != nil:
 			return nil, 0, err
-		case want == longestLine:
+		case want == lineRoom:
 			return nil, 0, fmt.Errorf("line %d is longer than %d KB", l.number+1, longestLine>>10)
 		}
 	}

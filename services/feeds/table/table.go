@@ -20,6 +20,7 @@ type Options struct {
 	Feed                       string // a column of this name is preferred
 	Format                     clean.Format
 	Growing                    bool // another program may be in the middle of a line
+	Checked                    bool // an earlier Open has seen that all of it is one series
 }
 
 // Mark is a place in a file, with a checksum of the rows before it.
@@ -38,6 +39,7 @@ type Reader struct {
 	layout  layout
 	rows    rows
 	summed  []byte
+	unit    unit
 }
 
 // Open starts after the mark if the file is unchanged up to there, and otherwise at the top.
@@ -69,9 +71,13 @@ func Open(options Options, after Mark) (_ *Reader, err error) {
 	if err := r.checkWidth(sample[r.layout.skip:]); err != nil {
 		return nil, err
 	}
-	if err := r.settleFormat(sample[r.layout.skip:], kind == semicolons); err != nil {
+	if err := r.settleFormat(sample[r.layout.skip:], kind); err != nil {
 		return nil, err
 	}
+	if err := r.checkOneSeries(sample[r.layout.skip:]); err != nil {
+		return nil, err
+	}
+	r.unit = usualUnit(r.layout, sample[r.layout.skip:])
 	r.describe(kind)
 	if _, err = r.rewind(); err != nil {
 		return nil, err
@@ -122,6 +128,8 @@ func (r *Reader) Next() (clean.Raw, error) {
 		} else if r.overflows(next) {
 			raw.Value = strings.Join(next.cells[min(r.layout.value, len(next.cells)):], ",")
 			raw.Fault = fmt.Sprintf("the row has %d cells instead of %d", len(next.cells), r.layout.width)
+		} else if r.unit.differs(raw.Value) {
+			raw.Fault = fmt.Sprintf("%q is not in %s, as other rows are", raw.Value, r.unit.name)
 		}
 		r.summed = append(append(append(r.summed[:0], raw.Time...), 0), raw.Value...)
 		r.Mark = Mark{r.Mark.Rows + 1, crc32.Update(r.Mark.Sum, crc32.IEEETable, r.summed)}
@@ -145,89 +153,6 @@ func (r *Reader) checkWidth(data []row) error {
 			long[0].line, len(long[0].cells), r.layout.width)
 	}
 	return nil
-}
-
-// vote gathers what the cells of one column show about their spelling.
-type vote struct {
-	shown   map[string]int
-	doubt   string // the first cell that could be read in two ways
-	line    int
-	decided bool
-}
-
-func (v *vote) cast(cell string, line int, judge func(string) (string, bool)) {
-	if v.decided {
-		return
-	}
-	if choice, open := judge(cell); choice != "" {
-		v.shown[choice]++
-		v.decided = v.shown[choice] >= 20
-	} else if open && v.doubt == "" {
-		v.doubt, v.line = cell, line
-	}
-}
-
-// winner is empty after a tie. Cells that contradict it are quarantined later, so one slip cannot turn a whole file.
-func (v *vote) winner(a, b string) string {
-	switch {
-	case v.shown[a] > v.shown[b]:
-		return a
-	case v.shown[b] > v.shown[a]:
-		return b
-	}
-	return ""
-}
-
-// settleFormat reads on until the numbers have shown their decimal mark and the dates their order.
-func (r *Reader) settleFormat(data []row, european bool) error {
-	l := r.layout
-	needsOrder := func(next row) bool { return clean.NeedsOrder(l.cell(next, l.time)) }
-	decimal := vote{shown: map[string]int{}, decided: r.Format.Decimal != ""}
-	order := vote{shown: map[string]int{}, decided: r.Format.Dates != "" || !slices.ContainsFunc(data, needsOrder)}
-	for i := 0; !decimal.decided || !order.decided; i++ {
-		var next row
-		var err error
-		if i < len(data) {
-			next = data[i]
-		} else if next, err = r.rows.next(); errors.Is(err, io.EOF) {
-			break
-		} else if err != nil {
-			return err
-		}
-		if l.keeps(next) {
-			decimal.cast(l.cell(next, l.value), next.line, clean.DecimalOf)
-			order.cast(l.cell(next, l.time), next.line, clean.OrderOf)
-		}
-	}
-	if r.Format.Decimal == "" {
-		r.Format.Decimal = decimal.winner(clean.Point, clean.Comma)
-	}
-	if r.Format.Decimal == "" && decimal.doubt != "" && (european || strings.Contains(decimal.doubt, ",")) {
-		return fmt.Errorf("%q on line %d is ambiguous: its mark could be a decimal or a thousands separator; say which is the decimal one with --decimal point or --decimal comma", decimal.doubt, decimal.line)
-	}
-	if r.Format.Dates == "" {
-		r.Format.Dates = order.winner(clean.DayFirst, clean.MonthFirst)
-	}
-	if r.Format.Dates == "" && order.doubt != "" {
-		return fmt.Errorf("the date %q on line %d is ambiguous: say --dates day-first or --dates month-first", order.doubt, order.line)
-	}
-	if r.Format.Dates == "" {
-		r.Format.Dates = countedIn(l.name(l.time), l.cell(data[len(data)/2], l.time))
-	}
-	return nil
-}
-
-// countedIn tells years and a spreadsheet's days from Unix times, which would all lie in the first day of 1970.
-func countedIn(name, cell string) string {
-	number, err := clean.Number(cell, "")
-	switch {
-	case err != nil:
-	case number <= 9999 && slices.Contains(wordsOf(name), "year"):
-		return clean.Years
-	case number >= 10000 && number < 80000:
-		return clean.Serial
-	}
-	return ""
 }
 
 func (r *Reader) describe(kind string) {

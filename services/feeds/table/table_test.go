@@ -60,6 +60,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"spreadsheet days":  "Date,Level\n45293,1234.5\n45322,-7\n",
 		"remarks":           "date,note,level\n2024-01-02,\"two\nlines\",1234.5\n2024-01-31,5\" pipe,-7\n",
 		"a stray quote":     "date,level,note\n2024-01-02,1234.5,\"oops\n2024-01-31,-7,fine\n",
+		"pandas":            ",date,level\n0,2024-01-02,1234.5\n1,2024-01-31,-7\n",
 		"joined":            "date,price\n2024-01-02,1234.5\ndate,price\n2024-01-31,-7\n",
 		"pasted JSON Lines": "```\n// saved\n" + `{"ts":1704153600,"v":1234.5},` + "\n" + `{"ts":1706659200,"v":-7},` + "\n```\n",
 		"JSON Lines":        `{"id":1,"ts":1704153600,"room":{"temp":1234.5}}` + "\n\n" + `{"id":2,"room":{"temp":"-7"},"ts":1706659200}`,
@@ -80,6 +81,8 @@ func TestDoubtsAreNamedAndOptionsSettleThem(t *testing.T) {
 		{"d;v\n2024-01-02;1.234\n", "--decimal", "0102=1234", Options{Format: clean.Format{Decimal: clean.Comma}}},
 		{"d,in,out\n2024-01-02,1,2\n", `"in", "out"`, "0102=2", Options{Column: "OUT"}},
 		{"d,coin,v\n2024-01-02,a,1\n2024-01-02,b,2\n2024-01-03,a,3\n2024-01-03,b,4\n", "--where", "0102=2 0103=4", Options{Where: "coin=b"}},
+		{"d,id,value\n2024-01-02,7,1\n2024-01-02,8,2\n2024-01-03,7,3\n2024-01-03,8,4\n", `--where "id=7"`, "0102=2 0103=4", Options{Where: "id=8"}},
+		{"d\tv\n2024-01-02\t1.234\n2024-01-03\t987\n", "--decimal", "0102=1234 0103=987", Options{Format: clean.Format{Decimal: clean.Comma}}},
 		{"d,v\n2024-01-02,1,5\n2024-01-03,2,5\n", "3 cells under 2 names", "", Options{}},
 	} {
 		c.options.File = file(t, c.content)
@@ -129,5 +132,58 @@ func TestSQLite(t *testing.T) {
 	}
 	if got, _, err := read(Options{File: path, Table: `a "log`}, Mark{}); got != want+" !" {
 		t.Errorf("it gives %q, %v", got, err)
+	}
+}
+
+func TestThingsListedOneAfterAnotherAreNotMixed(t *testing.T) {
+	series := func(label string, from, count int) string {
+		var rows strings.Builder
+		for i := range count {
+			fmt.Fprintf(&rows, "%s,%d,1.5\n", label, 1700000000+from+i)
+		}
+		return rows.String()
+	}
+	const header = "symbol,time,close\n"
+	for _, rows := range []string{series("A", 0, 400) + series("B", 0, 400), series("1", 0, 30_000) + series("2", 25_000, 6000)} {
+		if _, _, err := read(Options{File: file(t, header+rows)}, Mark{}); err == nil || !strings.Contains(err.Error(), "--where") {
+			t.Errorf("%.20q gives %v", rows, err)
+		}
+	}
+	if _, mark, err := read(Options{File: file(t, header+series("old", 0, 400)+series("new", 400, 400))}, Mark{}); mark.Rows != 800 {
+		t.Errorf("a renamed one gives %d rows, %v", mark.Rows, err)
+	}
+}
+
+func TestYearsAndMonthsAreNotUnixTimes(t *testing.T) {
+	for content, want := range map[string]string{
+		"Date,GDP\n2019,1\n2020,2\n": "0101=1 0101=2", "Month,Sales\n202402,1\n202403,2\n202413,3\n": "0201=1 0301=2 !", "year,v\n2023.5,1\n": "0702=1",
+	} {
+		r, err := Open(Options{File: file(t, content)}, Mark{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		r.Close()
+		if got, _, _ := read(r.options, Mark{}); got != want || r.Format.Dates == "" {
+			t.Errorf("%q gives %q as %q", content, got, r.Format.Dates)
+		}
+	}
+}
+
+func TestAnotherUnitIsNoReading(t *testing.T) {
+	got, _, err := read(Options{File: file(t, "date,v\n2024-01-01,5 km\n2024-01-02,800 m\n2024-01-03,6km\n2024-01-04,7\n2024-01-05,1e1 KM*\n")}, Mark{})
+	if got != "0101=5 ! 0103=6 0104=7 0105=10" {
+		t.Errorf("it gives %q, %v", got, err)
+	}
+}
+
+func TestTheLongestLine(t *testing.T) {
+	withLine := func(size int) string {
+		return "date,v,note\r\n2024-01-02,1," + strings.Repeat("a", size-len("2024-01-02,1,")) + "\r\n"
+	}
+	if got, _, err := read(Options{File: file(t, withLine(longestLine))}, Mark{}); got != "0102=1" {
+		t.Errorf("at the limit it gives %q, %v", got, err)
+	}
+	if _, _, err := read(Options{File: file(t, withLine(longestLine+1))}, Mark{}); err == nil || !strings.Contains(err.Error(), "line 2 is longer than 256 KB") {
+		t.Errorf("past it it gives %v", err)
 	}
 }

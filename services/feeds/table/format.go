@@ -1,0 +1,134 @@
+package table
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"pipit/services/feeds/clean"
+)
+
+// vote gathers what the cells of one column show about their spelling.
+type vote struct {
+	shown   map[string]int
+	doubt   string // the first cell that could be read in two ways
+	line    int
+	decided bool
+}
+
+func (v *vote) cast(cell string, line int, judge func(string) (string, bool)) {
+	if v.decided {
+		return
+	}
+	if choice, open := judge(cell); choice != "" {
+		v.shown[choice]++
+		v.decided = v.shown[choice] >= 20
+	} else if open && v.doubt == "" {
+		v.doubt, v.line = cell, line
+	}
+}
+
+// winner is empty after a tie. Cells that contradict it are quarantined later, so one slip cannot turn a whole file.
+func (v *vote) winner(a, b string) string {
+	switch {
+	case v.shown[a] > v.shown[b]:
+		return a
+	case v.shown[b] > v.shown[a]:
+		return b
+	}
+	return ""
+}
+
+// settleFormat reads on until the numbers have shown their decimal mark and the dates their order.
+func (r *Reader) settleFormat(data []row, kind string) error {
+	l := r.layout
+	needsOrder := func(next row) bool { return clean.NeedsOrder(l.cell(next, l.time)) }
+	decimal := vote{shown: map[string]int{}, decided: r.Format.Decimal != ""}
+	order := vote{shown: map[string]int{}, decided: r.Format.Dates != "" || !slices.ContainsFunc(data, needsOrder)}
+	// Semicolons, dates with dots, or 987 beside 1.234, suggest that a point may group thousands.
+	european := kind == semicolons || strings.HasPrefix(kind, "CSV") && slices.ContainsFunc(data, func(next row) bool {
+		value := l.cell(next, l.value)
+		return needsOrder(next) && strings.Index(l.cell(next, l.time), ".") == 2 || len(value) == 3 && strings.Trim(value, "0123456789") == ""
+	})
+	for i := 0; !decimal.decided || !order.decided; i++ {
+		var next row
+		var err error
+		if i < len(data) {
+			next = data[i]
+		} else if next, err = r.rows.next(); errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return err
+		}
+		if l.keeps(next) {
+			decimal.cast(l.cell(next, l.value), next.line, clean.DecimalOf)
+			order.cast(l.cell(next, l.time), next.line, clean.OrderOf)
+		}
+	}
+	if r.Format.Decimal == "" {
+		r.Format.Decimal = decimal.winner(clean.Point, clean.Comma)
+	}
+	if r.Format.Decimal == "" && decimal.doubt != "" && (european || strings.Contains(decimal.doubt, ",")) {
+		return fmt.Errorf("%q on line %d is ambiguous: its mark could be a decimal or a thousands separator; say which is the decimal one with --decimal point or --decimal comma", decimal.doubt, decimal.line)
+	}
+	if r.Format.Decimal == "" && len(decimal.shown) == 0 {
+		r.Format.Decimal = clean.Point
+	}
+	if r.Format.Dates == "" {
+		r.Format.Dates = order.winner(clean.DayFirst, clean.MonthFirst)
+	}
+	if r.Format.Dates == "" && order.doubt != "" {
+		return fmt.Errorf("the date %q on line %d is ambiguous: say --dates day-first or --dates month-first", order.doubt, order.line)
+	}
+	if r.Format.Dates == "" {
+		r.Format.Dates = countedIn(l, data)
+	}
+	return nil
+}
+
+// countedIn tells years, months and a spreadsheet's days from Unix times, which would all lie in the first days of 1970.
+func countedIn(l layout, data []row) string {
+	number, err := clean.Number(l.cell(data[len(data)/2], l.time), "")
+	first, _ := clean.Number(l.cell(data[0], l.time), "") // seconds since a logger's start begin lower
+	switch {
+	case err != nil:
+	case number <= 9999 && slices.Contains(wordsOf(l.name(l.time)), "year"), min(first, number) >= 1600 && max(first, number) < 2200:
+		return clean.Years
+	case min(first, number) > 160000 && max(first, number) < 220000:
+		return clean.Months
+	case number >= 10000 && number < 80000:
+		return clean.Serial
+	}
+	return ""
+}
+
+// unit is the currency or unit that most of a column's first cells name, if any do.
+type unit struct {
+	name    string
+	written string // what surrounds the digits of one such cell
+}
+
+func around(cell string) string { return strings.Trim(cell, "0123456789.,+-() ") }
+
+func usualUnit(l layout, data []row) (usual unit) {
+	counts := map[string]int{}
+	for _, r := range data {
+		if name := clean.UnitOf(l.cell(r, l.value)); name != "" {
+			if counts[name]++; counts[name] > counts[usual.name] {
+				usual = unit{name, around(l.cell(r, l.value))}
+			}
+		}
+	}
+	return usual
+}
+
+// differs finds "800 m" among kilometres, whose number alone would be a wrong reading.
+func (u unit) differs(cell string) bool {
+	if u.name == "" || around(cell) == u.written {
+		return false
+	}
+	name := clean.UnitOf(cell)
+	return name != "" && !strings.EqualFold(strings.TrimSuffix(name, "s"), strings.TrimSuffix(u.name, "s"))
+}
