@@ -69,6 +69,12 @@ func fromPage(page []byte, source *feedsv1.Source) ([]clean.Raw, error) {
 	}
 	text, found := element.Attr(source.Attribute)
 	if source.Attribute == "" {
+		// Raised cents or a price that is struck out must not run into the digits beside them.
+		for _, part := range element.Find("sup, s, del, strike").EachIter() {
+			if inner := part.Text(); strings.Trim(inner, "0123456789") == "" || !part.Is("sup") { // but ".99" and "€" belong
+				part.SetText(" " + inner + " ")
+			}
+		}
 		text = element.Text()
 	} else if !found {
 		return nil, fmt.Errorf("the element has no attribute %q", source.Attribute)

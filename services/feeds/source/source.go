@@ -13,6 +13,9 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode/utf8"
+
+	"golang.org/x/net/html/charset"
 
 	feedsv1 "pipit/proto/pipit/feeds/v1"
 	"pipit/services/feeds/clean"
@@ -94,10 +97,15 @@ func download(ctx context.Context, source *feedsv1.Source) ([]byte, error) {
 	}
 	defer response.Body.Close()
 	if response.StatusCode/100 != 2 {
-		refusal := fmt.Errorf("%s answered %d %s", request.URL.Host, response.StatusCode, http.StatusText(response.StatusCode))
+		refusal := fmt.Errorf("the server answered %d %s", response.StatusCode, http.StatusText(response.StatusCode))
 		return nil, Busy{refusal, retryAfter(response.Header.Get("Retry-After"))}
 	}
-	return readAll(response.Body)
+	answer, err := readAll(response.Body)
+	if err != nil || utf8.Valid(answer) {
+		return answer, err
+	}
+	encoding, _, _ := charset.DetermineEncoding(answer, response.Header.Get("Content-Type"))
+	return encoding.NewDecoder().Bytes(answer)
 }
 
 // withoutURL keeps a key in the query out of messages.

@@ -41,6 +41,10 @@ func TestExtraction(t *testing.T) {
 		{"<p id=a>Now <b class=p>\n€1,50 </b>", "1: €1,50", &feedsv1.Source{Selector: "#a .p"}},
 		{`<meta itemprop=price content="9.5">`, "1: 9.5", &feedsv1.Source{Selector: "[itemprop=price]", Attribute: "content"}},
 		{"<p>Level 3: 4.5 m", "1: 4.5", &feedsv1.Source{Selector: "p", Pattern: `: (\S+)`}},
+		{"<p>€1<sup>99</sup>", "1: €1 99", &feedsv1.Source{Selector: "p"}},
+		{"<p><sup>$</sup>1<sup>.99</sup>", "1: $1.99", &feedsv1.Source{Selector: "p"}},
+		{"<p><s>20</s>15", "1: 20 15", &feedsv1.Source{Selector: "p"}},
+		{"<meta charset=windows-1252><p>1,50\xa0\x80", "1: 1,50 €", &feedsv1.Source{Selector: "p"}},
 		{"<p>", "nothing on the page", &feedsv1.Source{Selector: "b["}},
 		{strings.Repeat("[", 200) + "7" + strings.Repeat("]", 200), "1: 7", &feedsv1.Source{Path: strings.Repeat("0.", 199) + "0"}},
 		{"[1" + strings.Repeat(",1", mostReadings-1) + "]", "100000: 1", &feedsv1.Source{Path: "@this", Time: "@this"}},
@@ -51,7 +55,10 @@ func TestExtraction(t *testing.T) {
 		{strings.Repeat(" ", largestAnswer-1) + "7", "1: 7", &feedsv1.Source{}},
 		{strings.Repeat("1", largestAnswer+1), "larger than 4 MB", &feedsv1.Source{}},
 	} {
-		c.source.Url = serve(t, func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, c.answer) })
+		c.source.Url = serve(t, func(w http.ResponseWriter, _ *http.Request) {
+			w.Header().Set("Content-Type", "text/html")
+			fmt.Fprint(w, c.answer)
+		})
 		if got := outcome(t, c.source, Limits{Timeout: time.Minute}); !strings.Contains(got, c.want) {
 			t.Errorf("%.60q gives %.200q", c.answer, got)
 		}

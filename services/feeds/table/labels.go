@@ -52,7 +52,8 @@ func (c *census) add(l layout, r row) {
 }
 
 // checkOneSeries refuses a file that lists several things for each time, since each would replace the one before.
-func (r *Reader) checkOneSeries(data []row) error {
+// Unless the first rows are enough, it may read all.
+func (r *Reader) checkOneSeries(data []row, enough bool) error {
 	l := r.layout
 	refusal := func(c *census) error {
 		return fmt.Errorf("it has several rows for each time, which differ in column %s: choose with --where %q", l.list([]int{c.column}), l.name(c.column)+"="+l.cell(data[0], c.column))
@@ -68,7 +69,7 @@ func (r *Reader) checkOneSeries(data []row) error {
 		if c.clashes > 1 && 4*c.clashes > c.rows {
 			return refusal(c)
 		}
-		if changes <= 1 && !r.options.Checked && l.skip+len(data) == sampleRows && !lastLineHas(r.options.File, l.cell(data[0], column)) {
+		if changes <= 1 && !enough && !lastLineHas(r.options.File, l.cell(data[0], column)) {
 			doubted = append(doubted, &census{column: column, labels: map[uint32]string{}})
 		}
 	}

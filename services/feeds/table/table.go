@@ -11,7 +11,11 @@ import (
 	"pipit/services/feeds/clean"
 )
 
-const sampleRows = 200
+// The layout is found in the first rows: fewer of them if they are very wide.
+const (
+	sampleRows  = 200
+	sampleCells = 500_000
+)
 
 // Options say which file to read, and settle what it may leave open.
 type Options struct {
@@ -54,16 +58,9 @@ func Open(options Options, after Mark) (_ *Reader, err error) {
 	if err != nil {
 		return nil, err
 	}
-	var sample []row
-	for len(sample) < sampleRows {
-		next, err := r.rows.next()
-		if errors.Is(err, io.EOF) {
-			break
-		} else if err != nil {
-			return nil, err
-		}
-		next.cells = slices.Clone(next.cells)
-		sample = append(sample, next)
+	sample, whole, err := r.sample()
+	if err != nil {
+		return nil, err
 	}
 	if r.layout, err = survey(sample, options); err != nil {
 		return nil, err
@@ -74,7 +71,7 @@ func Open(options Options, after Mark) (_ *Reader, err error) {
 	if err := r.settleFormat(sample[r.layout.skip:], kind); err != nil {
 		return nil, err
 	}
-	if err := r.checkOneSeries(sample[r.layout.skip:]); err != nil {
+	if err := r.checkOneSeries(sample[r.layout.skip:], whole || options.Checked); err != nil {
 		return nil, err
 	}
 	r.unit = usualUnit(r.layout, sample[r.layout.skip:])
@@ -89,6 +86,21 @@ func Open(options Options, after Mark) (_ *Reader, err error) {
 		_, err = r.rewind()
 	}
 	return r, err
+}
+
+// sample gives the first rows, and whether they are all.
+func (r *Reader) sample() (first []row, whole bool, err error) {
+	for cells := 0; len(first) < sampleRows && cells < sampleCells; {
+		next, err := r.rows.next()
+		if errors.Is(err, io.EOF) {
+			return first, true, nil
+		} else if err != nil {
+			return nil, false, err
+		}
+		next.cells = slices.Clone(next.cells)
+		first, cells = append(first, next), cells+len(next.cells)
+	}
+	return first, false, nil
 }
 
 func (r *Reader) rewind() (kind string, err error) {
