@@ -155,9 +155,10 @@ var clockLayouts = []string{"15:04:05", "15:04", "15:04:05Z07:00", "15:04:05Z070
 
 // parseClock gives the time since midnight, in UTC if the text has a zone of its own.
 func parseClock(clock string) (ofDay time.Duration, ownZone, ok bool) {
-	if clock == "" {
+	switch clock {
+	case "":
 		return 0, false, true
-	} else if clock == "24:00" || clock == "24:00:00" { // as meters end a day
+	case "24:00", "24:00:00": // as meters end a day
 		return 24 * time.Hour, false, true
 	}
 	if len(clock) > len("15:04:05") || !isDigit(clock[len(clock)-1]) {
