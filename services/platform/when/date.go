@@ -204,7 +204,7 @@ func readPeriod(said words, w *When) (words, bool) {
 	return rest[1:], true
 }
 
-// readShift reads "now", "in ten minutes", "two weeks from" (a day) and "three days ago".
+// readShift reads "now", "in ten minutes", "two weeks from" (a day), "the day before" (one) and "three days ago".
 func readShift(said words, w *When) (words, bool) {
 	if w.shift.said {
 		return nil, false
@@ -214,16 +214,35 @@ func readShift(said words, w *When) (words, bool) {
 		return rest, true
 	}
 	rest, before := said.take("in about", "in another", "in", "after", "within")
+	if said[0] == "day" && (said.at(1) == "before" || said.at(1) == "after") && said.from(2).startsWithDay() {
+		rest = append(words{"a"}, said...)
+	}
 	length, rest, ok := readLength(rest)
 	if !ok {
 		return nil, false
 	}
+	if named, earlier := rest.take("before"); earlier && named.startsWithDay() {
+		length, rest = length.back(), named
+	} else if named, later := rest.take("after"); later && named.startsWithDay() {
+		rest = named
+	}
 	rest, after := rest.take("from now", "later", "time")
 	if afterAgo, ago := rest.take("ago"); ago && !before && !after {
-		length, rest, after = shift{true, -length.exact, -length.days, -length.months}, afterAgo, true
+		length, rest, after = length.back(), afterAgo, true
 	}
 	w.shift, w.Bare = length, w.Bare && !before && !after
 	return rest, true
+}
+
+func (s shift) back() shift { return shift{true, -s.exact, -s.days, -s.months} }
+
+func (w words) startsWithDay() bool {
+	if w = w.skip("the"); len(w) == 0 {
+		return false
+	}
+	_, isDate := readDate(w, &When{})
+	_, isWeekday := readWeekdays(w, &When{})
+	return isDate || isWeekday
 }
 
 // readLength counts days and longer by the calendar, so that a change to summer time does not move them.

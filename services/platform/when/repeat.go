@@ -97,6 +97,10 @@ var adverbs = []struct {
 	{"yearly", Repeat{Every: 1, Unit: Year}}, {"annually", Repeat{Every: 1, Unit: Year}},
 }
 
+func isCounted(word string) bool {
+	return unitNamed(word) > 0 || word == "hour" || partNamed(word) != anyPart
+}
+
 // readRepeat reads "daily", "every 20 minutes" and "every other week". Of "every Monday" it takes only the first word.
 func readRepeat(said words, w *When) (words, bool) {
 	if w.Repeat.Unit != 0 && w.Repeat != (Repeat{Every: 1, Unit: Week}) {
@@ -118,6 +122,10 @@ func readRepeat(said words, w *When) (words, bool) {
 	every := 1
 	if afterOther, ok := rest.take("other"); ok {
 		every, rest = 2, afterOther
+	} else if n, counted, ok := rest.ordinal(); ok && counted.at(1) != "of" && isCounted(counted.at(0)) {
+		every, rest = n, counted
+	} else if ok && weekdayNamed(counted.at(0)) >= 0 {
+		every, rest, w.nthWeekday = n, counted, true
 	}
 	w.Bare = false
 	if partNamed(rest.at(0)) != anyPart {

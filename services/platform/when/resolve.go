@@ -11,6 +11,9 @@ var (
 	ErrPast       = errors.New("that time has already passed")
 	ErrNoSuchDate = errors.New("the calendar has no such date")
 	ErrTwoWays    = errors.New("that date can be read day first or month first: name the month")
+	ErrWeekday    = errors.New("that date is not on that day of the week")
+	ErrEnds       = errors.New("I cannot have a repetition end by itself: leave the end out, and cancel it when it is over")
+	ErrNthWeekday = errors.New("I can repeat on a date of the month, or every so many weeks, but not on a weekday of the month")
 )
 
 // Lean settles an hour that was said without AM or PM.
@@ -41,6 +44,12 @@ func (w When) Resolve(now time.Time) (time.Time, error) {
 // A day without a time means 9:00, or the usual hour of its morning, afternoon, evening or night.
 func (w When) Rules(now time.Time, lean Lean) ([]Rule, error) {
 	repeat := w.repeat()
+	switch {
+	case repeat.Unit != 0 && w.ends:
+		return nil, ErrEnds
+	case w.days != 0 && repeat.Unit >= Month, w.nthWeekday && (repeat.Every != 2 || w.period.unit != 0):
+		return nil, ErrNthWeekday
+	}
 	if w.exact() || repeat.Unit == Second && len(w.clocks) == 0 && !w.HasDay() {
 		start := w.moment(now)
 		if !w.exact() {
@@ -174,6 +183,12 @@ func (w When) run(today time.Time) (first, end time.Time, err error) {
 	if w.date.kind != noDate {
 		if first, err = w.date.from(first); err != nil {
 			return first, end, err
+		}
+		if w.period.unit == Month && w.period.ahead != 0 && !first.Before(end) {
+			return first, end, ErrNoSuchDate
+		}
+		if w.days != 0 && w.Repeat.Unit == 0 && !w.days.Has(first.Weekday()) {
+			return first, end, ErrWeekday
 		}
 	}
 	if w.days != 0 && (w.date.kind == noDate || w.Repeat.Unit != 0) {

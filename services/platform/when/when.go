@@ -33,6 +33,10 @@ type When struct {
 	period  period
 	shift   shift
 	instant time.Time // written with its offset from UTC
+
+	// What a Rule cannot hold is still read, so that it is refused rather than taken for something else.
+	ends       bool // "until"
+	nthWeekday bool // "every third Friday", which may be of the month
 }
 
 // shift is a distance from now, or from the day that was named.
@@ -123,7 +127,7 @@ func (w When) coherent() bool {
 	if w.exact() && (len(w.clocks) > 0 || w.part != anyPart || w.days != 0 || w.period.unit != 0 || w.date != date{} && w.date != date{kind: fromToday}) {
 		return false
 	}
-	return true
+	return w.date.kind != fromToday || w.period.unit == 0 || w.period == period{unit: Week}
 }
 
 // readFiller skips a word that only joins, and so cannot be the last.
@@ -138,7 +142,9 @@ func readFiller(said words, w *When) (words, bool) {
 		w.bound = -1
 	case "after":
 		w.bound = 1
-	case "for", "the", "of", "around", "about", "exactly", "starting", "from", "till", "early", "later":
+	case "till":
+		w.ends = true
+	case "for", "the", "of", "around", "about", "exactly", "starting", "from", "early", "later":
 	case "in", "during":
 		return said[1:], !said[1:].startsWithNumber()
 	default:

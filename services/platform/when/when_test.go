@@ -57,6 +57,7 @@ func TestResolve(t *testing.T) {
 		"Wed 2027-03-17 14:20": "in a week|in seven days|7 days from now",
 		"Mon 2027-03-15 09:00": "next week|mondays",
 		"Thu 2027-04-22 09:00": "twenty second april|april twenty second|the 22nd of next month",
+		"Thu 2027-12-23 08:00": "two days before christmas at 8|the day before christmas eve at 8|at 8 the day after wednesday december 22nd|a week before the 30th of december at 8",
 		"Sat 2027-12-25 07:30": "christmas day at 7:30",
 		"Tue 2028-02-29 09:00": "february 29",
 		"Sun 2027-03-14 03:30": "sunday at 2:30 am",
@@ -72,7 +73,7 @@ func TestResolve(t *testing.T) {
 }
 
 func TestWhatIsNotATime(t *testing.T) {
-	for text := range strings.SplitSeq("|at|the|tomorrow to|call mom|at 25|7:75|may|seven eggs|in five|every|every other|13 am|in ten minutes at five|monday and|two to four|"+strings.Repeat("at ", 30)+"five", "|") {
+	for text := range strings.SplitSeq("|at|the|tomorrow to|call mom|at 25|7:75|may|seven eggs|in five|every|every other|13 am|in ten minutes at five|monday and|two to four|tomorrow next week|every 15th day of the month|"+strings.Repeat("at ", 30)+"five", "|") {
 		if _, ok := when.Parse(text); ok {
 			t.Errorf("%q is read as a time", text)
 		}
@@ -88,6 +89,9 @@ func TestTimesThatCannotBeSet(t *testing.T) {
 	for text, want := range map[string]error{
 		"today at 9 am": when.ErrPast, "yesterday": when.ErrPast, "ten minutes ago": when.ErrPast, "this morning": when.ErrPast, "last friday": when.ErrPast,
 		"february 30": when.ErrNoSuchDate, "3/4": when.ErrTwoWays,
+		"the 31st of next month": when.ErrNoSuchDate, "monday march 16": when.ErrWeekday, "the second tuesday": when.ErrWeekday,
+		"every day until friday": when.ErrEnds, "every monday till june 5": when.ErrEnds,
+		"first monday of every month": when.ErrNthWeekday, "every third friday": when.ErrNthWeekday, "every second friday of the month": when.ErrNthWeekday,
 	} {
 		if _, err := parse(t, text).Resolve(wednesday(t)); !errors.Is(err, want) {
 			t.Errorf("%q gives %v, not %v", text, err, want)
@@ -118,6 +122,8 @@ func TestSeriesOfTimes(t *testing.T) {
 		"every day at 2:30 am":                 "03-11 02:30,03-12 02:30,03-13 02:30,03-14 03:30,03-15 02:30",
 		"every tuesday and thursday at 6 pm":   "03-11 18:00,03-16 18:00,03-18 18:00",
 		"every other friday":                   "03-12 09:00,03-26 09:00",
+		"every second friday":                  "03-12 09:00,03-26 09:00",
+		"every third day at 5 pm":              "03-10 17:00,03-13 17:00",
 		"every friday at midnight":             "03-13 00:00,03-20 00:00",
 		"every weekend at ten":                 "03-13 10:00,03-14 10:00,03-20 10:00",
 		"every morning":                        "03-11 08:00,03-12 08:00",
