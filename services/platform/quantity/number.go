@@ -146,6 +146,8 @@ func whole(said []string) (float64, bool) {
 			group, room = max(group, 1)*100, 100
 		case value > 100 && (i == 0 || group > 0) && value*max(group, 1) < lastScale:
 			total, group, room, lastScale = total+max(group, 1)*value, 0, 1000, value
+		case value >= 1e6 && total > 0 && (total < value || total == value && group == 0): // "five thousand million"
+			total, group, room, lastScale = (total+group)*value, 0, 1000, value
 		case value >= min(room, 100):
 			return 0, false
 		case value >= 20:

@@ -26,8 +26,9 @@ func TestNumber(t *testing.T) {
 		"a half": 0.5, "three quarters": 0.75, "one and a half": 1.5, "1 1/2": 1.5, "3/4": 0.75, "two dozen": 24,
 		"minus three point one four": -3.14, "point five": 0.5, "one point oh five": 1.05, "two point twenty five": 2.25,
 		"two point three million": 2.3e6, "one and a half thousand": 1500, "half a million": 5e5, "three trillion": 3e12,
+		"five thousand million": 5e9, "two thousand five hundred million": 2.5e9, "a million million": 1e12,
 	}, "", "a", "and", "one twenty", "five five", "1,5", "1e5", "1/0", "point", "three point", "nan", "-", "two and", "minus", "1 2",
-		"five thousand million", "a million million", "five thousand two thousand", "0,500", "1234,567", ",500")
+		"one million two million", "five thousand two thousand", "0,500", "1234,567", ",500")
 }
 
 func TestDuration(t *testing.T) {

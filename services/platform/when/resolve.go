@@ -12,8 +12,8 @@ var (
 	ErrNoSuchDate = errors.New("the calendar has no such date")
 	ErrTwoWays    = errors.New("that date can be read day first or month first: name the month")
 	ErrWeekday    = errors.New("that date is not on that day of the week")
-	ErrEnds       = errors.New("I cannot have a repetition end by itself: leave the end out, and cancel it when it is over")
-	ErrNthWeekday = errors.New("I can repeat on a date of the month, or every so many weeks, but not on a weekday of the month")
+	ErrEnds       = errors.New("a repetition cannot end by itself: leave the end out, and cancel it when it is over")
+	ErrNthWeekday = errors.New("it can repeat on a date of the month, or every so many weeks, but not on a weekday of the month")
 )
 
 // Lean settles an hour that was said without AM or PM.
