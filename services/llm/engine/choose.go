@@ -74,6 +74,7 @@ func (e *Engine) Choose(ctx context.Context, request *llmv1.ChooseRequest) (*llm
 	if err != nil {
 		return nil, err
 	}
+	c.fix(len(c.messages))
 	p, err := e.prompt(c)
 	if err != nil {
 		return nil, err
@@ -107,7 +108,7 @@ func (e *Engine) Choose(ctx context.Context, request *llmv1.ChooseRequest) (*llm
 
 // weigh has the model score the first fork, then the others together from where that one ended.
 func (e *Engine) weigh(ctx context.Context, p prompt, places []*fork) (*llmv1.Usage, error) {
-	job := e.job(p, true)
+	job := e.job(p)
 	job.Prompt, job.Reader = slices.Concat(p.tokens, places[0].after), places[0]
 	if len(places) > 1 {
 		job.Marks = append(job.Marks, len(job.Prompt))

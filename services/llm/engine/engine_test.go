@@ -64,7 +64,7 @@ func run(t *testing.T, e *Engine, tests map[string]func(*testing.T, *Engine)) {
 
 var forAnyModel = map[string]func(*testing.T, *Engine){
 	"text stays text": textStaysText, "a chat reuses its turns": chatReusesTurns, "a passage is shared": passageIsShared,
-	"too long a prompt": tooLongAPrompt, "token boundaries": tokenBoundaries,
+	"too long a prompt": tooLongAPrompt, "token boundaries": tokenBoundaries, "what is saved": onlyFixedMessagesAreSaved,
 }
 
 func TestATrainedModel(t *testing.T) {
@@ -130,6 +130,22 @@ func chatReusesTurns(t *testing.T, e *Engine) {
 	_, second := mustGenerate(t, e, &llmv1.GenerateRequest{Messages: turns(question, "The pipit.", "Thanks."), MaxTokens: 1, TrimHistory: true})
 	if second.ReusedTokens < first.PromptTokens-8 {
 		t.Errorf("of the first turn's %d tokens, the second reused %d", first.PromptTokens, second.ReusedTokens)
+	}
+}
+
+func onlyFixedMessagesAreSaved(t *testing.T, e *Engine) {
+	long := strings.Repeat("Pipits nest on the ground. ", 3)
+	request := &llmv1.GenerateRequest{Messages: turns(long, "An example.", "A secret. "+long, "Noted.", "And?"), FixedMessages: 2, TrimHistory: true}
+	for _, history := range []int{0, 30} {
+		request.Messages = slices.Insert(request.Messages, 2, turns(slices.Repeat([]string{long}, 2*history+1)...)[:2*history]...)
+		_, job, err := e.generation(request, 1)
+		var saved string
+		for _, token := range job.Prompt[:job.Saved] {
+			saved += e.vocabulary.Spelling(token)
+		}
+		if err != nil || !strings.Contains(saved, "An example.") || strings.Count(saved, "Pipits") != 3 || strings.Contains(saved, "secret") {
+			t.Errorf("with %d more turns it saves %q (%v)", history, saved, err)
+		}
 	}
 }
 

@@ -61,6 +61,9 @@ func (e *Engine) generation(request *llmv1.GenerateRequest, answer int) (p promp
 	if err != nil {
 		return p, job, err
 	}
+	if c.fix(int(request.FixedMessages)); c.batch && !request.TrimHistory {
+		c.fix(len(c.messages))
+	}
 	if request.TrimHistory {
 		p, err = e.trimmed(c, answer)
 	} else {
@@ -69,7 +72,7 @@ func (e *Engine) generation(request *llmv1.GenerateRequest, answer int) (p promp
 	if err != nil {
 		return p, job, err
 	}
-	job = e.job(p, c.batch && !request.TrimHistory)
+	job = e.job(p)
 	if request.TrimHistory && !e.model.Rewinds() {
 		job.Marks = []int{e.turnMark(p)}
 	}

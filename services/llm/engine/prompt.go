@@ -22,6 +22,7 @@ const (
 // conversation is a request's messages, and the words that the answer begins with.
 type conversation struct {
 	messages []chat.Message
+	fixed    int    // how many of them are saved to disk, and never trimmed
 	shared   string // the start of the last message
 	opening  string
 	batch    bool
@@ -35,16 +36,14 @@ func newConversation(messages []*llmv1.Message, opening string, priority llmv1.P
 	for _, message := range messages {
 		c.messages, c.shared = append(c.messages, chat.Message{Role: message.Role, Content: message.Shared + message.Content}), message.Shared
 	}
+	if c.messages[0].Role == "system" {
+		c.fix(1)
+	}
 	return c, nil
 }
 
-// preamble counts the messages before the first turn: the system's, if there is one.
-func (c conversation) preamble() int {
-	if len(c.messages) > 1 && c.messages[0].Role == "system" {
-		return 1
-	}
-	return 0
-}
+// fix takes so many of the first messages as fixed. The last never is.
+func (c *conversation) fix(count int) { c.fixed = max(c.fixed, min(count, len(c.messages)-1)) }
 
 func (e *Engine) render(messages []chat.Message, opening string) (string, error) {
 	text, err := e.template.Render(messages)
@@ -103,7 +102,7 @@ func (e *Engine) prompt(c conversation) (p prompt, err error) {
 // trimmed drops old turns until the prompt leaves room for an answer, or only the last is left. It drops about
 // a quarter of the context at a time, so that the turns which follow begin alike and need not be read again.
 func (e *Engine) trimmed(c conversation, answer int) (prompt, error) {
-	first := c.preamble()
+	first := c.fixed
 	for {
 		p, err := e.prompt(c)
 		if err == nil && len(p.tokens)+min(answer, e.context.Tokens/2) <= e.context.Tokens || len(c.messages) == first+1 {
@@ -134,19 +133,17 @@ func (e *Engine) mark(p prompt, messages ...chat.Message) int {
 	return 0
 }
 
-// job marks where other prompts may part from this one. Earlier messages that are fixed
-// are saved to disk; of a chat, only the system's is, since the rest is private and changes.
-func (e *Engine) job(p prompt, fixed bool) scheduler.Job {
+// job marks where other prompts may part from this one. Only the fixed messages are saved to disk, since the rest are private and change.
+func (e *Engine) job(p prompt) scheduler.Job {
 	job := scheduler.Job{Prompt: p.tokens, Batch: p.batch}
-	last := len(p.messages) - 1
-	earlier, role := p.messages[:last:last], p.messages[last].Role
-	if fixed {
-		job.Saved = e.mark(p, append(earlier, chat.Message{Role: role})...)
-	} else if p.preamble() > 0 {
-		job.Saved = e.mark(p, p.messages[0], chat.Message{Role: "user"})
+	before := func(message int, start string) int {
+		return e.mark(p, append(p.messages[:message:message], chat.Message{Role: p.messages[message].Role, Content: start})...)
 	}
-	if !e.model.Rewinds() && (p.shared != "" || !fixed) {
-		job.Marks = append(job.Marks, e.mark(p, append(earlier, chat.Message{Role: role, Content: p.shared})...))
+	if p.fixed > 0 {
+		job.Saved = before(p.fixed, "")
+	}
+	if last := len(p.messages) - 1; !e.model.Rewinds() && (p.shared != "" || p.fixed < last) {
+		job.Marks = append(job.Marks, before(last, p.shared))
 	}
 	return job
 }

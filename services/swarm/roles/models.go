@@ -108,5 +108,6 @@ func (p Prompt) messages(shared, content string) []*llmv1.Message {
 
 // line asks for an answer of one line.
 func (p Prompt) line(shared, content string, tokens int) *llmv1.GenerateRequest {
-	return &llmv1.GenerateRequest{Messages: p.messages(shared, content), MaxTokens: uint32(tokens), Stop: []string{"\n"}}
+	messages := p.messages(shared, content)
+	return &llmv1.GenerateRequest{Messages: messages, FixedMessages: uint32(len(messages) - 1), MaxTokens: uint32(tokens), Stop: []string{"\n"}}
 }

@@ -159,7 +159,11 @@ type GenerateRequest struct {
 	// Drops the oldest turns after the system message until the prompt and the
 	// answer fit the context. Without it, a prompt that is too long is refused.
 	// Set it for a chat: its turns are then kept for the next one, in memory only.
-	TrimHistory   bool `protobuf:"varint,10,opt,name=trim_history,json=trimHistory,proto3" json:"trim_history,omitempty"`
+	TrimHistory bool `protobuf:"varint,10,opt,name=trim_history,json=trimHistory,proto3" json:"trim_history,omitempty"`
+	// How many of the first messages are the same each time and hold nothing private,
+	// such as an instruction and its examples. They are not read again after an
+	// unload, and `trim_history` keeps them.
+	FixedMessages uint32 `protobuf:"varint,11,opt,name=fixed_messages,json=fixedMessages,proto3" json:"fixed_messages,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -262,6 +266,13 @@ func (x *GenerateRequest) GetTrimHistory() bool {
 		return x.TrimHistory
 	}
 	return false
+}
+
+func (x *GenerateRequest) GetFixedMessages() uint32 {
+	if x != nil {
+		return x.FixedMessages
+	}
+	return 0
 }
 
 type GenerateResponse struct {
@@ -1111,7 +1122,7 @@ const file_pipit_llm_v1_llm_proto_rawDesc = "" +
 	"\aMessage\x12\x12\n" +
 	"\x04role\x18\x01 \x01(\tR\x04role\x12\x18\n" +
 	"\acontent\x18\x02 \x01(\tR\acontent\x12\x16\n" +
-	"\x06shared\x18\x03 \x01(\tR\x06shared\"\xe9\x02\n" +
+	"\x06shared\x18\x03 \x01(\tR\x06shared\"\x90\x03\n" +
 	"\x0fGenerateRequest\x121\n" +
 	"\bmessages\x18\x01 \x03(\v2\x15.pipit.llm.v1.MessageR\bmessages\x12\x1f\n" +
 	"\vjson_schema\x18\x02 \x01(\tR\n" +
@@ -1126,7 +1137,8 @@ const file_pipit_llm_v1_llm_proto_rawDesc = "" +
 	"\x04stop\x18\b \x03(\tR\x04stop\x12#\n" +
 	"\ranswer_prefix\x18\t \x01(\tR\fanswerPrefix\x12!\n" +
 	"\ftrim_history\x18\n" +
-	" \x01(\bR\vtrimHistory\"Q\n" +
+	" \x01(\bR\vtrimHistory\x12%\n" +
+	"\x0efixed_messages\x18\v \x01(\rR\rfixedMessages\"Q\n" +
 	"\x10GenerateResponse\x12\x12\n" +
 	"\x04text\x18\x01 \x01(\tR\x04text\x12)\n" +
 	"\x05usage\x18\x02 \x01(\v2\x13.pipit.llm.v1.UsageR\x05usage\"\xb3\x01\n" +

@@ -40,8 +40,8 @@ type LlmServiceClient interface {
 	// Continues a conversation under the model's own chat template, with thinking
 	// off. Text streams as it is written; the last message has `usage`.
 	// Everything before the last message's `content` is remembered, so a repeated
-	// prefix is read once. The system message is saved to disk, and for batch work
-	// all messages but the last.
+	// prefix is read once. The system message and `fixed_messages` are saved to
+	// disk, and for batch work all messages but the last.
 	// OUT_OF_RANGE: `max_tokens` ran out before the schema was satisfied.
 	Generate(ctx context.Context, in *GenerateRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[GenerateResponse], error)
 	// Says how likely each label is as the model's answer, without generating.
@@ -139,8 +139,8 @@ type LlmServiceServer interface {
 	// Continues a conversation under the model's own chat template, with thinking
 	// off. Text streams as it is written; the last message has `usage`.
 	// Everything before the last message's `content` is remembered, so a repeated
-	// prefix is read once. The system message is saved to disk, and for batch work
-	// all messages but the last.
+	// prefix is read once. The system message and `fixed_messages` are saved to
+	// disk, and for batch work all messages but the last.
 	// OUT_OF_RANGE: `max_tokens` ran out before the schema was satisfied.
 	Generate(*GenerateRequest, grpc.ServerStreamingServer[GenerateResponse]) error
 	// Says how likely each label is as the model's answer, without generating.
