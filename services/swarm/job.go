@@ -104,7 +104,7 @@ func (j *job) assign(ctx context.Context, task roles.Task) ([]byte, error) {
 	if j.request.Spoken {
 		rank[0] = 0
 	}
-	if task.Role == "translation" {
+	if task.Role == roles.Translation {
 		rank[2] = 1e9 // last, and in the order of the text
 	}
 	for attempt := 1; ; attempt++ {
@@ -148,7 +148,10 @@ func (j *job) attempt(ctx context.Context, task roles.Task, rank [3]float64) ([]
 		j.service.Events.Publish("WORKER DONE", fmt.Sprintf("job %d, %s: %s", j.id, task.Part, name), time.Since(started))
 	}
 	j.change(func() {
-		if worker.Doing = ""; err == nil {
+		if worker.Doing == task.Part {
+			worker.Doing = ""
+		}
+		if err == nil {
 			worker.Done++
 			j.worked += task.Cost
 		}

@@ -9,8 +9,11 @@ import (
 	"pipit/services/swarm/roles"
 )
 
-// Each request that the chat model holds costs memory, so this many workers are at work at a time.
+// Each request that the chat model holds costs memory, so this many sub-tasks run at a time.
 const mostAtWork = 6
+
+// A translator takes this many sentences at once: its time goes on writing, which the model does far quicker in a batch.
+const sentencesEach = 3
 
 // pool hands sub-tasks to the workers, which all jobs share.
 type pool struct {
@@ -32,6 +35,9 @@ func newPool(r roster) *pool {
 	for name, role := range r {
 		for number := range role.workers {
 			p.idle[name] = append(p.idle[name], number+1)
+		}
+		if name == roles.Translation {
+			p.idle[name] = slices.Repeat(p.idle[name], sentencesEach)
 		}
 	}
 	return p

@@ -10,10 +10,13 @@ import (
 	"pipit/services/swarm/passage"
 )
 
+// Translation is the name of that role.
+const Translation = "translation"
+
 // translation goes a sentence at a time, which a small model does best and cannot cut short.
 // The white space between sentences is kept, and one that fails stays as it was, in brackets.
 func translation(ctx context.Context, w *Work) {
-	const role = "translation"
+	const role = Translation
 	cost := func(bytes int) float64 { return modelCost(bytes+40, bytes/3) }
 	w.job.Expect(role, cost(passage.Size(w.sentences)))
 	prompt := language().Translate[w.target()]
