@@ -120,7 +120,8 @@ func openSwarm(path, folder string, config settings.Feeds, busy func(bool)) (s *
 		return nil, err
 	}
 	// Twenty feeds write about 600 pages in a round of polls, which tidy then flushes. The cache is half a megabyte.
-	if _, err = s.db.Exec(`PRAGMA wal_autocheckpoint = 4000; PRAGMA cache_size = -512`); err != nil {
+	// The queue frees too many pages to zero each.
+	if _, err = s.db.Exec(`PRAGMA wal_autocheckpoint = 4000; PRAGMA cache_size = -512; PRAGMA secure_delete = FAST`); err != nil {
 		return nil, err
 	}
 	if s.queue, err = queue.Open(s.db, s.agents(), func(now bool) {

@@ -88,6 +88,9 @@ func (s *store) end(job *swarmv1.Job) error {
 	})
 }
 
+// scrub empties the log, which holds pages as they were before a text was erased. Failing that, it goes when the service exits.
+func (s *store) scrub() { _, _ = s.db.Exec(`PRAGMA wal_checkpoint(TRUNCATE)`) }
+
 // lookUp gives nil if there is no such row.
 func (s *store) lookUp(query string, args ...any) (value []byte, err error) {
 	if err = s.db.QueryRow(query, args...).Scan(&value); errors.Is(err, sql.ErrNoRows) {

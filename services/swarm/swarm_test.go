@@ -110,11 +110,17 @@ func TestAFailedRoleLeavesANamedGap(t *testing.T) {
 	}
 }
 
-func TestAJobCanBeCancelled(t *testing.T) {
+func TestAJobCanBeCancelledAndItsTextIsErased(t *testing.T) {
 	p := start(t, "")
 	id := strings.TrimSpace(p.Must("analyze", "--detach", "--only", "translation", "--text", strings.Repeat("The house is big. ", 5000)))
 	p.Must("ask", "what time is it")
 	p.Must("analyze", "--cancel", id)
+	files, _ := filepath.Glob(p.Home.Database(rpc.Swarm) + "*")
+	for _, file := range files {
+		if content, _ := os.ReadFile(file); strings.Contains(string(content), "The house is big. The house is big.") {
+			t.Errorf("the text is still in %s", file)
+		}
+	}
 	p.Must("down")
 	if report, result := analyze(t, p, "--job", id); report.State != "cancelled" {
 		t.Errorf("got %+v", result)

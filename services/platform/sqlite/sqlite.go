@@ -26,7 +26,7 @@ const (
 func Open(path string, durability Durability, migrations ...string) (*sql.DB, error) {
 	source := url.URL{Scheme: "file", Path: path, RawQuery: url.Values{
 		"_txlock": {"immediate"},
-		"_pragma": {"busy_timeout(5000)", "journal_mode(WAL)", "foreign_keys(ON)", "secure_delete(FAST)",
+		"_pragma": {"busy_timeout(5000)", "journal_mode(WAL)", "foreign_keys(ON)", "secure_delete(ON)",
 			"journal_size_limit(4194304)", "synchronous(" + string(durability) + ")"},
 	}.Encode()}
 	db, err := sql.Open("sqlite", source.String())
