@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -43,7 +44,10 @@ func TestMain(m *testing.M) {
 		case "hang":
 			time.Sleep(time.Hour)
 		case "ramble":
-			return sdk.Outcome{Reply: strings.Repeat("x", 2<<20)}, nil
+			return sdk.Outcome{Reply: strings.Repeat("x", 1<<20)}, nil
+		case "ample":
+			fmt.Print(strings.Repeat(strings.Repeat("x", 1023)+"\n", 8000))
+			return sdk.Outcome{Reply: strings.Repeat("x", 1<<20-100)}, nil
 		}
 		return sdk.Outcome{Reply: strings.Join(os.Environ(), " ")}, nil
 	}
@@ -93,6 +97,7 @@ func TestABadPluginFailsOnlyItsOwnCallAndIsNotCalledTwice(t *testing.T) {
 	for _, c := range [][2]string{{"crash", "stopped in the middle"}, {"flood", "limit of 8 MiB"}, {"hog", "outgrew its 150 MB"}, {"ramble", "limit of 1 MiB"}} {
 		expect(t, p, 1, misbehave(c[0]), c[1], "cannot tell whether it happened")
 	}
+	expect(t, p, 0, misbehave("ample"))
 	if seen := expect(t, p, 0, misbehave("not"), "teal"); strings.Contains(seen, "hidden") {
 		t.Errorf("it sees what is not its own: %s", seen)
 	}
@@ -102,7 +107,7 @@ func TestABadPluginFailsOnlyItsOwnCallAndIsNotCalledTwice(t *testing.T) {
 	p.Must("down")
 	p.Configure("[tools]\ntimeout = '2s'")
 	expect(t, p, 1, misbehave("hang"), "did not answer within 2s")
-	if calls, _ := os.ReadFile(filepath.Join(p.Home.State, "plugins/rogue/calls")); string(calls) != "crash\nflood\nhog\nramble\nnot\nhang\n" {
+	if calls, _ := os.ReadFile(filepath.Join(p.Home.State, "plugins/rogue/calls")); string(calls) != "crash\nflood\nhog\nramble\nample\nnot\nhang\n" {
 		t.Errorf("it was called for %q", calls)
 	}
 }
@@ -136,7 +141,13 @@ func TestAPluginThatIsPutInByHandGoesByItsFilesName(t *testing.T) {
 }
 
 func TestCheck(t *testing.T) {
+	t.Parallel() // two of these wait out a limit
 	p := testbed.New(t, "")
+	deaf, err := net.Listen("unix", filepath.Join(t.TempDir(), "deaf"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer deaf.Close()
 	const action = "[act]\ndescription = 'Act'\n"
 	for _, c := range [][3]string{
 		{"newer", "#!/bin/sh\necho '1|2|unix|/nowhere|grpc'; sleep 60", "another protocol version"},
@@ -153,6 +164,7 @@ func TestCheck(t *testing.T) {
 		{"plain", "echo", "begins with #!"},
 		{"shell.toml", action + "command = ['sh', '-c', 'echo {x}']\nparams.x = {}", "would be run as a program or a script"},
 		{"mute", "#!/bin/sh\nsleep 60", "no handshake within 5s"},
+		{"deaf", "#!/bin/sh\necho '1|1|unix|" + deaf.Addr().String() + "|grpc'; sleep 60", "nothing answered within 5s"},
 		{"large.toml", strings.Repeat("#", 256<<10+1), "larger than 256 KB"},
 		{"taken.toml", "[send_sms]\ncommand = ['true']", `"send_sms" is taken`},
 		{"clock.toml", action + "command = ['true']", "a built-in plugin's"},

@@ -15,7 +15,9 @@ import (
 	"github.com/hashicorp/go-hclog"
 	"github.com/hashicorp/go-plugin"
 	"google.golang.org/grpc"
+	"google.golang.org/grpc/backoff"
 	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/connectivity"
 	"google.golang.org/grpc/status"
 
 	pluginv1 "pipit/proto/pipit/plugin/v1"
@@ -179,7 +181,10 @@ func (p *process) start() (*instance, error) {
 		StartTimeout:     startTimeout,
 		Logger:           hclog.NewNullLogger(),
 		Stderr:           printed, SyncStdout: printed, SyncStderr: printed,
-		GRPCDialOptions: []grpc.DialOption{grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(p.longestAnswer()))},
+		GRPCDialOptions: []grpc.DialOption{
+			grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(p.longestAnswer())),
+			grpc.WithConnectParams(grpc.ConnectParams{Backoff: backoff.DefaultConfig, MinConnectTimeout: startTimeout}),
+		},
 	}
 	client := plugin.NewClient(config)
 	var conn *grpc.ClientConn
@@ -190,7 +195,9 @@ func (p *process) start() (*instance, error) {
 		defer runtime.UnlockOSThread()
 		protocol, err := client.Client()
 		if err == nil {
-			conn = protocol.(*plugin.GRPCClient).Conn
+			if conn = protocol.(*plugin.GRPCClient).Conn; conn.GetState() == connectivity.TransientFailure {
+				err = fmt.Errorf("nothing answered within %v on the socket that its handshake names", startTimeout)
+			}
 		}
 		started <- err
 		<-stopped
