@@ -106,6 +106,7 @@ func (p *parser) sum() *Node {
 				term = join(negation, term)
 			}
 			if ofTotal { // as a factor, since writing the total twice would double it at each step
+				defer p.descend()()
 				terms = []*Node{join(product, join(sum, terms...), join(sum, named(numeral, "1"), term))}
 			} else {
 				terms = append(terms, term)
@@ -212,6 +213,7 @@ func (p *parser) power() *Node {
 			p.tokens[0].Text = "mod"
 			return base
 		case p.take("!", "%", "°"):
+			defer p.descend()()
 			base = named(postfix, operator, base)
 		case p.peek(0).Is("^") && p.peek(0).Spaced && p.isWordedPower(1) && p.peek(2).Is("^") && p.peek(2).Spaced:
 			p.next() // "two cubed squared" goes from left to right

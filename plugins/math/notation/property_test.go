@@ -85,6 +85,11 @@ func TestDeepNestingIsRefused(t *testing.T) {
 			t.Errorf("%q gave %v", opening, err)
 		}
 	}
+	for _, ending := range []string{"!%", "+1%"} {
+		if _, err := Parse("1" + strings.Repeat(ending, 1000)); err == nil || !strings.Contains(err.Error(), "nested") {
+			t.Errorf("%q gave %v", ending, err)
+		}
+	}
 }
 
 func TestTheDeepestNestingIsWrittenOnce(t *testing.T) {

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -229,11 +228,21 @@ func counted(text string, number float64, dates string, zone *time.Location) (ti
 
 var wordedLayouts = []string{"2 Jan 2006", "Jan 2, 2006", "2-Jan-2006", "2-Jan-06", "2006-01", "2006/01", "01/2006", "Jan 2006", "January 2006", "20060102T150405", "20060102T150405Z0700"}
 
-// What dateparse refuses, or reads wrongly: it takes the 2 of "GMT+2" for the day.
+// What dateparse refuses, or reads wrongly.
 var (
 	trimmings   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Z][a-z]+day,? |(\d)(?:st|nd|rd|th)\b`) })
 	shortOffset = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(` (?:GMT|UTC)([+-]\d\d?)(?::(\d\d))?$`) })
 )
+
+// cutShortOffset takes "GMT+2" off the end, whose 2 dateparse would take for the day.
+func cutShortOffset(text string, zone *time.Location) (string, *time.Location) {
+	found := shortOffset().FindStringSubmatch(text[max(0, len(text)-len(" GMT+05:30")):])
+	if found == nil {
+		return text, zone
+	}
+	offset, _ := time.ParseDuration(found[1] + "h0" + found[2] + "m")
+	return strings.TrimSuffix(text, found[0]), time.FixedZone("", int(offset.Seconds()))
+}
 
 func worded(text string, zone *time.Location) (at time.Time, err error) {
 	for _, layout := range wordedLayouts {
@@ -250,16 +259,14 @@ func worded(text string, zone *time.Location) (at time.Time, err error) {
 		return time.Time{}, notTime(text)
 	}
 	plain := text
-	if slices.ContainsFunc([]string{"day", "st ", "nd ", "rd ", "th ", "st,", "nd,", "rd,", "th,"}, func(part string) bool { return strings.Contains(text, part) }) {
-		plain = trimmings().ReplaceAllString(text, "$1")
-	}
-	if found := shortOffset().FindStringSubmatch(plain[max(0, len(plain)-len(" GMT+05:30")):]); found != nil {
-		hours, _ := strconv.Atoi(found[1])
-		minutes, _ := strconv.Atoi(found[2])
-		plain, zone = strings.TrimSuffix(plain, found[0]), time.FixedZone("", hours*3600+int(math.Copysign(float64(minutes*60), float64(hours))))
+	if strings.ContainsAny(text, "+-") {
+		plain, zone = cutShortOffset(text, zone)
 	}
 	if at, err = dateparse.ParseIn(plain, zone); err != nil {
-		at, err = time.ParseInLocation("2 January 2006 15:04", strings.Replace(plain, " at ", " ", 1), zone)
+		plain = trimmings().ReplaceAllString(plain, "$1")
+		if at, err = dateparse.ParseIn(plain, zone); err != nil {
+			at, err = time.ParseInLocation("2 January 2006 15:04", strings.Replace(plain, " at ", " ", 1), zone)
+		}
 	}
 	if err != nil || at.Year() == 0 {
 		return time.Time{}, notTime(text)

@@ -110,7 +110,10 @@ type unit struct {
 	written string // what surrounds the digits of one such cell
 }
 
-func around(cell string) string { return strings.Trim(cell, "0123456789.,+-() ") }
+// around trims digits, signs and marks, which in ASCII lie from the plus to the nine.
+func around(cell string) string {
+	return strings.TrimFunc(cell, func(r rune) bool { return r >= '+' && r <= '9' || r == ' ' })
+}
 
 func usualUnit(l layout, data []row) (usual unit) {
 	counts := map[string]int{}
