@@ -135,7 +135,7 @@ func (e entry) wake(now time.Time) time.Time {
 	return earlier(next, e.Snoozed)
 }
 
-var errTimerLength = status.Error(codes.InvalidArgument, "a timer runs for at least a second and at most a year")
+var errTimerLength = status.Error(codes.InvalidArgument, "a timer runs for at least a second and at most 366 days")
 
 // run has a timer end after the given time.
 func (e *entry) run(now time.Time, left time.Duration) {

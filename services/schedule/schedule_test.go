@@ -11,6 +11,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/types/known/durationpb"
 
 	"pipit/clients/testbed"
@@ -25,12 +26,13 @@ type bench struct {
 	path string
 	stop func()
 
-	lock   sync.Mutex
-	zone   *time.Location
-	shown  []string
-	spoken int
-	deaf   bool
-	wake   time.Time
+	lock      sync.Mutex
+	zone      *time.Location
+	shown     []string
+	spoken    int
+	withdrawn int
+	deaf      bool
+	wake      time.Time
 }
 
 func (b *bench) with(work func()) {
@@ -47,7 +49,7 @@ func (w fakeWorld) now() (now time.Time) {
 }
 func (w fakeWorld) wakeAt(at time.Time)          { w.b.with(func() { w.b.wake = at }) }
 func (fakeWorld) hold() func()                   { return func() {} }
-func (fakeWorld) withdraw(entry)                 {}
+func (w fakeWorld) withdraw(entry)               { w.b.with(func() { w.b.withdrawn++ }) }
 func (fakeWorld) audible(context.Context) func() { return func() {} }
 
 func (fakeWorld) sleep(ctx context.Context, until time.Time, signal <-chan struct{}) {
@@ -209,8 +211,8 @@ func TestStopSnoozeAndCancel(t *testing.T) {
 		}
 		b.after(23*time.Hour-12*time.Minute, "Mar 13 13:00:00 EST Alarm: nap. It is 1:00 PM.")
 		must(b.Cancel(ctx, &schedulev1.CancelRequest{Ids: []int64{id}}))
-		if b.after(72*time.Hour) > 0 {
-			b.t.Error("it spoke after it was cancelled")
+		if b.after(72*time.Hour) > 0 || b.withdrawn != 3 {
+			b.t.Errorf("it spoke after it was cancelled, or of three notifications %d were withdrawn", b.withdrawn)
 		}
 	})
 }
@@ -281,4 +283,29 @@ func TestOnlyAClockAppThatAnswersHasTheAlarm(t *testing.T) {
 			t.Errorf("the fault %q gives %v", fault, got)
 		}
 	}
+}
+
+func TestLimits(t *testing.T) {
+	run(t, func(b *bench) {
+		refusal := func(length time.Duration, label string) string {
+			_, err := b.AddTimer(b.t.Context(), &schedulev1.AddTimerRequest{Length: durationpb.New(length), Label: label})
+			return status.Convert(err).Message()
+		}
+		label := strings.Repeat("x", longestLabel)
+		if !strings.Contains(refusal(longestTimer+time.Second, ""), "366 days") || !strings.Contains(refusal(time.Hour, label+"x"), "1000 bytes") || refusal(longestTimer, label) != "" {
+			b.t.Error("the longest timer or label is wrongly taken or refused")
+		}
+		b.timer(time.Minute)
+		must(b.store.db.Exec(`PRAGMA synchronous = OFF`))
+		for range mostEntries - 2 {
+			b.timer(time.Hour)
+		}
+		if got := refusal(time.Hour, ""); !strings.Contains(got, "1000 timers") {
+			b.t.Errorf("one too many gives %q", got)
+		}
+		b.after(5*time.Minute, "Mar 12 12:01:00 EST Your timer for 1 minute is up.")
+		if got := refusal(time.Hour, ""); got != "" {
+			b.t.Errorf("one that has rung still counts: %s", got)
+		}
+	})
 }

@@ -63,11 +63,12 @@ func messages(entries []entry, now time.Time) (all []*schedulev1.Entry) {
 	return all
 }
 
-func (s *server) insert(e *entry) error {
+func (s *server) insert(e *entry, now time.Time) error {
 	if len(e.Label) > longestLabel {
 		return status.Errorf(codes.InvalidArgument, "a label has at most %d bytes", longestLabel)
 	}
-	if len(s.store.entries) >= mostEntries {
+	// What has rung is kept a while for a snooze, but the user cannot cancel it.
+	if len(s.store.entries) >= mostEntries && len(s.store.where(func(e entry) bool { return e.set(now) })) >= mostEntries {
 		return status.Errorf(codes.ResourceExhausted, "%d timers, alarms and reminders are set already: cancel some first", mostEntries)
 	}
 	return s.store.put(e)
@@ -80,7 +81,7 @@ func (s *server) AddTimer(_ context.Context, request *schedulev1.AddTimerRequest
 		if err := e.change(now, schedulev1.Change_CHANGE_RESTART, request.Length.AsDuration()); err != nil {
 			return err
 		}
-		err := s.insert(&e)
+		err := s.insert(&e, now)
 		response.Entry = e.message(now)
 		return err
 	})
@@ -135,7 +136,7 @@ func (s *server) Add(ctx context.Context, request *schedulev1.AddRequest) (*sche
 		})
 		e.OnPhone = len(same) > 0 && same[0].OnPhone
 		// It gets a new ID, by which it is the last one set.
-		if err := s.insert(&e); err != nil {
+		if err := s.insert(&e, now); err != nil {
 			return err
 		}
 		return s.store.remove(same)
@@ -187,7 +188,10 @@ func (s *server) Cancel(ctx context.Context, request *schedulev1.CancelRequest) 
 	if err != nil {
 		return nil, err
 	}
-	for _, e := range gone {
+	for i, e := range gone {
+		if response.Entries[i].Ringing {
+			s.withdraw(e)
+		}
 		if e.OnPhone && response.Handover <= schedulev1.Handover_HANDOVER_TAKEN {
 			response.Handover = cmp.Or(dismiss(ctx, e, s.now()), schedulev1.Handover_HANDOVER_REFUSED)
 		}
@@ -229,7 +233,7 @@ func (s *server) Stop(_ context.Context, request *schedulev1.StopRequest) (*sche
 func (s *server) Snooze(ctx context.Context, request *schedulev1.SnoozeRequest) (*schedulev1.SnoozeResponse, error) {
 	length := cmp.Or(request.Length.AsDuration(), defaultSnooze)
 	if length < time.Second || length > longestTimer {
-		return nil, status.Error(codes.InvalidArgument, "a snooze lasts at least a second and at most a year")
+		return nil, status.Error(codes.InvalidArgument, "a snooze lasts at least a second and at most 366 days")
 	}
 	response := &schedulev1.SnoozeResponse{Length: durationpb.New(length)}
 	err := s.edit(func(now time.Time) error {

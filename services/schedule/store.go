@@ -1,6 +1,7 @@
 package schedule
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"encoding/json"
@@ -43,7 +44,7 @@ func openStore(path string) (*store, error) {
 }
 
 func (s *store) find(id int64) (at int, found bool) {
-	return slices.BinarySearchFunc(s.entries, id, func(e entry, id int64) int { return int(e.ID - id) })
+	return slices.BinarySearchFunc(s.entries, id, func(e entry, id int64) int { return cmp.Compare(e.ID, id) })
 }
 
 func (s *store) get(id int64) (entry, bool) {
