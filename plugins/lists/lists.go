@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"pipit/plugins/sdk"
+	"pipit/proto/rpc"
 	"pipit/services/platform/alike"
 	"pipit/services/platform/spoken"
 	"pipit/services/platform/sqlite"
@@ -28,6 +29,8 @@ const (
 	longestItem = 1000
 	longestName = 100
 	mostSaid    = 30
+	// Finding an item that is not said exactly goes through them all, so one removal does it only so often.
+	mostSearches = 30
 )
 
 // New makes the plugin.
@@ -50,8 +53,11 @@ type addParams struct {
 }
 
 func (s *store) resolveAdd(ctx context.Context, call *sdk.Call, params addParams) (addParams, string, error) {
-	if len(params.Item) > longestItem || len(params.List) > longestName {
-		return params, "", call.Fail("too_long", longestItem, longestName)
+	if len(params.Item) > rpc.LongestRequest || len(params.List) > longestName {
+		return params, "", call.Fail("too_long", longestItem, longestName, rpc.LongestRequest)
+	}
+	if strings.Trim(params.Item, "., ") == "" {
+		return params, "", &sdk.Question{Param: "item", Text: call.Say("what")}
 	}
 	all, err := s.load(ctx, call)
 	if params.List = all.listName(params.List); params.List == "" {
@@ -60,6 +66,9 @@ func (s *store) resolveAdd(ctx context.Context, call *sdk.Call, params addParams
 			return params, "", which(call, "which", "list", lists)
 		}
 		params.List = append(lists, shopping)[0]
+	}
+	if slices.ContainsFunc(split(params.Item, params.List), func(text string) bool { return len(text) > longestItem }) {
+		return params, "", call.Fail("too_long", longestItem, longestName, rpc.LongestRequest)
 	}
 	return params, "", err
 }
@@ -71,9 +80,12 @@ func (s *store) add(ctx context.Context, call *sdk.Call, params addParams) (sdk.
 		if err != nil {
 			return err
 		}
-		have := all.on(params.List).texts()
+		have := map[string]bool{}
+		for _, it := range all.on(params.List) {
+			have[strings.ToLower(it.Text)] = true
+		}
 		for _, text := range split(params.Item, params.List) {
-			if slices.ContainsFunc(have, func(other string) bool { return strings.EqualFold(other, text) }) {
+			if have[strings.ToLower(text)] {
 				already = append(already, text)
 				continue
 			}
@@ -83,16 +95,16 @@ func (s *store) add(ctx context.Context, call *sdk.Call, params addParams) (sdk.
 			if _, err := tx.Exec(`INSERT INTO items (list, text) VALUES (?, ?)`, params.List, text); err != nil {
 				return err
 			}
-			added, have = append(added, text), append(have, text)
+			added, have[strings.ToLower(text)] = append(added, text), true
 		}
 		return nil
 	})
 	var sentences []string
 	if len(added) > 0 {
-		sentences = append(sentences, call.Say("added", spoken.List(added, "and"), params.List))
+		sentences = append(sentences, call.Say("added", said(call, added), params.List))
 	}
 	if len(already) > 0 {
-		sentences = append(sentences, call.Say("already", spoken.List(already, "and"), params.List))
+		sentences = append(sentences, call.Say("already", said(call, already), params.List))
 	}
 	return sdk.Outcome{Reply: strings.Join(sentences, " "), Result: map[string]any{"list": params.List, "added": added, "already": already}}, err
 }
@@ -116,7 +128,9 @@ func (s *store) read(ctx context.Context, call *sdk.Call, params readParams) (sd
 	}
 	result := map[string]any{"list": list, "items": all.texts(), "lists": append([]string{}, lists...)}
 	var reply string
-	switch found, _ := all.like(params.Item); {
+	switch found, fit := all.like(params.Item); {
+	case params.Item != "" && fit == alike.Misspelt:
+		reply, result["found"] = call.Say("near", params.Item, found[0].List, found[0].Text), false
 	case params.Item != "" && len(found) > 0:
 		reply, result["found"] = call.Say("has", found[0].List, said(call, found.on(found[0].List).texts())), true
 	case params.Item != "" && list != "":
@@ -166,6 +180,9 @@ func (r *removal) take(found items) {
 }
 
 func (s *store) resolveRemove(ctx context.Context, call *sdk.Call, params removeParams) (removal, string, error) {
+	if len(params.Item) > rpc.LongestRequest {
+		return removal{}, "", call.Fail("too_long", rpc.LongestRequest)
+	}
 	all, err := s.load(ctx, call)
 	r := removal{List: all.listName(params.List), Whole: params.All && params.Item == "" || meansEverything(params.Item)}
 	if r.List != "" {
@@ -190,20 +207,33 @@ func (s *store) resolveRemove(ctx context.Context, call *sdk.Call, params remove
 	if _, fit := all.like(params.Item); fit != alike.Wholly {
 		parts = split(params.Item, "")
 	}
+	searches := 0
+	var near []string // a letter away may be a slip, or another thing: batter and butter
 	for _, part := range parts {
-		switch found, _ := all.like(part); {
+		found, fit := all.exactly(part), alike.Wholly
+		if found == nil && searches < mostSearches {
+			found, fit = all.like(part)
+			searches++
+		}
+		switch {
 		case len(found.lists()) > 1:
 			return r, "", which(call, "which", "list", found.lists())
 		case len(found) > 1 && len(parts) == 1:
 			return r, "", which(call, "which_item", "item", found.texts())
 		case len(found) == 1:
-			r.take(found)
-			all = all.on(r.List)
+			if r.List == "" {
+				all = all.on(found[0].List)
+			}
+			if r.take(found); fit == alike.Misspelt {
+				near = append(near, found[0].Text)
+			}
 		default:
 			r.Missing = append(r.Missing, part)
 		}
 	}
 	switch {
+	case near != nil:
+		return r, call.Say("confirm_near", said(call, near), r.List), nil
 	case r.IDs != nil:
 		return r, "", nil
 	case r.List == "":
@@ -231,7 +261,7 @@ func (s *store) remove(ctx context.Context, call *sdk.Call, r removal) (sdk.Outc
 		reply += " " + call.Say("missing", spoken.List(r.Missing, "or"))
 	}
 	result := map[string]any{"list": r.List, "removed": removed, "remaining": remaining}
-	if together := strings.Join(removed, ", "); len(together) <= longestItem && slices.Equal(split(together, r.List), removed) {
+	if together := strings.Join(removed, ", "); len(together) <= rpc.LongestRequest && slices.Equal(split(together, r.List), removed) {
 		result["to_restore"] = together // adding this gives back just the same items
 	}
 	return sdk.Outcome{Reply: reply, Result: result}, err

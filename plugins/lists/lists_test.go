@@ -1,6 +1,7 @@
 package lists_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -16,7 +17,7 @@ func TestAddReadAndRemove(t *testing.T) {
 		{"add_to_list", `{"item": "Milk and oat flakes", "list": "Groceries"}`, "I added oat flakes to your shopping list. Your shopping list already has Milk."},
 		{"add_to_list", `{"item": "call mom and dad", "list": "todo"}`, "I added call mom and dad to your to-do list."},
 		{"add_to_list", `{"item": "tape"}`, "Which list: shopping or to-do?"},
-		{"add_to_list", `{"item": "` + strings.Repeat("x", 1001) + `"}`, "an item has at most 1000 bytes, and a list's name 100"},
+		{"add_to_list", `{"item": "."}`, "What should I add?"},
 		{"read_list", `{}`, "You have 2 lists: shopping with 4 items and to-do with 1 item."},
 		{"read_list", `{"list": "things to do"}`, "Your to-do list has 1 item: call mom and dad."},
 		{"read_list", `{"item": "an egg"}`, "Yes, your shopping list has eggs."},
@@ -47,4 +48,42 @@ func TestClearingHoldsForWhatWasReadBack(t *testing.T) {
 		t.Error(cleared)
 	}
 	host.Expect("read_list", `{}`, "Your shopping list has 1 item: jam.")
+}
+
+func TestAnotherThingALetterAwayIsNotTakenForIt(t *testing.T) {
+	host := sdktest.New(t, lists.New())
+	host.Expect("add_to_list", `{"item": "butter,jam,1,000 nails"}`, "I added butter, jam and 1,000 nails to your shopping list.")
+	host.Expect("read_list", `{"item": "batter"}`, "I did not find batter, but your shopping list has butter.")
+	if asked := host.Prepare("remove_from_list", `{"item": "batter"}`); asked.ReadBack != "Do you mean butter, on your shopping list?" {
+		t.Error(asked)
+	}
+}
+
+func TestLimits(t *testing.T) {
+	host := sdktest.New(t, lists.New())
+	add := func(item, list string) sdktest.Answer {
+		return host.Call("add_to_list", fmt.Sprintf(`{"item": %q, "list": %q}`, item, list))
+	}
+	longest, name := strings.Repeat("x", 1000), strings.Repeat("y", 100)
+	for _, past := range [][2]string{{longest + "x", name}, {longest, name + "y"}, {strings.Repeat("jam, ", 1639), name}} {
+		if got := add(past[0], past[1]).String(); got != "an item has at most 1000 bytes, a list's name 100, and the items of one request 8192" {
+			t.Error(got)
+		}
+	}
+	batch := []string{longest}
+	for n := 2; n <= 10_000; n++ {
+		if batch = append(batch, fmt.Sprint("n", n)); n%1000 == 0 {
+			if answer := add(strings.Join(batch, ", "), name); answer.Err != nil {
+				t.Fatal(answer)
+			}
+			batch = nil
+		}
+	}
+	host.Call("remove_from_list", `{"item": "n2"}`)
+	if got := add("jam and tea", "shopping").String(); !strings.Contains(got, "10000 items, which is the most") {
+		t.Error(got)
+	}
+	if got := host.Call("read_list", `{}`).Reply; !strings.Contains(got, " has 9999 items: ") || !strings.HasSuffix(got, "n31 and 9969 more.") {
+		t.Error(got)
+	}
 }

@@ -19,9 +19,8 @@ const schema = `CREATE TABLE items (
 )`
 
 type item struct {
-	ID   int64  `json:"id"`
-	List string `json:"list"`
-	Text string `json:"text"`
+	ID         int64
+	List, Text string
 }
 
 // items is every item of every list, oldest first. A list exists while it has an item.

@@ -1,8 +1,10 @@
 package lists
 
 import (
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"pipit/services/platform/alike"
 )
@@ -35,10 +37,13 @@ func (all items) listName(said string) string {
 // Things that are bought as one.
 var pairs = []string{"mac and cheese", "macaroni and cheese", "half and half", "salt and vinegar", "fish and chips", "sweet and sour", "cheese and onion", "cookies and cream", "gin and tonic"}
 
+// bareComma finds the comma of "milk,eggs", but not that of "1,000".
+var bareComma = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(\pL),(\S)`) })
+
 // split parts "milk, eggs and bread". A task keeps its "and", and a long item its commas.
 func split(said, list string) []string {
 	said = strings.TrimRight(strings.TrimSpace(said), ".")
-	chunks := strings.Split(said, ", ")
+	chunks := strings.Split(bareComma().ReplaceAllString(said, "$1, $2"), ", ")
 	var parts []string
 	for i, chunk := range chunks {
 		chunk = strings.TrimPrefix(strings.TrimSpace(chunk), "and ")
@@ -68,12 +73,19 @@ func joins(before, after string) bool {
 	})
 }
 
+func (all items) exactly(said string) (found items) {
+	for _, it := range all {
+		if strings.EqualFold(it.Text, said) {
+			found = append(found, it)
+		}
+	}
+	return found
+}
+
 // like gives the items that the words mean.
 func (all items) like(said string) (items, alike.Fit) {
-	for _, it := range all {
-		if it.Text == said {
-			return slices.DeleteFunc(slices.Clone(all), func(other item) bool { return other.Text != said }), alike.Wholly
-		}
+	if found := all.exactly(said); found != nil {
+		return found, alike.Wholly
 	}
 	found, fit := alike.Best(alike.Gist(said), all, func(it item) []string { return []string{alike.Gist(it.Text)} })
 	if fit <= alike.Shortened { // ham is not short for hammer
