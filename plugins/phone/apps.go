@@ -144,7 +144,7 @@ func (p *phone) resolveApp(ctx context.Context, call *sdk.Call, params appParams
 		return launch{}, "", err
 	}
 	found, err := p.apps.pick(ctx, call, "name", params.Name)
-	if err != nil && err.Error() == call.Say("unknown", params.Name) && !termux.Has("aapt") {
+	if errors.As(err, new(unknownName)) && !termux.Has("aapt") {
 		err = call.Fail("no_labels", params.Name)
 	}
 	return launch{found.Package, found.Activity, cmp.Or(found.Label, params.Name)}, "", err

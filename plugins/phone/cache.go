@@ -132,6 +132,9 @@ func (c *cache[Item]) await(ctx context.Context, enough func([]Item) bool) ([]It
 	}
 }
 
+// unknownName is the failure for a name that the phone does not list.
+type unknownName struct{ error }
+
 // pick finds the one item that was meant. With none or several it asks, by the action's "unknown" and "which" replies.
 // Only a name that is not plainly there waits for the phone, since it may be new.
 func (c *cache[Item]) pick(ctx context.Context, call *sdk.Call, param, said string) (Item, error) {
@@ -153,7 +156,7 @@ func (c *cache[Item]) pick(ctx context.Context, call *sdk.Call, param, said stri
 	}
 	switch len(best) {
 	case 0:
-		return none, call.Fail("unknown", said)
+		return none, unknownName{call.Fail("unknown", said)}
 	case 1:
 		return best[0], nil
 	}

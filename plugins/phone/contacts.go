@@ -2,6 +2,7 @@ package phone
 
 import (
 	"context"
+	"errors"
 	"regexp"
 	"slices"
 	"strings"
@@ -119,7 +120,7 @@ func (p *phone) findRecipient(ctx context.Context, call *sdk.Call, said string) 
 	found, err := p.contacts.pick(ctx, call, "to", said)
 	if _, ok := normalNumber(found.Number); err == nil && !ok {
 		err = call.Fail("bad_number", found.Name, found.Number)
-	} else if err != nil && strings.Contains(said, " and ") {
+	} else if errors.As(err, new(unknownName)) && strings.Contains(said, " and ") {
 		err = &sdk.Question{Param: "to", Text: call.Say("several")}
 	}
 	return recipient{contact: found, Listed: true}, err

@@ -3,6 +3,7 @@ package phone
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -60,7 +61,7 @@ func (p *phone) resolveInbox(ctx context.Context, call *sdk.Call, params inboxPa
 		query.Sender.Number = number
 	} else if err == nil && params.From != "" {
 		query.Sender, err = p.contacts.pick(ctx, call, "from", params.From)
-		if err != nil && err.Error() == call.Say("unknown", params.From) { // a bank, say, which sends under its name
+		if errors.As(err, new(unknownName)) { // a bank, say, which sends under its name
 			query.Sender, err = contact{Number: params.From}, nil
 		}
 	}

@@ -3,6 +3,7 @@ package phone
 import (
 	"context"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"pipit/plugins/sdk"
@@ -58,5 +59,27 @@ func (p *phone) makeCall(ctx context.Context, call *sdk.Call, to recipient) (sdk
 	if err := p.recheck(ctx, call, to); err != nil {
 		return sdk.Outcome{}, err
 	}
-	return sdk.Outcome{Reply: call.Say("handed", to), Result: to}, termux.Do(ctx, "", "termux-telephony-call", to.Number)
+	denied := make(chan bool, 1)
+	go func() { denied <- overlayDenied(ctx) }() // beside the call, which must not wait for a Java VM
+	err := termux.Do(ctx, "", "termux-telephony-call", to.Number)
+	key := "handed"
+	if <-denied {
+		key = "no_overlay"
+	}
+	return sdk.Outcome{Reply: call.Say(key, to), Result: to}, err
+}
+
+const overlayTimeout = 4 * time.Second
+
+// overlayDenied reports whether Android would drop a call that is made from the background.
+// am checks the grant and then starts an activity, so it gets an action that no app has, and fails either way.
+func overlayDenied(ctx context.Context) bool {
+	limit := overlayTimeout
+	if deadline, ok := ctx.Deadline(); ok {
+		limit = min(limit, time.Until(deadline)/2) // the caller must still hear of the call
+	}
+	ctx, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	err := termux.Start(ctx, termux.CheckOverlay, "-a", "pipit.intent.action.NONE")
+	return err != nil && strings.Contains(err.Error(), "Display over other apps")
 }

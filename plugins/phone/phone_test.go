@@ -215,3 +215,25 @@ func TestLevelsAndReadings(t *testing.T) {
 	device.Set("location-gps-last", `{"latitude": -33.5, "longitude": 151, "elapsedMs": 7200000}`)
 	host.Expect("get_location", `{}`, "The phone places you at 33.5000 degrees south, 151.0000 degrees east. It is from 2 hours ago, and I could get nothing newer.")
 }
+
+func TestACallSaysWhenAndroidWouldDropIt(t *testing.T) {
+	host, device := start(t)
+	for _, grant := range []string{"granted", "denied"} {
+		device.Set("overlay", grant)
+		if reply := host.Call("make_call", `{"to": "5550142"}`).Reply; strings.Contains(reply, "only if Termux is in front") != (grant == "denied") {
+			t.Errorf("with the overlay %s: %q", grant, reply)
+		}
+	}
+	if dialled := device.Get("dialled"); dialled != "5550142\n5550142\n" {
+		t.Errorf("dialled: %q", dialled)
+	}
+}
+
+func TestTheLongestSMS(t *testing.T) {
+	host, device := start(t)
+	body := strings.Repeat("é", 1530)
+	host.Expect("send_sms", `{"to": "5550142", "body": "`+body+`!"}`, "a text message has at most 1530 characters")
+	if host.Call("send_sms", `{"to": "5550142", "body": "`+body+`"}`); device.Get("sent") != "5550142: "+body+"\n" {
+		t.Errorf("sent: %q", device.Get("sent"))
+	}
+}
