@@ -12,6 +12,7 @@ import (
 	"pipit/plugins/sdk"
 	schedulev1 "pipit/proto/pipit/schedule/v1"
 	"pipit/proto/rpc"
+	"pipit/services/platform/occasion"
 	"pipit/services/platform/spoken"
 	"pipit/services/platform/wallclock"
 	"pipit/services/platform/when"
@@ -32,7 +33,7 @@ type setting struct {
 // readWhen joins the answer to "At what time?" to the day that was said first.
 func readWhen(call *sdk.Call, said, timeOfDay string) (when.When, error) {
 	for _, text := range []string{said + " " + timeOfDay, timeOfDay, said} {
-		if w, ok := when.Parse(text); ok {
+		if w, ok := occasion.Parse(text); ok {
 			return w, nil
 		}
 	}
@@ -92,11 +93,9 @@ func resolveReminder(ctx context.Context, call *sdk.Call, params reminderParams)
 	if params.Move {
 		return resolveMove(ctx, call, filter{kind: reminder, param: "text", label: params.Text, when: params.From}, params.When+" "+params.Time)
 	}
-	// Free text takes all that it can, so some of the time may be in it.
-	if rest, said := when.Cut(params.Text); said != "" {
-		if _, ok := when.Parse(params.When + " " + said); ok {
-			params.Text, params.When = rest, params.When+" "+said
-		}
+	// Free text takes all that it can, so some of the time may be in it. In "at five, about Monday's meeting" none is.
+	if rest, said := when.Cut(params.Text); occasion.SaysWhen(params.When, said) && (params.When == "" || strings.HasPrefix(params.Text, rest)) {
+		params.Text, params.When = rest, params.When+" "+said
 	}
 	if params.When+params.Time == "" {
 		return setting{}, "", &sdk.Question{Param: "when", Text: call.Say("when")}

@@ -9,10 +9,10 @@ import (
 	schedulev1 "pipit/proto/pipit/schedule/v1"
 	ttsv1 "pipit/proto/pipit/tts/v1"
 	"pipit/proto/rpc"
+	"pipit/services/platform/occasion"
 	"pipit/services/platform/spoken"
 	"pipit/services/platform/termux"
 	"pipit/services/platform/wallclock"
-	"pipit/services/platform/when"
 )
 
 func hasClockApp() bool { return termux.Has("am") }
@@ -76,7 +76,7 @@ func confirmRepeating(call *sdk.Call, f filter, found []*entry, now time.Time) s
 }
 
 func namesOneDay(said string) bool {
-	w, ok := when.Parse(said)
+	w, ok := occasion.Parse(said)
 	return ok && w.HasDay() && w.Repeat.Unit == 0
 }
 

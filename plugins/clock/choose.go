@@ -11,6 +11,7 @@ import (
 	"pipit/plugins/sdk"
 	schedulev1 "pipit/proto/pipit/schedule/v1"
 	"pipit/services/platform/alike"
+	"pipit/services/platform/occasion"
 	"pipit/services/platform/quantity"
 	"pipit/services/platform/spoken"
 	"pipit/services/platform/when"
@@ -54,7 +55,7 @@ func (f *filter) find(ctx context.Context, call *sdk.Call, now time.Time) (found
 	}
 	if wanted, ok := strings.CutPrefix(f.label, referencePrefix); ok && strings.Trim(wanted, "0123456789 ") == "" {
 		f.which, f.label = "these", ""
-		return keep(all, func(e *entry) bool { return slices.Contains(strings.Fields(wanted), fmt.Sprint(e.Id)) }), all, nil
+		return keep(all, func(e *entry) bool { return strings.Contains(" "+wanted+" ", fmt.Sprintf(" %d ", e.Id)) }), all, nil
 	}
 	if which, ok := map[string]string{
 		"all": "all", "both": "all", "all of them": "all", "both of them": "all", "everything": "all", "every": "all",
@@ -66,7 +67,7 @@ func (f *filter) find(ctx context.Context, call *sdk.Call, now time.Time) (found
 		found = lasting(found, f.seconds)
 	}
 	if f.when != "" {
-		said, ok := when.Parse(f.when)
+		said, ok := occasion.Parse(f.when)
 		if !ok {
 			return nil, nil, fmt.Errorf("%q is not a time that I can read", f.when)
 		}
@@ -106,11 +107,11 @@ func labelled(entries []*entry, label string, now time.Time) []*entry {
 	if seconds, ok := quantity.Duration(alike.Words(label)); ok {
 		return lasting(entries, int(seconds))
 	}
-	if said, ok := when.Parse(label); ok {
+	if said, ok := occasion.Parse(label); ok {
 		return covered(entries, said, now)
 	}
 	if rest, timeSaid := when.Cut(label); timeSaid != "" {
-		said, _ := when.Parse(timeSaid)
+		said, _ := occasion.Parse(timeSaid)
 		return labelled(covered(entries, said, now), rest, now)
 	}
 	return nil

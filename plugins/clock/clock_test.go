@@ -38,22 +38,22 @@ func TestTimeElsewhere(t *testing.T) {
 	}
 }
 
-func TestOccasions(t *testing.T) {
-	for _, c := range [][3]string{
-		{"easter", "2024-01-01", "2024-03-31"}, {"Easter Sunday", "2024-04-01", "2025-04-20"}, {"easter", "2038-01-01", "2038-04-25"}, {"easter", "1981-01-01", "1981-04-19"},
-		{"good friday", "2027-01-01", "2027-03-26"}, {"Thanksgiving Day", "2024-11-28", "2024-11-28"}, {"st patrick's day", "2024-03-18", "2025-03-17"}, {"birthday", "2024-01-01", ""},
-	} {
-		now, _ := time.Parse(time.DateOnly, c[1])
-		if date, _ := findOccasion(c[0], now); date != c[2] {
-			t.Errorf("%s after %s is %s, not %s", c[0], c[1], c[2], date)
-		}
-	}
-}
-
 func TestCountdown(t *testing.T) {
 	host := sdktest.New(t, New())
 	if reply := host.Call("get_time", `{"of": "countdown", "when": "in 40 days"}`).Reply; !strings.HasPrefix(reply, "40 days, until ") {
 		t.Error(reply)
 	}
 	host.Expect("get_time", `{"of": "date", "event": "Diwali"}`, "I do not know the date of Diwali. What is it?")
+}
+
+func TestAnotherTimeThanNow(t *testing.T) {
+	t.Setenv("TZ", "UTC")
+	host := sdktest.New(t, New())
+	host.Expect("get_time", `{"of": "week", "when": "March 3 2020"}`, "That is week 10 of 2020.")
+	if date := host.Call("get_time", `{"of": "date", "event": "Easter", "when": "2030"}`).Result["date"]; date != "2030-04-21" {
+		t.Error(date)
+	}
+	if reply := host.Call("get_time", `{"when": "noon", "source": "Nepal", "place": "Tokyo"}`).Reply; !strings.HasPrefix(reply, "That will be 3:15 PM") {
+		t.Error(reply)
+	}
 }

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"pipit/plugins/sdk"
+	"pipit/services/platform/occasion"
 	"pipit/services/platform/spoken"
 	"pipit/services/platform/wallclock"
 	"pipit/services/platform/when"
@@ -26,7 +27,7 @@ func resolveMove(ctx context.Context, call *sdk.Call, f filter, to string) (sett
 	if err != nil {
 		return setting{}, "", err
 	}
-	said, ok := when.Parse(to)
+	said, ok := occasion.Parse(to)
 	if !ok {
 		return setting{}, "", &sdk.Question{Param: "when", Text: call.Say("unclear")}
 	}
@@ -47,7 +48,7 @@ func resolveMove(ctx context.Context, call *sdk.Call, f filter, to string) (sett
 		}
 	}
 	for _, part := range kept {
-		if fuller, ok := when.Parse(to + " " + part); ok {
+		if fuller, ok := occasion.Parse(to + " " + part); ok {
 			to, said = to+" "+part, fuller
 		}
 	}
@@ -58,8 +59,8 @@ func resolveMove(ctx context.Context, call *sdk.Call, f filter, to string) (sett
 // saysHalfOfDay tells "7 pm", "19:00" and "in an hour" from "7": only that can be read both ways.
 func saysHalfOfDay(said string) bool {
 	now := wallclock.Now()
-	morning, inMorning := when.Parse(said + " am")
-	evening, inEvening := when.Parse(said + " pm")
+	morning, inMorning := occasion.Parse(said + " am")
+	evening, inEvening := occasion.Parse(said + " pm")
 	early, _ := morning.Resolve(now)
 	late, _ := evening.Resolve(now)
 	return !inMorning || !inEvening || early.Equal(late)

@@ -2,67 +2,79 @@ package clock
 
 import (
 	"context"
-	_ "embed"
 	"strings"
-	"sync"
 	"time"
 
 	"pipit/plugins/sdk"
-	"pipit/services/platform/alike"
+	"pipit/services/platform/occasion"
 	"pipit/services/platform/spoken"
 	"pipit/services/platform/wallclock"
 	"pipit/services/platform/when"
 )
 
 type timeParams struct {
-	Of    string `json:"of,omitempty" choices:"time date zone week countdown"`
-	Event string `json:"event,omitempty" slot:"name" jsonschema:"a holiday whose date is wanted"`
-	Place string `json:"place,omitempty" slot:"place"`
-	When  string `json:"when,omitempty" slot:"when"`
+	Of     string `json:"of,omitempty" choices:"time date zone week countdown"`
+	Event  string `json:"event,omitempty" slot:"name" jsonschema:"a holiday whose date is wanted"`
+	Place  string `json:"place,omitempty" slot:"place"`
+	Source string `json:"source,omitempty" slot:"place" jsonschema:"whose clock when is by, if not this one"`
+	When   string `json:"when,omitempty" slot:"when"`
 }
 
+// timeQuery has the names of zones, which are empty for here.
 type timeQuery struct {
 	timeParams
-	Zone string `json:"zone,omitempty"`
+	Zone       string `json:"zone,omitempty"`
+	SourceZone string `json:"source_zone,omitempty"`
 }
 
-func resolveTime(_ context.Context, call *sdk.Call, params timeParams) (timeQuery, string, error) {
-	query := timeQuery{timeParams: params}
-	if _, isTime := when.Parse(params.Event); isTime {
+func resolveTime(_ context.Context, call *sdk.Call, params timeParams) (query timeQuery, _ string, err error) {
+	query.timeParams = params
+	if _, known := occasion.Parse(params.Event); known {
 		query.When = params.Event
-	} else if date, known := findOccasion(params.Event, wallclock.Now()); known {
-		query.When = date
+		if _, both := occasion.Parse(params.Event + " " + params.When); both { // "Easter next year"
+			query.When += " " + params.When
+		}
 	} else if params.Event != "" && params.When == "" {
 		return query, "", &sdk.Question{Param: "when", Text: call.Say("unknown_event", params.Event)}
 	}
 	if query.Of == "countdown" && query.When == "" {
 		return query, "", &sdk.Question{Param: "when", Text: call.Say("until_when")}
 	}
-	switch strings.ToLower(params.Place) {
-	case "", "here":
-		return query, "", nil
+	if query.SourceZone, _, err = resolveZone(call, "source", params.Source); err == nil {
+		query.Zone, query.Place, err = resolveZone(call, "place", params.Place)
 	}
-	var known bool
-	if query.Zone, query.Place, known = findZone(params.Place); !known {
-		return query, "", call.Fail("unknown_place", params.Place)
+	return query, "", err
+}
+
+func resolveZone(call *sdk.Call, param, said string) (zone, name string, err error) {
+	if said == "" || strings.EqualFold(said, "here") {
+		return "", "", nil
 	}
-	if query.Zone == severalZones {
-		return query, "", &sdk.Question{Param: "place", Text: call.Say("several_zones", query.Place)}
+	zone, name, known := findZone(said)
+	switch {
+	case !known:
+		err = call.Fail("unknown_place", said)
+	case zone == severalZones:
+		err = &sdk.Question{Param: param, Text: call.Say("several_zones", name)}
 	}
-	return query, "", nil
+	return zone, name, err
+}
+
+// inZone takes a zone that findZone gave, and leaves the time as it is for none.
+func inZone(t time.Time, name string) time.Time {
+	if zone, err := time.LoadLocation(name); name != "" && err == nil {
+		return t.In(zone)
+	}
+	return t
 }
 
 func getTime(_ context.Context, call *sdk.Call, query timeQuery) (sdk.Outcome, error) {
 	here := wallclock.Now()
-	now, place := here, ""
+	now, place := inZone(here, query.Zone), ""
 	if query.Zone != "" {
-		zone, err := time.LoadLocation(query.Zone)
-		if err != nil {
-			return sdk.Outcome{}, err
-		}
-		now, place = here.In(zone), call.Say("in", query.Place)
+		place = call.Say("in", query.Place)
 	}
-	said, isTime := when.Parse(query.When)
+	said, isTime := occasion.Parse(query.When)
 	if !isTime && query.When != "" {
 		return sdk.Outcome{}, call.Fail("unclear", query.When)
 	}
@@ -73,18 +85,23 @@ func getTime(_ context.Context, call *sdk.Call, query timeQuery) (sdk.Outcome, e
 	case query.Of == "zone":
 		reply = call.Say("zone", place, zoneName(now), now.Format("-07:00"))
 	case query.Of == "week":
-		year, week := now.ISOWeek()
-		reply = call.Say("week", week, year)
+		key := "week"
+		if said.HasDay() {
+			t, err = said.Day(now)
+			key = "that_week"
+		}
+		year, week := t.ISOWeek()
+		reply = call.Say(key, week, year)
 	case query.Of == "countdown":
 		t, reply, err = countdown(call, said, now)
 	case said.HasClock() && query.Of != "date":
-		if t, err = said.Resolve(here); t.Sub(here) < time.Second {
+		if t, err = said.Resolve(inZone(here, query.SourceZone)); t.Sub(here) < time.Second {
 			t, reply = now, call.Say("time", spoken.Clock(now), place)
 		} else {
 			reply = call.Say("then", spoken.Moment(t, now), place)
 			t = t.In(now.Location())
 		}
-	case query.Of == "date" || said.HasDay():
+	case query.Of == "date" || said.HasDay() && !strings.EqualFold(query.When, "today"):
 		t, err = said.Day(now)
 		reply = dateReply(call, t, now, place)
 		if spoken.DaysBetween(now, t) == 0 {
@@ -152,68 +169,4 @@ func difference(call *sdk.Call, here, there time.Time) string {
 		return call.Say("on_day", there.Weekday()) + call.Say(key, spoken.Duration(ahead))
 	}
 	return call.Say(key, spoken.Duration(ahead))
-}
-
-//go:embed places.txt
-var placeList string
-
-const severalZones = "?"
-
-type place struct{ name, zone string }
-
-var places = sync.OnceValue(func() map[string]place {
-	byWords := map[string]place{}
-	for line := range strings.Lines(placeList) {
-		if zone, names, ok := strings.Cut(strings.TrimSpace(line), ": "); ok && line[0] != '#' {
-			for name := range strings.SplitSeq(names, ", ") {
-				byWords[strings.Join(alike.Words(name), " ")] = place{name, zone}
-			}
-		}
-	}
-	return byWords
-})
-
-// findZone takes a city, a state or a country, or the name of a zone. Of "Portland, Maine" the last part decides, unless it has several zones.
-func findZone(said string) (zone, name string, known bool) {
-	if _, err := time.LoadLocation(said); err == nil && strings.Contains(said, "/") {
-		return said, said, true
-	}
-	words := alike.Words(said)
-	for len(words) > 1 && (words[0] == "the" || words[0] == "in") {
-		words = words[1:]
-	}
-	for len(words) > 1 && strings.Contains(" time zone timezone standard daylight now today ", " "+words[len(words)-1]+" ") {
-		words = words[:len(words)-1]
-	}
-	if found, ok := lookUp(words); ok {
-		return found.zone, found.name, true
-	}
-	for i := 1; i < min(len(words), 6); i++ {
-		if region, ok := lookUp(words[i:]); ok {
-			city, isCity := lookUp(words[:i])
-			if isCity && (region.zone == severalZones || city.zone == region.zone) {
-				return city.zone, city.name, true
-			}
-			return region.zone, region.name, true
-		}
-	}
-	return "", "", false
-}
-
-// lookUp falls back on the cities that zones are named after.
-func lookUp(words []string) (place, bool) {
-	if found, ok := places()[strings.Join(words, " ")]; ok {
-		return found, true
-	}
-	var capitalised []string
-	for _, word := range words {
-		capitalised = append(capitalised, strings.ToUpper(word[:1])+word[1:])
-	}
-	for area := range strings.FieldsSeq("Europe America Asia Africa Australia Pacific Atlantic Indian") {
-		zone := area + "/" + strings.Join(capitalised, "_")
-		if _, err := time.LoadLocation(zone); err == nil {
-			return place{strings.Join(capitalised, " "), zone}, true
-		}
-	}
-	return place{}, false
 }

@@ -11,6 +11,7 @@ import (
 	"pipit/clients/session"
 	"pipit/clients/testbed"
 	agentv1 "pipit/proto/pipit/agent/v1"
+	"pipit/proto/rpc"
 )
 
 func ask(t *testing.T, p *testbed.Pipit, text string, alternatives ...string) *agentv1.Answer {
@@ -26,22 +27,8 @@ func ask(t *testing.T, p *testbed.Pipit, text string, alternatives ...string) *a
 func onPhone(t *testing.T, config string) (*testbed.Pipit, *testbed.Phone) {
 	p := testbed.New(t, config)
 	phone := p.OnPhone()
-	list := `#!/bin/sh
-echo '[{"name":"Sam","number":"+15550100199"},{"name":"Robin Ash","number":"+15550100111"},{"name":"Robin Vale","number":"+15550100122"}]'`
-	folder := t.TempDir()
-	if err := os.WriteFile(filepath.Join(folder, "termux-contact-list"), []byte(list), 0o700); err != nil {
-		t.Fatal(err)
-	}
-	command := p.Command("up")
-	for _, variable := range slices.Backward(command.Env) {
-		if path, ok := strings.CutPrefix(variable, "PATH="); ok {
-			command.Env = append(command.Env, "PATH="+folder+":"+path)
-			break
-		}
-	}
-	if err := command.Run(); err != nil {
-		t.Fatal(err)
-	}
+	phone.Set("contacts", `[{"name":"Sam","number":"+15550100199"},{"name":"Robin Ash","number":"+15550100111"},{"name":"Robin Vale","number":"+15550100122"}]`)
+	p.Must("up")
 	return p, phone
 }
 
@@ -130,5 +117,27 @@ func TestHistory(t *testing.T) {
 	p.Must("ask", "what time is it")
 	if shown := p.Must("history", "--json"); len(files) == 0 || shown != `{"turns":[]}`+"\n" {
 		t.Errorf("with no retention the history is %q", shown)
+	}
+}
+
+func TestLimits(t *testing.T) {
+	p, phone := onPhone(t, "")
+	longest := "remind me to " + strings.Repeat("x", rpc.LongestRequest-len("remind me to "))
+	if answer := ask(t, p, longest, slices.Repeat([]string{longest}, 8)...); answer.Status != agentv1.Status_STATUS_NEEDS_INPUT {
+		t.Errorf("the longest request gives %.200v", answer)
+	}
+	for limit, request := range map[string]*agentv1.AskRequest{
+		"8192 bytes": {Text: longest + "x"}, "8 alternatives": {Text: "hi", Alternatives: make([]string, 9)}, "200 bytes": {Text: "hi", Conversation: strings.Repeat("x", 201)},
+	} {
+		stream, err := p.Session.Agent().Ask(t.Context(), request)
+		if err == nil {
+			_, err = stream.Recv()
+		}
+		if !strings.Contains(rpc.Message(err), limit) {
+			t.Errorf("past %s: %v", limit, err)
+		}
+	}
+	if answer := ask(t, p, strings.Repeat("torch on, ", 29)+"torch off"); len(answer.Steps) != 30 || phone.Get("torch") != "off\n" {
+		t.Errorf("sixty words of commands give %v", answer)
 	}
 }

@@ -22,7 +22,7 @@ func (t *turn) recent() *done {
 
 // named puts the person last spoken of in place of "her". If there is none, the value is dropped, and so asked for.
 func (t *turn) named(decision router.Decision) router.Decision {
-	param := t.router.Action(decision.Action).Contact()
+	param := t.router.Action(decision.Action).ParamOf(slots.Contact)
 	if said, _ := decision.Params[param].(string); !language().Pronouns[strings.ToLower(said)] {
 		return decision
 	}
@@ -32,7 +32,7 @@ func (t *turn) named(decision router.Decision) router.Decision {
 	}
 	for _, last := range []*done{t.after.Last, waiting, t.recent()} {
 		for ; last != nil; last = last.Earlier {
-			if name := last.Decision.Params[t.router.Action(last.Decision.Action).Contact()]; name != nil {
+			if name := last.Decision.Params[t.router.Action(last.Decision.Action).ParamOf(slots.Contact)]; name != nil {
 				return decision.With(slots.Value{Param: param, Value: name})
 			}
 		}

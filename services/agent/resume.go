@@ -2,7 +2,6 @@ package agent
 
 import (
 	"context"
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -73,9 +72,12 @@ func answered(r *router.Router, waiting *pending, said words.Sentence) (router.D
 	}
 	command, isCommand := r.Template(said)
 	if slot != nil && slot.Kind == slots.Text && waiting.Choices == nil {
-		// "Call Jo" may well be what to be reminded of, but "read my list" is not an item for it.
-		if other := r.Action(command.Action); other != nil && action.Effect == pluginv1.Effect_EFFECT_LOCAL && !other.Changes() && (other.Plugin == action.Plugin || router.Begins("asks", said)) {
-			return router.Decision{}, false
+		if other := r.Action(command.Action); other != nil && action.Effect == pluginv1.Effect_EFFECT_LOCAL {
+			// "Call Jo" may well be what to be reminded of, but neither "read my list" nor "add jam to my list" is an item for it.
+			own := other.Plugin == action.Plugin && (!other.Changes() || command.Params[other.ParamOf(slots.Text)] != nil)
+			if own || !other.Changes() && router.Begins("asks", said) {
+				return router.Decision{}, false
+			}
 		}
 		value, ok := slot.Parse(said)
 		return waiting.Decision.With(slots.Value{Param: waiting.Param, Slot: slot, Value: value}), ok
@@ -100,18 +102,18 @@ func choose(choices []string, said words.Sentence) (string, bool) {
 	if len(choices) > 0 && slices.Equal(telling, []string{language().Last}) {
 		return choices[len(choices)-1], true
 	}
-	named := map[string]bool{}
+	var named []string
 	for _, choice := range choices {
 		own := words.Split(choice).Texts()
 		if slices.Equal(own, telling) {
 			return choice, true
 		}
 		if !slices.ContainsFunc(telling, func(word string) bool { return !slices.Contains(own, word) }) {
-			named[choice] = true
+			named = append(named, choice)
 		}
 	}
-	if len(named) != 1 || len(telling) == 0 {
+	if named = slices.Compact(named); len(named) != 1 || len(telling) == 0 {
 		return "", false
 	}
-	return slices.Collect(maps.Keys(named))[0], true
+	return named[0], true
 }

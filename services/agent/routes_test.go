@@ -56,6 +56,18 @@ func TestRouting(t *testing.T) {
 			}
 		}
 	})
+	t.Run("a change with a limit that no parameter holds", func(t *testing.T) {
+		for text, want := range map[string]string{
+			"turn off the wifi in ten minutes": "at once", "tomorrow turn on the torch": "at once", "turn on the torch when I get home": "at once",
+			"cancel all timers except the egg one": "exception", "delete all my reminders apart from the dentist one": "exception",
+			"set an alarm for 7 am London time": "this clock", strings.Repeat("turn on the torch and ", 12) + "mute": "60 words",
+			"kill the wifi right now": "", "give me a buzz in twelve minutes": "", "let Marta know all except Al come at five": "", "put laundry on the chore list for tomorrow": "",
+		} {
+			if got := route(r, text)[0]; got.Action == router.Chat || !strings.Contains(got.Refusal, want) || want == "" && got.Refusal != "" {
+				t.Errorf("%s: got %+v", text, got)
+			}
+		}
+	})
 	t.Run("what you can say", func(t *testing.T) {
 		checkWhatYouCanSay(t, listed.Manifests, func(request string) string { return route(r, request)[0].Action })
 	})

@@ -101,7 +101,10 @@ func (s *server) options(conversation string, routing agentv1.Routing) router.Op
 	return options
 }
 
-const mostAlternatives = 8
+const (
+	mostAlternatives    = 8
+	longestConversation = 200 // bytes of its name
+)
 
 func (s *server) Ask(request *agentv1.AskRequest, stream grpc.ServerStreamingServer[agentv1.AskResponse]) error {
 	if err := rpc.CheckRequest(request.Text); err != nil {
@@ -109,6 +112,9 @@ func (s *server) Ask(request *agentv1.AskRequest, stream grpc.ServerStreamingSer
 	}
 	if len(request.Alternatives) > mostAlternatives {
 		return status.Errorf(codes.InvalidArgument, "a request has at most %d alternatives", mostAlternatives)
+	}
+	if len(request.Conversation) > longestConversation {
+		return status.Errorf(codes.InvalidArgument, "a conversation's name has at most %d bytes", longestConversation)
 	}
 	request.Alternatives = slices.DeleteFunc(request.Alternatives, func(text string) bool { return rpc.CheckRequest(text) != nil })
 	ctx, started := stream.Context(), time.Now()

@@ -2,6 +2,7 @@ package agent
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -131,6 +132,9 @@ func (t *turn) prepare(ctx context.Context, step *agentv1.Step) (*toolsv1.Prepar
 func (t *turn) act(ctx context.Context, decision router.Decision) error {
 	decision = t.named(decision)
 	step := t.step(decision)
+	if decision.Refusal != "" {
+		return errors.New(decision.Refusal)
+	}
 	prepared, err := t.prepare(ctx, step)
 	switch {
 	case err != nil:

@@ -46,14 +46,14 @@ func (p *Pattern) MatchFrom(sentence words.Sentence, start int, accept func(end 
 	for link := best.values; link != nil; link = link.next {
 		match.Values = append(match.Values, link.Value)
 	}
-	return match, best.ok
+	return match, best.ok && m.tries < mostTries
 }
 
 type matcher struct {
-	sentence words.Sentence
-	accept   func(int) bool
-	steps    int
-	known    map[place]tail
+	sentence     words.Sentence
+	accept       func(int) bool
+	steps, tries int
+	known        map[place]tail
 }
 
 type place struct {
@@ -73,8 +73,12 @@ type link struct {
 	next *link
 }
 
-// Most patterns fail within a few steps, sooner than a table would pay for itself.
-const stepsBeforeRemembering = 200
+const (
+	// Most patterns fail within a few steps, sooner than a table would pay for itself.
+	stepsBeforeRemembering = 200
+	// Two runs of free text can share a long request in millions of ways. Past this many tries, a pattern does not match.
+	mostTries = 300_000
+)
 
 func (m *matcher) from(n *node, at int) tail {
 	switch {
@@ -117,7 +121,8 @@ func (m *matcher) choose(n *node, at int) (best tail) {
 		return best
 	}
 	slot := n.param.slot
-	for to := at + 1; to <= slot.Reach(m.sentence, at); to++ {
+	for to := at + 1; to <= slot.Reach(m.sentence, at) && m.tries < mostTries; to++ {
+		m.tries++
 		rest := m.from(n.next, to)
 		if rest.score += slot.Fit(m.sentence, at, to); !slot.Open {
 			rest.score += typedScore * (to - at)

@@ -62,6 +62,16 @@ func TestLimits(t *testing.T) {
 	}
 }
 
+func TestTheLongestRequest(t *testing.T) {
+	p, err := Compile("say {text} to {text}", slotNamed)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if !p.Covers(words.Split("say "+strings.Repeat("la ", 2700)+"to Jo")) || p.Covers(words.Split("say "+strings.Repeat("to ", 2700))) {
+		t.Error("a plain one does not match, or one with millions of readings was read to the end")
+	}
+}
+
 // Each of these has more ways to match than could ever be tried one by one.
 func TestAmbiguityDoesNotExplode(t *testing.T) {
 	for _, template := range []string{strings.Repeat("[a|]", 500) + "b", strings.Repeat("([]|[])", 500) + "b", strings.Repeat("{text} ", 20) + "b"} {

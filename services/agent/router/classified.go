@@ -64,6 +64,7 @@ func (r *Router) classified(ctx context.Context, sentence words.Sentence) (decis
 		return Decision{Action: Chat, Tier: TierNone, Confidence: best.Probability}, r.shortlist(guesses)
 	}
 	decision = action.decision(TierClassifier, sentence, values)
+	decision.Refusal = r.refusal(action, sentence, values)
 	if decision.Confidence = best.Probability; action.Missing(decision.Params) != "" && !r.learner.marks(action) {
 		return decision, []string{action.Name} // its examples do not show where its values stand
 	}

@@ -4,16 +4,18 @@ import (
 	"context"
 	"slices"
 
+	"pipit/services/agent/pattern"
 	"pipit/services/agent/slots"
 	"pipit/services/agent/words"
 )
 
 const (
-	mostCommands = 5
 	// Longer requests are dictation, and are not searched for further commands.
 	longestCompound = 60
 	// A part that no pattern covers must be this sure, since splitting a single command would garble it.
 	surePart = 0.9
+	// Each may cost a call to the encoder, and a request has as many parts as the square of its joining words.
+	mostClassifiedParts = 24
 )
 
 // commands splits "set a timer for ten minutes and turn the torch on", or gives nil for a single command.
@@ -22,8 +24,8 @@ func (r *Router) commands(ctx context.Context, sentence words.Sentence, template
 	if len(sentence.Words) > longestCompound {
 		return nil
 	}
-	s := splitter{r, ctx, sentence, classify, map[[2]int]*Decision{}}
-	if several := s.from(0, mostCommands); several != nil || templated {
+	s := splitter{r, ctx, sentence, classify, map[[2]int]*Decision{}, map[int][]Decision{}}
+	if several := s.from(0); several != nil || templated {
 		return several
 	}
 	for end := 2; end < len(sentence.Words)-1; end++ {
@@ -69,27 +71,28 @@ type splitter struct {
 	sentence words.Sentence
 	classify bool
 	parts    map[[2]int]*Decision
+	rests    map[int][]Decision // what from gave
 }
 
 // from gives two or more commands that cover the words from start on, or nil.
-func (s *splitter) from(start, most int) []Decision {
+func (s *splitter) from(start int) []Decision {
 	all := s.sentence.Words
-	for end := start + 1; end < len(all) && most > 1; end++ {
+	found, tried := s.rests[start]
+	for end := start + 1; end < len(all) && found == nil && !tried; end++ {
 		length, joined := Own("joiner").Opening(s.sentence.From(end))
 		if next := end + length; next < len(all) && (joined || all[end-1].Pause) && !all[end].Quoted {
-			if found := s.at(start, end, next, most, joined); found != nil {
-				return found
-			}
+			found = s.at(start, end, next, joined)
 		}
 	}
-	return nil
+	s.rests[start] = found
+	return found
 }
 
 // at tries one place. A pause alone parts only commands that patterns cover.
-func (s *splitter) at(start, end, next, most int, joined bool) []Decision {
+func (s *splitter) at(start, end, next int, joined bool) []Decision {
 	all := s.sentence.Words
 	if !s.router.beginsCommand(s.sentence.From(next), false) {
-		return nil
+		return s.thenUnsupported(start, end, next, joined)
 	}
 	first := s.part(start, end, joined)
 	if first == nil || first.Action == Chat || first.last != nil && first.last.Slot.Kind == slots.Text && !all[end-1].Quoted {
@@ -98,7 +101,7 @@ func (s *splitter) at(start, end, next, most int, joined bool) []Decision {
 	if s.router.Action(first.Action).unfilledText(first.Params) != "" && messageStart(s.sentence, end) > next {
 		return nil // "text Jo and say that…"
 	}
-	rest := s.from(next, most-1)
+	rest := s.from(next)
 	if rest == nil {
 		second := s.part(next, len(all), joined)
 		if second == nil {
@@ -115,6 +118,21 @@ func (s *splitter) at(start, end, next, most int, joined bool) []Decision {
 	return append([]Decision{*first}, rest...)
 }
 
+// thenUnsupported is for "turn on the torch and order a pizza": the first is done, and the user hears that the second is not.
+func (s *splitter) thenUnsupported(start, end, next int, joined bool) []Decision {
+	if !s.classify || !joined {
+		return nil
+	}
+	first, _ := s.router.Template(s.sentence.Slice(start, end))
+	if action := s.router.Action(first.Action); action == nil || first.EndsOpen() || action.Missing(first.Params) != "" {
+		return nil
+	}
+	if second, _ := s.router.classified(s.ctx, s.sentence.From(next)); second.Reply == words.English().Replies.NoTool && second.Confidence >= surePart {
+		return []Decision{first, second}
+	}
+	return nil
+}
+
 func (s *splitter) part(from, to int, mayClassify bool) *Decision {
 	part := s.sentence.Slice(from, to)
 	if decision, ok := s.router.Template(part); ok {
@@ -124,7 +142,7 @@ func (s *splitter) part(from, to int, mayClassify bool) *Decision {
 		return nil
 	}
 	known, ok := s.parts[[2]int{from, to}]
-	if !ok {
+	if !ok && len(s.parts) < mostClassifiedParts {
 		if decision, shortlist := s.router.classified(s.ctx, part); shortlist == nil && decision.Action != Chat && decision.Confidence >= surePart {
 			known = &decision
 		}
@@ -139,18 +157,14 @@ func (r *Router) beginsCommand(sentence words.Sentence, changing bool) bool {
 	if decision, ok := r.Template(sentence); ok {
 		return !changing || r.Action(decision.Action).Changes()
 	}
-	request := unadorned(sentence)
-	return slices.ContainsFunc(r.actions, func(action *Action) bool {
-		if changing && !action.Changes() {
-			return false
-		}
-		for _, compiled := range action.patterns {
-			if first := request.Words[0].Text; !words.English().Common[first] && slices.Contains(compiled.FirstWords(), first) {
-				return true
-			}
-		}
-		return false
+	first := unadorned(sentence).Words[0].Text
+	return !words.English().Common[first] && slices.ContainsFunc(r.actions, func(action *Action) bool {
+		return (!changing || action.Changes()) && action.patternBeginsWith(first)
 	})
+}
+
+func (a *Action) patternBeginsWith(word string) bool {
+	return slices.ContainsFunc(a.patterns, func(p *pattern.Pattern) bool { return slices.Contains(p.FirstWords(), word) })
 }
 
 // unadorned leaves out the polite opening, unless that is all there is.

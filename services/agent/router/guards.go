@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	pluginv1 "pipit/proto/pipit/plugin/v1"
 	"pipit/services/agent/classify"
@@ -21,6 +22,11 @@ func opens(name string, sentence words.Sentence) (rest words.Sentence, ok bool) 
 		}
 	}
 	return sentence, false
+}
+
+func starts(name string, sentence words.Sentence) bool {
+	_, ok := Own(name).Opening(sentence)
+	return ok
 }
 
 // Begins reports whether a sentence opens, perhaps after some politeness, with one of the language's own patterns.
@@ -42,11 +48,47 @@ func mentionsOnly(sentence words.Sentence) bool {
 // reportedAt finds "said" and its like. "I said" reports nobody else.
 func reportedAt(sentence words.Sentence) int {
 	for at := range min(len(sentence.Words), 24) {
-		if _, ok := Own("reported").Opening(sentence.From(at)); ok && (at == 0 || sentence.Words[at-1].Text != "i") {
+		if starts("reported", sentence.From(at)) && (at == 0 || sentence.Words[at-1].Text != "i") {
 			return at
 		}
 	}
 	return -1
+}
+
+// isNoOrder is for what only begins as an order does: "phone bill", though not "phone Bill", and "remind me where I parked" without a time.
+func isNoOrder(sentence words.Sentence, values []slots.Value) bool {
+	return starts("compound", sentence) && !sentence.Capitalised(1) ||
+		Begins("wantsAnswer", sentence) && !slices.ContainsFunc(values, isKind(slots.When)) && !slices.ContainsFunc(values, isKind(slots.Contact))
+}
+
+// recounts reports whether a sentence only tells what happened: "my alarm went off at six", but not "I paid it so drop the reminder".
+func (a *Action) recounts(sentence words.Sentence) bool {
+	language, said := words.English(), sentence.Slice(0, min(len(sentence.Words), longestCompound))
+	verb, ok := Own("subject").Opening(said)
+	reach := 1
+	if !ok && language.Determiners[said.Words[0].Text] {
+		verb, reach = 2, 3
+	} else if !ok {
+		return false
+	}
+	texts := said.Texts()
+	past := slices.IndexFunc(texts[min(verb, len(texts)):min(verb+reach, len(texts))], language.IsPast)
+	if past < 0 || language.Asking.Auxiliaries[texts[verb+past-1]] && !language.Pasts[texts[verb+past-1]] || slices.ContainsFunc(texts, func(word string) bool { return language.Wishes[word] }) {
+		return false
+	}
+	for at := verb + past + 1; at < len(texts); at++ {
+		if before := texts[at-1]; !language.Determiners[before] && !language.Articles[before] && a.mayBeginWith(texts[at]) {
+			return false
+		}
+	}
+	return true
+}
+
+// mayBeginWith reports whether one of the action's patterns or examples begins with a telling word.
+func (a *Action) mayBeginWith(word string) bool {
+	language := words.English()
+	return !language.Common[word] && !language.Asking.Subjects[word] &&
+		(a.patternBeginsWith(word) || slices.ContainsFunc(a.Examples, func(example string) bool { return strings.HasPrefix(example, word+" ") }))
 }
 
 // laterOrder finds the order that a question goes on to: "is salt on the list? if not, add it".
@@ -65,6 +107,7 @@ func (r *Router) about(ctx context.Context, sentence words.Sentence) *Action {
 	if len(sentence.Words) == 0 {
 		return nil
 	}
+	sentence = sentence.Slice(0, min(len(sentence.Words), longestCompound)) // one request may be asked about many times
 	if decision, ok := r.Template(sentence); ok {
 		return r.Action(decision.Action)
 	}
@@ -155,6 +198,12 @@ func (r *Router) withheld(ctx context.Context, sentence words.Sentence, action *
 	}
 	if !action.Changes() {
 		return Decision{}, false
+	}
+	if isNoMessage(sentence, values) {
+		return talk(TierClassifier, language.Replies.NoTool), true
+	}
+	if isNoOrder(sentence, values) || action.recounts(sentence) {
+		return talk(TierClassifier, ""), true
 	}
 	if rest, intends := opens("intends", sentence); intends && len(rest.Words) > 0 && r.beginsCommand(rest, true) || Begins("narrates", sentence) {
 		if _, orders := r.laterOrder(sentence); !orders {

@@ -159,3 +159,18 @@ func addressesNobody(sentence words.Sentence, values []slots.Value) bool {
 	return !slots.IsPerson(sentence, values[name].From) ||
 		text < name && !first.Quoted && (slots.IsPerson(sentence, values[text].From) && !words.English().Greetings[first.Text] || words.English().Determiners[first.Text])
 }
+
+// isNoMessage reports an order for a machine, or a payment: "tell the oven to preheat", "send 20 quid to Jo".
+func isNoMessage(sentence words.Sentence, values []slots.Value) bool {
+	language := words.English()
+	return slices.ContainsFunc(values, isKind(slots.Contact)) && slices.ContainsFunc(values, func(v slots.Value) bool {
+		if !isKind(slots.Contact)(v) && !isKind(slots.Text)(v) || v.To-v.From > 2 || sentence.Words[v.From].Quoted {
+			return false
+		}
+		last := sentence.Words[v.To-1].Text
+		if v.Slot.Kind == slots.Contact {
+			return language.Nobodies[last]
+		}
+		return language.Currencies[last] && Begins("pays", sentence)
+	})
+}

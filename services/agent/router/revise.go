@@ -183,6 +183,5 @@ func (r *Router) retracted(sentence words.Sentence) (Decision, bool) {
 
 // mentionsTime is for words that try to give a time, and so are not new free text even if they cannot be read.
 func mentionsTime(action *Action, said words.Sentence) bool {
-	return slices.ContainsFunc(action.Schema.Names(), func(name string) bool { return action.Slot(name) != nil && action.Slot(name).Kind == slots.When }) &&
-		slices.ContainsFunc(said.Words, func(w words.Word) bool { return words.English().TimeWords[w.Text] })
+	return action.has(slots.When) && slices.ContainsFunc(said.Words, func(w words.Word) bool { return words.English().TimeWords[w.Text] })
 }

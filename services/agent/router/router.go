@@ -46,6 +46,8 @@ type Decision struct {
 	Question string `json:",omitempty"`
 	// Whether is set for a Chat that asks whether this action was done.
 	Whether string `json:",omitempty"`
+	// Refusal says why the action, though it is the one that is meant, must not be run.
+	Refusal string `json:",omitempty"`
 	// Latest is the parameter that the last answer or correction gave.
 	Latest string `json:",omitempty"`
 
@@ -68,17 +70,19 @@ type Action struct {
 // Slot gives the slot that reads one of the action's parameters, or nil.
 func (a *Action) Slot(param string) *slots.Slot { return a.slots[param] }
 
-// Contact names the action's parameter for a person, or is "".
-func (a *Action) Contact() string {
+// ParamOf names the action's first parameter with a kind of slot, or is "".
+func (a *Action) ParamOf(kind string) string {
 	if a != nil {
 		for _, name := range a.Schema.Names() {
-			if slot := a.Slot(name); slot != nil && slot.Kind == slots.Contact {
+			if slot := a.Slot(name); slot != nil && slot.Kind == kind {
 				return name
 			}
 		}
 	}
 	return ""
 }
+
+func (a *Action) has(kind string) bool { return a.ParamOf(kind) != "" }
 
 // Changes reports whether running the action does more than read.
 func (a *Action) Changes() bool { return a != nil && a.Effect != pluginv1.Effect_EFFECT_READ }

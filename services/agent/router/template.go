@@ -37,8 +37,8 @@ func (r *Router) Template(sentence words.Sentence) (Decision, bool) {
 		}
 	}
 	switch {
-	case chosen != nil && !Begins("looksLike", sentence):
-		return chosen.decision(TierTemplate, sentence, chosen.addressed(sentence, best.Values)), true
+	case chosen != nil && !Begins("looksLike", sentence) && (!chosen.Changes() || !isNoOrder(sentence, best.Values)):
+		return chosen.decision(TierTemplate, sentence, wholeText(sentence, chosen.addressed(sentence, best.Values))), true
 	case forbids(sentence):
 		return talk(TierTemplate, words.English().Replies.Declined), true
 	case Own("thanks").Covers(sentence):
@@ -52,7 +52,7 @@ func (r *Router) Template(sentence words.Sentence) (Decision, bool) {
 // sound refuses a match that rests on a lone number being mathematics, as "what is 1984" would,
 // or on any word being a unit, as "how many people are in a team" would.
 func sound(match pattern.Match, sentence words.Sentence) bool {
-	return !addressesNobody(sentence, match.Values) && !slices.ContainsFunc(match.Values, func(v slots.Value) bool {
+	return !addressesNobody(sentence, match.Values) && !isNoMessage(sentence, match.Values) && !slices.ContainsFunc(match.Values, func(v slots.Value) bool {
 		switch said := sentence.Slice(v.From, v.To); {
 		case v.Slot == nil:
 			return false
@@ -95,7 +95,7 @@ const leastLikeness = 0.6
 // Likeliest chooses among a recogniser's readings of the same speech.
 func (r *Router) Likeliest(text string, alternatives []string) string {
 	first := words.Split(text)
-	if len(alternatives) == 0 {
+	if len(alternatives) == 0 || len(first.Words) > longestCompound { // comparing spellings takes the square of their length
 		return text
 	}
 	if _, ok := r.Template(first); ok || mentionsOnly(first) {

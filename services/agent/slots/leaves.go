@@ -5,25 +5,25 @@ import (
 
 	"pipit/services/agent/words"
 	"pipit/services/platform/mathwords"
-	"pipit/services/platform/when"
+	"pipit/services/platform/occasion"
 )
 
 // moment keeps the words of a time or date as they were said; the plugin resolves them.
 func moment(s words.Sentence) (any, bool) {
 	said := s.Bare()
-	_, ok := when.Parse(said)
+	_, ok := occasion.Parse(said)
 	return said, ok
 }
 
 // plainlyTime is for words that could also be something else: "tomorrow" is, "seven" and "May" are not.
 func plainlyTime(s words.Sentence) bool {
-	moment, ok := when.Parse(s.Bare())
+	moment, ok := occasion.Parse(s.Bare())
 	return ok && !moment.Bare
 }
 
-// JoinTimes makes one time of two parts, or else takes the longer.
-func JoinTimes(first, second string) string {
-	if _, ok := when.Parse(first + " " + second); ok {
+// joinTimes makes one time of two parts, or else takes the longer.
+func joinTimes(first, second string) string {
+	if _, ok := occasion.Parse(first + " " + second); ok {
 		return first + " " + second
 	}
 	if len(first) > len(second) {
@@ -34,8 +34,8 @@ func JoinTimes(first, second string) string {
 
 // ReviseTime gives what is meant by "make it eight" after "tomorrow at seven": the part that is not said again stays.
 func ReviseTime(old, said string) string {
-	before, _ := when.Parse(old)
-	now, _ := when.Parse(said)
+	before, _ := occasion.Parse(old)
+	now, _ := occasion.Parse(said)
 	if now.HasDay() && now.HasClock() {
 		return said
 	}
@@ -43,12 +43,12 @@ func ReviseTime(old, said string) string {
 	for length := len(parts); length > 0; length-- {
 		for from := 0; from+length <= len(parts); from++ {
 			kept := strings.Join(parts[from:from+length], " ")
-			part, ok := when.Parse(kept)
+			part, ok := occasion.Parse(kept)
 			if !ok || part.HasDay() == now.HasDay() || part.HasClock() == now.HasClock() || part.Bare && !before.HasClock() {
 				continue
 			}
 			for _, joined := range []string{kept + " " + said, kept + " at " + said, said + " " + kept} {
-				if _, ok := when.Parse(joined); ok {
+				if _, ok := occasion.Parse(joined); ok {
 					return joined
 				}
 			}

@@ -90,7 +90,7 @@ func Params(values []Value) map[string]any {
 	params := map[string]any{}
 	for _, value := range values {
 		if earlier, again := params[value.Param].(string); again && value.Slot != nil && value.Slot.Kind == When {
-			value.Value = JoinTimes(earlier, value.Value.(string))
+			value.Value = joinTimes(earlier, value.Value.(string))
 		}
 		params[value.Param] = value.Value
 	}

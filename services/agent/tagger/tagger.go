@@ -80,9 +80,10 @@ func (m *Model) latticeOf(form Form, sentence words.Sentence) lattice {
 	for from := range sentence.Words {
 		first := len(l.candidates)
 		for i, field := range fields {
-			if i > 0 && field.Slot == fields[i-1].Slot { // a second part reads just as the first does
+			// Reading times is most of the work, and every field for one reads alike.
+			if twin := slices.IndexFunc(fields[:i], func(f Field) bool { return f.Slot.Kind == slots.When }); twin >= 0 && field.Slot.Kind == slots.When {
 				for _, c := range l.candidates[first:] {
-					if c.field == i-1 {
+					if c.Param, c.Slot = field.Param, field.Slot; c.field == twin {
 						l.candidates = append(l.candidates, candidate{i, c.Value})
 					}
 				}

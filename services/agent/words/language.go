@@ -36,9 +36,9 @@ type Language struct {
 
 	NotInPlaces, Ordinary, People, Pronouns, Things, Removed, Articles, Selves, States, TimeWords, Digits, Messages, Greetings, AfterNames, Predicates Set
 
-	Links, Units, JoinedUnits Set
-	Openings                  []string
-	Last, Topic, Pronoun      string
+	Links, Units, JoinedUnits, Pasts, Wishes, Thanks, Nobodies, Currencies, NotWhen Set
+	Openings                                                                        []string
+	Last, Topic, Pronoun                                                            string
 
 	Asking Asking
 	Switch map[string]bool
@@ -48,6 +48,7 @@ type Language struct {
 	Replies struct {
 		Cancelled, NothingPending, Declined, Welcome, UnclearChange, NotUnderstood, NoAnswer, NoTool, Quoted string
 		HowTo, NotDone, LastDone, RestNotDone, Lapsed, CannotUndo, CannotUndoAll, CannotCheck, Abilities     string
+		NoExceptions, OnlyNow, OnlyHere, TooMany                                                             string
 	}
 	Prompts struct {
 		Chat, ChatAction string
@@ -59,6 +60,11 @@ type Language struct {
 // IsPerson reports whether a word is one for a person or a group.
 func (l *Language) IsPerson(word string) bool {
 	return l.People[word] || l.People[strings.TrimSuffix(strings.TrimSuffix(word, "s"), "'")]
+}
+
+// IsPast reports whether a word is a verb in the past tense.
+func (l *Language) IsPast(word string) bool {
+	return l.Pasts[word] || len(word) > 4 && strings.HasSuffix(word, "ed") && !strings.HasSuffix(word, "eed")
 }
 
 // IsOrdinary reports whether a word, or its stem, is one of everyday talk and so unlikely to be a name.

@@ -1,0 +1,50 @@
+package router
+
+import (
+	"slices"
+
+	"pipit/services/agent/slots"
+	"pipit/services/agent/words"
+	"pipit/services/platform/occasion"
+	"pipit/services/platform/quantity"
+)
+
+// wholeText gives free text the words at its ends that would change its meaning if they were left out.
+func wholeText(sentence words.Sentence, values []slots.Value) []slots.Value {
+	at := slices.IndexFunc(values, isKind(slots.Text))
+	if at < 0 || sentence.Words[values[at].From].Quoted {
+		return values
+	}
+	text := values[at]
+	from, to := text.From, text.To
+	for start := max(from-2, 0); start < from; start++ {
+		if Own("negatesText").Covers(sentence.Slice(start, from)) {
+			from = start
+		}
+	}
+	if next := slices.IndexFunc(values, func(v slots.Value) bool { return isKind(slots.When)(v) && v.From == to }); next >= 0 {
+		last := values[next]
+		earlier, _ := slots.Params(values[:next])[last.Param].(string)
+		if !occasion.SaysWhen(earlier, last.Value.(string)) {
+			to, values = last.To, slices.Delete(values, next, next+1)
+		} else if day, ok := dayAfterNumber(sentence, last); ok {
+			to, values[next] = day.From, day
+		}
+	}
+	if wider, ok := spanning(sentence, text, from, to); ok {
+		values[at] = wider
+	}
+	return values
+}
+
+// dayAfterNumber takes the number off a time such as that of "read chapter 7 tomorrow".
+func dayAfterNumber(sentence words.Sentence, moment slots.Value) (slots.Value, bool) {
+	_, isNumber := quantity.Number([]string{sentence.Words[moment.From].Text})
+	day, ok := spanning(sentence, moment, moment.From+1, moment.To)
+	if !isNumber || !ok {
+		return day, false
+	}
+	whole, _ := occasion.Parse(moment.Value.(string))
+	rest, _ := occasion.Parse(day.Value.(string))
+	return day, whole.HasClock() && rest.HasDay() && !rest.HasClock()
+}
