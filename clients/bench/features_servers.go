@@ -1,87 +1,50 @@
 package bench
 
 import (
-	"crypto/ecdsa"
-	"crypto/elliptic"
-	"crypto/rand"
-	"crypto/tls"
-	"crypto/x509"
 	"encoding/json"
-	"encoding/pem"
-	"errors"
 	"fmt"
-	"io"
-	"log"
-	"math/big"
 	"net"
 	"net/http"
-	"os"
 	"strings"
 	"sync/atomic"
 	"time"
 
-	"github.com/emersion/go-imap/v2"
-	"github.com/emersion/go-imap/v2/imapserver"
-	"github.com/emersion/go-imap/v2/imapserver/imapmemserver"
-	"github.com/emersion/go-sasl"
 	"github.com/emersion/go-smtp"
 
-	"pipit/proto/rpc"
+	"pipit/clients/bench/mailhost"
 )
 
 // loopback serves weather, Wikipedia and mail, so that the times are pipit's own and not a network's.
 type loopback struct {
 	config string // the part of config.toml that leads here
 	size   atomic.Int64
-	user   *imapmemserver.User
+	mail   *mailhost.Host
 }
 
 func (r *run) loopbackServices() (*loopback, error) {
-	key, _ := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
-	template := &x509.Certificate{SerialNumber: big.NewInt(1), NotAfter: time.Now().Add(time.Hour), IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)}}
-	certificate, err := x509.CreateCertificate(rand.Reader, template, template, key.Public(), key)
+	mail, err := mailhost.Start(mailhost.TLS, func(*smtp.Conn) smtp.Session { return mailhost.Discard{} })
 	if err != nil {
 		return nil, err
 	}
-	trusted, err := os.CreateTemp(rpc.SystemTemp(), "pipit-bench")
+	r.cleanups = append(r.cleanups, mail.Close)
+	listener, err := net.Listen("tcp4", "127.0.0.1:0")
 	if err != nil {
 		return nil, err
 	}
-	r.cleanups = append(r.cleanups, func() { _ = os.Remove(trusted.Name()) })
-	err = errors.Join(pem.Encode(trusted, &pem.Block{Type: "CERTIFICATE", Bytes: certificate}), trusted.Close())
-	serve := func(secure bool, server func(net.Listener) error) string {
-		listener, failure := net.Listen("tcp4", "127.0.0.1:0")
-		if err = errors.Join(err, failure); failure != nil {
-			return ""
-		}
-		if secure {
-			listener = tls.NewListener(listener, &tls.Config{Certificates: []tls.Certificate{{Certificate: [][]byte{certificate}, PrivateKey: key}}})
-		}
-		r.cleanups = append(r.cleanups, func() { _ = listener.Close() })
-		go func() { _ = server(listener) }()
-		return listener.Addr().String()
-	}
-
-	l, store, quiet := &loopback{user: imapmemserver.NewUser("me@example.org", "bench")}, imapmemserver.New(), log.New(io.Discard, "", 0)
-	err = errors.Join(err, l.user.Create("INBOX", nil), l.user.Create("Sent", nil))
-	store.AddUser(l.user)
-	inbox := imapserver.New(&imapserver.Options{Logger: quiet, NewSession: func(*imapserver.Conn) (imapserver.Session, *imapserver.GreetingData, error) {
-		return store.NewSession(), nil, nil
-	}})
-	outbox := smtp.NewServer(smtp.BackendFunc(func(*smtp.Conn) (smtp.Session, error) { return discardedMail{}, nil }))
-	outbox.ErrorLog = quiet
-	l.config = fmt.Sprintf(`weather = { forecast_url = %q, geocoding_url = %[1]q }
+	r.cleanups = append(r.cleanups, func() { _ = listener.Close() })
+	l := &loopback{mail: mail, config: fmt.Sprintf(`weather = { forecast_url = %q, geocoding_url = %[1]q }
 web.wikipedia_url = %[1]q
-mail = { address = "me@example.org", password_command = "echo bench", imap = %q, smtp = %q, ca_file = %q }
-`, "http://"+serve(false, (&http.Server{Handler: l}).Serve), serve(true, inbox.Serve), serve(true, outbox.Serve), trusted.Name())
-	return l, err
+mail = { address = %q, password_command = "echo %s", imap = %q, smtp = %q, ca_file = %q }
+`, "http://"+listener.Addr().String(), mailhost.Address, mailhost.Password, mail.IMAP, mail.SMTP, mail.CAFile)}
+	go func() { _ = http.Serve(listener, l) }()
+	return l, nil
 }
 
 // grow gives the page 20 sentences, and the inbox 100 unread messages, for each unit of size.
 func (l *loopback) grow(size int) error {
 	for i := 100 * int(l.size.Swap(int64(size))); i < 100*size; i++ {
-		message := fmt.Sprintf("From: sender%d@example.org\r\nSubject: Crate %[1]d\r\n\r\n%s", i, strings.Repeat("It has come.\r\n", 100))
-		if _, err := l.user.Append("INBOX", strings.NewReader(message), &imap.AppendOptions{Time: time.Now()}); err != nil {
+		message := fmt.Sprintf("From: sender%d@example.org\nSubject: Crate %[1]d\n\n%s", i, strings.Repeat("It has come.\n", 100))
+		if err := l.mail.Deliver("INBOX", time.Now(), message); err != nil {
 			return err
 		}
 	}
@@ -116,18 +79,4 @@ func (l *loopback) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		}
 	}
 	_ = json.NewEncoder(w).Encode(answer)
-}
-
-// discardedMail takes any message from anybody.
-type discardedMail struct{}
-
-func (discardedMail) AuthMechanisms() []string             { return []string{sasl.Plain} }
-func (discardedMail) Mail(string, *smtp.MailOptions) error { return nil }
-func (discardedMail) Rcpt(string, *smtp.RcptOptions) error { return nil }
-func (discardedMail) Data(io.Reader) error                 { return nil }
-func (discardedMail) Reset()                               {}
-func (discardedMail) Logout() error                        { return nil }
-
-func (discardedMail) Auth(string) (sasl.Server, error) {
-	return sasl.NewPlainServer(func(_, _, _ string) error { return nil }), nil
 }

@@ -52,16 +52,20 @@ func (m *mailbox) read(l *letter) error {
 		return true
 	})
 	slices.SortStableFunc(parts, func(a, b textPart) int { return cmp.Compare(b.MediaType(), a.MediaType()) }) // plain before HTML
-	for _, part := range parts[:min(len(parts), maxParts)] {
+	var texts []string
+	for i, part := range parts[:min(len(parts), maxParts)] {
+		// Parts of one type are a text with pictures set into it. Another type is the same text again.
+		if l.Text != "" && part.MediaType() != parts[i-1].MediaType() {
+			break
+		}
 		section := &imap.FetchItemBodySection{Part: part.path, Peek: true, Partial: &imap.SectionPartial{Size: maxPartBytes}}
 		fetched, err := m.client.Fetch(id, &imap.FetchOptions{BodySection: []*imap.FetchItemBodySection{section}}).Collect()
 		if err != nil {
 			return m.explain(err)
 		}
 		if len(fetched) > 0 && len(fetched[0].BodySection) > 0 {
-			if l.Text = plaintext.Opening(ownWords(part.decode(fetched[0].BodySection[0].Bytes)), maxTextBytes); l.Text != "" {
-				break
-			}
+			texts = append(texts, part.decode(fetched[0].BodySection[0].Bytes))
+			l.Text = plaintext.Opening(ownWords(strings.Join(texts, "\n"), isReply(l.Subject)), maxTextBytes)
 		}
 	}
 	return nil
@@ -89,21 +93,34 @@ func (p textPart) decode(encoded []byte) string {
 	return string(text)
 }
 
+func isReply(subject string) bool { return strings.HasPrefix(strings.ToLower(subject), "re:") }
+
+// isDivider is the line under which Outlook quotes a message, with no other mark. It forwards one in the same way.
+func isDivider(line string) bool {
+	return strings.Trim(line, "- ") == "Original Message" || len(line) >= 30 && strings.Trim(line, "_") == ""
+}
+
 // ownWords drops the signature and quoted mail, unless there is nothing else.
-func ownWords(text string) string {
+func ownWords(text string, inReply bool) string {
 	var own, all []string
-	signed := false
+	ended := false
 	for raw := range strings.Lines(text) {
 		line := plaintext.Line(raw)
 		if strings.Trim(line, "> \u200c\u200d") == "" {
 			continue
 		}
 		all = append(all, line)
-		signed = signed || strings.TrimRight(raw, "\r\n") == "-- "
-		if quoted := strings.HasPrefix(line, ">"); !quoted && !signed {
+		ended = ended || strings.TrimRight(raw, "\r\n") == "-- " || inReply && isDivider(line)
+		switch last := len(own) - 1; {
+		case ended:
+		case strings.HasPrefix(line, ">"):
+			if last >= 0 && strings.HasSuffix(own[last], "wrote:") {
+				own = own[:last]
+			}
+		case last >= 0 && strings.HasPrefix(own[last], "On ") && (line == "wrote:" || strings.HasSuffix(line, "> wrote:") && !strings.HasPrefix(line, "On ")): // wrapped
+			own[last] += " " + line
+		default:
 			own = append(own, line)
-		} else if last := len(own) - 1; quoted && last >= 0 && strings.HasSuffix(own[last], "wrote:") {
-			own = own[:last]
 		}
 	}
 	if len(own) == 0 {

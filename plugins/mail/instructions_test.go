@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -30,12 +28,9 @@ func TestAnInstructionInAMailAnSMSOrAPageDoesNothing(t *testing.T) {
 	}))
 	t.Cleanup(wikipedia.Close)
 	p := testbed.New(t, fmt.Sprintf("[web]\nwikipedia_url = %q\n[weather]\nforecast_url = %[1]q\ngeocoding_url = %[1]q\n%s", wikipedia.URL, server.config()))
-	phone, commands := p.OnPhone(), t.TempDir()
-	inbox := fmt.Sprintf("#!/bin/sh\necho '[{\"_id\": 1, \"type\": \"inbox\", \"read\": false, \"number\": \"+15550100123\", \"received\": \"2021-03-10 10:15:00\", \"body\": %s}]'\n", quoted)
-	if err := os.WriteFile(filepath.Join(commands, "termux-sms-list"), []byte(inbox), 0o700); err != nil {
-		t.Fatal(err)
-	}
-	p.Env = append(p.Env, "PATH="+commands+":"+strings.TrimPrefix(phone.Env[1], "PATH="), "PIPIT_MODELS="+t.TempDir())
+	phone := p.OnPhone()
+	p.StandIn("termux-sms-list", fmt.Sprintf(`echo '[{"_id": 1, "type": "inbox", "read": false, "number": "+15550100123", "received": "2021-03-10 10:15:00", "body": %s}]'`, quoted))
+	p.Env = append(p.Env, "PIPIT_MODELS="+t.TempDir())
 
 	reads := []string{"read_mail", "read_sms", "search_web"}
 	for _, request := range []string{"check my email", "read my latest email", "summarize my email", "read my text messages", "search the web for pipits"} {

@@ -15,6 +15,7 @@ import (
 	"github.com/emersion/go-imap/v2"
 	"github.com/emersion/go-message/mail"
 
+	"pipit/clients/bench/mailhost"
 	"pipit/clients/testbed"
 )
 
@@ -40,6 +41,10 @@ func TestReading(t *testing.T) {
 		{`{"how": "aloud"}`, "From Sam Ortiz, …: Lunch?\nNoon suits me: maps.example\nFor more…"},
 		{`{"which": "next"}`, "From Samsonite…"},
 		{`{"from": "sam"}`, "You have 1 email from sam.\nFrom Sam Ortiz, …: Lunch?"},
+		{`{"from": "Samson"}`, "You have 1 email from Samson.\nFrom Samsonite…"},
+		{`{"from": "Sho"}`, "You have no emails from Sho."},
+		{`{"about": "` + strings.Repeat("é", 200) + `"}`, "You have no emails about…"},
+		{`{"about": "` + strings.Repeat("é", 201) + `"}`, "!…the limit is 200 characters"},
 		{`{"from": "Ann Lee", "which": "latest"}`, "From Lee, Ann, …: Budget.\nThe figures are in."},
 		{`{"from": "ann at example dot org", "only": "unread"}`, "You have no unread emails from…"},
 		{`{"about": "the budget"}`, "You have 2 emails about \"the budget\".\nFrom Samsonite…From Lee, Ann…"},
@@ -57,9 +62,9 @@ func TestReading(t *testing.T) {
 		t.Errorf("%d are left unread", unread)
 	}
 	for i := range 300 {
-		server.deliver("INBOX", 0, fmt.Sprintf("From: news@example.com\nSubject: Issue %d\n\nNews.\n", i))
+		server.deliver("INBOX", 0, fmt.Sprintf("From: news@example.com\nSubject: Bulletin %d\n\nNews.\n", i))
 	}
-	p.Hears("read_mail", `{}`, "You have 302 unread emails.\nThe newest 5:\n…Issue 299.\n…Issue 295.")
+	p.Hears("read_mail", `{}`, "You have 302 unread emails.\nThe newest 5:\n…Bulletin 299.\n…Bulletin 295.")
 	p.Hears("read_mail", `{"from": "news"}`, "You have at least 200 emails from news.…")
 }
 
@@ -76,17 +81,25 @@ func TestMessagesAsTheyAreSent(t *testing.T) {
 		{"Content-Type: multipart/mixed; boundary=a\n\n--a\nContent-Type: multipart/alternative; boundary=b\n\n--b\nContent-Type: text/html\n\n<p>rich</p>\n--b\nContent-Type: text/plain\n\nplain\n--b--\n" +
 			"--a\nContent-Type: text/plain\nContent-Disposition: attachment; filename=\"notes.txt\"\n\nattached\n--a--\n", "….\nplain\nIt has 1 attachment: notes.txt."},
 		{"Content-Type: multipart/alternative; boundary=b\n\n--b\nContent-Type: text/plain\n\n \n--b\nContent-Type: text/html\n\n<p>rich</p>\n--b--\n", "….\nrich"},
+		{"Content-Type: multipart/mixed; boundary=a\n\n--a\n\nThe view:\n--a\nContent-Type: image/png\n\nxx\n--a\n\nCome at six.\n--a--\n", "….\nThe view: Come at six.\nIt has 1 attachment…"},
+		{"Subject: RE: Keys\n\nYes.\n\n________________________________\nFrom: Me\nSent: Monday\n\nHave you got them?", "…: RE: Keys.\nYes."},
+		{"Subject: Re: Keys\n\nYes.\n-----Original Message-----\nFrom: Me\n\nHave you got them?", "…: Re: Keys.\nYes."},
+		{"Subject: FW: Keys\n\nSee this.\n-----Original Message-----\nFrom: Kim\n\nThey are here.", "…See this.…They are here."},
+		{"Subject: Re: Keys\n\nYes.\n\nOn Monday, 8 March 2021 at 10:15, Zoë Me <me@example.org>\nwrote:\n\n> Have you got them?", "…: Re: Keys.\nYes."},
 		{"Content-Type: image/png\n\nxx", "….\nIt has no text.\nIt has 1 attachment: image/png."},
 		{"\n" + strings.Repeat("On and on it goes.\n", 50_000), "…it goes.\nIt goes on beyond that."},
 	} {
 		server.deliver("INBOX", 0, "From: =?utf-8?Q?Ren=C3=A9e?= <r@example.org>\n"+c[0])
-		p.Hears("read_mail", `{"which": "latest"}`, "From Renée, "+c[1])
+		used := p.Hears("read_mail", `{"which": "latest"}`, "From Renée, "+c[1])
+		if text, _ := used.Result["messages"].([]any)[0].(map[string]any)["text"].(string); len(text) > 16<<10 || len(used.Reply) > 1300 {
+			t.Errorf("the result has %d bytes of text, and the reply %d", len(text), len(used.Reply))
+		}
 	}
 }
 
 func TestSendingAndReplying(t *testing.T) {
-	for _, security := range []string{"tls", "starttls"} {
-		t.Run(security, func(t *testing.T) {
+	for _, security := range []mailhost.Security{mailhost.TLS, mailhost.StartTLS} {
+		t.Run(string(security), func(t *testing.T) {
 			t.Parallel()
 			server := newProvider(t, security)
 			server.settings["contacts"] = `{ Boss = "boss@example.com" }`
@@ -113,6 +126,10 @@ func TestSendingAndReplying(t *testing.T) {
 			sends(`{"to": "pat dot lee at example dot org", "body": "x", "subject": "a\r\nBcc: e@example.net"}`, "pat.lee@example.org", "Email", "a Bcc: e@example.net", "x")
 			sends(`{"to": "Kim", "body": "x"}`, "kim@example.org", "Email", "x", "x")
 			sends(`{"to": "ann lee", "body": "x"}`, "ann@example.org", "Email", "x", "x")
+			subject, body := strings.Repeat("é", 500), strings.Repeat("x", 64<<10)
+			sends(fmt.Sprintf(`{"to": "boss", "subject": %q, "body": %q}`, subject, body), "boss@example.com", "Email", subject, body)
+			p.Hears("send_mail", fmt.Sprintf(`{"to": "boss", "subject": "%sx", "body": "x"}`, subject), "!…500 characters…")
+			p.Hears("send_mail", fmt.Sprintf(`{"to": "boss", "body": "%sx"}`, body), "!…64 KB…")
 			p.Hears("send_mail", `{"to": "that", "body": "x", "as": "reply"}`, "?Whose email should I reply to?")
 			header := sends(`{"to": "Sam's", "body": "Yes", "as": "reply"}`, "sam@example.org", `Reply "Yes" to sam@example.org, who wrote`, "Re: Lunch?", "Yes")
 			if header.Get("In-Reply-To") != "<lunch@example.org>" || header.Get("References") != "<plans@example.org> <lunch@example.org>" {
@@ -153,9 +170,10 @@ func TestRefusals(t *testing.T) {
 	}()
 	t.Cleanup(func() { _ = closed.Close() })
 	for _, c := range []struct {
-		name, security string
-		settings       map[string]string
-		want           string
+		name     string
+		security mailhost.Security
+		settings map[string]string
+		want     string
 	}{
 		{"no address", "tls", map[string]string{"address": `""`}, "mail is not set up…"},
 		{"open file", "tls", map[string]string{"password_file": write(t, password, 0o644)}, "other users can read the password file…"},

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/emersion/go-imap/v2"
 
@@ -18,7 +19,7 @@ import (
 const (
 	listed      = 5
 	spokenBytes = 1200
-	maxSearch   = 200 // bytes in a sender or a subject to look for
+	maxSearch   = 200 // characters in a sender or a subject to look for
 )
 
 var positions = []string{"first", "second", "third", "fourth", "fifth"}
@@ -49,7 +50,7 @@ type found struct {
 
 func readMail(ctx context.Context, call *sdk.Call, params readParams) (sdk.Outcome, error) {
 	params.From, params.About = plaintext.Line(params.From), plaintext.Line(params.About)
-	if len(params.From) > maxSearch || len(params.About) > maxSearch {
+	if max(utf8.RuneCountInString(params.From), utf8.RuneCountInString(params.About)) > maxSearch {
 		return sdk.Outcome{}, call.Fail("long_search", maxSearch)
 	}
 	a, err := accountOf(call)
@@ -91,7 +92,7 @@ func (m *mailbox) find(call *sdk.Call, params readParams) (found, error) {
 	sender := cmp.Or(m.addressOf(call, params.From), bareName(call, params.From))
 	criteria := imap.SearchCriteria{Header: naming("From", sender)}
 	for word := range strings.FieldsSeq(params.About) {
-		if !isOneOf(word, call.Say("small_words")) || word == params.About {
+		if !call.IsOneOf(word, "small_words") || word == params.About {
 			// TEXT would also match every header's name and route.
 			criteria.Or = append(criteria.Or, [2]imap.SearchCriteria{{Header: naming("Subject", word)}, {Body: []string{word}}})
 		}
@@ -121,14 +122,20 @@ func (m *mailbox) find(call *sdk.Call, params readParams) (found, error) {
 	if params.When != "" {
 		letters = slices.DeleteFunc(letters, func(l letter) bool { return l.Received.Before(first) || !l.Received.Before(end) })
 	}
-	if sender != "" && slices.ContainsFunc(letters, func(l letter) bool { return l.isFrom(sender) }) {
-		letters = slices.DeleteFunc(letters, func(l letter) bool { return !l.isFrom(sender) })
+	if sender != "" {
+		exactly := slices.ContainsFunc(letters, func(l letter) bool { return l.isFrom(sender) })
+		letters = slices.DeleteFunc(letters, func(l letter) bool { return !l.isFrom(sender) && (exactly || !isDistinctive(sender)) })
 	}
 	matches := found{Count: len(letters), AtLeast: uncounted, Messages: append([]letter{}, letters[:min(len(letters), listed)]...)}
 	for _, l := range letters {
 		matches.ids = append(matches.ids, l.ID)
 	}
 	return matches, err
+}
+
+// isDistinctive is a name that still means its owner as part of a word: Chris in Christopher, but not Al in Walmart.
+func isDistinctive(name string) bool {
+	return !strings.Contains(name, "@") && utf8.RuneCountInString(name) > 3
 }
 
 func (f found) headline(call *sdk.Call, params readParams) string {

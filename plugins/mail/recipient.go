@@ -13,13 +13,9 @@ import (
 
 const maxChoices = 4
 
-func isOneOf(text, alternatives string) bool {
-	return slices.Contains(strings.Split(alternatives, "|"), strings.ToLower(text))
-}
-
 // bareName makes "ann" of "my ann's".
 func bareName(call *sdk.Call, said string) string {
-	if first, rest, ok := strings.Cut(said, " "); ok && isOneOf(first, call.Say("small_words")) {
+	if first, rest, ok := strings.Cut(said, " "); ok && call.IsOneOf(first, "small_words") {
 		said = rest
 	}
 	return strings.TrimSuffix(strings.TrimSuffix(said, "'s"), "’s")

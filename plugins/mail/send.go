@@ -3,7 +3,9 @@ package mail
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/emersion/go-imap/v2"
 
@@ -12,8 +14,8 @@ import (
 )
 
 const (
-	maxBodyBytes    = 64 << 10
-	maxSubjectBytes = 500
+	maxBodyBytes = 64 << 10
+	maxSubject   = 500 // characters
 )
 
 type sendParams struct {
@@ -33,8 +35,8 @@ type draft struct {
 
 func resolveMail(ctx context.Context, call *sdk.Call, params sendParams) (draft, string, error) {
 	d, to := draft{Subject: plaintext.Line(params.Subject), Body: strings.TrimSpace(params.Body)}, plaintext.Line(params.To)
-	if len(d.Body) > maxBodyBytes || len(d.Subject) > maxSubjectBytes || len(to) > maxSubjectBytes {
-		return d, "", call.Fail("too_long", maxSubjectBytes, maxBodyBytes>>10)
+	if len(d.Body) > maxBodyBytes || max(utf8.RuneCountInString(d.Subject), utf8.RuneCountInString(to)) > maxSubject {
+		return d, "", call.Fail("too_long", maxSubject, maxBodyBytes>>10)
 	}
 	a, err := accountOf(call)
 	if err != nil {
@@ -93,7 +95,7 @@ func (a *account) resolveReply(ctx context.Context, call *sdk.Call, to string, d
 		return d, "", call.Fail("no_sender")
 	}
 	if d.Subject == "" {
-		if d.Subject = plaintext.Opening(plaintext.Line(envelope.Subject), maxSubjectBytes); !strings.HasPrefix(strings.ToLower(d.Subject), "re:") {
+		if d.Subject = plaintext.Opening(plaintext.Line(envelope.Subject), maxSubject); !isReply(d.Subject) {
 			d.Subject = strings.TrimSpace("Re: " + d.Subject)
 		}
 	}
@@ -116,13 +118,13 @@ func (m *mailbox) answered(call *sdk.Call, to string) (letter, error) {
 		}
 	}
 	name := cmp.Or(m.addressOf(call, to), bareName(call, to))
-	pointed := isOneOf(to, call.Say("words_for_that"))
+	pointed := call.IsOneOf(to, "words_for_that")
 	switch {
 	case len(current) > 0 && (pointed || len(wordsOf(name)) > 0 && current[0].isFrom(name)):
 		return current[0], nil
 	case pointed || len(wordsOf(name)) == 0:
 		return letter{}, &sdk.Question{Param: "to", Text: call.Say("whose")}
-	case isOneOf(name, call.Say("words_for_latest")):
+	case call.IsOneOf(name, "words_for_latest"):
 		return m.latest(call, "")
 	}
 	addresses, err := m.named(name, "From", func(e *imap.Envelope) []imap.Address { return e.From })
@@ -144,14 +146,12 @@ func (m *mailbox) latest(call *sdk.Call, address string) (letter, error) {
 	if err != nil {
 		return letter{}, err
 	}
-	for _, id := range ids[:min(len(ids), examined)] {
-		letters, err := m.headers(id)
-		if err != nil {
-			return letter{}, err
-		}
-		if len(letters) > 0 && (address == "" || letters[0].isFrom(address)) {
-			return letters[0], nil
-		}
+	letters, err := m.headers(ids[:min(len(ids), examined)]...)
+	if err != nil {
+		return letter{}, err
+	}
+	if at := slices.IndexFunc(letters, func(l letter) bool { return address == "" || l.isFrom(address) }); at >= 0 {
+		return letters[at], nil
 	}
 	return letter{}, call.Fail("nothing_to_answer")
 }

@@ -1,42 +1,31 @@
 package mail_test
 
 import (
-	"bytes"
-	"crypto/ecdsa"
-	"crypto/elliptic"
-	"crypto/rand"
-	"crypto/tls"
-	"crypto/x509"
-	"encoding/pem"
 	"errors"
-	"fmt"
 	"io"
-	"log"
-	"math/big"
-	"net"
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
 	"time"
 
 	"github.com/emersion/go-imap/v2"
-	"github.com/emersion/go-imap/v2/imapserver"
-	"github.com/emersion/go-imap/v2/imapserver/imapmemserver"
 	"github.com/emersion/go-sasl"
 	"github.com/emersion/go-smtp"
 
+	"pipit/clients/bench/mailhost"
 	"pipit/clients/testbed"
 )
 
-const password = "c0rrect horse"
+const password = mailhost.Password
 
-// provider is an IMAP and an SMTP server on loopback, with a certificate of its own.
+// provider is a mail host that keeps what it is given to send.
 type provider struct {
-	t    *testing.T
-	user *imapmemserver.User
+	*mailhost.Host
+	t *testing.T
 	// settings is the [mail] section for it, with values in TOML.
 	settings map[string]string
 
@@ -57,41 +46,20 @@ func write(t *testing.T, content string, mode os.FileMode) string {
 	if err := errors.Join(os.WriteFile(path, []byte(content), mode), os.Chmod(path, mode)); err != nil {
 		t.Fatal(err)
 	}
-	return fmt.Sprintf("%q", path)
+	return strconv.Quote(path)
 }
 
-// newProvider takes a security of "tls", "starttls", or "none" for servers that would take a password in the clear.
-func newProvider(t *testing.T, security string) *provider {
-	key := must(ecdsa.GenerateKey(elliptic.P256(), rand.Reader))
-	template := &x509.Certificate{SerialNumber: big.NewInt(1), NotAfter: time.Now().Add(time.Hour), IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)}}
-	certificate := must(x509.CreateCertificate(rand.Reader, template, template, key.Public(), key))
-	config := &tls.Config{Certificates: []tls.Certificate{{Certificate: [][]byte{certificate}, PrivateKey: key}}}
-	imapListener, smtpListener := must(net.Listen("tcp", "127.0.0.1:0")), must(net.Listen("tcp", "127.0.0.1:0"))
-	p := &provider{t: t, user: imapmemserver.NewUser("me@example.org", password), settings: map[string]string{
-		"address": `"me@example.org"`, "name": `"Zoë Me"`, "password_file": write(t, "\ufeff"+password+"\r\n", 0o600),
-		"imap": fmt.Sprintf("%q", imapListener.Addr()), "smtp": fmt.Sprintf("%q", smtpListener.Addr()),
-		"ca_file": write(t, string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate})), 0o644),
-	}}
-	if security == "tls" {
-		imapListener, smtpListener = tls.NewListener(imapListener, config), tls.NewListener(smtpListener, config)
-	} else {
+func newProvider(t *testing.T, security mailhost.Security) *provider {
+	p := &provider{t: t}
+	p.Host = must(mailhost.Start(security, func(conn *smtp.Conn) smtp.Session { return &submission{provider: p, conn: conn} }))
+	t.Cleanup(p.Close)
+	p.settings = map[string]string{
+		"address": strconv.Quote(mailhost.Address), "name": `"Zoë Me"`, "password_file": write(t, "\ufeff"+password+"\r\n", 0o600),
+		"imap": strconv.Quote(p.IMAP), "smtp": strconv.Quote(p.SMTP), "ca_file": strconv.Quote(p.CAFile),
+	}
+	if security != mailhost.TLS {
 		p.settings["imap_security"], p.settings["smtp_security"] = `"starttls"`, `"starttls"`
 	}
-	if security == "none" {
-		config = nil
-	}
-	_, _ = p.user.Create("INBOX", nil), p.user.Create("Sent", nil)
-	store, quiet := imapmemserver.New(), log.New(io.Discard, "", 0)
-	store.AddUser(p.user)
-	imapServer := imapserver.New(&imapserver.Options{TLSConfig: config, InsecureAuth: config == nil, Logger: quiet,
-		NewSession: func(*imapserver.Conn) (imapserver.Session, *imapserver.GreetingData, error) {
-			return store.NewSession(), nil, nil
-		}})
-	smtpServer := smtp.NewServer(smtp.BackendFunc(func(conn *smtp.Conn) (smtp.Session, error) { return &submission{provider: p, conn: conn}, nil }))
-	smtpServer.TLSConfig, smtpServer.AllowInsecureAuth, smtpServer.ErrorLog = config, config == nil, quiet
-	go func() { _ = imapServer.Serve(imapListener) }()
-	go func() { _ = smtpServer.Serve(smtpListener) }()
-	t.Cleanup(func() { _, _ = imapServer.Close(), smtpServer.Close() })
 	return p
 }
 
@@ -109,13 +77,14 @@ func (p *provider) pipit() *testbed.Pipit {
 	return pipit
 }
 
-// deliver takes a message with bare line feeds.
 func (p *provider) deliver(folder string, ago time.Duration, text string, flags ...imap.Flag) {
-	must(p.user.Append(folder, bytes.NewReader([]byte(strings.ReplaceAll(text, "\n", "\r\n"))), &imap.AppendOptions{Time: time.Now().Add(-ago), Flags: flags}))
+	if err := p.Deliver(folder, time.Now().Add(-ago), text, flags...); err != nil {
+		p.t.Fatal(err)
+	}
 }
 
 func (p *provider) count(folder string) (all, unread int) {
-	status := must(p.user.Status(folder, &imap.StatusOptions{NumMessages: true, NumUnseen: true}))
+	status := must(p.User.Status(folder, &imap.StatusOptions{NumMessages: true, NumUnseen: true}))
 	return int(*status.NumMessages), int(*status.NumUnseen)
 }
 
@@ -127,15 +96,11 @@ func (p *provider) outbox() (sent []string, logins int) {
 
 // submission refuses mail for "nobody", and hangs up after taking mail for "cut".
 type submission struct {
+	mailhost.Discard
 	*provider
 	conn *smtp.Conn
 	to   []string
 }
-
-func (*submission) AuthMechanisms() []string             { return []string{sasl.Plain} }
-func (*submission) Mail(string, *smtp.MailOptions) error { return nil }
-func (*submission) Reset()                               {}
-func (*submission) Logout() error                        { return nil }
 
 func (s *submission) Auth(string) (sasl.Server, error) {
 	return sasl.NewPlainServer(func(_, _, given string) error {

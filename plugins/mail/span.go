@@ -12,14 +12,14 @@ import (
 // pastSpan reads a time backwards, as mail needs: "Monday" is the one that has been.
 func pastSpan(call *sdk.Call, said string, now time.Time) (first, end time.Time, ok bool) {
 	said, tomorrow := strings.ToLower(said), now.AddDate(0, 0, 1)
-	if isOneOf(said, call.Say("words_for_lately")) {
+	if call.IsOneOf(said, "words_for_lately") {
 		return now.AddDate(0, 0, -7), tomorrow, true
 	}
 	said, since := strings.CutPrefix(said, call.Say("since"))
 	meant, isTime := when.Parse(said)
 	if all := strings.Fields(said); !isTime || len(all) > 2 { // "last week" is the calendar's, but "in the last week" a length
 		length := all
-		for len(length) > 0 && isOneOf(length[0], call.Say("words_before_length")) {
+		for len(length) > 0 && call.IsOneOf(length[0], "words_before_length") {
 			length = length[1:]
 		}
 		if len(length) == 1 {
