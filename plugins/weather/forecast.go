@@ -2,8 +2,10 @@ package weather
 
 import (
 	"context"
+	"math"
 	"net/url"
 	"strconv"
+	"strings"
 	"time"
 
 	"pipit/plugins/sdk"
@@ -72,16 +74,17 @@ type moment struct {
 }
 
 type day struct {
-	Date    string   `json:"date"`
-	Code    *float64 `json:"weather_code"`
-	High    *float64 `json:"high"`
-	Low     *float64 `json:"low"`
-	Chance  *float64 `json:"precipitation_chance"`
-	Amount  *float64 `json:"precipitation,omitempty"`
-	Snow    *float64 `json:"snowfall,omitempty"`
-	Wind    *float64 `json:"wind,omitempty"`
-	Sunrise *string  `json:"sunrise,omitempty"`
-	Sunset  *string  `json:"sunset,omitempty"`
+	Date     string   `json:"date"`
+	Code     *float64 `json:"weather_code"`
+	High     *float64 `json:"high"`
+	Low      *float64 `json:"low"`
+	Chance   *float64 `json:"precipitation_chance"`
+	Amount   *float64 `json:"precipitation,omitempty"`
+	Snow     *float64 `json:"snowfall,omitempty"`
+	Wind     *float64 `json:"wind,omitempty"`
+	Humidity *float64 `json:"humidity,omitempty"` // of its dampest hour
+	Sunrise  *string  `json:"sunrise,omitempty"`
+	Sunset   *string  `json:"sunset,omitempty"`
 }
 
 type knownForecast struct{ remembered[forecast] }
@@ -134,9 +137,13 @@ func (f forecast) hours(first, last string) (hours []moment) {
 }
 
 func (f forecast) days(first, last string) (days []day) {
-	d := f.Daily
+	d, dampest := f.Daily, map[string]*float64{}
+	for i, at := range f.Hourly.Time {
+		date, _, _ := strings.Cut(at, "T")
+		dampest[date] = extreme(math.Max, dampest[date], f.Hourly.Humidity.at(i))
+	}
 	for i, date := range d.Time {
-		one := day{date, d.Code.at(i), d.High.at(i), d.Low.at(i), d.Chance.at(i), d.Amount.at(i), d.Snow.at(i), d.Wind.at(i), d.Sunrise.at(i), d.Sunset.at(i)}
+		one := day{date, d.Code.at(i), d.High.at(i), d.Low.at(i), d.Chance.at(i), d.Amount.at(i), d.Snow.at(i), d.Wind.at(i), dampest[date], d.Sunrise.at(i), d.Sunset.at(i)}
 		if date >= first && date <= last && (one.Code != nil || one.High != nil || one.Low != nil || one.Chance != nil) {
 			days = append(days, one)
 		}

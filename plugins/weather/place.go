@@ -5,12 +5,12 @@ import (
 	"context"
 	_ "embed"
 	"errors"
-	"fmt"
 	"math"
 	"net/url"
 	"slices"
+	"strconv"
 	"strings"
-	"time"
+	"unicode/utf8"
 
 	"pipit/plugins/sdk"
 	"pipit/proto/settings"
@@ -18,10 +18,7 @@ import (
 	"pipit/services/platform/webapi"
 )
 
-const (
-	maxPlaceBytes = 200
-	placeLasts    = 365 * 24 * time.Hour
-)
+const maxPlace = 200 // characters
 
 // place has no Name when it is the phone's location or a pair of coordinates.
 type place struct {
@@ -34,8 +31,8 @@ type place struct {
 // locate takes the named place, else the phone's location, else the home.
 func (l *link) locate(ctx context.Context, call *sdk.Call, config settings.Weather, name string) (place, error) {
 	name = strings.Trim(plaintext.Line(name), "?!. ")
-	atHome := isOneOf(name, call.Say("words_for_home"))
-	if name != "" && !atHome && !isOneOf(name, call.Say("words_for_here")) {
+	atHome := call.IsOneOf(name, "words_for_home")
+	if name != "" && !atHome && !call.IsOneOf(name, "words_for_here") {
 		return l.find(ctx, call, config, name)
 	}
 	if !atHome || config.Home == "" {
@@ -51,10 +48,6 @@ func (l *link) locate(ctx context.Context, call *sdk.Call, config settings.Weath
 	return l.find(ctx, call, config, plaintext.Line(config.Home))
 }
 
-func isOneOf(text, alternatives string) bool {
-	return slices.Contains(strings.Split(alternatives, "|"), strings.ToLower(text))
-}
-
 type candidate struct {
 	Name, Admin1, Country string
 	CountryCode           string `json:"country_code"`
@@ -62,17 +55,16 @@ type candidate struct {
 }
 
 func (l *link) find(ctx context.Context, call *sdk.Call, config settings.Weather, name string) (place, error) {
-	if len(name) > maxPlaceBytes {
-		return place{}, call.Fail("long_place", maxPlaceBytes)
+	if utf8.RuneCountInString(name) > maxPlace {
+		return place{}, call.Fail("long_place", maxPlace)
 	}
-	var at place
-	if _, err := fmt.Sscanf(strings.ReplaceAll(name, " ", ""), "%f,%f", &at.Latitude, &at.Longitude); err == nil {
+	if at, ok := coordinates(name); ok {
 		if !(math.Abs(at.Latitude) <= 90 && math.Abs(at.Longitude) <= 180) {
 			return place{}, call.Fail("unknown_place", name)
 		}
 		return at, nil
 	}
-	known, err := remember(call.DataFolder(), config.GeocodingURL+" "+strings.ToLower(name), placeLasts, func() (place, error) {
+	known, err := remember(call.DataFolder(), config.GeocodingURL+" "+strings.ToLower(name), cacheKeeps, func() (place, error) {
 		for _, reading := range readings(name) {
 			var found struct{ Results []candidate }
 			if err := l.get(ctx, call, config.GeocodingURL, "/v1/search", url.Values{"name": {reading.name}, "count": {reading.count()}, "language": {"en"}}, &found); err != nil {
@@ -85,6 +77,22 @@ func (l *link) find(ctx context.Context, call *sdk.Call, config settings.Weather
 		return place{}, call.Fail("unknown_place", name)
 	})
 	return known.value, err
+}
+
+// coordinates reads "38.7, -9.1" or "38.7° N, 9.1° W".
+func coordinates(text string) (place, bool) {
+	degrees := func(figure, ahead, behind string) (float64, bool) {
+		figure, reversed := strings.CutSuffix(figure, behind)
+		value, err := strconv.ParseFloat(strings.TrimSuffix(figure, ahead), 64)
+		if reversed {
+			value = -math.Abs(value)
+		}
+		return value, err == nil
+	}
+	first, second, _ := strings.Cut(strings.NewReplacer(" ", "", "°", "", "−", "-").Replace(strings.ToUpper(text)), ",")
+	latitude, isLatitude := degrees(first, "N", "S")
+	longitude, isLongitude := degrees(second, "E", "W")
+	return place{Latitude: latitude, Longitude: longitude}, isLatitude && isLongitude
 }
 
 // reading is a way to take a name: "portland maine" is also Portland, in Maine.

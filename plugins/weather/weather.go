@@ -75,7 +75,7 @@ func getWeather(ctx context.Context, call *sdk.Call, asked request) (sdk.Outcome
 		return sdk.Outcome{}, err
 	}
 	result.Cached, result.AgeSeconds = known.cached, int(known.age.Seconds())
-	if isOneOf(asked.When, call.Say("words_for_today")) {
+	if call.IsOneOf(asked.When, "words_for_today") {
 		asked.When = ""
 	}
 	wanted, ok := spanOf(asked.When, known.now())

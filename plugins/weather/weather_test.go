@@ -20,7 +20,7 @@ import (
 type meteo struct {
 	*httptest.Server
 	mu       sync.Mutex
-	fault    string // a status, "slow", or a body
+	fault    string // a status, "slow", "hang up", or a body
 	requests int
 	last     url.Values
 }
@@ -43,7 +43,7 @@ func forecast() map[string]any {
 			daily[name] = append(daily[name], value)
 		}
 		for hour := range 24 {
-			for name, value := range map[string]any{"time": fmt.Sprintf("%sT%02d:00", date, hour), "temperature_2m": hour, "weather_code": 3, "precipitation_probability": 0} {
+			for name, value := range map[string]any{"time": fmt.Sprintf("%sT%02d:00", date, hour), "temperature_2m": hour, "relative_humidity_2m": 60 + i + hour, "weather_code": 3, "precipitation_probability": 0} {
 				hourly[name] = append(hourly[name], value)
 			}
 		}
@@ -62,6 +62,8 @@ func (m *meteo) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	switch found := places[strings.ToLower(r.URL.Query().Get("name"))]; {
 	case fault == "slow":
 		<-r.Context().Done()
+	case fault == "hang up":
+		panic(http.ErrAbortHandler)
 	case fault == "429":
 		http.Error(w, `{"error": true, "reason": "limit exceeded"}`, http.StatusTooManyRequests)
 	case fault != "":
@@ -113,7 +115,8 @@ func TestNowAndAhead(t *testing.T) {
 		{"tomorrow morning", "", "tomorrow from 6 AM to 11 AM: overcast, high 11°C, low 6°C."},
 		{"at 4 pm", "", "today at 4 PM: overcast, 16°C."},
 		{"right now", "wind", "now: wind of 12 km/h. Today: wind up to 30 km/h."},
-		{"", "humidity", "now: 64% humidity."},
+		{"", "humidity", "now: 64% humidity. Today: humidity up to 83%."},
+		{"tomorrow", "humidity", "tomorrow: humidity up to 84%."},
 		{"today", "rain", "today: no rain expected, partly cloudy, 10% chance of rain."},
 		{"tomorrow", "rain", "tomorrow: rain, 85% chance of rain, about 6.2 mm."},
 		{"this weekend", "rain", "no rain is expected from Saturday to Sunday."},
@@ -134,9 +137,12 @@ func TestPlaces(t *testing.T) {
 	for name, want := range map[string]string{
 		"Portland": "In Portland, Oregon…", "portland maine": "In Portland, Maine…", "Portland, ME": "In Portland, Maine…", "bath": "In Bath, United Kingdom…",
 		"Portland, Peru": "!I found no place…", "38.7, -9.1": "Now: 12°C…", "91, 0": "!I found no place…", "": "?For which place?", "here": "?For which place?",
-		strings.Repeat("x", 201): "!that is too long…",
+		strings.Repeat("é", 200): "!I found no place…", strings.Repeat("é", 201): "!…the limit is 200 characters",
 	} {
 		p.Hears("get_weather", fmt.Sprintf(`{"place": %q}`, name), want)
+	}
+	if at := p.Use("get_weather", `{"place": "38.7, 9.1° W"}`).Result; at["latitude"] != 38.7 || at["longitude"] != -9.1 {
+		t.Errorf("the place is %v, %v", at["latitude"], at["longitude"])
 	}
 	p.Hears("get_weather", `{"place": "a&count=1#b"}`, "!I found no place…")
 	if _, query := m.seen(); query.Get("name") != "a&count=1#b" {
@@ -145,12 +151,9 @@ func TestPlaces(t *testing.T) {
 }
 
 func TestThePhoneThenTheHome(t *testing.T) {
-	phone := t.TempDir()
-	fix := filepath.Join(phone, "fix")
-	if err := os.WriteFile(filepath.Join(phone, "termux-location"), []byte("#!/bin/sh\ncat '"+fix+"'\n"), 0o700); err != nil {
-		t.Fatal(err)
-	}
-	p, m := start(t, "", `home = "Lisbon"`, "PATH="+phone+":"+os.Getenv("PATH"))
+	p, m := start(t, "", `home = "Lisbon"`)
+	fix := filepath.Join(t.TempDir(), "fix")
+	p.StandIn("termux-location", "cat '"+fix+"'")
 	_ = os.WriteFile(fix, []byte(`{"latitude": 52.37403, "longitude": 4.88969, "elapsedMs": 900}`), 0o600)
 	p.Hears("get_weather", `{}`, "Now: 12°C…")
 	if _, query := m.seen(); query.Get("latitude") != "52.37" || query.Get("longitude") != "4.89" {
@@ -167,9 +170,7 @@ func TestADeadLinkIsFoundWhileThePhoneLooksForItself(t *testing.T) {
 	phone := testbed.NewPhone(t)
 	phone.Fault("termux-location", "hang")
 	p, m := start(t, "", `home = "Lisbon"`, phone.Env...)
-	m.mu.Lock()
-	m.fault = "slow"
-	m.mu.Unlock()
+	m.fail("slow")
 	p.Hears("get_weather", `{}`, "!…you may be offline")
 	if requests, query := m.seen(); requests != 1 || len(query) > 0 {
 		t.Errorf("it waited for %d requests, the last with %v", requests, query)
@@ -202,6 +203,8 @@ func TestBadAnswers(t *testing.T) {
 		{"slow", "!the weather service did not answer in time: you may be offline"},
 		{" ", "!the weather service gave an answer that I cannot read"},
 		{"<html>Sign in</html>", "!the weather service gave an answer that I cannot read"},
+		{"{}" + strings.Repeat(" ", 4<<20-2), "!the weather service has no data for that place"},
+		{"{}" + strings.Repeat(" ", 4<<20-1), "!the weather service gave an answer of more than 4 MB"},
 		{"null", "!the weather service has no data for that place"},
 		{`{"current": {"temperature_2m": null}, "daily": {"time": ["2021-03-10"], "temperature_2m_max": [null]}}`, "!the weather service has no data for that place"},
 		{`{"current": {"time": "2021-03-10T10:15", "temperature_2m": null, "weather_code": 45}, "daily": {"time": ["2021-03-10"], "weather_code": [], "temperature_2m_max": [null], "temperature_2m_min": [-4]}}`, "Now: fog. Today: low -4°C."},
@@ -214,7 +217,7 @@ func TestBadAnswers(t *testing.T) {
 func TestAnOldForecastStatesItsAge(t *testing.T) {
 	p, m := start(t, "", "")
 	p.Use("get_weather", `{"place": "Lisbon"}`)
-	m.Close()
+	m.fail("hang up")
 	files, _ := filepath.Glob(filepath.Join(p.Home.State, "plugins/weather/*"))
 	age := func(by time.Duration) {
 		for _, file := range files {

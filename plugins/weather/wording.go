@@ -28,8 +28,7 @@ func hasCode(codes []float64, code *float64) bool {
 // period is a day or some hours, under the words for it.
 type period struct {
 	day
-	label    string
-	humidity *float64
+	label string
 }
 
 // wording turns a report into sentences. It leaves out whatever the service left out.
@@ -50,7 +49,7 @@ func (w wording) answer(about string, wanted span) []string {
 			func(p period) string { return w.figure("most_wind_"+w.Units.Wind, p.Wind) })
 	case "humidity":
 		clauses = w.each(periods, w.present(func(m *moment) string { return w.figure("humidity", m.Humidity) }),
-			func(p period) string { return w.figure("humidity", p.humidity) })
+			func(p period) string { return w.figure("most_humidity", p.Humidity) })
 	case "sunrise":
 		clauses = w.each(periods, "", func(p period) string { return w.clock("sunrise", p.Sunrise) })
 	case "sunset":
@@ -78,8 +77,7 @@ func (w wording) periods(wanted span, about string) (all []period) {
 			hours.label = w.call.Say("between_hours", w.dayName(wanted.first.Format(time.DateOnly)), wanted.first.Format("3 PM"), wanted.last.Format("3 PM"))
 		}
 		for _, hour := range w.Hours {
-			hours.widen(day{Code: hour.Code, High: hour.Temperature, Low: hour.Temperature, Chance: hour.Chance, Wind: hour.Wind})
-			hours.humidity = extreme(math.Max, hours.humidity, hour.Humidity)
+			hours.widen(day{Code: hour.Code, High: hour.Temperature, Low: hour.Temperature, Chance: hour.Chance, Wind: hour.Wind, Humidity: hour.Humidity})
 		}
 		return []period{hours}
 	}
@@ -92,7 +90,7 @@ func (w wording) periods(wanted span, about string) (all []period) {
 // widen takes in another period's extremes.
 func (d *day) widen(other day) {
 	d.Code, d.High, d.Low = extreme(math.Max, d.Code, other.Code), extreme(math.Max, d.High, other.High), extreme(math.Min, d.Low, other.Low)
-	d.Chance, d.Wind = extreme(math.Max, d.Chance, other.Chance), extreme(math.Max, d.Wind, other.Wind)
+	d.Chance, d.Wind, d.Humidity = extreme(math.Max, d.Chance, other.Chance), extreme(math.Max, d.Wind, other.Wind), extreme(math.Max, d.Humidity, other.Humidity)
 }
 
 func extreme(pick func(a, b float64) float64, a, b *float64) *float64 {

@@ -7,6 +7,7 @@ import (
 	_ "embed"
 	"net/url"
 	"strings"
+	"unicode/utf8"
 
 	"pipit/plugins/sdk"
 	"pipit/proto/settings"
@@ -15,7 +16,7 @@ import (
 	"pipit/services/platform/spoken"
 )
 
-const maxQuery = 300 // bytes; Wikipedia's limit is as many characters
+const maxQuery = 300 // characters, which is Wikipedia's limit
 
 //go:embed en.toml
 var words []byte
@@ -48,8 +49,11 @@ func search(ctx context.Context, call *sdk.Call, params searchParams) (sdk.Outco
 		return sdk.Outcome{}, err
 	}
 	query := plaintext.Line(params.Query)
-	if len(query) > maxQuery {
+	if utf8.RuneCountInString(query) > maxQuery {
 		return sdk.Outcome{}, call.Fail("too_long", maxQuery)
+	}
+	if withoutOperators(subjectOf(query)) == "" { // either service would answer with an error
+		return sdk.Outcome{Reply: call.Say("nothing", query), Result: finding{}}, nil
 	}
 	find := askWikipedia
 	if config.SearXNGURL != "" {

@@ -10,7 +10,7 @@ import (
 	"pipit/clients/testbed"
 )
 
-// site serves bodies by the query, or else by the path. A body may also be a status, or "slow".
+// site serves bodies by the query, or else by the path. A body may also be a status, "slow" or "hang up".
 func site(t *testing.T, bodies map[string]string) *httptest.Server {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if agent := r.UserAgent(); !strings.HasPrefix(agent, "pipit/") || !strings.Contains(agent, "owner@example.org") {
@@ -27,6 +27,8 @@ func site(t *testing.T, bodies map[string]string) *httptest.Server {
 			w.WriteHeader(http.StatusTooManyRequests)
 		case "403":
 			w.WriteHeader(http.StatusForbidden)
+		case "hang up":
+			panic(http.ErrAbortHandler)
 		case "slow":
 			<-r.Context().Done()
 		default:
@@ -50,7 +52,7 @@ func TestWikipedia(t *testing.T) {
 		"?moved":     `{"pages": [{"key": "Gone", "title": "Gone", "excerpt": "it <span class=\"searchmatch\">moved</span> &amp; stayed"}]}`,
 		"?nothing":   `{"pages": []}`,
 		"?null":      `{"pages": null}`,
-		"?truncated": `{"pages": [`, "?busy": "429", "?slow": "slow",
+		"?truncated": `{"pages": [`, "?busy": "429", "?slow": "slow", "?down": "hang up", "?" + strings.Repeat("é", 300): `{"pages": []}`,
 	})
 	p := testbed.New(t, fmt.Sprintf("[web]\nwikipedia_url = %q\ncontact = 'owner@example.org'", server.URL))
 	used := p.Hears("search_web", `{"query": "What is a pipit?"}`, `Pipits are small [2Jbirds. They are brown…streaked. Source: Wikipedia, "Pipit".`)
@@ -68,12 +70,13 @@ func TestWikipedia(t *testing.T) {
 		"truncated":                 "!Wikipedia gave an answer that I cannot read",
 		"busy":                      "!Wikipedia has had too many requests…",
 		"slow":                      "!Wikipedia did not answer in time…",
-		strings.Repeat("x", 301):    "!that is too long…",
+		"down":                      "!Wikipedia cannot be reached: you seem to be offline",
+		"???":                       "I found nothing…",
+		strings.Repeat("é", 300):    "I found nothing…",
+		strings.Repeat("é", 301):    "!…the limit is 300 characters",
 	} {
 		p.Hears("search_web", fmt.Sprintf(`{"query": %q}`, query), want)
 	}
-	server.Close()
-	p.Hears("search_web", `{"query": "pipit"}`, "!Wikipedia cannot be reached: you seem to be offline")
 }
 
 func TestSearXNG(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"net/http"
 	"net/url"
+	"strconv"
 	"strings"
 
 	"pipit/plugins/sdk"
@@ -20,7 +21,7 @@ func askWikipedia(ctx context.Context, call *sdk.Call, config settings.Web, quer
 	var hits struct {
 		Pages []struct{ Key, Title, Excerpt string }
 	}
-	if err := wikipedia.Get(ctx, "/w/rest.php/v1/search/page", url.Values{"q": {subjectOf(query)}, "limit": {"3"}}, &hits); err != nil {
+	if err := wikipedia.Get(ctx, "/w/rest.php/v1/search/page", url.Values{"q": {subjectOf(query)}, "limit": {strconv.Itoa(pagesTried)}}, &hits); err != nil {
 		return finding{}, err
 	}
 	var excerpt finding

@@ -5,6 +5,7 @@ import (
 	"encoding/pem"
 	"net"
 	"net/http/httptest"
+	"net/netip"
 	"os"
 	"path/filepath"
 	"slices"
@@ -36,7 +37,14 @@ func nameServer(t *testing.T) (port string) {
 
 func TestTermuxsNameServersAreAskedInTurn(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "resolv.conf")
-	resolver := resolverFrom(path, nameServer(t))
+	port := nameServer(t)
+	// A socket that is connected elsewhere holds its port, and refuses the resolver at once.
+	down, err := (&net.Dialer{LocalAddr: net.UDPAddrFromAddrPort(netip.MustParseAddrPort("127.0.0.2:" + port))}).Dial("udp", "127.0.0.1:"+port)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer down.Close()
+	resolver := resolverFrom(path, port)
 	if _, err := resolver.LookupIP(t.Context(), "ip4", "pipit.example."); err == nil || !strings.Contains(err.Error(), "pkg install resolv-conf") {
 		t.Errorf("without the file: %v", err)
 	}
