@@ -86,18 +86,21 @@ func (s *server) Recognize(stream grpc.BidiStreamingServer[sttv1.RecognizeReques
 		return stream.Send(&sttv1.RecognizeResponse{Text: text, Final: final, At: float64(samples) / float64(r.rate)})
 	}
 	for ; err == nil; request, err = stream.Recv() {
-		samples += len(request.Audio) / 2
-		ended, err := r.accept(request.Audio)
-		switch {
-		case ended && r.seconds() > recordingLife:
-			err = errors.Join(send(r.vosk.FinalResult(), true), r.renew())
-		case ended:
-			err = send(r.vosk.Result(), true)
-		case err == nil && partials:
-			err = send(r.vosk.PartialResult(), false)
-		}
-		if err != nil {
-			return err
+		// A second at a time, since Vosk ends an utterance only between calls, and its memory grows until then.
+		for piece := range slices.Chunk(request.Audio, 2*r.rate) {
+			samples += len(piece) / 2
+			ended, err := r.accept(piece)
+			switch {
+			case ended && r.seconds() > recordingLife:
+				err = errors.Join(send(r.vosk.FinalResult(), true), r.renew())
+			case ended:
+				err = send(r.vosk.Result(), true)
+			case err == nil && partials:
+				err = send(r.vosk.PartialResult(), false)
+			}
+			if err != nil {
+				return err
+			}
 		}
 	}
 	if !errors.Is(err, io.EOF) {

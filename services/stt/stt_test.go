@@ -51,6 +51,15 @@ func TestService(t *testing.T) {
 		}
 	})
 
+	t.Run("one long message is still heard an utterance at a time", func(t *testing.T) {
+		stream, _ := stt.Recognize(t.Context())
+		_ = stream.Send(&sttv1.RecognizeRequest{Audio: slices.Concat(samples, make([]byte, 3*32000), samples)})
+		_ = stream.CloseSend()
+		if first, err := stream.Recv(); first.GetText() != said {
+			t.Errorf("%v, %v", first, err)
+		}
+	})
+
 	t.Run("any sample rate", func(t *testing.T) {
 		for _, rate := range []string{"8000", "11025", "44100", "384000"} {
 			converted := filepath.Join(t.TempDir(), "speech.wav")

@@ -3,6 +3,7 @@ package tts
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"sync"
 )
@@ -18,7 +19,7 @@ const (
 
 var (
 	errStopped   = errors.New("speech was stopped")
-	errQueueFull = errors.New("too much is waiting to be said")
+	errQueueFull = fmt.Errorf("too much is waiting to be said: the limit is %d texts", longestQueue)
 )
 
 // queue gives the speaker to one utterance at a time: by priority, then in order of arrival.

@@ -1,9 +1,8 @@
 package tts_test
 
 import (
+	"context"
 	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -18,17 +17,11 @@ import (
 func speakerPhone(t *testing.T, config string) (*testbed.Pipit, *testbed.Phone, ttsv1.TtsServiceClient) {
 	testbed.Program(t, "espeak-ng")
 	p := testbed.New(t, config)
-	phone, bin := p.OnPhone(), t.TempDir()
-	for program, body := range map[string]string{
-		"pacat": `if [ -s "$PHONE/player" ]; then . "$PHONE/player"; fi; cat >>"$PHONE/played"`,
-		"aplay": "exit 1",
-		"pactl": `if [ "$1" = list ]; then cat "$PHONE/sinks"; else exit 1; fi`,
-	} {
-		if err := os.WriteFile(filepath.Join(bin, program), []byte("#!/bin/sh\n"+body+"\n"), 0o700); err != nil {
-			t.Fatal(err)
-		}
-	}
-	p.Env = append(p.Env, "TZ=UTC", strings.Replace(phone.Env[1], "PATH=", "PATH="+bin+":", 1))
+	phone := p.OnPhone()
+	p.StandIn("pacat", `if [ -s "$PHONE/player" ]; then . "$PHONE/player"; fi; cat >>"$PHONE/played"`)
+	p.StandIn("aplay", "exit 1")
+	p.StandIn("pactl", `if [ "$1" = list ]; then cat "$PHONE/sinks"; else exit 1; fi`)
+	p.Env = append(p.Env, "TZ=UTC")
 	p.Must("up")
 	return p, phone, ttsv1.NewTtsServiceClient(p.Conn(rpc.TTS))
 }
@@ -133,5 +126,18 @@ func TestTextStaysText(t *testing.T) {
 	}
 	if played("--version") == "" {
 		t.Error("text was taken for an option")
+	}
+}
+
+func TestTheLongestTextBeginsAtOnceAndALongerIsRefused(t *testing.T) {
+	_, _, tts := speakerPhone(t, "")
+	longest := strings.Repeat("It is on now so. ", 4096)[:64<<10]
+	for text, refusal := range map[string]string{longest: "", longest + "x": "at most 65536"} {
+		ctx, cancel := context.WithCancel(t.Context())
+		stream, _ := tts.Synthesize(ctx, &ttsv1.SynthesizeRequest{Text: text})
+		if _, err := stream.Recv(); (err == nil) != (refusal == "") || err != nil && !strings.Contains(err.Error(), refusal) {
+			t.Errorf("%d bytes: %v", len(text), err)
+		}
+		cancel()
 	}
 }
