@@ -27,6 +27,8 @@ func timeRules() []rule {
 			return g[1] + " " + ordinal(day) + g[3]
 		}),
 		swap(`(?i)(\d:\d\d(?: ?[ap]m)?) ?[-–] ?(\d\d?:\d\d)`, "$1 to $2"),
+		swap(`(?i)\b(\d\d?(?: ?[ap]m)?) ?[-–] ?(\d\d?(?::\d\d)? ?[ap]m)\b`, "$1 to $2"),
+		swap(`(?i)((?:\b(?:from|in) |\pL \()[12]\d{3})-([12]\d{3})\b`, "$1 to $2"),
 		rewrite(`(?i)\b([01]?\d|2[0-3]):([0-5]\d)(?::([0-5]\d))?(?:\s?([ap])(?:m\b|\.m\.)|\b)`, clock),
 		rewrite(`(?i)\b(1[0-2]|[1-9])\s?([ap])(?:m\b|\.m\.)`, func(g []string) string { return g[1] + halfOfDay(g[2]) }),
 	}
@@ -79,17 +81,22 @@ func counted(amount, noun string) string {
 	return amount + " " + cmp.Or(many, one+"s")
 }
 
+func oneByOne(digits string) string { return strings.Join(strings.Split(digits, ""), " ") }
+
 func quantityRules(l language) []rule {
 	digitGroups := regexp.MustCompile(`\d+`)
 	return []rule{
-		// A telephone number, a digit at a time.
+		// A telephone number, a digit at a time. One with no marks of its own is known by where it stands.
+		rewrite(`(\b[Cc]all )(\d{3,15})([?.]?(?: |$))|(^From |" to |\pL \()(\d{7,15})([?):]|, )`, func(g []string) string {
+			return g[1] + g[4] + oneByOne(g[2]+g[5]) + g[3] + g[6]
+		}),
 		rewrite(`(?:\+\d{1,3}[ .-]?)?(?:\(\d{3}\) ?|\b\d{3}[.-])\d{3}[.-]\d{4}\b|\B\+\d(?:[ -]?\d){6,14}\b|\b0\d{2,4}(?: ?\d{3,4}){2}\b|\b\d{3}-0\d{3}\b|\d+\.\d+`, func(g []string) string {
 			if strings.Count(g[0], ".") == 1 {
 				return g[0] // a decimal, matched so that its digits are left alone
 			}
 			groups := digitGroups.FindAllString(g[0], -1)
 			for i, group := range groups {
-				groups[i] = strings.Join(strings.Split(group, ""), " ")
+				groups[i] = oneByOne(group)
 			}
 			if strings.HasPrefix(g[0], "+") {
 				groups[0] = "plus " + groups[0]
@@ -98,6 +105,7 @@ func quantityRules(l language) []rule {
 		}),
 		swap(`\b`+number+`[eE]\+?(-?)0*(\d+)\b`, "$1 times 10^$2$3"),
 		swap(`(^|[\s(=^*/])[-−]([\d$€£]|[a-z]\b|\(|[a-z]+\()`, "$1 minus $2"),
+		rewrite(anyKey(l.Currencies)+number+anyKey(l.Scales)+`\b`, func(g []string) string { return g[1] + g[2] + " " + l.Scales[g[3]] }),
 		rewrite(anyKey(l.Currencies)+number+`( (?:thousand|million|billion|trillion)\b)?`, func(g []string) string {
 			names := l.Currencies[g[1]]
 			whole, cents, _ := strings.Cut(g[2], ".")

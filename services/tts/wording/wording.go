@@ -19,8 +19,8 @@ import (
 var english []byte
 
 type language struct {
-	Units, Fractions, Functions, Symbols map[string]string
-	Currencies                           map[string][2]string
+	Units, Scales, Fractions, Functions, Symbols map[string]string
+	Currencies                                   map[string][2]string
 }
 
 // rule rewrites the matches of a pattern, in one pass.
