@@ -16,7 +16,6 @@ import (
 	"pipit/clients/session"
 	"pipit/clients/voice/capture"
 	"pipit/clients/voice/ear"
-	ttsv1 "pipit/proto/pipit/tts/v1"
 	"pipit/proto/rpc"
 	"pipit/proto/settings"
 	"pipit/services/platform/audio"
@@ -145,6 +144,9 @@ func (l *loop) hearFile(ctx context.Context, file *audio.File) error {
 		frame := make([]byte, frameBytes)
 		n, err := io.ReadFull(file, frame)
 		if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+			if file.Position() < file.Length {
+				cli.Note("the recording is cut short: it has %.1f of its %.1f seconds", file.Position().Seconds(), file.Length.Seconds())
+			}
 			return ear.Sound{Audio: frame[:n], Last: true}, nil
 		}
 		return ear.Sound{Audio: frame}, err
@@ -177,7 +179,11 @@ func (l *loop) hearMicrophone(ctx context.Context) error {
 		if err == nil && !announced {
 			announced = true
 			time.AfterFunc(rpc.SlimAfter, rpc.Slim)
-			cli.Note("ready: say %q and a request", l.settings.Wake)
+			if l.settings.Wake == "" {
+				cli.Note("ready: all that is said is taken as requests")
+			} else {
+				cli.Note("ready: say %q and a request", l.settings.Wake)
+			}
 		}
 		return sound, err
 	})
@@ -185,32 +191,4 @@ func (l *loop) hearMicrophone(ctx context.Context) error {
 		return context.Cause(ctx)
 	}
 	return err
-}
-
-// MuteCommand is `pipit mute`.
-func MuteCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:       "mute [on|off|status]",
-		Long:      "Holds back speech that nobody has just asked for, such as alerts.\nReplies, timers and alarms are still said. It lasts until `pipit mute off`.",
-		ValidArgs: []string{"on", "off", "status"},
-		Args:      cobra.MatchAll(cobra.MaximumNArgs(1), cobra.OnlyValidArgs),
-		RunE: func(command *cobra.Command, args []string) error {
-			s, err := session.Start()
-			if err != nil {
-				return err
-			}
-			request := &ttsv1.MuteRequest{}
-			if choice := strings.Join(args, ""); choice != "status" {
-				request.Muted = new(choice != "off")
-			}
-			state, err := ttsv1.NewTtsServiceClient(s.Conn(rpc.TTS)).Mute(command.Context(), request)
-			switch {
-			case state.GetMuted():
-				return printUnless(err, "muted: only replies, timers and alarms are said")
-			case state.GetQuietHours():
-				return printUnless(err, "not muted, but these are quiet hours")
-			}
-			return printUnless(err, "not muted")
-		},
-	}
 }

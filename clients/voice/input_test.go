@@ -120,6 +120,12 @@ func TestRecordings(t *testing.T) {
 	t.Run("a wake word with no request lapses", func(t *testing.T) {
 		hear(t, "wake wake", script(t, "computer", "1.5", "computer", "7", "what time is it"))
 	})
+	t.Run("a request of over a minute does nothing", func(t *testing.T) {
+		path := script(t, "computer, remind me at five to "+strings.Repeat("water the garden and feed the hens and sweep the yard and ", 22), "1")
+		if events := hear(t, "wake heard :failed", path); !strings.Contains(events[2].Text, "at most a minute") {
+			t.Errorf("%+v", events)
+		}
+	})
 	t.Run("another wake word, and none", func(t *testing.T) {
 		hear(t, "wake heard get_time:done", script(t, "computer", "1", "hey Jarvis, what time is it"), "--wake", "Hey, Jarvis")
 		hear(t, "wake heard get_time:done", script(t, "what time is it", "1", "what time is it"), "--once")

@@ -5,8 +5,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"os"
-	"path/filepath"
 	"strings"
 	"sync"
 	"syscall"
@@ -64,14 +62,11 @@ func TestWholeLoopThroughPulseAudio(t *testing.T) {
 	t.Cleanup(room.Close)
 	// A slow pace, since on a loaded machine the player leaves gaps in the user's words.
 	p := testbed.New(t, "[voice]\npatience = 5.0\n")
-	phone, bin := p.OnPhone(), t.TempDir()
+	phone := p.OnPhone()
 	// Vosk does not understand espeak-ng, so what pipit must not obey is said in a voice that it does.
-	espeak := fmt.Sprintf("#!/bin/sh\ntext=$(cat)\ncase $text in Computer*) exec cat '%s' ;; esac\necho \"$text\" | '%s' \"$@\"\n",
-		script(t, "computer, what time is it", "1"), testbed.Program(t, "espeak-ng"))
-	if err := os.WriteFile(filepath.Join(bin, "espeak-ng"), []byte(espeak), 0o700); err != nil {
-		t.Fatal(err)
-	}
-	p.Env = append(append(p.Env, room.Env...), strings.Replace(phone.Env[1], "PATH=", "PATH="+bin+":", 1))
+	p.StandIn("espeak-ng", fmt.Sprintf("text=$(cat)\ncase $text in Computer*) exec cat '%s' ;; esac\necho \"$text\" | '%s' \"$@\"",
+		script(t, "computer, what time is it", "1"), testbed.Program(t, "espeak-ng")))
+	p.Env = append(p.Env, room.Env...)
 	play := func(args ...string) {
 		t.Helper()
 		if output, err := room.Command(t.Context(), "paplay", append(args, "--latency-msec=1000")...).CombinedOutput(); err != nil {

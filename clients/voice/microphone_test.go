@@ -14,7 +14,7 @@ import (
 func recordingPhone(t *testing.T, config string) (*testbed.Pipit, *testbed.Phone) {
 	testbed.Model(t, "vosk-en-us")
 	p := testbed.New(t, config)
-	phone, bin := p.OnPhone(), t.TempDir()
+	phone := p.OnPhone()
 	for program, body := range map[string]string{
 		"parec":   `. "$PHONE/recorder"`,
 		"arecord": "exit 1",
@@ -24,11 +24,8 @@ load-module) echo "1 ${3#source_name=} $2" >"$PHONE/sources" ;;
 unload-module) rm "$PHONE/sources" ;;
 esac`,
 	} {
-		if err := os.WriteFile(filepath.Join(bin, program), []byte("#!/bin/sh\necho \"$*\" >>\"$PHONE/"+program+".calls\"\n"+body+"\n"), 0o700); err != nil {
-			t.Fatal(err)
-		}
+		p.StandIn(program, `echo "$*" >>"$PHONE/`+program+".calls\"\n"+body)
 	}
-	p.Env = append(p.Env, strings.Replace(phone.Env[1], "PATH=", "PATH="+bin+":", 1))
 	return p, phone
 }
 

@@ -17,6 +17,7 @@ const (
 	acknowledgement = "One moment."
 	askAgain        = "Sorry, was that a yes or a no?"
 	leftUndone      = "I am still not sure, so I will leave it."
+	tooLong         = "That was too long, so I have done nothing: a request lasts at most a minute."
 )
 
 // With the pause that ended the request, this makes a second.
@@ -39,12 +40,12 @@ func (l *loop) answer(ctx context.Context, request ear.Reading) *reply {
 	go func() {
 		defer close(r.done)
 		defer interrupt()
-		var before agentv1.Status
+		confirming := previous == nil && request.IsAnswer() // an earlier run may have left a read-back open
 		if previous != nil {
 			<-previous.done
-			before = previous.status
+			confirming = previous.status == agentv1.Status_STATUS_NEEDS_CONFIRMATION
 		}
-		answer, finish := l.respond(ctx, speaking, request, before == agentv1.Status_STATUS_NEEDS_CONFIRMATION)
+		answer, finish := l.respond(ctx, speaking, request, confirming)
 		report := session.ReportOf(request.Text, answer)
 		l.show(Event{Event: "reply", Text: report.Reply, Status: report.Status, Steps: report.Steps})
 		err := finish()
@@ -59,6 +60,10 @@ func (l *loop) answer(ctx context.Context, request ear.Reading) *reply {
 // respond gives the answer, and the wait for it to have been said. After a read-back, a doubtful yes does not reach the agent.
 func (l *loop) respond(ctx, speaking context.Context, request ear.Reading, confirming bool) (*agentv1.Answer, func() error) {
 	speech := l.mouth.speak(speaking)
+	if request.CutOff {
+		speech.Add(tooLong)
+		return &agentv1.Answer{Reply: tooLong, Status: agentv1.Status_STATUS_FAILED}, speech.Finish
+	}
 	if !request.Doubtful || !confirming {
 		l.doubts = 0
 		return l.ask(ctx, speaking, request, speech), speech.Finish

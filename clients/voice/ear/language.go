@@ -25,6 +25,11 @@ func (l wordList) has(word string) bool { return slices.Contains(l, word) }
 // lexicon is en.toml.
 type lexicon struct {
 	LeadOn, Extensible, SeldomExtended, Noises, Yes, No, BeforeNames, Decoys wordList
+	BeforeNumbers, BeforeTimes, WithinTimes, AfterHours                      wordList
+	Numbers, NotNumbers                                                      map[string]string
+	Digits                                                                   map[string]string
+	Repeats                                                                  map[string]int
+	Point                                                                    string
 	Misheard                                                                 [][]string
 }
 

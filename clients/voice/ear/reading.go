@@ -6,6 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"google.golang.org/protobuf/types/known/structpb"
+
 	"pipit/clients/session"
 	agentv1 "pipit/proto/pipit/agent/v1"
 	sttv1 "pipit/proto/pipit/stt/v1"
@@ -21,13 +23,22 @@ type Reading struct {
 	Alternatives []string
 	// Doubtful says that the text agrees to something, but may not be what was said.
 	Doubtful bool
+	// CutOff says that the speaker was still talking when a request's time ran out.
+	CutOff bool
 
 	route *agentv1.RouteResponse
 }
 
 func (r Reading) action() string { return r.route.GetStep().GetAction() }
 
+func (r Reading) params() map[string]*structpb.Value {
+	return r.route.GetStep().GetParams().GetFields()
+}
+
 func (r Reading) isCommand() bool { return r.action() != "" && r.action() != "chat" }
+
+// IsAnswer holds for a whole reading that is no command, such as a plain yes.
+func (r Reading) IsAnswer() bool { return r.route.GetWhole() && !r.isCommand() }
 
 func (r Reading) isWholeCommand() bool { return r.isCommand() && r.route.GetWhole() }
 
@@ -48,6 +59,10 @@ func (r reader) routed(ctx context.Context, text, conversation string) Reading {
 
 // read is free recognition's reading. Mere noises read as nothing.
 func (r reader) read(ctx context.Context, free []*sttv1.Hypothesis) (reading Reading) {
+	for _, hypothesis := range free {
+		joinDigits(hypothesis)
+		spellHours(hypothesis)
+	}
 	words := wordsOf(free[0])
 	if !slices.ContainsFunc(words, func(word string) bool { return !language().Noises.has(word) }) {
 		return reading
@@ -100,6 +115,6 @@ func (r reader) pause(reading Reading) int {
 
 // endsInItsName tells "call Sam" from a message that happens to end in a name.
 func (r reader) endsInItsName(reading Reading) bool {
-	return len(reading.route.GetStep().GetParams().GetFields()) == 1 &&
+	return len(reading.params()) == 1 &&
 		slices.ContainsFunc(r.names, func(name string) bool { return strings.HasSuffix(reading.Text, " "+name) })
 }

@@ -3,6 +3,7 @@ package ear
 import (
 	"context"
 	"io"
+	"iter"
 	"strings"
 
 	"pipit/clients/session"
@@ -14,7 +15,7 @@ import (
 // The stt service takes two minutes as one utterance.
 const longestFilePart = 100 // seconds
 
-// Request takes a whole recording as one request.
+// Request takes a whole recording as one request of the command line.
 func Request(ctx context.Context, s *session.Session, wav *audio.Reader) (string, error) {
 	s.Conn(rpc.Agent).Connect() // so that it starts while the speech model loads
 	free, err := openDecoder(ctx, s, wav.Rate, nil)
@@ -45,10 +46,10 @@ func Request(ctx context.Context, s *session.Session, wav *audio.Reader) (string
 
 // readFile makes the command grammar only if there is something to recover.
 func readFile(ctx context.Context, s *session.Session, rate int, samples []byte, free []*sttv1.Hypothesis) (string, error) {
-	r := reader{session: s}
+	r := reader{session: s, conversation: "cli"}
 	reading := r.read(ctx, free)
 	if reading.settled() || audio.Peak(samples) == 0 {
-		return reading.Text, nil
+		return r.recover(ctx, reading, free[0], nil).Text, nil
 	}
 	vocabulary := NewVocabulary(ctx, s)
 	commands, err := openDecoder(ctx, s, rate, vocabulary.grammar(nil))
@@ -62,4 +63,35 @@ func readFile(ctx context.Context, s *session.Session, rate int, samples []byte,
 	}
 	r.names = vocabulary.names
 	return r.recover(ctx, reading, free[0], responses[0].Hypotheses).Text, nil
+}
+
+// Follow is Request for a recording that is still being made. It keeps up, so that little is left to do
+// when the pieces end, and tells partial the words so far.
+func Follow(ctx context.Context, s *session.Session, conversation string, rate int, pieces iter.Seq2[[]byte, error], partial func(string)) (string, error) {
+	free, err := openDecoder(ctx, s, rate, nil)
+	if err != nil {
+		return "", err
+	}
+	defer free.close()
+	vocabulary := Vocabulary{}.Refreshed(ctx, s)
+	commands, err := openDecoder(ctx, s, rate, vocabulary.grammar(nil))
+	if err != nil {
+		return "", err
+	}
+	defer commands.close()
+	var responses []*sttv1.DecodeResponse
+	for piece, err := range pieces {
+		if err == nil {
+			responses, err = feed(piece, false, free, commands)
+		}
+		if err != nil {
+			return "", err
+		}
+		partial(responses[0].Partial)
+	}
+	if responses, err = feed(nil, true, free, commands); err != nil {
+		return "", err
+	}
+	r, heard := reader{s, conversation, vocabulary.names}, responses[0].Hypotheses
+	return r.recover(ctx, r.read(ctx, heard), heard[0], responses[1].Hypotheses).Text, nil
 }

@@ -2,10 +2,15 @@ package ear
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"strings"
+	"sync"
+
+	"google.golang.org/protobuf/types/known/structpb"
 
 	sttv1 "pipit/proto/pipit/stt/v1"
+	"pipit/services/platform/quantity"
 )
 
 const (
@@ -25,6 +30,14 @@ func (r reader) recover(ctx context.Context, reading Reading, free *sttv1.Hypoth
 	if reading.settled() {
 		return reading
 	}
+	// Another spelling of the same sounds fits them better than anything that the grammar has.
+	if !reading.route.GetWhole() {
+		for _, text := range respelled(reading.Text) {
+			if other := r.guess(ctx, text); other.isWholeCommand() && r.vouches(ctx, other) {
+				return other
+			}
+		}
+	}
 	whole, agreed := reading.route.GetWhole(), false
 	for _, candidate := range commands {
 		text := textOf(candidate)
@@ -38,7 +51,7 @@ func (r reader) recover(ctx context.Context, reading Reading, free *sttv1.Hypoth
 			continue
 		}
 		recovered, ok := r.blend(ctx, candidate, free)
-		if ok && (!whole || (recovered.action() == reading.action() && r.namesIn(recovered.Text) > r.namesIn(reading.Text))) {
+		if ok && keepsNumbers(reading.Text, recovered.Text) && (!whole || (recovered.action() == reading.action() && r.namesIn(recovered.Text) > r.namesIn(reading.Text))) {
 			return recovered
 		}
 	}
@@ -46,6 +59,14 @@ func (r reader) recover(ctx context.Context, reading Reading, free *sttv1.Hypoth
 		return reading
 	}
 	return r.repair(ctx, reading)
+}
+
+// keepsNumbers holds unless the grammar, which has few sums and times, has lost a number that was plainly heard.
+func keepsNumbers(heard, recovered string) bool {
+	return !slices.ContainsFunc(strings.Fields(heard), func(word string) bool {
+		_, isNumber := quantity.Number([]string{word})
+		return isNumber && language().NotNumbers[word] == "" && !contains(recovered, word)
+	})
 }
 
 func (r Reading) margin(candidate *sttv1.Hypothesis) float64 {
@@ -60,70 +81,63 @@ func (r reader) guess(ctx context.Context, text string) Reading {
 	return r.routed(ctx, strings.Join(strings.Fields(text), " "), "")
 }
 
-// refine takes a close second that has a known name for the command, or one small word that the pattern accounts for.
+// refine takes a close second that has a known name for the command, or a small word or a number that the pattern accounts for.
 func (r reader) refine(ctx context.Context, reading Reading) Reading {
-	for _, text := range reading.Alternatives {
+	spellings := respelled(reading.Text)
+	small := append(mended(reading.Text), spellings...)
+	freeWords := sync.OnceValue(func() int { return r.freeWords(ctx, reading) })
+	for _, text := range slices.Concat(reading.Alternatives, spellings) {
 		named := r.namesIn(startOf(text)) > r.namesIn(startOf(reading.Text))
-		if !named && !slices.Contains(mended(reading.Text), text) {
+		if !named && !slices.Contains(small, text) {
 			continue
 		}
-		if other := r.guess(ctx, text); other.isWholeCommand() && other.action() == reading.action() && (named || other.freeWords() < reading.freeWords()) {
+		if other := r.guess(ctx, text); other.isWholeCommand() && other.action() == reading.action() && (named || r.freeWords(ctx, other) < freeWords()) {
 			return other
 		}
 	}
 	return reading
 }
 
-// repair mends one misheard word. The rest must vouch for the command, or "all right" would be a call.
+// repair mends one misheard word, or the spelling of numbers. The rest must vouch for the command, or "all right" would be a call.
 func (r reader) repair(ctx context.Context, reading Reading) Reading {
 	for _, heard := range append([]string{reading.Text}, reading.Alternatives...) {
-		texts := mended(heard)
+		texts := append(respelled(heard), mended(heard)...)
 		if r.guess(ctx, heard).route.GetWhole() {
 			texts = []string{heard}
 		}
 		for _, text := range texts {
-			other := r.guess(ctx, text)
-			free := other.freeWords()
 			// The agent judges an alternative that needs no mending, by how like the first it is.
-			vouched := text != heard && (free == 0 || len(strings.Fields(text))-free >= 3)
-			if other.isWholeCommand() && (vouched || r.namesIn(startOf(text)) > 0) {
-				return other
+			if other := r.guess(ctx, text); other.isWholeCommand() && (r.namesIn(startOf(text)) > 0 || text != heard && r.vouches(ctx, other)) {
+				return r.refine(ctx, other)
 			}
 		}
 	}
 	return reading
 }
 
-// A longer text is dictation or talk, and has too many words that might be mended.
-const longestMended = 16
-
-// mended gives the text with each word in turn that may have been misheard put right. A last word that leads on is left to do so.
-func mended(text string) (all []string) {
-	words := strings.Fields(text)
-	if len(words) > longestMended {
-		return nil
-	}
-	for at := range words {
-		for _, mishearing := range language().Misheard {
-			for _, heard := range mishearing[1:] {
-				end := min(at+1+strings.Count(heard, " "), len(words))
-				if strings.Join(words[at:end], " ") == heard && (at < len(words)-1 || !language().LeadOn.has(heard)) {
-					all = append(all, strings.Join(slices.Concat(words[:at], mishearing[:1], words[end:]), " "))
-				}
-			}
-		}
-	}
-	return all
+// vouches holds if a command's pattern accounts for enough of its words.
+func (r reader) vouches(ctx context.Context, command Reading) bool {
+	free := r.freeWords(ctx, command)
+	fixed := len(strings.Fields(command.Text)) - free
+	return fixed >= 3 || fixed == 2 && free == 0
 }
 
-// freeWords is the length of the longest parameter.
-func (r Reading) freeWords() (count int) {
-	for _, value := range r.route.GetStep().GetParams().GetFields() {
-		if text := value.GetStringValue(); contains(r.Text, strings.ToLower(text)) {
-			count = max(count, len(strings.Fields(text)))
+func (r reader) freeWords(ctx context.Context, command Reading) (count int) {
+	words := strings.Fields(command.Text)
+	asLong := func(a, b *structpb.Value) bool {
+		return strings.Count(a.GetStringValue(), " ") == strings.Count(b.GetStringValue(), " ")
+	}
+	for at := range words {
+		if probe := r.withNonsense(ctx, words, at); probe.isWholeCommand() && probe.action() == command.action() && maps.EqualFunc(probe.params(), command.params(), asLong) {
+			count++
 		}
 	}
 	return count
+}
+
+// withNonsense tells free text, in whose place nonsense does as well.
+func (r reader) withNonsense(ctx context.Context, words []string, at int) Reading {
+	return r.guess(ctx, strings.Join(slices.Replace(slices.Clone(words), at, at+1, nonsense), " "))
 }
 
 // blend gives the grammar's command, with free recognition's words wherever the command takes free text.
@@ -147,8 +161,7 @@ func (r reader) blend(ctx context.Context, command, free *sttv1.Hypothesis) (Rea
 		if word == rivals[i] || r.inName(whole.Text, word) {
 			continue
 		}
-		// A word is free text if nonsense does as well in its place.
-		if probe := route(slices.Replace(slices.Clone(words), i, i+1, nonsense)); probe.route.GetWhole() && probe.action() == whole.action() {
+		if probe := r.withNonsense(ctx, words, i); probe.route.GetWhole() && probe.action() == whole.action() {
 			blended[i] = rivals[i]
 		}
 	}

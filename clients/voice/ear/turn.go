@@ -170,7 +170,8 @@ func (t *turn) advance(ctx context.Context, last bool) (over bool, err error) {
 	if t.reading != nil && !t.reread && !t.reading.settled() && heard.end-t.start <= longRequest && (last || now-t.readUntil >= shortestPause) {
 		t.reading, t.reread = nil, true
 	}
-	last = last || now-t.start >= longestRequest
+	outOfTime := now-t.start >= longestRequest
+	last = last || outOfTime
 	quiet, look := now-heard.end, lookAfter
 	if heard.end-t.start > longRequest {
 		look = lookAfterLong
@@ -186,6 +187,7 @@ func (t *turn) advance(ctx context.Context, last bool) (over bool, err error) {
 			t.start = max(heard.end, now-lookAfter)
 			return last || (t.deadline > 0 && now >= t.deadline), nil
 		}
+		reading.CutOff = outOfTime && now-t.wordsEnd < second
 		t.reading = &reading
 	case now-t.origin()-t.fed >= batch:
 		_, err = feed(t.unfed(), false, t.free, t.commands)
