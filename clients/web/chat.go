@@ -1,6 +1,7 @@
 package web
 
 import (
+	"context"
 	"net/http"
 	"sync"
 	"time"
@@ -14,16 +15,14 @@ import (
 
 const conversation = "web"
 
-func init() {
-	register(view{Name: "chat", Title: "Chat", Icon: "M4 5h16v11H10l-4 4v-4H4z", routes: func(p *page) {
-		c := &chat{page: p}
-		p.stream("POST /api/ask", c.ask)
-		p.handle("GET /api/history", c.history)
-		p.handle("POST /api/history/clear", c.clear)
-		h := &hearing{page: p}
-		p.stream("POST /api/recordings", h.begin)
-		p.handle("POST /api/recordings/{id}", h.add)
-	}})
+func chatRoutes(p *page) {
+	c := &chat{page: p}
+	p.stream("POST /api/ask", c.ask)
+	p.handle("GET /api/history", c.history)
+	p.handle("POST /api/history/clear", c.clear)
+	h := &hearing{page: p}
+	p.stream("POST /api/recordings", h.begin)
+	p.handle("POST /api/recordings/{id}", h.add)
 }
 
 type chat struct {
@@ -77,8 +76,16 @@ func (c *chat) ask(r *http.Request, send func(any) error) error {
 	}
 	say, streamed := func(string) {}, false
 	if asked.Speak {
-		speech := c.Speak(c.life, nil)
-		defer func() { go func() { _ = speech.Finish() }() }() // the reply is on the screen, whatever the speaker does
+		speaking, silence := context.WithCancel(c.life)
+		stopped := context.AfterFunc(r.Context(), silence) // Stop ends the speech too
+		speech := c.Speak(speaking, nil)
+		defer func() {
+			stopped()
+			go func() {
+				defer silence()
+				_ = speech.Finish() // the reply is on the screen, whatever the speaker does
+			}()
+		}()
 		say = speech.Add
 	}
 	given, err := c.Ask(r.Context(), request, func(delta string) {

@@ -9,17 +9,15 @@ import (
 
 const recentEvents = 200
 
-func init() {
-	register(view{Name: "console", Title: "Console", Order: 100, Icon: "M3 5h18v14H3zM7 9l3 3-3 3M13 15h4", routes: func(p *page) {
-		p.handle("GET /api/status", func(r *http.Request) (any, error) {
-			return p.Launcher().Status(r.Context(), &launcherv1.StatusRequest{})
-		})
-		p.stream("GET /api/events", p.events)
-		d := &downloads{page: p, byName: map[string]*download{}}
-		p.handle("GET /api/models", d.list)
-		p.handle("POST /api/models/{name}/pull", d.pull)
-		p.handle("POST /api/models/{name}/cancel", d.cancel)
-	}})
+func consoleRoutes(p *page) {
+	p.handle("GET /api/status", func(r *http.Request) (any, error) {
+		return p.Launcher().Status(r.Context(), &launcherv1.StatusRequest{})
+	})
+	p.stream("GET /api/events", p.events)
+	d := &downloads{page: p, byName: map[string]*download{}}
+	p.handle("GET /api/models", d.list)
+	p.handle("POST /api/models/{name}/pull", d.pull)
+	p.handle("POST /api/models/{name}/cancel", d.cancel)
 }
 
 func (p *page) events(r *http.Request, send func(any) error) error {

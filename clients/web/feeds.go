@@ -8,30 +8,28 @@ import (
 	"pipit/proto/rpc"
 )
 
-func init() {
-	register(view{Name: "feeds", Title: "Feeds", Order: 50, Icon: "M3 4v16h18M6 15l4-5 4 3 6-7", routes: func(p *page) {
-		feeds := func() feedsv1.FeedsServiceClient { return feedsv1.NewFeedsServiceClient(p.Conn(rpc.Feeds)) }
-		p.handle("GET /api/feeds", func(r *http.Request) (any, error) { return feeds().List(r.Context(), &feedsv1.ListRequest{}) })
-		p.handle("GET /api/feeds/agents", func(r *http.Request) (any, error) {
-			return feeds().ListAgents(r.Context(), &feedsv1.ListAgentsRequest{})
-		})
-		p.handle("GET /api/feeds/alerts", func(r *http.Request) (any, error) {
-			return feeds().ListAlerts(r.Context(), &feedsv1.ListAlertsRequest{Name: r.URL.Query().Get("name")})
-		})
-		p.handle("GET /api/feeds/report", func(r *http.Request) (any, error) {
-			query := r.URL.Query()
-			response, err := feeds().GetReport(r.Context(), &feedsv1.GetReportRequest{Name: query.Get("name"), Since: query.Get("since"), Charts: true})
-			if err != nil {
-				return nil, err
-			}
-			found := response.Report
-			shown := shownReport{Summary: found.Summary, Pending: found.Pending}
-			if found.SvgChart != "" {
-				err = xml.Unmarshal([]byte(found.SvgChart), &shown.Chart)
-			}
-			return shown, err
-		})
-	}})
+func feedsRoutes(p *page) {
+	feeds := func() feedsv1.FeedsServiceClient { return feedsv1.NewFeedsServiceClient(p.Conn(rpc.Feeds)) }
+	p.handle("GET /api/feeds", func(r *http.Request) (any, error) { return feeds().List(r.Context(), &feedsv1.ListRequest{}) })
+	p.handle("GET /api/feeds/agents", func(r *http.Request) (any, error) {
+		return feeds().ListAgents(r.Context(), &feedsv1.ListAgentsRequest{})
+	})
+	p.handle("GET /api/feeds/alerts", func(r *http.Request) (any, error) {
+		return feeds().ListAlerts(r.Context(), &feedsv1.ListAlertsRequest{Name: r.URL.Query().Get("name")})
+	})
+	p.handle("GET /api/feeds/report", func(r *http.Request) (any, error) {
+		query := r.URL.Query()
+		response, err := feeds().GetReport(r.Context(), &feedsv1.GetReportRequest{Name: query.Get("name"), Since: query.Get("since"), Charts: true})
+		if err != nil {
+			return nil, err
+		}
+		found := response.Report
+		shown := shownReport{Summary: found.Summary, Pending: found.Pending}
+		if found.SvgChart != "" {
+			err = xml.Unmarshal([]byte(found.SvgChart), &shown.Chart)
+		}
+		return shown, err
+	})
 }
 
 type shownReport struct {

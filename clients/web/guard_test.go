@@ -69,6 +69,14 @@ func TestOnlyTheTokenHolderGetsIn(t *testing.T) {
 			t.Errorf("%.20q gave %d %s", body, code, answer)
 		}
 	}
+	if code, answer := call(t, "GET", address+"api/status", "", map[string]string{"X-Padding": strings.Repeat("a", 40<<10)}); code != http.StatusRequestHeaderFieldsTooLarge {
+		t.Errorf("long headers gave %d %.80s", code, answer)
+	}
+	for _, route := range []string{"api/ask", "api/jobs", "api/recordings/none"} {
+		if code, answer := call(t, "POST", address+route, strings.Repeat(" ", 4<<20+1), nil); code != 400 || !strings.Contains(answer, "the limit is 4 MB") {
+			t.Errorf("too much for %s gave %d %s", route, code, answer)
+		}
+	}
 	if p.Saw("CLOCK SUCCESS") {
 		t.Error("a refused request ran")
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"io"
+	"iter"
 	"net/http"
 	"strconv"
 	"sync"
@@ -12,8 +13,7 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
-	sttv1 "pipit/proto/pipit/stt/v1"
-	"pipit/proto/rpc"
+	"pipit/clients/voice/ear"
 )
 
 // The page ends a recording after a minute; the rest is for a slow phone to catch up.
@@ -23,42 +23,60 @@ const recordingLasts = 2 * time.Minute
 // A browser cannot stream a request's body over HTTP/1, so the audio comes in requests of its own.
 type hearing struct {
 	*page
-	recordings sync.Map // of *recording, by ID
+	recordings sync.Map // of recording, by ID
 }
 
 type recording struct {
-	sync.Mutex
-	stream sttv1.SttService_RecognizeClient
+	pieces chan []byte // an empty one is the last
+	ended  <-chan struct{}
 }
 
-// begin sends the recording's ID, then what is recognised until the audio ends.
+// begin sends the recording's ID, then the words so far, and last the request as it is taken to be.
 func (h *hearing) begin(r *http.Request, send func(any) error) error {
-	rate, err := strconv.ParseUint(r.URL.Query().Get("rate"), 10, 32)
-	if err != nil {
+	rate, err := strconv.ParseUint(r.URL.Query().Get("rate"), 10, 31)
+	if err != nil || rate == 0 {
 		return status.Error(codes.InvalidArgument, "the sample rate is missing")
 	}
-	ctx, cancel := context.WithTimeout(r.Context(), recordingLasts)
-	defer cancel()
-	stream, err := sttv1.NewSttServiceClient(h.Conn(rpc.STT)).Recognize(ctx)
-	if err != nil {
-		return err
-	}
-	_ = stream.Send(&sttv1.RecognizeRequest{SampleRate: uint32(rate), Partials: true}) // Recv has the reason for a failure
-	id := rand.Text()
-	h.recordings.Store(id, &recording{stream: stream})
+	id, current := rand.Text(), recording{make(chan []byte), r.Context().Done()}
+	h.recordings.Store(id, current)
 	defer h.recordings.Delete(id)
 	if err := send(map[string]string{"id": id}); err != nil {
 		return err
 	}
-	for result, err := range rpc.Receive(stream, nil) {
-		if err == nil {
-			err = send(map[string]any{"text": result.Text, "final": result.Final})
+	shown := ""
+	text, err := ear.Follow(r.Context(), h.Session, conversation, int(rate), current.samples(2*int64(rate)), func(partial string) {
+		if partial != shown {
+			shown = partial
+			_ = send(map[string]any{"text": partial, "final": false}) // a reader that has gone ends the context
 		}
-		if err != nil {
-			return err
+	})
+	if err != nil {
+		return err
+	}
+	return send(map[string]any{"text": text, "final": true})
+}
+
+// samples ends in an error once there is too much sound, or too much time has passed.
+func (c recording) samples(bytesASecond int64) iter.Seq2[[]byte, error] {
+	tooLong := status.Error(codes.InvalidArgument, "that recording is too long: the limit is two minutes")
+	return func(yield func([]byte, error) bool) {
+		late, room := time.After(recordingLasts), bytesASecond*int64(recordingLasts.Seconds())
+		for {
+			select {
+			case piece := <-c.pieces:
+				if room -= int64(len(piece)); room < 0 {
+					yield(nil, tooLong)
+				} else if len(piece) > 0 && yield(piece, nil) {
+					continue
+				}
+			case <-late:
+				yield(nil, tooLong)
+			case <-c.ended:
+				yield(nil, context.Canceled)
+			}
+			return
 		}
 	}
-	return nil
 }
 
 // add takes 16-bit samples. An empty body ends the recording.
@@ -67,15 +85,12 @@ func (h *hearing) add(r *http.Request) (any, error) {
 	if err != nil {
 		return nil, unreadable(err)
 	}
-	found, ok := h.recordings.Load(r.PathValue("id"))
-	if !ok {
-		return nil, status.Error(codes.NotFound, "that recording has ended")
+	if found, ok := h.recordings.Load(r.PathValue("id")); ok {
+		select {
+		case found.(recording).pieces <- samples:
+			return struct{}{}, nil
+		case <-found.(recording).ended:
+		}
 	}
-	current := found.(*recording)
-	current.Lock()
-	defer current.Unlock()
-	if len(samples) == 0 {
-		return struct{}{}, current.stream.CloseSend()
-	}
-	return struct{}{}, current.stream.Send(&sttv1.RecognizeRequest{Audio: samples})
+	return nil, status.Error(codes.NotFound, "that recording has ended")
 }

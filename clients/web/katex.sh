@@ -9,7 +9,10 @@ sha256=cf348da4fc30d70ef79a2f0a4def02c734c7fce26b0b401f995ec0f31a02b771
 cached=$PIPIT_CACHE/katex-$version
 
 if [ ! -d "$cached" ]; then
-	have npm || exit 0
+	if ! have npm; then
+		say "npm is not installed, so this build shows maths on the page in its plain form"
+		exit 0
+	fi
 	say "downloading KaTeX $version with npm"
 	scratch "$PIPIT_CACHE"
 	if ! (cd "$work" && npm pack --silent --fetch-retries 0 --fetch-timeout 30000 "katex@$version" >/dev/null); then

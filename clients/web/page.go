@@ -40,7 +40,7 @@ func newPage(life context.Context, s *session.Session, config func() (settings.F
 		w.Header().Set("Cache-Control", "private, max-age=86400") // the path is new with each run
 		http.FileServerFS(files).ServeHTTP(w, r)
 	})
-	p.mux.HandleFunc("GET /api/views", func(w http.ResponseWriter, _ *http.Request) { _ = writeJSON(w, listViews()) })
+	p.mux.HandleFunc("GET /api/views", func(w http.ResponseWriter, _ *http.Request) { _ = writeJSON(w, views) })
 	for _, v := range views {
 		v.routes(p)
 	}

@@ -56,7 +56,7 @@ func TestConsoleShowsServicesAndDownloads(t *testing.T) {
 
 	const row = `[id="model-minilm-l6"]`
 	page.click(row + " button")
-	page.await(row+":has(progress[value])", " MB of ")
+	page.await(row+":has(progress[value])", "MB of ")
 	page.capture("download")
 	evaluate[bool](page, "document.querySelector(%q).click() ?? true", row+" button") // the row is redrawn as it moves
 	page.await(row+" button", "Get")

@@ -2,14 +2,12 @@
 //
 // # Adding a view
 //
-// A view is a tab. It takes two new files and changes no other. NAME.go registers it and its routes:
+// A view is a tab. It takes a row of the table views, a Go file with its routes, a script and a style sheet.
 //
-//	func init() {
-//		register(view{Name: "notes", Title: "Notes", Order: 30, Icon: "M5 6h14M5 12h14M5 18h9", routes: func(p *page) {
-//			p.handle("GET /api/notes", func(r *http.Request) (any, error) {
-//				return notesv1.NewNotesServiceClient(p.Conn(rpc.Notes)).List(r.Context(), &notesv1.ListRequest{})
-//			})
-//		}})
+//	func notesRoutes(p *page) {
+//		p.handle("GET /api/notes", func(r *http.Request) (any, error) {
+//			return notesv1.NewNotesServiceClient(p.Conn(rpc.Notes)).List(r.Context(), &notesv1.ListRequest{})
+//		})
 //	}
 //
 // Use page.handle for one JSON value, page.stream for a line of JSON at a time, and decode for a
@@ -31,36 +29,23 @@
 // token. The page's policy forbids innerHTML, inline scripts and anything from outside.
 //
 // static/page.css has the colours and the common classes (scroll, card, rows, row, grow, muted, badge,
-// button, primary, field, error). static/NAME.css is loaded with the view if it exists.
+// button, primary, field, error). static/NAME.css is loaded with the view.
 // `make lint` checks the scripts' JSDoc types. In a test, openPage gives a browser on a running page.
 package web
-
-import (
-	"cmp"
-	"io/fs"
-	"slices"
-)
 
 // view is a tab of the page.
 type view struct {
 	Name  string `json:"name"` // of its script and its style sheet
 	Title string `json:"title"`
-	Order int    `json:"-"`    // lowest first; the chat is 0 and the console 100
 	Icon  string `json:"icon"` // an SVG path to be stroked, on a 24 by 24 grid
 
-	Styled bool `json:"styled"` // filled in
 	routes func(*page)
 }
 
-var views []view
-
-func register(v view) { views = append(views, v) }
-
-func listViews() []view {
-	listed := slices.SortedFunc(slices.Values(views), func(a, b view) int { return cmp.Compare(a.Order, b.Order) })
-	for i, v := range listed {
-		_, err := fs.Stat(static, "static/"+v.Name+".css")
-		listed[i].Styled = err == nil
-	}
-	return listed
+// views are in the order of their tabs. The page opens on the first.
+var views = []view{
+	{"chat", "Chat", "M4 5h16v11H10l-4 4v-4H4z", chatRoutes},
+	{"analyze", "Analyze", "M4 5h16M4 10h7M4 15h5M15.5 12a3.5 3.5 0 1 0 0 7a3.5 3.5 0 0 0 0-7M18 18l3 3", analyzeRoutes},
+	{"feeds", "Feeds", "M3 4v16h18M6 15l4-5 4 3 6-7", feedsRoutes},
+	{"console", "Console", "M3 5h18v14H3zM7 9l3 3-3 3M13 15h4", consoleRoutes},
 }

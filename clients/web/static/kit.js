@@ -60,7 +60,7 @@ export const messageOf = (error) => (error instanceof Error ? error.message : St
 export const errorNote = (error) => el("p", { className: "error", role: "alert" }, messageOf(error));
 
 /** @param {number | string} bytes @returns {string} */
-export const megabytes = (bytes) => `${Math.round(Number(bytes) / 1e6)} MB`;
+export const megabytes = (bytes) => `${Math.round(Number(bytes) / 1e6)}\u00a0MB`;
 
 /**
  * Gives each value that a route sends, and throws its error. With a body it is a POST: a Blob as it is, anything else as JSON.

@@ -3,7 +3,7 @@
 import { follow } from "./events.js";
 import { el, errorNote, get, icon, loadStyle } from "./kit.js";
 
-/** @typedef {{name: string, title: string, icon: string, styled: boolean}} View */
+/** @typedef {{name: string, title: string, icon: string}} View */
 /** @typedef {{view: View, button: HTMLElement, root: HTMLElement, mounted?: Promise<import("./kit.js").Mounted | void>}} Tab */
 
 /** @param {string} selector @returns {HTMLElement} */
@@ -31,7 +31,7 @@ let watching = new AbortController();
 
 /** @param {Tab} tab @returns {Promise<import("./kit.js").Mounted | void>} */
 async function mount({ view, root }) {
-  const [module] = await Promise.all([import(`./${view.name}.js`), view.styled && loadStyle(`${view.name}.css`)]);
+  const [module] = await Promise.all([import(`./${view.name}.js`), loadStyle(`${view.name}.css`)]);
   return module.mount(root);
 }
 

@@ -42,11 +42,7 @@ async function record(stopped, began, partial) {
 
     await address;
     let said = "";
-    for await (const { text, final } of results) {
-      const all = `${said} ${text}`.trim();
-      if (final) said = all;
-      partial(all);
-    }
+    for await (const { text } of results) partial((said = text));
     return said;
   } finally {
     release();
