@@ -87,6 +87,9 @@ func (all items) like(said string) (items, alike.Fit) {
 	if found := all.exactly(said); found != nil {
 		return found, alike.Wholly
 	}
+	if len(said) > longestItem {
+		return nil, alike.Unlike
+	}
 	found, fit := alike.Best(alike.Gist(said), all, func(it item) []string { return []string{alike.Gist(it.Text)} })
 	if fit <= alike.Shortened { // ham is not short for hammer
 		return nil, alike.Unlike

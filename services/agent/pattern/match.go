@@ -1,6 +1,8 @@
 package pattern
 
 import (
+	"slices"
+
 	"pipit/services/agent/slots"
 	"pipit/services/agent/words"
 )
@@ -46,14 +48,16 @@ func (p *Pattern) MatchFrom(sentence words.Sentence, start int, accept func(end 
 	for link := best.values; link != nil; link = link.next {
 		match.Values = append(match.Values, link.Value)
 	}
-	return match, best.ok && m.tries < mostTries
+	return match, best.ok
 }
 
 type matcher struct {
-	sentence     words.Sentence
-	accept       func(int) bool
-	steps, tries int
-	known        map[place]tail
+	sentence words.Sentence
+	accept   func(int) bool
+	steps    int
+	maths    int // how many words have been read as mathematics
+	known    map[place]tail
+	ends     map[*node][]int
 }
 
 type place struct {
@@ -73,12 +77,11 @@ type link struct {
 	next *link
 }
 
-const (
-	// Most patterns fail within a few steps, sooner than a table would pay for itself.
-	stepsBeforeRemembering = 200
-	// Two runs of free text can share a long request in millions of ways. Past this many tries, a pattern does not match.
-	mostTries = 300_000
-)
+// Reading mathematics costs by the word, and "to to to…" offers a thousand places to begin. This is the longest request five times over.
+const mostMaths = 20_000
+
+// Most patterns fail within a few steps, sooner than a table would pay for itself.
+const stepsBeforeRemembering = 200
 
 func (m *matcher) from(n *node, at int) tail {
 	switch {
@@ -121,8 +124,7 @@ func (m *matcher) choose(n *node, at int) (best tail) {
 		return best
 	}
 	slot := n.param.slot
-	for to := at + 1; to <= slot.Reach(m.sentence, at) && m.tries < mostTries; to++ {
-		m.tries++
+	for to := m.nextEnd(n, at); to <= slot.Reach(m.sentence, at); to = m.nextEnd(n, to) {
 		rest := m.from(n.next, to)
 		if rest.score += slot.Fit(m.sentence, at, to); !slot.Open {
 			rest.score += typedScore * (to - at)
@@ -131,10 +133,40 @@ func (m *matcher) choose(n *node, at int) (best tail) {
 		if !rest.ok || best.ok && (rest.score < best.score || rest.score == best.score && slot.Kind != slots.Text) {
 			continue
 		}
+		if slot.Kind == slots.Expression {
+			if m.maths += to - at; m.maths > mostMaths {
+				break
+			}
+		}
 		if value, ok := slot.Parse(m.sentence.Slice(at, to)); ok {
 			rest.values = &link{slots.Value{Param: n.param.name, Slot: slot, Value: value, From: at, To: to}, rest.values}
 			best = rest
 		}
 	}
 	return best
+}
+
+// Past this many words, trying every end of a value from every start would be slow.
+const shortSentence = 40
+
+// nextEnd gives the next index at which a value may end. In a long sentence it skips those from which the rest cannot match.
+func (m *matcher) nextEnd(n *node, after int) int {
+	count := len(m.sentence.Words)
+	if count <= shortSentence || n.param.slot.Reach(m.sentence, 0) < count {
+		return after + 1
+	}
+	ends, ok := m.ends[n]
+	if !ok {
+		for to := 1; to <= count; to++ {
+			if m.from(n.next, to).ok {
+				ends = append(ends, to)
+			}
+		}
+		if ends = append(ends, count+1); m.ends == nil {
+			m.ends = map[*node][]int{}
+		}
+		m.ends[n] = ends
+	}
+	at, _ := slices.BinarySearch(ends, after+1)
+	return ends[at]
 }

@@ -62,13 +62,14 @@ func TestLimits(t *testing.T) {
 	}
 }
 
-func TestTheLongestRequest(t *testing.T) {
-	p, err := Compile("say {text} to {text}", slotNamed)
+func TestTwoTextsInTheLongestRequest(t *testing.T) {
+	p, err := Compile("mail about {text} [saying] {text}", slotNamed)
 	if err != nil {
 		t.Fatal(err)
 	}
-	if !p.Covers(words.Split("say "+strings.Repeat("la ", 2700)+"to Jo")) || p.Covers(words.Split("say "+strings.Repeat("to ", 2700))) {
-		t.Error("a plain one does not match, or one with millions of readings was read to the end")
+	body := strings.Repeat("la ", 2700) + "bye"
+	if match, ok := p.Match(words.Split("mail about the trip saying " + body)); !ok || match.Values[0].Value != "the trip" || match.Values[1].Value != body {
+		t.Errorf("it gives %.200v", match.Values)
 	}
 }
 
