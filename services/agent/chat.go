@@ -44,7 +44,7 @@ func (t *turn) chat(ctx context.Context, decision router.Decision) error {
 	// Told to do something, a small model says that it has. So the answer to an order is read before it is shown.
 	mayStream := len(t.replies) == 0 && router.Begins("wantsWords", words.Split(question))
 	var written strings.Builder
-	request := &llmv1.GenerateRequest{Messages: chatPrompt(t.before.Chat, question), MaxTokens: chatTokens, TrimHistory: true}
+	request := &llmv1.GenerateRequest{Messages: chatPrompt(t.before.Chat, question), FixedMessages: uint32(1 + len(language().Prompts.Exchanges)), MaxTokens: chatTokens, TrimHistory: true}
 	for part, err := range rpc.Receive(t.llm.Generate(ctx, request)) {
 		if err != nil {
 			return t.modelFailure(step, err)
