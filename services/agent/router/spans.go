@@ -2,6 +2,7 @@ package router
 
 import (
 	"slices"
+	"strings"
 
 	"pipit/services/agent/slots"
 	"pipit/services/agent/words"
@@ -47,4 +48,21 @@ func dayAfterNumber(sentence words.Sentence, moment slots.Value) (slots.Value, b
 	whole, _ := occasion.Parse(moment.Value.(string))
 	rest, _ := occasion.Parse(day.Value.(string))
 	return day, whole.HasClock() && rest.HasDay() && !rest.HasClock()
+}
+
+// withoutFragments has the mathematics asked for again if a number was left out of it:
+// the answer to "14 times 2" is none to "3 point 14 times 2".
+func withoutFragments(sentence words.Sentence, values []slots.Value) []slots.Value {
+	if !slices.ContainsFunc(values, func(v slots.Value) bool {
+		return v.Slot != nil && (v.Slot.Kind == slots.Expression || v.Slot.Kind == slots.Unit)
+	}) {
+		return values
+	}
+	for at, word := range sentence.Words {
+		_, counts := quantity.Number([]string{word.Text})
+		if (counts || strings.ContainsAny(word.Text, "0123456789")) && !slices.ContainsFunc(values, func(v slots.Value) bool { return v.From <= at && at < v.To }) {
+			return slices.DeleteFunc(values, func(v slots.Value) bool { return v.Slot != nil })
+		}
+	}
+	return values
 }
