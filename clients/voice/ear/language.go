@@ -28,6 +28,7 @@ type lexicon struct {
 	BeforeNumbers, BeforeTimes, WithinTimes, AfterHours                      wordList
 	Numbers, NotNumbers                                                      map[string]string
 	Digits                                                                   map[string]string
+	Terms                                                                    map[string]map[string]string
 	Repeats                                                                  map[string]int
 	Point                                                                    string
 	Misheard                                                                 [][]string

@@ -24,6 +24,14 @@ const (
 // recover puts another reading in place of free recognition's, but only to make a whole
 // command of what was none, or to have more of the same command understood.
 func (r reader) recover(ctx context.Context, reading Reading, free *sttv1.Hypothesis, commands []*sttv1.Hypothesis) Reading {
+	reading = r.choose(ctx, reading, free, commands)
+	if text := inTermsOf(reading.action(), reading.Text); text != reading.Text {
+		return r.guess(ctx, text)
+	}
+	return reading
+}
+
+func (r reader) choose(ctx context.Context, reading Reading, free *sttv1.Hypothesis, commands []*sttv1.Hypothesis) Reading {
 	if reading.isWholeCommand() {
 		reading = r.refine(ctx, reading)
 	}
@@ -33,7 +41,7 @@ func (r reader) recover(ctx context.Context, reading Reading, free *sttv1.Hypoth
 	// Another spelling of the same sounds fits them better than anything that the grammar has.
 	if !reading.route.GetWhole() {
 		for _, text := range respelled(reading.Text) {
-			if other := r.guess(ctx, text); other.isWholeCommand() && r.vouches(ctx, other) {
+			if other := r.guess(ctx, text); other.isWholeCommand() && r.vouches(ctx, reading.Text, other) {
 				return other
 			}
 		}
@@ -83,12 +91,11 @@ func (r reader) guess(ctx context.Context, text string) Reading {
 
 // refine takes a close second that has a known name for the command, or a small word or a number that the pattern accounts for.
 func (r reader) refine(ctx context.Context, reading Reading) Reading {
-	spellings := respelled(reading.Text)
-	small := append(mended(reading.Text), spellings...)
+	small := append(mended(reading.Text), respelled(reading.Text)...)
 	freeWords := sync.OnceValue(func() int { return r.freeWords(ctx, reading) })
-	for _, text := range slices.Concat(reading.Alternatives, spellings) {
+	for _, text := range reading.Alternatives {
 		named := r.namesIn(startOf(text)) > r.namesIn(startOf(reading.Text))
-		if !named && !slices.Contains(small, text) {
+		if !named && (!slices.Contains(small, text) || endsInNewNumber(reading.Text, text)) {
 			continue
 		}
 		if other := r.guess(ctx, text); other.isWholeCommand() && other.action() == reading.action() && (named || r.freeWords(ctx, other) < freeWords()) {
@@ -107,7 +114,7 @@ func (r reader) repair(ctx context.Context, reading Reading) Reading {
 		}
 		for _, text := range texts {
 			// The agent judges an alternative that needs no mending, by how like the first it is.
-			if other := r.guess(ctx, text); other.isWholeCommand() && (r.namesIn(startOf(text)) > 0 || text != heard && r.vouches(ctx, other)) {
+			if other := r.guess(ctx, text); other.isWholeCommand() && (r.namesIn(startOf(text)) > 0 || text != heard && r.vouches(ctx, heard, other)) {
 				return r.refine(ctx, other)
 			}
 		}
@@ -115,11 +122,19 @@ func (r reader) repair(ctx context.Context, reading Reading) Reading {
 	return reading
 }
 
-// vouches holds if a command's pattern accounts for enough of its words.
-func (r reader) vouches(ctx context.Context, command Reading) bool {
+// vouches holds if a command's pattern accounts for enough of its words. A telephone number is as good as a known name.
+func (r reader) vouches(ctx context.Context, heard string, command Reading) bool {
 	free := r.freeWords(ctx, command)
 	fixed := len(strings.Fields(command.Text)) - free
-	return fixed >= 3 || fixed == 2 && free == 0
+	if free == 0 && fixed >= 2 {
+		return true
+	}
+	return !endsInNewNumber(heard, command.Text) && (fixed >= 3 || strings.ContainsAny(startOf(command.Text), "0123456789"))
+}
+
+// endsInNewNumber is the reading of "remind me to come over too" that would set it for two.
+func endsInNewNumber(heard, other string) bool {
+	return language().Numbers[lastWord(heard)] == lastWord(other)
 }
 
 func (r reader) freeWords(ctx context.Context, command Reading) (count int) {
@@ -161,7 +176,12 @@ func (r reader) blend(ctx context.Context, command, free *sttv1.Hypothesis) (Rea
 		if word == rivals[i] || r.inName(whole.Text, word) {
 			continue
 		}
-		if probe := r.withNonsense(ctx, words, i); probe.route.GetWhole() && probe.action() == whole.action() {
+		// The grammar has no reason to make a number of "for", unless the command needs one.
+		if language().Numbers[rivals[i]] == word {
+			if plain := route(slices.Replace(slices.Clone(blended), i, i+1, rivals[i])); plain.isWholeCommand() && plain.action() == whole.action() {
+				blended[i] = rivals[i]
+			}
+		} else if probe := r.withNonsense(ctx, words, i); probe.route.GetWhole() && probe.action() == whole.action() {
 			blended[i] = rivals[i]
 		}
 	}

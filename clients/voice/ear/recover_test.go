@@ -49,6 +49,11 @@ func TestSmallWordsAreMendedOnlyWhereTheRestVouchesForACommand(t *testing.T) {
 		{[]string{"send a text to double five five o one to three for dinner"}, "send a text to 5550123 for dinner"},
 		{[]string{"what is three point one four one five nine two times two"}, "what is three point one four one five nine two times two"},
 		{[]string{"wake me at six oh five"}, "wake me at six oh five"},
+		{[]string{"remind me to come over too", "remind me to come over two"}, "remind me to come over too"},
+		{[]string{"remind me tomorrow to plug it in too", "remind me tomorrow to plug it in two"}, "remind me tomorrow to plug it in too"},
+		{[]string{"called five five five oh one four two"}, "call 5550142"},
+		{[]string{"wake me up to thirty"}, "wake me up two thirty"},
+		{[]string{"what is the derivative of to axe", "what is the derivative of two x"}, "what is the derivative of two x"},
 		{[]string{"i ate too much"}, "i ate too much"},
 	} {
 		free := hypotheses(c.heard...)

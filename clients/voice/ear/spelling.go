@@ -1,6 +1,7 @@
 package ear
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -114,4 +115,13 @@ func mended(text string) (all []string) {
 		}
 	}
 	return all
+}
+
+// inTermsOf puts in the words that an action has for those that sound the same.
+func inTermsOf(action, text string) string {
+	words := strings.Fields(text)
+	for i, word := range words {
+		words[i] = cmp.Or(language().Terms[action][word], word)
+	}
+	return strings.Join(words, " ")
 }
