@@ -122,7 +122,7 @@ func cutYear(words []string, present int) (year int, rest []string) {
 func SaysWhen(earlier, last string) bool {
 	words := plain(last)
 	own, _ := Parse(last)
-	if _, joins := Parse(earlier + " " + last); !joins || len(words) == 0 || own.Bare || earlier != "" && words[0] == "for" {
+	if _, joins := Parse(earlier + " " + last); !joins || len(words) == 0 || own.Bare || words[0] == "of" || earlier != "" && words[0] == "for" {
 		return false
 	}
 	rule, before, after := find(words)

@@ -58,7 +58,7 @@ func amount(said []string) (float64, bool) {
 	}
 	phrase := strings.Join(said, " ")
 	switch phrase {
-	case "a", "an":
+	case "a", "an", "another":
 		return 1, true
 	case "a couple", "a couple of", "couple", "couple of":
 		return 2, true

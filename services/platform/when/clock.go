@@ -70,7 +70,7 @@ func readClocks(said words, w *When) (words, bool) {
 			return nil, false
 		}
 		w.clocks, w.Bare = append(w.clocks, c), w.Bare && !sure
-		more, joined := rest.take("and at", "and for", "and")
+		more, joined := rest.take("and again at", "and at", "and for", "and")
 		if _, _, _, another := readClock(more); joined && another {
 			said = more
 			continue
@@ -118,10 +118,25 @@ func readClock(said words) (c clock, rest words, sure, ok bool) {
 	return c, rest.skip("sharp"), sure || oclock, true
 }
 
+// readHours reads "from 9 to 5" and "between 9 and 5", which only a repetition can have.
+func readHours(said words, w *When) (words, bool) {
+	link := slices.IndexFunc(said, func(word string) bool { return word == "to" || word == "and" })
+	if said[0] != "from" && said[0] != "between" || link < 2 || w.Repeat.Unit == 0 {
+		return nil, false
+	}
+	_, unread, _, opens := readClock(said[1:link])
+	_, rest, _, closes := readClock(said[link+1:])
+	w.ends = true
+	return rest, opens && len(unread) == 0 && closes
+}
+
 // readMinutesPast reads "quarter to", "ten minutes past", and the "half" of "half seven".
 func readMinutesPast(said words) (time.Duration, words, bool) {
 	minutes, rest, ok := said.number()
 	if afterQuarter, is := said.take("a quarter", "quarter"); is {
+		if hour, before := afterQuarter.take("of"); before {
+			return -15 * time.Minute, hour, true
+		}
 		minutes, rest, ok = 15, afterQuarter, true
 	}
 	if afterHalf, is := said.take("half past", "half"); is {

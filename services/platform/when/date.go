@@ -18,6 +18,9 @@ const (
 	twoWays             // 3/4
 )
 
+// lastDay stands for the day that ends a month, whichever that is.
+const lastDay = -1
+
 type date struct {
 	kind             dateKind
 	year, month, day int
@@ -28,6 +31,7 @@ type period struct {
 	unit  Unit
 	ahead int // 0 for this one, 1 for the next; with Day, how many days
 	month int // by name
+	year  int // of that month, if it was said
 }
 
 // weekend is a unit of periods only.
@@ -40,7 +44,7 @@ var (
 		month, day int
 	}{
 		{"christmas eve", 12, 24}, {"christmas", 12, 25}, {"new year eve", 12, 31}, {"new years eve", 12, 31}, {"new year", 1, 1}, {"new years", 1, 1},
-		{"halloween", 10, 31}, {"valentine", 2, 14}, {"valentines", 2, 14},
+		{"halloween", 10, 31}, {"valentine", 2, 14}, {"valentines", 2, 14}, {"end of the year", 12, 31}, {"end of this year", 12, 31},
 	}
 	nearDays = []struct {
 		name  string
@@ -63,13 +67,33 @@ func readDate(said words, w *When) (words, bool) {
 		w.date, w.Bare = d, false
 		return rest, true
 	}
+	if rest, ok := said.take("last day", "end"); ok && rest.namesMonth() {
+		w.date, w.Bare = date{kind: onCalendar, day: lastDay}, false
+		return rest, true
+	}
+	if rest, ok := said.take("first day", "start", "beginning"); ok && rest.namesMonth() {
+		w.date, w.Bare = date{kind: onCalendar, day: 1}, false
+		return rest, true
+	}
 	n, rest, ok := said.ordinal()
 	if afterThe, is := said.take("on the"); is && !ok {
 		n, rest, ok = afterThe.dayOfMonth()
 		w.Bare = false
 	}
+	if more, joined := rest.take("and on the", "and the", "and"); joined {
+		if also, afterAlso, is := more.ordinal(); is {
+			w.alsoOn, rest = also, afterAlso
+		}
+	}
 	w.date = date{kind: onCalendar, day: n}
 	return rest, ok
+}
+
+// namesMonth is for what follows "the end": "of the month", "of every month", "of March".
+func (w words) namesMonth() bool {
+	rest, ok := w.take("of", "in")
+	name := rest.skip("the").skip("this", "next", "last", "every").at(0)
+	return ok && (name == "month" || slices.Contains(months, name))
 }
 
 func readNamedDay(said words) (date, words, bool) {
@@ -177,8 +201,16 @@ func readPeriod(said words, w *When) (words, bool) {
 	if w.period.unit != 0 {
 		return nil, false
 	}
-	if month := slices.Index(months, said.at(1)) + 1; month > 0 && (said[0] == "in" || said[0] == "for") {
-		w.period, w.Bare = period{unit: Month, month: month}, false
+	if month := slices.Index(months, said.at(1)) + 1; month > 0 && slices.Contains([]string{"in", "for", "of", "till", "during", "starting"}, said[0]) {
+		if _, _, isDate := readMonthAndDay(said[1:]); isDate {
+			return nil, false
+		}
+		w.period, w.Bare = period{unit: Month, month: month}, w.Bare && said[0] == "of"
+		w.starts, w.ends = w.starts || said[0] == "starting", w.ends || said[0] == "till"
+		if year, afterYear, ok := readYear(said[2:]); ok {
+			w.period.year = year
+			return afterYear, true
+		}
 		return said[2:], true
 	}
 	rest, marked := said.take("rest of this", "rest of the", "this coming", "this", "the", "coming", "next", "following", "last")
@@ -222,7 +254,7 @@ func readShift(said words, w *When) (words, bool) {
 		return nil, false
 	}
 	if named, earlier := rest.take("before"); earlier && named.startsWithDay() {
-		length, rest = length.back(), named
+		length, rest, w.Bare = length.back(), named, false
 	} else if named, later := rest.take("after"); later && named.startsWithDay() {
 		rest = named
 	}

@@ -77,7 +77,7 @@ func readWeekdays(said words, w *When) (words, bool) {
 				for d := first; d != last; d = (d + 1) % 7 {
 					w.days |= 1 << ((d + 1) % 7)
 				}
-				rest, repeats = afterTo[1:], true
+				rest, repeats, w.ends = afterTo[1:], true, w.ends || marked // "next Monday to Friday" is one week
 			}
 		}
 		w.Bare = w.Bare && len(word) == 3 && !marked
@@ -86,6 +86,32 @@ func readWeekdays(said words, w *When) (words, bool) {
 		w.Repeat = Repeat{Every: 1, Unit: Week}
 	}
 	return rest, w.days != 0
+}
+
+// readNthWeekday reads the "first Monday" or "last Friday" of a month.
+func readNthWeekday(said words, w *When) (words, bool) {
+	nth, rest, ok := said.ordinal()
+	if said[0] == "last" {
+		nth, rest, ok = -1, said[1:], true
+	}
+	weekday := weekdayNamed(rest.at(0))
+	if !ok || nth > 5 || weekday < 0 || w.days != 0 {
+		return nil, false
+	}
+	w.nth, w.days, w.Bare = nth, 1<<weekday, false
+	return rest[1:], true
+}
+
+// readExcept reads the days that a repetition leaves out.
+func readExcept(said words, w *When) (words, bool) {
+	rest, ok := said.take("except for", "except", "but not", "but", "apart from", "other than", "excluding")
+	if rest = rest.skip("on").skip("the"); !ok || w.except != 0 {
+		return nil, false
+	}
+	left := When{Repeat: Repeat{Every: 1, Unit: Week}}
+	rest, ok = readWeekdays(rest, &left)
+	w.except = left.days
+	return rest, ok
 }
 
 var adverbs = []struct {
@@ -112,6 +138,7 @@ func readRepeat(said words, w *When) (words, bool) {
 			return said[1:], true
 		}
 	}
+	unsure := w.Bare && strings.HasSuffix(said[0], "s") // "nights" may be the end of "on school nights"
 	if said[0] == "nightly" || strings.HasSuffix(said[0], "s") && partNamed(strings.TrimSuffix(said[0], "s")) != anyPart {
 		said = append(words{"every", strings.TrimSuffix(strings.TrimSuffix(said[0], "s"), "ly")}, said[1:]...)
 	}
@@ -127,7 +154,7 @@ func readRepeat(said words, w *When) (words, bool) {
 	} else if ok && weekdayNamed(counted.at(0)) >= 0 {
 		every, rest, w.nthWeekday = n, counted, true
 	}
-	w.Bare = false
+	w.Bare = unsure
 	if partNamed(rest.at(0)) != anyPart {
 		w.Repeat = Repeat{Every: every, Unit: Day}
 		return rest, true

@@ -2,6 +2,7 @@ package when
 
 import (
 	"errors"
+	"math/bits"
 	"slices"
 	"time"
 )
@@ -45,10 +46,10 @@ func (w When) Resolve(now time.Time) (time.Time, error) {
 func (w When) Rules(now time.Time, lean Lean) ([]Rule, error) {
 	repeat := w.repeat()
 	switch {
-	case repeat.Unit != 0 && w.ends:
-		return nil, ErrEnds
 	case w.days != 0 && repeat.Unit >= Month, w.nthWeekday && (repeat.Every != 2 || w.period.unit != 0):
 		return nil, ErrNthWeekday
+	case w.hasEnd():
+		return nil, ErrEnds
 	}
 	if w.exact() || repeat.Unit == Second && len(w.clocks) == 0 && !w.HasDay() {
 		start := w.moment(now)
@@ -74,6 +75,13 @@ func (w When) Rules(now time.Time, lean Lean) ([]Rule, error) {
 			if rule.Repeat.Unit == Week && rule.Repeat.Days == 0 {
 				rule.Repeat.Days = 1 << start.Weekday()
 			}
+			if single.date.day == lastDay && repeat.Unit == Month && start.Day() < 31 {
+				// Only a rule that starts on a 31st keeps to the end of each month, and one comes within a year or never.
+				for n := 1; rule.Start.Day() < 31 && n <= 12; n++ {
+					rules = append(rules, Rule{Start: rule.Start, Floating: true})
+					rule.Start = start.AddDate(0, 0, 1-start.Day()).AddDate(0, n*repeat.Every+1, -1)
+				}
+			}
 			rules = append(rules, rule)
 		}
 	}
@@ -81,10 +89,21 @@ func (w When) Rules(now time.Time, lean Lean) ([]Rule, error) {
 	return slices.Compact(rules), nil
 }
 
+// hasEnd is true of "every day until Friday", "every weekday in April", "hourly for two days" and "at 7 for the next three days".
+func (w When) hasEnd() bool {
+	if w.Repeat.Unit == 0 {
+		return w.lasts && w.period.unit == Day
+	}
+	if w.Repeat.Unit == Second && !w.starts && (w.HasDay() || w.part != anyPart && len(w.clocks) == 0) {
+		return true // "every hour tomorrow"
+	}
+	return w.ends || w.lasts && w.shift.said || w.period.unit != 0 && !w.starts && (w.Repeat.Unit < Month || w.period.unit != Month)
+}
+
 // repeat joins the days of the week to the repetition: "daily on weekdays" is weekly.
 func (w When) repeat() Repeat {
 	repeat := w.Repeat
-	if w.days != 0 && (repeat.Unit == Week || repeat == Repeat{Every: 1, Unit: Day}) {
+	if w.days != 0 && (repeat.Unit == Week || repeat == Repeat{Every: 1, Unit: Day} && (!w.starts || bits.OnesCount8(uint8(w.days)) > 1)) {
 		repeat.Unit, repeat.Days = Week, w.days
 	}
 	return repeat
@@ -97,8 +116,18 @@ func (w When) moment(now time.Time) time.Time {
 	return now.Add(w.shift.exact)
 }
 
-// eachDay makes two times of "Saturday and Sunday".
+// Ago gives the moment meant by "three hours ago", which Resolve refuses.
+func (w When) Ago(now time.Time) (time.Time, bool) {
+	return w.moment(now), w.exact() && w.moment(now).Before(now)
+}
+
+// eachDay makes two times of "Saturday and Sunday", and of "the 1st and 15th".
 func (w When) eachDay() []When {
+	if w.alsoOn != 0 {
+		other := w
+		other.date.day = w.alsoOn
+		return []When{w, other}
+	}
 	if w.days == 0 || w.Repeat.Unit != 0 {
 		return []When{w}
 	}
@@ -184,14 +213,18 @@ func (w When) run(today time.Time) (first, end time.Time, err error) {
 		if first, err = w.date.from(first); err != nil {
 			return first, end, err
 		}
-		if w.period.unit == Month && w.period.ahead != 0 && !first.Before(end) {
+		if w.period.unit == Month && (w.period.ahead != 0 || w.period.month != 0) && !first.Before(end) {
 			return first, end, ErrNoSuchDate
 		}
 		if w.days != 0 && w.Repeat.Unit == 0 && !w.days.Has(first.Weekday()) {
 			return first, end, ErrWeekday
 		}
 	}
-	if w.days != 0 && (w.date.kind == noDate || w.Repeat.Unit != 0) {
+	if w.nth != 0 && w.period.unit == Month {
+		if first = w.nthBefore(end); !first.Before(end) {
+			return first, end, ErrNoSuchDate
+		}
+	} else if w.days != 0 && (w.date.kind == noDate || w.Repeat.Unit != 0) {
 		step := day
 		if w.skip < 0 {
 			step = -day
@@ -203,11 +236,23 @@ func (w When) run(today time.Time) (first, end time.Time, err error) {
 			first = first.Add(step)
 		}
 	}
-	first = addMonths(first, w.shift.months).AddDate(0, 0, w.shift.days)
+	first = addMonths(first, w.shift.months).AddDate(0, 0, w.shift.days+w.beside)
 	if w.period.unit == 0 || w.date.kind != noDate || w.days != 0 || w.shift.said {
 		end = first.Add(day)
 	}
 	return first, end, nil
+}
+
+// nthBefore gives the first Monday, or the like, of the month that ends at a midnight.
+func (w When) nthBefore(end time.Time) time.Time {
+	on := end.AddDate(0, -1, 7*(w.nth-1))
+	if w.nth < 0 {
+		on = end.AddDate(0, 0, -7)
+	}
+	for !w.days.Has(on.Weekday()) {
+		on = on.Add(day)
+	}
+	return on
 }
 
 func (p period) run(today time.Time) (first, end time.Time) {
@@ -224,6 +269,9 @@ func (p period) run(today time.Time) (first, end time.Time) {
 		if p.month != 0 {
 			ahead = (p.month + 12 - int(today.Month())) % 12
 		}
+		if p.year != 0 {
+			ahead = 12*(p.year-today.Year()) + p.month - int(today.Month())
+		}
 		first = today.AddDate(0, ahead, 1-today.Day())
 		end = first.AddDate(0, 1, 0)
 	case Year:
@@ -232,7 +280,7 @@ func (p period) run(today time.Time) (first, end time.Time) {
 	default:
 		return today, today.Add(day)
 	}
-	if p.ahead == 0 && first.Before(today) {
+	if p.ahead == 0 && first.Before(today) && end.After(today) {
 		first = today
 	}
 	return first, end
@@ -245,6 +293,9 @@ func (d date) from(first time.Time) (time.Time, error) {
 		return first.AddDate(0, 0, d.day), nil
 	case twoWays:
 		return first, ErrTwoWays
+	}
+	if d.day == lastDay {
+		return first.AddDate(0, 0, 1-first.Day()).AddDate(0, 1, -1), nil
 	}
 	for n := range 9 { // February 29 can be eight years off
 		year, month := first.Year()+n, time.Month(d.month)
@@ -306,10 +357,13 @@ func (w When) Covers(rule Rule, now time.Time) bool {
 		if from, to, err = w.Span(now); err != nil {
 			return false
 		}
-		if w.days != 0 && w.period.unit == 0 && w.date.kind == noDate && rule.Repeat.Unit == 0 && !from.After(now) {
+		if w.days != 0 && w.beside == 0 && w.period.unit == 0 && w.date.kind == noDate && rule.Repeat.Unit == 0 && !from.After(now) {
 			to = to.AddDate(0, 0, 7) // on a Friday, "Friday" may be the next
 		}
-		if from.Before(now) {
+		if w.beside > 0 {
+			to = from.AddDate(100, 0, 0)
+		}
+		if from.Before(now) || w.beside < 0 {
 			from = now
 		}
 	} else if next := rule.After(now); next.After(now) {
@@ -317,7 +371,7 @@ func (w When) Covers(rule Rule, now time.Time) bool {
 	}
 	t := rule.After(from.Add(-time.Nanosecond))
 	for n := 0; n < 2000 && !t.IsZero() && t.Before(to); n, t = n+1, rule.After(t) {
-		if (w.days == 0 || w.days.Has(t.Weekday())) && w.coversTimeOfDay(sinceMidnight(t).Truncate(time.Minute)) {
+		if (w.days == 0 || w.beside != 0 || w.days.Has(t.Weekday())) && w.coversTimeOfDay(sinceMidnight(t).Truncate(time.Minute)) {
 			return true
 		}
 	}

@@ -7,6 +7,7 @@
 package when
 
 import (
+	"cmp"
 	"strings"
 	"time"
 )
@@ -32,10 +33,16 @@ type When struct {
 	skip    int // 1 for "next" Friday, which is not today; -1 for "last"
 	period  period
 	shift   shift
+	nth     int       // with days: 1 for the "first Monday" of a month, -1 for the last
+	beside  int       // -1 for "before" the day, 1 for "after" it
+	alsoOn  int       // the second day of "the 1st and 15th"
+	except  Days      // "every day but Sunday"
+	starts  bool      // the day that is named is only where a repetition begins
 	instant time.Time // written with its offset from UTC
 
 	// What a Rule cannot hold is still read, so that it is refused rather than taken for something else.
 	ends       bool // "until"
+	lasts      bool // "for" a length of time
 	nthWeekday bool // "every third Friday", which may be of the month
 }
 
@@ -94,6 +101,9 @@ func (w When) HasClock() bool {
 	return len(w.clocks) > 0 || w.exact() || w.Repeat.Unit == Second
 }
 
+// EitherHalf reports whether a time of day was said that may be AM or PM: "7", but not "7 pm", "19:00" or "7 tonight".
+func (w When) EitherHalf() bool { return len(w.clocks) > 0 && len(w.clocks[0].readings(w.part)) > 1 }
+
 // HasDay reports whether a day, or a run of days, was named.
 func (w When) HasDay() bool {
 	return w.date.kind != noDate || w.days != 0 || w.period.unit != 0 || w.shift.said && !w.exact()
@@ -110,9 +120,12 @@ type reader func(words, *When) (rest words, ok bool)
 // parse reads parts in any order. It backtracks, since "twenty second" starts both a date and a length.
 func parse(said words, w When) (When, bool) {
 	if len(said) == 0 {
+		if w.except != 0 {
+			w.days = cmp.Or(w.days, EveryDay) &^ w.except
+		}
 		return w, w.coherent()
 	}
-	for _, read := range [...]reader{readRepeat, readWeekdays, readDate, readPeriod, readClocks, readShift, readPart, readFiller} {
+	for _, read := range [...]reader{readRepeat, readNthWeekday, readWeekdays, readExcept, readDate, readPeriod, readHours, readClocks, readShift, readPart, readFiller} {
 		next := w
 		if rest, ok := read(said, &next); ok {
 			if whole, ok := parse(rest, next); ok {
@@ -124,6 +137,9 @@ func parse(said words, w When) (When, bool) {
 }
 
 func (w When) coherent() bool {
+	if w.except != 0 && (w.days == 0 || w.repeat().Unit != Week) || w.nth != 0 && w.period.unit != Month && w.Repeat.Unit != Month {
+		return false
+	}
 	if w.exact() && (len(w.clocks) > 0 || w.part != anyPart || w.days != 0 || w.period.unit != 0 || w.date != date{} && w.date != date{kind: fromToday}) {
 		return false
 	}
@@ -138,13 +154,26 @@ func readFiller(said words, w *When) (words, bool) {
 	switch said[0] {
 	case "at", "on", "by":
 		w.Bare = false
-	case "before":
-		w.bound = -1
-	case "after":
-		w.bound = 1
+	case "before", "after":
+		side := 1
+		if said[0] == "before" {
+			side = -1
+		}
+		if said[1:].startsWithDay() {
+			w.beside, w.starts, w.ends = side, side > 0, w.ends || side < 0
+			w.Bare = w.Bare && !isDigit(said[1:].skip("the")[0][0])
+		} else {
+			w.bound = side
+		}
 	case "till":
 		w.ends = true
-	case "for", "the", "of", "around", "about", "exactly", "starting", "from", "early", "later":
+	case "for":
+		_, _, isLength := readLength(said[1:])
+		_, isRun := said[1:].take("the next", "next")
+		w.lasts = w.lasts || isLength || isRun
+	case "starting", "from":
+		w.starts = true
+	case "the", "of", "around", "about", "exactly", "early", "later":
 	case "in", "during":
 		return said[1:], !said[1:].startsWithNumber()
 	default:

@@ -40,7 +40,7 @@ func parse(t testing.TB, text string) when.When {
 
 func TestResolve(t *testing.T) {
 	for want, texts := range map[string]string{
-		"Wed 2027-03-10 18:45": "quarter to seven|a quarter till 7 pm|6:45|645pm|six forty five p m|18:45|1845|6.45 P.M.|eighteen forty-five|15 minutes before seven|today at 6:45|this evening at six forty five|2027-03-10T18:45|2027-03-10T23:45:00Z",
+		"Wed 2027-03-10 18:45": "quarter to seven|quarter of 7|a quarter till 7 pm|6:45|645pm|six forty five p m|18:45|1845|6.45 P.M.|eighteen forty-five|15 minutes before seven|today at 6:45|this evening at six forty five|2027-03-10T18:45|2027-03-10T23:45:00Z",
 		"Wed 2027-03-10 14:35": "235pm|two thirty five|at to thirty five|twenty five to three|in fifteen minutes|in a quarter of an hour|15 min from now|in 15m",
 		"Wed 2027-03-10 15:50": "in an hour and a half|in 1h30m|ten to four|90 minutes",
 		"Wed 2027-03-10 19:05": "seven oh five|7:05|five past seven|7 05 pm|seven o five tonight",
@@ -59,6 +59,10 @@ func TestResolve(t *testing.T) {
 		"Thu 2027-04-22 09:00": "twenty second april|april twenty second|the 22nd of next month",
 		"Thu 2027-12-23 08:00": "two days before christmas at 8|the day before christmas eve at 8|at 8 the day after wednesday december 22nd|a week before the 30th of december at 8",
 		"Sat 2027-12-25 07:30": "christmas day at 7:30",
+		"Wed 2027-03-31 09:00": "the end of the month|the last day of March|the last wednesday of the month|before april 1",
+		"Mon 2027-04-05 09:00": "the first monday of next month|first monday in april|after april 4",
+		"Sat 2027-03-13 10:00": "after friday at 10|before sunday at 10",
+		"Fri 2029-06-01 09:00": "in june 2029",
 		"Tue 2028-02-29 09:00": "february 29",
 		"Sun 2027-03-14 03:30": "sunday at 2:30 am",
 	} {
@@ -91,6 +95,9 @@ func TestTimesThatCannotBeSet(t *testing.T) {
 		"february 30": when.ErrNoSuchDate, "3/4": when.ErrTwoWays,
 		"the 31st of next month": when.ErrNoSuchDate, "monday march 16": when.ErrWeekday, "the second tuesday": when.ErrWeekday,
 		"every day until friday": when.ErrEnds, "every monday till june 5": when.ErrEnds,
+		"every weekday in april at 9": when.ErrEnds, "every day this week": when.ErrEnds, "every 8 hours for 7 days": when.ErrEnds, "at 7 for the next 3 days": when.ErrEnds,
+		"every hour between 9 and 5 on weekdays": when.ErrEnds, "every hour tomorrow": when.ErrEnds, "next monday to friday": when.ErrEnds,
+		"every 10 minutes from 5 to 7": when.ErrEnds, "every tuesday until march": when.ErrEnds, "the fifth friday of march": when.ErrNoSuchDate,
 		"first monday of every month": when.ErrNthWeekday, "every third friday": when.ErrNthWeekday, "every second friday of the month": when.ErrNthWeekday,
 	} {
 		if _, err := parse(t, text).Resolve(wednesday(t)); !errors.Is(err, want) {
@@ -134,6 +141,15 @@ func TestSeriesOfTimes(t *testing.T) {
 		"on the 31st of every month":           "03-31 09:00,04-30 09:00,05-31 09:00",
 		"every year on june 5":                 "06-05 09:00,06-05 09:00",
 		"saturday and sunday at midday":        "03-13 12:00,03-14 12:00",
+		"the last day of every month":          "03-31 09:00,04-30 09:00,05-31 09:00",
+		"monthly from the end of april":        "04-30 09:00,05-31 09:00,06-30 09:00",
+		"the 1st and 15th of april":            "04-01 09:00,04-15 09:00",
+		"every day but saturday at 8":          "03-11 08:00,03-12 08:00,03-14 08:00",
+		"every day starting monday":            "03-15 09:00,03-16 09:00",
+		"every day starting april 1":           "04-01 09:00,04-02 09:00",
+		"every day from next week":             "03-15 09:00,03-16 09:00",
+		"mon-fri 6:45 am":                      "03-11 06:45,03-12 06:45,03-15 06:45",
+		"9, 10 and 11 am":                      "03-11 09:00,03-11 10:00,03-11 11:00",
 		"8 and 9 am":                           "03-11 08:00,03-11 09:00",
 		"tomorrow at 6am and 615am and 7:00pm": "03-11 06:00,03-11 06:15,03-11 19:00",
 	} {
@@ -163,7 +179,7 @@ func TestCovers(t *testing.T) {
 	now := wednesday(t)
 	for set, texts := range map[string][2]string{
 		"every weekday at 7 am": {"7|seven am|tomorrow|friday|morning|next week|weekdays|daily|before 9", "7 pm|today|saturday|this weekend|evening|7:30|after 5"},
-		"march 26 at 6 pm":      {"six|this month|the 26th|evening|the next three weeks|after 5|fridays", "friday|next week|every day|6 am"},
+		"march 26 at 6 pm":      {"six|this month|the 26th|evening|the next three weeks|after 5|fridays|after monday|before april 2", "before monday|after april 2|friday|next week|every day|6 am"},
 		"wednesday at 9 am":     {"wednesday|next week", "today"},
 	} {
 		rules, _ := parse(t, set).Rules(now, when.Daytime)

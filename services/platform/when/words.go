@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 	"unicode"
+	"unicode/utf8"
 )
 
 // words are in lower case, and each is spelt one way.
@@ -87,6 +88,9 @@ func split(text string) words {
 		case afterDigit && i+1 < len(text) && isDigit(text[i+1]) && strings.ContainsRune(":./-", r):
 		case unicode.IsSpace(r) || strings.ContainsRune(",.!?-'’\"()", r):
 			flush(i)
+			if word := said.meantBy(r, strings.TrimSpace(text[i+utf8.RuneLen(r):])); word != "" {
+				said = append(said, word)
+			}
 			continue
 		default:
 			flush(i)
@@ -99,6 +103,20 @@ func split(text string) words {
 	}
 	flush(len(text))
 	return said.withoutHomophones()
+}
+
+// meantBy gives the word that a mark stands for in "mon-fri" and "9, 10 and 11".
+func (w words) meantBy(mark rune, rest string) string {
+	last := w.at(len(w) - 1)
+	switch {
+	case last == "" || len(rest) < 3:
+	case mark == '-' && weekdayNamed(last) >= 0 && slices.ContainsFunc(weekdays, func(name string) bool { return name[:3] == rest[:3] }):
+		return "to"
+	case mark == ',' && isDigit(rest[0]) && strings.Contains(rest, " and ") && !slices.Contains(months, w.at(len(w)-2)) &&
+		(isDigit(last[len(last)-1]) || last == "am" || last == "pm"):
+		return "and"
+	}
+	return ""
 }
 
 func isOrdinalSuffix(text string) bool {
