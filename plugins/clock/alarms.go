@@ -60,7 +60,7 @@ type alarmParams struct {
 
 func resolveAlarm(ctx context.Context, call *sdk.Call, params alarmParams) (setting, string, error) {
 	if params.Move {
-		return resolveMove(ctx, call, filter{kind: alarm, param: "label", label: params.Label, when: params.From}, params.When+" "+params.Time)
+		return resolveMove(ctx, call, filter{kind: alarm, param: "label", label: params.Label, when: params.From}, params.When+" "+params.Time, params.Shift)
 	}
 	w, err := readWhen(call, params.When, params.Time)
 	if err != nil {
@@ -91,7 +91,7 @@ type reminderParams struct {
 
 func resolveReminder(ctx context.Context, call *sdk.Call, params reminderParams) (setting, string, error) {
 	if params.Move {
-		return resolveMove(ctx, call, filter{kind: reminder, param: "text", label: params.Text, when: params.From}, params.When+" "+params.Time)
+		return resolveMove(ctx, call, filter{kind: reminder, param: "text", label: params.Text, when: params.From}, params.When+" "+params.Time, params.Shift)
 	}
 	// Free text takes all that it can, so some of the time may be in it. In "at five, about Monday's meeting" none is.
 	if rest, said := when.Cut(params.Text); occasion.SaysWhen(params.When, said) && (params.When == "" || strings.HasPrefix(params.Text, rest)) {
@@ -130,6 +130,9 @@ func add(ctx context.Context, call *sdk.Call, s setting) (sdk.Outcome, error) {
 	switch {
 	case s.Kind == reminder:
 		reply = call.Say("set", times, s.Label)
+		if repeat := s.Rules[0].Repeat; repeat.Every > 1 || repeat.Unit == when.Day && left(added[0], now) > 24*time.Hour || repeat.Unit == when.Week && left(added[0], now) > 7*24*time.Hour {
+			reply += " " + call.Say("first", spoken.Moment(s.Rules[0].First(now.Location()), now))
+		}
 	case onPhone == len(added):
 		reply = call.Say("handed", times, until)
 	case worst == schedulev1.Handover_HANDOVER_REFUSED:

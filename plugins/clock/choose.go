@@ -74,7 +74,10 @@ func (f *filter) find(ctx context.Context, call *sdk.Call, now time.Time) (found
 		found = covered(found, said, now)
 	}
 	if f.label != "" {
-		found = labelled(found, f.label, now)
+		each := eachLabelled(found, f.label, now)
+		if found = labelled(found, f.label, now); len(each) > 1 && (len(found) != 1 || !strings.Contains(found[0].Label, " and ")) {
+			found, f.which = each, "all"
+		}
 	}
 	switch {
 	case len(found) > 1 && f.which == "next":
@@ -115,6 +118,19 @@ func labelled(entries []*entry, label string, now time.Time) []*entry {
 		return labelled(covered(entries, said, now), rest, now)
 	}
 	return nil
+}
+
+// eachLabelled is for "the bank and vet reminders". It gives nothing unless each part names an entry.
+func eachLabelled(entries []*entry, label string, now time.Time) []*entry {
+	one, other, both := strings.Cut(label, " and ")
+	if !both {
+		return nil
+	}
+	first, second := labelled(entries, one, now), labelled(entries, other, now)
+	if len(first) == 0 || len(second) == 0 {
+		return nil
+	}
+	return keep(entries, func(e *entry) bool { return slices.Contains(first, e) || slices.Contains(second, e) })
 }
 
 // choices names each entry, and numbers those that are named alike.

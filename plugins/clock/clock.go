@@ -79,6 +79,9 @@ func timing(e *entry, now time.Time) string {
 		rule.Start = rule.Start.In(now.Location())
 	}
 	day := map[when.Unit]string{when.Month: " on day 2", when.Year: " on January 2"}[rule.Repeat.Unit]
+	if rule.Repeat.Unit == when.Month && rule.Start.Day() == 31 {
+		day = " on the last day"
+	}
 	return spoken.Clock(rule.Start) + " " + spoken.Repeat(rule.Repeat) + rule.Start.Format(day)
 }
 

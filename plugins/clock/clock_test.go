@@ -31,11 +31,16 @@ func TestTimeElsewhere(t *testing.T) {
 		t.Error(reply)
 	}
 	host.Expect("get_time", `{"place": "nepal", "of": "zone"}`, "The time zone in Nepal is Asia/Kathmandu, now at UTC+05:45.")
+	host.Expect("get_time", `{"source": "nepal", "place": "japan", "of": "zone"}`, "Japan is 3 hours and 15 minutes ahead of Nepal.")
 	host.Expect("get_time", `{"place": "canada"}`, "There are several time zones in Canada. Which city?")
 	host.Expect("get_time", `{"place": "../atlantis"}`, "I do not know the time zone of ../atlantis: try a big city near it, or its country")
 	if reply := host.Call("get_time", `{"when": "july 20 1969"}`).Reply; !strings.HasPrefix(reply, "That was Sunday, July 20, 1969, ") {
 		t.Error(reply)
 	}
+}
+
+func TestANumberTooBigForItsField(t *testing.T) {
+	sdktest.New(t, New()).Expect("set_timer", `{"seconds": 1e30}`, "1e+30 is out of range for seconds")
 }
 
 func TestCountdown(t *testing.T) {

@@ -2,10 +2,12 @@ package clock
 
 import (
 	"context"
+	"strings"
 	"time"
 
 	"pipit/plugins/sdk"
 	"pipit/services/platform/occasion"
+	"pipit/services/platform/quantity"
 	"pipit/services/platform/spoken"
 	"pipit/services/platform/wallclock"
 	"pipit/services/platform/when"
@@ -15,10 +17,12 @@ import (
 type moveParams struct {
 	Move bool   `json:"move,omitempty" jsonschema:"it takes the place of one that is set"`
 	From string `json:"from,omitempty" slot:"when" jsonschema:"with move, when that one is set for"`
+	// With Shift, the new time is only a length.
+	Shift string `json:"shift,omitempty" choices:"later earlier" jsonschema:"with move, when is a length to move it by"`
 }
 
 // resolveMove keeps whatever the new time does not say: the day or the repetition, the time of day, morning or afternoon.
-func resolveMove(ctx context.Context, call *sdk.Call, f filter, to string) (setting, string, error) {
+func resolveMove(ctx context.Context, call *sdk.Call, f filter, to, shift string) (setting, string, error) {
 	now := wallclock.Now()
 	found, all, err := f.find(ctx, call, now)
 	if err == nil {
@@ -34,17 +38,25 @@ func resolveMove(ctx context.Context, call *sdk.Call, f filter, to string) (sett
 	old := found[0]
 	rule := when.RuleFrom(old.Rule)
 	was := rule.First(now.Location())
+	if old.Due != nil && rule.Repeat.Unit != 0 {
+		was = rule.After(now)
+	}
+	if seconds, isLength := quantity.Duration(strings.Fields(strings.TrimPrefix(strings.ToLower(to), "by "))); isLength {
+		return shifted(call, old, was, shift, time.Duration(seconds)*time.Second)
+	}
 	var kept []string
 	if !said.HasClock() {
 		kept = append(kept, "at "+spoken.Clock(was))
-	} else if !saysHalfOfDay(to) {
+	} else if said.EitherHalf() {
 		kept = append(kept, was.Format("PM"))
 	}
 	if !said.HasDay() && said.Repeat.Unit == 0 {
-		if rule.Repeat.Unit == 0 {
+		kept = append(kept, spoken.Repeat(rule.Repeat))
+		switch repeat := rule.Repeat; {
+		case repeat.Unit == when.Month && rule.Start.Day() == 31:
+			kept = append(kept, "from the end of "+was.Month().String())
+		case repeat.Unit == 0 || repeat.Unit >= when.Month || repeat.Every > 1 && repeat.Unit != when.Second:
 			kept = append(kept, was.Format(time.DateOnly))
-		} else {
-			kept = append(kept, spoken.Repeat(rule.Repeat))
 		}
 	}
 	for _, part := range kept {
@@ -56,12 +68,20 @@ func resolveMove(ctx context.Context, call *sdk.Call, f filter, to string) (sett
 	return setting{Kind: f.kind, Label: old.Label, Rules: moved, Replaces: old.Id}, "", err
 }
 
-// saysHalfOfDay tells "7 pm", "19:00" and "in an hour" from "7": only that can be read both ways.
-func saysHalfOfDay(said string) bool {
-	now := wallclock.Now()
-	morning, inMorning := occasion.Parse(said + " am")
-	evening, inEvening := occasion.Parse(said + " pm")
-	early, _ := morning.Resolve(now)
-	late, _ := evening.Resolve(now)
-	return !inMorning || !inEvening || early.Equal(late)
+// shifted moves an entry by a length, from its next ring.
+func shifted(call *sdk.Call, old *entry, next time.Time, shift string, by time.Duration) (setting, string, error) {
+	switch shift {
+	case "":
+		return setting{}, "", &sdk.Question{Param: "shift", Text: call.Say("which_way"), Choices: []string{"earlier", "later"}}
+	case "earlier":
+		by = -by
+	}
+	rule, moved := when.RuleFrom(old.Rule), next.Add(by)
+	if rule.Repeat.Unit > when.Day && (moved.YearDay() != next.YearDay() || rule.Repeat.Unit == when.Month && next.Day() != rule.Start.Day()) {
+		return setting{}, "", &sdk.Question{Param: "when", Text: call.Say("unclear")}
+	}
+	if rule.Start = moved; rule.Floating {
+		rule.Start = time.Date(moved.Year(), moved.Month(), moved.Day(), moved.Hour(), moved.Minute(), moved.Second(), 0, time.UTC)
+	}
+	return setting{Kind: old.Kind, Label: old.Label, Rules: []when.Rule{rule}, Replaces: old.Id}, "", nil
 }

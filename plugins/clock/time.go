@@ -40,7 +40,7 @@ func resolveTime(_ context.Context, call *sdk.Call, params timeParams) (query ti
 	if query.Of == "countdown" && query.When == "" {
 		return query, "", &sdk.Question{Param: "when", Text: call.Say("until_when")}
 	}
-	if query.SourceZone, _, err = resolveZone(call, "source", params.Source); err == nil {
+	if query.SourceZone, query.Source, err = resolveZone(call, "source", params.Source); err == nil {
 		query.Zone, query.Place, err = resolveZone(call, "place", params.Place)
 	}
 	return query, "", err
@@ -79,9 +79,12 @@ func getTime(_ context.Context, call *sdk.Call, query timeQuery) (sdk.Outcome, e
 		return sdk.Outcome{}, call.Fail("unclear", query.When)
 	}
 	t := now
+	past, isPast := said.Ago(now)
 	var reply string
 	var err error
 	switch {
+	case query.Of == "zone" && query.Zone != "" && query.SourceZone != "":
+		reply = gap(call, query.Source, inZone(here, query.SourceZone), query.Place, now)
 	case query.Of == "zone":
 		reply = call.Say("zone", place, zoneName(now), now.Format("-07:00"))
 	case query.Of == "week":
@@ -94,6 +97,8 @@ func getTime(_ context.Context, call *sdk.Call, query timeQuery) (sdk.Outcome, e
 		reply = call.Say(key, week, year)
 	case query.Of == "countdown":
 		t, reply, err = countdown(call, said, now)
+	case isPast && query.Of != "date":
+		t, reply = past, call.Say("was", spoken.Moment(past, now), place)
 	case said.HasClock() && query.Of != "date":
 		if t, err = said.Resolve(inZone(here, query.SourceZone)); t.Sub(here) < time.Second {
 			t, reply = now, call.Say("time", spoken.Clock(now), place)
@@ -153,6 +158,19 @@ func dateReply(call *sdk.Call, day, now time.Time, place string) string {
 	default:
 		return call.Say("ago", date, spoken.Count(-days, "day"))
 	}
+}
+
+// gap tells how far apart the clocks of two places are.
+func gap(call *sdk.Call, one string, inOne time.Time, other string, inOther time.Time) string {
+	_, oneOffset := inOne.Zone()
+	_, otherOffset := inOther.Zone()
+	switch {
+	case oneOffset == otherOffset:
+		return call.Say("zones_alike", one, other)
+	case oneOffset < otherOffset:
+		return gap(call, other, inOther, one, inOne)
+	}
+	return call.Say("zones_ahead", one, spoken.Duration(time.Duration(oneOffset-otherOffset)*time.Second), other)
 }
 
 func difference(call *sdk.Call, here, there time.Time) string {

@@ -7,6 +7,7 @@ import (
 	"database/sql"
 	_ "embed"
 	"encoding/json"
+	"errors"
 	"slices"
 	"strings"
 
@@ -48,34 +49,77 @@ func which(call *sdk.Call, key, param string, choices []string) error {
 }
 
 type addParams struct {
-	Item string `json:"item" jsonschema:"one, or several with commas or and between them"`
-	List string `json:"list,omitempty" slot:"name"`
+	Item     string `json:"item" jsonschema:"one, or several with commas or and between them"`
+	List     string `json:"list,omitempty" slot:"name"`
+	Move     bool   `json:"move,omitempty" jsonschema:"take it off the list that it is on"`
+	From     string `json:"from,omitempty" slot:"name" jsonschema:"with move, that list"`
+	Replaces string `json:"replaces,omitempty" slot:"name" jsonschema:"an item that it takes the place of"`
 }
 
-func (s *store) resolveAdd(ctx context.Context, call *sdk.Call, params addParams) (addParams, string, error) {
+// addition is what to add, and the items that go in the same step.
+type addition struct {
+	Item  string  `json:"item"`
+	List  string  `json:"list"`
+	Drops removal `json:"drops"`
+}
+
+func (s *store) resolveAdd(ctx context.Context, call *sdk.Call, params addParams) (a addition, readBack string, err error) {
 	if len(params.Item) > rpc.LongestRequest || len(params.List) > longestName {
-		return params, "", call.Fail("too_long", longestItem, longestName, rpc.LongestRequest)
+		return a, "", call.Fail("too_long", longestItem, longestName, rpc.LongestRequest)
 	}
-	if strings.Trim(params.Item, "., ") == "" {
-		return params, "", &sdk.Question{Param: "item", Text: call.Say("what")}
+	if strings.Trim(params.Item, "., ") == "" || namesNothing(params.Item) {
+		return a, "", &sdk.Question{Param: "item", Text: call.Say("what")}
 	}
 	all, err := s.load(ctx, call)
-	if params.List = all.listName(params.List); params.List == "" {
+	if err != nil {
+		return a, "", err
+	}
+	switch params.List = all.listName(params.List); {
+	case params.Replaces != "":
+		a.Drops, readBack, err = all.pick(call, removeParams{Item: params.Replaces, List: params.List})
+		params.List = a.Drops.List
+	case params.Move || params.From != "":
+		others := slices.DeleteFunc(slices.Clone(all), func(it item) bool { return it.List == params.List })
+		a.Drops, readBack, err = others.pick(call, removeParams{Item: params.Item, List: params.From})
+	}
+	if question, ok := errors.AsType[*sdk.Question](err); ok && params.Replaces != "" && question.Param == "item" {
+		question.Param = "replaces"
+	} else if ok && params.Replaces == "" && question.Param == "list" {
+		question.Param = "from"
+	}
+	if err != nil {
+		return a, "", err
+	}
+	if params.List == "" {
 		lists := all.lists()
 		if len(lists) > 1 {
-			return params, "", which(call, "which", "list", lists)
+			return a, "", which(call, "which", "list", lists)
 		}
 		params.List = append(lists, shopping)[0]
 	}
 	if slices.ContainsFunc(split(params.Item, params.List), func(text string) bool { return len(text) > longestItem }) {
-		return params, "", call.Fail("too_long", longestItem, longestName, rpc.LongestRequest)
+		return a, "", call.Fail("too_long", longestItem, longestName, rpc.LongestRequest)
 	}
-	return params, "", err
+	a.List = params.List
+	if a.Drops.IDs == nil || params.Replaces != "" {
+		a.Item = params.Item
+	}
+	return a, readBack, nil
 }
 
-func (s *store) add(ctx context.Context, call *sdk.Call, params addParams) (sdk.Outcome, error) {
+func (s *store) add(ctx context.Context, call *sdk.Call, params addition) (sdk.Outcome, error) {
 	added, already := []string{}, []string{}
-	err := s.change(ctx, call, func(tx *sql.Tx) error {
+	var dropped []string
+	err := s.change(ctx, call, func(tx *sql.Tx) (err error) {
+		if params.Drops.IDs != nil {
+			if dropped, err = drop(ctx, call, tx, params.Drops.IDs); err != nil {
+				return err
+			}
+		}
+		texts := dropped // they move as they are written
+		if params.Item != "" {
+			texts = split(params.Item, params.List)
+		}
 		all, err := selectAll(ctx, tx)
 		if err != nil {
 			return err
@@ -84,7 +128,7 @@ func (s *store) add(ctx context.Context, call *sdk.Call, params addParams) (sdk.
 		for _, it := range all.on(params.List) {
 			have[strings.ToLower(it.Text)] = true
 		}
-		for _, text := range split(params.Item, params.List) {
+		for _, text := range texts {
 			if have[strings.ToLower(text)] {
 				already = append(already, text)
 				continue
@@ -100,13 +144,23 @@ func (s *store) add(ctx context.Context, call *sdk.Call, params addParams) (sdk.
 		return nil
 	})
 	var sentences []string
+	result := map[string]any{"list": params.List, "added": added, "already": already}
+	if dropped != nil {
+		sentences = append(sentences, call.Say("removed", said(call, dropped), params.Drops.List))
+		result["removed"] = dropped
+	} else {
+		result["to_undo"] = added // taking off what was moved would lose it
+	}
 	if len(added) > 0 {
 		sentences = append(sentences, call.Say("added", said(call, added), params.List))
 	}
 	if len(already) > 0 {
 		sentences = append(sentences, call.Say("already", said(call, already), params.List))
 	}
-	return sdk.Outcome{Reply: strings.Join(sentences, " "), Result: map[string]any{"list": params.List, "added": added, "already": already}}, err
+	if params.Drops.Missing != nil {
+		sentences = append(sentences, call.Say("missing", spoken.List(params.Drops.Missing, "or")))
+	}
+	return sdk.Outcome{Reply: strings.Join(sentences, " "), Result: result}, err
 }
 
 type readParams struct {
@@ -119,6 +173,9 @@ func (s *store) read(ctx context.Context, call *sdk.Call, params readParams) (sd
 	if err != nil {
 		return sdk.Outcome{}, err
 	}
+	if namesNothing(params.Item) {
+		params.Item = ""
+	}
 	list, lists := all.listName(params.List), all.lists()
 	if list == "" && len(lists) == 1 {
 		list = lists[0]
@@ -128,15 +185,9 @@ func (s *store) read(ctx context.Context, call *sdk.Call, params readParams) (sd
 	}
 	result := map[string]any{"list": list, "items": all.texts(), "lists": append([]string{}, lists...)}
 	var reply string
-	switch found, fit := all.like(params.Item); {
-	case params.Item != "" && fit == alike.Misspelt:
-		reply, result["found"] = call.Say("near", params.Item, found[0].List, found[0].Text), false
-	case params.Item != "" && len(found) > 0:
-		reply, result["found"] = call.Say("has", found[0].List, said(call, found.on(found[0].List).texts())), true
-	case params.Item != "" && list != "":
-		reply, result["found"] = call.Say("lacks", params.Item, list), false
+	switch {
 	case params.Item != "":
-		reply, result["found"] = call.Say("nowhere", params.Item), false
+		reply, result["found"] = all.check(call, params.Item, list)
 	case list != "" && len(all) > 0:
 		reply = call.Say("items", list, spoken.Count(len(all), "item"), said(call, all.texts()))
 	case list != "":
@@ -151,6 +202,28 @@ func (s *store) read(ctx context.Context, call *sdk.Call, params readParams) (sd
 		reply = call.Say("lists", spoken.Count(len(lists), "list"), said(call, counted))
 	}
 	return sdk.Outcome{Reply: reply, Result: result}, nil
+}
+
+// check says whether an item is there, or each of several.
+func (all items) check(call *sdk.Call, item, list string) (reply string, has bool) {
+	found, fit := all.like(item)
+	if parts := split(strings.ReplaceAll(item, " or ", " and "), ""); fit != alike.Wholly && len(parts) > 1 && len(parts) <= mostSearches && !slices.Contains(parts, item) {
+		has = true
+		for _, part := range parts {
+			sentence, there := all.check(call, part, list)
+			reply, has = strings.TrimSpace(reply+" "+sentence), has && there
+		}
+		return reply, has
+	}
+	switch {
+	case fit == alike.Misspelt:
+		return call.Say("near", item, found[0].List, found[0].Text), false
+	case len(found) > 0:
+		return call.Say("has", found[0].List, said(call, found.on(found[0].List).texts())), true
+	case list != "":
+		return call.Say("lacks", item, list), false
+	}
+	return call.Say("nowhere", item), false
 }
 
 func said(call *sdk.Call, texts []string) string {
@@ -184,13 +257,19 @@ func (s *store) resolveRemove(ctx context.Context, call *sdk.Call, params remove
 		return removal{}, "", call.Fail("too_long", rpc.LongestRequest)
 	}
 	all, err := s.load(ctx, call)
+	if err != nil {
+		return removal{}, "", err
+	}
+	return all.pick(call, params)
+}
+
+// pick finds the items that are to go, and words a read-back if that needs one.
+func (all items) pick(call *sdk.Call, params removeParams) (removal, string, error) {
 	r := removal{List: all.listName(params.List), Whole: params.All && params.Item == "" || meansEverything(params.Item)}
 	if r.List != "" {
 		all = all.on(r.List)
 	}
 	switch {
-	case err != nil:
-		return r, "", err
 	case len(all) == 0 && r.List != "":
 		return r, "", call.Fail("empty", r.List)
 	case len(all) == 0:
@@ -245,11 +324,9 @@ func (s *store) resolveRemove(ctx context.Context, call *sdk.Call, params remove
 func (s *store) remove(ctx context.Context, call *sdk.Call, r removal) (sdk.Outcome, error) {
 	var removed []string
 	var remaining int
-	err := s.change(ctx, call, func(tx *sql.Tx) error {
-		texts, err := sqlite.Select(ctx, tx, func(text *string) []any { return []any{text} },
-			`DELETE FROM items WHERE id IN (SELECT value FROM json_each(?)) RETURNING text`, idArray(r.IDs))
-		if removed = texts; len(texts) == 0 {
-			return cmp.Or(err, call.Fail("gone"))
+	err := s.change(ctx, call, func(tx *sql.Tx) (err error) {
+		if removed, err = drop(ctx, call, tx, r.IDs); err != nil {
+			return err
 		}
 		return tx.QueryRow(`SELECT count(*) FROM items WHERE list = ?`, r.List).Scan(&remaining)
 	})
@@ -267,7 +344,13 @@ func (s *store) remove(ctx context.Context, call *sdk.Call, r removal) (sdk.Outc
 	return sdk.Outcome{Reply: reply, Result: result}, err
 }
 
-func idArray(ids []int64) string {
+// drop deletes items and gives their texts. It fails if none is left to delete.
+func drop(ctx context.Context, call *sdk.Call, tx *sql.Tx, ids []int64) ([]string, error) {
 	encoded, _ := json.Marshal(ids) // numbers always encode
-	return string(encoded)
+	texts, err := sqlite.Select(ctx, tx, func(text *string) []any { return []any{text} },
+		`DELETE FROM items WHERE id IN (SELECT value FROM json_each(?)) RETURNING text`, string(encoded))
+	if len(texts) == 0 {
+		return nil, cmp.Or(err, call.Fail("gone"))
+	}
+	return texts, nil
 }

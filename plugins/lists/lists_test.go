@@ -36,6 +36,16 @@ func TestAddReadAndRemove(t *testing.T) {
 	}
 }
 
+func TestMovingAndReplacing(t *testing.T) {
+	host := sdktest.New(t, lists.New())
+	host.Call("add_to_list", `{"item": "Eggs, jam and tea"}`)
+	host.Expect("add_to_list", `{"item": "the eggs and ham", "list": "party", "move": true}`, "I took Eggs off your shopping list. I added Eggs to your party list. I could not pick out ham.")
+	host.Expect("add_to_list", `{"item": "eggs", "list": "party", "move": true}`, "I did not find eggs on any other list")
+	host.Expect("add_to_list", `{"item": "honey", "replaces": "jam"}`, "I took jam off your shopping list. I added honey to your shopping list.")
+	host.Expect("add_to_list", `{"item": "it", "list": "party"}`, "What should I add?")
+	host.Expect("read_list", `{"item": "tea or jam", "list": "shopping"}`, "Yes, your shopping list has tea. No, jam is not on your shopping list.")
+}
+
 func TestClearingHoldsForWhatWasReadBack(t *testing.T) {
 	host := sdktest.New(t, lists.New())
 	host.Call("add_to_list", `{"item": "milk and eggs"}`)

@@ -100,3 +100,8 @@ func (all items) like(said string) (items, alike.Fit) {
 func meansEverything(said string) bool {
 	return slices.Contains([]string{"everything", "all", "all items", "all the items", "it all", "every item"}, strings.Join(alike.Words(said), " "))
 }
+
+// namesNothing is for words that only point to an item.
+func namesNothing(said string) bool {
+	return slices.Contains([]string{"it", "this", "that", "them", "these", "something", "thing", "item", "an item", "this item"}, strings.Join(alike.Words(said), " "))
+}

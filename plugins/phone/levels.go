@@ -26,6 +26,8 @@ func newLevel(call *sdk.Call, change string, number *float64, percent bool) (lev
 	switch {
 	case number != nil && (percent || *number > 10):
 		return level{Change: change, Share: *number / 100}, nil
+	case number != nil && *number < 1: // "half"
+		return level{Change: change, Share: *number}, nil
 	case number != nil:
 		return level{Change: change, Share: *number / 10}, nil
 	case change == "":

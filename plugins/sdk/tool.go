@@ -14,6 +14,10 @@ package sdk
 
 import (
 	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
 	"google.golang.org/protobuf/types/known/structpb"
@@ -106,6 +110,10 @@ func DefineResolved[Params, Resolved any](
 		schema: schemaFor[Params],
 		resolve: func(ctx context.Context, call *Call, object *structpb.Struct) (any, string, error) {
 			params, err := rpc.FromStruct[Params](object)
+			// The schema has passed the value's type, but JSON's numbers are wider than Go's.
+			if unfit, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && strings.HasPrefix(unfit.Value, "number ") {
+				err = fmt.Errorf("%s is out of range for %s", strings.TrimPrefix(unfit.Value, "number "), unfit.Field)
+			}
 			if err != nil {
 				return nil, "", err
 			}
