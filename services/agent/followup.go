@@ -50,7 +50,9 @@ func (t *turn) followUp(ctx context.Context, said words.Sentence) (handled bool,
 	}
 	// After "add a minute", "cancel it" means the timer and not the minute.
 	undoes := router.Own("undo").Covers(said)
-	if !undoes || last.Undo == nil || last.Undo.Action == last.Decision.Action {
+	action := t.router.Action(last.Decision.Action)
+	corrected, corrects := action.Corrected(last.Decision, said)
+	if (!undoes || last.Undo == nil || last.Undo.Action == last.Decision.Action) && (!corrects || !router.Begins("changes", said)) {
 		if next, ok := t.router.OnTopic(last.Decision, said); ok {
 			return true, t.each(ctx, []router.Decision{next})
 		}
@@ -61,12 +63,14 @@ func (t *turn) followUp(ctx context.Context, said words.Sentence) (handled bool,
 	if router.Own("again").Covers(said) {
 		return true, t.each(ctx, []router.Decision{last.Decision})
 	}
+	if next, ok := action.Continued(last.Decision, said); ok && !last.Failed {
+		return true, t.each(ctx, []router.Decision{next})
+	}
 	if _, isCommand := t.router.Template(said); isCommand {
 		return false, nil
 	}
-	action := t.router.Action(last.Decision.Action)
-	if next, ok := action.Corrected(last.Decision, said); ok {
-		return true, t.correct(ctx, last, next)
+	if corrects {
+		return true, t.correct(ctx, last, corrected)
 	}
 	if next, ok := action.FollowedUp(last.Decision, said); ok {
 		return true, t.each(ctx, []router.Decision{next})

@@ -61,6 +61,10 @@ func TestRouting(t *testing.T) {
 			"turn off the wifi in ten minutes": "at once", "tomorrow turn on the torch": "at once", "turn on the torch when I get home": "at once",
 			"cancel all timers except the egg one": "exception", "delete all my reminders apart from the dentist one": "exception",
 			"set an alarm for 7 am London time": "this clock", strings.Repeat("turn on the torch and ", 12) + "mute": "60 words",
+			"set a timer for minus 5 minutes": `"minus`, "set three timers for 5 minutes": `"three"`, "set an alarm for 6 or 7": "7", "turn off the wifi for an hour": "change it back",
+			"if it rains set an alarm for 6": "depend", "set an alarm for 6 if it rains": "depend", "text Sam at 5pm that I am leaving": "at once",
+			"remind me to leave at 8 tomorrow, not today": "as one time", "how many days from March 3 to April 10": "into account",
+			"I have a train at nine so set an alarm for seven": "", "set a timer for ten minutes if you can": "", "ask Sam if he is free at 6": "",
 			"kill the wifi right now": "", "give me a buzz in twelve minutes": "", "let Marta know all except Al come at five": "", "put laundry on the chore list for tomorrow": "",
 		} {
 			if got := route(r, text)[0]; got.Action == router.Chat || !strings.Contains(got.Refusal, want) || want == "" && got.Refusal != "" {

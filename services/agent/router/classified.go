@@ -1,6 +1,7 @@
 package router
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -34,6 +35,9 @@ func (r *Router) classified(ctx context.Context, sentence words.Sentence) (decis
 	if len(request.Words) == 0 {
 		return talk(TierClassifier, words.English().Replies.Quoted), nil
 	}
+	if saysNothing(request) {
+		return talk(TierClassifier, ""), nil
+	}
 	guesses := r.learner.rank(ctx, request)
 	// "How do I say thanks in Greek" wants its answer, and only reads.
 	if top := r.Action(guesses[0].Label); top == nil || top.Changes() || !Begins("howTo", sentence) || len(r.learner.fill(top, sentence)) == 0 {
@@ -64,7 +68,7 @@ func (r *Router) classified(ctx context.Context, sentence words.Sentence) (decis
 		return Decision{Action: Chat, Tier: TierNone, Confidence: best.Probability}, r.shortlist(guesses)
 	}
 	decision = action.decision(TierClassifier, sentence, values)
-	decision.Refusal = r.refusal(action, sentence, values)
+	decision.Refusal = cmp.Or(r.refusal(ctx, action, sentence, values), decision.Refusal)
 	if decision.Confidence = best.Probability; action.Missing(decision.Params) != "" && !r.learner.marks(action) {
 		return decision, []string{action.Name} // its examples do not show where its values stand
 	}

@@ -20,49 +20,22 @@ const (
 
 // commands splits "set a timer for ten minutes and turn the torch on", or gives nil for a single command.
 // Free text runs to the end of the request, so "remind me to eat and call Jo" is one.
-func (r *Router) commands(ctx context.Context, sentence words.Sentence, templated, classify bool) []Decision {
+func (r *Router) commands(ctx context.Context, sentence words.Sentence, whole Decision, classify bool) []Decision {
 	if len(sentence.Words) > longestCompound {
 		return nil
 	}
+	templated := whole.Action != ""
+	if !templated {
+		sentence = withUnitsRepeated(sentence)
+	}
 	s := splitter{r, ctx, sentence, classify, map[[2]int]*Decision{}, map[int][]Decision{}}
-	if several := s.from(0); several != nil || templated {
+	if several := s.from(0); several != nil {
 		return several
 	}
-	for end := 2; end < len(sentence.Words)-1; end++ {
-		if length, ok := Own("joiner").Opening(sentence.From(end)); ok && end+length < len(sentence.Words) {
-			if both := s.leaning(sentence.Slice(0, end), sentence.From(end+length)); both != nil {
-				return both
-			}
-		}
+	if templated {
+		return r.twice(sentence, whole)
 	}
-	return nil
-}
-
-// leaning is for a second part that is no command by itself: "turn on the torch and the wifi", "and another for ten", "then tell me a joke".
-func (s *splitter) leaning(head, tail words.Sentence) []Decision {
-	first, _ := s.router.Template(head)
-	action := s.router.Action(first.Action)
-	if action == nil || first.EndsOpen() || action.Missing(first.Params) != "" {
-		return nil
-	}
-	if length, ok := Own("another").Opening(tail); ok {
-		if second, ok := changed(action, first, tail.From(length), typedValues); ok {
-			return []Decision{first, second}
-		}
-	}
-	for shared := len(head.Words) - 1; shared > 0; shared-- {
-		second, _ := s.router.Template(words.Split(head.Slice(0, shared).Bare() + " " + tail.Verbatim()))
-		if s.router.Action(second.Action) != nil && !second.EndsOpen() && len(second.Params) > 0 {
-			return []Decision{first, second}
-		}
-	}
-	if s.classify && Begins("wantsWords", tail) {
-		if second, _ := s.router.classified(s.ctx, tail); second.Action == Chat && second.Confidence >= surePart {
-			second.Question = tail.Verbatim()
-			return []Decision{first, second}
-		}
-	}
-	return nil
+	return s.ending(0)
 }
 
 type splitter struct {
@@ -92,7 +65,7 @@ func (s *splitter) from(start int) []Decision {
 func (s *splitter) at(start, end, next int, joined bool) []Decision {
 	all := s.sentence.Words
 	if !s.router.beginsCommand(s.sentence.From(next), false) {
-		return s.thenUnsupported(start, end, next, joined)
+		return nil
 	}
 	first := s.part(start, end, joined)
 	if first == nil || first.Action == Chat || first.last != nil && first.last.Slot.Kind == slots.Text && !all[end-1].Quoted {
@@ -102,6 +75,9 @@ func (s *splitter) at(start, end, next int, joined bool) []Decision {
 		return nil // "text Jo and say that…"
 	}
 	rest := s.from(next)
+	if _, templated := s.router.Template(s.sentence.From(next)); rest == nil && !templated {
+		rest = s.ending(next)
+	}
 	if rest == nil {
 		second := s.part(next, len(all), joined)
 		if second == nil {
@@ -116,21 +92,6 @@ func (s *splitter) at(start, end, next int, joined bool) []Decision {
 		return nil
 	}
 	return append([]Decision{*first}, rest...)
-}
-
-// thenUnsupported is for "turn on the torch and order a pizza": the first is done, and the user hears that the second is not.
-func (s *splitter) thenUnsupported(start, end, next int, joined bool) []Decision {
-	if !s.classify || !joined {
-		return nil
-	}
-	first, _ := s.router.Template(s.sentence.Slice(start, end))
-	if action := s.router.Action(first.Action); action == nil || first.EndsOpen() || action.Missing(first.Params) != "" {
-		return nil
-	}
-	if second, _ := s.router.classified(s.ctx, s.sentence.From(next)); second.Reply == words.English().Replies.NoTool && second.Confidence >= surePart {
-		return []Decision{first, second}
-	}
-	return nil
 }
 
 func (s *splitter) part(from, to int, mayClassify bool) *Decision {

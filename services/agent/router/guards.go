@@ -39,6 +39,14 @@ func forbids(sentence words.Sentence) bool {
 	return Begins("forbids", sentence) && !Begins("notForbids", sentence)
 }
 
+// saysNothing is for a word or two that could be about anything, as a misheard "yes" is: "us", "us please".
+func saysNothing(request words.Sentence) bool {
+	language := words.English()
+	return len(request.Words) <= 2 && !slices.ContainsFunc(request.Texts(), func(word string) bool {
+		return !language.Common[word] && !language.NotInNames[word] || words.Class(word) == "#day" || words.Class(word) == "#today"
+	})
+}
+
 // mentionsOnly reports whether a sentence shows any sign of speaking of a command rather than giving it.
 func mentionsOnly(sentence words.Sentence) bool {
 	return Begins("howTo", sentence) || Begins("whether", sentence) || Begins("supposing", sentence) || reportedAt(sentence) >= 0 ||
@@ -195,6 +203,9 @@ func (r *Router) withheld(ctx context.Context, sentence words.Sentence, action *
 	quoted := slices.IndexFunc(sentence.Words, func(w words.Word) bool { return w.Quoted })
 	if at := reportedAt(sentence); at >= 0 && (action.Changes() || quoted >= 0) && framed(at) {
 		return talk(TierClassifier, language.Replies.Quoted), true
+	}
+	if verb := unadorned(sentence); starts("otherDeed", verb) && !starts("forMe", verb.From(1)) && !action.mayBeginWith(verb.Words[0].Text) {
+		return talk(TierClassifier, language.Replies.NoTool), true
 	}
 	if !action.Changes() {
 		return Decision{}, false

@@ -99,7 +99,7 @@ func (r *Router) modelAmong(ctx context.Context, sentence words.Sentence, shortl
 		clear(decision.Params) // the examples know better
 	}
 	maps.Copy(decision.Params, action.decision(TierLLM, sentence, values).Params)
-	decision.Refusal = r.refusal(action, sentence, values)
+	decision.Refusal = r.refusal(ctx, action, sentence, values)
 	return decision, nil
 }
 

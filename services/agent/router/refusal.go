@@ -1,6 +1,7 @@
 package router
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -13,10 +14,10 @@ import (
 
 // refusal says why a change must not be made, if words that no value accounts for limit it.
 // The classifier finds the right action for "cancel all timers but the egg one" and "wifi off at ten", yet running it would be wrong.
-func (r *Router) refusal(action *Action, sentence words.Sentence, values []slots.Value) string {
+func (r *Router) refusal(ctx context.Context, action *Action, sentence words.Sentence, values []slots.Value) string {
 	replies := words.English().Replies
 	if !action.Changes() {
-		return ""
+		return leftOut(replies.CannotAnswerFor, sentence, values, action.bearsOnAnswer)
 	}
 	if len(sentence.Words) > longestCompound && !slices.ContainsFunc(values, isKind(slots.Text)) {
 		return fmt.Sprintf(replies.TooMany, longestCompound)
@@ -25,13 +26,17 @@ func (r *Router) refusal(action *Action, sentence words.Sentence, values []slots
 	for at := range min(len(sentence.Words), longestCompound) {
 		rest := sentence.From(at)
 		// The free text of a removal only picks something out, and may be where the exception went.
-		payload := slices.ContainsFunc(values, func(v slots.Value) bool { return isKind(slots.Text)(v) && v.From <= at && at < v.To }) && !r.removes(action)
+		payload := slices.ContainsFunc(values, func(v slots.Value) bool { return isKind(slots.Text)(v) && holds(v, at) }) && !r.removes(action)
 		switch {
-		case payload:
+		case payload, slices.ContainsFunc(values, func(v slots.Value) bool { return isKind(slots.When)(v) && holds(v, at) }):
 		case starts("exception", rest):
 			return replies.NoExceptions
 		case !timed && starts("condition", rest):
 			return replies.OnlyNow
+		case !timed && !action.has(slots.Duration) && !action.has(slots.Text) && isForAWhile(rest):
+			return replies.NotForAWhile
+		case action.isConditional(sentence, values, at):
+			return replies.NoConditions
 		case timed && !action.has(slots.Place) && slices.ContainsFunc(values, func(v slots.Value) bool { return isKind(slots.When)(v) && v.To == at }) && namesZone(rest):
 			return replies.OnlyHere
 		}
@@ -39,7 +44,66 @@ func (r *Router) refusal(action *Action, sentence words.Sentence, values []slots
 	if !timed && isForLater(sentence, values) {
 		return replies.OnlyNow
 	}
+	if other, ok := r.otherOrder(ctx, action, sentence, values); ok {
+		return fmt.Sprintf(replies.LeftOut, other.Bare())
+	}
+	if (action.Missing(slots.Params(values)) != "" || timed && !r.removes(action)) && !slices.ContainsFunc(values, isTyped) {
+		return "" // it is about to be asked for
+	}
+	return leftOut(replies.LeftOut, sentence, values, action.bearsOnChange)
+}
+
+// isConditional reports whether an "if" or the like makes the change depend on something.
+func (a *Action) isConditional(sentence words.Sentence, values []slots.Value, at int) bool {
+	rest := sentence.From(at)
+	if !starts("if", rest) || starts("politeIf", rest) {
+		return false
+	}
+	if a.has(slots.Contact) && a.has(slots.Text) { // "ask Jo if…"
+		return !slices.ContainsFunc(values, func(v slots.Value) bool { return v.Slot != nil && v.From < at })
+	}
+	return a.has(slots.When) || !a.has(slots.Text) // a list takes an item only "if it is not there" in any case
+}
+
+// misread says why a command must not be run although its values hold every word: its free text has taken a part of the time.
+func (a *Action) misread(sentence words.Sentence, values []slots.Value) string {
+	language, at := words.English(), slices.IndexFunc(values, isKind(slots.Text))
+	if at < 0 || !a.Changes() || sentence.Words[values[at].From].Quoted {
+		return ""
+	}
+	text := values[at]
+	if a.has(slots.Contact) { // "text Jo at five saying…"
+		for end := text.From + 1; end < min(text.To-1, text.From+longestTime); end++ {
+			if starts("saying", sentence.From(end)) && !slices.Contains(language.Openings, sentence.Slice(end, end+2).Plain()) && slots.PlainlyTime(sentence.Slice(text.From, end)) {
+				return language.Replies.OnlyNow
+			}
+		}
+		return ""
+	}
+	next := slices.IndexFunc(values, func(v slots.Value) bool { return isKind(slots.When)(v) && v.From == text.To })
+	if next < 0 {
+		return ""
+	}
+	end := text.To
+	for end > text.From && language.TimeLinks[sentence.Words[end-1].Text] {
+		end--
+	}
+	for from := max(text.From, end-longestTime); from < end && end < text.To; from++ {
+		if slots.PlainlyTime(sentence.Slice(from, end)) {
+			return fmt.Sprintf(language.Replies.NotOneTime, sentence.Slice(from, values[next].To).Bare())
+		}
+	}
 	return ""
+}
+
+// isForAWhile is for words that begin "until seven" or "for an hour".
+func isForAWhile(rest words.Sentence) bool {
+	for end := 2; end <= min(len(rest.Words), longestTime) && starts("lasting", rest); end++ {
+		if moment, ok := occasion.Parse(rest.Slice(1, end).Bare()); ok && (rest.Words[0].Text != "for" || moment.Bare && end > 2) {
+			return true
+		}
+	}
+	return false
 }
 
 // namesZone is for the words after a time: "EST", "London time".

@@ -24,6 +24,11 @@ func (a *Action) Corrected(old Decision, said words.Sentence) (Decision, bool) {
 	if length, ok := Own("revise").Opening(said); ok {
 		return changed(a, old, said.From(length), freeText)
 	}
+	if starts("notThat", said) { // "not pears, plums"
+		if at := slices.IndexFunc(said.Words, func(w words.Word) bool { return w.Pause }); at > 0 && at+1 < len(said.Words) {
+			return changed(a, old, said.From(at+1), names)
+		}
+	}
 	if length, ok := Own("objection").Opening(said); ok && length < len(said.Words) {
 		if words.English().Prepositions[said.Words[length].Text] || said.Capitalised(length) {
 			return changed(a, old, said.From(length), names)
@@ -41,7 +46,7 @@ func changed(action *Action, old Decision, said words.Sentence, allowed latitude
 	for cut := 1; cut < min(len(said.Words), 8); cut++ {
 		first, firstFits := fitting(action, old, said.Slice(0, cut), min(allowed, names))
 		second, secondFits := fitting(action, old, said.From(cut), typedValues)
-		if firstFits && secondFits && first.Param != second.Param {
+		if firstFits && secondFits && first.Param != second.Param && (!action.Changes() || second.Slot.Kind != slots.Choice) {
 			return old.With(first).With(second), true
 		}
 	}
@@ -123,6 +128,8 @@ func Read(param string, slot *slots.Slot, old any, said words.Sentence) (slots.V
 		switch earlier, _ := old.(string); {
 		case slot.Kind == slots.Duration && isNumber && count > 0:
 			value, ok = math.Round(count*unitOf(old)), true
+		case slot.Kind == slots.When && earlier != "" && Own("halfOfDay").Covers(own):
+			value, ok = slots.InHalfOfDay(earlier, own.Bare())
 		case slot.Kind == slots.When && ok && earlier != "":
 			value = slots.ReviseTime(earlier, value.(string))
 		case slot.Open && slot.Kind != slots.Text && slot.Kind != slots.Contact && isNumber:
@@ -161,6 +168,26 @@ func (a *Action) FollowedUp(old Decision, said words.Sentence) (Decision, bool) 
 	if length, ok := Own("followUp").Opening(said); ok {
 		if next, ok := changed(a, old, said.From(length), names); ok {
 			return pickedAnew(a, next), true
+		}
+	}
+	return Decision{}, false
+}
+
+// Continued reads "plus 6" and "divide that by 3" after a sum.
+func (a *Action) Continued(old Decision, said words.Sentence) (Decision, bool) {
+	var param string
+	for name := range old.Params {
+		param = name
+	}
+	sum, _ := old.Params[param].(string)
+	if len(old.Params) != 1 || a.Slot(param) == nil || a.Slot(param).Kind != slots.Expression {
+		return Decision{}, false
+	}
+	said = unadorned(said)
+	for _, operator := range words.English().Operators {
+		if length, ok := Own(operator).Opening(said); ok {
+			value, ok := a.Slot(param).Parse(words.Split("(" + sum + ") " + operator + " " + said.From(length).Verbatim()))
+			return old.With(slots.Value{Param: param, Slot: a.Slot(param), Value: value}), ok
 		}
 	}
 	return Decision{}, false

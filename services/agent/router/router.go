@@ -51,7 +51,8 @@ type Decision struct {
 	// Latest is the parameter that the last answer or correction gave.
 	Latest string `json:",omitempty"`
 
-	last *slots.Value // the value that the command ends with, if it ends with one
+	values []slots.Value // as they were found in the request
+	last   *slots.Value  // the value that the command ends with, if it ends with one
 }
 
 // EndsOpen reports whether the command's last words are a name or free text.
@@ -187,7 +188,7 @@ func (r *Router) Route(ctx context.Context, text string, options Options) ([]Dec
 	if corrected, ok := r.retracted(sentence); ok {
 		return []Decision{corrected}, nil
 	}
-	if several := r.commands(ctx, sentence, templated, !templated && routing != agentv1.Routing_ROUTING_TEMPLATE_ONLY); several != nil {
+	if several := r.commands(ctx, sentence, whole, !templated && routing != agentv1.Routing_ROUTING_TEMPLATE_ONLY); several != nil {
 		return several, nil
 	}
 	if templated {
@@ -213,7 +214,7 @@ func (r *Router) Route(ctx context.Context, text string, options Options) ([]Dec
 func talk(tier, reply string) Decision { return Decision{Action: Chat, Tier: tier, Reply: reply} }
 
 func (a *Action) decision(tier string, sentence words.Sentence, values []slots.Value) Decision {
-	decision := Decision{Action: a.Name, Params: slots.Params(values), Tier: tier}
+	decision := Decision{Action: a.Name, Params: slots.Params(values), Tier: tier, values: values, Refusal: a.misread(sentence, values)}
 	for _, value := range values {
 		if value.Slot != nil && value.Slot.Kind == slots.Text && a.Effect == pluginv1.Effect_EFFECT_OUTWARD {
 			if direct, ok := words.Direct(sentence, value.From, value.To); ok {

@@ -15,18 +15,23 @@ import (
 
 // Template gives the pattern that accounts for most of the sentence. It also answers what plainly asks for nothing to be run.
 func (r *Router) Template(sentence words.Sentence) (Decision, bool) {
-	var starts []int
+	var froms []int
 	Own("before").MatchFrom(sentence, 0, func(end int) bool {
-		starts = append(starts, end)
+		froms = append(froms, end)
 		return false
 	})
-	slices.Sort(starts)
+	for _, start := range froms { // "I need to know what is…"
+		if length, ok := Own("wonders").Opening(sentence.From(start)); ok && starts("asks", sentence.From(start+length)) {
+			froms = append(froms, start+length)
+		}
+	}
+	slices.Sort(froms)
 	politeEnd := func(end int) bool {
 		return end == len(sentence.Words) || len(sentence.Words)-end < 9 && Own("after").Covers(sentence.From(end))
 	}
 	var best pattern.Match
 	var chosen *Action
-	for _, start := range slices.Compact(starts) {
+	for _, start := range slices.Compact(froms) {
 		for _, action := range r.actions {
 			for _, candidate := range action.patterns {
 				match, ok := candidate.MatchFrom(sentence, start, politeEnd)

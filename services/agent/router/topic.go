@@ -39,7 +39,7 @@ func (r *Router) OnTopic(last Decision, said words.Sentence) (Decision, bool) {
 		return Decision{}, false
 	}
 	for name, value := range last.Params { // the pasta timer, if it was that
-		if slot := action.Slot(name); slot != nil && slot.Kind == slots.Name && decision.Params[name] == nil {
+		if slot := action.Slot(name); slot != nil && (slot.Kind == slots.Name || action.Missing(decision.Params) == name && action == before && len(decision.Params) > 0) && decision.Params[name] == nil {
 			decision.Params[name] = value
 		}
 	}

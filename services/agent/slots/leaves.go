@@ -1,7 +1,10 @@
 package slots
 
 import (
+	"regexp"
+	"slices"
 	"strings"
+	"sync"
 
 	"pipit/services/agent/words"
 	"pipit/services/platform/mathwords"
@@ -15,8 +18,8 @@ func moment(s words.Sentence) (any, bool) {
 	return said, ok
 }
 
-// plainlyTime is for words that could also be something else: "tomorrow" is, "seven" and "May" are not.
-func plainlyTime(s words.Sentence) bool {
+// PlainlyTime is for words that could also be something else: "tomorrow" is, "seven" and "May" are not.
+func PlainlyTime(s words.Sentence) bool {
 	moment, ok := occasion.Parse(s.Bare())
 	return ok && !moment.Bare
 }
@@ -39,6 +42,9 @@ func ReviseTime(old, said string) string {
 	if now.HasDay() && now.HasClock() {
 		return said
 	}
+	if half := halves().FindStringSubmatch(old); half != nil && now.EitherHalf() {
+		said += " " + half[2]
+	}
 	parts := strings.Fields(old)
 	for length := len(parts); length > 0; length-- {
 		for from := 0; from+length <= len(parts); from++ {
@@ -57,9 +63,33 @@ func ReviseTime(old, said string) string {
 	return said
 }
 
+// InHalfOfDay gives what is meant by "no, pm" after "tomorrow at 7 am".
+func InHalfOfDay(old, half string) (string, bool) {
+	parts := strings.Fields(strings.TrimSpace(halves().ReplaceAllString(old, "$1")))
+	for at := len(parts); at > 0; at-- {
+		joined := strings.Join(slices.Insert(slices.Clone(parts), at, half), " ")
+		if moment, ok := occasion.Parse(joined); ok && moment.HasClock() {
+			return joined, true
+		}
+	}
+	return "", false
+}
+
+var halves = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)(\d|\s)([ap]\.? ?m\b\.?|(?:in the )?(?:morning|afternoon|evening))`)
+})
+
 // expression keeps mathematics as it was said, less the sentence's own punctuation. "5!" keeps its mark.
 func expression(s words.Sentence) (any, bool) {
 	said := strings.Trim(strings.TrimRight(s.Verbatim(), "?.,;: "), `"“”`)
+	if sum, ok := strings.CutSuffix(said, " in degrees"); ok {
+		switch function, _, _ := strings.Cut(strings.ReplaceAll(strings.TrimPrefix(strings.ToLower(sum), "the "), "(", " "), " "); {
+		case words.English().Arcs[function]:
+			said = "(" + sum + ") * 180/pi"
+		case words.English().Circular[function]:
+			said = sum + " degrees"
+		}
+	}
 	return said, mathwords.IsExpression(said)
 }
 

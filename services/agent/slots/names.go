@@ -57,7 +57,7 @@ func properName(kind string, s words.Sentence) (any, bool) {
 func joinsNames(kind string, s words.Sentence, at int) bool {
 	switch s.Words[at].Text {
 	case "on":
-		return kind == Place && !plainlyTime(s.From(at+1))
+		return kind == Place && !PlainlyTime(s.From(at+1))
 	case "and":
 		return kind == Contact && s.Capitalised(at+1)
 	case "at":
@@ -69,7 +69,7 @@ func joinsNames(kind string, s words.Sentence, at int) bool {
 // isTime keeps "tomorrow" from being taken for a place.
 func isTime(s words.Sentence) bool {
 	last := len(s.Words) - 1
-	return plainlyTime(s) || last > 0 && !s.Capitalised(last) && plainlyTime(s.From(last))
+	return PlainlyTime(s) || last > 0 && !s.Capitalised(last) && PlainlyTime(s.From(last))
 }
 
 // Fit favours the likeliest end for a recipient. It only settles what a pattern leaves open.

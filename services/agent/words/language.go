@@ -40,15 +40,18 @@ type Language struct {
 	Openings                                                                        []string
 	Last, Topic, Pronoun                                                            string
 
+	BeforeValues, AfterValues, Uncounted, TimeLinks, Arcs, Circular Set
+	Operators                                                       []string
+
 	Asking Asking
 	Switch map[string]bool
 	// Spoken holds, for a kind of slot, a pattern of the ways to say its values.
 	Spoken map[string]string
 
 	Replies struct {
-		Cancelled, NothingPending, Declined, Welcome, UnclearChange, NotUnderstood, NoAnswer, NoTool, Quoted string
-		HowTo, NotDone, LastDone, RestNotDone, Lapsed, CannotUndo, CannotUndoAll, CannotCheck, Abilities     string
-		NoExceptions, OnlyNow, OnlyHere, TooMany                                                             string
+		Cancelled, NothingPending, Declined, Welcome, UnclearChange, NotUnderstood, NoAnswer, NoTool, Quoted               string
+		HowTo, NotDone, LastDone, RestNotDone, Lapsed, CannotUndo, CannotUndoAll, CannotCheck, Abilities                   string
+		NoExceptions, OnlyNow, OnlyHere, TooMany, NotForAWhile, NoConditions, LeftOut, CannotAnswerFor, NotOneTime, Unread string
 	}
 	Prompts struct {
 		Chat, ChatAction string
