@@ -64,6 +64,7 @@ func TestRouting(t *testing.T) {
 			"set a timer for minus 5 minutes": `"minus`, "set three timers for 5 minutes": `"three"`, "set an alarm for 6 or 7": "7", "turn off the wifi for an hour": "change it back",
 			"if it rains set an alarm for 6": "depend", "set an alarm for 6 if it rains": "depend", "text Sam at 5pm that I am leaving": "at once",
 			"remind me to leave at 8 tomorrow, not today": "as one time", "how many days from March 3 to April 10": "into account",
+			"cancel the timer in 2 minutes": "at once", "wake me at 6, I have a flight at 9": "",
 			"I have a train at nine so set an alarm for seven": "", "set a timer for ten minutes if you can": "", "ask Sam if he is free at 6": "",
 			"kill the wifi right now": "", "give me a buzz in twelve minutes": "", "let Marta know all except Al come at five": "", "put laundry on the chore list for tomorrow": "",
 		} {

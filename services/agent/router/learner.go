@@ -228,6 +228,7 @@ func (l *learner) fill(action *Action, sentence words.Sentence) []slots.Value {
 	how := models.Fillings[action.Name]
 	values := models.Tagger.Tag(how.form(action), sentence)
 	wholePlace(sentence, values)
+	values = action.withTimeAsked(sentence, withoutTimeOfReason(sentence, values))
 	values = withoutFragments(sentence, wholeText(sentence, action.addressed(sentence, values)))
 	for name, model := range how.Fixed {
 		best, value := model.Read(unadorned(sentence)).Rank()[0], slots.Value{Param: name}

@@ -8,6 +8,7 @@ import (
 
 	"pipit/services/agent/slots"
 	"pipit/services/agent/words"
+	"pipit/services/platform/occasion"
 )
 
 // The tagger may pass over any word. Most do not matter, but without a number, a day or a
@@ -49,14 +50,46 @@ func leftOut(reply string, sentence words.Sentence, values []slots.Value, matter
 func request(sentence words.Sentence, values []slots.Value) (from, to int) {
 	to = min(len(sentence.Words), longestCompound)
 	for at := 1; at < to; at++ {
-		switch rest := sentence.From(at); {
-		case !anyHolds(values, 0, at+1) && anyHolds(values, at, to) && (starts("reason", rest) || sentence.Words[at-1].Pause && starts("subject", sentence)):
+		switch {
+		case !anyHolds(values, 0, at+1) && anyHolds(values, at, to) && endsReason(sentence, at):
 			from = at
-		case anyHolds(values, 0, at) && !anyHolds(values, at, to) && (starts("reason", rest) || starts("purpose", rest) || sentence.Words[at-1].Pause && starts("subject", rest)):
+		case anyHolds(values, 0, at) && !anyHolds(values, at, to) && (beginsReason(sentence, at) || starts("therefore", sentence.From(at))):
 			return from, at
 		}
 	}
 	return from, to
+}
+
+func beginsReason(sentence words.Sentence, at int) bool {
+	return starts("reason", sentence.From(at)) || sentence.Words[at-1].Pause && starts("subject", sentence.From(at))
+}
+
+func endsReason(sentence words.Sentence, at int) bool {
+	return starts("therefore", sentence.From(at)) && !beginsReason(sentence, at) || sentence.Words[at-1].Pause && (starts("subject", sentence) || words.English().Determiners[sentence.Words[0].Text])
+}
+
+// withoutTimeOfReason chooses between two times that do not make one: "wake me at six because I fly at nine".
+func withoutTimeOfReason(sentence words.Sentence, values []slots.Value) []slots.Value {
+	first := slices.IndexFunc(values, isKind(slots.When))
+	second := slices.IndexFunc(values, func(v slots.Value) bool {
+		return isKind(slots.When)(v) && v.Param == values[first].Param && v.From > values[first].From
+	})
+	if second < 0 {
+		return values
+	}
+	if _, joins := occasion.Parse(fmt.Sprint(values[first].Value, " ", values[second].Value)); joins {
+		return values
+	}
+	for at := values[first].To; at <= values[second].From; at++ {
+		switch {
+		case anyHolds(values, at, at+1) && at < values[second].From:
+		case endsReason(sentence, at):
+			return slices.Delete(values, first, first+1)
+		case beginsReason(sentence, at):
+			return slices.Delete(values, second, second+1)
+		}
+	}
+	return values
 }
 
 // touches reports whether a word stands just before a typed value, or just after one.

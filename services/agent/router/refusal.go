@@ -35,6 +35,10 @@ func (r *Router) refusal(ctx context.Context, action *Action, sentence words.Sen
 			return replies.OnlyNow
 		case !timed && !action.has(slots.Duration) && !action.has(slots.Text) && isForAWhile(rest):
 			return replies.NotForAWhile
+		case !timed && starts("delay", rest) && slices.ContainsFunc(values, func(v slots.Value) bool {
+			return isKind(slots.Duration)(v) && v.From == at+1 && !slices.Contains(action.Schema.Required, v.Param)
+		}):
+			return replies.OnlyNow // "cancel the timer in two minutes"
 		case action.isConditional(sentence, values, at):
 			return replies.NoConditions
 		case timed && !action.has(slots.Place) && slices.ContainsFunc(values, func(v slots.Value) bool { return isKind(slots.When)(v) && v.To == at }) && namesZone(rest):

@@ -66,3 +66,21 @@ func withoutFragments(sentence words.Sentence, values []slots.Value) []slots.Val
 	}
 	return values
 }
+
+// withTimeAsked finds a time that the tagger missed, where it is all that is asked about: "what is tomorrow", "what is 5 pm in Tokyo".
+func (a *Action) withTimeAsked(sentence words.Sentence, values []slots.Value) []slots.Value {
+	param := a.ParamOf(slots.When)
+	from, asks := Own("asks").Opening(sentence)
+	if !asks || param == "" || a.Changes() || slices.ContainsFunc(values, isKind(slots.When)) {
+		return values
+	}
+	to := len(sentence.Words)
+	if place := slices.IndexFunc(values, isKind(slots.Place)); place >= 0 {
+		to = values[place].From - 1
+	}
+	moment, ok := spanning(sentence, slots.Value{Param: param, Slot: a.Slot(param)}, from, to)
+	if !ok || anyHolds(values, from, to) || !slots.PlainlyTime(sentence.Slice(from, to)) {
+		return values
+	}
+	return append([]slots.Value{moment}, values...)
+}

@@ -9,6 +9,7 @@ import (
 	"pipit/services/agent/words"
 	"pipit/services/platform/mathwords"
 	"pipit/services/platform/occasion"
+	"pipit/services/platform/when"
 )
 
 // moment keeps the words of a time or date as they were said; the plugin resolves them.
@@ -39,7 +40,7 @@ func joinTimes(first, second string) string {
 func ReviseTime(old, said string) string {
 	before, _ := occasion.Parse(old)
 	now, _ := occasion.Parse(said)
-	if now.HasDay() && now.HasClock() {
+	if saysDays(now) && now.HasClock() || now.Repeat.Unit == when.Second {
 		return said
 	}
 	if half := halves().FindStringSubmatch(old); half != nil && now.EitherHalf() {
@@ -50,7 +51,7 @@ func ReviseTime(old, said string) string {
 		for from := 0; from+length <= len(parts); from++ {
 			kept := strings.Join(parts[from:from+length], " ")
 			part, ok := occasion.Parse(kept)
-			if !ok || part.HasDay() == now.HasDay() || part.HasClock() == now.HasClock() || part.Bare && !before.HasClock() {
+			if !ok || saysDays(part) == saysDays(now) || part.HasClock() == now.HasClock() || part.Bare && !before.HasClock() {
 				continue
 			}
 			for _, joined := range []string{kept + " " + said, kept + " at " + said, said + " " + kept} {
@@ -62,6 +63,8 @@ func ReviseTime(old, said string) string {
 	}
 	return said
 }
+
+func saysDays(moment when.When) bool { return moment.HasDay() || moment.Repeat.Unit > when.Second }
 
 // InHalfOfDay gives what is meant by "no, pm" after "tomorrow at 7 am".
 func InHalfOfDay(old, half string) (string, bool) {
