@@ -144,20 +144,19 @@ func updateTimer(ctx context.Context, call *sdk.Call, u update) (sdk.Outcome, er
 	case "subtract":
 		request.Length = inSeconds(-u.Seconds)
 	}
-	var changed []*entry
+	request.Id, request.FurtherIds = u.IDs[0], u.IDs[1:]
+	updated, err := schedule(call).UpdateTimer(ctx, request)
+	if err != nil {
+		return sdk.Outcome{}, err
+	}
+	changed := append([]*entry{updated.Entry}, updated.FurtherEntries...)
 	var sentences []string
-	for _, request.Id = range u.IDs {
-		updated, err := schedule(call).UpdateTimer(ctx, request)
-		if err != nil {
-			return sdk.Outcome{}, err
-		}
-		e, key := updated.Entry, "running"
+	for _, e := range changed[:min(len(changed), mostSaid)] {
+		key := "running"
 		if e.PausedWith != nil {
 			key = "paused"
 		}
-		if changed = append(changed, e); len(changed) <= mostSaid {
-			sentences = append(sentences, spoken.Sentence(call.Say(key, name(e, now), spoken.Duration(left(e, now)))))
-		}
+		sentences = append(sentences, spoken.Sentence(call.Say(key, name(e, now), spoken.Duration(left(e, now)))))
 	}
 	return sdk.Outcome{Reply: strings.Join(sentences, " "), Result: map[string]any{
 		"timers": factsOf(now, changed...), "reference": reference(changed...), "opposite": opposites[u.Change], "by": u.Seconds,

@@ -88,17 +88,24 @@ func (s *server) AddTimer(_ context.Context, request *schedulev1.AddTimerRequest
 }
 
 func (s *server) UpdateTimer(_ context.Context, request *schedulev1.UpdateTimerRequest) (*schedulev1.UpdateTimerResponse, error) {
+	if len(request.FurtherIds) >= mostEntries {
+		return nil, status.Errorf(codes.InvalidArgument, "at most %d timers are changed at once", mostEntries)
+	}
 	response := &schedulev1.UpdateTimerResponse{}
 	return response, s.edit(func(now time.Time) error {
-		e, found := s.store.get(request.Id)
-		if !found || e.Kind != timer {
-			return status.Error(codes.NotFound, "there is no such timer")
+		var changed []entry
+		for _, id := range append([]int64{request.Id}, request.FurtherIds...) {
+			e, found := s.store.get(id)
+			if !found || e.Kind != timer {
+				return status.Error(codes.NotFound, "there is no such timer")
+			}
+			if err := e.change(now, request.Change, request.Length.AsDuration()); err != nil {
+				return err
+			}
+			changed = append(changed, e)
 		}
-		if err := e.change(now, request.Change, request.Length.AsDuration()); err != nil {
-			return err
-		}
-		response.Entry = e.message(now)
-		return s.store.put(&e)
+		response.Entry, response.FurtherEntries = changed[0].message(now), messages(changed[1:], now)
+		return s.store.update(changed)
 	})
 }
 

@@ -77,6 +77,29 @@ func (s *store) put(e *entry) error {
 	return nil
 }
 
+// update saves entries that have their IDs: all of them, in one write, or none.
+func (s *store) update(changed []entry) error {
+	err := sqlite.Transact(context.Background(), s.db, func(tx *sql.Tx) error {
+		for _, e := range changed {
+			encoded, err := json.Marshal(e)
+			if err == nil {
+				_, err = tx.Exec(`UPDATE entries SET entry = ? WHERE id = ?`, string(encoded), e.ID)
+			}
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	for _, e := range changed {
+		s.remember(e)
+	}
+	return nil
+}
+
 func (s *store) remember(e entry) {
 	if at, found := s.find(e.ID); found {
 		s.entries[at] = e

@@ -535,10 +535,12 @@ func (x *AddTimerResponse) GetEntry() *Entry {
 }
 
 type UpdateTimerRequest struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Id            int64                  `protobuf:"varint,1,opt,name=id,proto3" json:"id,omitempty"`
-	Change        Change                 `protobuf:"varint,2,opt,name=change,proto3,enum=pipit.schedule.v1.Change" json:"change,omitempty"`
-	Length        *durationpb.Duration   `protobuf:"bytes,3,opt,name=length,proto3" json:"length,omitempty"`
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Id     int64                  `protobuf:"varint,1,opt,name=id,proto3" json:"id,omitempty"`
+	Change Change                 `protobuf:"varint,2,opt,name=change,proto3,enum=pipit.schedule.v1.Change" json:"change,omitempty"`
+	Length *durationpb.Duration   `protobuf:"bytes,3,opt,name=length,proto3" json:"length,omitempty"`
+	// Further timers to change in the same write. If one cannot be changed, none is.
+	FurtherIds    []int64 `protobuf:"varint,4,rep,packed,name=further_ids,json=furtherIds,proto3" json:"further_ids,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -594,11 +596,19 @@ func (x *UpdateTimerRequest) GetLength() *durationpb.Duration {
 	return nil
 }
 
+func (x *UpdateTimerRequest) GetFurtherIds() []int64 {
+	if x != nil {
+		return x.FurtherIds
+	}
+	return nil
+}
+
 type UpdateTimerResponse struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Entry         *Entry                 `protobuf:"bytes,1,opt,name=entry,proto3" json:"entry,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	state          protoimpl.MessageState `protogen:"open.v1"`
+	Entry          *Entry                 `protobuf:"bytes,1,opt,name=entry,proto3" json:"entry,omitempty"`
+	FurtherEntries []*Entry               `protobuf:"bytes,2,rep,name=further_entries,json=furtherEntries,proto3" json:"further_entries,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *UpdateTimerResponse) Reset() {
@@ -634,6 +644,13 @@ func (*UpdateTimerResponse) Descriptor() ([]byte, []int) {
 func (x *UpdateTimerResponse) GetEntry() *Entry {
 	if x != nil {
 		return x.Entry
+	}
+	return nil
+}
+
+func (x *UpdateTimerResponse) GetFurtherEntries() []*Entry {
+	if x != nil {
+		return x.FurtherEntries
 	}
 	return nil
 }
@@ -1159,13 +1176,16 @@ const file_pipit_schedule_v1_schedule_proto_rawDesc = "" +
 	"\x06length\x18\x01 \x01(\v2\x19.google.protobuf.DurationR\x06length\x12\x14\n" +
 	"\x05label\x18\x02 \x01(\tR\x05label\"B\n" +
 	"\x10AddTimerResponse\x12.\n" +
-	"\x05entry\x18\x01 \x01(\v2\x18.pipit.schedule.v1.EntryR\x05entry\"\x8a\x01\n" +
+	"\x05entry\x18\x01 \x01(\v2\x18.pipit.schedule.v1.EntryR\x05entry\"\xab\x01\n" +
 	"\x12UpdateTimerRequest\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x03R\x02id\x121\n" +
 	"\x06change\x18\x02 \x01(\x0e2\x19.pipit.schedule.v1.ChangeR\x06change\x121\n" +
-	"\x06length\x18\x03 \x01(\v2\x19.google.protobuf.DurationR\x06length\"E\n" +
+	"\x06length\x18\x03 \x01(\v2\x19.google.protobuf.DurationR\x06length\x12\x1f\n" +
+	"\vfurther_ids\x18\x04 \x03(\x03R\n" +
+	"furtherIds\"\x88\x01\n" +
 	"\x13UpdateTimerResponse\x12.\n" +
-	"\x05entry\x18\x01 \x01(\v2\x18.pipit.schedule.v1.EntryR\x05entry\"|\n" +
+	"\x05entry\x18\x01 \x01(\v2\x18.pipit.schedule.v1.EntryR\x05entry\x12A\n" +
+	"\x0ffurther_entries\x18\x02 \x03(\v2\x18.pipit.schedule.v1.EntryR\x0efurtherEntries\"|\n" +
 	"\n" +
 	"AddRequest\x12+\n" +
 	"\x04kind\x18\x01 \x01(\x0e2\x17.pipit.schedule.v1.KindR\x04kind\x12\x14\n" +
@@ -1279,39 +1299,40 @@ var file_pipit_schedule_v1_schedule_proto_depIdxs = []int32{
 	2,  // 9: pipit.schedule.v1.UpdateTimerRequest.change:type_name -> pipit.schedule.v1.Change
 	21, // 10: pipit.schedule.v1.UpdateTimerRequest.length:type_name -> google.protobuf.Duration
 	5,  // 11: pipit.schedule.v1.UpdateTimerResponse.entry:type_name -> pipit.schedule.v1.Entry
-	0,  // 12: pipit.schedule.v1.AddRequest.kind:type_name -> pipit.schedule.v1.Kind
-	4,  // 13: pipit.schedule.v1.AddRequest.rule:type_name -> pipit.schedule.v1.Rule
-	5,  // 14: pipit.schedule.v1.AddResponse.entry:type_name -> pipit.schedule.v1.Entry
-	3,  // 15: pipit.schedule.v1.AddResponse.handover:type_name -> pipit.schedule.v1.Handover
-	0,  // 16: pipit.schedule.v1.ListRequest.kind:type_name -> pipit.schedule.v1.Kind
-	5,  // 17: pipit.schedule.v1.ListResponse.entries:type_name -> pipit.schedule.v1.Entry
-	5,  // 18: pipit.schedule.v1.CancelResponse.entries:type_name -> pipit.schedule.v1.Entry
-	3,  // 19: pipit.schedule.v1.CancelResponse.handover:type_name -> pipit.schedule.v1.Handover
-	0,  // 20: pipit.schedule.v1.StopRequest.kind:type_name -> pipit.schedule.v1.Kind
-	5,  // 21: pipit.schedule.v1.StopResponse.entries:type_name -> pipit.schedule.v1.Entry
-	21, // 22: pipit.schedule.v1.SnoozeRequest.length:type_name -> google.protobuf.Duration
-	5,  // 23: pipit.schedule.v1.SnoozeResponse.entries:type_name -> pipit.schedule.v1.Entry
-	21, // 24: pipit.schedule.v1.SnoozeResponse.length:type_name -> google.protobuf.Duration
-	3,  // 25: pipit.schedule.v1.SnoozeResponse.handover:type_name -> pipit.schedule.v1.Handover
-	6,  // 26: pipit.schedule.v1.ScheduleService.AddTimer:input_type -> pipit.schedule.v1.AddTimerRequest
-	8,  // 27: pipit.schedule.v1.ScheduleService.UpdateTimer:input_type -> pipit.schedule.v1.UpdateTimerRequest
-	10, // 28: pipit.schedule.v1.ScheduleService.Add:input_type -> pipit.schedule.v1.AddRequest
-	12, // 29: pipit.schedule.v1.ScheduleService.List:input_type -> pipit.schedule.v1.ListRequest
-	14, // 30: pipit.schedule.v1.ScheduleService.Cancel:input_type -> pipit.schedule.v1.CancelRequest
-	16, // 31: pipit.schedule.v1.ScheduleService.Stop:input_type -> pipit.schedule.v1.StopRequest
-	18, // 32: pipit.schedule.v1.ScheduleService.Snooze:input_type -> pipit.schedule.v1.SnoozeRequest
-	7,  // 33: pipit.schedule.v1.ScheduleService.AddTimer:output_type -> pipit.schedule.v1.AddTimerResponse
-	9,  // 34: pipit.schedule.v1.ScheduleService.UpdateTimer:output_type -> pipit.schedule.v1.UpdateTimerResponse
-	11, // 35: pipit.schedule.v1.ScheduleService.Add:output_type -> pipit.schedule.v1.AddResponse
-	13, // 36: pipit.schedule.v1.ScheduleService.List:output_type -> pipit.schedule.v1.ListResponse
-	15, // 37: pipit.schedule.v1.ScheduleService.Cancel:output_type -> pipit.schedule.v1.CancelResponse
-	17, // 38: pipit.schedule.v1.ScheduleService.Stop:output_type -> pipit.schedule.v1.StopResponse
-	19, // 39: pipit.schedule.v1.ScheduleService.Snooze:output_type -> pipit.schedule.v1.SnoozeResponse
-	33, // [33:40] is the sub-list for method output_type
-	26, // [26:33] is the sub-list for method input_type
-	26, // [26:26] is the sub-list for extension type_name
-	26, // [26:26] is the sub-list for extension extendee
-	0,  // [0:26] is the sub-list for field type_name
+	5,  // 12: pipit.schedule.v1.UpdateTimerResponse.further_entries:type_name -> pipit.schedule.v1.Entry
+	0,  // 13: pipit.schedule.v1.AddRequest.kind:type_name -> pipit.schedule.v1.Kind
+	4,  // 14: pipit.schedule.v1.AddRequest.rule:type_name -> pipit.schedule.v1.Rule
+	5,  // 15: pipit.schedule.v1.AddResponse.entry:type_name -> pipit.schedule.v1.Entry
+	3,  // 16: pipit.schedule.v1.AddResponse.handover:type_name -> pipit.schedule.v1.Handover
+	0,  // 17: pipit.schedule.v1.ListRequest.kind:type_name -> pipit.schedule.v1.Kind
+	5,  // 18: pipit.schedule.v1.ListResponse.entries:type_name -> pipit.schedule.v1.Entry
+	5,  // 19: pipit.schedule.v1.CancelResponse.entries:type_name -> pipit.schedule.v1.Entry
+	3,  // 20: pipit.schedule.v1.CancelResponse.handover:type_name -> pipit.schedule.v1.Handover
+	0,  // 21: pipit.schedule.v1.StopRequest.kind:type_name -> pipit.schedule.v1.Kind
+	5,  // 22: pipit.schedule.v1.StopResponse.entries:type_name -> pipit.schedule.v1.Entry
+	21, // 23: pipit.schedule.v1.SnoozeRequest.length:type_name -> google.protobuf.Duration
+	5,  // 24: pipit.schedule.v1.SnoozeResponse.entries:type_name -> pipit.schedule.v1.Entry
+	21, // 25: pipit.schedule.v1.SnoozeResponse.length:type_name -> google.protobuf.Duration
+	3,  // 26: pipit.schedule.v1.SnoozeResponse.handover:type_name -> pipit.schedule.v1.Handover
+	6,  // 27: pipit.schedule.v1.ScheduleService.AddTimer:input_type -> pipit.schedule.v1.AddTimerRequest
+	8,  // 28: pipit.schedule.v1.ScheduleService.UpdateTimer:input_type -> pipit.schedule.v1.UpdateTimerRequest
+	10, // 29: pipit.schedule.v1.ScheduleService.Add:input_type -> pipit.schedule.v1.AddRequest
+	12, // 30: pipit.schedule.v1.ScheduleService.List:input_type -> pipit.schedule.v1.ListRequest
+	14, // 31: pipit.schedule.v1.ScheduleService.Cancel:input_type -> pipit.schedule.v1.CancelRequest
+	16, // 32: pipit.schedule.v1.ScheduleService.Stop:input_type -> pipit.schedule.v1.StopRequest
+	18, // 33: pipit.schedule.v1.ScheduleService.Snooze:input_type -> pipit.schedule.v1.SnoozeRequest
+	7,  // 34: pipit.schedule.v1.ScheduleService.AddTimer:output_type -> pipit.schedule.v1.AddTimerResponse
+	9,  // 35: pipit.schedule.v1.ScheduleService.UpdateTimer:output_type -> pipit.schedule.v1.UpdateTimerResponse
+	11, // 36: pipit.schedule.v1.ScheduleService.Add:output_type -> pipit.schedule.v1.AddResponse
+	13, // 37: pipit.schedule.v1.ScheduleService.List:output_type -> pipit.schedule.v1.ListResponse
+	15, // 38: pipit.schedule.v1.ScheduleService.Cancel:output_type -> pipit.schedule.v1.CancelResponse
+	17, // 39: pipit.schedule.v1.ScheduleService.Stop:output_type -> pipit.schedule.v1.StopResponse
+	19, // 40: pipit.schedule.v1.ScheduleService.Snooze:output_type -> pipit.schedule.v1.SnoozeResponse
+	34, // [34:41] is the sub-list for method output_type
+	27, // [27:34] is the sub-list for method input_type
+	27, // [27:27] is the sub-list for extension type_name
+	27, // [27:27] is the sub-list for extension extendee
+	0,  // [0:27] is the sub-list for field type_name
 }
 
 func init() { file_pipit_schedule_v1_schedule_proto_init() }
