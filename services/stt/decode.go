@@ -20,12 +20,12 @@ func (s *server) Decode(stream grpc.BidiStreamingServer[sttv1.DecodeRequest, stt
 	if err != nil {
 		return unlessEOF(err)
 	}
-	r, err := s.recognizer(request.SampleRate, request.Phrases)
+	r, err := s.recognizer(request.SampleRate, request.Phrases, &s.spares)
 	if err != nil {
 		return err
 	}
-	defer r.close()
-	began := 0.0 // Vosk's times run on from one utterance to the next
+	defer s.spares.release(r)
+	began := r.seconds() // Vosk's times run on from one utterance to the next
 	for ; err == nil; request, err = stream.Recv() {
 		if r.seconds()-began+float64(len(request.Audio)/2)/float64(r.rate) > longestUtterance {
 			return status.Errorf(codes.InvalidArgument, "an utterance may last %d seconds: finish it sooner, or use Recognize", longestUtterance)
@@ -65,7 +65,7 @@ func (r *recognizer) finish(began float64) (all []*sttv1.Hypothesis) {
 			}
 		}
 	}
-	_ = json.Unmarshal([]byte(r.vosk.FinalResult()), &result) // anything else holds no words
+	_ = json.Unmarshal([]byte(r.final()), &result) // anything else holds no words
 	for _, alternative := range result.Alternatives {
 		hypothesis := &sttv1.Hypothesis{Score: alternative.Confidence}
 		for _, word := range alternative.Result {

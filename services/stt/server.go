@@ -41,11 +41,12 @@ func Register(_ context.Context, service *rpc.Service, settings settings.STT) er
 
 type server struct {
 	sttv1.UnimplementedSttServiceServer
-	model func() (*vosk.VoskModel, error)
+	model  func() (*vosk.VoskModel, error)
+	spares spares
 }
 
-// recognizer takes a rate of zero as the model's.
-func (s *server) recognizer(sampleRate uint32, phrases []string) (*recognizer, error) {
+// recognizer takes a rate of zero as the model's. Given spares, it prefers one of those.
+func (s *server) recognizer(sampleRate uint32, phrases []string, spares *spares) (*recognizer, error) {
 	rate := int(cmp.Or(sampleRate, modelRate))
 	if rate < lowestRate || rate > highestRate {
 		return nil, status.Errorf(codes.InvalidArgument, "the sample rate is %d Hz; it must be from %d to %d", rate, lowestRate, highestRate)
@@ -54,7 +55,13 @@ func (s *server) recognizer(sampleRate uint32, phrases []string) (*recognizer, e
 	if err != nil {
 		return nil, err
 	}
-	return newRecognizer(model, rate, phrases)
+	grammar := grammarOf(model, phrases)
+	if spares != nil {
+		if r := spares.take(rate, grammar); r != nil {
+			return r, nil
+		}
+	}
+	return newRecognizer(model, rate, grammar)
 }
 
 func unlessEOF(err error) error {
@@ -69,7 +76,8 @@ func (s *server) Recognize(stream grpc.BidiStreamingServer[sttv1.RecognizeReques
 	if err != nil {
 		return unlessEOF(err)
 	}
-	r, err := s.recognizer(request.SampleRate, nil)
+	// What a recogniser has heard before can tip a near tie, and a file's transcript must not depend on that.
+	r, err := s.recognizer(request.SampleRate, nil, nil)
 	if err != nil {
 		return err
 	}
@@ -92,7 +100,7 @@ func (s *server) Recognize(stream grpc.BidiStreamingServer[sttv1.RecognizeReques
 			ended, err := r.accept(piece)
 			switch {
 			case ended && r.seconds() > recordingLife:
-				err = errors.Join(send(r.vosk.FinalResult(), true), r.renew())
+				err = errors.Join(send(r.final(), true), r.renew())
 			case ended:
 				err = send(r.vosk.Result(), true)
 			case err == nil && partials:
@@ -106,7 +114,7 @@ func (s *server) Recognize(stream grpc.BidiStreamingServer[sttv1.RecognizeReques
 	if !errors.Is(err, io.EOF) {
 		return err
 	}
-	return send(r.vosk.FinalResult(), true)
+	return send(r.final(), true)
 }
 
 func (s *server) Lookup(_ context.Context, request *sttv1.LookupRequest) (*sttv1.LookupResponse, error) {

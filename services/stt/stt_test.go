@@ -87,6 +87,24 @@ func TestService(t *testing.T) {
 		}
 	})
 
+	t.Run("a stream gets nothing from the one before it", func(t *testing.T) {
+		for _, before := range []*sttv1.DecodeRequest{{Audio: samples, Finish: true}, {Audio: samples}, {Audio: samples, Finish: true, Phrases: []string{"thirty"}}} {
+			var last *sttv1.DecodeResponse
+			for _, request := range []*sttv1.DecodeRequest{before, {Audio: samples, Finish: true}} {
+				stream, _ := stt.Decode(t.Context())
+				_, _ = stream.Send(request), stream.CloseSend()
+				for response, err := range rpc.Receive(stream, nil) {
+					if last = response; err != nil {
+						t.Fatal(err)
+					}
+				}
+			}
+			if words := last.Hypotheses[0].Words; len(words) != len(strings.Fields(said)) || words[len(words)-1].End > file.Length.Seconds() {
+				t.Errorf("%v", words)
+			}
+		}
+	})
+
 	t.Run("unknown words", func(t *testing.T) {
 		response, err := stt.Lookup(t.Context(), &sttv1.LookupRequest{Words: []string{"Computer", "qqzx", "<eps>", "[unk]"}})
 		if !slices.Equal(response.GetUnknown(), []string{"qqzx", "<eps>", "[unk]"}) {

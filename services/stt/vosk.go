@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	vosk "github.com/alphacep/vosk-api/go"
 	"google.golang.org/grpc/codes"
@@ -35,10 +36,13 @@ type recognizer struct {
 	rate      int
 	upsampler *upsampler
 	samples   int // given to this Vosk recogniser
+	// midUtterance says that it has had audio since its last final result.
+	midUtterance bool
+	expiry       *time.Timer // while it is spare
 }
 
-func newRecognizer(model *vosk.VoskModel, rate int, phrases []string) (*recognizer, error) {
-	r := &recognizer{model: model, rate: rate, upsampler: newUpsampler((modelRate + rate - 1) / rate), grammar: grammarOf(model, phrases)}
+func newRecognizer(model *vosk.VoskModel, rate int, grammar string) (*recognizer, error) {
+	r := &recognizer{model: model, rate: rate, upsampler: newUpsampler((modelRate + rate - 1) / rate), grammar: grammar}
 	return r, r.open()
 }
 
@@ -102,12 +106,18 @@ func (r *recognizer) accept(audio []byte) (ended bool, err error) {
 	if len(audio) == 0 {
 		return false, nil
 	}
-	r.samples += len(audio) / 2
+	r.samples, r.midUtterance = r.samples+len(audio)/2, true
 	outcome := r.vosk.AcceptWaveform(r.upsampler.raise(audio))
 	if outcome < 0 {
 		return false, errors.New("the speech model could not process the audio")
 	}
 	return outcome > 0, nil
+}
+
+// final ends the utterance. After it Vosk holds nothing of the sound or the speaker.
+func (r *recognizer) final() string {
+	r.midUtterance = false
+	return r.vosk.FinalResult()
 }
 
 // textOf reads a result of either kind.
@@ -124,7 +134,7 @@ func Check(folder string) (string, error) {
 		return "", err
 	}
 	defer model.Free()
-	r, err := newRecognizer(model, modelRate, nil)
+	r, err := newRecognizer(model, modelRate, "")
 	if err != nil {
 		return "", err
 	}
@@ -132,5 +142,5 @@ func Check(folder string) (string, error) {
 	if _, err := r.accept(make([]byte, 2*modelRate)); err != nil {
 		return "", err
 	}
-	return fmt.Sprintf("it loads, and in silence it hears %q", textOf(r.vosk.FinalResult())), nil
+	return fmt.Sprintf("it loads, and in silence it hears %q", textOf(r.final())), nil
 }
