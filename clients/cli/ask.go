@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"strings"
 	"time"
 
@@ -49,7 +48,7 @@ code is 3, and "pipit ask yes" runs it. A question is answered in the same way.`
 				return err
 			}
 			if speakTo != "" {
-				file, err := os.Create(speakTo) // before the request, so that a bad path runs nothing
+				file, err := createWAV(speakTo) // before the request, so that a bad path runs nothing
 				if err != nil {
 					return err
 				}

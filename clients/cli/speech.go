@@ -57,6 +57,11 @@ func progressOf(path string, length time.Duration) func(time.Duration) {
 	}
 }
 
+// createWAV opens for writing only: a pipe that this process also read would never report that its reader had gone.
+func createWAV(path string) (*os.File, error) {
+	return os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o666)
+}
+
 func sayCommand() *cobra.Command {
 	var speakTo string
 	command := &cobra.Command{
@@ -78,7 +83,7 @@ func sayCommand() *cobra.Command {
 			}
 			var wav io.Writer
 			if speakTo != "" {
-				file, err := os.Create(speakTo)
+				file, err := createWAV(speakTo)
 				if err != nil {
 					return err
 				}
