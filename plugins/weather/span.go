@@ -3,6 +3,7 @@ package weather
 import (
 	"time"
 
+	"pipit/services/platform/occasion"
 	"pipit/services/platform/when"
 )
 
@@ -17,7 +18,7 @@ func spanOf(said string, now time.Time) (span, bool) {
 	if said == "" {
 		return span{first: now, last: now, present: true}, true
 	}
-	meant, ok := when.Parse(said)
+	meant, ok := occasion.Parse(said)
 	if !ok {
 		return span{}, false
 	}
