@@ -60,7 +60,7 @@ func (s speaker) use(ctx context.Context, f feature, text string) (float64, erro
 	millis, err := s.exchange(ctx, s.wake, text)
 	if f.confirmed && err == nil {
 		var more float64
-		more, err = s.exchange(ctx, nil, "yes")
+		more, err = s.exchange(ctx, nil, "yes please") // flite's bare "yes" is near enough to "us" to be asked about
 		millis += more
 	}
 	if err != nil {
