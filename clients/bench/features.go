@@ -13,7 +13,8 @@ import (
 
 // way is an interface that users call.
 type way struct {
-	name string
+	name   string
+	rounds int
 	// offers says whether it has a feature at all.
 	offers func(feature) bool
 	// use fails unless the feature was really done.
@@ -55,9 +56,9 @@ func newHousehold(ctx context.Context, r *run) (*household, error) {
 
 // times gives medians. Each round has one use with nothing running or cached, and one more with the
 // other input, which keeps a model from reusing what it has read. The inputs change places each round.
-func (h *household) times(ctx context.Context, w way, f feature, rounds int) (cold, warm float64, err error) {
+func (h *household) times(ctx context.Context, w way, f feature) (cold, warm float64, err error) {
 	var millis [2][]float64
-	for round := range rounds {
+	for round := range w.rounds {
 		err := errors.Join(h.do(ctx, "history", "clear"), h.do(ctx, "down"), os.RemoveAll(filepath.Join(h.Home.State, "plugins", "weather")))
 		if h.Close(); err == nil && w.start != nil {
 			err = w.start()
@@ -75,7 +76,7 @@ func (h *household) times(ctx context.Context, w way, f feature, rounds int) (co
 }
 
 // measure times each feature through each way that offers it. PIPIT_BENCH_FEATURES narrows that to names that hold one of its words.
-func (h *household) measure(ctx context.Context, r *run, through []way, rounds int, sets ...featureSet) (failures error) {
+func (h *household) measure(ctx context.Context, r *run, through []way, sets ...featureSet) (failures error) {
 	for _, size := range []int{1, 10} {
 		if err := h.grow(ctx, size); err != nil {
 			return err
@@ -87,7 +88,7 @@ func (h *household) measure(ctx context.Context, r *run, through []way, rounds i
 			}
 			for _, f := range features {
 				if f.chosen() && (h.phone || !f.phone) && (size == 1 || f.grows) {
-					failures = errors.Join(failures, h.measureOne(ctx, r, through, f, size, rounds))
+					failures = errors.Join(failures, h.measureOne(ctx, r, through, f, size))
 				}
 			}
 		}
@@ -95,12 +96,12 @@ func (h *household) measure(ctx context.Context, r *run, through []way, rounds i
 	return failures
 }
 
-func (h *household) measureOne(ctx context.Context, r *run, through []way, f feature, size, rounds int) (failures error) {
+func (h *household) measureOne(ctx context.Context, r *run, through []way, f feature, size int) (failures error) {
 	for _, w := range through {
 		if !w.offers(f) || ctx.Err() != nil {
 			continue
 		}
-		cold, warm, err := h.times(ctx, w, f, rounds)
+		cold, warm, err := h.times(ctx, w, f)
 		if failures = errors.Join(failures, err); err == nil {
 			name := fmt.Sprintf("%s, %dx, %s, ", f.name, size, w.name)
 			cli.Note("%s%.0f ms warm, %.0f cold", name, warm, cold)
@@ -121,6 +122,15 @@ func typedSuite(set featureSet, rounds int) func(context.Context, *run) error {
 		if err != nil {
 			return err
 		}
-		return h.measure(ctx, r, through, rounds, set)
+		for i := range through {
+			through[i].rounds = rounds
+		}
+		// A home derives some things once, such as a model's sketch. That is timed apart, so that no interface is charged with it.
+		first, used := through[0], map[string]bool{}
+		first.name, first.rounds, first.offers = "CLI, first in a new home", 1, func(f feature) bool {
+			defer func() { used[f.name] = true }()
+			return !used[f.name]
+		}
+		return h.measure(ctx, r, append([]way{first}, through...), set)
 	}
 }

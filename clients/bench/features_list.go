@@ -102,6 +102,11 @@ func modelFeatures(r *run, size int) ([]feature, error) {
 	if err != nil {
 		return nil, err
 	}
+	pairs, err := dataRows[struct{ En string }](r, "translations.jsonl")
+	sentences := make([]string, 2)
+	for i, pair := range pairs[:min(len(pairs), 2*size)] {
+		sentences[i%2] += " " + pair.En
+	}
 	both := func(format string, texts []string) []string {
 		return []string{fmt.Sprintf(format, texts[0]), fmt.Sprintf(format, texts[1])}
 	}
@@ -111,10 +116,10 @@ func modelFeatures(r *run, size int) ([]feature, error) {
 	}
 	return []feature{
 		{name: "chat", action: "chat", inputs: chats, grows: true},
-		{name: "translating", action: "translate", inputs: both("translate this into Spanish: %s", short), grows: true},
+		{name: "translating", action: "translate", inputs: both("translate this into Spanish:%s", sentences), grows: true},
 		{name: "summarising", action: "summarize", inputs: both("summarize this: %s", passages), grows: true},
 		{name: "analysing", inputs: passages[:2], grows: true},
-	}, nil
+	}, err
 }
 
 func readings(size int) string {

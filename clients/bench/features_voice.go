@@ -46,11 +46,11 @@ func spokenSuite(ctx context.Context, r *run) error {
 	room.admit(h.sandbox)
 	s := speaker{room, h.sandbox, judge, wakes[0].samples}
 	return errors.Join(h.do(ctx, "config", "set", "voice.listen", "true"), h.measure(ctx, r, []way{{
-		name:   "voice",
+		name: "voice", rounds: 1,
 		offers: func(f feature) bool { return f.action != "" && len(cmp.Or(f.said, f.inputs[0])) < longestSaid },
 		start:  func() error { return h.do(ctx, "up") },
 		use:    func(f feature, input string) (float64, error) { return s.use(ctx, f, cmp.Or(f.said, input)) },
-	}}, 1, toolFeatures, modelFeatures))
+	}}, toolFeatures, modelFeatures))
 }
 
 // A spoken request lasts at most a minute, which is about this many bytes.
