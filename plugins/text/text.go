@@ -8,7 +8,6 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
@@ -50,7 +49,7 @@ type translateParams struct {
 func resolveSummary(_ context.Context, call *sdk.Call, params summarizeParams) (summarizeParams, string, error) {
 	said := strings.ToLower(strings.Trim(params.Text, " .?!"))
 	switch {
-	case slices.Contains(strings.Split(call.Say("clipboard_names"), ", "), said):
+	case call.IsOneOf(said, "clipboard_names"):
 		params = summarizeParams{Clipboard: true}
 	case document.FormatOf(said) != "" && (!strings.Contains(said, " ") || strings.ContainsAny(said[:1], "/~")):
 		params = summarizeParams{File: strings.TrimRight(strings.TrimSpace(params.Text), ".?!")}
@@ -140,7 +139,7 @@ func analyze(ctx context.Context, call *sdk.Call, source summarizeParams, reques
 	}
 	report := analysis.ReportOf(job, "")
 	if job.State != swarmv1.State_STATE_DONE {
-		return sdk.Outcome{}, call.Fail("failed", cmp.Or(append(report.Gaps, analysis.Gap{})[0].Reason, report.State))
+		return sdk.Outcome{}, call.Fail("failed", cmp.Or(append(report.Gaps, analysis.Gap{})[0].Reason, report.State), submitted.Id)
 	}
 	return sdk.Outcome{Reply: report.Summary + report.Translation, Result: report, Untrusted: true}, nil
 }

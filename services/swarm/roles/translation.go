@@ -27,13 +27,7 @@ func translation(ctx context.Context, w *Work) {
 		source := w.sentences[i].Text
 		line, ok := source, true
 		if strings.ContainsFunc(source, unicode.IsLetter) {
-			line, ok = do(ctx, w, role, part("sentence", i), cost(len(source)), func(ctx context.Context) (string, error) {
-				line, truncated, err := w.models.write(ctx, prompt.line("", source, 24+len(source)))
-				if err == nil && (truncated || line == "") {
-					err = errors.New("the chat model did not finish it")
-				}
-				return line, err
-			})
+			line, ok = do(ctx, w, role, part("sentence", i), cost(len(source)), func(ctx context.Context) (string, error) { return w.translate(ctx, prompt, source) })
 		}
 		if !ok && ctx.Err() != nil {
 			return
@@ -50,6 +44,16 @@ func translation(ctx context.Context, w *Work) {
 			r.Translation = text.String()
 		})
 	})
+}
+
+// translate stops a model that runs on, as a small one does on a sentence that is beyond it. Another try would only give nonsense that ends.
+func (w *Work) translate(ctx context.Context, prompt Prompt, source string) (string, error) {
+	runsOn := func(line string) bool { return len(line) > 40+2*len(source) }
+	line, truncated, err := w.models.writeUntil(ctx, prompt.line("", source, 24+len(source)), runsOn)
+	if err == nil && (line == "" || truncated || runsOn(line)) {
+		err = errors.New("the chat model did not finish it")
+	}
+	return line, err
 }
 
 // target is the language asked for, or else the one that the text is not in.
