@@ -72,11 +72,12 @@ func TestALateYesSendsNothing(t *testing.T) {
 
 func TestWhatTheVoiceLoopNeeds(t *testing.T) {
 	p, phone := onPhone(t, "")
-	for text, want := range map[string][2]bool{
+	for text, want := range map[string][3]bool{
 		"what time is it": {true, false}, "set a timer": {false, false}, "set a timer for": {false, false}, "text Sam that I am late": {true, true},
+		"what time is it in Tokyo": {true, true, true}, "convert five miles to kilometers": {true, true, true},
 	} {
 		got, err := p.Session.Agent().Route(t.Context(), &agentv1.RouteRequest{Text: text, Routing: agentv1.Routing_ROUTING_TEMPLATE_ONLY})
-		if err != nil || got.Whole != want[0] || got.EndsInFreeText != want[1] {
+		if err != nil || got.Whole != want[0] || got.EndsInFreeText != want[1] || got.EndsInShortName != want[2] {
 			t.Errorf("%s: %v, %v", text, got, err)
 		}
 	}

@@ -146,7 +146,8 @@ func (s *server) Route(ctx context.Context, request *agentv1.RouteRequest) (*age
 	}
 	said, last := words.Split(request.Text), decisions[len(decisions)-1]
 	response := &agentv1.RouteResponse{
-		Step: stepOf(decisions[0]), Whole: current.Whole(said, last), EndsInFreeText: last.EndsOpen(), Took: durationpb.New(time.Since(started)),
+		Step: stepOf(decisions[0]), Whole: current.Whole(said, last), EndsInFreeText: last.EndsOpen(), EndsInShortName: last.EndsInShortName(),
+		Took: durationpb.New(time.Since(started)),
 	}
 	for _, decision := range decisions[1:] {
 		response.FurtherSteps = append(response.FurtherSteps, stepOf(decision))
@@ -160,7 +161,7 @@ func (s *server) Route(ctx context.Context, request *agentv1.RouteRequest) (*age
 			// "No" may be the start of "no, make it ten".
 			response.Whole, response.EndsInFreeText = true, router.Own("objection").Covers(said)
 		} else if next, ok := answered(current, waiting, said); ok {
-			response.Whole, response.EndsInFreeText = !router.LeadsOn(said), next.EndsOpen()
+			response.Whole, response.EndsInFreeText, response.EndsInShortName = !router.LeadsOn(said), next.EndsOpen(), next.EndsInShortName()
 		}
 	}
 	return response, err

@@ -99,7 +99,7 @@ func (r reader) pause(reading Reading) int {
 	switch {
 	case language().LeadOn.has(last) && (!whole || reading.route.GetEndsInFreeText()):
 		return 2 * second
-	case whole && reading.route.GetEndsInFreeText() && r.endsInItsName(reading):
+	case whole && reading.route.GetEndsInFreeText() && (reading.route.GetEndsInShortName() || r.endsInItsName(reading)):
 		return second / 2
 	case reading.route.GetEndsInFreeText(), !whole && reading.isCommand():
 		return second * 6 / 5

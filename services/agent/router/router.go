@@ -58,6 +58,11 @@ type Decision struct {
 // EndsOpen reports whether the command's last words are a name or free text.
 func (d Decision) EndsOpen() bool { return d.last != nil && d.last.Slot.Open }
 
+// EndsInShortName reports whether those words are a place or a unit. Nobody stops to think in the middle of one.
+func (d Decision) EndsInShortName() bool {
+	return d.EndsOpen() && (d.last.Slot.Kind == slots.Place || d.last.Slot.Kind == slots.Unit)
+}
+
 // Action is one action, ready to be routed to.
 type Action struct {
 	*pluginv1.Action

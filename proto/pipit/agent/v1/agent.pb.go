@@ -525,9 +525,11 @@ type RouteResponse struct {
 	// The other commands, where the request has several.
 	FurtherSteps []*Step `protobuf:"bytes,4,rep,name=further_steps,json=furtherSteps,proto3" json:"further_steps,omitempty"`
 	// How long deciding took.
-	Took          *durationpb.Duration `protobuf:"bytes,5,opt,name=took,proto3" json:"took,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Took *durationpb.Duration `protobuf:"bytes,5,opt,name=took,proto3" json:"took,omitempty"`
+	// That free text is a place or a unit, and so only a word or two.
+	EndsInShortName bool `protobuf:"varint,6,opt,name=ends_in_short_name,json=endsInShortName,proto3" json:"ends_in_short_name,omitempty"`
+	unknownFields   protoimpl.UnknownFields
+	sizeCache       protoimpl.SizeCache
 }
 
 func (x *RouteResponse) Reset() {
@@ -593,6 +595,13 @@ func (x *RouteResponse) GetTook() *durationpb.Duration {
 		return x.Took
 	}
 	return nil
+}
+
+func (x *RouteResponse) GetEndsInShortName() bool {
+	if x != nil {
+		return x.EndsInShortName
+	}
+	return false
 }
 
 type VocabularyRequest struct {
@@ -1017,13 +1026,14 @@ const file_pipit_agent_v1_agent_proto_rawDesc = "" +
 	"\fRouteRequest\x12\x12\n" +
 	"\x04text\x18\x01 \x01(\tR\x04text\x121\n" +
 	"\arouting\x18\x02 \x01(\x0e2\x17.pipit.agent.v1.RoutingR\arouting\x12\"\n" +
-	"\fconversation\x18\x03 \x01(\tR\fconversation\"\xe4\x01\n" +
+	"\fconversation\x18\x03 \x01(\tR\fconversation\"\x91\x02\n" +
 	"\rRouteResponse\x12(\n" +
 	"\x04step\x18\x01 \x01(\v2\x14.pipit.agent.v1.StepR\x04step\x12\x14\n" +
 	"\x05whole\x18\x02 \x01(\bR\x05whole\x12)\n" +
 	"\x11ends_in_free_text\x18\x03 \x01(\bR\x0eendsInFreeText\x129\n" +
 	"\rfurther_steps\x18\x04 \x03(\v2\x14.pipit.agent.v1.StepR\ffurtherSteps\x12-\n" +
-	"\x04took\x18\x05 \x01(\v2\x19.google.protobuf.DurationR\x04took\"8\n" +
+	"\x04took\x18\x05 \x01(\v2\x19.google.protobuf.DurationR\x04took\x12+\n" +
+	"\x12ends_in_short_name\x18\x06 \x01(\bR\x0fendsInShortName\"8\n" +
 	"\x11VocabularyRequest\x12#\n" +
 	"\rknown_version\x18\x01 \x01(\tR\fknownVersion\"^\n" +
 	"\x12VocabularyResponse\x12\x18\n" +
