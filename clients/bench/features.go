@@ -102,7 +102,9 @@ func (h *household) measureOne(ctx context.Context, r *run, through []way, f fea
 			continue
 		}
 		cold, warm, err := h.times(ctx, w, f)
-		if failures = errors.Join(failures, err); err == nil {
+		if failures = errors.Join(failures, err); err != nil {
+			cli.Note("%v", err)
+		} else {
 			name := fmt.Sprintf("%s, %dx, %s, ", f.name, size, w.name)
 			cli.Note("%s%.0f ms warm, %.0f cold", name, warm, cold)
 			r.report(measure{Name: name + "warm", Value: warm, Unit: "ms"})

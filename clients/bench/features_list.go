@@ -21,8 +21,8 @@ type feature struct {
 	// action must answer a request. Without one, the inputs are texts to analyse or go to command.
 	action string
 	inputs []string
-	// said is the request in words that can be spoken, where the input is not.
-	said string
+	// said takes the place of inputs that cannot be spoken.
+	said []string
 	// command gives a command line, for what only that offers.
 	command   func(ctx context.Context, box *sandbox, input string) ([]string, error)
 	confirmed bool // it is read back, and gets its "yes"
@@ -53,15 +53,15 @@ func toolFeatures(_ *run, size int) ([]feature, error) {
 		{name: "alarms", action: "list_alarms", inputs: in("list my alarms")},
 		{name: "reminder", action: "set_reminder", inputs: in("remind me in nine hours to water the garden"), grows: true},
 		{name: "reminders", action: "list_reminders", inputs: in("what are my reminders"), grows: true},
-		{name: "adding to a list", action: "add_to_list", inputs: in("add " + terms(1, "jar %d", ", ") + " to my shopping list"), said: "put milk on my shopping list", grows: true},
+		{name: "adding to a list", action: "add_to_list", inputs: in("add " + terms(1, "jar %d", ", ") + " to my shopping list"), said: in("put milk on my shopping list"), grows: true},
 		{name: "reading a list", action: "read_list", inputs: in("what is on my shopping list"), grows: true},
-		{name: "arithmetic", action: "calculate", inputs: in("what is " + terms(4, "17/%d", " + ")), said: "what is " + terms(2, "%d", " plus "), grows: true},
-		{name: "integral", action: "calculate", inputs: in("integrate " + terms(2, "x^2 cos(%dx)", " + ")), said: "what is the integral of " + terms(1, "%d x squared", " plus "), grows: true},
+		{name: "arithmetic", action: "calculate", inputs: in("what is " + terms(4, "17/%d", " + ")), said: in("what is twelve times seventeen"), grows: true},
+		{name: "calculus", action: "calculate", inputs: in("integrate " + terms(2, "x^2 cos(%dx)", " + ")), said: in("what is the derivative of x squared"), grows: true},
 		{name: "units", action: "convert_units", inputs: in("convert seventy miles to kilometers")},
 		{name: "weather", action: "get_weather", inputs: in("what is the weather in London")},
 		{name: "web", action: "search_web", inputs: in("search the web for small brown birds"), grows: true},
 		{name: "reading mail", action: "read_mail", inputs: in("check my email"), grows: true},
-		{name: "sending mail", action: "send_mail", inputs: in("send an email to ann@example.org saying " + news), said: "reply to the last email saying " + news, confirmed: true, grows: true},
+		{name: "sending mail", action: "send_mail", inputs: in("send an email to ann@example.org saying " + news), said: in("reply to the last email saying " + news), confirmed: true, grows: true},
 		{name: "feed report", action: "get_report", inputs: in("give me the report on river"), grows: true},
 		{name: "sending an SMS", action: "send_sms", inputs: in("send a text to Sam saying " + news), confirmed: true, phone: true, grows: true},
 		{name: "reading SMS", action: "read_sms", inputs: in("read my text messages"), phone: true, grows: true},
@@ -117,7 +117,10 @@ func modelFeatures(r *run, size int) ([]feature, error) {
 	return []feature{
 		{name: "chat", action: "chat", inputs: chats, grows: true},
 		{name: "translating", action: "translate", inputs: both("translate this into Spanish:%s", sentences), grows: true},
-		{name: "summarising", action: "summarize", inputs: both("summarize this: %s", passages), grows: true},
+		{name: "summarising", action: "summarize", inputs: both("summarize this: %s", passages), said: both("summarize this %s", []string{
+			"the train was late again this morning so we walked to the office and missed the first meeting of the day",
+			"the shop on the corner has closed and the owner says that she will open a bigger one near the station",
+		}), grows: true},
 		{name: "analysing", inputs: passages[:2], grows: true},
 	}, err
 }

@@ -1,7 +1,6 @@
 package bench
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -43,18 +42,32 @@ func spokenSuite(ctx context.Context, r *run) error {
 	if err != nil {
 		return err
 	}
+	withModel, err := modelFeatures(r, 1)
+	if err != nil {
+		return err
+	}
+	for _, f := range withModel { // what a home derives once is timed by the typed suite
+		if f.action != "" && f.chosen() {
+			_ = h.do(ctx, "ask", f.inputs[0]) // a fault shows again below
+		}
+	}
 	room.admit(h.sandbox)
 	s := speaker{room, h.sandbox, judge, wakes[0].samples}
 	return errors.Join(h.do(ctx, "config", "set", "voice.listen", "true"), h.measure(ctx, r, []way{{
 		name: "voice", rounds: 1,
-		offers: func(f feature) bool { return f.action != "" && len(cmp.Or(f.said, f.inputs[0])) < longestSaid },
+		offers: func(f feature) bool { return f.action != "" && (f.said != nil || len(f.inputs[0]) <= longestSaid) },
 		start:  func() error { return h.do(ctx, "up") },
-		use:    func(f feature, input string) (float64, error) { return s.use(ctx, f, cmp.Or(f.said, input)) },
+		use: func(f feature, input string) (float64, error) {
+			if f.said != nil {
+				input = f.said[slices.Index(f.inputs, input)]
+			}
+			return s.use(ctx, f, input)
+		},
 	}}, toolFeatures, modelFeatures))
 }
 
-// A spoken request lasts at most a minute, which is about this many bytes.
-const longestSaid = 650
+// About twenty seconds of speech. In more, Vosk mishears so much that the request is another.
+const longestSaid = 300
 
 func (s speaker) use(ctx context.Context, f feature, text string) (float64, error) {
 	millis, err := s.exchange(ctx, s.wake, text)
