@@ -139,10 +139,11 @@ func onlyFixedMessagesAreSaved(t *testing.T, e *Engine) {
 	for _, history := range []int{0, 30} {
 		request.Messages = slices.Insert(request.Messages, 2, turns(slices.Repeat([]string{long}, 2*history+1)...)[:2*history]...)
 		_, job, err := e.generation(request, 1)
-		var saved string
+		var spelled strings.Builder
 		for _, token := range job.Prompt[:job.Saved] {
-			saved += e.vocabulary.Spelling(token)
+			spelled.WriteString(e.vocabulary.Spelling(token))
 		}
+		saved := spelled.String()
 		if err != nil || !strings.Contains(saved, "An example.") || strings.Count(saved, "Pipits") != 3 || strings.Contains(saved, "secret") {
 			t.Errorf("with %d more turns it saves %q (%v)", history, saved, err)
 		}

@@ -69,13 +69,13 @@ func TestASchemasSizeIsLimited(t *testing.T) {
 		return strings.Repeat(`{"properties":{"a":`, depth) + "{}" + strings.Repeat("}}", depth)
 	}
 	wide := func(values int) string { return `{"anyOf":[{}` + strings.Repeat(",{}", values-2) + "]}" }
-	doubling := `"0":{}`
+	doubling := []string{`"0":{}`}
 	for i := range 12 {
-		doubling += fmt.Sprintf(`,"%d":{"anyOf":[{"$ref":"#/$defs/%d"},{"$ref":"#/$defs/%[2]d"}]}`, i+1, i)
+		doubling = append(doubling, fmt.Sprintf(`"%d":{"anyOf":[{"$ref":"#/$defs/%d"},{"$ref":"#/$defs/%[2]d"}]}`, i+1, i))
 	}
 	for schema, cause := range map[string]string{
 		nested(32): "<nil>", nested(33): "32 deep", nested(4000): "32 deep", wide(1000): "<nil>", wide(1001): "1000 values",
-		`{"$ref":"#/$defs/12","$defs":{` + doubling + "}}": "1000 values", strings.Repeat(" ", 256<<10) + "{}": "bytes",
+		`{"$ref":"#/$defs/12","$defs":{` + strings.Join(doubling, ",") + "}}": "1000 values", strings.Repeat(" ", 256<<10) + "{}": "bytes",
 	} {
 		if _, err := rule(schema); !strings.Contains(fmt.Sprint(err), cause) {
 			t.Errorf("%.40s, of %d bytes, gave %.100v", schema, len(schema), err)
