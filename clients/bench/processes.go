@@ -37,13 +37,18 @@ func (s *sandbox) stop(ctx context.Context, service string) error {
 	return err
 }
 
-// processes finds the sandbox's by their environment, so that no orphan escapes. Commands are left out.
-func (s *sandbox) processes() procfs.Procs {
+// everyProcess finds the sandbox's by their environment, so that no orphan escapes.
+func (s *sandbox) everyProcess() procfs.Procs {
 	all, _ := procfs.AllProcs()
 	return slices.DeleteFunc(all, func(p procfs.Proc) bool {
-		if variables, _ := p.Environ(); !slices.Contains(variables, "PIPIT_HOME="+s.root()) {
-			return true
-		}
+		variables, _ := p.Environ()
+		return !slices.Contains(variables, "PIPIT_HOME="+s.root())
+	})
+}
+
+// processes leaves out the commands, and so also the voice loop.
+func (s *sandbox) processes() procfs.Procs {
+	return slices.DeleteFunc(s.everyProcess(), func(p procfs.Proc) bool {
 		words, _ := p.CmdLine()
 		return len(words) == 0 || filepath.Base(words[0]) == "pipit" || strings.Contains(strings.Join(words, " "), "pipitd cli")
 	})
@@ -51,7 +56,7 @@ func (s *sandbox) processes() procfs.Procs {
 
 // cpuTime sums, to the nanosecond, the threads of the processes whose name begins so.
 func (s *sandbox) cpuTime(name string) (total time.Duration) {
-	for _, process := range s.processes() {
+	for _, process := range s.everyProcess() {
 		if command, _ := process.Comm(); !strings.HasPrefix(command, name) {
 			continue
 		}
