@@ -86,6 +86,7 @@ func liveSuite(ctx context.Context, r *run) error {
 		if err != nil {
 			return err
 		}
+		_ = box.do(ctx, "ask", "--yes", "cancel all timers") // or one would ring over a later command; it fails if there is none
 		if err := box.do(ctx, "history", "clear"); err != nil {
 			return err
 		}
