@@ -65,8 +65,9 @@ func New(settings settings.LLM) (*Endpoint, error) {
 	base.Path = cmp.Or(base.Path, "/v1") + "/chat/completions"
 	dialer := &net.Dialer{Timeout: connectTime, Control: refuseInternet}
 	// No proxy and no redirect: requests go to the machine that the user named, and to no other.
+	// No connection is reused: one that the server has just closed would look like a server that is gone.
 	client := &http.Client{
-		Transport:     &http.Transport{DialContext: dialer.DialContext, TLSHandshakeTimeout: 2 * connectTime, IdleConnTimeout: connectTime},
+		Transport:     &http.Transport{DialContext: dialer.DialContext, TLSHandshakeTimeout: 2 * connectTime, DisableKeepAlives: true},
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}
 	return &Endpoint{url: base.String(), model: settings.EndpointModel, key: strings.TrimSpace(string(key)), client: client}, nil
