@@ -1,12 +1,9 @@
 package router
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
-
-	"github.com/hbollon/go-edlib"
 
 	"pipit/services/agent/pattern"
 	"pipit/services/agent/slots"
@@ -91,72 +88,4 @@ func (r *Router) Whole(sentence words.Sentence, last Decision) bool {
 // LeadsOn reports whether the last word expects more, as "for" does.
 func LeadsOn(sentence words.Sentence) bool {
 	return len(sentence.Words) == 0 || words.English().Leads[sentence.Words[len(sentence.Words)-1].Text]
-}
-
-// An alternative must share this much of its spelling with the first reading. A recogniser that is held
-// to a grammar makes a command of any speech, and this keeps such a one out.
-const leastLikeness = 0.6
-
-// Likeliest chooses among a recogniser's readings of the same speech.
-func (r *Router) Likeliest(text string, alternatives []string) string {
-	first := words.Split(text)
-	if len(alternatives) == 0 || len(first.Words) > longestCompound { // comparing spellings takes the square of their length
-		return text
-	}
-	if _, ok := r.Template(first); ok || mentionsOnly(first) {
-		return text
-	}
-	for _, alternative := range alternatives {
-		other := words.Split(alternative)
-		if decision, ok := r.Template(other); ok && decision.Action != Chat {
-			if likeness, err := edlib.StringsSimilarity(first.Plain(), other.Plain(), edlib.Levenshtein); err == nil && likeness >= leastLikeness {
-				return alternative
-			}
-		}
-	}
-	return text
-}
-
-// Phrases gives runs of words that together show which word of a command may follow which.
-func (r *Router) Phrases() []string {
-	spoken := map[string][]string{}
-	var phrases []string
-	for kind, template := range words.English().Spoken {
-		spoken[kind] = pattern.MustCompile(template).Phrases(nil)
-		phrases = append(phrases, spoken[kind]...)
-		// Within a command only a value's first and last words are new.
-		ends := map[string]bool{}
-		spoken[kind] = slices.DeleteFunc(spoken[kind], func(value string) bool {
-			said := strings.Fields(value)
-			first, last := "^"+said[0], said[len(said)-1]+"$"
-			known := ends[first] && ends[last]
-			ends[first], ends[last] = true, true
-			return known
-		})
-	}
-	say := func(slot *slots.Slot) []string {
-		if slot.Kind == slots.Choice {
-			return slot.Choices
-		}
-		return spoken[slot.Kind]
-	}
-	for _, action := range r.actions {
-		for _, compiled := range action.patterns {
-			phrases = append(phrases, compiled.Phrases(say)...)
-		}
-	}
-	for _, name := range []string{"yes", "no", "undo", "revise", "followUp", "joiner", "forbids", "after"} {
-		phrases = append(phrases, Own(name).Phrases(nil)...)
-	}
-	phrases = slices.DeleteFunc(phrases, func(phrase string) bool { return strings.Trim(phrase, "abcdefghijklmnopqrstuvwxyz' ") != "" })
-	slices.SortFunc(phrases, func(a, b string) int { return cmp.Or(len(a)-len(b), strings.Compare(a, b)) })
-	seen := map[[2]string]bool{}
-	return slices.DeleteFunc(phrases, func(phrase string) bool {
-		said, known := strings.Fields("^ "+phrase+" $"), true
-		for i := range len(said) - 1 {
-			pair := [2]string{said[i], said[i+1]}
-			known, seen[pair] = known && seen[pair], true
-		}
-		return known
-	})
 }
