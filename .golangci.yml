@@ -6,7 +6,7 @@ linters:
     presets: [std-error-handling]
   settings:
     depguard:
-      # Calls only go down, and through proto/. Anyone may import services/platform.
+      # Calls only go down, and through proto/. Anyone may import services/platform and services/language.
       rules:
         proto:
           files: ["${base-path}/proto/**", "!$test"]
@@ -16,65 +16,70 @@ linters:
           list-mode: lax
           allow: [pipit/proto/, pipit/services/platform/]
           deny: [{ pkg: pipit/ }]
+        language:
+          files: ["${base-path}/services/language/**", "!$test"]
+          list-mode: lax
+          allow: [pipit/services/platform/, pipit/services/language]
+          deny: [{ pkg: pipit/ }]
         plugins:
           files: ["${base-path}/plugins/**", "!$test"]
           list-mode: lax
-          allow: [pipit/proto/, pipit/services/platform/, pipit/plugins/sdk, pipit/plugins/math/, pipit/plugins/mail/]
+          allow: [pipit/proto/, pipit/services/platform/, pipit/services/language, pipit/plugins/sdk, pipit/plugins/math/, pipit/plugins/mail/]
           deny: [{ pkg: pipit/, desc: "a plugin knows only the SDK, the contracts and the leaves" }]
         clients:
           files: ["${base-path}/clients/**", "!$test"]
           list-mode: lax
-          allow: [pipit/proto/, pipit/services/platform/, pipit/clients/, pipit/models]
+          allow: [pipit/proto/, pipit/services/platform/, pipit/services/language, pipit/clients/, pipit/models]
           deny: [{ pkg: pipit/, desc: "a client reaches a service through proto/" }]
         launcher:
           files: ["${base-path}/launcher/*/**", "!$test"]
           list-mode: lax
-          allow: [pipit/services/platform/]
+          allow: [pipit/services/platform/, pipit/services/language]
           deny: [{ pkg: pipit/services/, desc: "only pipitd's main imports services" }, { pkg: pipit/plugins/ }]
         agent:
           files: ["${base-path}/services/agent/**", "!$test"]
           list-mode: lax
-          allow: [pipit/proto/, pipit/services/platform/, pipit/services/agent]
+          allow: [pipit/proto/, pipit/services/platform/, pipit/services/language, pipit/services/agent]
           deny: [{ pkg: pipit/, desc: "services know each other only through proto/" }]
         llm:
           files: ["${base-path}/services/llm/**", "!$test"]
           list-mode: lax
-          allow: [pipit/proto/, pipit/services/platform/, pipit/services/llm, pipit/services/embed]
+          allow: [pipit/proto/, pipit/services/platform/, pipit/services/language, pipit/services/llm, pipit/services/embed]
           deny: [{ pkg: pipit/, desc: "services know each other only through proto/" }]
         embed:
           files: ["${base-path}/services/embed/**", "!$test"]
           list-mode: lax
-          allow: [pipit/proto/, pipit/services/platform/, pipit/services/embed, pipit/services/llm/llama]
+          allow: [pipit/proto/, pipit/services/platform/, pipit/services/language, pipit/services/embed, pipit/services/llm/llama]
           deny: [{ pkg: pipit/, desc: "services know each other only through proto/" }]
         stt:
           files: ["${base-path}/services/stt/**", "!$test"]
           list-mode: lax
-          allow: [pipit/proto/, pipit/services/platform/, pipit/services/stt]
+          allow: [pipit/proto/, pipit/services/platform/, pipit/services/language, pipit/services/stt]
           deny: [{ pkg: pipit/, desc: "services know each other only through proto/" }]
         tts:
           files: ["${base-path}/services/tts/**", "!$test"]
           list-mode: lax
-          allow: [pipit/proto/, pipit/services/platform/, pipit/services/tts]
+          allow: [pipit/proto/, pipit/services/platform/, pipit/services/language, pipit/services/tts]
           deny: [{ pkg: pipit/, desc: "services know each other only through proto/" }]
         tools:
           files: ["${base-path}/services/tools/**", "!$test"]
           list-mode: lax
-          allow: [pipit/proto/, pipit/services/platform/, pipit/services/tools]
+          allow: [pipit/proto/, pipit/services/platform/, pipit/services/language, pipit/services/tools]
           deny: [{ pkg: pipit/, desc: "services know each other only through proto/" }]
         schedule:
           files: ["${base-path}/services/schedule/**", "!$test"]
           list-mode: lax
-          allow: [pipit/proto/, pipit/services/platform/, pipit/services/schedule]
+          allow: [pipit/proto/, pipit/services/platform/, pipit/services/language, pipit/services/schedule]
           deny: [{ pkg: pipit/, desc: "services know each other only through proto/" }]
         swarm:
           files: ["${base-path}/services/swarm/**", "!$test"]
           list-mode: lax
-          allow: [pipit/proto/, pipit/services/platform/, pipit/services/swarm]
+          allow: [pipit/proto/, pipit/services/platform/, pipit/services/language, pipit/services/swarm]
           deny: [{ pkg: pipit/, desc: "services know each other only through proto/" }]
         feeds:
           files: ["${base-path}/services/feeds/**", "!$test"]
           list-mode: lax
-          allow: [pipit/proto/, pipit/services/platform/, pipit/services/feeds]
+          allow: [pipit/proto/, pipit/services/platform/, pipit/services/language, pipit/services/feeds]
           deny: [{ pkg: pipit/, desc: "services know each other only through proto/" }]
         production:
           files: ["!$test", "!**/testbed/**"]

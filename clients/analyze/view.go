@@ -12,8 +12,8 @@ import (
 
 	"pipit/clients/cli"
 	swarmv1 "pipit/proto/pipit/swarm/v1"
+	"pipit/services/language"
 	"pipit/services/platform/analysis"
-	"pipit/services/platform/spoken"
 )
 
 // builtinRoles is also the order of a finished report.
@@ -46,7 +46,7 @@ func (v *view) update(job *swarmv1.Job) {
 	if !v.json && !v.markdown {
 		v.print(job, job.FinishedRoles)
 	}
-	line := fmt.Sprintf("job %d: %.0f%%, about %s left", job.Id, 100*job.Progress, spoken.Duration(roughly(job.Remaining.AsDuration())))
+	line := fmt.Sprintf("job %d: %.0f%%, about %s left", job.Id, 100*job.Progress, language.English().Duration(roughly(job.Remaining.AsDuration())))
 	if job.Waiting != "" {
 		line = fmt.Sprintf("job %d waits: %s", job.Id, job.Waiting)
 	} else if job.Remaining == nil {

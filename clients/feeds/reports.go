@@ -16,7 +16,7 @@ import (
 	"pipit/clients/cli"
 	feedsv1 "pipit/proto/pipit/feeds/v1"
 	"pipit/proto/rpc"
-	"pipit/services/platform/spoken"
+	"pipit/services/language"
 )
 
 const sinceUsage = "begin at a `date`, or a length of time ago such as 7d"
@@ -175,7 +175,7 @@ func agentsCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			cli.Note("put back %s", spoken.Count(int(retried.Messages), "message"))
+			cli.Note("put back %s", language.English().Count(int(retried.Messages), "message"))
 		}
 		listed, err := feeds.ListAgents(ctx, &feedsv1.ListAgentsRequest{})
 		if err != nil {

@@ -20,7 +20,7 @@ import (
 	"pipit/clients/session"
 	feedsv1 "pipit/proto/pipit/feeds/v1"
 	"pipit/proto/rpc"
-	"pipit/services/platform/spoken"
+	"pipit/services/language"
 )
 
 // readingFlags are those that `add` and `import` share.
@@ -120,7 +120,7 @@ A row replaces an earlier one of the same time, so importing a file again is har
 		if int(result.Rejected) > len(result.Rejections) {
 			cli.Note("`pipit feeds export --rejected %s` lists every rejected row", args[0])
 		}
-		say("%s: %s added, %d corrected, %d repeated, %d rejected", args[0], spoken.Count(int(result.Added), "reading"), result.Corrected, result.Repeated, result.Rejected)
+		say("%s: %s added, %d corrected, %d repeated, %d rejected", args[0], language.English().Count(int(result.Added), "reading"), result.Corrected, result.Repeated, result.Rejected)
 		return nil
 	}
 	return command
@@ -188,10 +188,10 @@ func listCommand() *cobra.Command {
 			return printJSON(listed)
 		}
 		if len(listed.Unused) > 0 {
-			cli.Note("config.toml also has %s, which `pipit feeds add NAME` starts", spoken.List(listed.Unused, "and"))
+			cli.Note("config.toml also has %s, which `pipit feeds add NAME` starts", language.English().List(listed.Unused, "and"))
 		}
 		if len(listed.Feeds) == 0 {
-			cli.Note("there are no feeds; `pipit feeds add NAME` knows %s", spoken.List(listed.Presets, "and"))
+			cli.Note("there are no feeds; `pipit feeds add NAME` knows %s", language.English().List(listed.Presets, "and"))
 			return nil
 		}
 		rows := [][]string{{"NAME", "READINGS", "LAST", "AT", "SOURCE", "EVERY", "ERROR"}}

@@ -8,7 +8,7 @@ import (
 
 	"pipit/clients/cli"
 	"pipit/proto/rpc"
-	"pipit/services/platform/spoken"
+	"pipit/services/language"
 	"pipit/services/platform/termux"
 )
 
@@ -78,6 +78,6 @@ func (o *output) trouble(topic string, err error) {
 	}
 	o.notified[reason] = time.Now()
 	o.pending.Go(func() {
-		_ = termux.Notify(context.Background(), "pipit-"+topic, "pipit: "+topic, spoken.Sentence(reason)) // it is in the log too
+		_ = termux.Notify(context.Background(), "pipit-"+topic, "pipit: "+topic, language.English().Sentence(reason)) // it is in the log too
 	})
 }

@@ -11,7 +11,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	"pipit/models"
-	"pipit/services/platform/spoken"
+	"pipit/services/language"
 )
 
 // downloads installs models. One goes on when the page is closed, and resumes after a cancellation.
@@ -117,7 +117,7 @@ func (d *downloads) run(ctx context.Context, entry models.Entry, state *download
 		if err == nil || ctx.Err() != nil {
 			delete(d.byName, entry.Name)
 		} else {
-			state.Error = spoken.Sentence(err.Error())
+			state.Error = language.English().Sentence(err.Error())
 		}
 	})
 }

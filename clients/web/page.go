@@ -16,7 +16,7 @@ import (
 	"pipit/clients/session"
 	"pipit/proto/rpc"
 	"pipit/proto/settings"
-	"pipit/services/platform/spoken"
+	"pipit/services/language"
 )
 
 const maxBodyBytes = 4 << 20
@@ -80,7 +80,7 @@ func (p *page) stream(pattern string, answer func(r *http.Request, send func(any
 			w.Header().Set("Content-Type", "application/json")
 			w.WriteHeader(httpStatus(err))
 		}
-		_ = writeJSON(w, map[string]string{"error": spoken.Sentence(rpc.Message(err))})
+		_ = writeJSON(w, map[string]string{"error": language.English().Sentence(rpc.Message(err))})
 	})
 }
 

@@ -12,8 +12,6 @@ import (
 	"pipit/plugins/sdk"
 	schedulev1 "pipit/proto/pipit/schedule/v1"
 	"pipit/proto/rpc"
-	"pipit/services/platform/occasion"
-	"pipit/services/platform/spoken"
 	"pipit/services/platform/wallclock"
 	"pipit/services/platform/when"
 )
@@ -33,7 +31,7 @@ type setting struct {
 // readWhen joins the answer to "At what time?" to the day that was said first.
 func readWhen(call *sdk.Call, said, timeOfDay string) (when.When, error) {
 	for _, text := range []string{said + " " + timeOfDay, timeOfDay, said} {
-		if w, ok := occasion.Parse(text); ok {
+		if w, ok := call.Language().ReadTime(text); ok {
 			return w, nil
 		}
 	}
@@ -94,7 +92,7 @@ func resolveReminder(ctx context.Context, call *sdk.Call, params reminderParams)
 		return resolveMove(ctx, call, filter{kind: reminder, param: "text", label: params.Text, when: params.From}, params.When+" "+params.Time, params.Shift)
 	}
 	// Free text takes all that it can, so some of the time may be in it. In "at five, about Monday's meeting" none is.
-	if rest, said := when.Cut(params.Text); occasion.SaysWhen(params.When, said) && (params.When == "" || strings.HasPrefix(params.Text, rest)) {
+	if rest, said := call.Language().CutTime(params.Text); call.Language().SaysWhen(params.When, said) && (params.When == "" || strings.HasPrefix(params.Text, rest)) {
 		params.Text, params.When = rest, params.When+" "+said
 	}
 	if params.When+params.Time == "" {
@@ -124,14 +122,14 @@ func add(ctx context.Context, call *sdk.Call, s setting) (sdk.Outcome, error) {
 	if added == nil {
 		return sdk.Outcome{}, failure
 	}
-	times, until := spoken.List(timings, "and"), spoken.Roughly(left(added[0], now))
+	times, until := call.Language().List(timings, "and"), call.Language().Roughly(left(added[0], now))
 	onPhone := len(keep(added, func(e *entry) bool { return e.OnPhone }))
 	var reply string
 	switch {
 	case s.Kind == reminder:
 		reply = call.Say("set", times, s.Label)
 		if repeat := s.Rules[0].Repeat; repeat.Every > 1 || repeat.Unit == when.Day && left(added[0], now) > 24*time.Hour || repeat.Unit == when.Week && left(added[0], now) > 7*24*time.Hour {
-			reply += " " + call.Say("first", spoken.Moment(s.Rules[0].First(now.Location()), now))
+			reply += " " + call.Say("first", call.Language().Moment(s.Rules[0].First(now.Location()), now))
 		}
 	case onPhone == len(added):
 		reply = call.Say("handed", times, until)
@@ -201,9 +199,9 @@ func list(ctx context.Context, call *sdk.Call, f filter, noun string) (sdk.Outco
 	}
 	reply := call.Say(f.noneKey(all))
 	if len(found) > 0 {
-		reply = call.Say("some", spoken.Count(len(found), noun), some(items, "and"))
+		reply = call.Say("some", call.Language().Count(len(found), noun), some(items, "and"))
 		if found[0].Due != nil {
-			reply += " " + call.Say("next", spoken.Roughly(left(found[0], now)))
+			reply += " " + call.Say("next", call.Language().Roughly(left(found[0], now)))
 		}
 	}
 	if f.kind == alarm && hasClockApp() {

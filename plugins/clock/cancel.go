@@ -9,8 +9,7 @@ import (
 	schedulev1 "pipit/proto/pipit/schedule/v1"
 	ttsv1 "pipit/proto/pipit/tts/v1"
 	"pipit/proto/rpc"
-	"pipit/services/platform/occasion"
-	"pipit/services/platform/spoken"
+	"pipit/services/language"
 	"pipit/services/platform/termux"
 	"pipit/services/platform/wallclock"
 )
@@ -76,7 +75,7 @@ func confirmRepeating(call *sdk.Call, f filter, found []*entry, now time.Time) s
 }
 
 func namesOneDay(said string) bool {
-	w, ok := occasion.Parse(said)
+	w, ok := language.English().ReadTime(said)
 	return ok && w.HasDay() && w.Repeat.Unit == 0
 }
 
@@ -133,7 +132,7 @@ func snooze(ctx context.Context, call *sdk.Call, seconds int, now time.Time) (sd
 	case len(snoozed.Entries) == 0:
 		return sdk.Outcome{}, call.Fail("nothing_to_snooze")
 	case !snoozed.Entries[0].OnPhone:
-		return sdk.Outcome{Reply: call.Say("snoozed", spoken.Duration(snoozed.Length.AsDuration())), Result: map[string]any{"snoozed": factsOf(now, snoozed.Entries...)}}, nil
+		return sdk.Outcome{Reply: call.Say("snoozed", call.Language().Duration(snoozed.Length.AsDuration())), Result: map[string]any{"snoozed": factsOf(now, snoozed.Entries...)}}, nil
 	case snoozed.Handover == schedulev1.Handover_HANDOVER_TAKEN:
 		return sdk.Outcome{Reply: call.Say("snooze_handed"), Result: map[string]any{"confirmed": false}}, nil
 	}

@@ -10,10 +10,8 @@ import (
 
 	"pipit/plugins/sdk"
 	schedulev1 "pipit/proto/pipit/schedule/v1"
+	"pipit/services/language"
 	"pipit/services/platform/alike"
-	"pipit/services/platform/occasion"
-	"pipit/services/platform/quantity"
-	"pipit/services/platform/spoken"
 	"pipit/services/platform/when"
 )
 
@@ -67,7 +65,7 @@ func (f *filter) find(ctx context.Context, call *sdk.Call, now time.Time) (found
 		found = lasting(found, f.seconds)
 	}
 	if f.when != "" {
-		said, ok := occasion.Parse(f.when)
+		said, ok := call.Language().ReadTime(f.when)
 		if !ok {
 			return nil, nil, fmt.Errorf("%q is not a time that I can read", f.when)
 		}
@@ -107,14 +105,14 @@ func labelled(entries []*entry, label string, now time.Time) []*entry {
 	if found, _ := alike.Best(alike.Gist(label), entries, func(e *entry) []string { return []string{alike.Gist(e.Label)} }); found != nil {
 		return found
 	}
-	if seconds, ok := quantity.Duration(alike.Words(label)); ok {
+	if seconds, ok := language.English().ReadDuration(alike.Words(label)); ok {
 		return lasting(entries, int(seconds))
 	}
-	if said, ok := occasion.Parse(label); ok {
+	if said, ok := language.English().ReadTime(label); ok {
 		return covered(entries, said, now)
 	}
-	if rest, timeSaid := when.Cut(label); timeSaid != "" {
-		said, _ := occasion.Parse(timeSaid)
+	if rest, timeSaid := language.English().CutTime(label); timeSaid != "" {
+		said, _ := language.English().ReadTime(timeSaid)
 		return labelled(covered(entries, said, now), rest, now)
 	}
 	return nil
@@ -173,5 +171,5 @@ func some(items []string, conjunction string) string {
 	if len(items) > mostSaid {
 		items = append(items[:mostSaid:mostSaid], fmt.Sprint(len(items)-mostSaid, " more"))
 	}
-	return spoken.List(items, conjunction)
+	return language.English().List(items, conjunction)
 }

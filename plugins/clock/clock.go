@@ -8,7 +8,7 @@ import (
 	"pipit/plugins/sdk"
 	schedulev1 "pipit/proto/pipit/schedule/v1"
 	"pipit/proto/rpc"
-	"pipit/services/platform/spoken"
+	"pipit/services/language"
 	"pipit/services/platform/when"
 )
 
@@ -54,7 +54,7 @@ func name(e *entry, now time.Time) string {
 	case e.Kind == timer && e.Label != "":
 		return "the " + e.Label + " timer"
 	case e.Kind == timer:
-		return "the " + spoken.Length(e.Length.AsDuration()) + " timer"
+		return "the " + language.English().Length(e.Length.AsDuration()) + " timer"
 	case e.Kind == reminder:
 		return `the reminder "` + e.Label + `" for ` + timing(e, now)
 	case e.Label != "":
@@ -69,11 +69,11 @@ func timing(e *entry, now time.Time) string {
 	switch rule.Repeat.Unit {
 	case 0:
 		if e.Due != nil {
-			return spoken.Moment(e.Due.AsTime(), now)
+			return language.English().Moment(e.Due.AsTime(), now)
 		}
-		return spoken.Moment(rule.First(now.Location()), now)
+		return language.English().Moment(rule.First(now.Location()), now)
 	case when.Second:
-		return spoken.Repeat(rule.Repeat)
+		return language.English().Repeat(rule.Repeat)
 	}
 	if !rule.Floating {
 		rule.Start = rule.Start.In(now.Location())
@@ -82,7 +82,7 @@ func timing(e *entry, now time.Time) string {
 	if rule.Repeat.Unit == when.Month && rule.Start.Day() == 31 {
 		day = " on the last day"
 	}
-	return spoken.Clock(rule.Start) + " " + spoken.Repeat(rule.Repeat) + rule.Start.Format(day)
+	return language.English().Clock(rule.Start) + " " + language.English().Repeat(rule.Repeat) + rule.Start.Format(day)
 }
 
 func names(entries []*entry, now time.Time) (all []string) {
@@ -118,7 +118,7 @@ func factsOf(now time.Time, entries ...*entry) []facts {
 	for _, e := range entries {
 		f := facts{
 			ID: e.Id, Label: e.Label, Seconds: int(e.Length.GetSeconds()), Left: int(left(e, now).Round(time.Second).Seconds()),
-			Repeat: spoken.Repeat(when.RuleFrom(e.Rule).Repeat), Paused: e.PausedWith != nil, Ringing: e.Ringing, OnPhone: e.OnPhone,
+			Repeat: language.English().Repeat(when.RuleFrom(e.Rule).Repeat), Paused: e.PausedWith != nil, Ringing: e.Ringing, OnPhone: e.OnPhone,
 		}
 		if e.Due != nil {
 			f.Due = e.Due.AsTime().In(now.Location()).Format(time.RFC3339)

@@ -6,9 +6,6 @@ import (
 	"time"
 
 	"pipit/plugins/sdk"
-	"pipit/services/platform/occasion"
-	"pipit/services/platform/quantity"
-	"pipit/services/platform/spoken"
 	"pipit/services/platform/wallclock"
 	"pipit/services/platform/when"
 )
@@ -31,7 +28,7 @@ func resolveMove(ctx context.Context, call *sdk.Call, f filter, to, shift string
 	if err != nil {
 		return setting{}, "", err
 	}
-	said, ok := occasion.Parse(to)
+	said, ok := call.Language().ReadTime(to)
 	if !ok {
 		return setting{}, "", &sdk.Question{Param: "when", Text: call.Say("unclear")}
 	}
@@ -41,17 +38,17 @@ func resolveMove(ctx context.Context, call *sdk.Call, f filter, to, shift string
 	if old.Due != nil && rule.Repeat.Unit != 0 {
 		was = rule.After(now)
 	}
-	if seconds, isLength := quantity.Duration(strings.Fields(strings.TrimPrefix(strings.ToLower(to), "by "))); isLength {
+	if seconds, isLength := call.Language().ReadDuration(strings.Fields(strings.TrimPrefix(strings.ToLower(to), "by "))); isLength {
 		return shifted(call, old, was, shift, time.Duration(seconds)*time.Second)
 	}
 	var kept []string
 	if !said.HasClock() {
-		kept = append(kept, "at "+spoken.Clock(was))
+		kept = append(kept, "at "+call.Language().Clock(was))
 	} else if said.EitherHalf() {
 		kept = append(kept, was.Format("PM"))
 	}
 	if !said.HasDay() && said.Repeat.Unit == 0 {
-		kept = append(kept, spoken.Repeat(rule.Repeat))
+		kept = append(kept, call.Language().Repeat(rule.Repeat))
 		switch repeat := rule.Repeat; {
 		case repeat.Unit == when.Month && rule.Start.Day() == 31:
 			kept = append(kept, "from the end of "+was.Month().String())
@@ -60,7 +57,7 @@ func resolveMove(ctx context.Context, call *sdk.Call, f filter, to, shift string
 		}
 	}
 	for _, part := range kept {
-		if fuller, ok := occasion.Parse(to + " " + part); ok {
+		if fuller, ok := call.Language().ReadTime(to + " " + part); ok {
 			to, said = to+" "+part, fuller
 		}
 	}

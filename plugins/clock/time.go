@@ -6,8 +6,6 @@ import (
 	"time"
 
 	"pipit/plugins/sdk"
-	"pipit/services/platform/occasion"
-	"pipit/services/platform/spoken"
 	"pipit/services/platform/wallclock"
 	"pipit/services/platform/when"
 )
@@ -29,9 +27,9 @@ type timeQuery struct {
 
 func resolveTime(_ context.Context, call *sdk.Call, params timeParams) (query timeQuery, _ string, err error) {
 	query.timeParams = params
-	if _, known := occasion.Parse(params.Event); known {
+	if _, known := call.Language().ReadTime(params.Event); known {
 		query.When = params.Event
-		if _, both := occasion.Parse(params.Event + " " + params.When); both { // "Easter next year"
+		if _, both := call.Language().ReadTime(params.Event + " " + params.When); both { // "Easter next year"
 			query.When += " " + params.When
 		}
 	} else if params.Event != "" && params.When == "" {
@@ -74,7 +72,7 @@ func getTime(_ context.Context, call *sdk.Call, query timeQuery) (sdk.Outcome, e
 	if query.Zone != "" {
 		place = call.Say("in", query.Place)
 	}
-	said, isTime := occasion.Parse(query.When)
+	said, isTime := call.Language().ReadTime(query.When)
 	if !isTime && query.When != "" {
 		return sdk.Outcome{}, call.Fail("unclear", query.When)
 	}
@@ -98,22 +96,22 @@ func getTime(_ context.Context, call *sdk.Call, query timeQuery) (sdk.Outcome, e
 	case query.Of == "countdown":
 		t, reply, err = countdown(call, said, now)
 	case isPast && query.Of != "date":
-		t, reply = past, call.Say("was", spoken.Moment(past, now), place)
+		t, reply = past, call.Say("was", call.Language().Moment(past, now), place)
 	case said.HasClock() && query.Of != "date":
 		if t, err = said.Resolve(inZone(here, query.SourceZone)); t.Sub(here) < time.Second {
-			t, reply = now, call.Say("time", spoken.Clock(now), place)
+			t, reply = now, call.Say("time", call.Language().Clock(now), place)
 		} else {
-			reply = call.Say("then", spoken.Moment(t, now), place)
+			reply = call.Say("then", call.Language().Moment(t, now), place)
 			t = t.In(now.Location())
 		}
 	case query.Of == "date" || said.HasDay() && !strings.EqualFold(query.When, "today"):
 		t, err = said.Day(now)
 		reply = dateReply(call, t, now, place)
-		if spoken.DaysBetween(now, t) == 0 {
+		if when.DaysBetween(now, t) == 0 {
 			t = now
 		}
 	default:
-		reply = call.Say("time", spoken.Clock(now), place+difference(call, here, now))
+		reply = call.Say("time", call.Language().Clock(now), place+difference(call, here, now))
 	}
 	return sdk.Outcome{Reply: reply, Result: map[string]any{
 		"time": t.Format(time.RFC3339), "date": t.Format(time.DateOnly), "weekday": t.Weekday().String(), "zone": zoneName(t),
@@ -124,17 +122,17 @@ func getTime(_ context.Context, call *sdk.Call, query timeQuery) (sdk.Outcome, e
 func countdown(call *sdk.Call, said when.When, now time.Time) (time.Time, string, error) {
 	if said.HasClock() {
 		t, err := said.Resolve(now)
-		return t, call.Say("time_to_go", spoken.Roughly(t.Sub(now)), spoken.Moment(t, now)), err
+		return t, call.Say("time_to_go", call.Language().Roughly(t.Sub(now)), call.Language().Moment(t, now)), err
 	}
 	day, end, err := said.Span(now)
-	if spoken.DaysBetween(now, day) == 0 && spoken.DaysBetween(day, end) > 1 {
+	if when.DaysBetween(now, day) == 0 && when.DaysBetween(day, end) > 1 {
 		day = end.AddDate(0, 0, -1)
 	}
-	days := spoken.DaysBetween(now, day)
+	days := when.DaysBetween(now, day)
 	if days < 1 {
 		return day, dateReply(call, day, now, ""), err
 	}
-	return day, call.Say("days_to_go", spoken.Count(days, "day"), day.Format(longDate)), err
+	return day, call.Say("days_to_go", call.Language().Count(days, "day"), day.Format(longDate)), err
 }
 
 const longDate = "Monday, January 2, 2006"
@@ -148,15 +146,15 @@ func zoneName(t time.Time) string {
 
 func dateReply(call *sdk.Call, day, now time.Time, place string) string {
 	date := day.Format(longDate)
-	switch days := spoken.DaysBetween(now, day); {
+	switch days := when.DaysBetween(now, day); {
 	case days == 0:
 		return call.Say("date", date, place)
 	case days == 1:
 		return call.Say("tomorrow", date, place)
 	case days > 0:
-		return call.Say("ahead", date, spoken.Count(days, "day"))
+		return call.Say("ahead", date, call.Language().Count(days, "day"))
 	default:
-		return call.Say("ago", date, spoken.Count(-days, "day"))
+		return call.Say("ago", date, call.Language().Count(-days, "day"))
 	}
 }
 
@@ -170,7 +168,7 @@ func gap(call *sdk.Call, one string, inOne time.Time, other string, inOther time
 	case oneOffset < otherOffset:
 		return gap(call, other, inOther, one, inOne)
 	}
-	return call.Say("zones_ahead", one, spoken.Duration(time.Duration(oneOffset-otherOffset)*time.Second), other)
+	return call.Say("zones_ahead", one, call.Language().Duration(time.Duration(oneOffset-otherOffset)*time.Second), other)
 }
 
 func difference(call *sdk.Call, here, there time.Time) string {
@@ -183,8 +181,8 @@ func difference(call *sdk.Call, here, there time.Time) string {
 	if ahead < 0 {
 		ahead, key = -ahead, "hours_behind"
 	}
-	if spoken.DaysBetween(here, there) != 0 {
-		return call.Say("on_day", there.Weekday()) + call.Say(key, spoken.Duration(ahead))
+	if when.DaysBetween(here, there) != 0 {
+		return call.Say("on_day", there.Weekday()) + call.Say(key, call.Language().Duration(ahead))
 	}
-	return call.Say(key, spoken.Duration(ahead))
+	return call.Say(key, call.Language().Duration(ahead))
 }

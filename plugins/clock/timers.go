@@ -8,7 +8,6 @@ import (
 
 	"pipit/plugins/sdk"
 	schedulev1 "pipit/proto/pipit/schedule/v1"
-	"pipit/services/platform/spoken"
 	"pipit/services/platform/wallclock"
 )
 
@@ -26,7 +25,7 @@ func setTimer(ctx context.Context, call *sdk.Call, params timerParams) (sdk.Outc
 	if err != nil {
 		return sdk.Outcome{}, err
 	}
-	length := spoken.Duration(added.Entry.Length.AsDuration())
+	length := call.Language().Duration(added.Entry.Length.AsDuration())
 	reply := call.Say("set", length)
 	if params.Label != "" {
 		reply = call.Say("set_named", params.Label, length)
@@ -56,13 +55,13 @@ func getTimer(ctx context.Context, call *sdk.Call, params whichTimerParams) (sdk
 		sentences, found = []string{call.Say(f.noneKey(all))}, all
 	}
 	for _, e := range found[:min(len(found), mostSaid)] {
-		sentence := call.Say("running", name(e, now), spoken.Duration(left(e, now)))
+		sentence := call.Say("running", name(e, now), call.Language().Duration(left(e, now)))
 		if e.Ringing {
 			sentence = call.Say("ringing", name(e, now))
 		} else if e.PausedWith != nil {
-			sentence = call.Say("paused", name(e, now), spoken.Duration(left(e, now)))
+			sentence = call.Say("paused", name(e, now), call.Language().Duration(left(e, now)))
 		}
-		sentences = append(sentences, spoken.Sentence(sentence))
+		sentences = append(sentences, call.Language().Sentence(sentence))
 	}
 	if len(found) > mostSaid {
 		sentences = append(sentences, call.Say("more", len(found)))
@@ -156,7 +155,7 @@ func updateTimer(ctx context.Context, call *sdk.Call, u update) (sdk.Outcome, er
 		if e.PausedWith != nil {
 			key = "paused"
 		}
-		sentences = append(sentences, spoken.Sentence(call.Say(key, name(e, now), spoken.Duration(left(e, now)))))
+		sentences = append(sentences, call.Language().Sentence(call.Say(key, name(e, now), call.Language().Duration(left(e, now)))))
 	}
 	return sdk.Outcome{Reply: strings.Join(sentences, " "), Result: map[string]any{
 		"timers": factsOf(now, changed...), "reference": reference(changed...), "opposite": opposites[u.Change], "by": u.Seconds,

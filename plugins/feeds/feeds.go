@@ -12,7 +12,6 @@ import (
 	"pipit/plugins/sdk"
 	feedsv1 "pipit/proto/pipit/feeds/v1"
 	"pipit/proto/rpc"
-	"pipit/services/platform/spoken"
 )
 
 //go:embed en.toml
@@ -51,13 +50,13 @@ func findFeed(ctx context.Context, call *sdk.Call, params reportParams) (reportP
 	case len(found) == 1:
 		return reportParams{found[0]}, "", nil
 	case len(found) > 1:
-		return params, "", &sdk.Question{Param: "name", Text: call.Say("which", spoken.List(found, "or")), Choices: found}
+		return params, "", &sdk.Question{Param: "name", Text: call.Say("which", call.Language().List(found, "or")), Choices: found}
 	case params.Name != "" && len(addable) == 1:
 		return params, "", call.Fail("not_added", addable[0])
 	case len(names) == 0:
 		return params, "", call.Fail("none")
 	}
-	return params, "", call.Fail("unknown", params.Name, spoken.List(names, "and"))
+	return params, "", call.Fail("unknown", params.Name, call.Language().List(names, "and"))
 }
 
 // matching prefers the name itself, then names within what was said ("the bitcoin price"), then names that hold it.

@@ -14,7 +14,6 @@ import (
 	"pipit/plugins/sdk"
 	"pipit/proto/rpc"
 	"pipit/services/platform/alike"
-	"pipit/services/platform/spoken"
 	"pipit/services/platform/sqlite"
 )
 
@@ -45,7 +44,7 @@ func New() *sdk.Plugin {
 }
 
 func which(call *sdk.Call, key, param string, choices []string) error {
-	return &sdk.Question{Param: param, Choices: choices, Text: call.Say(key, spoken.List(choices[:min(len(choices), 5)], "or"))}
+	return &sdk.Question{Param: param, Choices: choices, Text: call.Say(key, call.Language().List(choices[:min(len(choices), 5)], "or"))}
 }
 
 type addParams struct {
@@ -158,7 +157,7 @@ func (s *store) add(ctx context.Context, call *sdk.Call, params addition) (sdk.O
 		sentences = append(sentences, call.Say("already", said(call, already), params.List))
 	}
 	if params.Drops.Missing != nil {
-		sentences = append(sentences, call.Say("missing", spoken.List(params.Drops.Missing, "or")))
+		sentences = append(sentences, call.Say("missing", call.Language().List(params.Drops.Missing, "or")))
 	}
 	return sdk.Outcome{Reply: strings.Join(sentences, " "), Result: result}, err
 }
@@ -189,7 +188,7 @@ func (s *store) read(ctx context.Context, call *sdk.Call, params readParams) (sd
 	case params.Item != "":
 		reply, result["found"] = all.check(call, params.Item, list)
 	case list != "" && len(all) > 0:
-		reply = call.Say("items", list, spoken.Count(len(all), "item"), said(call, all.texts()))
+		reply = call.Say("items", list, call.Language().Count(len(all), "item"), said(call, all.texts()))
 	case list != "":
 		reply = call.Say("empty", list)
 	case len(lists) == 0:
@@ -197,9 +196,9 @@ func (s *store) read(ctx context.Context, call *sdk.Call, params readParams) (sd
 	default:
 		counted := slices.Clone(lists)
 		for i, name := range lists[:min(len(lists), mostSaid)] {
-			counted[i] = call.Say("counted", name, spoken.Count(len(all.on(name)), "item"))
+			counted[i] = call.Say("counted", name, call.Language().Count(len(all.on(name)), "item"))
 		}
-		reply = call.Say("lists", spoken.Count(len(lists), "list"), said(call, counted))
+		reply = call.Say("lists", call.Language().Count(len(lists), "list"), said(call, counted))
 	}
 	return sdk.Outcome{Reply: reply, Result: result}, nil
 }
@@ -230,7 +229,7 @@ func said(call *sdk.Call, texts []string) string {
 	if len(texts) > mostSaid {
 		texts = append(texts[:mostSaid:mostSaid], call.Say("more", len(texts)-mostSaid))
 	}
-	return spoken.List(texts, "and")
+	return call.Language().List(texts, "and")
 }
 
 type removeParams struct {
@@ -278,7 +277,7 @@ func (all items) pick(call *sdk.Call, params removeParams) (removal, string, err
 		return r, "", which(call, "which", "list", all.lists())
 	case r.Whole:
 		r.take(all)
-		return r, call.Say("confirm", r.List, spoken.Count(len(all), "item")), nil
+		return r, call.Say("confirm", r.List, call.Language().Count(len(all), "item")), nil
 	case params.Item == "":
 		return r, "", &sdk.Question{Param: "item", Text: call.Say("what")}
 	}
@@ -335,7 +334,7 @@ func (s *store) remove(ctx context.Context, call *sdk.Call, r removal) (sdk.Outc
 		reply = call.Say("cleared", r.List)
 	}
 	if r.Missing != nil {
-		reply += " " + call.Say("missing", spoken.List(r.Missing, "or"))
+		reply += " " + call.Say("missing", call.Language().List(r.Missing, "or"))
 	}
 	result := map[string]any{"list": r.List, "removed": removed, "remaining": remaining}
 	if together := strings.Join(removed, ", "); len(together) <= rpc.LongestRequest && slices.Equal(split(together, r.List), removed) {

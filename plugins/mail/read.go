@@ -12,7 +12,6 @@ import (
 
 	"pipit/plugins/sdk"
 	"pipit/services/platform/plaintext"
-	"pipit/services/platform/spoken"
 	"pipit/services/platform/wallclock"
 )
 
@@ -143,7 +142,7 @@ func (f found) headline(call *sdk.Call, params readParams) string {
 	if params.unreadOnly() {
 		what = call.Say("unread", what)
 	}
-	what = spoken.Count(f.Count, what)
+	what = call.Language().Count(f.Count, what)
 	if f.AtLeast {
 		what = call.Say("at_least", what)
 	} else if f.Count == 0 {
@@ -190,7 +189,7 @@ func (m *mailbox) readOne(ctx context.Context, call *sdk.Call, params readParams
 		}
 	}
 	if len(l.Attachments) > 0 {
-		sentences = append(sentences, call.Say("attached", spoken.Count(len(l.Attachments), call.Say("attachment")), strings.Join(l.Attachments[:min(len(l.Attachments), listed)], ", ")))
+		sentences = append(sentences, call.Say("attached", call.Language().Count(len(l.Attachments), call.Say("attachment")), strings.Join(l.Attachments[:min(len(l.Attachments), listed)], ", ")))
 	}
 	if left := len(among.IDs) - at - 1; left > 0 && params.Which != "latest" {
 		sentences = append(sentences, call.Say("more"))
@@ -199,9 +198,9 @@ func (m *mailbox) readOne(ctx context.Context, call *sdk.Call, params readParams
 }
 
 func (l letter) line(call *sdk.Call) string {
-	line := spoken.Sentence(call.Say("line", cmp.Or(l.From, call.Say("nobody")), arrival(call, l.Received), cmp.Or(l.Subject, call.Say("no_subject"))))
+	line := call.Language().Sentence(call.Say("line", cmp.Or(l.From, call.Say("nobody")), arrival(call, l.Received), cmp.Or(l.Subject, call.Say("no_subject"))))
 	if l.Summary != "" {
-		line += " " + spoken.Sentence(l.Summary)
+		line += " " + call.Language().Sentence(l.Summary)
 	}
 	return line
 }

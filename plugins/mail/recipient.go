@@ -8,7 +8,6 @@ import (
 	"github.com/emersion/go-imap/v2"
 
 	"pipit/plugins/sdk"
-	"pipit/services/platform/spoken"
 )
 
 const maxChoices = 4
@@ -90,5 +89,5 @@ func theOne(call *sdk.Call, name string, addresses []string) (string, error) {
 		return addresses[0], nil
 	}
 	addresses = addresses[:min(len(addresses), maxChoices)]
-	return "", &sdk.Question{Param: "to", Text: call.Say("which", spoken.List(addresses, call.Say("or"))), Choices: addresses}
+	return "", &sdk.Question{Param: "to", Text: call.Say("which", call.Language().List(addresses, call.Say("or"))), Choices: addresses}
 }

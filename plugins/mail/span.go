@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"pipit/plugins/sdk"
-	"pipit/services/platform/quantity"
 	"pipit/services/platform/when"
 )
 
@@ -16,7 +15,7 @@ func pastSpan(call *sdk.Call, said string, now time.Time) (first, end time.Time,
 		return now.AddDate(0, 0, -7), tomorrow, true
 	}
 	said, since := strings.CutPrefix(said, call.Say("since"))
-	meant, isTime := when.Parse(said)
+	meant, isTime := call.Language().ReadTime(said)
 	if all := strings.Fields(said); !isTime || len(all) > 2 { // "last week" is the calendar's, but "in the last week" a length
 		length := all
 		for len(length) > 0 && call.IsOneOf(length[0], "words_before_length") {
@@ -25,7 +24,7 @@ func pastSpan(call *sdk.Call, said string, now time.Time) (first, end time.Time,
 		if len(length) == 1 {
 			length = []string{call.Say("one"), length[0]}
 		}
-		if seconds, isLength := quantity.Duration(length); isLength && seconds > 0 && seconds < 1e9 {
+		if seconds, isLength := call.Language().ReadDuration(length); isLength && seconds > 0 && seconds < 1e9 {
 			return now.Add(-time.Duration(seconds) * time.Second), tomorrow, true
 		}
 	}

@@ -11,7 +11,7 @@ import (
 	"pipit/plugins/math/expr"
 	"pipit/plugins/math/notation"
 	"pipit/plugins/sdk"
-	"pipit/services/platform/quantity"
+	"pipit/services/language"
 )
 
 // maxOrder is the highest derivative.
@@ -93,7 +93,7 @@ func (p *problem) order() int {
 	if len(words) == 0 {
 		return 1
 	}
-	order, ok := quantity.Ordinal(words)
+	order, ok := language.English().ReadOrdinal(words)
 	if !ok {
 		order, ok = map[string]int{"once": 1, "twice": 2, "thrice": 3}[words[0]]
 	}

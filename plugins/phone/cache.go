@@ -16,7 +16,6 @@ import (
 	"pipit/plugins/sdk"
 	"pipit/proto/rpc"
 	"pipit/services/platform/alike"
-	"pipit/services/platform/spoken"
 )
 
 const (
@@ -164,7 +163,7 @@ func (c *cache[Item]) pick(ctx context.Context, call *sdk.Call, param, said stri
 	for _, item := range best {
 		choices = append(choices, item.String())
 	}
-	return none, &sdk.Question{Param: param, Choices: choices, Text: call.Say("which", spoken.List(choices[:min(len(choices), mostChoices)], "or"))}
+	return none, &sdk.Question{Param: param, Choices: choices, Text: call.Say("which", call.Language().List(choices[:min(len(choices), mostChoices)], "or"))}
 }
 
 func match[Item named](said string, items []Item) ([]Item, alike.Fit) {

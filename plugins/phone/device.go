@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"pipit/plugins/sdk"
-	"pipit/services/platform/spoken"
 	"pipit/services/platform/termux"
 )
 
@@ -116,7 +115,7 @@ func getLocation(ctx context.Context, call *sdk.Call, _ struct{}) (sdk.Outcome, 
 		reply += " " + call.Say("within", math.Ceil(best.Accuracy))
 	}
 	if best.age() >= recentFix {
-		reply += " " + call.Say("old", spoken.Roughly(best.age()))
+		reply += " " + call.Say("old", call.Language().Roughly(best.age()))
 	}
 	return sdk.Outcome{Reply: reply, Result: best}, nil
 }

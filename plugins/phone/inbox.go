@@ -11,10 +11,8 @@ import (
 	"time"
 
 	"pipit/plugins/sdk"
-	"pipit/services/platform/spoken"
 	"pipit/services/platform/termux"
 	"pipit/services/platform/wallclock"
-	"pipit/services/platform/when"
 )
 
 const (
@@ -84,7 +82,7 @@ func readSMS(ctx context.Context, call *sdk.Call, q inboxQuery) (sdk.Outcome, er
 	if q.From != "" || q.When != "" {
 		depth = searchDepth
 	}
-	day, isTime := when.Parse(cmp.Or(q.When, "today"))
+	day, isTime := call.Language().ReadTime(cmp.Or(q.When, "today"))
 	from, to, err := day.Span(now)
 	if !isTime || err != nil {
 		return sdk.Outcome{}, call.Fail("unclear", q.When)
@@ -113,14 +111,14 @@ func readSMS(ctx context.Context, call *sdk.Call, q inboxQuery) (sdk.Outcome, er
 	case len(inbox) == 0:
 		sentences = append(sentences, call.Say("none"))
 	case len(unread) > 0 && (q.Unread || q.Count == 0 && q.When == ""):
-		inbox, sentences = unread, append(sentences, call.Say("unread", spoken.Count(len(unread), "unread message")))
+		inbox, sentences = unread, append(sentences, call.Say("unread", call.Language().Count(len(unread), "unread message")))
 	}
 	inbox = inbox[:min(len(inbox), cmp.Or(q.Count, usualCount))]
 	results, senders := []map[string]any{}, []recipient{}
 	for _, m := range inbox {
 		sender, at := m.from(), ""
 		if t := received(m); !t.IsZero() {
-			at = call.Say("at", spoken.Moment(t, now))
+			at = call.Say("at", call.Language().Moment(t, now))
 		}
 		body := strings.Join(strings.Fields(m.Body), " ")
 		if said := fmt.Sprintf("%.*s", longestSaid, body); said != body {

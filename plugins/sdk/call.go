@@ -12,6 +12,7 @@ import (
 	"google.golang.org/grpc"
 
 	"pipit/proto/rpc"
+	"pipit/services/language"
 )
 
 // Call is what a running tool can reach.
@@ -28,6 +29,9 @@ func (c *Call) Say(key string, values ...any) string {
 	}
 	return fmt.Sprintf(format, values...)
 }
+
+// Language reads and words numbers, times and lists as the user does.
+func (*Call) Language() *language.Language { return language.English() }
 
 // Fail is Say as an error.
 func (c *Call) Fail(key string, values ...any) error { return errors.New(c.Say(key, values...)) }

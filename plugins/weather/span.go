@@ -3,7 +3,7 @@ package weather
 import (
 	"time"
 
-	"pipit/services/platform/occasion"
+	"pipit/services/language"
 	"pipit/services/platform/when"
 )
 
@@ -18,7 +18,7 @@ func spanOf(said string, now time.Time) (span, bool) {
 	if said == "" {
 		return span{first: now, last: now, present: true}, true
 	}
-	meant, ok := occasion.Parse(said)
+	meant, ok := language.English().ReadTime(said)
 	if !ok {
 		return span{}, false
 	}

@@ -9,7 +9,6 @@ import (
 
 	"pipit/plugins/sdk"
 	"pipit/proto/settings"
-	"pipit/services/platform/spoken"
 )
 
 // Open-Meteo's data is under CC BY 4.0, which asks for this credit.
@@ -90,7 +89,7 @@ func getWeather(ctx context.Context, call *sdk.Call, asked request) (sdk.Outcome
 	}
 	sentences := wording{call, result, known.now()}.answer(asked.About, wanted)
 	if known.failure != nil {
-		sentences = append([]string{spoken.Sentence(known.failure.Error())}, sentences...)
+		sentences = append([]string{call.Language().Sentence(known.failure.Error())}, sentences...)
 	}
 	if known.cached {
 		sentences = append(sentences, call.Say("age", ageInWords(call, known.age)))
@@ -104,7 +103,7 @@ func ageInWords(call *sdk.Call, age time.Duration) string {
 	case age < time.Minute:
 		return call.Say("under_a_minute")
 	case age < 2*time.Hour:
-		return spoken.Duration(age.Truncate(time.Minute))
+		return call.Language().Duration(age.Truncate(time.Minute))
 	}
-	return spoken.Duration(age.Round(time.Hour))
+	return call.Language().Duration(age.Round(time.Hour))
 }

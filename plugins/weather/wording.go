@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"pipit/plugins/sdk"
-	"pipit/services/platform/spoken"
+	"pipit/services/language"
 )
 
 // daysListed is as many days as are said one by one; more are summed up.
@@ -65,7 +65,7 @@ func (w wording) answer(about string, wanted span) []string {
 		clauses = append(clauses, w.call.Say("no_further"))
 	}
 	for i, clause := range clauses {
-		clauses[i] = spoken.Sentence(clause)
+		clauses[i] = language.English().Sentence(clause)
 	}
 	return clauses
 }
@@ -168,7 +168,7 @@ func (w wording) falling(kind string, periods []period) (clauses []string) {
 		for _, p := range wet {
 			labels = append(labels, strings.Replace(p.label, ",", "", 1))
 		}
-		return append(clauses, w.call.Say("days_of_"+kind, spoken.List(labels, w.call.Say("and"))))
+		return append(clauses, w.call.Say("days_of_"+kind, language.English().List(labels, w.call.Say("and"))))
 	}
 	return append(clauses, w.each(wet, "", func(p period) string {
 		amount, unit := p.Amount, w.Units.Precipitation

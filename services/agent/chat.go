@@ -17,7 +17,7 @@ import (
 	"pipit/proto/rpc"
 	"pipit/services/agent/router"
 	"pipit/services/agent/words"
-	"pipit/services/platform/spoken"
+	values "pipit/services/language"
 )
 
 const (
@@ -113,7 +113,7 @@ func (t *turn) recall(ctx context.Context, action string) error {
 		if ago > time.Minute {
 			ago = ago.Round(time.Minute)
 		}
-		reply = fmt.Sprintf(language().Replies.LastDone, spoken.Duration(ago), turns[0].Reply)
+		reply = fmt.Sprintf(language().Replies.LastDone, values.English().Duration(ago), turns[0].Reply)
 	}
 	if err == nil {
 		t.reply(agentv1.Status_STATUS_DONE, reply)

@@ -11,7 +11,7 @@ import (
 	"pipit/services/agent/router"
 	"pipit/services/agent/slots"
 	"pipit/services/agent/words"
-	"pipit/services/platform/quantity"
+	values "pipit/services/language"
 )
 
 // isYes holds for a whole, plain yes and nothing else.
@@ -96,7 +96,7 @@ func answered(r *router.Router, waiting *pending, said words.Sentence) (router.D
 // choose finds the one choice that is named, wholly or in part, or counted ("the second one").
 func choose(choices []string, said words.Sentence) (string, bool) {
 	telling := slices.DeleteFunc(said.Texts(), func(word string) bool { return language().Fillers[word] })
-	if at, ok := quantity.Ordinal(telling); ok && at <= len(choices) {
+	if at, ok := values.English().ReadOrdinal(telling); ok && at <= len(choices) {
 		return choices[at-1], true
 	}
 	if len(choices) > 0 && slices.Equal(telling, []string{language().Last}) {

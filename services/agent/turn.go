@@ -13,7 +13,7 @@ import (
 	"pipit/proto/rpc"
 	"pipit/services/agent/router"
 	"pipit/services/agent/words"
-	"pipit/services/platform/spoken"
+	values "pipit/services/language"
 )
 
 // An open question lapses after this long, and so does "and tomorrow?", so that a later request is not mistaken for one.
@@ -62,7 +62,7 @@ func (t *turn) failIf(err error) {
 	if err == nil {
 		return
 	}
-	if t.reply(agentv1.Status_STATUS_FAILED, spoken.Sentence(rpc.Message(err))); len(t.unrun) > 0 {
+	if t.reply(agentv1.Status_STATUS_FAILED, values.English().Sentence(rpc.Message(err))); len(t.unrun) > 0 {
 		t.replies = append(t.replies, language().Replies.RestNotDone)
 	}
 }

@@ -14,7 +14,7 @@ import (
 	"pipit/services/feeds/queue"
 	"pipit/services/feeds/report"
 	"pipit/services/feeds/series"
-	"pipit/services/platform/spoken"
+	"pipit/services/language"
 )
 
 // The kinds of rule.
@@ -57,11 +57,11 @@ func (r rule) message(f feed) *feedsv1.Rule {
 	m := &feedsv1.Rule{Id: uint32(r.id), Feed: f.name, Kind: r.kind, Level: r.level, Cooldown: durationpb.New(length(r.cooldown)), Tripped: r.tripped}
 	switch r.kind {
 	case move:
-		m.Text = fmt.Sprintf("%s moves %s%% within %s", f.name, report.Exact(r.level), spoken.Duration(length(r.period)))
+		m.Text = fmt.Sprintf("%s moves %s%% within %s", f.name, report.Exact(r.level), language.English().Duration(length(r.period)))
 	case anomaly:
 		m.Text = f.name + " jumps unusually"
 	case silent:
-		m.Text = fmt.Sprintf("%s is silent for %s", f.name, spoken.Duration(length(r.period)))
+		m.Text = fmt.Sprintf("%s is silent for %s", f.name, language.English().Duration(length(r.period)))
 	default:
 		m.Text = fmt.Sprintf("%s goes %s %s", f.name, r.kind, report.Amount(report.Exact(r.level), f.source.Unit))
 	}
@@ -81,7 +81,7 @@ type judge struct {
 
 func (j *judge) fire(format string, values ...any) {
 	j.fired = j.now
-	j.texts = append(j.texts, spoken.Sentence(j.f.name+" "+fmt.Sprintf(format, values...)))
+	j.texts = append(j.texts, language.English().Sentence(j.f.name+" "+fmt.Sprintf(format, values...)))
 }
 
 // apart words a value, with its unit, and the one that it is compared with.
@@ -164,7 +164,7 @@ func (j *judge) apply(db database, head news, points []series.Point) error {
 	case j.kind == silent:
 		if !j.tripped && j.now >= j.silenceDue() {
 			j.tripped = true
-			j.fire("has given no reading for %s", spoken.Duration(max(time.Second, length(j.now-j.since))))
+			j.fire("has given no reading for %s", language.English().Duration(max(time.Second, length(j.now-j.since))))
 		}
 	case j.kind == move && len(points) > 0:
 		return j.moves(db, points)

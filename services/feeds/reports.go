@@ -19,7 +19,7 @@ import (
 	"pipit/services/feeds/queue"
 	"pipit/services/feeds/report"
 	"pipit/services/feeds/series"
-	"pipit/services/platform/spoken"
+	"pipit/services/language"
 	"pipit/services/platform/wallclock"
 )
 
@@ -188,8 +188,8 @@ func (s *swarm) digest(ctx context.Context, _ queue.Message) (queue.Commit, erro
 	return func(tx *queue.Tx) error {
 		tx.Readings = 1
 		tx.After(s.toNotify.raise)
-		tx.After(func() { s.events.Publish("FEED DIGEST", spoken.Count(len(feeds), "feed"), 0) })
+		tx.After(func() { s.events.Publish("FEED DIGEST", language.English().Count(len(feeds), "feed"), 0) })
 		return tx.Do(`INSERT INTO alerts (at, text, notified, spoken) VALUES (?, ?, ?, 1)`,
-			time.Now().UnixMicro(), "The digest of "+spoken.Count(len(feeds), "feed")+" is in "+printable(path), !s.config.Notify)
+			time.Now().UnixMicro(), "The digest of "+language.English().Count(len(feeds), "feed")+" is in "+printable(path), !s.config.Notify)
 	}, nil
 }

@@ -19,7 +19,7 @@ import (
 	"pipit/services/feeds/queue"
 	"pipit/services/feeds/source"
 	"pipit/services/feeds/table"
-	"pipit/services/platform/spoken"
+	"pipit/services/language"
 	"pipit/services/platform/wallclock"
 )
 
@@ -209,16 +209,16 @@ func (s *server) Import(ctx context.Context, request *feedsv1.ImportRequest) (*f
 	case err != nil:
 		return nil, err
 	case failure != "":
-		return nil, unreadable("%s (%s before that went in)", failure, spoken.Count(stored, "reading"))
+		return nil, unreadable("%s (%s before that went in)", failure, language.English().Count(stored, "reading"))
 	case held > 0:
-		return nil, unreadable("the report is incomplete, with %s set aside: see `pipit feeds agents`", spoken.Count(held, "message"))
+		return nil, unreadable("the report is incomplete, with %s set aside: see `pipit feeds agents`", language.English().Count(held, "message"))
 	case stored == 0 && len(r.Rejections) > 0:
 		return nil, unreadable("no row could be used; on line %d, %s", r.Rejections[0].Line, r.Rejections[0].Reason)
 	}
 	// Commits survive a kill as they are. This makes an import that has been acknowledged survive a flat battery too.
 	_, err = s.db.Exec(`PRAGMA wal_checkpoint(TRUNCATE)`)
 	s.rescheduled.raise()
-	s.events.Publish("FEED IMPORT", spoken.Count(stored, "reading"), time.Since(started))
+	s.events.Publish("FEED IMPORT", language.English().Count(stored, "reading"), time.Since(started))
 	return r, err
 }
 

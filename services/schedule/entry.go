@@ -11,7 +11,7 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	schedulev1 "pipit/proto/pipit/schedule/v1"
-	"pipit/services/platform/spoken"
+	"pipit/services/language"
 	"pipit/services/platform/when"
 )
 
@@ -155,7 +155,7 @@ func (e *entry) change(now time.Time, change schedulev1.Change, length time.Dura
 		paused = change == schedulev1.Change_CHANGE_PAUSE
 	case schedulev1.Change_CHANGE_EXTEND:
 		if length < 0 && left+length < time.Second {
-			return status.Errorf(codes.FailedPrecondition, "that timer has only %s left", spoken.Duration(left))
+			return status.Errorf(codes.FailedPrecondition, "that timer has only %s left", language.English().Duration(left))
 		}
 		if length > longestTimer || left+length > longestTimer || left+length < time.Second {
 			return errTimerLength
@@ -183,10 +183,10 @@ func (e entry) kindName() string { return strings.TrimPrefix(e.Kind.String(), "K
 func (e entry) announcement(now time.Time) string {
 	missed := e.missed(now)
 	late := !missed.IsZero() && now.Sub(missed) > lateAfter
-	ago := spoken.Roughly(now.Sub(missed))
+	ago := language.English().Roughly(now.Sub(missed))
 	switch {
 	case e.Kind == timer:
-		name := "Your timer for " + spoken.Duration(e.Length)
+		name := "Your timer for " + language.English().Duration(e.Length)
 		if e.Label != "" {
 			name = "Your " + e.Label + " timer"
 		}
@@ -195,9 +195,9 @@ func (e entry) announcement(now time.Time) string {
 		}
 		return name + " is up."
 	case late:
-		return fmt.Sprintf("%s It was for %s, %s ago; I am late telling you.", e.heading(), spoken.Moment(missed, now), ago)
+		return fmt.Sprintf("%s It was for %s, %s ago; I am late telling you.", e.heading(), language.English().Moment(missed, now), ago)
 	case e.Kind == alarm:
-		return fmt.Sprintf("%s It is %s.", e.heading(), spoken.Clock(now))
+		return fmt.Sprintf("%s It is %s.", e.heading(), language.English().Clock(now))
 	}
 	return e.heading()
 }
@@ -207,7 +207,7 @@ func (e entry) heading() string {
 	if e.Label != "" {
 		heading += ": " + e.Label
 	}
-	return spoken.Sentence(heading)
+	return language.English().Sentence(heading)
 }
 
 func (e entry) message(now time.Time) *schedulev1.Entry {

@@ -16,6 +16,7 @@ import (
 
 	"pipit/clients/testbed"
 	schedulev1 "pipit/proto/pipit/schedule/v1"
+	"pipit/services/language"
 	"pipit/services/platform/when"
 )
 
@@ -114,7 +115,7 @@ func (b *bench) start() {
 }
 
 func (b *bench) set(kind schedulev1.Kind, label, said string) int64 {
-	w, _ := when.Parse(said)
+	w, _ := language.English().ReadTime(said)
 	rule := must(w.Rules(b.now(), when.Soonest))[0]
 	return must(b.Add(b.t.Context(), &schedulev1.AddRequest{Kind: kind, Label: label, Rule: rule.Message()})).Entry.Id
 }
@@ -244,7 +245,7 @@ func TestWhichAlarmsTheClockAppCanRing(t *testing.T) {
 		"weekdays at 7":    "--ei HOUR 7 --ei MINUTES 0 --ez SKIP_UI true --eial DAYS 2,3,4,5,6",
 		"tomorrow at 3 pm": "", "in 90 seconds": "", "every other day at 7": "", "every 20 minutes": "", "daily at 7 starting march 20": "",
 	} {
-		w, _ := when.Parse(said)
+		w, _ := language.English().ReadTime(said)
 		extras, _ := alarmExtras(entry{Kind: alarm, Rule: must(w.Rules(now, when.Soonest))[0]}, now)
 		if got := strings.ReplaceAll(strings.Join(extras, " "), extra, ""); got != want {
 			t.Errorf("%q gives %q", said, got)

@@ -10,10 +10,10 @@ import (
 
 	"pipit/proto/rpc"
 	"pipit/proto/settings"
+	"pipit/services/language"
 	"pipit/services/platform/audio"
 	"pipit/services/platform/sentence"
 	"pipit/services/platform/termux"
-	"pipit/services/tts/wording"
 )
 
 // A failure can take many seconds, which every reply would otherwise wait out.
@@ -49,7 +49,7 @@ func (e *engines) order() []string {
 }
 
 func (e *engines) prepare(ctx context.Context) {
-	if wording.Prepare(); e.order()[0] == settings.EngineEspeak && e.checkSink(ctx) == nil {
+	if language.English().PrepareAloud(); e.order()[0] == settings.EngineEspeak && e.checkSink(ctx) == nil {
 		e.espeak.prepare()
 		e.speaker.prepare()
 	}
@@ -58,7 +58,7 @@ func (e *engines) prepare(ctx context.Context) {
 // linesOf gives the words of each sentence that has any.
 func linesOf(text string) (lines []string) {
 	for _, one := range sentence.Split(text) {
-		if one = wording.Say(one); one != "" {
+		if one = language.English().Aloud(one); one != "" {
 			lines = append(lines, one)
 		}
 	}

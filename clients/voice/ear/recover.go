@@ -10,7 +10,7 @@ import (
 	"google.golang.org/protobuf/types/known/structpb"
 
 	sttv1 "pipit/proto/pipit/stt/v1"
-	"pipit/services/platform/quantity"
+	values "pipit/services/language"
 )
 
 const (
@@ -72,7 +72,7 @@ func (r reader) choose(ctx context.Context, reading Reading, free *sttv1.Hypothe
 // keepsNumbers holds unless the grammar, which has few sums and times, has lost a number that was plainly heard.
 func keepsNumbers(heard, recovered string) bool {
 	return !slices.ContainsFunc(strings.Fields(heard), func(word string) bool {
-		_, isNumber := quantity.Number([]string{word})
+		_, isNumber := values.English().ReadNumber([]string{word})
 		return isNumber && language().NotNumbers[word] == "" && !contains(recovered, word)
 	})
 }

@@ -6,7 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"pipit/services/platform/mathwords"
+	"pipit/services/language"
+	"pipit/services/language/mathwords"
 )
 
 // MaxDepth is the deepest nesting that is read.
@@ -24,7 +25,7 @@ type parser struct {
 
 // Parse reads typed or spoken mathematics. Its errors are clauses, worded for the user.
 func Parse(text string) (node *Node, err error) {
-	tokens, err := mathwords.Tokenize(strings.ReplaceAll(text, "÷", " / ")) // it is never a fraction's stroke
+	tokens, err := language.English().TokenizeSum(strings.ReplaceAll(text, "÷", " / ")) // it is never a fraction's stroke
 	if err != nil {
 		return nil, err
 	}

@@ -3,7 +3,7 @@ package notation
 import (
 	"slices"
 
-	"pipit/services/platform/mathwords"
+	"pipit/services/language/mathwords"
 )
 
 var (

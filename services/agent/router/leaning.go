@@ -8,7 +8,7 @@ import (
 
 	"pipit/services/agent/slots"
 	"pipit/services/agent/words"
-	"pipit/services/platform/quantity"
+	"pipit/services/language"
 )
 
 // ending reads the words from start on as a command that a pattern covers and a part that is no command by itself.
@@ -119,9 +119,9 @@ func withUnitsRepeated(sentence words.Sentence) words.Sentence {
 	texts := sentence.Texts()
 	and := slices.Index(texts, "and")
 	for end := and + 3; and > 0 && end <= min(and+4, len(texts)); end++ {
-		_, counts := quantity.Number(texts[and-1 : and])
-		_, isOne := quantity.Duration(texts[and-1 : end]) // "one and a half hours"
-		if _, isLength := quantity.Duration(texts[and+1 : end]); counts && isLength && !isOne {
+		_, counts := language.English().ReadNumber(texts[and-1 : and])
+		_, isOne := language.English().ReadDuration(texts[and-1 : end]) // "one and a half hours"
+		if _, isLength := language.English().ReadDuration(texts[and+1 : end]); counts && isLength && !isOne {
 			return words.Split(strings.Join([]string{sentence.Slice(0, and).Verbatim(), texts[end-1], sentence.From(and).Verbatim()}, " "))
 		}
 	}

@@ -8,7 +8,7 @@ import (
 
 	"pipit/services/agent/slots"
 	"pipit/services/agent/words"
-	"pipit/services/platform/occasion"
+	"pipit/services/language"
 )
 
 // The tagger may pass over any word. Most do not matter, but without a number, a day or a
@@ -77,7 +77,7 @@ func withoutTimeOfReason(sentence words.Sentence, values []slots.Value) []slots.
 	if second < 0 {
 		return values
 	}
-	if _, joins := occasion.Parse(fmt.Sprint(values[first].Value, " ", values[second].Value)); joins {
+	if _, joins := language.English().ReadTime(fmt.Sprint(values[first].Value, " ", values[second].Value)); joins {
 		return values
 	}
 	for at := values[first].To; at <= values[second].From; at++ {

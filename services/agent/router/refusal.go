@@ -9,7 +9,7 @@ import (
 
 	"pipit/services/agent/slots"
 	"pipit/services/agent/words"
-	"pipit/services/platform/occasion"
+	"pipit/services/language"
 )
 
 // refusal says why a change must not be made, if words that no value accounts for limit it.
@@ -103,7 +103,7 @@ func (a *Action) misread(sentence words.Sentence, values []slots.Value) string {
 // isForAWhile is for words that begin "until seven" or "for an hour".
 func isForAWhile(rest words.Sentence) bool {
 	for end := 2; end <= min(len(rest.Words), longestTime) && starts("lasting", rest); end++ {
-		if moment, ok := occasion.Parse(rest.Slice(1, end).Bare()); ok && (rest.Words[0].Text != "for" || moment.Bare && end > 2) {
+		if moment, ok := language.English().ReadTime(rest.Slice(1, end).Bare()); ok && (rest.Words[0].Text != "for" || moment.Bare && end > 2) {
 			return true
 		}
 	}
@@ -126,7 +126,7 @@ func isForLater(whole words.Sentence, values []slots.Value) bool {
 	}
 	later := func(from, to int) bool {
 		said := whole.Slice(from, to)
-		moment, ok := occasion.Parse(said.Bare())
+		moment, ok := language.English().ReadTime(said.Bare())
 		if !ok || moment.Bare || strings.HasSuffix(said.Plain(), "today") || slices.ContainsFunc(values, func(v slots.Value) bool { return v.Slot != nil && v.From < to && from < v.To }) ||
 			slices.ContainsFunc(whole.Slice(max(from-2, 0), from+1).Texts(), func(word string) bool { return words.English().NotWhen[word] }) {
 			return false

@@ -7,7 +7,7 @@ import (
 
 	"pipit/services/agent/slots"
 	"pipit/services/agent/words"
-	"pipit/services/platform/quantity"
+	"pipit/services/language"
 )
 
 // What some words may be taken for. The less that an opening says, the less is assumed.
@@ -124,7 +124,7 @@ func Read(param string, slot *slots.Slot, old any, said words.Sentence) (slots.V
 		}
 		own := said.Slice(start, end)
 		value, ok := slot.Parse(own)
-		count, isNumber := quantity.Number(own.Texts())
+		count, isNumber := language.English().ReadNumber(own.Texts())
 		switch earlier, _ := old.(string); {
 		case slot.Kind == slots.Duration && isNumber && count > 0:
 			value, ok = math.Round(count*unitOf(old)), true

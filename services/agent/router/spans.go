@@ -6,8 +6,7 @@ import (
 
 	"pipit/services/agent/slots"
 	"pipit/services/agent/words"
-	"pipit/services/platform/occasion"
-	"pipit/services/platform/quantity"
+	"pipit/services/language"
 )
 
 // wholeText gives free text the words at its ends that would change its meaning if they were left out.
@@ -26,7 +25,7 @@ func wholeText(sentence words.Sentence, values []slots.Value) []slots.Value {
 	if next := slices.IndexFunc(values, func(v slots.Value) bool { return isKind(slots.When)(v) && v.From == to }); next >= 0 {
 		last := values[next]
 		earlier, _ := slots.Params(values[:next])[last.Param].(string)
-		if !occasion.SaysWhen(earlier, last.Value.(string)) {
+		if !language.English().SaysWhen(earlier, last.Value.(string)) {
 			to, values = last.To, slices.Delete(values, next, next+1)
 		} else if day, ok := dayAfterNumber(sentence, last); ok {
 			to, values[next] = day.From, day
@@ -40,13 +39,13 @@ func wholeText(sentence words.Sentence, values []slots.Value) []slots.Value {
 
 // dayAfterNumber takes the number off a time such as that of "read chapter 7 tomorrow".
 func dayAfterNumber(sentence words.Sentence, moment slots.Value) (slots.Value, bool) {
-	_, isNumber := quantity.Number([]string{sentence.Words[moment.From].Text})
+	_, isNumber := language.English().ReadNumber([]string{sentence.Words[moment.From].Text})
 	day, ok := spanning(sentence, moment, moment.From+1, moment.To)
 	if !isNumber || !ok {
 		return day, false
 	}
-	whole, _ := occasion.Parse(moment.Value.(string))
-	rest, _ := occasion.Parse(day.Value.(string))
+	whole, _ := language.English().ReadTime(moment.Value.(string))
+	rest, _ := language.English().ReadTime(day.Value.(string))
 	return day, whole.HasClock() && rest.HasDay() && !rest.HasClock()
 }
 
@@ -59,7 +58,7 @@ func withoutFragments(sentence words.Sentence, values []slots.Value) []slots.Val
 		return values
 	}
 	for at, word := range sentence.Words {
-		_, counts := quantity.Number([]string{word.Text})
+		_, counts := language.English().ReadNumber([]string{word.Text})
 		if (counts || strings.ContainsAny(word.Text, "0123456789")) && !slices.ContainsFunc(values, func(v slots.Value) bool { return v.From <= at && at < v.To }) {
 			return slices.DeleteFunc(values, func(v slots.Value) bool { return v.Slot != nil })
 		}

@@ -7,27 +7,26 @@ import (
 	"sync"
 
 	"pipit/services/agent/words"
-	"pipit/services/platform/mathwords"
-	"pipit/services/platform/occasion"
+	"pipit/services/language"
 	"pipit/services/platform/when"
 )
 
 // moment keeps the words of a time or date as they were said; the plugin resolves them.
 func moment(s words.Sentence) (any, bool) {
 	said := s.Bare()
-	_, ok := occasion.Parse(said)
+	_, ok := language.English().ReadTime(said)
 	return said, ok
 }
 
 // PlainlyTime is for words that could also be something else: "tomorrow" is, "seven" and "May" are not.
 func PlainlyTime(s words.Sentence) bool {
-	moment, ok := occasion.Parse(s.Bare())
+	moment, ok := language.English().ReadTime(s.Bare())
 	return ok && !moment.Bare
 }
 
 // joinTimes makes one time of two parts, or else takes the longer.
 func joinTimes(first, second string) string {
-	if _, ok := occasion.Parse(first + " " + second); ok {
+	if _, ok := language.English().ReadTime(first + " " + second); ok {
 		return first + " " + second
 	}
 	if len(first) > len(second) {
@@ -38,8 +37,8 @@ func joinTimes(first, second string) string {
 
 // ReviseTime gives what is meant by "make it eight" after "tomorrow at seven": the part that is not said again stays.
 func ReviseTime(old, said string) string {
-	before, _ := occasion.Parse(old)
-	now, _ := occasion.Parse(said)
+	before, _ := language.English().ReadTime(old)
+	now, _ := language.English().ReadTime(said)
 	if saysDays(now) && now.HasClock() || now.Repeat.Unit == when.Second {
 		return said
 	}
@@ -50,12 +49,12 @@ func ReviseTime(old, said string) string {
 	for length := len(parts); length > 0; length-- {
 		for from := 0; from+length <= len(parts); from++ {
 			kept := strings.Join(parts[from:from+length], " ")
-			part, ok := occasion.Parse(kept)
+			part, ok := language.English().ReadTime(kept)
 			if !ok || saysDays(part) == saysDays(now) || part.HasClock() == now.HasClock() || part.Bare && !before.HasClock() {
 				continue
 			}
 			for _, joined := range []string{kept + " " + said, kept + " at " + said, said + " " + kept} {
-				if _, ok := occasion.Parse(joined); ok {
+				if _, ok := language.English().ReadTime(joined); ok {
 					return joined
 				}
 			}
@@ -71,7 +70,7 @@ func InHalfOfDay(old, half string) (string, bool) {
 	parts := strings.Fields(strings.TrimSpace(halves().ReplaceAllString(old, "$1")))
 	for at := len(parts); at > 0; at-- {
 		joined := strings.Join(slices.Insert(slices.Clone(parts), at, half), " ")
-		if moment, ok := occasion.Parse(joined); ok && moment.HasClock() {
+		if moment, ok := language.English().ReadTime(joined); ok && moment.HasClock() {
 			return joined, true
 		}
 	}
@@ -93,11 +92,11 @@ func expression(s words.Sentence) (any, bool) {
 			said = sum + " degrees"
 		}
 	}
-	return said, mathwords.IsExpression(said)
+	return said, language.English().IsExpression(said)
 }
 
 // Calculation reports whether the words hold something to work out, as "six times seven" does and "seven" does not.
 func Calculation(s words.Sentence) bool {
 	said, _ := expression(s)
-	return mathwords.IsCalculation(said.(string))
+	return language.English().IsCalculation(said.(string))
 }

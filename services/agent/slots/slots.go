@@ -7,7 +7,7 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"pipit/services/agent/words"
-	"pipit/services/platform/quantity"
+	"pipit/services/language"
 )
 
 // The kinds of slot, as x-slot names them.
@@ -109,16 +109,16 @@ func text(s words.Sentence) (any, bool) {
 }
 
 func number(s words.Sentence) (any, bool) {
-	return quantity.Number(s.Texts())
+	return language.English().ReadNumber(s.Texts())
 }
 
 // duration also takes "1 minute 30", whose last unit goes without saying.
 func duration(s words.Sentence) (any, bool) {
 	said := s.Texts()
-	seconds, ok := quantity.Duration(said)
+	seconds, ok := language.English().ReadDuration(said)
 	for at := 1; !ok && at < len(said)-1; at++ {
-		if rest, isNumber := quantity.Number(said[at+1:]); isNumber && rest < 60 && rest >= 5 && strings.HasPrefix(said[at], "min") {
-			seconds, ok = quantity.Duration(said[:at+1])
+		if rest, isNumber := language.English().ReadNumber(said[at+1:]); isNumber && rest < 60 && rest >= 5 && strings.HasPrefix(said[at], "min") {
+			seconds, ok = language.English().ReadDuration(said[:at+1])
 			seconds += rest
 		}
 	}

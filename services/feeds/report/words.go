@@ -12,7 +12,7 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	feedsv1 "pipit/proto/pipit/feeds/v1"
-	"pipit/services/platform/spoken"
+	"pipit/services/language"
 )
 
 // Figure gives two decimals, or four significant digits if that is more.
@@ -85,9 +85,9 @@ func (w writer) on(at *timestamppb.Timestamp) string { return "on " + Moment(at.
 // Write fills in the report's summary from its figures.
 func Write(r *feedsv1.Report, zone *time.Location) {
 	w := writer{r, zone}
-	paragraphs := [][]string{{spoken.Sentence(r.Name + " has no readings")}}
+	paragraphs := [][]string{{language.English().Sentence(r.Name + " has no readings")}}
 	if r.Count > 0 {
-		paragraphs = [][]string{{spoken.Sentence(w.latest("was", " "+w.on(r.LastTime))), w.span()}, {w.trend(), w.line()}, {w.risk(), w.anomalies()}, w.correlations()}
+		paragraphs = [][]string{{language.English().Sentence(w.latest("was", " "+w.on(r.LastTime))), w.span()}, {w.trend(), w.line()}, {w.risk(), w.anomalies()}, w.correlations()}
 	}
 	var written []string
 	for _, sentences := range append(paragraphs, w.quality()) {
@@ -100,14 +100,14 @@ func Write(r *feedsv1.Report, zone *time.Location) {
 
 // NoneSince is the summary of a stretch without readings.
 func NoneSince(name string, since time.Time) string {
-	return spoken.Sentence(name + " has no readings since " + Moment(since))
+	return language.English().Sentence(name + " has no readings since " + Moment(since))
 }
 
 // Brief is what is said aloud. A reading that is not recent is given with its time.
 func Brief(r *feedsv1.Report, now time.Time) string {
 	w := writer{r, now.Location()}
 	if r.Count == 0 {
-		return spoken.Sentence(r.Name + " has no readings yet")
+		return language.English().Sentence(r.Name + " has no readings yet")
 	}
 	brief := w.latest("is", "")
 	if now.Sub(r.LastTime.AsTime()).Abs() > 15*time.Minute {
@@ -120,7 +120,7 @@ func Brief(r *feedsv1.Report, now time.Time) string {
 		low, high := Apart(r.Min, r.Max)
 		brief += fmt.Sprintf(" It has ranged from %s to %s.", low, high)
 	}
-	return spoken.Sentence(brief)
+	return language.English().Sentence(brief)
 }
 
 func (w writer) latest(verb, when string) string {

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"pipit/services/platform/quantity"
+	"pipit/services/language/quantity"
 )
 
 type dateKind int

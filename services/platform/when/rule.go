@@ -98,3 +98,9 @@ func addMonths(t time.Time, n int) time.Time {
 	}
 	return moved
 }
+
+// DaysBetween counts the midnights from one time to another, each in its own zone.
+func DaysBetween(from, to time.Time) int {
+	midnight := func(t time.Time) int64 { return time.Date(t.Year(), t.Month(), t.Day(), 0, 0, 0, 0, time.UTC).Unix() }
+	return int((midnight(to) - midnight(from)) / (24 * 60 * 60))
+}

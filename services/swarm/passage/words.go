@@ -6,7 +6,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"pipit/services/platform/quantity"
+	"pipit/services/language"
 )
 
 // Word is a span of a text, in bytes.
@@ -37,7 +37,7 @@ func Words(text string) []Word {
 
 // Stem is a rough key under which "farms", "farmed" and "farming" meet, and so do "forty" and "40".
 func (w Word) Stem() string {
-	if value, isNumber := quantity.Number([]string{w.Lower}); isNumber {
+	if value, isNumber := language.English().ReadNumber([]string{w.Lower}); isNumber {
 		return strconv.FormatFloat(value, 'f', -1, 64)
 	}
 	stem := strings.TrimSuffix(w.Lower, "'s")

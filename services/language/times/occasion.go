@@ -1,5 +1,5 @@
-// Package occasion reads times that name a holiday: "on Easter Monday at five", "the day before Thanksgiving".
-package occasion
+// Package times reads times that name a holiday: "on Easter Monday at five", "the day before Thanksgiving".
+package times
 
 import (
 	_ "embed"

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"pipit/services/platform/quantity"
+	"pipit/services/language/quantity"
 )
 
 // longestNumber is in words.

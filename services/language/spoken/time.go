@@ -11,15 +11,9 @@ import (
 // Clock gives "7:05 AM".
 func Clock(t time.Time) string { return t.Format("3:04 PM") }
 
-// DaysBetween counts the midnights from one time to another, each in its own zone.
-func DaysBetween(from, to time.Time) int {
-	midnight := func(t time.Time) int64 { return time.Date(t.Year(), t.Month(), t.Day(), 0, 0, 0, 0, time.UTC).Unix() }
-	return int((midnight(to) - midnight(from)) / (24 * 60 * 60))
-}
-
 // Day gives "today", "tomorrow", "yesterday" or "on Friday, March 12".
 func Day(t, now time.Time) string {
-	switch days := DaysBetween(now, t); {
+	switch days := when.DaysBetween(now, t); {
 	case days >= -1 && days <= 1:
 		return []string{"yesterday", "today", "tomorrow"}[days+1]
 	case t.Year() != now.Year():

@@ -1,4 +1,4 @@
-package occasion
+package times
 
 import (
 	"testing"

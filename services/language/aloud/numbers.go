@@ -1,4 +1,4 @@
-package wording
+package aloud
 
 import (
 	"cmp"
@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"pipit/services/platform/spoken"
+	"pipit/services/language/spoken"
 )
 
 const number = `(\d+(?:,\d{3})*(?:\.\d+)?)`

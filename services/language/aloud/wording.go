@@ -1,6 +1,6 @@
-// Package wording rewrites text as a person would read it out. Plain numbers
+// Package aloud rewrites text as a person would read it out. Plain numbers
 // stay as digits, which every engine reads well.
-package wording
+package aloud
 
 import (
 	"cmp"
