@@ -13,6 +13,9 @@ type Report struct {
 	Reply  string `json:"reply"`
 	Status string `json:"status"`
 	Steps  []Step `json:"steps"`
+	Source string `json:"source"`
+	// Choices are short replies that answer it.
+	Choices []string `json:"choices,omitempty"`
 }
 
 // Step is one action of a turn.
@@ -25,7 +28,10 @@ type Step struct {
 
 // ReportOf describes the answer to what was heard.
 func ReportOf(heard string, answer *agentv1.Answer) Report {
-	report := Report{Heard: cmp.Or(answer.Heard, heard), Reply: answer.Reply, Status: StatusName(answer.Status), Steps: []Step{}}
+	report := Report{
+		Heard: cmp.Or(answer.Heard, heard), Reply: answer.Reply, Status: StatusName(answer.Status), Steps: []Step{}, Choices: answer.Choices,
+		Source: SourceName(cmp.Or(answer.Source, agentv1.Source_SOURCE_NONE)), // a client's own sentence has none set
+	}
 	for _, step := range answer.Steps {
 		report.Steps = append(report.Steps, StepOf(step))
 	}
@@ -35,6 +41,14 @@ func ReportOf(heard string, answer *agentv1.Answer) Report {
 // StatusName is a status as clients print it: "done", "needs_input".
 func StatusName(status agentv1.Status) string {
 	return strings.ToLower(strings.TrimPrefix(status.String(), "STATUS_"))
+}
+
+// SourceName is a source as clients print it: "tool", "model". It is empty if the source is not known.
+func SourceName(source agentv1.Source) string {
+	if source == agentv1.Source_SOURCE_UNSPECIFIED {
+		return ""
+	}
+	return strings.ToLower(strings.TrimPrefix(source.String(), "SOURCE_"))
 }
 
 // StepOf describes one step.

@@ -25,6 +25,7 @@ type Event struct {
 	At     float64        `json:"at"`
 	Status string         `json:"status,omitempty"`
 	Steps  []session.Step `json:"steps,omitzero"`
+	Source string         `json:"source,omitempty"`
 }
 
 // source gives the next frame. It may take its time when the loop is idle.

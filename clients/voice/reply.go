@@ -47,7 +47,7 @@ func (l *loop) answer(ctx context.Context, request ear.Reading) *reply {
 		}
 		answer, finish := l.respond(ctx, speaking, request, confirming)
 		report := session.ReportOf(request.Text, answer)
-		l.show(Event{Event: "reply", Text: report.Reply, Status: report.Status, Steps: report.Steps})
+		l.show(Event{Event: "reply", Text: report.Reply, Status: report.Status, Steps: report.Steps, Source: report.Source})
 		err := finish()
 		if err != nil && speaking.Err() == nil {
 			l.trouble("speaker", fmt.Errorf("the reply was not spoken: %w", err))
@@ -101,7 +101,7 @@ func (l *loop) ask(ctx, speaking context.Context, request ear.Reading, speech sp
 	slow.Stop()
 	switch {
 	case err != nil && ctx.Err() != nil:
-		return &agentv1.Answer{Status: agentv1.Status_STATUS_DONE, Reply: streamed.String()}
+		return &agentv1.Answer{Status: agentv1.Status_STATUS_DONE, Reply: streamed.String(), Source: agentv1.Source_SOURCE_MODEL}
 	case err != nil:
 		answer = &agentv1.Answer{Status: agentv1.Status_STATUS_FAILED, Reply: rpc.Message(err)}
 	}

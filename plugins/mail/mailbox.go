@@ -40,6 +40,7 @@ type letter struct {
 	Attachments []string  `json:"attachments,omitempty"`
 
 	envelope *imap.Envelope
+	byModel  bool // the model wrote Summary
 }
 
 func (a *account) logIn(ctx context.Context) (*mailbox, error) {

@@ -84,7 +84,7 @@ func readMail(ctx context.Context, call *sdk.Call, params readParams) (sdk.Outco
 	for _, l := range matches.Messages {
 		sentences = append(sentences, l.line(call))
 	}
-	return sdk.Outcome{Reply: strings.Join(sentences, "\n"), Result: matches, Untrusted: matches.Count > 0}, box.keep(call, matches.ids, -1)
+	return told(sentences, matches), box.keep(call, matches.ids, -1)
 }
 
 func (m *mailbox) find(call *sdk.Call, params readParams) (found, error) {
@@ -194,7 +194,7 @@ func (m *mailbox) readOne(ctx context.Context, call *sdk.Call, params readParams
 	if left := len(among.IDs) - at - 1; left > 0 && params.Which != "latest" {
 		sentences = append(sentences, call.Say("more"))
 	}
-	return sdk.Outcome{Reply: strings.Join(sentences, "\n"), Result: found{Count: 1, Messages: letters}, Untrusted: true}, m.keep(call, among.IDs, at)
+	return told(sentences, found{Count: 1, Messages: letters}), m.keep(call, among.IDs, at)
 }
 
 func (l letter) line(call *sdk.Call) string {

@@ -38,7 +38,7 @@ func (m *mailbox) sumUp(ctx context.Context, call *sdk.Call, letters []letter) e
 		if l.Summary = plaintext.Opening(text, summaryBytes); len(text) > summaryBytes {
 			usedModel = true
 			if written := summarize(writing, call, plaintext.Opening(text, promptBytes)); written != "" && isGrounded(written, l.From+" "+l.Subject+" "+text) {
-				l.Summary = written
+				l.Summary, l.byModel = written, true
 			}
 		}
 	}
@@ -46,6 +46,15 @@ func (m *mailbox) sumUp(ctx context.Context, call *sdk.Call, letters []letter) e
 		_, _ = launcherv1.NewLauncherServiceClient(call.Dial(rpc.Launcher)).ReleaseModel(ctx, &launcherv1.ReleaseModelRequest{})
 	}
 	return nil
+}
+
+// told is the outcome that reads out some letters.
+func told(sentences []string, result found) sdk.Outcome {
+	outcome := sdk.Outcome{Reply: strings.Join(sentences, "\n"), Result: result, Untrusted: result.Count > 0}
+	if slices.ContainsFunc(result.Messages, func(l letter) bool { return l.byModel }) {
+		outcome.Source = sdk.FromModel
+	}
+	return outcome
 }
 
 func summarize(ctx context.Context, call *sdk.Call, text string) string {

@@ -102,7 +102,7 @@ func (s *server) Call(ctx context.Context, request *pluginv1.CallRequest) (*plug
 	return response, s.with(ctx, request.Action, func(ctx context.Context, tool Tool, call *Call) error {
 		outcome, err := tool.run(ctx, call, request.Resolved)
 		if err == nil {
-			response.Outcome = &pluginv1.Outcome{Reply: strings.ToValidUTF8(outcome.Reply, "?"), Untrusted: outcome.Untrusted}
+			response.Outcome = &pluginv1.Outcome{Reply: strings.ToValidUTF8(outcome.Reply, "?"), Untrusted: outcome.Untrusted, Source: outcome.Source}
 			response.Outcome.Result, err = rpc.ToStruct(outcome.Result)
 		}
 		return err

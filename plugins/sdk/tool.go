@@ -34,6 +34,12 @@ const (
 	Destructive = pluginv1.Effect_EFFECT_DESTRUCTIVE
 )
 
+// Whose words a reply is, if they are not the tool's own.
+const (
+	FromDocument = pluginv1.Source_SOURCE_DOCUMENT
+	FromModel    = pluginv1.Source_SOURCE_MODEL
+)
+
 // Action describes a tool. What has a toml tag depends on the language, and may come from Plugin.Words instead.
 type Action struct {
 	Name    string          `toml:"-"`
@@ -69,9 +75,10 @@ type Undo struct {
 
 // Outcome is what a tool did.
 type Outcome struct {
-	Reply     string // the sentence for the user
-	Result    any    // the same facts, as a struct or map
-	Untrusted bool   // Reply holds text from outside, such as a message or a page
+	Reply     string          // the sentence for the user
+	Result    any             // the same facts, as a struct or map
+	Untrusted bool            // Reply holds text from outside, such as a message or a page
+	Source    pluginv1.Source // FromDocument or FromModel; unset for the tool's own words
 }
 
 // Question is the error for a parameter that is unclear. The user's answer

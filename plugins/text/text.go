@@ -141,5 +141,5 @@ func analyze(ctx context.Context, call *sdk.Call, source summarizeParams, reques
 	if job.State != swarmv1.State_STATE_DONE {
 		return sdk.Outcome{}, call.Fail("failed", cmp.Or(append(report.Gaps, analysis.Gap{})[0].Reason, report.State), submitted.Id)
 	}
-	return sdk.Outcome{Reply: report.Summary + report.Translation, Result: report, Untrusted: true}, nil
+	return sdk.Outcome{Reply: report.Summary + report.Translation, Result: report, Untrusted: true, Source: sdk.FromModel}, nil
 }

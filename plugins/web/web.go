@@ -73,7 +73,7 @@ func search(ctx context.Context, call *sdk.Call, params searchParams) (sdk.Outco
 	if found.Title != "" {
 		source = call.Say("titled", source, found.Title)
 	}
-	return sdk.Outcome{Reply: call.Say("answer", call.Language().Sentence(found.Answer), source), Result: found, Untrusted: true}, nil
+	return sdk.Outcome{Reply: call.Say("answer", call.Language().Sentence(found.Answer), source), Result: found, Untrusted: true, Source: sdk.FromDocument}, nil
 }
 
 // siteOf is the host of a web address, and "" for any other kind of link.

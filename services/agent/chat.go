@@ -54,6 +54,7 @@ func (t *turn) chat(ctx context.Context, decision router.Decision) error {
 			delta = strings.TrimLeft(delta, " \n")
 		}
 		if written.WriteString(delta); delta != "" && mayStream {
+			t.credit(agentv1.Source_SOURCE_MODEL)
 			if err := t.send(delta); err != nil {
 				return err
 			}
@@ -62,6 +63,8 @@ func (t *turn) chat(ctx context.Context, decision router.Decision) error {
 	reply := cmp.Or(strings.TrimSpace(written.String()), language().Replies.NoAnswer)
 	if !mayStream && claims(reply) {
 		reply = language().Replies.NoTool
+	} else if written.Len() > 0 {
+		t.credit(agentv1.Source_SOURCE_MODEL)
 	}
 	t.after.Chat = append(t.after.Chat, exchange{question, reply})
 	t.after.Chat = t.after.Chat[max(len(t.after.Chat)-chatExchanges, 0):]

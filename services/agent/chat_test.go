@@ -95,7 +95,8 @@ func TestTheModelSeesNothingFetchedAndClaimsNothing(t *testing.T) {
 	if strings.Contains(model.prompts, "everyone") || !strings.Contains(model.prompts, "book a table") {
 		t.Errorf("the prompts were %s", model.prompts)
 	}
-	if turns, err := memory.history(t.Context(), "", "", 10); err != nil || len(turns) != 2 || turns[0].Reply != "" || !turns[0].Untrusted {
+	if turns, err := memory.history(t.Context(), "", "", 10); err != nil || len(turns) != 2 || turns[0].Reply != "" || !turns[0].Untrusted ||
+		turns[0].Source != agentv1.Source_SOURCE_TOOL || turns[1].Source != agentv1.Source_SOURCE_NONE {
 		t.Errorf("the history is %v, %v", turns, err)
 	}
 }

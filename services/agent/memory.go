@@ -34,6 +34,8 @@ CREATE TABLE turns (
 );
 CREATE INDEX turns_by_time ON turns (at)`
 
+const addSource = `ALTER TABLE turns ADD COLUMN source INTEGER NOT NULL DEFAULT 0`
+
 // A conversation that has been quiet this long is over.
 const dialogueLasts = 30 * time.Minute
 
@@ -76,7 +78,7 @@ type memory struct {
 }
 
 func openMemory(path string, retention time.Duration) (memory, error) {
-	db, err := sqlite.Open(path, sqlite.SurvivesKill, memorySchema)
+	db, err := sqlite.Open(path, sqlite.SurvivesKill, memorySchema, addSource)
 	return memory{db, retention}, err
 }
 
@@ -112,8 +114,8 @@ func (m memory) record(ctx context.Context, turn *agentv1.Turn, d dialogue) erro
 		now := time.Now().UnixMilli()
 		_, err := tx.Exec(`INSERT OR REPLACE INTO dialogues VALUES (?, ?, ?)`, turn.Conversation, now, state)
 		if err == nil && m.retention > 0 {
-			_, err = tx.Exec(`INSERT INTO turns (conversation, at, request, reply, status, actions, untrusted) VALUES (?, ?, ?, ?, ?, ?, ?)`,
-				turn.Conversation, now, turn.Request, turn.Reply, int32(turn.Status), strings.Join(turn.Actions, " "), turn.Untrusted)
+			_, err = tx.Exec(`INSERT INTO turns (conversation, at, request, reply, status, actions, untrusted, source) VALUES (?, ?, ?, ?, ?, ?, ?, ?)`,
+				turn.Conversation, now, turn.Request, turn.Reply, int32(turn.Status), strings.Join(turn.Actions, " "), turn.Untrusted, int32(turn.Source))
 		}
 		return errors.Join(err, m.expire(tx))
 	})
@@ -133,19 +135,19 @@ func (m memory) history(ctx context.Context, conversation, action string, limit 
 		return nil, err
 	}
 	type row struct {
-		at, status                            int64
+		at, status, source                    int64
 		conversation, request, reply, actions string
 		untrusted                             bool
 	}
 	rows, err := sqlite.Select(ctx, m.db, func(r *row) []any {
-		return []any{&r.at, &r.status, &r.conversation, &r.request, &r.reply, &r.actions, &r.untrusted}
-	}, `SELECT at, status, conversation, request, reply, actions, untrusted FROM turns
+		return []any{&r.at, &r.status, &r.conversation, &r.request, &r.reply, &r.actions, &r.untrusted, &r.source}
+	}, `SELECT at, status, conversation, request, reply, actions, untrusted, source FROM turns
 		WHERE ?1 IN ('', conversation) AND (?2 = '' OR instr(' ' || actions || ' ', ' ' || ?2 || ' ')) ORDER BY id DESC LIMIT ?3`, conversation, action, limit)
 	var turns []*agentv1.Turn
 	for _, r := range slices.Backward(rows) {
 		turns = append(turns, &agentv1.Turn{
 			Time: timestamppb.New(time.UnixMilli(r.at)), Conversation: r.conversation, Request: r.request, Reply: r.reply,
-			Status: agentv1.Status(r.status), Actions: strings.Fields(r.actions), Untrusted: r.untrusted,
+			Status: agentv1.Status(r.status), Actions: strings.Fields(r.actions), Untrusted: r.untrusted, Source: agentv1.Source(r.source),
 		})
 	}
 	return turns, err

@@ -39,10 +39,11 @@ type turn struct {
 
 // take handles the request and stores what came of it.
 func (t *turn) take(ctx context.Context) {
-	t.answer = &agentv1.Answer{Heard: t.request.Text, Status: agentv1.Status_STATUS_DONE}
+	t.answer = &agentv1.Answer{Heard: t.request.Text, Status: agentv1.Status_STATUS_DONE, Source: agentv1.Source_SOURCE_NONE}
 	t.failIf(t.run(ctx))
 	kept := &agentv1.Turn{
 		Conversation: t.request.Conversation, Request: t.answer.Heard, Status: t.answer.Status, Actions: actionsOf(t.answer), Untrusted: t.untrusted,
+		Source: t.answer.Source,
 	}
 	if !t.untrusted {
 		kept.Reply = strings.Join(t.replies, " ")
@@ -125,6 +126,7 @@ func (t *turn) reply(status agentv1.Status, text string) {
 }
 
 func (t *turn) prepare(ctx context.Context, step *agentv1.Step) (*toolsv1.PrepareResponse, error) {
+	t.credit(agentv1.Source_SOURCE_TOOL)
 	return t.tools.Prepare(ctx, &toolsv1.PrepareRequest{Action: step.Action, Params: step.Params, Client: t.request.Conversation})
 }
 
@@ -143,6 +145,7 @@ func (t *turn) act(ctx context.Context, decision router.Decision) error {
 	case prepared.Question != nil:
 		question := prepared.Question
 		t.after.Pending = &pending{Decision: decision, Param: question.Param, Choices: question.Choices, Expires: time.Now().Add(questionLasts), Rest: t.unrun}
+		t.answer.Choices = question.Choices
 		t.reply(agentv1.Status_STATUS_NEEDS_INPUT, question.Text)
 	case prepared.ReadBack != "" && !t.request.Yes:
 		t.after.Pending = &pending{Decision: decision, CommitID: prepared.Id, Expires: prepared.Expires.AsTime(), Rest: t.unrun}
@@ -155,6 +158,7 @@ func (t *turn) act(ctx context.Context, decision router.Decision) error {
 
 func (t *turn) commit(ctx context.Context, decision router.Decision, step *agentv1.Step, id string) error {
 	outcome, err := rpc.Commit(ctx, t.tools, id)
+	t.credit(sourceOf(outcome))
 	if err != nil {
 		return err
 	}

@@ -138,6 +138,68 @@ func (Status) EnumDescriptor() ([]byte, []int) {
 	return file_pipit_agent_v1_agent_proto_rawDescGZIP(), []int{1}
 }
 
+// Where a reply came from. One that has several parts takes the least certain:
+// the model before a document, and a document before a tool.
+type Source int32
+
+const (
+	// A turn that was stored before sources were.
+	Source_SOURCE_UNSPECIFIED Source = 0
+	// A tool's own sentence: a result, a read-back, a question or a failure.
+	Source_SOURCE_TOOL Source = 1
+	// A passage of a document, such as a web page.
+	Source_SOURCE_DOCUMENT Source = 2
+	// The chat model's words, which may be wrong.
+	Source_SOURCE_MODEL Source = 3
+	// One of pipit's own fixed sentences.
+	Source_SOURCE_NONE Source = 4
+)
+
+// Enum value maps for Source.
+var (
+	Source_name = map[int32]string{
+		0: "SOURCE_UNSPECIFIED",
+		1: "SOURCE_TOOL",
+		2: "SOURCE_DOCUMENT",
+		3: "SOURCE_MODEL",
+		4: "SOURCE_NONE",
+	}
+	Source_value = map[string]int32{
+		"SOURCE_UNSPECIFIED": 0,
+		"SOURCE_TOOL":        1,
+		"SOURCE_DOCUMENT":    2,
+		"SOURCE_MODEL":       3,
+		"SOURCE_NONE":        4,
+	}
+)
+
+func (x Source) Enum() *Source {
+	p := new(Source)
+	*p = x
+	return p
+}
+
+func (x Source) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (Source) Descriptor() protoreflect.EnumDescriptor {
+	return file_pipit_agent_v1_agent_proto_enumTypes[2].Descriptor()
+}
+
+func (Source) Type() protoreflect.EnumType {
+	return &file_pipit_agent_v1_agent_proto_enumTypes[2]
+}
+
+func (x Source) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use Source.Descriptor instead.
+func (Source) EnumDescriptor() ([]byte, []int) {
+	return file_pipit_agent_v1_agent_proto_rawDescGZIP(), []int{2}
+}
+
 type AskRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Text  string                 `protobuf:"bytes,1,opt,name=text,proto3" json:"text,omitempty"`
@@ -290,6 +352,7 @@ type isAskResponse_Part interface {
 }
 
 type AskResponse_Delta struct {
+	// Always the chat model's words.
 	Delta string `protobuf:"bytes,1,opt,name=delta,proto3,oneof"`
 }
 
@@ -309,7 +372,10 @@ type Answer struct {
 	// Also lists an action that failed or is waiting.
 	Steps []*Step `protobuf:"bytes,3,rep,name=steps,proto3" json:"steps,omitempty"`
 	// The text that was acted on: the request's, or one of its alternatives.
-	Heard         string `protobuf:"bytes,4,opt,name=heard,proto3" json:"heard,omitempty"`
+	Heard  string `protobuf:"bytes,4,opt,name=heard,proto3" json:"heard,omitempty"`
+	Source Source `protobuf:"varint,5,opt,name=source,proto3,enum=pipit.agent.v1.Source" json:"source,omitempty"`
+	// Short replies that a client may offer as buttons, and send back as typed text.
+	Choices       []string `protobuf:"bytes,6,rep,name=choices,proto3" json:"choices,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -370,6 +436,20 @@ func (x *Answer) GetHeard() string {
 		return x.Heard
 	}
 	return ""
+}
+
+func (x *Answer) GetSource() Source {
+	if x != nil {
+		return x.Source
+	}
+	return Source_SOURCE_UNSPECIFIED
+}
+
+func (x *Answer) GetChoices() []string {
+	if x != nil {
+		return x.Choices
+	}
+	return nil
 }
 
 type Step struct {
@@ -821,6 +901,7 @@ type Turn struct {
 	Status        Status   `protobuf:"varint,5,opt,name=status,proto3,enum=pipit.agent.v1.Status" json:"status,omitempty"`
 	Actions       []string `protobuf:"bytes,6,rep,name=actions,proto3" json:"actions,omitempty"`
 	Untrusted     bool     `protobuf:"varint,7,opt,name=untrusted,proto3" json:"untrusted,omitempty"`
+	Source        Source   `protobuf:"varint,8,opt,name=source,proto3,enum=pipit.agent.v1.Source" json:"source,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -902,6 +983,13 @@ func (x *Turn) GetUntrusted() bool {
 		return x.Untrusted
 	}
 	return false
+}
+
+func (x *Turn) GetSource() Source {
+	if x != nil {
+		return x.Source
+	}
+	return Source_SOURCE_UNSPECIFIED
 }
 
 type ClearHistoryRequest struct {
@@ -1009,12 +1097,14 @@ const file_pipit_agent_v1_agent_proto_rawDesc = "" +
 	"\vAskResponse\x12\x16\n" +
 	"\x05delta\x18\x01 \x01(\tH\x00R\x05delta\x120\n" +
 	"\x06answer\x18\x02 \x01(\v2\x16.pipit.agent.v1.AnswerH\x00R\x06answerB\x06\n" +
-	"\x04part\"\x90\x01\n" +
+	"\x04part\"\xda\x01\n" +
 	"\x06Answer\x12\x14\n" +
 	"\x05reply\x18\x01 \x01(\tR\x05reply\x12.\n" +
 	"\x06status\x18\x02 \x01(\x0e2\x16.pipit.agent.v1.StatusR\x06status\x12*\n" +
 	"\x05steps\x18\x03 \x03(\v2\x14.pipit.agent.v1.StepR\x05steps\x12\x14\n" +
-	"\x05heard\x18\x04 \x01(\tR\x05heard\"\xb4\x01\n" +
+	"\x05heard\x18\x04 \x01(\tR\x05heard\x12.\n" +
+	"\x06source\x18\x05 \x01(\x0e2\x16.pipit.agent.v1.SourceR\x06source\x12\x18\n" +
+	"\achoices\x18\x06 \x03(\tR\achoices\"\xb4\x01\n" +
 	"\x04Step\x12\x16\n" +
 	"\x06action\x18\x01 \x01(\tR\x06action\x12/\n" +
 	"\x06params\x18\x02 \x01(\v2\x17.google.protobuf.StructR\x06params\x12\x12\n" +
@@ -1044,7 +1134,7 @@ const file_pipit_agent_v1_agent_proto_rawDesc = "" +
 	"\fconversation\x18\x01 \x01(\tR\fconversation\x12\x14\n" +
 	"\x05limit\x18\x02 \x01(\rR\x05limit\"=\n" +
 	"\x0fHistoryResponse\x12*\n" +
-	"\x05turns\x18\x01 \x03(\v2\x14.pipit.agent.v1.TurnR\x05turns\"\xf2\x01\n" +
+	"\x05turns\x18\x01 \x03(\v2\x14.pipit.agent.v1.TurnR\x05turns\"\xa2\x02\n" +
 	"\x04Turn\x12.\n" +
 	"\x04time\x18\x01 \x01(\v2\x1a.google.protobuf.TimestampR\x04time\x12\"\n" +
 	"\fconversation\x18\x02 \x01(\tR\fconversation\x12\x18\n" +
@@ -1052,7 +1142,8 @@ const file_pipit_agent_v1_agent_proto_rawDesc = "" +
 	"\x05reply\x18\x04 \x01(\tR\x05reply\x12.\n" +
 	"\x06status\x18\x05 \x01(\x0e2\x16.pipit.agent.v1.StatusR\x06status\x12\x18\n" +
 	"\aactions\x18\x06 \x03(\tR\aactions\x12\x1c\n" +
-	"\tuntrusted\x18\a \x01(\bR\tuntrusted\"9\n" +
+	"\tuntrusted\x18\a \x01(\bR\tuntrusted\x12.\n" +
+	"\x06source\x18\b \x01(\x0e2\x16.pipit.agent.v1.SourceR\x06source\"9\n" +
 	"\x13ClearHistoryRequest\x12\"\n" +
 	"\fconversation\x18\x01 \x01(\tR\fconversation\",\n" +
 	"\x14ClearHistoryResponse\x12\x14\n" +
@@ -1067,7 +1158,13 @@ const file_pipit_agent_v1_agent_proto_rawDesc = "" +
 	"\vSTATUS_DONE\x10\x01\x12\x1d\n" +
 	"\x19STATUS_NEEDS_CONFIRMATION\x10\x02\x12\x16\n" +
 	"\x12STATUS_NEEDS_INPUT\x10\x03\x12\x11\n" +
-	"\rSTATUS_FAILED\x10\x042\xa6\x03\n" +
+	"\rSTATUS_FAILED\x10\x04*i\n" +
+	"\x06Source\x12\x16\n" +
+	"\x12SOURCE_UNSPECIFIED\x10\x00\x12\x0f\n" +
+	"\vSOURCE_TOOL\x10\x01\x12\x13\n" +
+	"\x0fSOURCE_DOCUMENT\x10\x02\x12\x10\n" +
+	"\fSOURCE_MODEL\x10\x03\x12\x0f\n" +
+	"\vSOURCE_NONE\x10\x042\xa6\x03\n" +
 	"\fAgentService\x12@\n" +
 	"\x03Ask\x12\x1a.pipit.agent.v1.AskRequest\x1a\x1b.pipit.agent.v1.AskResponse0\x01\x12I\n" +
 	"\x05Route\x12\x1c.pipit.agent.v1.RouteRequest\x1a\x1d.pipit.agent.v1.RouteResponse\"\x03\x90\x02\x01\x12X\n" +
@@ -1088,57 +1185,60 @@ func file_pipit_agent_v1_agent_proto_rawDescGZIP() []byte {
 	return file_pipit_agent_v1_agent_proto_rawDescData
 }
 
-var file_pipit_agent_v1_agent_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
+var file_pipit_agent_v1_agent_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
 var file_pipit_agent_v1_agent_proto_msgTypes = make([]protoimpl.MessageInfo, 13)
 var file_pipit_agent_v1_agent_proto_goTypes = []any{
 	(Routing)(0),                  // 0: pipit.agent.v1.Routing
 	(Status)(0),                   // 1: pipit.agent.v1.Status
-	(*AskRequest)(nil),            // 2: pipit.agent.v1.AskRequest
-	(*AskResponse)(nil),           // 3: pipit.agent.v1.AskResponse
-	(*Answer)(nil),                // 4: pipit.agent.v1.Answer
-	(*Step)(nil),                  // 5: pipit.agent.v1.Step
-	(*RouteRequest)(nil),          // 6: pipit.agent.v1.RouteRequest
-	(*RouteResponse)(nil),         // 7: pipit.agent.v1.RouteResponse
-	(*VocabularyRequest)(nil),     // 8: pipit.agent.v1.VocabularyRequest
-	(*VocabularyResponse)(nil),    // 9: pipit.agent.v1.VocabularyResponse
-	(*HistoryRequest)(nil),        // 10: pipit.agent.v1.HistoryRequest
-	(*HistoryResponse)(nil),       // 11: pipit.agent.v1.HistoryResponse
-	(*Turn)(nil),                  // 12: pipit.agent.v1.Turn
-	(*ClearHistoryRequest)(nil),   // 13: pipit.agent.v1.ClearHistoryRequest
-	(*ClearHistoryResponse)(nil),  // 14: pipit.agent.v1.ClearHistoryResponse
-	(*structpb.Struct)(nil),       // 15: google.protobuf.Struct
-	(*durationpb.Duration)(nil),   // 16: google.protobuf.Duration
-	(*timestamppb.Timestamp)(nil), // 17: google.protobuf.Timestamp
+	(Source)(0),                   // 2: pipit.agent.v1.Source
+	(*AskRequest)(nil),            // 3: pipit.agent.v1.AskRequest
+	(*AskResponse)(nil),           // 4: pipit.agent.v1.AskResponse
+	(*Answer)(nil),                // 5: pipit.agent.v1.Answer
+	(*Step)(nil),                  // 6: pipit.agent.v1.Step
+	(*RouteRequest)(nil),          // 7: pipit.agent.v1.RouteRequest
+	(*RouteResponse)(nil),         // 8: pipit.agent.v1.RouteResponse
+	(*VocabularyRequest)(nil),     // 9: pipit.agent.v1.VocabularyRequest
+	(*VocabularyResponse)(nil),    // 10: pipit.agent.v1.VocabularyResponse
+	(*HistoryRequest)(nil),        // 11: pipit.agent.v1.HistoryRequest
+	(*HistoryResponse)(nil),       // 12: pipit.agent.v1.HistoryResponse
+	(*Turn)(nil),                  // 13: pipit.agent.v1.Turn
+	(*ClearHistoryRequest)(nil),   // 14: pipit.agent.v1.ClearHistoryRequest
+	(*ClearHistoryResponse)(nil),  // 15: pipit.agent.v1.ClearHistoryResponse
+	(*structpb.Struct)(nil),       // 16: google.protobuf.Struct
+	(*durationpb.Duration)(nil),   // 17: google.protobuf.Duration
+	(*timestamppb.Timestamp)(nil), // 18: google.protobuf.Timestamp
 }
 var file_pipit_agent_v1_agent_proto_depIdxs = []int32{
 	0,  // 0: pipit.agent.v1.AskRequest.routing:type_name -> pipit.agent.v1.Routing
-	4,  // 1: pipit.agent.v1.AskResponse.answer:type_name -> pipit.agent.v1.Answer
+	5,  // 1: pipit.agent.v1.AskResponse.answer:type_name -> pipit.agent.v1.Answer
 	1,  // 2: pipit.agent.v1.Answer.status:type_name -> pipit.agent.v1.Status
-	5,  // 3: pipit.agent.v1.Answer.steps:type_name -> pipit.agent.v1.Step
-	15, // 4: pipit.agent.v1.Step.params:type_name -> google.protobuf.Struct
-	15, // 5: pipit.agent.v1.Step.result:type_name -> google.protobuf.Struct
-	0,  // 6: pipit.agent.v1.RouteRequest.routing:type_name -> pipit.agent.v1.Routing
-	5,  // 7: pipit.agent.v1.RouteResponse.step:type_name -> pipit.agent.v1.Step
-	5,  // 8: pipit.agent.v1.RouteResponse.further_steps:type_name -> pipit.agent.v1.Step
-	16, // 9: pipit.agent.v1.RouteResponse.took:type_name -> google.protobuf.Duration
-	12, // 10: pipit.agent.v1.HistoryResponse.turns:type_name -> pipit.agent.v1.Turn
-	17, // 11: pipit.agent.v1.Turn.time:type_name -> google.protobuf.Timestamp
-	1,  // 12: pipit.agent.v1.Turn.status:type_name -> pipit.agent.v1.Status
-	2,  // 13: pipit.agent.v1.AgentService.Ask:input_type -> pipit.agent.v1.AskRequest
-	6,  // 14: pipit.agent.v1.AgentService.Route:input_type -> pipit.agent.v1.RouteRequest
-	8,  // 15: pipit.agent.v1.AgentService.Vocabulary:input_type -> pipit.agent.v1.VocabularyRequest
-	10, // 16: pipit.agent.v1.AgentService.History:input_type -> pipit.agent.v1.HistoryRequest
-	13, // 17: pipit.agent.v1.AgentService.ClearHistory:input_type -> pipit.agent.v1.ClearHistoryRequest
-	3,  // 18: pipit.agent.v1.AgentService.Ask:output_type -> pipit.agent.v1.AskResponse
-	7,  // 19: pipit.agent.v1.AgentService.Route:output_type -> pipit.agent.v1.RouteResponse
-	9,  // 20: pipit.agent.v1.AgentService.Vocabulary:output_type -> pipit.agent.v1.VocabularyResponse
-	11, // 21: pipit.agent.v1.AgentService.History:output_type -> pipit.agent.v1.HistoryResponse
-	14, // 22: pipit.agent.v1.AgentService.ClearHistory:output_type -> pipit.agent.v1.ClearHistoryResponse
-	18, // [18:23] is the sub-list for method output_type
-	13, // [13:18] is the sub-list for method input_type
-	13, // [13:13] is the sub-list for extension type_name
-	13, // [13:13] is the sub-list for extension extendee
-	0,  // [0:13] is the sub-list for field type_name
+	6,  // 3: pipit.agent.v1.Answer.steps:type_name -> pipit.agent.v1.Step
+	2,  // 4: pipit.agent.v1.Answer.source:type_name -> pipit.agent.v1.Source
+	16, // 5: pipit.agent.v1.Step.params:type_name -> google.protobuf.Struct
+	16, // 6: pipit.agent.v1.Step.result:type_name -> google.protobuf.Struct
+	0,  // 7: pipit.agent.v1.RouteRequest.routing:type_name -> pipit.agent.v1.Routing
+	6,  // 8: pipit.agent.v1.RouteResponse.step:type_name -> pipit.agent.v1.Step
+	6,  // 9: pipit.agent.v1.RouteResponse.further_steps:type_name -> pipit.agent.v1.Step
+	17, // 10: pipit.agent.v1.RouteResponse.took:type_name -> google.protobuf.Duration
+	13, // 11: pipit.agent.v1.HistoryResponse.turns:type_name -> pipit.agent.v1.Turn
+	18, // 12: pipit.agent.v1.Turn.time:type_name -> google.protobuf.Timestamp
+	1,  // 13: pipit.agent.v1.Turn.status:type_name -> pipit.agent.v1.Status
+	2,  // 14: pipit.agent.v1.Turn.source:type_name -> pipit.agent.v1.Source
+	3,  // 15: pipit.agent.v1.AgentService.Ask:input_type -> pipit.agent.v1.AskRequest
+	7,  // 16: pipit.agent.v1.AgentService.Route:input_type -> pipit.agent.v1.RouteRequest
+	9,  // 17: pipit.agent.v1.AgentService.Vocabulary:input_type -> pipit.agent.v1.VocabularyRequest
+	11, // 18: pipit.agent.v1.AgentService.History:input_type -> pipit.agent.v1.HistoryRequest
+	14, // 19: pipit.agent.v1.AgentService.ClearHistory:input_type -> pipit.agent.v1.ClearHistoryRequest
+	4,  // 20: pipit.agent.v1.AgentService.Ask:output_type -> pipit.agent.v1.AskResponse
+	8,  // 21: pipit.agent.v1.AgentService.Route:output_type -> pipit.agent.v1.RouteResponse
+	10, // 22: pipit.agent.v1.AgentService.Vocabulary:output_type -> pipit.agent.v1.VocabularyResponse
+	12, // 23: pipit.agent.v1.AgentService.History:output_type -> pipit.agent.v1.HistoryResponse
+	15, // 24: pipit.agent.v1.AgentService.ClearHistory:output_type -> pipit.agent.v1.ClearHistoryResponse
+	20, // [20:25] is the sub-list for method output_type
+	15, // [15:20] is the sub-list for method input_type
+	15, // [15:15] is the sub-list for extension type_name
+	15, // [15:15] is the sub-list for extension extendee
+	0,  // [0:15] is the sub-list for field type_name
 }
 
 func init() { file_pipit_agent_v1_agent_proto_init() }
@@ -1155,7 +1255,7 @@ func file_pipit_agent_v1_agent_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_pipit_agent_v1_agent_proto_rawDesc), len(file_pipit_agent_v1_agent_proto_rawDesc)),
-			NumEnums:      2,
+			NumEnums:      3,
 			NumMessages:   13,
 			NumExtensions: 0,
 			NumServices:   1,

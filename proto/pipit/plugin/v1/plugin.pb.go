@@ -82,6 +82,59 @@ func (Effect) EnumDescriptor() ([]byte, []int) {
 	return file_pipit_plugin_v1_plugin_proto_rawDescGZIP(), []int{0}
 }
 
+// Whose words a reply is. Clients mark the model's.
+type Source int32
+
+const (
+	// The tool's own.
+	Source_SOURCE_UNSPECIFIED Source = 0
+	// It quotes a document, such as a web page.
+	Source_SOURCE_DOCUMENT Source = 1
+	// A language model wrote it, or part of it.
+	Source_SOURCE_MODEL Source = 2
+)
+
+// Enum value maps for Source.
+var (
+	Source_name = map[int32]string{
+		0: "SOURCE_UNSPECIFIED",
+		1: "SOURCE_DOCUMENT",
+		2: "SOURCE_MODEL",
+	}
+	Source_value = map[string]int32{
+		"SOURCE_UNSPECIFIED": 0,
+		"SOURCE_DOCUMENT":    1,
+		"SOURCE_MODEL":       2,
+	}
+)
+
+func (x Source) Enum() *Source {
+	p := new(Source)
+	*p = x
+	return p
+}
+
+func (x Source) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (Source) Descriptor() protoreflect.EnumDescriptor {
+	return file_pipit_plugin_v1_plugin_proto_enumTypes[1].Descriptor()
+}
+
+func (Source) Type() protoreflect.EnumType {
+	return &file_pipit_plugin_v1_plugin_proto_enumTypes[1]
+}
+
+func (x Source) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use Source.Descriptor instead.
+func (Source) EnumDescriptor() ([]byte, []int) {
+	return file_pipit_plugin_v1_plugin_proto_rawDescGZIP(), []int{1}
+}
+
 // The one description of a plugin: routing, the model's grammar and help all derive from it.
 type Manifest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -440,7 +493,8 @@ type Outcome struct {
 	// The same facts for a program.
 	Result *structpb.Struct `protobuf:"bytes,2,opt,name=result,proto3" json:"result,omitempty"`
 	// The reply holds text from outside (a message, a page), which must not reach a routing prompt.
-	Untrusted     bool `protobuf:"varint,3,opt,name=untrusted,proto3" json:"untrusted,omitempty"`
+	Untrusted     bool   `protobuf:"varint,3,opt,name=untrusted,proto3" json:"untrusted,omitempty"`
+	Source        Source `protobuf:"varint,4,opt,name=source,proto3,enum=pipit.plugin.v1.Source" json:"source,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -494,6 +548,13 @@ func (x *Outcome) GetUntrusted() bool {
 		return x.Untrusted
 	}
 	return false
+}
+
+func (x *Outcome) GetSource() Source {
+	if x != nil {
+		return x.Source
+	}
+	return Source_SOURCE_UNSPECIFIED
 }
 
 type DescribeRequest struct {
@@ -820,11 +881,12 @@ const file_pipit_plugin_v1_plugin_proto_rawDesc = "" +
 	"\bQuestion\x12\x14\n" +
 	"\x05param\x18\x01 \x01(\tR\x05param\x12\x12\n" +
 	"\x04text\x18\x02 \x01(\tR\x04text\x12\x18\n" +
-	"\achoices\x18\x03 \x03(\tR\achoices\"n\n" +
+	"\achoices\x18\x03 \x03(\tR\achoices\"\x9f\x01\n" +
 	"\aOutcome\x12\x14\n" +
 	"\x05reply\x18\x01 \x01(\tR\x05reply\x12/\n" +
 	"\x06result\x18\x02 \x01(\v2\x17.google.protobuf.StructR\x06result\x12\x1c\n" +
-	"\tuntrusted\x18\x03 \x01(\bR\tuntrusted\"\x11\n" +
+	"\tuntrusted\x18\x03 \x01(\bR\tuntrusted\x12/\n" +
+	"\x06source\x18\x04 \x01(\x0e2\x17.pipit.plugin.v1.SourceR\x06source\"\x11\n" +
 	"\x0fDescribeRequest\"I\n" +
 	"\x10DescribeResponse\x125\n" +
 	"\bmanifest\x18\x01 \x01(\v2\x19.pipit.plugin.v1.ManifestR\bmanifest\"Y\n" +
@@ -845,7 +907,11 @@ const file_pipit_plugin_v1_plugin_proto_rawDesc = "" +
 	"\vEFFECT_READ\x10\x01\x12\x10\n" +
 	"\fEFFECT_LOCAL\x10\x02\x12\x12\n" +
 	"\x0eEFFECT_OUTWARD\x10\x03\x12\x16\n" +
-	"\x12EFFECT_DESTRUCTIVE\x10\x042\xfd\x01\n" +
+	"\x12EFFECT_DESTRUCTIVE\x10\x04*G\n" +
+	"\x06Source\x12\x16\n" +
+	"\x12SOURCE_UNSPECIFIED\x10\x00\x12\x13\n" +
+	"\x0fSOURCE_DOCUMENT\x10\x01\x12\x10\n" +
+	"\fSOURCE_MODEL\x10\x022\xfd\x01\n" +
 	"\rPluginService\x12T\n" +
 	"\bDescribe\x12 .pipit.plugin.v1.DescribeRequest\x1a!.pipit.plugin.v1.DescribeResponse\"\x03\x90\x02\x01\x12Q\n" +
 	"\aResolve\x12\x1f.pipit.plugin.v1.ResolveRequest\x1a .pipit.plugin.v1.ResolveResponse\"\x03\x90\x02\x01\x12C\n" +
@@ -863,50 +929,52 @@ func file_pipit_plugin_v1_plugin_proto_rawDescGZIP() []byte {
 	return file_pipit_plugin_v1_plugin_proto_rawDescData
 }
 
-var file_pipit_plugin_v1_plugin_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
+var file_pipit_plugin_v1_plugin_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
 var file_pipit_plugin_v1_plugin_proto_msgTypes = make([]protoimpl.MessageInfo, 13)
 var file_pipit_plugin_v1_plugin_proto_goTypes = []any{
 	(Effect)(0),              // 0: pipit.plugin.v1.Effect
-	(*Manifest)(nil),         // 1: pipit.plugin.v1.Manifest
-	(*Action)(nil),           // 2: pipit.plugin.v1.Action
-	(*Undo)(nil),             // 3: pipit.plugin.v1.Undo
-	(*Sample)(nil),           // 4: pipit.plugin.v1.Sample
-	(*Question)(nil),         // 5: pipit.plugin.v1.Question
-	(*Outcome)(nil),          // 6: pipit.plugin.v1.Outcome
-	(*DescribeRequest)(nil),  // 7: pipit.plugin.v1.DescribeRequest
-	(*DescribeResponse)(nil), // 8: pipit.plugin.v1.DescribeResponse
-	(*ResolveRequest)(nil),   // 9: pipit.plugin.v1.ResolveRequest
-	(*ResolveResponse)(nil),  // 10: pipit.plugin.v1.ResolveResponse
-	(*CallRequest)(nil),      // 11: pipit.plugin.v1.CallRequest
-	(*CallResponse)(nil),     // 12: pipit.plugin.v1.CallResponse
-	nil,                      // 13: pipit.plugin.v1.Undo.ParamsEntry
-	(*structpb.Struct)(nil),  // 14: google.protobuf.Struct
+	(Source)(0),              // 1: pipit.plugin.v1.Source
+	(*Manifest)(nil),         // 2: pipit.plugin.v1.Manifest
+	(*Action)(nil),           // 3: pipit.plugin.v1.Action
+	(*Undo)(nil),             // 4: pipit.plugin.v1.Undo
+	(*Sample)(nil),           // 5: pipit.plugin.v1.Sample
+	(*Question)(nil),         // 6: pipit.plugin.v1.Question
+	(*Outcome)(nil),          // 7: pipit.plugin.v1.Outcome
+	(*DescribeRequest)(nil),  // 8: pipit.plugin.v1.DescribeRequest
+	(*DescribeResponse)(nil), // 9: pipit.plugin.v1.DescribeResponse
+	(*ResolveRequest)(nil),   // 10: pipit.plugin.v1.ResolveRequest
+	(*ResolveResponse)(nil),  // 11: pipit.plugin.v1.ResolveResponse
+	(*CallRequest)(nil),      // 12: pipit.plugin.v1.CallRequest
+	(*CallResponse)(nil),     // 13: pipit.plugin.v1.CallResponse
+	nil,                      // 14: pipit.plugin.v1.Undo.ParamsEntry
+	(*structpb.Struct)(nil),  // 15: google.protobuf.Struct
 }
 var file_pipit_plugin_v1_plugin_proto_depIdxs = []int32{
-	2,  // 0: pipit.plugin.v1.Manifest.actions:type_name -> pipit.plugin.v1.Action
+	3,  // 0: pipit.plugin.v1.Manifest.actions:type_name -> pipit.plugin.v1.Action
 	0,  // 1: pipit.plugin.v1.Action.effect:type_name -> pipit.plugin.v1.Effect
-	4,  // 2: pipit.plugin.v1.Action.sample:type_name -> pipit.plugin.v1.Sample
-	3,  // 3: pipit.plugin.v1.Action.undo:type_name -> pipit.plugin.v1.Undo
-	13, // 4: pipit.plugin.v1.Undo.params:type_name -> pipit.plugin.v1.Undo.ParamsEntry
-	14, // 5: pipit.plugin.v1.Sample.params:type_name -> google.protobuf.Struct
-	14, // 6: pipit.plugin.v1.Outcome.result:type_name -> google.protobuf.Struct
-	1,  // 7: pipit.plugin.v1.DescribeResponse.manifest:type_name -> pipit.plugin.v1.Manifest
-	14, // 8: pipit.plugin.v1.ResolveRequest.params:type_name -> google.protobuf.Struct
-	14, // 9: pipit.plugin.v1.ResolveResponse.resolved:type_name -> google.protobuf.Struct
-	5,  // 10: pipit.plugin.v1.ResolveResponse.question:type_name -> pipit.plugin.v1.Question
-	14, // 11: pipit.plugin.v1.CallRequest.resolved:type_name -> google.protobuf.Struct
-	6,  // 12: pipit.plugin.v1.CallResponse.outcome:type_name -> pipit.plugin.v1.Outcome
-	7,  // 13: pipit.plugin.v1.PluginService.Describe:input_type -> pipit.plugin.v1.DescribeRequest
-	9,  // 14: pipit.plugin.v1.PluginService.Resolve:input_type -> pipit.plugin.v1.ResolveRequest
-	11, // 15: pipit.plugin.v1.PluginService.Call:input_type -> pipit.plugin.v1.CallRequest
-	8,  // 16: pipit.plugin.v1.PluginService.Describe:output_type -> pipit.plugin.v1.DescribeResponse
-	10, // 17: pipit.plugin.v1.PluginService.Resolve:output_type -> pipit.plugin.v1.ResolveResponse
-	12, // 18: pipit.plugin.v1.PluginService.Call:output_type -> pipit.plugin.v1.CallResponse
-	16, // [16:19] is the sub-list for method output_type
-	13, // [13:16] is the sub-list for method input_type
-	13, // [13:13] is the sub-list for extension type_name
-	13, // [13:13] is the sub-list for extension extendee
-	0,  // [0:13] is the sub-list for field type_name
+	5,  // 2: pipit.plugin.v1.Action.sample:type_name -> pipit.plugin.v1.Sample
+	4,  // 3: pipit.plugin.v1.Action.undo:type_name -> pipit.plugin.v1.Undo
+	14, // 4: pipit.plugin.v1.Undo.params:type_name -> pipit.plugin.v1.Undo.ParamsEntry
+	15, // 5: pipit.plugin.v1.Sample.params:type_name -> google.protobuf.Struct
+	15, // 6: pipit.plugin.v1.Outcome.result:type_name -> google.protobuf.Struct
+	1,  // 7: pipit.plugin.v1.Outcome.source:type_name -> pipit.plugin.v1.Source
+	2,  // 8: pipit.plugin.v1.DescribeResponse.manifest:type_name -> pipit.plugin.v1.Manifest
+	15, // 9: pipit.plugin.v1.ResolveRequest.params:type_name -> google.protobuf.Struct
+	15, // 10: pipit.plugin.v1.ResolveResponse.resolved:type_name -> google.protobuf.Struct
+	6,  // 11: pipit.plugin.v1.ResolveResponse.question:type_name -> pipit.plugin.v1.Question
+	15, // 12: pipit.plugin.v1.CallRequest.resolved:type_name -> google.protobuf.Struct
+	7,  // 13: pipit.plugin.v1.CallResponse.outcome:type_name -> pipit.plugin.v1.Outcome
+	8,  // 14: pipit.plugin.v1.PluginService.Describe:input_type -> pipit.plugin.v1.DescribeRequest
+	10, // 15: pipit.plugin.v1.PluginService.Resolve:input_type -> pipit.plugin.v1.ResolveRequest
+	12, // 16: pipit.plugin.v1.PluginService.Call:input_type -> pipit.plugin.v1.CallRequest
+	9,  // 17: pipit.plugin.v1.PluginService.Describe:output_type -> pipit.plugin.v1.DescribeResponse
+	11, // 18: pipit.plugin.v1.PluginService.Resolve:output_type -> pipit.plugin.v1.ResolveResponse
+	13, // 19: pipit.plugin.v1.PluginService.Call:output_type -> pipit.plugin.v1.CallResponse
+	17, // [17:20] is the sub-list for method output_type
+	14, // [14:17] is the sub-list for method input_type
+	14, // [14:14] is the sub-list for extension type_name
+	14, // [14:14] is the sub-list for extension extendee
+	0,  // [0:14] is the sub-list for field type_name
 }
 
 func init() { file_pipit_plugin_v1_plugin_proto_init() }
@@ -919,7 +987,7 @@ func file_pipit_plugin_v1_plugin_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_pipit_plugin_v1_plugin_proto_rawDesc), len(file_pipit_plugin_v1_plugin_proto_rawDesc)),
-			NumEnums:      1,
+			NumEnums:      2,
 			NumMessages:   13,
 			NumExtensions: 0,
 			NumServices:   1,
