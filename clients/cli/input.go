@@ -50,30 +50,33 @@ func textOf(args []string, limit int64) (string, error) {
 }
 
 // transcribeFile gives the request in a recording, with a misheard command put right.
-func transcribeFile(ctx context.Context, path string) (string, error) {
-	return hearFile(ctx, path, func(s *session.Session, wav *audio.Reader) (string, error) { return ear.Request(ctx, s, wav) })
+func transcribeFile(ctx context.Context, path string) (text string, err error) {
+	err = hearFile(ctx, path, func(s *session.Session, wav *audio.Reader) error {
+		text, err = ear.Request(ctx, s, wav)
+		return err
+	})
+	return text, err
 }
 
 // hearFile takes "-" as standard input. It starts nothing for a file that it cannot read.
-func hearFile(ctx context.Context, path string, hear func(*session.Session, *audio.Reader) (string, error)) (string, error) {
+func hearFile(ctx context.Context, path string, hear func(*session.Session, *audio.Reader) error) error {
 	file, err := audio.Open(ctx, path)
 	if err != nil {
-		return "", err
+		return err
 	}
 	defer file.Close()
 	s, err := session.Start()
 	if err != nil {
-		return "", err
+		return err
 	}
 	defer s.Close()
-	text, err := hear(s, file.Reader)
-	if err != nil {
-		return "", fmt.Errorf("%s: %s", path, rpc.Message(err))
+	if err := hear(s, file.Reader); err != nil {
+		return fmt.Errorf("%s: %s", path, rpc.Message(err))
 	}
 	if file.Position() < file.Length {
 		Note("%s is cut short: it has %.1f of its %.1f seconds", path, file.Position().Seconds(), file.Length.Seconds())
 	}
-	return text, nil
+	return nil
 }
 
 // eachLine hands over the lines of standard input, until it or use gives io.EOF.

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"os"
@@ -25,21 +26,42 @@ func transcribeCommand() *cobra.Command {
 		Args:  cobra.MinimumNArgs(1),
 		RunE: func(command *cobra.Command, paths []string) (failure error) {
 			for _, path := range paths {
-				text, err := hearFile(command.Context(), path, func(s *session.Session, wav *audio.Reader) (string, error) {
-					return s.TranscribeWithProgress(command.Context(), wav, progressOf(path, wav.Length))
-				})
-				if err != nil && (len(paths) == 1 || command.Context().Err() != nil) {
+				begun, err := printTranscript(command.Context(), path)
+				givesUp := err != nil && (len(paths) == 1 || command.Context().Err() != nil)
+				if begun || !givesUp {
+					fmt.Println()
+				}
+				if givesUp {
 					return err
 				}
 				if err != nil {
 					Note("%s", rpc.Message(err))
 					failure = ErrReported
 				}
-				fmt.Println(text)
 			}
 			return failure
 		},
 	}
+}
+
+// printTranscript prints each utterance as it is recognised, and leaves the line for the caller to end.
+func printTranscript(ctx context.Context, path string) (begun bool, err error) {
+	err = hearFile(ctx, path, func(s *session.Session, wav *audio.Reader) error {
+		progress, onScreen := progressOf(path, wav.Length), IsTerminal(os.Stdout)
+		return s.Transcribe(ctx, wav, func(words string, done time.Duration) {
+			if words != "" {
+				if begun {
+					fmt.Print(" ")
+				}
+				fmt.Print(words)
+				begun = true
+			}
+			if !onScreen || !begun { // a note would break into the line
+				progress(done)
+			}
+		})
+	})
+	return begun, err
 }
 
 // progressOf notes how far a long recording has got, every few seconds. Its length may be zero, for unknown.

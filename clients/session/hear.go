@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io"
 	"slices"
-	"strings"
 	"time"
 
 	sttv1 "pipit/proto/pipit/stt/v1"
@@ -13,18 +12,14 @@ import (
 	"pipit/services/platform/audio"
 )
 
-// Transcribe streams audio through the stt service, and returns all that was said.
-func (s *Session) Transcribe(ctx context.Context, wav *audio.Reader) (string, error) {
-	return s.TranscribeWithProgress(ctx, wav, func(time.Duration) {})
-}
-
-// TranscribeWithProgress also tells how much has been recognised, after each utterance.
-func (s *Session) TranscribeWithProgress(ctx context.Context, wav *audio.Reader, progress func(time.Duration)) (string, error) {
+// Transcribe streams audio through the stt service. As each utterance ends, heard gets
+// its words, which may be none, and how much of the recording is done.
+func (s *Session) Transcribe(ctx context.Context, wav *audio.Reader, heard func(words string, done time.Duration)) error {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	stream, err := sttv1.NewSttServiceClient(s.Conn(rpc.STT)).Recognize(ctx)
 	if err != nil {
-		return "", err
+		return err
 	}
 	go func() {
 		err := wav.Chunks(5, func(samples []byte) error {
@@ -35,17 +30,14 @@ func (s *Session) TranscribeWithProgress(ctx context.Context, wav *audio.Reader,
 		}
 		_ = stream.CloseSend()
 	}()
-	var utterances []string
 	for result, err := range rpc.Receive(stream, nil) {
 		if ctx.Err() != nil {
-			return "", context.Cause(ctx)
+			return context.Cause(ctx)
 		}
 		if err != nil {
-			return "", err
+			return err
 		}
-		if progress(time.Duration(result.At * float64(time.Second))); result.Text != "" {
-			utterances = append(utterances, result.Text)
-		}
+		heard(result.Text, time.Duration(result.At*float64(time.Second)))
 	}
-	return strings.Join(utterances, " "), nil
+	return nil
 }

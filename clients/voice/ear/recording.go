@@ -2,9 +2,9 @@ package ear
 
 import (
 	"context"
+	"errors"
 	"io"
 	"iter"
-	"strings"
 
 	"pipit/clients/session"
 	sttv1 "pipit/proto/pipit/stt/v1"
@@ -12,8 +12,7 @@ import (
 	"pipit/services/platform/audio"
 )
 
-// The stt service takes two minutes as one utterance.
-const longestFilePart = 100 // seconds
+var errTooLong = errors.New("that recording is too long, so nothing was done: a request lasts at most a minute")
 
 // Request takes a whole recording as one request of the command line.
 func Request(ctx context.Context, s *session.Session, wav *audio.Reader) (string, error) {
@@ -23,25 +22,20 @@ func Request(ctx context.Context, s *session.Session, wav *audio.Reader) (string
 		return "", err
 	}
 	defer free.close()
-	var parts []string
-	for limit := longestFilePart * 2 * wav.Rate; ; {
-		samples, err := io.ReadAll(io.LimitReader(wav, int64(limit)))
-		if err != nil {
-			return "", err
-		}
-		responses, err := feed(samples, true, free)
-		if err != nil {
-			return "", err
-		}
-		if len(samples) < limit && len(parts) == 0 {
-			return readFile(ctx, s, wav.Rate, samples, responses[0].Hypotheses)
-		}
-		parts = append(parts, wordsOf(responses[0].Hypotheses[0])...)
-		// Too long a request is for the caller to refuse, without hearing the rest of an hour.
-		if text := strings.Join(parts, " "); len(samples) < limit || len(text) > rpc.LongestRequest {
-			return text, nil
-		}
+	const sampleBytes = 2
+	limit := longestRequest / second * wav.Rate * sampleBytes
+	samples, err := io.ReadAll(io.LimitReader(wav, int64(limit+sampleBytes)))
+	if err != nil {
+		return "", err
 	}
+	if len(samples) > limit {
+		return "", errTooLong
+	}
+	responses, err := feed(samples, true, free)
+	if err != nil {
+		return "", err
+	}
+	return readFile(ctx, s, wav.Rate, samples, responses[0].Hypotheses)
 }
 
 // readFile makes the command grammar only if there is something to recover.
