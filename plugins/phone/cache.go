@@ -166,9 +166,18 @@ func (c *cache[Item]) pick(ctx context.Context, call *sdk.Call, param, said stri
 	return none, &sdk.Question{Param: param, Choices: choices, Text: call.Say("which", call.Language().List(choices[:min(len(choices), mostChoices)], "or"))}
 }
 
+var determiners = []string{"the", "my", "our"}
+
 func match[Item named](said string, items []Item) ([]Item, alike.Fit) {
 	if at := slices.IndexFunc(items, func(item Item) bool { return item.String() == said }); at >= 0 { // a choice from an earlier question
 		return items[at : at+1], alike.Wholly
 	}
-	return alike.Best(said, items, Item.names)
+	best, fit := alike.Best(said, items, Item.names)
+	// "The doctor" finds Dr. O'Neill, but not in place of a contact called The Doctor.
+	if words := alike.Words(said); len(words) > 1 && slices.Contains(determiners, words[0]) && fit < alike.Partly {
+		if bare, bareFit := alike.Best(strings.Join(words[1:], " "), items, Item.names); bareFit > fit {
+			return bare, bareFit
+		}
+	}
+	return best, fit
 }

@@ -3,10 +3,8 @@ package phone
 import (
 	"context"
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"pipit/plugins/sdk"
@@ -20,13 +18,26 @@ const recheckTimeout = 6 * time.Second
 type contact struct {
 	Name   string `json:"name,omitempty"`
 	Number string `json:"number"`
+	Keys   string `json:"keys,omitempty"` // dialled after the number, with their pauses: ",,214"
 }
 
 func (c contact) String() string {
 	if c.Name == "" {
 		return c.Number
 	}
+	if keys := strings.Trim(c.Keys, ",;"); keys != "" {
+		return c.Name + " (" + c.Number + ", then " + keys + ")"
+	}
 	return c.Name + " (" + c.Number + ")"
+}
+
+// normal leaves a number that cannot be dialled as it is stored.
+func (c contact) normal() contact {
+	written, keys := splitExtension(c.Number)
+	if number, ok := normalNumber(written); ok {
+		c.Number, c.Keys = number, keys+c.Keys
+	}
+	return c
 }
 
 var relations = [][]string{
@@ -34,55 +45,35 @@ var relations = [][]string{
 	{"grandma", "grandmother", "granny", "gran", "nana"}, {"grandpa", "grandfather", "grandad", "granddad"},
 }
 
+// titles are the ways of writing and of saying each one.
+var titles = [][]string{
+	{"dr", "doctor", "doc"}, {"mr", "mister"}, {"mrs", "missus"}, {"ms", "miz"}, {"prof", "professor"},
+	{"rev", "revd", "reverend"}, {"sgt", "sergeant"}, {"capt", "captain"}, {"st", "saint"}, {"aunt", "auntie", "aunty"},
+}
+
 func (c contact) names() []string {
-	plain := strings.Join(alike.Words(c.Name), " ")
+	names, words := []string{c.Name}, alike.Words(c.Name)
 	for _, same := range relations {
-		if slices.Contains(same, plain) {
-			return append([]string{c.Name}, same...)
+		if slices.Contains(same, strings.Join(words, " ")) {
+			return append(names, same...)
 		}
 	}
-	return []string{c.Name}
-}
-
-var (
-	separators = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[\s\p{Z}\p{Pd}\p{Cf}()./]`) })
-	digitWords = []string{"zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "oh"}
-)
-
-// normalNumber reduces a number to digits and +. The scripts expand it unquoted, and split it at commas.
-func normalNumber(written string) (string, bool) {
-	if strings.HasPrefix(written, "+") {
-		written = strings.Replace(written, "(0)", "", 1) // dialled only from inside the country
-	}
-	number := separators().ReplaceAllString(written, "")
-	digits := strings.TrimPrefix(number, "+")
-	return number, len(digits) >= 3 && len(digits) <= 15 && strings.Trim(digits, "0123456789") == ""
-}
-
-// saidNumber also reads "five five five oh one double four".
-func saidNumber(said string) (string, bool) {
-	var written strings.Builder
-	times := 1
-	for word := range strings.FieldsSeq(strings.ToLower(said)) {
-		switch digit := slices.Index(digitWords, word); {
-		case digit >= 0:
-			written.WriteString(strings.Repeat(string(rune('0'+digit%10)), times))
-			times = 1
-		case word == "double" && times == 1:
-			times = 2
-		case word == "plus":
-			written.WriteString("+")
-		default:
-			written.WriteString(word)
+	for _, same := range titles {
+		at := slices.IndexFunc(words, func(word string) bool { return slices.Contains(same, word) })
+		if at < 0 {
+			continue
+		}
+		for _, title := range same {
+			words[at] = title
+			names = append(names, strings.Join(words, " "))
 		}
 	}
-	return normalNumber(written.String())
+	return names
 }
 
-// sameNumber allows for a country code on one and a trunk zero on the other.
-func sameNumber(a, b string) bool {
-	a, b = strings.TrimLeft(a, "+0"), strings.TrimLeft(b, "+0")
-	return a == b || min(len(a), len(b)) >= 7 && (strings.HasSuffix(a, b) || strings.HasSuffix(b, a))
+// is reports whether two listings reach the same person in the same way.
+func (c contact) is(other contact) bool {
+	return c.Name == other.Name && sameNumber(c.Number, other.Number) && c.Keys == other.Keys
 }
 
 func fetchContacts(ctx context.Context, _ []contact, _ func([]contact)) ([]contact, error) {
@@ -90,13 +81,11 @@ func fetchContacts(ctx context.Context, _ []contact, _ func([]contact)) ([]conta
 	defer cancel()
 	listed, err := termux.Read[[]contact](ctx, "termux-contact-list")
 	var contacts []contact
-	numbers := map[string][]string{} // each account on the phone lists its own copy
+	byName := map[string][]contact{} // each account on the phone lists its own copy
 	for _, c := range listed {
-		if number, ok := normalNumber(c.Number); ok {
-			c.Number = number
-		}
-		if !slices.ContainsFunc(numbers[c.Name], func(number string) bool { return sameNumber(number, c.Number) }) {
-			contacts, numbers[c.Name] = append(contacts, c), append(numbers[c.Name], c.Number)
+		c = c.normal()
+		if !slices.ContainsFunc(byName[c.Name], c.is) {
+			contacts, byName[c.Name] = append(contacts, c), append(byName[c.Name], c)
 		}
 	}
 	return contacts, err
@@ -118,6 +107,7 @@ func (p *phone) findRecipient(ctx context.Context, call *sdk.Call, said string) 
 		return sender, err
 	}
 	found, err := p.contacts.pick(ctx, call, "to", said)
+	found = found.normal() // an earlier version kept extensions in the number
 	if _, ok := normalNumber(found.Number); err == nil && !ok {
 		err = call.Fail("bad_number", found.Name, found.Number)
 	} else if errors.As(err, new(unknownName)) && strings.Contains(said, " and ") {
@@ -139,7 +129,7 @@ func (p *phone) recheck(ctx context.Context, call *sdk.Call, to recipient) error
 	defer cancel()
 	// Failing a new listing, the user has confirmed this very number.
 	contacts, _ := p.contacts.await(ctx, func([]contact) bool { return false })
-	if !slices.ContainsFunc(contacts, func(c contact) bool { return c.Name == to.Name && sameNumber(c.Number, to.Number) }) {
+	if !slices.ContainsFunc(contacts, func(c contact) bool { return c.normal().is(to.contact) }) {
 		return call.Fail("changed", to.Name)
 	}
 	return nil

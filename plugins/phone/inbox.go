@@ -49,7 +49,7 @@ func (m message) from() contact {
 	if normal, ok := normalNumber(number); ok {
 		number = normal
 	}
-	return contact{m.Sender, number}
+	return contact{Name: m.Sender, Number: number}
 }
 
 func (p *phone) resolveInbox(ctx context.Context, call *sdk.Call, params inboxParams) (inboxQuery, string, error) {

@@ -12,54 +12,83 @@ import (
 	"pipit/services/platform/termux"
 )
 
-// level is a share of the full scale: where to go, or with "up" and "down" how far.
+// level is where to go on a scale, or how far.
 type level struct {
-	Change string  `json:"change"`
-	Share  float64 `json:"share"`
-	Stream string  `json:"stream,omitempty"`
+	Change string   `json:"change"`
+	Target *float64 `json:"target,omitempty"` // as a share of the full scale
+	Step   float64  `json:"step,omitempty"`   // the same
+	Part   float64  `json:"part,omitempty"`   // a step as a share of the present level: "by half"
+	Stream string   `json:"stream,omitempty"`
 }
 
 const usualStep = 0.15
 
-// newLevel takes a number up to ten as out of ten, unless it was said in percent.
-func newLevel(call *sdk.Call, change string, number *float64, percent bool) (level, error) {
+// share takes a number up to ten as out of ten, unless it was said in percent.
+func share(number float64, percent bool) float64 {
 	switch {
-	case number != nil && (percent || *number > 10):
-		return level{Change: change, Share: *number / 100}, nil
-	case number != nil && *number < 1: // "half"
-		return level{Change: change, Share: *number}, nil
-	case number != nil:
-		return level{Change: change, Share: *number / 10}, nil
-	case change == "":
-		return level{}, &sdk.Question{Param: "level", Text: call.Say("how")}
+	case percent || number > 10:
+		return number / 100
+	case number < 1: // "half"
+		return number
 	}
-	return level{Change: change, Share: usualStep}, nil
+	return number / 10
 }
 
-// from gives the step to go to, on a scale whose top is most.
+func newLevel(call *sdk.Call, change string, target, step *float64, percent bool) (level, error) {
+	l := level{Change: change}
+	switch {
+	case target != nil:
+		l.Target = new(share(*target, percent))
+	case step != nil && !l.hasDirection():
+		return l, &sdk.Question{Param: "change", Choices: []string{"up", "down"}, Text: call.Say("which_way")}
+	case step != nil && *step < 1 && !percent:
+		l.Part = *step
+	case step != nil:
+		l.Step = share(*step, percent || *step == 10) // nobody means the whole scale by "down by ten"
+	case change == "":
+		return l, &sdk.Question{Param: "level", Text: call.Say("how")}
+	default:
+		l.Step = usualStep
+	}
+	return l, nil
+}
+
+func (l level) hasDirection() bool { return l.Change == "up" || l.Change == "down" }
+
+// notches is a share of a scale in the device's own units. Only nothing is none.
+func notches(share float64, most int) int {
+	if share == 0 {
+		return 0
+	}
+	return max(1, int(math.Round(share*float64(most))))
+}
+
+// from gives the notch to go to, on a scale whose top is most.
 func (l level) from(current, most int) int {
-	steps := int(math.Round(l.Share * float64(most)))
-	if l.Share > 0 {
-		steps = max(steps, 1)
+	step := notches(l.Step, most) + notches(l.Part, current)
+	switch {
+	case l.Change == "max":
+		return most
+	case l.Change == "min":
+		return 1
+	case l.Change == "mute":
+		return 0
+	case l.Target != nil:
+		return notches(*l.Target, most)
+	case l.Change == "down":
+		return max(current-step, 0)
 	}
-	switch l.Change {
-	case "up":
-		steps = current + steps
-	case "down":
-		steps = current - steps
-	case "max":
-		steps = most
-	case "min":
-		steps = 1
-	case "mute":
-		steps = 0
-	}
-	return min(max(steps, 0), most)
+	return min(current+step, most)
+}
+
+// contradicts reports a move against the direction that was asked for: "up to 20" from 50.
+func (l level) contradicts(current, wanted int) bool {
+	return l.Change == "up" && wanted < current || l.Change == "down" && wanted > current
 }
 
 // noting adds to a result where a step up or down began, so that "no, by three" starts from there too.
 func (l level) noting(percent int, result map[string]any) map[string]any {
-	if l.Change == "up" || l.Change == "down" {
+	if l.hasDirection() {
 		result["from_percent"] = percent
 	}
 	return result
@@ -68,14 +97,15 @@ func (l level) noting(percent int, result map[string]any) map[string]any {
 func percentOf(steps, most int) int { return int(math.Round(100 * float64(steps) / float64(most))) }
 
 type volumeParams struct {
-	Level   *float64 `json:"level,omitempty" range:"0 100" jsonschema:"out of ten up to 10, else percent; with up or down, by how much"`
-	Percent bool     `json:"percent,omitempty" jsonschema:"the level was said in percent"`
+	Level   *float64 `json:"level,omitempty" range:"0 100" jsonschema:"the level to go to: out of ten up to 10, else percent"`
+	Step    *float64 `json:"step,omitempty" range:"0 100" jsonschema:"with up or down, by how much: out of ten below 10, else percent"`
+	Percent bool     `json:"percent,omitempty" jsonschema:"the number was said in percent"`
 	Change  string   `json:"change,omitempty" choices:"up down max min mute unmute"`
 	Stream  string   `json:"stream,omitempty" choices:"music ring alarm notification call assistant" jsonschema:"assistant mutes only what pipit says unasked"`
 }
 
 func resolveVolume(_ context.Context, call *sdk.Call, params volumeParams) (level, string, error) {
-	l, err := newLevel(call, params.Change, params.Level, params.Percent)
+	l, err := newLevel(call, params.Change, params.Level, params.Step, params.Percent)
 	l.Stream = params.Stream
 	return l, "", err
 }
@@ -95,6 +125,9 @@ func setVolume(ctx context.Context, call *sdk.Call, l level) (sdk.Outcome, error
 		return sdk.Outcome{}, err
 	}
 	wanted, unmuted := l.from(before.Level, before.Most), "volume-"+l.Stream
+	if l.contradicts(before.Level, wanted) {
+		return sdk.Outcome{}, call.Fail("other_way", l.Stream, percentOf(before.Level, before.Most), percentOf(wanted, before.Most), l.Change)
+	}
 	if l.Change == "unmute" {
 		wanted = min(cmp.Or(before.Level, recall[int](call.DataFolder(), unmuted), (before.Most+1)/2), before.Most)
 	} else if wanted == 0 && before.Level > 0 {
@@ -123,8 +156,9 @@ func setVolume(ctx context.Context, call *sdk.Call, l level) (sdk.Outcome, error
 }
 
 type brightnessParams struct {
-	Level   *float64 `json:"level,omitempty" range:"0 100" jsonschema:"out of ten up to 10, else percent; with up or down, by how much"`
-	Percent bool     `json:"percent,omitempty" jsonschema:"the level was said in percent"`
+	Level   *float64 `json:"level,omitempty" range:"0 100" jsonschema:"the level to go to: out of ten up to 10, else percent"`
+	Step    *float64 `json:"step,omitempty" range:"0 100" jsonschema:"with up or down, by how much: out of ten below 10, else percent"`
+	Percent bool     `json:"percent,omitempty" jsonschema:"the number was said in percent"`
 	Change  string   `json:"change,omitempty" choices:"up down max min auto"`
 }
 
@@ -132,7 +166,7 @@ func resolveBrightness(_ context.Context, call *sdk.Call, params brightnessParam
 	if err := termux.Need("termux-brightness"); err != nil {
 		return level{}, "", err
 	}
-	l, err := newLevel(call, params.Change, params.Level, params.Percent)
+	l, err := newLevel(call, params.Change, params.Level, params.Step, params.Percent)
 	return l, "", err
 }
 

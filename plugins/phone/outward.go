@@ -23,6 +23,9 @@ type sms struct {
 	Body string `json:"body"`
 }
 
+// forTexts leaves out the extension, which a message cannot reach.
+func (c contact) forTexts() contact { return contact{Name: c.Name, Number: c.Number} }
+
 func (p *phone) resolveSMS(ctx context.Context, call *sdk.Call, params smsParams) (sms, string, error) {
 	if err := termux.Need("termux-sms-send"); err != nil {
 		return sms{}, "", err
@@ -32,7 +35,7 @@ func (p *phone) resolveSMS(ctx context.Context, call *sdk.Call, params smsParams
 		return sms{}, "", call.Fail("too_long", longestSMS)
 	}
 	to, err := p.findRecipient(ctx, call, params.To)
-	return sms{to, body}, call.Say("confirm", body, to), err
+	return sms{to, body}, call.Say("confirm", body, to.forTexts()), err
 }
 
 func (p *phone) sendSMS(ctx context.Context, call *sdk.Call, message sms) (sdk.Outcome, error) {
@@ -40,7 +43,7 @@ func (p *phone) sendSMS(ctx context.Context, call *sdk.Call, message sms) (sdk.O
 		return sdk.Outcome{}, err
 	}
 	err := termux.Do(ctx, message.Body, "termux-sms-send", "-n", message.Number)
-	return sdk.Outcome{Reply: call.Say("handed", message.contact), Result: message}, err
+	return sdk.Outcome{Reply: call.Say("handed", message.forTexts()), Result: message}, err
 }
 
 type callParams struct {
@@ -61,7 +64,7 @@ func (p *phone) makeCall(ctx context.Context, call *sdk.Call, to recipient) (sdk
 	}
 	denied := make(chan bool, 1)
 	go func() { denied <- overlayDenied(ctx) }() // beside the call, which must not wait for a Java VM
-	err := termux.Do(ctx, "", "termux-telephony-call", to.Number)
+	err := termux.Do(ctx, "", "termux-telephony-call", to.Number+to.Keys)
 	key := "handed"
 	if <-denied {
 		key = "no_overlay"

@@ -109,6 +109,59 @@ func TestRecipients(t *testing.T) {
 	}
 }
 
+func TestTitlesAndExtensions(t *testing.T) {
+	host, device := start(t)
+	device.Set("contacts", `[{"name": "Dr. O'Neill", "number": "020 7946 0106,,2"}, {"name": "Professor Adeyemi", "number": "+1 202-555-0107 x214"},
+		{"name": "Mr Wu", "number": "(202) 555-0108, Ext. 9"}, {"name": "The Vet", "number": "555 0109;44#"}, {"name": "Drew", "number": "5550110p1w2"}]`)
+	for said, dialled := range map[string]string{
+		"doctor O'Neill": "02079460106,,2", "the doctor": "02079460106,,2", "doctor o neill": "02079460106,,2", "my doctor": "02079460106,,2",
+		"prof Adeyemi": "+12025550107,,214", "mister wu": "2025550108,,9", "the vet": "5550109;44#", "drew": "5550110,1;2",
+	} {
+		device.Set("dialled", "")
+		if answer := host.Call("make_call", `{"to": "`+said+`"}`); device.Get("dialled") != dialled+"\n" {
+			t.Errorf("%q dials %q: %s", said, device.Get("dialled"), answer)
+		}
+	}
+	host.Expect("make_call", `{"to": "doctor Patel"}`, "there is no contact called doctor Patel")
+	if got := host.Prepare("make_call", `{"to": "Adeyemi"}`).ReadBack; got != "Call Professor Adeyemi (+12025550107, then 214)?" {
+		t.Error(got)
+	}
+	// The script would take a comma as the start of another recipient.
+	host.Expect("send_sms", `{"to": "the doctor", "body": "hi"}`, "I handed the message for Dr. O'Neill (02079460106) to the phone.")
+	if sent := device.Get("sent"); sent != "02079460106: hi\n" {
+		t.Errorf("sent: %q", sent)
+	}
+}
+
+func TestStepsAndLevels(t *testing.T) {
+	host, device := start(t)
+	for params, want := range map[string]string{
+		`{"change": "down", "step": 20, "percent": true}`: "3",
+		`{"change": "up", "step": 20}`:                    "9",
+		`{"change": "up", "step": 2}`:                     "9",
+		`{"change": "down", "step": 10}`:                  "4",
+		`{"change": "down", "step": 0.5}`:                 "3",
+		`{"change": "up", "step": 100}`:                   "15",
+		`{"change": "up", "level": 6}`:                    "9",
+		`{"change": "down", "level": 20}`:                 "3",
+		`{"change": "up", "level": 20}`:                   "6",
+		`{"step": 20}`:                                    "6",
+	} {
+		device.Set("volume-music", "6\n") // of 15
+		if answer := host.Call("set_volume", params); device.Get("volume-music") != want+"\n" {
+			t.Errorf("%s leaves %q: %s", params, device.Get("volume-music"), answer)
+		}
+	}
+	device.Set("volume-music", "6\n")
+	host.Expect("set_volume", `{"change": "up", "level": 20}`, "the music volume is at 40%, so 20% would not be up: I left it")
+	host.Expect("set_volume", `{"step": 20}`, "Up or down?")
+	if host.Call("set_volume", `{"change": "mute", "stream": "ring"}`); device.Get("volume-ring") != "0\n" || device.Get("volume-music") != "6\n" {
+		t.Errorf("silent leaves the ringer at %q and the music at %q", device.Get("volume-ring"), device.Get("volume-music"))
+	}
+	host.Call("set_brightness", `{"level": 6}`)
+	host.Expect("set_brightness", `{"change": "down", "step": 20}`, "I asked the phone to put the brightness at 40%.")
+}
+
 func TestARememberedNumberThatHasChangedIsNotUsed(t *testing.T) {
 	host, device := start(t)
 	host.Prepare("make_call", `{"to": "Sam"}`)
