@@ -38,7 +38,7 @@ func newLevel(call *sdk.Call, change string, target, step *float64, percent bool
 	l := level{Change: change}
 	switch {
 	case target != nil:
-		l.Target = new(share(*target, percent))
+		l.Target = new(share(*target, percent || *target == 10 && change == "down")) // the top is never down
 	case step != nil && !l.hasDirection():
 		return l, &sdk.Question{Param: "change", Choices: []string{"up", "down"}, Text: call.Say("which_way")}
 	case step != nil && *step < 1 && !percent:

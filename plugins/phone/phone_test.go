@@ -145,6 +145,7 @@ func TestStepsAndLevels(t *testing.T) {
 		`{"change": "up", "level": 6}`:                    "9",
 		`{"change": "down", "level": 20}`:                 "3",
 		`{"change": "up", "level": 20}`:                   "6",
+		`{"change": "down", "level": 10}`:                 "2",
 		`{"step": 20}`:                                    "6",
 	} {
 		device.Set("volume-music", "6\n") // of 15
