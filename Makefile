@@ -90,6 +90,7 @@ lint: export GOLANGCI_LINT_CACHE := $(CURDIR)/.lint-cache
 lint: export CGO_CPPFLAGS += -DCHECKOUT=$(firstword $(shell pwd | cksum))
 lint: native lint-contracts
 	golangci-lint run --allow-parallel-runners $(PKG)
+	go run ./$(SCRIPTS)/zonecheck $(PKG)
 	shellcheck -x -P SCRIPTDIR .ci/run $(SCRIPTS)/*.sh
 
 # The baseline is a file, not a git ref, since a shallow clone or an archive has no history to compare with.

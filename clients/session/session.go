@@ -19,6 +19,7 @@ import (
 	agentv1 "pipit/proto/pipit/agent/v1"
 	launcherv1 "pipit/proto/pipit/launcher/v1"
 	"pipit/proto/rpc"
+	"pipit/services/platform/wallclock"
 )
 
 // DetachedArgument has pipitd run the launcher, and report its start on descriptor 3.
@@ -41,10 +42,13 @@ func Attach(home rpc.Home) (*Session, bool) {
 // Start gives a session on the environment's home, and starts the launcher if need be.
 func Start() (*Session, error) {
 	s, running := Attach(rpc.FindHome())
-	if running {
-		return s, nil
+	if !running {
+		return s, launch()
 	}
-	return s, launch()
+	if os.Getenv("TZ") != "" { // the launcher has checked the machine's zone, but not this shell's
+		return s, wallclock.Check()
+	}
+	return s, nil
 }
 
 // launch leaves it to a lock to pick among launchers that start together.

@@ -69,6 +69,9 @@ func carriedEnvironment() (variables [][2]string) {
 			variables = append(variables, [2]string{name, path})
 		}
 	}
+	if zone := os.Getenv("TZ"); zone != "" { // or alarms would move at the next boot
+		variables = append(variables, [2]string{"TZ", zone})
+	}
 	return variables
 }
 

@@ -10,7 +10,6 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
-	"runtime"
 	"sync"
 	"syscall"
 	"time"
@@ -65,6 +64,9 @@ func run(home rpc.Home, ready func()) error {
 	defer lock.Close()
 	file, err := config.Load(home.ConfigFile)
 	if err != nil {
+		return err
+	}
+	if err := wallclock.Check(); err != nil {
 		return err
 	}
 	if err := settleEnvironment(home); err != nil {
@@ -139,9 +141,7 @@ func settleEnvironment(home rpc.Home) error {
 		_ = os.Setenv("TMPDIR", rpc.SystemTemp())
 	}
 	_ = os.Unsetenv(boot.StandbyVariable)
-	if runtime.GOOS == "android" {
-		time.Local = wallclock.Zone() // for the log
-	}
+	wallclock.UseInLogs()
 	return os.Chdir(home.State)
 }
 

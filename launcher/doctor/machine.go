@@ -21,6 +21,7 @@ import (
 	launcherv1 "pipit/proto/pipit/launcher/v1"
 	"pipit/proto/rpc"
 	"pipit/services/platform/termux"
+	"pipit/services/platform/wallclock"
 )
 
 const (
@@ -144,6 +145,14 @@ func (m Machine) Memory(context.Context) []Finding {
 		finding.State, finding.Fix = Failed, "close other apps, lower floor_mb or raise budget_mb under [launcher], or run `pipit models pull smollm2-135m` for a smaller model to fall back on"
 	}
 	return []Finding{finding}
+}
+
+// TimeZone shows the time as pipit has it.
+func (Machine) TimeZone(context.Context) []Finding {
+	if err := wallclock.Check(); err != nil {
+		return []Finding{{"time zone", Failed, err.Error(), "mend TZ in your shell's profile, then run `pipit down`"}}
+	}
+	return []Finding{{"time zone", OK, wallclock.Now().Format("it is 15:04 MST (UTC-07:00)"), ""}}
 }
 
 // Storage checks the disks that hold the home and the models.

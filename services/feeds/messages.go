@@ -130,7 +130,7 @@ func (d *decoder) raw() clean.Raw {
 func (d *decoder) reading() clean.Reading {
 	r := clean.Reading{Raw: d.raw()}
 	if at := int64(d.word()); at != noTime {
-		r.At = time.UnixMicro(at)
+		r.At = time.UnixMicro(at).UTC()
 	}
 	r.Number = math.Float64frombits(d.word())
 	return r

@@ -10,6 +10,7 @@ import (
 	"pipit/services/agent/slots"
 	"pipit/services/agent/words"
 	"pipit/services/language"
+	"pipit/services/platform/wallclock"
 )
 
 // refusal says why a change must not be made, if words that no value accounts for limit it.
@@ -131,7 +132,7 @@ func isForLater(whole words.Sentence, values []slots.Value) bool {
 			slices.ContainsFunc(whole.Slice(max(from-2, 0), from+1).Texts(), func(word string) bool { return words.English().NotWhen[word] }) {
 			return false
 		}
-		at, err := moment.Resolve(time.Now())
+		at, err := moment.Resolve(wallclock.Now())
 		return err == nil && time.Until(at) > time.Second
 	}
 	for length := 1; length <= min(longestTime, end-start-1); length++ {
