@@ -91,6 +91,7 @@ func (l *loop) run(ctx context.Context, read source) (err error) {
 		if l.replying {
 			l.followUp(ctx)
 		}
+		l.mouth.hold(ctx, l.ear.Attending())
 		if sound.Last || (l.once && !l.replying && !l.ear.Listening()) {
 			return nil
 		}

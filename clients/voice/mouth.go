@@ -23,6 +23,8 @@ type mouth struct {
 	before string // said just before that
 	since  time.Time
 	silent bool
+
+	release context.CancelFunc // of the hold in force; only the loop touches it
 }
 
 // newMouth follows the speaker, whoever uses it, until the context ends. So it is the first to know that the launcher is gone.
@@ -83,6 +85,23 @@ func (m *mouth) attend(ctx context.Context, stop, chime bool) {
 			_, _ = m.tts.Chime(ctx, &ttsv1.ChimeRequest{})
 		}
 		_, _ = m.tts.Prepare(ctx, &ttsv1.PrepareRequest{})
+	}()
+}
+
+// hold keeps a ring, or any other speech, waiting for as long as the user has the floor.
+func (m *mouth) hold(ctx context.Context, wanted bool) {
+	if m == nil || wanted == (m.release != nil) {
+		return
+	}
+	if !wanted {
+		m.release()
+		m.release = nil
+		return
+	}
+	ctx, m.release = context.WithCancel(ctx)
+	go func() {
+		for range rpc.Receive(m.tts.Hold(ctx, &ttsv1.HoldRequest{})) { // if it fails, the ear still notices a cut
+		}
 	}()
 }
 

@@ -18,6 +18,7 @@ const (
 	askAgain        = "Sorry, was that a yes or a no?"
 	leftUndone      = "I am still not sure, so I will leave it."
 	tooLong         = "That was too long, so I have done nothing: a request lasts at most a minute."
+	spokeOver       = "I spoke over you, so I have done nothing. Please say that again."
 )
 
 // With the pause that ended the request, this makes a second.
@@ -63,6 +64,14 @@ func (l *loop) respond(ctx, speaking context.Context, request ear.Reading, confi
 	if request.CutOff {
 		speech.Add(tooLong)
 		return &agentv1.Answer{Reply: tooLong, Status: agentv1.Status_STATUS_FAILED}, speech.Finish
+	}
+	if request.Interrupted && confirming {
+		speech.Add(askAgain)
+		return &agentv1.Answer{Reply: askAgain, Status: agentv1.Status_STATUS_NEEDS_CONFIRMATION}, speech.Finish
+	}
+	if request.Interrupted {
+		speech.Add(spokeOver)
+		return &agentv1.Answer{Reply: spokeOver, Status: agentv1.Status_STATUS_NEEDS_INPUT}, speech.Finish
 	}
 	if !request.Doubtful || !confirming {
 		l.doubts = 0

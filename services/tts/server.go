@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"google.golang.org/grpc"
@@ -36,6 +37,7 @@ type server struct {
 	engines  *engines
 	hush     hush
 	queue    queue
+	holds    sync.Map // of chan struct{}, each closed as its hold ends
 	playback playback
 	draining <-chan struct{}
 }
@@ -66,6 +68,9 @@ func (s *server) Speak(ctx context.Context, request *ttsv1.SpeakRequest) (*ttsv1
 		return &ttsv1.SpeakResponse{HeldBack: true}, nil
 	}
 	err := s.queue.do(ctx, rank, func(ctx context.Context) error {
+		if err := s.awaitHolds(ctx); err != nil {
+			return err
+		}
 		if heldBack() { // since it began to wait
 			return errHeldBack
 		}

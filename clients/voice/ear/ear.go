@@ -101,8 +101,11 @@ func (e *Ear) Learn(ctx context.Context, vocabulary Vocabulary) {
 
 // Idle reports that the room is quiet, and that no request is awaited soon.
 func (e *Ear) Idle() bool {
-	return !e.spotter.running && (e.turn == nil || e.turn.deadline == 0 && !e.turn.begun)
+	return !e.spotter.running && !e.Attending()
 }
+
+// Attending reports that a request is under way, or is expected within seconds.
+func (e *Ear) Attending() bool { return e.turn != nil && (e.turn.deadline > 0 || e.turn.begun) }
 
 // Listening reports that a request is awaited or under way.
 func (e *Ear) Listening() bool { return e.turn != nil }
@@ -166,6 +169,7 @@ func (e *Ear) advance(ctx context.Context, sound Sound) (outcome Outcome, err er
 		return outcome, err
 	}
 	if outcome.Request = e.turn.reading; outcome.Request != nil {
+		outcome.Request.Interrupted = e.turn.interrupted()
 		level := e.tape.quantile(0.95, e.turn.start, e.tape.end())
 		if agrees(strings.Fields(outcome.Request.Text)) && level < e.requestLevel-faintAnswer {
 			outcome.Request.Doubtful = true

@@ -25,6 +25,8 @@ type Reading struct {
 	Doubtful bool
 	// CutOff says that the speaker was still talking when a request's time ran out.
 	CutOff bool
+	// Interrupted says that pipit's own voice covered a part of the request, so the text may be a fragment.
+	Interrupted bool
 
 	route *agentv1.RouteResponse
 }

@@ -21,6 +21,9 @@ const (
 	leastSpeech = 8
 	// The wake word stops pipit's voice, but not at once.
 	lastEcho = second * 3 / 2
+	// A question that pipit has asked may be heard for this long after listening begins.
+	questionEcho    = second
+	gapBetweenWords = second / 5
 	// The grammar expects the wake word and free recognition does not, which says nothing about the command.
 	wakeAdvantage = 9
 )
@@ -50,6 +53,7 @@ type turn struct {
 
 // speech describes the frames of the utterance that stand out from the room.
 type speech struct {
+	start    int
 	end      int
 	count    int
 	onlyEcho bool
@@ -80,10 +84,26 @@ func (t *turn) speech(until int) speech {
 	found := speech{onlyEcho: true}
 	for i := 1; i < len(frames) && t.start+i < until; i++ {
 		if at := t.start + i; !t.muted(at, frames[i]) && decibels(min(frames[i-1].power, frames[i].power)) > threshold {
+			if found.count == 0 {
+				found.start = at
+			}
 			found.end, found.count, found.onlyEcho = at+1, found.count+1, found.onlyEcho && frames[i].own
 		}
 	}
 	return found
+}
+
+// interrupted reports whether words may have been lost under pipit's voice: it spoke after the
+// request had begun, or it had only just stopped saying something that the user was not waiting for.
+func (t *turn) interrupted() bool {
+	began := t.speech(t.tape.end()).start
+	from := min(began, max(began-gapBetweenWords, t.opened+questionEcho))
+	for i, f := range t.tape.span(from, t.tape.end()) {
+		if t.muted(from+i, f) {
+			return true
+		}
+	}
+	return false
 }
 
 // The faintest sounds of speech are this many decibels under the loudest; a room's echo and breath are lower still.

@@ -211,7 +211,10 @@ type AskRequest struct {
 	// Other readings of the same speech, likeliest first; at most 8. One replaces
 	// `text` only if a pattern covers it, none covers `text`, and the two sound
 	// alike. None is ever taken as a yes.
-	Alternatives  []string `protobuf:"bytes,5,rep,name=alternatives,proto3" json:"alternatives,omitempty"`
+	Alternatives []string `protobuf:"bytes,5,rep,name=alternatives,proto3" json:"alternatives,omitempty"`
+	// The request was spoken, and a value in it may have been misheard. A change
+	// that it asks for is read back first.
+	Doubtful      bool `protobuf:"varint,9,opt,name=doubtful,proto3" json:"doubtful,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -279,6 +282,13 @@ func (x *AskRequest) GetAlternatives() []string {
 		return x.Alternatives
 	}
 	return nil
+}
+
+func (x *AskRequest) GetDoubtful() bool {
+	if x != nil {
+		return x.Doubtful
+	}
+	return false
 }
 
 type AskResponse struct {
@@ -735,9 +745,11 @@ type VocabularyResponse struct {
 	Version string `protobuf:"bytes,1,opt,name=version,proto3" json:"version,omitempty"`
 	// Every word of the patterns and of the values that they take, sorted, in lower case.
 	Words []string `protobuf:"bytes,2,rep,name=words,proto3" json:"words,omitempty"`
-	// Sentences and runs of words that together show which word may follow which.
-	// A run ends where free text begins. They suit a Vosk grammar as they are.
-	Phrases       []string `protobuf:"bytes,3,rep,name=phrases,proto3" json:"phrases,omitempty"`
+	// Sentences and runs of words that together show which word may follow which, and
+	// how often. A run ends where free text begins. They suit a Vosk grammar as they are.
+	Phrases []string `protobuf:"bytes,3,rep,name=phrases,proto3" json:"phrases,omitempty"`
+	// By the action's name.
+	Actions       map[string]*SpokenAction `protobuf:"bytes,4,rep,name=actions,proto3" json:"actions,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -793,6 +805,68 @@ func (x *VocabularyResponse) GetPhrases() []string {
 	return nil
 }
 
+func (x *VocabularyResponse) GetActions() map[string]*SpokenAction {
+	if x != nil {
+		return x.Actions
+	}
+	return nil
+}
+
+// What a listener needs to know of an action.
+type SpokenAction struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// It does more than read.
+	Changes bool `protobuf:"varint,1,opt,name=changes,proto3" json:"changes,omitempty"`
+	// The kind of slot, as x-slot names it, of each parameter that its patterns take in words.
+	Slots         map[string]string `protobuf:"bytes,2,rep,name=slots,proto3" json:"slots,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SpokenAction) Reset() {
+	*x = SpokenAction{}
+	mi := &file_pipit_agent_v1_agent_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SpokenAction) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SpokenAction) ProtoMessage() {}
+
+func (x *SpokenAction) ProtoReflect() protoreflect.Message {
+	mi := &file_pipit_agent_v1_agent_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SpokenAction.ProtoReflect.Descriptor instead.
+func (*SpokenAction) Descriptor() ([]byte, []int) {
+	return file_pipit_agent_v1_agent_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *SpokenAction) GetChanges() bool {
+	if x != nil {
+		return x.Changes
+	}
+	return false
+}
+
+func (x *SpokenAction) GetSlots() map[string]string {
+	if x != nil {
+		return x.Slots
+	}
+	return nil
+}
+
 type HistoryRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Empty for all conversations.
@@ -805,7 +879,7 @@ type HistoryRequest struct {
 
 func (x *HistoryRequest) Reset() {
 	*x = HistoryRequest{}
-	mi := &file_pipit_agent_v1_agent_proto_msgTypes[8]
+	mi := &file_pipit_agent_v1_agent_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -817,7 +891,7 @@ func (x *HistoryRequest) String() string {
 func (*HistoryRequest) ProtoMessage() {}
 
 func (x *HistoryRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_agent_v1_agent_proto_msgTypes[8]
+	mi := &file_pipit_agent_v1_agent_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -830,7 +904,7 @@ func (x *HistoryRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use HistoryRequest.ProtoReflect.Descriptor instead.
 func (*HistoryRequest) Descriptor() ([]byte, []int) {
-	return file_pipit_agent_v1_agent_proto_rawDescGZIP(), []int{8}
+	return file_pipit_agent_v1_agent_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *HistoryRequest) GetConversation() string {
@@ -856,7 +930,7 @@ type HistoryResponse struct {
 
 func (x *HistoryResponse) Reset() {
 	*x = HistoryResponse{}
-	mi := &file_pipit_agent_v1_agent_proto_msgTypes[9]
+	mi := &file_pipit_agent_v1_agent_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -868,7 +942,7 @@ func (x *HistoryResponse) String() string {
 func (*HistoryResponse) ProtoMessage() {}
 
 func (x *HistoryResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_agent_v1_agent_proto_msgTypes[9]
+	mi := &file_pipit_agent_v1_agent_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -881,7 +955,7 @@ func (x *HistoryResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use HistoryResponse.ProtoReflect.Descriptor instead.
 func (*HistoryResponse) Descriptor() ([]byte, []int) {
-	return file_pipit_agent_v1_agent_proto_rawDescGZIP(), []int{9}
+	return file_pipit_agent_v1_agent_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *HistoryResponse) GetTurns() []*Turn {
@@ -908,7 +982,7 @@ type Turn struct {
 
 func (x *Turn) Reset() {
 	*x = Turn{}
-	mi := &file_pipit_agent_v1_agent_proto_msgTypes[10]
+	mi := &file_pipit_agent_v1_agent_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -920,7 +994,7 @@ func (x *Turn) String() string {
 func (*Turn) ProtoMessage() {}
 
 func (x *Turn) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_agent_v1_agent_proto_msgTypes[10]
+	mi := &file_pipit_agent_v1_agent_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -933,7 +1007,7 @@ func (x *Turn) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Turn.ProtoReflect.Descriptor instead.
 func (*Turn) Descriptor() ([]byte, []int) {
-	return file_pipit_agent_v1_agent_proto_rawDescGZIP(), []int{10}
+	return file_pipit_agent_v1_agent_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Turn) GetTime() *timestamppb.Timestamp {
@@ -1002,7 +1076,7 @@ type ClearHistoryRequest struct {
 
 func (x *ClearHistoryRequest) Reset() {
 	*x = ClearHistoryRequest{}
-	mi := &file_pipit_agent_v1_agent_proto_msgTypes[11]
+	mi := &file_pipit_agent_v1_agent_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1014,7 +1088,7 @@ func (x *ClearHistoryRequest) String() string {
 func (*ClearHistoryRequest) ProtoMessage() {}
 
 func (x *ClearHistoryRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_agent_v1_agent_proto_msgTypes[11]
+	mi := &file_pipit_agent_v1_agent_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1027,7 +1101,7 @@ func (x *ClearHistoryRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ClearHistoryRequest.ProtoReflect.Descriptor instead.
 func (*ClearHistoryRequest) Descriptor() ([]byte, []int) {
-	return file_pipit_agent_v1_agent_proto_rawDescGZIP(), []int{11}
+	return file_pipit_agent_v1_agent_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *ClearHistoryRequest) GetConversation() string {
@@ -1047,7 +1121,7 @@ type ClearHistoryResponse struct {
 
 func (x *ClearHistoryResponse) Reset() {
 	*x = ClearHistoryResponse{}
-	mi := &file_pipit_agent_v1_agent_proto_msgTypes[12]
+	mi := &file_pipit_agent_v1_agent_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1059,7 +1133,7 @@ func (x *ClearHistoryResponse) String() string {
 func (*ClearHistoryResponse) ProtoMessage() {}
 
 func (x *ClearHistoryResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_agent_v1_agent_proto_msgTypes[12]
+	mi := &file_pipit_agent_v1_agent_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1072,7 +1146,7 @@ func (x *ClearHistoryResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ClearHistoryResponse.ProtoReflect.Descriptor instead.
 func (*ClearHistoryResponse) Descriptor() ([]byte, []int) {
-	return file_pipit_agent_v1_agent_proto_rawDescGZIP(), []int{12}
+	return file_pipit_agent_v1_agent_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *ClearHistoryResponse) GetTurns() uint32 {
@@ -1086,14 +1160,15 @@ var File_pipit_agent_v1_agent_proto protoreflect.FileDescriptor
 
 const file_pipit_agent_v1_agent_proto_rawDesc = "" +
 	"\n" +
-	"\x1apipit/agent/v1/agent.proto\x12\x0epipit.agent.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xad\x01\n" +
+	"\x1apipit/agent/v1/agent.proto\x12\x0epipit.agent.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xc9\x01\n" +
 	"\n" +
 	"AskRequest\x12\x12\n" +
 	"\x04text\x18\x01 \x01(\tR\x04text\x12\"\n" +
 	"\fconversation\x18\x02 \x01(\tR\fconversation\x12\x10\n" +
 	"\x03yes\x18\x03 \x01(\bR\x03yes\x121\n" +
 	"\arouting\x18\x04 \x01(\x0e2\x17.pipit.agent.v1.RoutingR\arouting\x12\"\n" +
-	"\falternatives\x18\x05 \x03(\tR\falternatives\"_\n" +
+	"\falternatives\x18\x05 \x03(\tR\falternatives\x12\x1a\n" +
+	"\bdoubtful\x18\t \x01(\bR\bdoubtful\"_\n" +
 	"\vAskResponse\x12\x16\n" +
 	"\x05delta\x18\x01 \x01(\tH\x00R\x05delta\x120\n" +
 	"\x06answer\x18\x02 \x01(\v2\x16.pipit.agent.v1.AnswerH\x00R\x06answerB\x06\n" +
@@ -1125,11 +1200,22 @@ const file_pipit_agent_v1_agent_proto_rawDesc = "" +
 	"\x04took\x18\x05 \x01(\v2\x19.google.protobuf.DurationR\x04took\x12+\n" +
 	"\x12ends_in_short_name\x18\x06 \x01(\bR\x0fendsInShortName\"8\n" +
 	"\x11VocabularyRequest\x12#\n" +
-	"\rknown_version\x18\x01 \x01(\tR\fknownVersion\"^\n" +
+	"\rknown_version\x18\x01 \x01(\tR\fknownVersion\"\x83\x02\n" +
 	"\x12VocabularyResponse\x12\x18\n" +
 	"\aversion\x18\x01 \x01(\tR\aversion\x12\x14\n" +
 	"\x05words\x18\x02 \x03(\tR\x05words\x12\x18\n" +
-	"\aphrases\x18\x03 \x03(\tR\aphrases\"J\n" +
+	"\aphrases\x18\x03 \x03(\tR\aphrases\x12I\n" +
+	"\aactions\x18\x04 \x03(\v2/.pipit.agent.v1.VocabularyResponse.ActionsEntryR\aactions\x1aX\n" +
+	"\fActionsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x122\n" +
+	"\x05value\x18\x02 \x01(\v2\x1c.pipit.agent.v1.SpokenActionR\x05value:\x028\x01\"\xa1\x01\n" +
+	"\fSpokenAction\x12\x18\n" +
+	"\achanges\x18\x01 \x01(\bR\achanges\x12=\n" +
+	"\x05slots\x18\x02 \x03(\v2'.pipit.agent.v1.SpokenAction.SlotsEntryR\x05slots\x1a8\n" +
+	"\n" +
+	"SlotsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"J\n" +
 	"\x0eHistoryRequest\x12\"\n" +
 	"\fconversation\x18\x01 \x01(\tR\fconversation\x12\x14\n" +
 	"\x05limit\x18\x02 \x01(\rR\x05limit\"=\n" +
@@ -1186,7 +1272,7 @@ func file_pipit_agent_v1_agent_proto_rawDescGZIP() []byte {
 }
 
 var file_pipit_agent_v1_agent_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
-var file_pipit_agent_v1_agent_proto_msgTypes = make([]protoimpl.MessageInfo, 13)
+var file_pipit_agent_v1_agent_proto_msgTypes = make([]protoimpl.MessageInfo, 16)
 var file_pipit_agent_v1_agent_proto_goTypes = []any{
 	(Routing)(0),                  // 0: pipit.agent.v1.Routing
 	(Status)(0),                   // 1: pipit.agent.v1.Status
@@ -1199,14 +1285,17 @@ var file_pipit_agent_v1_agent_proto_goTypes = []any{
 	(*RouteResponse)(nil),         // 8: pipit.agent.v1.RouteResponse
 	(*VocabularyRequest)(nil),     // 9: pipit.agent.v1.VocabularyRequest
 	(*VocabularyResponse)(nil),    // 10: pipit.agent.v1.VocabularyResponse
-	(*HistoryRequest)(nil),        // 11: pipit.agent.v1.HistoryRequest
-	(*HistoryResponse)(nil),       // 12: pipit.agent.v1.HistoryResponse
-	(*Turn)(nil),                  // 13: pipit.agent.v1.Turn
-	(*ClearHistoryRequest)(nil),   // 14: pipit.agent.v1.ClearHistoryRequest
-	(*ClearHistoryResponse)(nil),  // 15: pipit.agent.v1.ClearHistoryResponse
-	(*structpb.Struct)(nil),       // 16: google.protobuf.Struct
-	(*durationpb.Duration)(nil),   // 17: google.protobuf.Duration
-	(*timestamppb.Timestamp)(nil), // 18: google.protobuf.Timestamp
+	(*SpokenAction)(nil),          // 11: pipit.agent.v1.SpokenAction
+	(*HistoryRequest)(nil),        // 12: pipit.agent.v1.HistoryRequest
+	(*HistoryResponse)(nil),       // 13: pipit.agent.v1.HistoryResponse
+	(*Turn)(nil),                  // 14: pipit.agent.v1.Turn
+	(*ClearHistoryRequest)(nil),   // 15: pipit.agent.v1.ClearHistoryRequest
+	(*ClearHistoryResponse)(nil),  // 16: pipit.agent.v1.ClearHistoryResponse
+	nil,                           // 17: pipit.agent.v1.VocabularyResponse.ActionsEntry
+	nil,                           // 18: pipit.agent.v1.SpokenAction.SlotsEntry
+	(*structpb.Struct)(nil),       // 19: google.protobuf.Struct
+	(*durationpb.Duration)(nil),   // 20: google.protobuf.Duration
+	(*timestamppb.Timestamp)(nil), // 21: google.protobuf.Timestamp
 }
 var file_pipit_agent_v1_agent_proto_depIdxs = []int32{
 	0,  // 0: pipit.agent.v1.AskRequest.routing:type_name -> pipit.agent.v1.Routing
@@ -1214,31 +1303,34 @@ var file_pipit_agent_v1_agent_proto_depIdxs = []int32{
 	1,  // 2: pipit.agent.v1.Answer.status:type_name -> pipit.agent.v1.Status
 	6,  // 3: pipit.agent.v1.Answer.steps:type_name -> pipit.agent.v1.Step
 	2,  // 4: pipit.agent.v1.Answer.source:type_name -> pipit.agent.v1.Source
-	16, // 5: pipit.agent.v1.Step.params:type_name -> google.protobuf.Struct
-	16, // 6: pipit.agent.v1.Step.result:type_name -> google.protobuf.Struct
+	19, // 5: pipit.agent.v1.Step.params:type_name -> google.protobuf.Struct
+	19, // 6: pipit.agent.v1.Step.result:type_name -> google.protobuf.Struct
 	0,  // 7: pipit.agent.v1.RouteRequest.routing:type_name -> pipit.agent.v1.Routing
 	6,  // 8: pipit.agent.v1.RouteResponse.step:type_name -> pipit.agent.v1.Step
 	6,  // 9: pipit.agent.v1.RouteResponse.further_steps:type_name -> pipit.agent.v1.Step
-	17, // 10: pipit.agent.v1.RouteResponse.took:type_name -> google.protobuf.Duration
-	13, // 11: pipit.agent.v1.HistoryResponse.turns:type_name -> pipit.agent.v1.Turn
-	18, // 12: pipit.agent.v1.Turn.time:type_name -> google.protobuf.Timestamp
-	1,  // 13: pipit.agent.v1.Turn.status:type_name -> pipit.agent.v1.Status
-	2,  // 14: pipit.agent.v1.Turn.source:type_name -> pipit.agent.v1.Source
-	3,  // 15: pipit.agent.v1.AgentService.Ask:input_type -> pipit.agent.v1.AskRequest
-	7,  // 16: pipit.agent.v1.AgentService.Route:input_type -> pipit.agent.v1.RouteRequest
-	9,  // 17: pipit.agent.v1.AgentService.Vocabulary:input_type -> pipit.agent.v1.VocabularyRequest
-	11, // 18: pipit.agent.v1.AgentService.History:input_type -> pipit.agent.v1.HistoryRequest
-	14, // 19: pipit.agent.v1.AgentService.ClearHistory:input_type -> pipit.agent.v1.ClearHistoryRequest
-	4,  // 20: pipit.agent.v1.AgentService.Ask:output_type -> pipit.agent.v1.AskResponse
-	8,  // 21: pipit.agent.v1.AgentService.Route:output_type -> pipit.agent.v1.RouteResponse
-	10, // 22: pipit.agent.v1.AgentService.Vocabulary:output_type -> pipit.agent.v1.VocabularyResponse
-	12, // 23: pipit.agent.v1.AgentService.History:output_type -> pipit.agent.v1.HistoryResponse
-	15, // 24: pipit.agent.v1.AgentService.ClearHistory:output_type -> pipit.agent.v1.ClearHistoryResponse
-	20, // [20:25] is the sub-list for method output_type
-	15, // [15:20] is the sub-list for method input_type
-	15, // [15:15] is the sub-list for extension type_name
-	15, // [15:15] is the sub-list for extension extendee
-	0,  // [0:15] is the sub-list for field type_name
+	20, // 10: pipit.agent.v1.RouteResponse.took:type_name -> google.protobuf.Duration
+	17, // 11: pipit.agent.v1.VocabularyResponse.actions:type_name -> pipit.agent.v1.VocabularyResponse.ActionsEntry
+	18, // 12: pipit.agent.v1.SpokenAction.slots:type_name -> pipit.agent.v1.SpokenAction.SlotsEntry
+	14, // 13: pipit.agent.v1.HistoryResponse.turns:type_name -> pipit.agent.v1.Turn
+	21, // 14: pipit.agent.v1.Turn.time:type_name -> google.protobuf.Timestamp
+	1,  // 15: pipit.agent.v1.Turn.status:type_name -> pipit.agent.v1.Status
+	2,  // 16: pipit.agent.v1.Turn.source:type_name -> pipit.agent.v1.Source
+	11, // 17: pipit.agent.v1.VocabularyResponse.ActionsEntry.value:type_name -> pipit.agent.v1.SpokenAction
+	3,  // 18: pipit.agent.v1.AgentService.Ask:input_type -> pipit.agent.v1.AskRequest
+	7,  // 19: pipit.agent.v1.AgentService.Route:input_type -> pipit.agent.v1.RouteRequest
+	9,  // 20: pipit.agent.v1.AgentService.Vocabulary:input_type -> pipit.agent.v1.VocabularyRequest
+	12, // 21: pipit.agent.v1.AgentService.History:input_type -> pipit.agent.v1.HistoryRequest
+	15, // 22: pipit.agent.v1.AgentService.ClearHistory:input_type -> pipit.agent.v1.ClearHistoryRequest
+	4,  // 23: pipit.agent.v1.AgentService.Ask:output_type -> pipit.agent.v1.AskResponse
+	8,  // 24: pipit.agent.v1.AgentService.Route:output_type -> pipit.agent.v1.RouteResponse
+	10, // 25: pipit.agent.v1.AgentService.Vocabulary:output_type -> pipit.agent.v1.VocabularyResponse
+	13, // 26: pipit.agent.v1.AgentService.History:output_type -> pipit.agent.v1.HistoryResponse
+	16, // 27: pipit.agent.v1.AgentService.ClearHistory:output_type -> pipit.agent.v1.ClearHistoryResponse
+	23, // [23:28] is the sub-list for method output_type
+	18, // [18:23] is the sub-list for method input_type
+	18, // [18:18] is the sub-list for extension type_name
+	18, // [18:18] is the sub-list for extension extendee
+	0,  // [0:18] is the sub-list for field type_name
 }
 
 func init() { file_pipit_agent_v1_agent_proto_init() }
@@ -1256,7 +1348,7 @@ func file_pipit_agent_v1_agent_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_pipit_agent_v1_agent_proto_rawDesc), len(file_pipit_agent_v1_agent_proto_rawDesc)),
 			NumEnums:      3,
-			NumMessages:   13,
+			NumMessages:   16,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -494,6 +494,78 @@ func (*PrepareResponse) Descriptor() ([]byte, []int) {
 	return file_pipit_tts_v1_tts_proto_rawDescGZIP(), []int{9}
 }
 
+type HoldRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *HoldRequest) Reset() {
+	*x = HoldRequest{}
+	mi := &file_pipit_tts_v1_tts_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *HoldRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*HoldRequest) ProtoMessage() {}
+
+func (x *HoldRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_pipit_tts_v1_tts_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use HoldRequest.ProtoReflect.Descriptor instead.
+func (*HoldRequest) Descriptor() ([]byte, []int) {
+	return file_pipit_tts_v1_tts_proto_rawDescGZIP(), []int{10}
+}
+
+type HoldResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *HoldResponse) Reset() {
+	*x = HoldResponse{}
+	mi := &file_pipit_tts_v1_tts_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *HoldResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*HoldResponse) ProtoMessage() {}
+
+func (x *HoldResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_pipit_tts_v1_tts_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use HoldResponse.ProtoReflect.Descriptor instead.
+func (*HoldResponse) Descriptor() ([]byte, []int) {
+	return file_pipit_tts_v1_tts_proto_rawDescGZIP(), []int{11}
+}
+
 type MuteRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Unset changes nothing.
@@ -504,7 +576,7 @@ type MuteRequest struct {
 
 func (x *MuteRequest) Reset() {
 	*x = MuteRequest{}
-	mi := &file_pipit_tts_v1_tts_proto_msgTypes[10]
+	mi := &file_pipit_tts_v1_tts_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -516,7 +588,7 @@ func (x *MuteRequest) String() string {
 func (*MuteRequest) ProtoMessage() {}
 
 func (x *MuteRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_tts_v1_tts_proto_msgTypes[10]
+	mi := &file_pipit_tts_v1_tts_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -529,7 +601,7 @@ func (x *MuteRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use MuteRequest.ProtoReflect.Descriptor instead.
 func (*MuteRequest) Descriptor() ([]byte, []int) {
-	return file_pipit_tts_v1_tts_proto_rawDescGZIP(), []int{10}
+	return file_pipit_tts_v1_tts_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *MuteRequest) GetMuted() bool {
@@ -550,7 +622,7 @@ type MuteResponse struct {
 
 func (x *MuteResponse) Reset() {
 	*x = MuteResponse{}
-	mi := &file_pipit_tts_v1_tts_proto_msgTypes[11]
+	mi := &file_pipit_tts_v1_tts_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -562,7 +634,7 @@ func (x *MuteResponse) String() string {
 func (*MuteResponse) ProtoMessage() {}
 
 func (x *MuteResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_tts_v1_tts_proto_msgTypes[11]
+	mi := &file_pipit_tts_v1_tts_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -575,7 +647,7 @@ func (x *MuteResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use MuteResponse.ProtoReflect.Descriptor instead.
 func (*MuteResponse) Descriptor() ([]byte, []int) {
-	return file_pipit_tts_v1_tts_proto_rawDescGZIP(), []int{11}
+	return file_pipit_tts_v1_tts_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *MuteResponse) GetMuted() bool {
@@ -600,7 +672,7 @@ type WatchPlaybackRequest struct {
 
 func (x *WatchPlaybackRequest) Reset() {
 	*x = WatchPlaybackRequest{}
-	mi := &file_pipit_tts_v1_tts_proto_msgTypes[12]
+	mi := &file_pipit_tts_v1_tts_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -612,7 +684,7 @@ func (x *WatchPlaybackRequest) String() string {
 func (*WatchPlaybackRequest) ProtoMessage() {}
 
 func (x *WatchPlaybackRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_tts_v1_tts_proto_msgTypes[12]
+	mi := &file_pipit_tts_v1_tts_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -625,7 +697,7 @@ func (x *WatchPlaybackRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchPlaybackRequest.ProtoReflect.Descriptor instead.
 func (*WatchPlaybackRequest) Descriptor() ([]byte, []int) {
-	return file_pipit_tts_v1_tts_proto_rawDescGZIP(), []int{12}
+	return file_pipit_tts_v1_tts_proto_rawDescGZIP(), []int{14}
 }
 
 type WatchPlaybackResponse struct {
@@ -639,7 +711,7 @@ type WatchPlaybackResponse struct {
 
 func (x *WatchPlaybackResponse) Reset() {
 	*x = WatchPlaybackResponse{}
-	mi := &file_pipit_tts_v1_tts_proto_msgTypes[13]
+	mi := &file_pipit_tts_v1_tts_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -651,7 +723,7 @@ func (x *WatchPlaybackResponse) String() string {
 func (*WatchPlaybackResponse) ProtoMessage() {}
 
 func (x *WatchPlaybackResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_tts_v1_tts_proto_msgTypes[13]
+	mi := &file_pipit_tts_v1_tts_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -664,7 +736,7 @@ func (x *WatchPlaybackResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchPlaybackResponse.ProtoReflect.Descriptor instead.
 func (*WatchPlaybackResponse) Descriptor() ([]byte, []int) {
-	return file_pipit_tts_v1_tts_proto_rawDescGZIP(), []int{13}
+	return file_pipit_tts_v1_tts_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *WatchPlaybackResponse) GetText() string {
@@ -703,7 +775,9 @@ const file_pipit_tts_v1_tts_proto_rawDesc = "" +
 	"\fChimeRequest\"\x0f\n" +
 	"\rChimeResponse\"\x10\n" +
 	"\x0ePrepareRequest\"\x11\n" +
-	"\x0fPrepareResponse\"2\n" +
+	"\x0fPrepareResponse\"\r\n" +
+	"\vHoldRequest\"\x0e\n" +
+	"\fHoldResponse\"2\n" +
 	"\vMuteRequest\x12\x19\n" +
 	"\x05muted\x18\x01 \x01(\bH\x00R\x05muted\x88\x01\x01B\b\n" +
 	"\x06_muted\"E\n" +
@@ -718,7 +792,7 @@ const file_pipit_tts_v1_tts_proto_rawDesc = "" +
 	"\bPriority\x12\x18\n" +
 	"\x14PRIORITY_UNSPECIFIED\x10\x00\x12\x12\n" +
 	"\x0ePRIORITY_ALARM\x10\x01\x12\x17\n" +
-	"\x13PRIORITY_UNPROMPTED\x10\x022\x94\x04\n" +
+	"\x13PRIORITY_UNPROMPTED\x10\x022\xd5\x04\n" +
 	"\n" +
 	"TtsService\x12@\n" +
 	"\x05Speak\x12\x1a.pipit.tts.v1.SpeakRequest\x1a\x1b.pipit.tts.v1.SpeakResponse\x12Q\n" +
@@ -726,7 +800,8 @@ const file_pipit_tts_v1_tts_proto_rawDesc = "" +
 	"Synthesize\x12\x1f.pipit.tts.v1.SynthesizeRequest\x1a .pipit.tts.v1.SynthesizeResponse0\x01\x12B\n" +
 	"\x04Stop\x12\x19.pipit.tts.v1.StopRequest\x1a\x1a.pipit.tts.v1.StopResponse\"\x03\x90\x02\x02\x12@\n" +
 	"\x05Chime\x12\x1a.pipit.tts.v1.ChimeRequest\x1a\x1b.pipit.tts.v1.ChimeResponse\x12K\n" +
-	"\aPrepare\x12\x1c.pipit.tts.v1.PrepareRequest\x1a\x1d.pipit.tts.v1.PrepareResponse\"\x03\x90\x02\x02\x12B\n" +
+	"\aPrepare\x12\x1c.pipit.tts.v1.PrepareRequest\x1a\x1d.pipit.tts.v1.PrepareResponse\"\x03\x90\x02\x02\x12?\n" +
+	"\x04Hold\x12\x19.pipit.tts.v1.HoldRequest\x1a\x1a.pipit.tts.v1.HoldResponse0\x01\x12B\n" +
 	"\x04Mute\x12\x19.pipit.tts.v1.MuteRequest\x1a\x1a.pipit.tts.v1.MuteResponse\"\x03\x90\x02\x02\x12Z\n" +
 	"\rWatchPlayback\x12\".pipit.tts.v1.WatchPlaybackRequest\x1a#.pipit.tts.v1.WatchPlaybackResponse0\x01B Z\x1epipit/proto/pipit/tts/v1;ttsv1b\x06proto3"
 
@@ -743,7 +818,7 @@ func file_pipit_tts_v1_tts_proto_rawDescGZIP() []byte {
 }
 
 var file_pipit_tts_v1_tts_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_pipit_tts_v1_tts_proto_msgTypes = make([]protoimpl.MessageInfo, 14)
+var file_pipit_tts_v1_tts_proto_msgTypes = make([]protoimpl.MessageInfo, 16)
 var file_pipit_tts_v1_tts_proto_goTypes = []any{
 	(Priority)(0),                 // 0: pipit.tts.v1.Priority
 	(*SpeakRequest)(nil),          // 1: pipit.tts.v1.SpeakRequest
@@ -756,10 +831,12 @@ var file_pipit_tts_v1_tts_proto_goTypes = []any{
 	(*ChimeResponse)(nil),         // 8: pipit.tts.v1.ChimeResponse
 	(*PrepareRequest)(nil),        // 9: pipit.tts.v1.PrepareRequest
 	(*PrepareResponse)(nil),       // 10: pipit.tts.v1.PrepareResponse
-	(*MuteRequest)(nil),           // 11: pipit.tts.v1.MuteRequest
-	(*MuteResponse)(nil),          // 12: pipit.tts.v1.MuteResponse
-	(*WatchPlaybackRequest)(nil),  // 13: pipit.tts.v1.WatchPlaybackRequest
-	(*WatchPlaybackResponse)(nil), // 14: pipit.tts.v1.WatchPlaybackResponse
+	(*HoldRequest)(nil),           // 11: pipit.tts.v1.HoldRequest
+	(*HoldResponse)(nil),          // 12: pipit.tts.v1.HoldResponse
+	(*MuteRequest)(nil),           // 13: pipit.tts.v1.MuteRequest
+	(*MuteResponse)(nil),          // 14: pipit.tts.v1.MuteResponse
+	(*WatchPlaybackRequest)(nil),  // 15: pipit.tts.v1.WatchPlaybackRequest
+	(*WatchPlaybackResponse)(nil), // 16: pipit.tts.v1.WatchPlaybackResponse
 }
 var file_pipit_tts_v1_tts_proto_depIdxs = []int32{
 	0,  // 0: pipit.tts.v1.SpeakRequest.priority:type_name -> pipit.tts.v1.Priority
@@ -769,17 +846,19 @@ var file_pipit_tts_v1_tts_proto_depIdxs = []int32{
 	5,  // 4: pipit.tts.v1.TtsService.Stop:input_type -> pipit.tts.v1.StopRequest
 	7,  // 5: pipit.tts.v1.TtsService.Chime:input_type -> pipit.tts.v1.ChimeRequest
 	9,  // 6: pipit.tts.v1.TtsService.Prepare:input_type -> pipit.tts.v1.PrepareRequest
-	11, // 7: pipit.tts.v1.TtsService.Mute:input_type -> pipit.tts.v1.MuteRequest
-	13, // 8: pipit.tts.v1.TtsService.WatchPlayback:input_type -> pipit.tts.v1.WatchPlaybackRequest
-	2,  // 9: pipit.tts.v1.TtsService.Speak:output_type -> pipit.tts.v1.SpeakResponse
-	4,  // 10: pipit.tts.v1.TtsService.Synthesize:output_type -> pipit.tts.v1.SynthesizeResponse
-	6,  // 11: pipit.tts.v1.TtsService.Stop:output_type -> pipit.tts.v1.StopResponse
-	8,  // 12: pipit.tts.v1.TtsService.Chime:output_type -> pipit.tts.v1.ChimeResponse
-	10, // 13: pipit.tts.v1.TtsService.Prepare:output_type -> pipit.tts.v1.PrepareResponse
-	12, // 14: pipit.tts.v1.TtsService.Mute:output_type -> pipit.tts.v1.MuteResponse
-	14, // 15: pipit.tts.v1.TtsService.WatchPlayback:output_type -> pipit.tts.v1.WatchPlaybackResponse
-	9,  // [9:16] is the sub-list for method output_type
-	2,  // [2:9] is the sub-list for method input_type
+	11, // 7: pipit.tts.v1.TtsService.Hold:input_type -> pipit.tts.v1.HoldRequest
+	13, // 8: pipit.tts.v1.TtsService.Mute:input_type -> pipit.tts.v1.MuteRequest
+	15, // 9: pipit.tts.v1.TtsService.WatchPlayback:input_type -> pipit.tts.v1.WatchPlaybackRequest
+	2,  // 10: pipit.tts.v1.TtsService.Speak:output_type -> pipit.tts.v1.SpeakResponse
+	4,  // 11: pipit.tts.v1.TtsService.Synthesize:output_type -> pipit.tts.v1.SynthesizeResponse
+	6,  // 12: pipit.tts.v1.TtsService.Stop:output_type -> pipit.tts.v1.StopResponse
+	8,  // 13: pipit.tts.v1.TtsService.Chime:output_type -> pipit.tts.v1.ChimeResponse
+	10, // 14: pipit.tts.v1.TtsService.Prepare:output_type -> pipit.tts.v1.PrepareResponse
+	12, // 15: pipit.tts.v1.TtsService.Hold:output_type -> pipit.tts.v1.HoldResponse
+	14, // 16: pipit.tts.v1.TtsService.Mute:output_type -> pipit.tts.v1.MuteResponse
+	16, // 17: pipit.tts.v1.TtsService.WatchPlayback:output_type -> pipit.tts.v1.WatchPlaybackResponse
+	10, // [10:18] is the sub-list for method output_type
+	2,  // [2:10] is the sub-list for method input_type
 	2,  // [2:2] is the sub-list for extension type_name
 	2,  // [2:2] is the sub-list for extension extendee
 	0,  // [0:2] is the sub-list for field type_name
@@ -790,14 +869,14 @@ func file_pipit_tts_v1_tts_proto_init() {
 	if File_pipit_tts_v1_tts_proto != nil {
 		return
 	}
-	file_pipit_tts_v1_tts_proto_msgTypes[10].OneofWrappers = []any{}
+	file_pipit_tts_v1_tts_proto_msgTypes[12].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_pipit_tts_v1_tts_proto_rawDesc), len(file_pipit_tts_v1_tts_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   14,
+			NumMessages:   16,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

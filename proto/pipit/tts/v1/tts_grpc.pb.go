@@ -24,6 +24,7 @@ const (
 	TtsService_Stop_FullMethodName          = "/pipit.tts.v1.TtsService/Stop"
 	TtsService_Chime_FullMethodName         = "/pipit.tts.v1.TtsService/Chime"
 	TtsService_Prepare_FullMethodName       = "/pipit.tts.v1.TtsService/Prepare"
+	TtsService_Hold_FullMethodName          = "/pipit.tts.v1.TtsService/Hold"
 	TtsService_Mute_FullMethodName          = "/pipit.tts.v1.TtsService/Mute"
 	TtsService_WatchPlayback_FullMethodName = "/pipit.tts.v1.TtsService/WatchPlayback"
 )
@@ -49,6 +50,9 @@ type TtsServiceClient interface {
 	// Says that speech is about to be wanted. The synthesiser and the player are
 	// started now, and wait for it for half a minute.
 	Prepare(ctx context.Context, in *PrepareRequest, opts ...grpc.CallOption) (*PrepareResponse, error)
+	// Keeps the speaker from beginning anything while the user is talking: until the call
+	// is cancelled, or for 70 seconds. One response says that the hold is in force.
+	Hold(ctx context.Context, in *HoldRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[HoldResponse], error)
 	// Reports whether unprompted speech is held back, after changing that if asked.
 	// Mute lasts through restarts.
 	Mute(ctx context.Context, in *MuteRequest, opts ...grpc.CallOption) (*MuteResponse, error)
@@ -123,6 +127,25 @@ func (c *ttsServiceClient) Prepare(ctx context.Context, in *PrepareRequest, opts
 	return out, nil
 }
 
+func (c *ttsServiceClient) Hold(ctx context.Context, in *HoldRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[HoldResponse], error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	stream, err := c.cc.NewStream(ctx, &TtsService_ServiceDesc.Streams[1], TtsService_Hold_FullMethodName, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	x := &grpc.GenericClientStream[HoldRequest, HoldResponse]{ClientStream: stream}
+	if err := x.ClientStream.SendMsg(in); err != nil {
+		return nil, err
+	}
+	if err := x.ClientStream.CloseSend(); err != nil {
+		return nil, err
+	}
+	return x, nil
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type TtsService_HoldClient = grpc.ServerStreamingClient[HoldResponse]
+
 func (c *ttsServiceClient) Mute(ctx context.Context, in *MuteRequest, opts ...grpc.CallOption) (*MuteResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(MuteResponse)
@@ -135,7 +158,7 @@ func (c *ttsServiceClient) Mute(ctx context.Context, in *MuteRequest, opts ...gr
 
 func (c *ttsServiceClient) WatchPlayback(ctx context.Context, in *WatchPlaybackRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[WatchPlaybackResponse], error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
-	stream, err := c.cc.NewStream(ctx, &TtsService_ServiceDesc.Streams[1], TtsService_WatchPlayback_FullMethodName, cOpts...)
+	stream, err := c.cc.NewStream(ctx, &TtsService_ServiceDesc.Streams[2], TtsService_WatchPlayback_FullMethodName, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -173,6 +196,9 @@ type TtsServiceServer interface {
 	// Says that speech is about to be wanted. The synthesiser and the player are
 	// started now, and wait for it for half a minute.
 	Prepare(context.Context, *PrepareRequest) (*PrepareResponse, error)
+	// Keeps the speaker from beginning anything while the user is talking: until the call
+	// is cancelled, or for 70 seconds. One response says that the hold is in force.
+	Hold(*HoldRequest, grpc.ServerStreamingServer[HoldResponse]) error
 	// Reports whether unprompted speech is held back, after changing that if asked.
 	// Mute lasts through restarts.
 	Mute(context.Context, *MuteRequest) (*MuteResponse, error)
@@ -202,6 +228,9 @@ func (UnimplementedTtsServiceServer) Chime(context.Context, *ChimeRequest) (*Chi
 }
 func (UnimplementedTtsServiceServer) Prepare(context.Context, *PrepareRequest) (*PrepareResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Prepare not implemented")
+}
+func (UnimplementedTtsServiceServer) Hold(*HoldRequest, grpc.ServerStreamingServer[HoldResponse]) error {
+	return status.Error(codes.Unimplemented, "method Hold not implemented")
 }
 func (UnimplementedTtsServiceServer) Mute(context.Context, *MuteRequest) (*MuteResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Mute not implemented")
@@ -313,6 +342,17 @@ func _TtsService_Prepare_Handler(srv interface{}, ctx context.Context, dec func(
 	return interceptor(ctx, in, info, handler)
 }
 
+func _TtsService_Hold_Handler(srv interface{}, stream grpc.ServerStream) error {
+	m := new(HoldRequest)
+	if err := stream.RecvMsg(m); err != nil {
+		return err
+	}
+	return srv.(TtsServiceServer).Hold(m, &grpc.GenericServerStream[HoldRequest, HoldResponse]{ServerStream: stream})
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type TtsService_HoldServer = grpc.ServerStreamingServer[HoldResponse]
+
 func _TtsService_Mute_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(MuteRequest)
 	if err := dec(in); err != nil {
@@ -374,6 +414,11 @@ var TtsService_ServiceDesc = grpc.ServiceDesc{
 		{
 			StreamName:    "Synthesize",
 			Handler:       _TtsService_Synthesize_Handler,
+			ServerStreams: true,
+		},
+		{
+			StreamName:    "Hold",
+			Handler:       _TtsService_Hold_Handler,
 			ServerStreams: true,
 		},
 		{
