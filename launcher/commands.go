@@ -19,7 +19,7 @@ import (
 	"pipit/proto/rpc"
 	"pipit/proto/settings"
 	"pipit/services/agent/router"
-	"pipit/services/agent/words"
+	"pipit/services/language/words"
 	"pipit/services/tools"
 )
 
@@ -46,7 +46,7 @@ func mayGoOnline() error {
 func routeByPatterns(manifests []*pluginv1.Manifest) (func(string) string, []error) {
 	patterns, broken := router.New(manifests, router.Services{})
 	return func(request string) string {
-		if decision, ok := patterns.Template(words.Split(request)); ok && decision.Action != router.Chat {
+		if decision, ok := patterns.Template(words.English().Split(request)); ok && decision.Action != router.Chat {
 			return decision.Action
 		}
 		return ""

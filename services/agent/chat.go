@@ -16,8 +16,8 @@ import (
 	llmv1 "pipit/proto/pipit/llm/v1"
 	"pipit/proto/rpc"
 	"pipit/services/agent/router"
-	"pipit/services/agent/words"
 	values "pipit/services/language"
+	"pipit/services/language/words"
 )
 
 const (
@@ -42,7 +42,7 @@ func (t *turn) chat(ctx context.Context, decision router.Decision) error {
 	}
 	t.usedModel, step.Tier = true, router.TierLLM
 	// Told to do something, a small model says that it has. So the answer to an order is read before it is shown.
-	mayStream := len(t.replies) == 0 && router.Begins("wantsWords", words.Split(question))
+	mayStream := len(t.replies) == 0 && router.Begins("wantsWords", words.English().Split(question))
 	var written strings.Builder
 	request := &llmv1.GenerateRequest{Messages: chatPrompt(t.before.Chat, question), FixedMessages: uint32(1 + len(language().Prompts.Exchanges)), MaxTokens: chatTokens, TrimHistory: true}
 	for part, err := range rpc.Receive(t.llm.Generate(ctx, request)) {
@@ -75,10 +75,10 @@ func (t *turn) chat(ctx context.Context, decision router.Decision) error {
 // asksOfOwnAffairs reports a question such as "what is my balance" or "is the oven on", to which the model would invent an answer.
 // It may know if the user has spoken of themselves in this chat.
 func asksOfOwnAffairs(question string, history []exchange) bool {
-	said := words.Split(question)
+	said := words.English().Split(question)
 	state := router.Begins("isIt", said) && language().States[said.Words[len(said.Words)-1].Text]
 	return state || router.Begins("ownAffairs", said) && !slices.ContainsFunc(history, func(e exchange) bool {
-		told := words.Split(e.Request)
+		told := words.English().Split(e.Request)
 		return !router.Begins("asks", told) && slices.ContainsFunc(told.Texts(), func(word string) bool { return language().Selves[word] })
 	})
 }
@@ -98,7 +98,7 @@ func chatPrompt(history []exchange, text string) []*llmv1.Message {
 
 // claims reports whether the model's reply says that something has been or will be done.
 func claims(reply string) bool {
-	said := words.Split(reply)
+	said := words.English().Split(reply)
 	for at := range said.Words {
 		if length, ok := router.Own("claims").Opening(said.From(at)); ok && (length > 1 || at == 0 || said.Words[at-1].Pause) {
 			return true

@@ -9,7 +9,7 @@ import (
 	agentv1 "pipit/proto/pipit/agent/v1"
 	"pipit/services/agent/router"
 	"pipit/services/agent/slots"
-	"pipit/services/agent/words"
+	"pipit/services/language/words"
 )
 
 // recent is the action of the turn before, if that was only just now.

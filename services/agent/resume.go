@@ -10,8 +10,8 @@ import (
 	toolsv1 "pipit/proto/pipit/tools/v1"
 	"pipit/services/agent/router"
 	"pipit/services/agent/slots"
-	"pipit/services/agent/words"
 	values "pipit/services/language"
+	"pipit/services/language/words"
 )
 
 // isYes holds for a whole, plain yes and nothing else.
@@ -104,7 +104,7 @@ func choose(choices []string, said words.Sentence) (string, bool) {
 	}
 	var named []string
 	for _, choice := range choices {
-		own := words.Split(choice).Texts()
+		own := said.Language.Split(choice).Texts()
 		if slices.Equal(own, telling) {
 			return choice, true
 		}

@@ -25,7 +25,7 @@ import (
 	"pipit/proto/rpc"
 	"pipit/proto/settings"
 	"pipit/services/agent/router"
-	"pipit/services/agent/words"
+	"pipit/services/language/words"
 )
 
 // Register is the service's registration, for rpc.Run.
@@ -144,7 +144,7 @@ func (s *server) Route(ctx context.Context, request *agentv1.RouteRequest) (*age
 	if err != nil && (status.Code(err) != codes.FailedPrecondition || request.Routing == agentv1.Routing_ROUTING_LLM_ONLY) {
 		return nil, err
 	}
-	said, last := words.Split(request.Text), decisions[len(decisions)-1]
+	said, last := words.English().Split(request.Text), decisions[len(decisions)-1]
 	response := &agentv1.RouteResponse{
 		Step: stepOf(decisions[0]), Whole: current.Whole(said, last), EndsInFreeText: last.EndsOpen(), EndsInShortName: last.EndsInShortName(),
 		Took: durationpb.New(time.Since(started)),

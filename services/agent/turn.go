@@ -12,8 +12,8 @@ import (
 	toolsv1 "pipit/proto/pipit/tools/v1"
 	"pipit/proto/rpc"
 	"pipit/services/agent/router"
-	"pipit/services/agent/words"
 	values "pipit/services/language"
+	"pipit/services/language/words"
 )
 
 // An open question lapses after this long, and so does "and tomorrow?", so that a later request is not mistaken for one.
@@ -76,7 +76,7 @@ func (t *turn) run(ctx context.Context) (err error) {
 	if t.router, err = t.currentRouter(ctx); err != nil {
 		return err
 	}
-	said := words.Split(t.request.Text)
+	said := words.English().Split(t.request.Text)
 	if handled, err := t.resume(ctx, said); handled || err != nil {
 		return err
 	}

@@ -8,7 +8,7 @@ import (
 	"math"
 	"slices"
 
-	"pipit/services/agent/words"
+	"pipit/services/language/words"
 	"pipit/services/platform/vector"
 )
 

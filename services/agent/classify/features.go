@@ -4,8 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"pipit/services/agent/slots"
-	"pipit/services/agent/words"
+	"pipit/services/language/words"
 )
 
 // What is wanted shows early; the rest of a long request is its payload.
@@ -29,7 +28,7 @@ func features(sentence words.Sentence) []feature {
 	var weights []float32
 	before, classBefore, classTwoBefore, shapeBefore := "^", "^", "^", "^"
 	for i, word := range said {
-		text, class := stem(word.Text), words.Class(word.Text)
+		text, class := stem(word.Text), sentence.Language.Class(word.Text)
 		switch class {
 		case word.Text:
 			class = text
@@ -37,7 +36,7 @@ func features(sentence words.Sentence) []feature {
 			text = class
 		}
 		fade := 1 / (1 + float32(max(i-wordsInFull, 0))/wordsInFull)
-		if words.EnglishExamples().Incidental[class] {
+		if sentence.Language.Examples().Incidental[class] {
 			fade /= 2
 		}
 		add(fade, text)
@@ -50,7 +49,7 @@ func features(sentence words.Sentence) []feature {
 		}
 		// Names are all different, but stand in the same places.
 		shape := class
-		if class == text && !words.English().IsOrdinary(word.Text) {
+		if class == text && !sentence.Language.IsOrdinary(word.Text) {
 			shape = "#unusual"
 		}
 		if i < wordsInFull && (shape == "#unusual" || shapeBefore == "#unusual") {
@@ -63,7 +62,7 @@ func features(sentence words.Sentence) []feature {
 			}
 		}
 		// The verb and its subject may stand far apart: "cancel the seven o'clock alarm".
-		if i < wordsPaired && !words.English().Common[word.Text] && !slices.Contains(telling, class) {
+		if i < wordsPaired && !sentence.Language.Common[word.Text] && !slices.Contains(telling, class) {
 			if len(telling) == 0 {
 				add(1, "first", class)
 			}
@@ -74,8 +73,8 @@ func features(sentence words.Sentence) []feature {
 		}
 	}
 	// Whatever the message, "ask my sister…" begins one.
-	if len(said) > 1 && slots.IsPerson(sentence, 1) && !words.English().NotInNames[said[0].Text] {
-		end, next := slots.NameEnd(sentence, 1), "$"
+	if len(said) > 1 && words.IsPerson(sentence, 1) && !sentence.Language.NotInNames[said[0].Text] {
+		end, next := words.NameEnd(sentence, 1), "$"
 		if end < len(said) {
 			next = said[end].Text
 		}

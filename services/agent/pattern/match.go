@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"pipit/services/agent/slots"
-	"pipit/services/agent/words"
+	"pipit/services/language/words"
 )
 
 // A word of the pattern's own is the best evidence, and one that reads as a typed value nearly as good.

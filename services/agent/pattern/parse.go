@@ -14,7 +14,7 @@ import (
 
 	"pipit/proto/params"
 	"pipit/services/agent/slots"
-	"pipit/services/agent/words"
+	"pipit/services/language/words"
 )
 
 const (
@@ -43,11 +43,11 @@ type Pattern struct{ start *node }
 type SlotOf func(param string) *slots.Slot
 
 // Compile reads a template. slotOf may be nil if it has no parameters.
-func Compile(template string, slotOf SlotOf) (*Pattern, error) {
+func Compile(language *words.Language, template string, slotOf SlotOf) (*Pattern, error) {
 	if len(template) > longestPattern {
 		return nil, fmt.Errorf("pattern %.40q…: it is longer than %d bytes", template, longestPattern)
 	}
-	p := parser{unread: template, slotOf: slotOf}
+	p := parser{language: language, unread: template, slotOf: slotOf}
 	start, err := p.alternatives("", nil, 0)
 	if err != nil {
 		return nil, fmt.Errorf("pattern %q: %w", template, err)
@@ -56,8 +56,8 @@ func Compile(template string, slotOf SlotOf) (*Pattern, error) {
 }
 
 // MustCompile is for the agent's own templates, which have no parameters.
-func MustCompile(template string) *Pattern {
-	pattern, err := Compile(template, nil)
+func MustCompile(language *words.Language, template string) *Pattern {
+	pattern, err := Compile(language, template, nil)
 	if err != nil {
 		panic(err)
 	}
@@ -66,8 +66,9 @@ func MustCompile(template string) *Pattern {
 
 // parser reads from right to left, so each step is made knowing the one that follows it.
 type parser struct {
-	unread string
-	slotOf SlotOf
+	language *words.Language
+	unread   string
+	slotOf   SlotOf
 }
 
 // token takes a bracket, a bar, a {param} or a run of words. It is empty at the template's start.
@@ -117,7 +118,7 @@ func (p *parser) alternatives(opener string, next *node, depth int) (*node, erro
 
 func (p *parser) step(token string, next *node) (*node, error) {
 	if token[0] != '{' {
-		return literal(token, next), nil
+		return p.literal(token, next), nil
 	}
 	name, value, isFixed := strings.Cut(strings.Trim(token, "{}"), "=")
 	if p.slotOf == nil || p.slotOf(name) == nil {
@@ -130,18 +131,18 @@ func (p *parser) step(token string, next *node) (*node, error) {
 }
 
 // literal also takes "what's" where the template has "what is".
-func literal(text string, next *node) *node {
+func (p *parser) literal(text string, next *node) *node {
 	var said []string
 	if strings.Trim(text, "abcdefghijklmnopqrstuvwxyz ") == "" { // most are, and compiling is part of every cold start
 		said = strings.Fields(text)
 	} else {
-		said = words.Split(text).Texts()
+		said = p.language.Split(text).Texts()
 	}
 	var afterNext *node
 	for i, word := range slices.Backward(said) {
 		head := &node{word: word, next: next}
 		if i+1 < len(said) {
-			for _, short := range words.English().Contractions[word+" "+said[i+1]] {
+			for _, short := range p.language.Contractions[word+" "+said[i+1]] {
 				head = &node{branches: []*node{head, {word: short, next: afterNext}}}
 			}
 		}

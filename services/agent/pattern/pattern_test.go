@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"pipit/services/agent/slots"
-	"pipit/services/agent/words"
+	"pipit/services/language/words"
 )
 
 // slotNamed gives a parameter the kind of slot that it is named after.
@@ -13,7 +13,7 @@ func slotNamed(param string) *slots.Slot {
 	if param == slots.Choice {
 		return nil
 	}
-	return slots.For(param, nil)
+	return slots.For(words.English(), param, nil)
 }
 
 func FuzzPattern(f *testing.F) {
@@ -27,11 +27,11 @@ func FuzzPattern(f *testing.F) {
 		f.Add(seed[0], seed[1])
 	}
 	f.Fuzz(func(t *testing.T, template, request string) {
-		p, err := Compile(template, slotNamed)
+		p, err := Compile(words.English(), template, slotNamed)
 		if err != nil || len(request) > 200 {
 			return
 		}
-		sentence := words.Split(request)
+		sentence := words.English().Split(request)
 		match, ok := p.Match(sentence)
 		read := 0
 		for _, value := range match.Values {
@@ -56,19 +56,19 @@ func TestLimits(t *testing.T) {
 		nested(deepestNesting): true, nested(deepestNesting + 1): false,
 		strings.Repeat("a", longestPattern): true, strings.Repeat("a", longestPattern+1): false,
 	} {
-		if _, err := Compile(template, nil); (err == nil) != fits {
+		if _, err := Compile(words.English(), template, nil); (err == nil) != fits {
 			t.Errorf("%.40s, of %d bytes: %v", template, len(template), err)
 		}
 	}
 }
 
 func TestTwoTextsInTheLongestRequest(t *testing.T) {
-	p, err := Compile("mail about {text} [saying] {text}", slotNamed)
+	p, err := Compile(words.English(), "mail about {text} [saying] {text}", slotNamed)
 	if err != nil {
 		t.Fatal(err)
 	}
 	body := strings.Repeat("la ", 2700) + "bye"
-	if match, ok := p.Match(words.Split("mail about the trip saying " + body)); !ok || match.Values[0].Value != "the trip" || match.Values[1].Value != body {
+	if match, ok := p.Match(words.English().Split("mail about the trip saying " + body)); !ok || match.Values[0].Value != "the trip" || match.Values[1].Value != body {
 		t.Errorf("it gives %.200v", match.Values)
 	}
 }
@@ -76,11 +76,11 @@ func TestTwoTextsInTheLongestRequest(t *testing.T) {
 // Each of these has more ways to match than could ever be tried one by one.
 func TestAmbiguityDoesNotExplode(t *testing.T) {
 	for _, template := range []string{strings.Repeat("[a|]", 500) + "b", strings.Repeat("([]|[])", 500) + "b", strings.Repeat("{text} ", 20) + "b"} {
-		p, err := Compile(template, slotNamed)
+		p, err := Compile(words.English(), template, slotNamed)
 		if err != nil {
 			t.Fatal(err)
 		}
-		if p.Covers(words.Split(strings.Repeat("a ", 100))) || !p.Covers(words.Split(strings.Repeat("a ", strings.Count(template, "{"))+"b")) {
+		if p.Covers(words.English().Split(strings.Repeat("a ", 100))) || !p.Covers(words.English().Split(strings.Repeat("a ", strings.Count(template, "{"))+"b")) {
 			t.Errorf("%.40s matches wrongly", template)
 		}
 		p.FirstWords()

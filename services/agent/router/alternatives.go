@@ -3,7 +3,7 @@ package router
 import (
 	"github.com/hbollon/go-edlib"
 
-	"pipit/services/agent/words"
+	"pipit/services/language/words"
 )
 
 // An alternative must share this much of its spelling with the first reading. A recogniser that is held
@@ -12,7 +12,7 @@ const leastLikeness = 0.6
 
 // Likeliest chooses among a recogniser's readings of the same speech.
 func (r *Router) Likeliest(text string, alternatives []string) string {
-	first := words.Split(text)
+	first := words.English().Split(text)
 	if len(alternatives) == 0 || len(first.Words) > longestCompound { // comparing spellings takes the square of their length
 		return text
 	}
@@ -20,7 +20,7 @@ func (r *Router) Likeliest(text string, alternatives []string) string {
 		return text
 	}
 	for _, alternative := range alternatives {
-		other := words.Split(alternative)
+		other := words.English().Split(alternative)
 		if decision, ok := r.Template(other); ok && decision.Action != Chat {
 			if likeness, err := edlib.StringsSimilarity(first.Plain(), other.Plain(), edlib.Levenshtein); err == nil && likeness >= leastLikeness {
 				return alternative

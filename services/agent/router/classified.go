@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"pipit/services/agent/classify"
-	"pipit/services/agent/words"
+	"pipit/services/language/words"
 )
 
 // unsupported is the classifier's label for an order that no tool can carry out.
@@ -33,7 +33,7 @@ func (r *Router) classified(ctx context.Context, sentence words.Sentence) (decis
 	request := unadorned(sentence)
 	request.Words = slices.DeleteFunc(slices.Clone(request.Words), func(w words.Word) bool { return w.Quoted })
 	if len(request.Words) == 0 {
-		return talk(TierClassifier, words.English().Replies.Quoted), nil
+		return talk(TierClassifier, sentence.Language.Replies.Quoted), nil
 	}
 	if saysNothing(request) {
 		return talk(TierClassifier, ""), nil
@@ -54,9 +54,9 @@ func (r *Router) classified(ctx context.Context, sentence words.Sentence) (decis
 	if action == nil {
 		decision = Decision{Action: Chat, Tier: TierClassifier, Confidence: best.Probability}
 		if best.Label == unsupported && best.Probability >= sureOfNoTool {
-			decision.Reply = words.English().Replies.NoTool
+			decision.Reply = sentence.Language.Replies.NoTool
 		} else if len(request.Words) < len(unadorned(sentence).Words) && reportedAt(sentence) >= 0 && !Begins("asks", sentence) {
-			decision.Reply = words.English().Replies.Quoted
+			decision.Reply = sentence.Language.Replies.Quoted
 		}
 		return decision, nil
 	}

@@ -6,7 +6,7 @@ import (
 
 	"pipit/services/agent/pattern"
 	"pipit/services/agent/slots"
-	"pipit/services/agent/words"
+	"pipit/services/language/words"
 )
 
 const (
@@ -119,7 +119,7 @@ func (r *Router) beginsCommand(sentence words.Sentence, changing bool) bool {
 		return !changing || r.Action(decision.Action).Changes()
 	}
 	first := unadorned(sentence).Words[0].Text
-	return !words.English().Common[first] && slices.ContainsFunc(r.actions, func(action *Action) bool {
+	return !sentence.Language.Common[first] && slices.ContainsFunc(r.actions, func(action *Action) bool {
 		return (!changing || action.Changes()) && action.patternBeginsWith(first)
 	})
 }

@@ -14,7 +14,7 @@ import (
 	pluginv1 "pipit/proto/pipit/plugin/v1"
 	"pipit/proto/rpc"
 	"pipit/services/agent/router"
-	"pipit/services/agent/words"
+	"pipit/services/language/words"
 )
 
 // FuzzRoute takes a request and then an answer to it through the patterns, the n-grams and the tagger.
@@ -47,9 +47,9 @@ func FuzzRoute(f *testing.F) {
 				t.Errorf("the body %q was not said", body)
 			}
 			if action := r.Action(decision.Action); action != nil {
-				action.Corrected(decision, words.Split(next))
-				action.FollowedUp(decision, words.Split(next))
-				r.OnTopic(decision, words.Split(next))
+				action.Corrected(decision, words.English().Split(next))
+				action.FollowedUp(decision, words.English().Split(next))
+				r.OnTopic(decision, words.English().Split(next))
 			}
 		}
 	})

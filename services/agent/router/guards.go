@@ -9,7 +9,7 @@ import (
 	pluginv1 "pipit/proto/pipit/plugin/v1"
 	"pipit/services/agent/classify"
 	"pipit/services/agent/slots"
-	"pipit/services/agent/words"
+	"pipit/services/language/words"
 )
 
 // A classifier sees the same words in "call Jo", "don't call Jo", "did you call Jo" and "he said call Jo".
@@ -41,16 +41,16 @@ func forbids(sentence words.Sentence) bool {
 
 // saysNothing is for a word or two that could be about anything, as a misheard "yes" is: "us", "us please".
 func saysNothing(request words.Sentence) bool {
-	language := words.English()
+	language := request.Language
 	return len(request.Words) <= 2 && !slices.ContainsFunc(request.Texts(), func(word string) bool {
-		return !language.Common[word] && !language.NotInNames[word] || words.Class(word) == "#day" || words.Class(word) == "#today"
+		return !language.Common[word] && !language.NotInNames[word] || request.Language.Class(word) == "#day" || request.Language.Class(word) == "#today"
 	})
 }
 
 // mentionsOnly reports whether a sentence shows any sign of speaking of a command rather than giving it.
 func mentionsOnly(sentence words.Sentence) bool {
 	return Begins("howTo", sentence) || Begins("whether", sentence) || Begins("supposing", sentence) || reportedAt(sentence) >= 0 ||
-		slices.ContainsFunc(sentence.Words, func(w words.Word) bool { return words.English().Negators[w.Text] })
+		slices.ContainsFunc(sentence.Words, func(w words.Word) bool { return sentence.Language.Negators[w.Text] })
 }
 
 // reportedAt finds "said" and its like. "I said" reports nobody else.
@@ -71,7 +71,7 @@ func isNoOrder(sentence words.Sentence, values []slots.Value) bool {
 
 // recounts reports whether a sentence only tells what happened: "my alarm went off at six", but not "I paid it so drop the reminder".
 func (a *Action) recounts(sentence words.Sentence) bool {
-	language, said := words.English(), sentence.Slice(0, min(len(sentence.Words), longestCompound))
+	language, said := sentence.Language, sentence.Slice(0, min(len(sentence.Words), longestCompound))
 	verb, ok := Own("subject").Opening(said)
 	reach := 1
 	if !ok && language.Determiners[said.Words[0].Text] {
@@ -130,7 +130,7 @@ func (r *Router) about(ctx context.Context, sentence words.Sentence) *Action {
 func (r *Router) question(ctx context.Context, sentence words.Sentence) (Decision, bool) {
 	if rest, ok := opens("howTo", sentence); ok {
 		if action := r.about(ctx, rest); action.Changes() && action.Sample != nil {
-			return talk(TierClassifier, fmt.Sprintf(words.English().Replies.HowTo, action.Sample.Text)), true
+			return talk(TierClassifier, fmt.Sprintf(sentence.Language.Replies.HowTo, action.Sample.Text)), true
 		}
 	}
 	if rest, ok := opens("supposing", sentence); ok {
@@ -170,7 +170,7 @@ func (r *Router) inquiry(ctx context.Context, sentence words.Sentence, guesses [
 	if r.Action(guesses[0].Label) != nil && guesses[0].Probability >= leastReading {
 		guesses[0].Probability /= total
 	} else if top.Probability >= surePart {
-		return nil, new(talk(TierClassifier, words.English().Replies.CannotCheck)) // the model would guess whether the torch is on
+		return nil, new(talk(TierClassifier, sentence.Language.Replies.CannotCheck)) // the model would guess whether the torch is on
 	}
 	return guesses, nil
 }
@@ -189,7 +189,7 @@ func (r *Router) ordered(ctx context.Context, order words.Sentence, guesses []cl
 
 // withheld gives the decision to run nothing, if the words around a command take it back.
 func (r *Router) withheld(ctx context.Context, sentence words.Sentence, action *Action, values []slots.Value) (Decision, bool) {
-	language := words.English()
+	language := sentence.Language
 	outside := func(at int) bool {
 		return !slices.ContainsFunc(values, func(v slots.Value) bool {
 			return v.Slot != nil && v.Slot.Kind == slots.Text && v.From <= at && at < v.To

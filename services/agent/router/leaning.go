@@ -7,8 +7,7 @@ import (
 	"strings"
 
 	"pipit/services/agent/slots"
-	"pipit/services/agent/words"
-	"pipit/services/language"
+	"pipit/services/language/words"
 )
 
 // ending reads the words from start on as a command that a pattern covers and a part that is no command by itself.
@@ -36,7 +35,7 @@ func (s *splitter) ending(start int) []Decision {
 func (s *splitter) leaning(first Decision, head, tail words.Sentence) *Decision {
 	action := s.router.Action(first.Action)
 	if first.EndsOpen() {
-		if first.last.Slot.Kind != slots.Place || action.Changes() || !tail.Capitalised(0) && words.Class(tail.Words[len(tail.Words)-1].Text) != "#place" {
+		if first.last.Slot.Kind != slots.Place || action.Changes() || !tail.Capitalised(0) && tail.Language.Class(tail.Words[len(tail.Words)-1].Text) != "#place" {
 			return nil
 		}
 		if place, ok := Read(first.last.Param, first.last.Slot, nil, tail); ok {
@@ -50,7 +49,7 @@ func (s *splitter) leaning(first Decision, head, tail words.Sentence) *Decision 
 		}
 	}
 	for shared := len(head.Words) - 1; shared > 0; shared-- {
-		second, _ := s.router.Template(words.Split(head.Slice(0, shared).Bare() + " " + tail.Verbatim()))
+		second, _ := s.router.Template(tail.Language.Split(head.Slice(0, shared).Bare() + " " + tail.Verbatim()))
 		if s.router.Action(second.Action) != nil && !second.EndsOpen() && len(second.Params) > 0 {
 			return &second
 		}
@@ -66,7 +65,7 @@ func (s *splitter) leaning(first Decision, head, tail words.Sentence) *Decision 
 
 // unread is for "turn on the torch and order a pizza", or gibberish: the first is done, and the user hears that the rest is not.
 func (s *splitter) unread(first Decision, head, tail words.Sentence) *Decision {
-	replies := words.English().Replies
+	replies := tail.Language.Replies
 	if !s.classify || first.EndsOpen() || Own("after").Covers(tail) || starts("needless", tail) {
 		return nil
 	}
@@ -106,7 +105,7 @@ func (r *Router) twice(sentence words.Sentence, whole Decision) []Decision {
 			continue
 		}
 		for shared := max(first.values[0].From-1, 1); shared <= first.values[0].From; shared++ {
-			if second, _ := r.Template(words.Split(sentence.Slice(0, shared).Bare() + " " + sentence.From(end+length).Verbatim())); alike(second) {
+			if second, _ := r.Template(sentence.Language.Split(sentence.Slice(0, shared).Bare() + " " + sentence.From(end+length).Verbatim())); alike(second) {
 				return []Decision{first, second}
 			}
 		}
@@ -119,10 +118,10 @@ func withUnitsRepeated(sentence words.Sentence) words.Sentence {
 	texts := sentence.Texts()
 	and := slices.Index(texts, "and")
 	for end := and + 3; and > 0 && end <= min(and+4, len(texts)); end++ {
-		_, counts := language.English().ReadNumber(texts[and-1 : and])
-		_, isOne := language.English().ReadDuration(texts[and-1 : end]) // "one and a half hours"
-		if _, isLength := language.English().ReadDuration(texts[and+1 : end]); counts && isLength && !isOne {
-			return words.Split(strings.Join([]string{sentence.Slice(0, and).Verbatim(), texts[end-1], sentence.From(and).Verbatim()}, " "))
+		_, counts := sentence.Language.ReadNumber(texts[and-1 : and])
+		_, isOne := sentence.Language.ReadDuration(texts[and-1 : end]) // "one and a half hours"
+		if _, isLength := sentence.Language.ReadDuration(texts[and+1 : end]); counts && isLength && !isOne {
+			return sentence.Language.Split(strings.Join([]string{sentence.Slice(0, and).Verbatim(), texts[end-1], sentence.From(and).Verbatim()}, " "))
 		}
 	}
 	return sentence

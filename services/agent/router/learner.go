@@ -14,7 +14,7 @@ import (
 	"pipit/services/agent/classify"
 	"pipit/services/agent/slots"
 	"pipit/services/agent/tagger"
-	"pipit/services/agent/words"
+	"pipit/services/language/words"
 )
 
 const (

@@ -7,8 +7,7 @@ import (
 	"strings"
 
 	"pipit/services/agent/slots"
-	"pipit/services/agent/words"
-	"pipit/services/language"
+	"pipit/services/language/words"
 )
 
 // The tagger may pass over any word. Most do not matter, but without a number, a day or a
@@ -25,7 +24,7 @@ func anyHolds(values []slots.Value, from, to int) bool {
 // leftOut fills in a reply with the first run of words that matter and are in no value, or gives "".
 func leftOut(reply string, sentence words.Sentence, values []slots.Value, matters func(words.Sentence, []slots.Value, int) bool) string {
 	// Of two times that do not make one, only the longer is kept.
-	kept := slots.Params(values)
+	kept := slots.Params(words.English(), values)
 	values = slices.DeleteFunc(slices.Clone(values), func(v slots.Value) bool {
 		return isKind(slots.When)(v) && !strings.Contains(fmt.Sprint(kept[v.Param]), fmt.Sprint(v.Value))
 	})
@@ -37,7 +36,7 @@ func leftOut(reply string, sentence words.Sentence, values []slots.Value, matter
 			for lost(end) {
 				end++
 			}
-			if words.English().Leads[sentence.Words[end-1].Text] { // "and" alone would tell the user little
+			if sentence.Language.Leads[sentence.Words[end-1].Text] { // "and" alone would tell the user little
 				end = min(end+2, to)
 			}
 			return fmt.Sprintf(reply, sentence.Slice(at, end).Bare())
@@ -65,7 +64,7 @@ func beginsReason(sentence words.Sentence, at int) bool {
 }
 
 func endsReason(sentence words.Sentence, at int) bool {
-	return starts("therefore", sentence.From(at)) && !beginsReason(sentence, at) || sentence.Words[at-1].Pause && (starts("subject", sentence) || words.English().Determiners[sentence.Words[0].Text])
+	return starts("therefore", sentence.From(at)) && !beginsReason(sentence, at) || sentence.Words[at-1].Pause && (starts("subject", sentence) || sentence.Language.Determiners[sentence.Words[0].Text])
 }
 
 // withoutTimeOfReason chooses between two times that do not make one: "wake me at six because I fly at nine".
@@ -77,7 +76,7 @@ func withoutTimeOfReason(sentence words.Sentence, values []slots.Value) []slots.
 	if second < 0 {
 		return values
 	}
-	if _, joins := language.English().ReadTime(fmt.Sprint(values[first].Value, " ", values[second].Value)); joins {
+	if _, joins := sentence.Language.ReadTime(fmt.Sprint(values[first].Value, " ", values[second].Value)); joins {
 		return values
 	}
 	for at := values[first].To; at <= values[second].From; at++ {
@@ -99,7 +98,7 @@ func touches(values []slots.Value, at int) (before, after bool) {
 }
 
 func (a *Action) bearsOnChange(sentence words.Sentence, values []slots.Value, at int) bool {
-	language, word := words.English(), sentence.Words[at].Text
+	language, word := sentence.Language, sentence.Words[at].Text
 	isFixed := func(v slots.Value) bool { return v.Slot == nil }
 	if anyHolds(values, at-1, at) && (word == "or" || word == "and" && !a.has(slots.Contact)) {
 		// What goes on about the same thing adds none: "and call it bread".
@@ -107,14 +106,14 @@ func (a *Action) bearsOnChange(sentence words.Sentence, values []slots.Value, at
 		return len(rest.Words) > 0 && !anyHolds(values, at+1, at+2) && !starts("needless", rest) &&
 			!slices.ContainsFunc(rest.Texts(), func(word string) bool { return language.Things[word] })
 	}
-	if word == "in" && at+1 < len(sentence.Words) && words.Class(sentence.Words[at+1].Text) == "#number" { // "in 20" is not 20:00
+	if word == "in" && at+1 < len(sentence.Words) && sentence.Language.Class(sentence.Words[at+1].Text) == "#number" { // "in 20" is not 20:00
 		return slices.ContainsFunc(values, func(v slots.Value) bool { return isKind(slots.When)(v) && v.From == at+1 && v.To == at+2 })
 	}
 	// A fixed value may be what such a word has given: "minus a minute" subtracts.
 	if before, after := touches(values, at); before && language.BeforeValues[word] || after && language.AfterValues[word] {
 		return a.has(slots.When) || !slices.ContainsFunc(values, isFixed)
 	}
-	switch words.Class(word) {
+	switch sentence.Language.Class(word) {
 	case "#number", "#clock", "#span":
 		replaced := at > 0 && sentence.Words[at-1].Text == "from" && !a.has(slots.When) // "from 10 to 15 minutes"
 		return !language.Uncounted[word] && !replaced
@@ -129,13 +128,13 @@ func (a *Action) bearsOnChange(sentence words.Sentence, values []slots.Value, at
 // bearsOnAnswer is narrower, since the time is a good answer to "is it five yet".
 func (a *Action) bearsOnAnswer(sentence words.Sentence, values []slots.Value, at int) bool {
 	asksWhich := !Begins("isIt", sentence) && Begins("asks", sentence) && !slices.ContainsFunc(values, isKind(slots.When))
-	switch words.Class(sentence.Words[at].Text) {
+	switch sentence.Language.Class(sentence.Words[at].Text) {
 	case "#month":
 		return a.has(slots.When) && (asksWhich || slices.ContainsFunc(values, isKind(slots.When)))
 	case "#clock", "#day":
 		return a.has(slots.When) && asksWhich
 	case "#number":
-		return slices.ContainsFunc(values, func(v slots.Value) bool { return isKind(slots.When)(v) && v.From == at+1 }) && !words.English().Uncounted[sentence.Words[at].Text]
+		return slices.ContainsFunc(values, func(v slots.Value) bool { return isKind(slots.When)(v) && v.From == at+1 }) && !sentence.Language.Uncounted[sentence.Words[at].Text]
 	}
 	return false
 }

@@ -10,7 +10,7 @@ import (
 	"pipit/services/agent/classify"
 	"pipit/services/agent/slots"
 	"pipit/services/agent/tagger"
-	"pipit/services/agent/words"
+	"pipit/services/language/words"
 )
 
 // lesson is one example, ready to learn from.
@@ -25,7 +25,7 @@ type lesson struct {
 func (a *Action) lessons() (lessons []lesson, problems []error) {
 	for _, marked := range slices.Concat(a.Examples, []string{a.Description, a.Sample.GetText()}) {
 		example, err := params.ParseExample(marked)
-		l := lesson{label: a.Name, sentence: words.Split(example.Text), fixed: example.Fixed}
+		l := lesson{label: a.Name, sentence: words.English().Split(example.Text), fixed: example.Fixed}
 		for _, span := range example.Spans {
 			value := slots.Value{Param: span.Param, Slot: a.Slot(span.Param)}
 			for _, word := range l.sentence.Words {
@@ -83,7 +83,7 @@ func (r *Router) curriculum() []lesson {
 	}
 	add := func(label string, texts []string) {
 		for _, text := range texts {
-			sentence := words.Split(text)
+			sentence := words.English().Split(text)
 			if !slices.ContainsFunc(ofSmall, func(subject map[string]bool) bool {
 				return slices.ContainsFunc(sentence.Words, func(word words.Word) bool { return subject[word.Text] })
 			}) {
@@ -91,20 +91,20 @@ func (r *Router) curriculum() []lesson {
 			}
 		}
 	}
-	add(Chat, words.EnglishExamples().Chat)
-	add(unsupported, words.EnglishExamples().Unsupported)
+	add(Chat, words.English().Examples().Chat)
+	add(unsupported, words.English().Examples().Unsupported)
 	return all
 }
 
 // padded repeats a few examples with a word of no account in the middle, so that words around the subject do not hide it.
 func padded(lessons []lesson) (more []lesson) {
-	subject, fillers := subjects(lessons), words.EnglishExamples().Padding
+	subject, fillers := subjects(lessons), words.English().Examples().Padding
 	for i, l := range lessons {
 		if at := slices.IndexFunc(l.sentence.Words, func(word words.Word) bool { return subject[word.Text] }); at >= 0 {
 			for j := range 3 {
 				said := l.sentence.Texts()
 				text := strings.Join(slices.Insert(said, at, fillers[(3*i+j)%len(fillers)]), " ")
-				more = append(more, lesson{label: l.label, sentence: words.Split(text)})
+				more = append(more, lesson{label: l.label, sentence: words.English().Split(text)})
 			}
 		}
 	}

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"pipit/services/agent/slots"
-	"pipit/services/agent/words"
+	"pipit/services/language/words"
 )
 
 // A pattern or the tagger finds where a recipient begins. The language's own grammar is surer
@@ -22,17 +22,17 @@ func (a *Action) addressed(sentence words.Sentence, values []slots.Value) []slot
 		return values
 	}
 	name := values[at]
-	if before := name.From - 1; before > 0 && sentence.Capitalised(before) && slots.NameEnd(sentence, before) >= name.To && slots.IsPerson(sentence, before) &&
+	if before := name.From - 1; before > 0 && sentence.Capitalised(before) && words.NameEnd(sentence, before) >= name.To && words.IsPerson(sentence, before) &&
 		(at == 0 || values[at-1].To <= before) {
 		name.From = before // the tagger took the surname alone
 	}
-	end := slots.NameEnd(sentence, name.From)
+	end := words.NameEnd(sentence, name.From)
 	next := slices.IndexFunc(values, func(v slots.Value) bool { return v.Slot != nil && v.From >= name.To })
 	if next >= 0 && (values[next].Slot.Kind != slots.Text || end > values[next].To) {
 		return values
 	}
 	start := messageStart(sentence, end)
-	message := slots.Value{Param: a.unfilledText(slots.Params(values)), From: start, To: len(sentence.Words)}
+	message := slots.Value{Param: a.unfilledText(slots.Params(words.English(), values)), From: start, To: len(sentence.Words)}
 	switch {
 	case next >= 0 && end == values[next].To: // it was only the surname
 		values = slices.Delete(values, next, next+1)
@@ -81,7 +81,7 @@ const longestLead = 20
 
 // messageStart skips the words that lead from a name to its message: "on WhatsApp and let her know that".
 func messageStart(sentence words.Sentence, nameEnd int) int {
-	language, rest := words.English(), sentence.Slice(nameEnd, min(nameEnd+longestLead, len(sentence.Words)))
+	language, rest := sentence.Language, sentence.Slice(nameEnd, min(nameEnd+longestLead, len(sentence.Words)))
 	rest.Words = slices.Clone(rest.Words)
 	for i, word := range rest.Words {
 		if word.Text == sentence.Words[nameEnd-1].Text { // "text Jo and tell Jo that"
@@ -118,7 +118,7 @@ func opensClause(sentence words.Sentence, at int) bool {
 	if at >= len(sentence.Words) {
 		return false
 	}
-	word, language := sentence.Words[at], words.English()
+	word, language := sentence.Words[at], sentence.Language
 	first, _, _ := strings.Cut(word.Text, "'")
 	return word.Quoted || language.Asking.Subjects[first] || language.Asking.Interrogatives[first] || language.Greetings[first] || language.Determiners[first]
 }
@@ -135,7 +135,7 @@ func wholePlace(sentence words.Sentence, values []slots.Value) {
 		}
 		text, place := sentence.Words[word].Text, values[at]
 		wider, ok := spanning(sentence, place, min(word, place.From), max(word+1, place.To))
-		if ok = ok && len(text) > 1 && words.Class(text) == text && !sentence.Words[min(word, place.To-1)].Pause; ok {
+		if ok = ok && len(text) > 1 && sentence.Language.Class(text) == text && !sentence.Words[min(word, place.To-1)].Pause; ok {
 			values[at] = wider
 		}
 		return ok
@@ -156,13 +156,13 @@ func addressesNobody(sentence words.Sentence, values []slots.Value) bool {
 		return false
 	}
 	first := sentence.Words[values[text].From]
-	return !slots.IsPerson(sentence, values[name].From) ||
-		text < name && !first.Quoted && (slots.IsPerson(sentence, values[text].From) && !words.English().Greetings[first.Text] || words.English().Determiners[first.Text])
+	return !words.IsPerson(sentence, values[name].From) ||
+		text < name && !first.Quoted && (words.IsPerson(sentence, values[text].From) && !sentence.Language.Greetings[first.Text] || sentence.Language.Determiners[first.Text])
 }
 
 // isNoMessage reports an order for a machine, or a payment: "tell the oven to preheat", "send 20 quid to Jo".
 func isNoMessage(sentence words.Sentence, values []slots.Value) bool {
-	language := words.English()
+	language := sentence.Language
 	return slices.ContainsFunc(values, isKind(slots.Contact)) && slices.ContainsFunc(values, func(v slots.Value) bool {
 		if !isKind(slots.Contact)(v) && !isKind(slots.Text)(v) || v.To-v.From > 2 || sentence.Words[v.From].Quoted {
 			return false

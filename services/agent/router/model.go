@@ -10,7 +10,7 @@ import (
 
 	llmv1 "pipit/proto/pipit/llm/v1"
 	"pipit/services/agent/slots"
-	"pipit/services/agent/words"
+	"pipit/services/language/words"
 )
 
 // choices describes every action whatever the shortlist, so that the model reads its prompt only once.
@@ -76,7 +76,7 @@ func (r *Router) modelAlone(ctx context.Context, sentence words.Sentence, switch
 	switch {
 	case decision.Action == Chat:
 	case forbids(sentence):
-		decision = talk(TierLLM, words.English().Replies.Declined)
+		decision = talk(TierLLM, sentence.Language.Replies.Declined)
 	case templated && matched.Action == decision.Action: // that action's own pattern reads the parameters exactly
 		decision.Params, decision.Worded = matched.Params, matched.Worded
 	}
@@ -118,7 +118,7 @@ func (a *Action) ground(params map[string]any, sentence words.Sentence) {
 		case slot.Kind == slots.Duration, slot.Kind == slots.Number && !slices.Contains(said, value):
 			delete(params, name)
 		case slot.Verbatim():
-			if _, ok := slot.Parse(words.Split(text)); !ok || !strings.Contains(strings.ToLower(sentence.Source), strings.ToLower(text)) {
+			if _, ok := slot.Parse(sentence.Language.Split(text)); !ok || !strings.Contains(strings.ToLower(sentence.Source), strings.ToLower(text)) {
 				delete(params, name)
 			}
 		}

@@ -8,15 +8,14 @@ import (
 	"time"
 
 	"pipit/services/agent/slots"
-	"pipit/services/agent/words"
-	"pipit/services/language"
+	"pipit/services/language/words"
 	"pipit/services/platform/wallclock"
 )
 
 // refusal says why a change must not be made, if words that no value accounts for limit it.
 // The classifier finds the right action for "cancel all timers but the egg one" and "wifi off at ten", yet running it would be wrong.
 func (r *Router) refusal(ctx context.Context, action *Action, sentence words.Sentence, values []slots.Value) string {
-	replies := words.English().Replies
+	replies := sentence.Language.Replies
 	if !action.Changes() {
 		return leftOut(replies.CannotAnswerFor, sentence, values, action.bearsOnAnswer)
 	}
@@ -52,7 +51,7 @@ func (r *Router) refusal(ctx context.Context, action *Action, sentence words.Sen
 	if other, ok := r.otherOrder(ctx, action, sentence, values); ok {
 		return fmt.Sprintf(replies.LeftOut, other.Bare())
 	}
-	if (action.Missing(slots.Params(values)) != "" || timed && !r.removes(action)) && !slices.ContainsFunc(values, isTyped) {
+	if (action.Missing(slots.Params(words.English(), values)) != "" || timed && !r.removes(action)) && !slices.ContainsFunc(values, isTyped) {
 		return "" // it is about to be asked for
 	}
 	return leftOut(replies.LeftOut, sentence, values, action.bearsOnChange)
@@ -72,14 +71,14 @@ func (a *Action) isConditional(sentence words.Sentence, values []slots.Value, at
 
 // misread says why a command must not be run although its values hold every word: its free text has taken a part of the time.
 func (a *Action) misread(sentence words.Sentence, values []slots.Value) string {
-	language, at := words.English(), slices.IndexFunc(values, isKind(slots.Text))
+	language, at := sentence.Language, slices.IndexFunc(values, isKind(slots.Text))
 	if at < 0 || !a.Changes() || sentence.Words[values[at].From].Quoted {
 		return ""
 	}
 	text := values[at]
 	if a.has(slots.Contact) { // "text Jo at five saying…"
 		for end := text.From + 1; end < min(text.To-1, text.From+longestTime); end++ {
-			if starts("saying", sentence.From(end)) && !slices.Contains(language.Openings, sentence.Slice(end, end+2).Plain()) && slots.PlainlyTime(sentence.Slice(text.From, end)) {
+			if starts("saying", sentence.From(end)) && !slices.Contains(language.Openings, sentence.Slice(end, end+2).Plain()) && words.PlainlyTime(sentence.Slice(text.From, end)) {
 				return language.Replies.OnlyNow
 			}
 		}
@@ -94,7 +93,7 @@ func (a *Action) misread(sentence words.Sentence, values []slots.Value) string {
 		end--
 	}
 	for from := max(text.From, end-longestTime); from < end && end < text.To; from++ {
-		if slots.PlainlyTime(sentence.Slice(from, end)) {
+		if words.PlainlyTime(sentence.Slice(from, end)) {
 			return fmt.Sprintf(language.Replies.NotOneTime, sentence.Slice(from, values[next].To).Bare())
 		}
 	}
@@ -104,7 +103,7 @@ func (a *Action) misread(sentence words.Sentence, values []slots.Value) string {
 // isForAWhile is for words that begin "until seven" or "for an hour".
 func isForAWhile(rest words.Sentence) bool {
 	for end := 2; end <= min(len(rest.Words), longestTime) && starts("lasting", rest); end++ {
-		if moment, ok := language.English().ReadTime(rest.Slice(1, end).Bare()); ok && (rest.Words[0].Text != "for" || moment.Bare && end > 2) {
+		if moment, ok := rest.Language.ReadTime(rest.Slice(1, end).Bare()); ok && (rest.Words[0].Text != "for" || moment.Bare && end > 2) {
 			return true
 		}
 	}
@@ -113,7 +112,7 @@ func isForAWhile(rest words.Sentence) bool {
 
 // namesZone is for the words after a time: "EST", "London time".
 func namesZone(rest words.Sentence) bool {
-	class := words.Class(rest.Words[0].Text)
+	class := rest.Language.Class(rest.Words[0].Text)
 	return class == "#zone" || len(rest.Words) > 1 && rest.Words[1].Text == "time" && (class == "#place" || rest.Capitalised(0))
 }
 
@@ -122,14 +121,14 @@ const longestTime = 6 // words
 // isForLater reports whether a request begins or ends with a time to come, which is in none of its values.
 func isForLater(whole words.Sentence, values []slots.Value) bool {
 	start, end := len(whole.Words)-len(unadorned(whole).Words), len(whole.Words)
-	for end > start+1 && words.English().Thanks[whole.Words[end-1].Text] {
+	for end > start+1 && whole.Language.Thanks[whole.Words[end-1].Text] {
 		end--
 	}
 	later := func(from, to int) bool {
 		said := whole.Slice(from, to)
-		moment, ok := language.English().ReadTime(said.Bare())
+		moment, ok := whole.Language.ReadTime(said.Bare())
 		if !ok || moment.Bare || strings.HasSuffix(said.Plain(), "today") || slices.ContainsFunc(values, func(v slots.Value) bool { return v.Slot != nil && v.From < to && from < v.To }) ||
-			slices.ContainsFunc(whole.Slice(max(from-2, 0), from+1).Texts(), func(word string) bool { return words.English().NotWhen[word] }) {
+			slices.ContainsFunc(whole.Slice(max(from-2, 0), from+1).Texts(), func(word string) bool { return whole.Language.NotWhen[word] }) {
 			return false
 		}
 		at, err := moment.Resolve(wallclock.Now())

@@ -6,8 +6,7 @@ import (
 	"slices"
 
 	"pipit/services/agent/slots"
-	"pipit/services/agent/words"
-	"pipit/services/language"
+	"pipit/services/language/words"
 )
 
 // What some words may be taken for. The less that an opening says, the less is assumed.
@@ -30,7 +29,7 @@ func (a *Action) Corrected(old Decision, said words.Sentence) (Decision, bool) {
 		}
 	}
 	if length, ok := Own("objection").Opening(said); ok && length < len(said.Words) {
-		if words.English().Prepositions[said.Words[length].Text] || said.Capitalised(length) {
+		if said.Language.Prepositions[said.Words[length].Text] || said.Capitalised(length) {
 			return changed(a, old, said.From(length), names)
 		}
 		return changed(a, old, said.From(length), typedValues)
@@ -58,7 +57,7 @@ func changed(action *Action, old Decision, said words.Sentence, allowed latitude
 func fitting(action *Action, old Decision, said words.Sentence, allowed latitude) (slots.Value, bool) {
 	// "And Easter?" after a question about a date.
 	replacesTime := func(name string) bool {
-		return !action.Changes() && action.Slot(name).Kind == slots.Name && len(said.Words) > 0 && !words.English().Prepositions[said.Words[0].Text] &&
+		return !action.Changes() && action.Slot(name).Kind == slots.Name && len(said.Words) > 0 && !said.Language.Prepositions[said.Words[0].Text] &&
 			slices.ContainsFunc(action.Schema.Names(), func(other string) bool {
 				return old.Params[other] != nil && action.Slot(other) != nil && (other == name || action.Slot(other).Kind == slots.When)
 			})
@@ -93,8 +92,8 @@ func fitting(action *Action, old Decision, said words.Sentence, allowed latitude
 			continue
 		}
 		if slot.Kind == slots.Text && allowed == names {
-			slot = slots.For(slots.Name, nil) // "and eggs"
-			if len(said.Words) > 1 && words.English().Articles[said.Words[0].Text] {
+			slot = slots.For(words.English(), slots.Name, nil) // "and eggs"
+			if len(said.Words) > 1 && said.Language.Articles[said.Words[0].Text] {
 				said = said.From(1)
 			}
 		}
@@ -107,7 +106,7 @@ func fitting(action *Action, old Decision, said words.Sentence, allowed latitude
 
 // pointsTo reports whether some words single out a name: "to the other one", "the party list".
 func pointsTo(param string, said words.Sentence) bool {
-	return len(said.Words) > 1 && (words.English().Prepositions[said.Words[0].Text] || said.Words[len(said.Words)-1].Text == param)
+	return len(said.Words) > 1 && (said.Language.Prepositions[said.Words[0].Text] || said.Words[len(said.Words)-1].Text == param)
 }
 
 // Read takes an answer such as "for ten minutes, please" as a value, in the light of the one that it replaces.
@@ -118,20 +117,20 @@ func Read(param string, slot *slots.Slot, old any, said words.Sentence) (slots.V
 			end = at
 		}
 	}
-	for start := 0; start < min(end, 2) && (start == 0 || words.English().Prepositions[said.Words[0].Text]); start++ {
+	for start := 0; start < min(end, 2) && (start == 0 || said.Language.Prepositions[said.Words[0].Text]); start++ {
 		if slot.Reach(said, start) < end {
 			continue
 		}
 		own := said.Slice(start, end)
 		value, ok := slot.Parse(own)
-		count, isNumber := language.English().ReadNumber(own.Texts())
+		count, isNumber := said.Language.ReadNumber(own.Texts())
 		switch earlier, _ := old.(string); {
 		case slot.Kind == slots.Duration && isNumber && count > 0:
 			value, ok = math.Round(count*unitOf(old)), true
 		case slot.Kind == slots.When && earlier != "" && Own("halfOfDay").Covers(own):
-			value, ok = slots.InHalfOfDay(earlier, own.Bare())
+			value, ok = said.Language.InHalfOfDay(earlier, own.Bare())
 		case slot.Kind == slots.When && ok && earlier != "":
-			value = slots.ReviseTime(earlier, value.(string))
+			value = said.Language.ReviseTime(earlier, value.(string))
 		case slot.Open && slot.Kind != slots.Text && slot.Kind != slots.Contact && isNumber:
 			ok = false
 		}
@@ -184,9 +183,9 @@ func (a *Action) Continued(old Decision, said words.Sentence) (Decision, bool) {
 		return Decision{}, false
 	}
 	said = unadorned(said)
-	for _, operator := range words.English().Operators {
+	for _, operator := range said.Language.Operators {
 		if length, ok := Own(operator).Opening(said); ok {
-			value, ok := a.Slot(param).Parse(words.Split("(" + sum + ") " + operator + " " + said.From(length).Verbatim()))
+			value, ok := a.Slot(param).Parse(said.Language.Split("(" + sum + ") " + operator + " " + said.From(length).Verbatim()))
 			return old.With(slots.Value{Param: param, Slot: a.Slot(param), Value: value}), ok
 		}
 	}
@@ -210,5 +209,5 @@ func (r *Router) retracted(sentence words.Sentence) (Decision, bool) {
 
 // mentionsTime is for words that try to give a time, and so are not new free text even if they cannot be read.
 func mentionsTime(action *Action, said words.Sentence) bool {
-	return action.has(slots.When) && slices.ContainsFunc(said.Words, func(w words.Word) bool { return words.English().TimeWords[w.Text] })
+	return action.has(slots.When) && slices.ContainsFunc(said.Words, func(w words.Word) bool { return said.Language.TimeWords[w.Text] })
 }

@@ -17,7 +17,7 @@ import (
 	pluginv1 "pipit/proto/pipit/plugin/v1"
 	"pipit/services/agent/pattern"
 	"pipit/services/agent/slots"
-	"pipit/services/agent/words"
+	"pipit/services/language/words"
 )
 
 // Chat is the action of a request that runs no tool.
@@ -143,10 +143,10 @@ func New(manifests []*pluginv1.Manifest, services Services) (*Router, []error) {
 			}
 			action := &Action{Action: described, Schema: schema, Plugin: manifest.Name, slots: map[string]*slots.Slot{}}
 			for name, property := range schema.Properties {
-				action.slots[name] = slots.For(schema.Slot(name), property)
+				action.slots[name] = slots.For(words.English(), schema.Slot(name), property)
 			}
 			for _, template := range described.Patterns {
-				if compiled, err := pattern.Compile(template, action.Slot); err != nil {
+				if compiled, err := pattern.Compile(words.English(), template, action.Slot); err != nil {
 					problems = append(problems, fmt.Errorf("%s: %w", described.Name, err))
 				} else {
 					action.patterns = append(action.patterns, compiled)
@@ -167,7 +167,7 @@ var ownPatterns sync.Map
 func Own(name string) *pattern.Pattern {
 	compiled, ok := ownPatterns.Load(name)
 	if !ok {
-		compiled = pattern.MustCompile(words.English().Patterns[name])
+		compiled = pattern.MustCompile(words.English(), words.English().Patterns[name])
 		ownPatterns.Store(name, compiled)
 	}
 	return compiled.(*pattern.Pattern)
@@ -184,7 +184,7 @@ type Options struct {
 // Route gives a decision for each command of the request, and always at least one.
 // An error is the chat model's, and comes with the best that the other tiers could do.
 func (r *Router) Route(ctx context.Context, text string, options Options) ([]Decision, error) {
-	sentence, routing := words.Split(text), options.Routing
+	sentence, routing := words.English().Split(text), options.Routing
 	if routing == agentv1.Routing_ROUTING_LLM_ONLY {
 		decision, err := r.modelAlone(ctx, sentence, options.SwitchedOff)
 		return []Decision{decision}, err
@@ -219,7 +219,7 @@ func (r *Router) Route(ctx context.Context, text string, options Options) ([]Dec
 func talk(tier, reply string) Decision { return Decision{Action: Chat, Tier: tier, Reply: reply} }
 
 func (a *Action) decision(tier string, sentence words.Sentence, values []slots.Value) Decision {
-	decision := Decision{Action: a.Name, Params: slots.Params(values), Tier: tier, values: values, Refusal: a.misread(sentence, values)}
+	decision := Decision{Action: a.Name, Params: slots.Params(words.English(), values), Tier: tier, values: values, Refusal: a.misread(sentence, values)}
 	for _, value := range values {
 		if value.Slot != nil && value.Slot.Kind == slots.Text && a.Effect == pluginv1.Effect_EFFECT_OUTWARD {
 			if direct, ok := words.Direct(sentence, value.From, value.To); ok {

@@ -5,8 +5,7 @@ import (
 	"strings"
 
 	"pipit/services/agent/slots"
-	"pipit/services/agent/words"
-	"pipit/services/language"
+	"pipit/services/language/words"
 )
 
 // wholeText gives free text the words at its ends that would change its meaning if they were left out.
@@ -24,8 +23,8 @@ func wholeText(sentence words.Sentence, values []slots.Value) []slots.Value {
 	}
 	if next := slices.IndexFunc(values, func(v slots.Value) bool { return isKind(slots.When)(v) && v.From == to }); next >= 0 {
 		last := values[next]
-		earlier, _ := slots.Params(values[:next])[last.Param].(string)
-		if !language.English().SaysWhen(earlier, last.Value.(string)) {
+		earlier, _ := slots.Params(words.English(), values[:next])[last.Param].(string)
+		if !sentence.Language.SaysWhen(earlier, last.Value.(string)) {
 			to, values = last.To, slices.Delete(values, next, next+1)
 		} else if day, ok := dayAfterNumber(sentence, last); ok {
 			to, values[next] = day.From, day
@@ -39,13 +38,13 @@ func wholeText(sentence words.Sentence, values []slots.Value) []slots.Value {
 
 // dayAfterNumber takes the number off a time such as that of "read chapter 7 tomorrow".
 func dayAfterNumber(sentence words.Sentence, moment slots.Value) (slots.Value, bool) {
-	_, isNumber := language.English().ReadNumber([]string{sentence.Words[moment.From].Text})
+	_, isNumber := sentence.Language.ReadNumber([]string{sentence.Words[moment.From].Text})
 	day, ok := spanning(sentence, moment, moment.From+1, moment.To)
 	if !isNumber || !ok {
 		return day, false
 	}
-	whole, _ := language.English().ReadTime(moment.Value.(string))
-	rest, _ := language.English().ReadTime(day.Value.(string))
+	whole, _ := sentence.Language.ReadTime(moment.Value.(string))
+	rest, _ := sentence.Language.ReadTime(day.Value.(string))
 	return day, whole.HasClock() && rest.HasDay() && !rest.HasClock()
 }
 
@@ -58,7 +57,7 @@ func withoutFragments(sentence words.Sentence, values []slots.Value) []slots.Val
 		return values
 	}
 	for at, word := range sentence.Words {
-		_, counts := language.English().ReadNumber([]string{word.Text})
+		_, counts := sentence.Language.ReadNumber([]string{word.Text})
 		if (counts || strings.ContainsAny(word.Text, "0123456789")) && !slices.ContainsFunc(values, func(v slots.Value) bool { return v.From <= at && at < v.To }) {
 			return slices.DeleteFunc(values, func(v slots.Value) bool { return v.Slot != nil })
 		}
@@ -78,7 +77,7 @@ func (a *Action) withTimeAsked(sentence words.Sentence, values []slots.Value) []
 		to = values[place].From - 1
 	}
 	moment, ok := spanning(sentence, slots.Value{Param: param, Slot: a.Slot(param)}, from, to)
-	if !ok || anyHolds(values, from, to) || !slots.PlainlyTime(sentence.Slice(from, to)) {
+	if !ok || anyHolds(values, from, to) || !words.PlainlyTime(sentence.Slice(from, to)) {
 		return values
 	}
 	return append([]slots.Value{moment}, values...)

@@ -7,7 +7,7 @@ import (
 
 	"pipit/services/agent/pattern"
 	"pipit/services/agent/slots"
-	"pipit/services/agent/words"
+	"pipit/services/language/words"
 )
 
 // Template gives the pattern that accounts for most of the sentence. It also answers what plainly asks for nothing to be run.
@@ -42,9 +42,9 @@ func (r *Router) Template(sentence words.Sentence) (Decision, bool) {
 	case chosen != nil && !Begins("looksLike", sentence) && (!chosen.Changes() || !isNoOrder(sentence, best.Values)):
 		return chosen.decision(TierTemplate, sentence, wholeText(sentence, chosen.addressed(sentence, best.Values))), true
 	case forbids(sentence):
-		return talk(TierTemplate, words.English().Replies.Declined), true
+		return talk(TierTemplate, sentence.Language.Replies.Declined), true
 	case Own("thanks").Covers(sentence):
-		return talk(TierTemplate, words.English().Replies.Welcome), true
+		return talk(TierTemplate, sentence.Language.Replies.Welcome), true
 	case Own("abilities").Covers(sentence):
 		return talk(TierTemplate, r.abilities()), true
 	}
@@ -59,9 +59,9 @@ func sound(match pattern.Match, sentence words.Sentence) bool {
 		case v.Slot == nil:
 			return false
 		case v.Slot.Kind == slots.Unit:
-			return !slots.KnownUnit(said)
+			return !words.KnownUnit(said)
 		default:
-			return v.Slot.Kind == slots.Expression && len(match.Values) == 1 && !slots.Calculation(said)
+			return v.Slot.Kind == slots.Expression && len(match.Values) == 1 && !words.Calculation(said)
 		}
 	})
 }
@@ -87,5 +87,5 @@ func (r *Router) Whole(sentence words.Sentence, last Decision) bool {
 
 // LeadsOn reports whether the last word expects more, as "for" does.
 func LeadsOn(sentence words.Sentence) bool {
-	return len(sentence.Words) == 0 || words.English().Leads[sentence.Words[len(sentence.Words)-1].Text]
+	return len(sentence.Words) == 0 || sentence.Language.Leads[sentence.Words[len(sentence.Words)-1].Text]
 }

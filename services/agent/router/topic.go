@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"pipit/services/agent/slots"
-	"pipit/services/agent/words"
+	"pipit/services/language/words"
 )
 
 // Longer requests say enough by themselves.
@@ -14,7 +14,7 @@ const longestElliptical = 8
 // OnTopic reads "pause it" or "resume" as being about what the last action was about.
 // That is the last word of its name: "timer" for set_timer. Only a pattern of the same plugin may take the result.
 func (r *Router) OnTopic(last Decision, said words.Sentence) (Decision, bool) {
-	before, language := r.Action(last.Action), words.English()
+	before, language := r.Action(last.Action), said.Language
 	said = unadorned(said)
 	if before == nil || len(said.Words) == 0 || len(said.Words) > longestElliptical || Begins("silences", said) {
 		return Decision{}, false
@@ -33,7 +33,7 @@ func (r *Router) OnTopic(last Decision, said words.Sentence) (Decision, bool) {
 	default:
 		return Decision{}, false
 	}
-	decision, ok := r.Template(words.Split(full))
+	decision, ok := r.Template(said.Language.Split(full))
 	action := r.Action(decision.Action)
 	if !ok || action == nil || action.Plugin != before.Plugin || decision.EndsOpen() {
 		return Decision{}, false

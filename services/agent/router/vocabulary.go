@@ -7,7 +7,7 @@ import (
 
 	"pipit/services/agent/pattern"
 	"pipit/services/agent/slots"
-	"pipit/services/agent/words"
+	"pipit/services/language/words"
 )
 
 // Phrases gives runs of words that together show which word of a command may follow which.
@@ -15,7 +15,7 @@ func (r *Router) Phrases() []string {
 	spoken := map[string][]string{}
 	var phrases []string
 	for kind, template := range words.English().Spoken {
-		spoken[kind] = pattern.MustCompile(template).Phrases(nil)
+		spoken[kind] = pattern.MustCompile(words.English(), template).Phrases(nil)
 		phrases = append(phrases, spoken[kind]...)
 		// Within a command only a value's first and last words are new.
 		ends := map[string]bool{}

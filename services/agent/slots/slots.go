@@ -6,17 +6,16 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 
-	"pipit/services/agent/words"
-	"pipit/services/language"
+	"pipit/services/language/words"
 )
 
 // The kinds of slot, as x-slot names them.
 const (
 	Text       = "text"
-	Name       = "name"
-	Contact    = "contact"
-	App        = "app"
-	Place      = "place"
+	Name       = words.Thing
+	Contact    = words.Contact
+	App        = words.App
+	Place      = words.Place
 	Unit       = "unit"
 	Number     = "number"
 	Duration   = "duration"
@@ -40,16 +39,16 @@ type Slot struct {
 }
 
 // For gives the slot that a property's x-slot names, or nil.
-func For(kind string, property *jsonschema.Schema) *Slot {
+func For(language *words.Language, kind string, property *jsonschema.Schema) *Slot {
 	switch kind {
 	case Text:
 		return &Slot{Kind: kind, Parse: text, Open: true}
 	case Contact:
-		return &Slot{Kind: kind, Parse: contact, Open: true, mostWords: 9}
+		return &Slot{Kind: kind, Parse: words.Recipient, Open: true, mostWords: 9}
 	case Name, App, Place:
-		return &Slot{Kind: kind, Parse: func(s words.Sentence) (any, bool) { return properName(kind, s) }, Open: true, mostWords: 9}
+		return &Slot{Kind: kind, Parse: func(s words.Sentence) (any, bool) { return words.ProperName(kind, s) }, Open: true, mostWords: 9}
 	case Unit:
-		return &Slot{Kind: kind, Parse: unit, Open: true, mostWords: 4}
+		return &Slot{Kind: kind, Parse: words.Unit, Open: true, mostWords: 4}
 	case Number:
 		return &Slot{Kind: kind, Parse: number, mostWords: 10}
 	case Duration:
@@ -57,11 +56,11 @@ func For(kind string, property *jsonschema.Schema) *Slot {
 	case Switch:
 		return &Slot{Kind: kind, Parse: onOrOff, mostWords: 1}
 	case Choice:
-		return choiceAmong(property.Enum)
+		return choiceAmong(language, property.Enum)
 	case When:
-		return &Slot{Kind: kind, Parse: moment, mostWords: 14}
+		return &Slot{Kind: kind, Parse: words.Moment, mostWords: 14}
 	case Expression:
-		return &Slot{Kind: kind, Parse: expression}
+		return &Slot{Kind: kind, Parse: words.Expression}
 	}
 	return nil
 }
@@ -72,6 +71,14 @@ func (s *Slot) Reach(sentence words.Sentence, from int) int {
 		return len(sentence.Words)
 	}
 	return min(from+s.mostWords, len(sentence.Words))
+}
+
+// Fit favours the likeliest end for a recipient. It only settles what a pattern leaves open.
+func (s *Slot) Fit(sentence words.Sentence, from, to int) int {
+	if s.Kind == Contact && to == words.NameEnd(sentence, from) {
+		return 3
+	}
+	return 0
 }
 
 // Verbatim reports whether the value is the words themselves.
@@ -86,11 +93,11 @@ type Value struct {
 }
 
 // Params gathers values. A time may come in two parts: "remind me tomorrow to ring Jo at five".
-func Params(values []Value) map[string]any {
+func Params(language *words.Language, values []Value) map[string]any {
 	params := map[string]any{}
 	for _, value := range values {
 		if earlier, again := params[value.Param].(string); again && value.Slot != nil && value.Slot.Kind == When {
-			value.Value = joinTimes(earlier, value.Value.(string))
+			value.Value = language.JoinTimes(earlier, value.Value.(string))
 		}
 		params[value.Param] = value.Value
 	}
@@ -109,16 +116,16 @@ func text(s words.Sentence) (any, bool) {
 }
 
 func number(s words.Sentence) (any, bool) {
-	return language.English().ReadNumber(s.Texts())
+	return s.Language.ReadNumber(s.Texts())
 }
 
 // duration also takes "1 minute 30", whose last unit goes without saying.
 func duration(s words.Sentence) (any, bool) {
 	said := s.Texts()
-	seconds, ok := language.English().ReadDuration(said)
+	seconds, ok := s.Language.ReadDuration(said)
 	for at := 1; !ok && at < len(said)-1; at++ {
-		if rest, isNumber := language.English().ReadNumber(said[at+1:]); isNumber && rest < 60 && rest >= 5 && strings.HasPrefix(said[at], "min") {
-			seconds, ok = language.English().ReadDuration(said[:at+1])
+		if rest, isNumber := s.Language.ReadNumber(said[at+1:]); isNumber && rest < 60 && rest >= 5 && strings.HasPrefix(said[at], "min") {
+			seconds, ok = s.Language.ReadDuration(said[:at+1])
 			seconds += rest
 		}
 	}
@@ -126,16 +133,17 @@ func duration(s words.Sentence) (any, bool) {
 }
 
 func onOrOff(s words.Sentence) (any, bool) {
-	on, ok := words.English().Switch[s.Plain()]
+	on, ok := s.Language.Switch[s.Plain()]
 	return on, ok
 }
 
-func choiceAmong(values []any) *Slot {
-	slot, bySound := &Slot{Kind: Choice, mostWords: 4}, map[string]string{}
+func choiceAmong(language *words.Language, values []any) *Slot {
+	slot, bySound := &Slot{Kind: Choice, mostWords: 1}, map[string]string{}
 	for _, value := range values {
 		if name, ok := value.(string); ok {
-			said := words.Split(strings.ReplaceAll(name, "_", " ")).Plain()
+			said := language.Split(strings.ReplaceAll(name, "_", " ")).Plain()
 			bySound[said], slot.Choices = name, append(slot.Choices, said)
+			slot.mostWords = max(slot.mostWords, len(strings.Fields(said)))
 		}
 	}
 	slot.Parse = func(s words.Sentence) (any, bool) {

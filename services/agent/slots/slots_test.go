@@ -7,7 +7,7 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 
-	"pipit/services/agent/words"
+	"pipit/services/language/words"
 )
 
 func FuzzSlots(f *testing.F) {
@@ -20,10 +20,10 @@ func FuzzSlots(f *testing.F) {
 	}
 	var all []*Slot
 	for _, kind := range []string{Text, Name, Contact, App, Place, Unit, Number, Duration, Switch, Choice, When, Expression} {
-		all = append(all, For(kind, &jsonschema.Schema{Enum: []any{"up", "very_low"}}))
+		all = append(all, For(words.English(), kind, &jsonschema.Schema{Enum: []any{"up", "very_low"}}))
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		sentence := words.Split(text)
+		sentence := words.English().Split(text)
 		for _, slot := range all {
 			value, ok := slot.Parse(sentence.Slice(0, slot.Reach(sentence, 0)))
 			if said, _ := value.(string); ok && slot.Verbatim() && (said == "" || !strings.Contains(text, said)) {
@@ -34,7 +34,7 @@ func FuzzSlots(f *testing.F) {
 			}
 		}
 		for from := range min(len(sentence.Words), 8) {
-			if end := NameEnd(sentence, from); end <= from || end > len(sentence.Words) {
+			if end := words.NameEnd(sentence, from); end <= from || end > len(sentence.Words) {
 				t.Errorf("a name from word %d of %d ends at %d", from, len(sentence.Words), end)
 			}
 			if direct, ok := words.Direct(sentence, from, len(sentence.Words)); ok && !strings.Contains(direct, "?") {
@@ -42,7 +42,7 @@ func FuzzSlots(f *testing.F) {
 			}
 		}
 		if old, said, ok := strings.Cut(text, ","); ok {
-			ReviseTime(old, said)
+			words.English().ReviseTime(old, said)
 		}
 	})
 }

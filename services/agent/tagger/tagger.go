@@ -10,7 +10,7 @@ import (
 	"slices"
 
 	"pipit/services/agent/slots"
-	"pipit/services/agent/words"
+	"pipit/services/language/words"
 )
 
 const (
@@ -103,20 +103,20 @@ func splitsQuotation(sentence words.Sentence, at int) bool {
 	return at > 0 && at < len(sentence.Words) && sentence.Words[at-1].Quoted && sentence.Words[at].Quoted && !sentence.Words[at].OpensQuote(sentence.Source)
 }
 
-func (m *Model) carries(action, word string) bool {
-	return m.Carriers[words.Hash(action, word)] || words.English().Common[word] || words.English().NotInNames[word]
+func (m *Model) carries(language *words.Language, action, word string) bool {
+	return m.Carriers[words.Hash(action, word)] || language.Common[word] || language.NotInNames[word]
 }
 
 func (m *Model) tokenOf(action string, sentence words.Sentence, at int) token {
 	word := sentence.Words[at]
-	text, class := word.Text, words.Class(word.Text)
-	if !m.carries(action, text) {
+	text, class := word.Text, sentence.Language.Class(word.Text)
+	if !m.carries(sentence.Language, action, text) {
 		switch {
 		case class != text:
 			text = class
-		case words.English().IsPerson(text):
+		case sentence.Language.IsPerson(text):
 			text, class = "#kin", "#kin"
-		case m.Carriers[words.Hash(text)] || words.English().IsOrdinary(text):
+		case m.Carriers[words.Hash(text)] || sentence.Language.IsOrdinary(text):
 			text, class = "#plain", "#plain"
 		default:
 			text, class = "#rare", "#rare"
@@ -241,7 +241,7 @@ func (m *Model) Tag(form Form, sentence words.Sentence) []slots.Value {
 				c.To = len(sentence.Words)
 			}
 			// Words that only stand between a name and the text, and that no example has there, belong to the text.
-			if last := len(values) - 1; last >= 0 && !slices.ContainsFunc(sentence.Words[values[last].To:c.From], func(w words.Word) bool { return m.carries(form.Action, w.Text) }) {
+			if last := len(values) - 1; last >= 0 && !slices.ContainsFunc(sentence.Words[values[last].To:c.From], func(w words.Word) bool { return m.carries(sentence.Language, form.Action, w.Text) }) {
 				c.From = values[last].To
 			}
 			c.Value.Value, _ = c.Slot.Parse(sentence.Slice(c.From, c.To))

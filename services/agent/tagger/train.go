@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"pipit/services/agent/slots"
-	"pipit/services/agent/words"
+	"pipit/services/language/words"
 )
 
 const (

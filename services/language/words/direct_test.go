@@ -34,8 +34,8 @@ func TestDirect(t *testing.T) {
 		"text Jo | if you see Al, wave":                      "",
 	} {
 		lead, _, _ := strings.Cut(request, "|")
-		sentence := Split(strings.Replace(request, "| ", "", 1))
-		if got, _ := Direct(sentence, len(Split(lead).Words), len(sentence.Words)); got != want {
+		sentence := English().Split(strings.Replace(request, "| ", "", 1))
+		if got, _ := Direct(sentence, len(English().Split(lead).Words), len(sentence.Words)); got != want {
 			t.Errorf("%s: got %q, want %q", request, got, want)
 		}
 	}

@@ -22,7 +22,7 @@ type Asking struct {
 // Direct words a message that the request only reports: "ask Jo if she is home" means to send "Are you home?".
 // The message is the words from one index up to another. It reports false for one that is to go as it was said.
 func Direct(request Sentence, from, to int) (string, bool) {
-	asking, lead := &English().Asking, request.Slice(0, from).Texts()
+	asking, lead := &request.Language.Asking, request.Slice(0, from).Texts()
 	if from == 0 || request.Words[from].Quoted || !slices.ContainsFunc(lead, func(word string) bool { return asking.Verbs[word] }) {
 		return "", false
 	}
@@ -43,15 +43,15 @@ func Direct(request Sentence, from, to int) (string, bool) {
 	var question string
 	switch {
 	case asking.Whether[link]:
-		question = asking.question(nil, clause, link, several)
+		question = request.Language.question(nil, clause, link, several)
 	case asking.Interrogatives[first]:
 		length := 1
 		if len(clause) > 2 && asking.Degrees[strings.ToLower(clause[1])] {
 			length = 2
 		}
-		question = asking.question(clause[:length], clause[length:], "", several)
+		question = request.Language.question(clause[:length], clause[length:], "", several)
 	case asking.Frames[link] != "" && slices.ContainsFunc(lead, func(word string) bool { return strings.HasPrefix(word, "ask") }):
-		question = fmt.Sprintf(asking.Frames[link], strings.Join(asking.addressed(clause, "", several), " "))
+		question = fmt.Sprintf(asking.Frames[link], strings.Join(request.Language.addressed(clause, "", several), " "))
 	default:
 		return "", false
 	}
@@ -60,7 +60,8 @@ func Direct(request Sentence, from, to int) (string, bool) {
 }
 
 // question puts the verb before its subject where it is sure of both, and otherwise uses a frame that suits any clause.
-func (a *Asking) question(opening, clause []string, link string, several bool) string {
+func (l *Language) question(opening, clause []string, link string, several bool) string {
+	a := &l.Asking
 	if len(clause) == 0 {
 		return strings.Join(opening, " ")
 	}
@@ -84,9 +85,9 @@ func (a *Asking) question(opening, clause []string, link string, several bool) s
 		return join(clause) // it is a question already
 	}
 	said := clause
-	clause = a.addressed(clause, subject, several)
+	clause = l.addressed(clause, subject, several)
 	length := 1
-	if English().Determiners[subject] || word(0) == "your" {
+	if l.Determiners[subject] || word(0) == "your" {
 		length = 2
 	}
 	verb := length
@@ -109,7 +110,8 @@ func (a *Asking) isParticiple(word string) bool {
 }
 
 // addressed has a clause speak to the one whom it speaks of. If its subject is somebody else, "his" may be too, and stays.
-func (a *Asking) addressed(clause []string, subject string, several bool) []string {
+func (l *Language) addressed(clause []string, subject string, several bool) []string {
+	a := &l.Asking
 	pronouns := a.Pronouns[subject]
 	if subject == "they" && !several {
 		return clause
@@ -122,7 +124,7 @@ func (a *Asking) addressed(clause []string, subject string, several bool) []stri
 		}
 		clause[i] = pronouns[word] + written[len(strings.TrimRight(written, pauses)):]
 		next := i + 1
-		if word == "her" && (next == len(clause) || English().NotInNames[strings.ToLower(clause[next])]) {
+		if word == "her" && (next == len(clause) || l.NotInNames[strings.ToLower(clause[next])]) {
 			clause[i] = cmp.Or(pronouns["she"], written) // "call her", not "her car"
 		}
 		if word == subject && next < len(clause)-1 && a.Adverbs[strings.ToLower(clause[next])] {

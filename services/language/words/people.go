@@ -1,17 +1,15 @@
-package slots
+package words
 
 import (
 	"slices"
 	"strings"
 	"unicode"
-
-	"pipit/services/agent/words"
 )
 
 // Nothing marks where the name ends in "text Ana Silva running late", so this is a small grammar of how people are named.
 
 // NameEnd gives the index after the person or people whom a sentence names from an index on.
-func NameEnd(s words.Sentence, from int) int {
+func NameEnd(s Sentence, from int) int {
 	end := onePerson(s, from)
 	for next := end; next < len(s.Words)-1 && next > from; {
 		joined := s.Words[next].Text == "and"
@@ -20,7 +18,7 @@ func NameEnd(s words.Sentence, from int) int {
 		} else if !s.Words[next-1].Pause {
 			break
 		}
-		if word, language := s.Words[next].Text, words.English(); !IsPerson(s, next) ||
+		if word, language := s.Words[next].Text, s.Language; !IsPerson(s, next) ||
 			language.IsOrdinary(word) && !s.Capitalised(next) && !language.IsPerson(word) && !language.Determiners[word] { // "and tell Jo"
 			break
 		}
@@ -33,8 +31,8 @@ func NameEnd(s words.Sentence, from int) int {
 }
 
 // IsPerson reports whether the words from an index on begin by naming somebody, as "my cousin" and "Ana" do and "my bank" does not.
-func IsPerson(s words.Sentence, from int) bool {
-	language := words.English()
+func IsPerson(s Sentence, from int) bool {
+	language := s.Language
 	for at := from; at < onePerson(s, from); at++ {
 		word := strings.TrimSuffix(s.Words[at].Text, "'s")
 		if language.IsPerson(word) || language.Pronouns[word] || !language.IsOrdinary(word) || at > 0 && s.Capitalised(at) && !language.NotInNames[word] {
@@ -44,8 +42,8 @@ func IsPerson(s words.Sentence, from int) bool {
 	return false
 }
 
-func onePerson(s words.Sentence, from int) int {
-	language, at := words.English(), from
+func onePerson(s Sentence, from int) int {
+	language, at := s.Language, from
 	if end := addressEnd(s, from); end > from {
 		return end
 	}
@@ -76,14 +74,14 @@ func onePerson(s words.Sentence, from int) int {
 	}
 }
 
-func capitalisedNext(s words.Sentence, at int) bool {
-	return at+1 < len(s.Words) && s.Capitalised(at+1) && !words.English().NotInNames[s.Words[at+1].Text]
+func capitalisedNext(s Sentence, at int) bool {
+	return at+1 < len(s.Words) && s.Capitalised(at+1) && !s.Language.NotInNames[s.Words[at+1].Text]
 }
 
 // addressEnd takes a phone number, or an address that is being spelled.
-func addressEnd(s words.Sentence, from int) int {
+func addressEnd(s Sentence, from int) int {
 	end := from
-	for ; end < len(s.Words) && isFigures(s.Words[end].Text); end++ {
+	for ; end < len(s.Words) && s.Language.isFigures(s.Words[end].Text); end++ {
 		if s.Words[end].Pause {
 			return end + 1
 		}
@@ -101,13 +99,13 @@ func addressEnd(s words.Sentence, from int) int {
 	return from
 }
 
-func isFigures(word string) bool {
-	return strings.Trim(word, "+()-0123456789") == "" && strings.ContainsFunc(word, unicode.IsDigit) || words.English().Digits[word]
+func (l *Language) isFigures(word string) bool {
+	return strings.Trim(word, "+()-0123456789") == "" && strings.ContainsFunc(word, unicode.IsDigit) || l.Digits[word]
 }
 
 // describedEnd reads what follows "my" or "the": up to the last word for a person in "my soccer team", and any name after it.
-func describedEnd(s words.Sentence, from int) int {
-	language, end := words.English(), from+1
+func describedEnd(s Sentence, from int) int {
+	language, end := s.Language, from+1
 	for at := from; at < min(from+4, len(s.Words)); at++ {
 		word := s.Words[at].Text
 		if at > from && (language.NotInNames[word] || s.Words[at-1].Pause || s.Words[at].Quoted) {
@@ -129,8 +127,8 @@ func describedEnd(s words.Sentence, from int) int {
 }
 
 // isSurname goes by the word itself and by the one after it: in "tell Ana Tom is late" it is a subject.
-func isSurname(s words.Sentence, at int) bool {
-	language, word := words.English(), s.Words[at]
+func isSurname(s Sentence, at int) bool {
+	language, word := s.Language, s.Words[at]
 	if language.NotInNames[word.Text] || !unicode.IsLetter([]rune(word.Text)[0]) || s.Capitalised(at-1) && at > 1 && !s.Capitalised(at) {
 		return false
 	}
@@ -150,9 +148,9 @@ func isSurname(s words.Sentence, at int) bool {
 	return (!language.Asking.Auxiliaries[next] || asks) && !language.Predicates[next]
 }
 
-// isPersonWhole is for the names that properName cannot see to be one: "her", "mother in law", "al and bo".
-func isPersonWhole(s words.Sentence) bool {
-	language := words.English()
+// isPersonWhole is for the names that ProperName cannot see to be one: "her", "mother in law", "al and bo".
+func isPersonWhole(s Sentence) bool {
+	language := s.Language
 	first := s.Words[0].Text
 	if language.Determiners[first] && len(s.Words) > 1 {
 		first = s.Words[1].Text

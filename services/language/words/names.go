@@ -1,19 +1,25 @@
-package slots
+package words
 
 import (
 	"cmp"
 	"slices"
 	"strings"
 	"unicode"
+)
 
-	"pipit/services/agent/words"
+// What a name may be the name of.
+const (
+	Thing   = "name"
+	Contact = "contact"
+	App     = "app"
+	Place   = "place"
 )
 
 const longestName = 5 // words, unless it is an address being spelled
 
-// properName takes a few words among which is none that shows a name to have ended.
-func properName(kind string, s words.Sentence) (any, bool) {
-	language := words.English()
+// ProperName takes a few words among which is none that shows a name to have ended.
+func ProperName(kind string, s Sentence) (any, bool) {
+	language := s.Language
 	whole := s
 	if len(s.Words) > 1 && language.Determiners[s.Words[0].Text] {
 		s = s.From(1)
@@ -54,7 +60,7 @@ func properName(kind string, s words.Sentence) (any, bool) {
 }
 
 // joinsNames allows "Isle of Man", "Stoke on Trent", "Ana and Luis" and "jo at example dot org".
-func joinsNames(kind string, s words.Sentence, at int) bool {
+func joinsNames(kind string, s Sentence, at int) bool {
 	switch s.Words[at].Text {
 	case "on":
 		return kind == Place && !PlainlyTime(s.From(at+1))
@@ -67,24 +73,16 @@ func joinsNames(kind string, s words.Sentence, at int) bool {
 }
 
 // isTime keeps "tomorrow" from being taken for a place.
-func isTime(s words.Sentence) bool {
+func isTime(s Sentence) bool {
 	last := len(s.Words) - 1
 	return PlainlyTime(s) || last > 0 && !s.Capitalised(last) && PlainlyTime(s.From(last))
 }
 
-// Fit favours the likeliest end for a recipient. It only settles what a pattern leaves open.
-func (s *Slot) Fit(sentence words.Sentence, from, to int) int {
-	if s.Kind == Contact && to == NameEnd(sentence, from) {
-		return 3
-	}
-	return 0
-}
-
-// contact is a name, or a person whom the grammar of recipients knows.
-func contact(s words.Sentence) (any, bool) {
-	name, ok := properName(Contact, s)
-	if !ok && len(s.Words) > 0 && !isFigures(s.Words[0].Text) && isPersonWhole(s) {
-		if words.English().Determiners[s.Words[0].Text] {
+// Recipient is a name, or a person whom the grammar of recipients knows.
+func Recipient(s Sentence) (any, bool) {
+	name, ok := ProperName(Contact, s)
+	if !ok && len(s.Words) > 0 && !s.Language.isFigures(s.Words[0].Text) && isPersonWhole(s) {
+		if s.Language.Determiners[s.Words[0].Text] {
 			s = s.From(1)
 		}
 		name, ok = s.Bare(), len(s.Words) > 0
@@ -99,12 +97,12 @@ func withoutPossessive(name string) string {
 	return cmp.Or(strings.TrimSuffix(strings.TrimSuffix(name, "'s"), "’s"), name)
 }
 
-// unit takes "miles per hour" or "°F", but no number.
-func unit(s words.Sentence) (any, bool) {
+// Unit takes "miles per hour" or "°F", but no number.
+func Unit(s Sentence) (any, bool) {
 	for _, word := range s.Words {
 		isInch := word.Text == "in" && len(s.Words) == 1
-		if _, counts := number(words.Sentence{Words: []words.Word{word}}); counts && word.Text != "quarter" || unicode.IsDigit(rune(word.Text[0])) ||
-			words.English().NotInNames[word.Text] && !isInch {
+		if _, counts := s.Language.ReadNumber([]string{word.Text}); counts && word.Text != "quarter" || unicode.IsDigit(rune(word.Text[0])) ||
+			s.Language.NotInNames[word.Text] && !isInch {
 			return nil, false
 		}
 	}
@@ -112,9 +110,9 @@ func unit(s words.Sentence) (any, bool) {
 }
 
 // KnownUnit reports whether any of the words names a unit.
-func KnownUnit(s words.Sentence) bool {
-	return slices.ContainsFunc(s.Words, func(word words.Word) bool {
-		class := words.Class(word.Text)
-		return class == "#measure" || class == "#scale" || class == "#span" || words.English().Units[word.Text] || words.English().Units[strings.TrimSuffix(word.Text, "s")]
+func KnownUnit(s Sentence) bool {
+	return slices.ContainsFunc(s.Words, func(word Word) bool {
+		class := s.Language.Class(word.Text)
+		return class == "#measure" || class == "#scale" || class == "#span" || s.Language.Units[word.Text] || s.Language.Units[strings.TrimSuffix(word.Text, "s")]
 	})
 }

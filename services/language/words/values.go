@@ -1,4 +1,4 @@
-package slots
+package words
 
 import (
 	"regexp"
@@ -6,27 +6,25 @@ import (
 	"strings"
 	"sync"
 
-	"pipit/services/agent/words"
-	"pipit/services/language"
 	"pipit/services/platform/when"
 )
 
-// moment keeps the words of a time or date as they were said; the plugin resolves them.
-func moment(s words.Sentence) (any, bool) {
+// Moment keeps the words of a time or date as they were said; the plugin resolves them.
+func Moment(s Sentence) (any, bool) {
 	said := s.Bare()
-	_, ok := language.English().ReadTime(said)
+	_, ok := s.Language.ReadTime(said)
 	return said, ok
 }
 
 // PlainlyTime is for words that could also be something else: "tomorrow" is, "seven" and "May" are not.
-func PlainlyTime(s words.Sentence) bool {
-	moment, ok := language.English().ReadTime(s.Bare())
+func PlainlyTime(s Sentence) bool {
+	moment, ok := s.Language.ReadTime(s.Bare())
 	return ok && !moment.Bare
 }
 
-// joinTimes makes one time of two parts, or else takes the longer.
-func joinTimes(first, second string) string {
-	if _, ok := language.English().ReadTime(first + " " + second); ok {
+// JoinTimes makes one time of two parts, or else takes the longer.
+func (l *Language) JoinTimes(first, second string) string {
+	if _, ok := l.ReadTime(first + " " + second); ok {
 		return first + " " + second
 	}
 	if len(first) > len(second) {
@@ -36,9 +34,9 @@ func joinTimes(first, second string) string {
 }
 
 // ReviseTime gives what is meant by "make it eight" after "tomorrow at seven": the part that is not said again stays.
-func ReviseTime(old, said string) string {
-	before, _ := language.English().ReadTime(old)
-	now, _ := language.English().ReadTime(said)
+func (l *Language) ReviseTime(old, said string) string {
+	before, _ := l.ReadTime(old)
+	now, _ := l.ReadTime(said)
 	if saysDays(now) && now.HasClock() || now.Repeat.Unit == when.Second {
 		return said
 	}
@@ -49,12 +47,12 @@ func ReviseTime(old, said string) string {
 	for length := len(parts); length > 0; length-- {
 		for from := 0; from+length <= len(parts); from++ {
 			kept := strings.Join(parts[from:from+length], " ")
-			part, ok := language.English().ReadTime(kept)
+			part, ok := l.ReadTime(kept)
 			if !ok || saysDays(part) == saysDays(now) || part.HasClock() == now.HasClock() || part.Bare && !before.HasClock() {
 				continue
 			}
 			for _, joined := range []string{kept + " " + said, kept + " at " + said, said + " " + kept} {
-				if _, ok := language.English().ReadTime(joined); ok {
+				if _, ok := l.ReadTime(joined); ok {
 					return joined
 				}
 			}
@@ -66,11 +64,11 @@ func ReviseTime(old, said string) string {
 func saysDays(moment when.When) bool { return moment.HasDay() || moment.Repeat.Unit > when.Second }
 
 // InHalfOfDay gives what is meant by "no, pm" after "tomorrow at 7 am".
-func InHalfOfDay(old, half string) (string, bool) {
+func (l *Language) InHalfOfDay(old, half string) (string, bool) {
 	parts := strings.Fields(strings.TrimSpace(halves().ReplaceAllString(old, "$1")))
 	for at := len(parts); at > 0; at-- {
 		joined := strings.Join(slices.Insert(slices.Clone(parts), at, half), " ")
-		if moment, ok := language.English().ReadTime(joined); ok && moment.HasClock() {
+		if moment, ok := l.ReadTime(joined); ok && moment.HasClock() {
 			return joined, true
 		}
 	}
@@ -81,22 +79,22 @@ var halves = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?i)(\d|\s)([ap]\.? ?m\b\.?|(?:in the )?(?:morning|afternoon|evening))`)
 })
 
-// expression keeps mathematics as it was said, less the sentence's own punctuation. "5!" keeps its mark.
-func expression(s words.Sentence) (any, bool) {
+// Expression keeps mathematics as it was said, less the sentence's own punctuation. "5!" keeps its mark.
+func Expression(s Sentence) (any, bool) {
 	said := strings.Trim(strings.TrimRight(s.Verbatim(), "?.,;: "), `"“”`)
 	if sum, ok := strings.CutSuffix(said, " in degrees"); ok {
 		switch function, _, _ := strings.Cut(strings.ReplaceAll(strings.TrimPrefix(strings.ToLower(sum), "the "), "(", " "), " "); {
-		case words.English().Arcs[function]:
+		case s.Language.Arcs[function]:
 			said = "(" + sum + ") * 180/pi"
-		case words.English().Circular[function]:
+		case s.Language.Circular[function]:
 			said = sum + " degrees"
 		}
 	}
-	return said, language.English().IsExpression(said)
+	return said, s.Language.IsExpression(said)
 }
 
 // Calculation reports whether the words hold something to work out, as "six times seven" does and "seven" does not.
-func Calculation(s words.Sentence) bool {
-	said, _ := expression(s)
-	return language.English().IsCalculation(said.(string))
+func Calculation(s Sentence) bool {
+	said, _ := Expression(s)
+	return s.Language.IsCalculation(said.(string))
 }

@@ -1,4 +1,5 @@
-// Package words splits a request into words, and holds what the agent knows of the language.
+// Package words splits a request into words, and holds what it takes to understand one in a language.
+// A sentence carries its language, so the code that reads it names none.
 package words
 
 import (
@@ -23,8 +24,9 @@ func (w Word) OpensQuote(source string) bool {
 
 // Sentence is a request as words. A slice of it still knows the text that it came from.
 type Sentence struct {
-	Source string
-	Words  []Word
+	Language *Language
+	Source   string
+	Words    []Word
 }
 
 const (
@@ -34,8 +36,8 @@ const (
 )
 
 // Split keeps a mark that stands alone, such as "+", as a word.
-func Split(text string) Sentence {
-	sentence := Sentence{Source: text, Words: make([]Word, 0, len(text)/5+1)}
+func (l *Language) Split(text string) Sentence {
+	sentence := Sentence{Language: l, Source: text, Words: make([]Word, 0, len(text)/5+1)}
 	start, before := -1, ' '
 	for i, r := range text + " " {
 		space := unicode.IsSpace(r)
@@ -54,7 +56,7 @@ func Split(text string) Sentence {
 
 func (s *Sentence) add(start, end int) {
 	written := s.Source[start:end]
-	if unit := strings.TrimLeft(written, "-0123456789.,"); len(unit) < len(written) && English().JoinedUnits[strings.ToLower(strings.TrimRight(unit, pauses))] {
+	if unit := strings.TrimLeft(written, "-0123456789.,"); len(unit) < len(written) && s.Language.JoinedUnits[strings.ToLower(strings.TrimRight(unit, pauses))] {
 		s.add(start, end-len(unit))
 		s.add(end-len(unit), end)
 		return
@@ -89,7 +91,9 @@ func (s *Sentence) markQuotes() {
 }
 
 // Slice is the words from one index up to another.
-func (s Sentence) Slice(from, to int) Sentence { return Sentence{s.Source, s.Words[from:to]} }
+func (s Sentence) Slice(from, to int) Sentence {
+	return Sentence{s.Language, s.Source, s.Words[from:to]}
+}
 
 // From is the words from an index on.
 func (s Sentence) From(index int) Sentence { return s.Slice(index, len(s.Words)) }

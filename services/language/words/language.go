@@ -6,6 +6,8 @@ import (
 	"sync"
 
 	"github.com/pelletier/go-toml/v2"
+
+	"pipit/services/language"
 )
 
 var (
@@ -29,6 +31,11 @@ func (s *Set) UnmarshalText(text []byte) error {
 
 // Language is the agent's own vocabulary; a tool's is in its manifest. en.toml explains each part.
 type Language struct {
+	// Language reads and words numbers, times and sums.
+	*language.Language `toml:"-"`
+	// Examples is read on first use, which a templated request never makes.
+	Examples func() *Examples `toml:"-"`
+
 	Patterns     map[string]string
 	Contractions map[string][]string
 
@@ -87,20 +94,6 @@ func (l *Language) IsOrdinary(word string) bool {
 	return len(word) > 6 && strings.HasSuffix(word, "ing")
 }
 
-// Examples is what only the classifier needs of a language.
-type Examples struct {
-	// Chat is for the chat model, and Unsupported asks for something that no tool does.
-	Chat, Unsupported []string
-	// Padding is words that may stand before any noun.
-	Padding []string
-	// Classes groups words that play the same part.
-	Classes map[string]Set
-	// Incidental names the classes that any request may have.
-	Incidental Set
-	// ClassOf is the inverse of Classes.
-	ClassOf map[string]string `toml:"-"`
-}
-
 func read[T any](text []byte) *T {
 	var value T
 	if err := toml.Unmarshal(text, &value); err != nil {
@@ -110,40 +103,9 @@ func read[T any](text []byte) *T {
 }
 
 // English is the one language so far.
-var English = sync.OnceValue(func() *Language { return read[Language](english) })
-
-// EnglishExamples is read on first use, which a templated request never makes.
-var EnglishExamples = sync.OnceValue(func() *Examples {
-	examples := read[Examples](englishExamples)
-	examples.ClassOf = map[string]string{}
-	for class, members := range examples.Classes {
-		for word := range members {
-			if other, taken := examples.ClassOf[word]; taken {
-				panic(word + " is in the classes " + other + " and " + class)
-			}
-			examples.ClassOf[word] = "#" + class
-		}
-	}
-	return examples
+var English = sync.OnceValue(func() *Language {
+	l := read[Language](english)
+	l.Language = language.English()
+	l.Examples = sync.OnceValue(func() *Examples { return readExamples(englishExamples) })
+	return l
 })
-
-// Class gives the class of a word, or the word itself if it has none.
-func Class(word string) string {
-	if class, ok := EnglishExamples().ClassOf[word]; ok {
-		return class
-	}
-	if word[0] < '0' || word[0] > '9' {
-		return word
-	}
-	switch rest := strings.TrimLeft(word, "0123456789.,:"); {
-	case rest == "am" || rest == "pm" || rest == "a.m" || rest == "p.m" || strings.Contains(word, ":"):
-		return "#clock"
-	case rest == "st" || rest == "nd" || rest == "rd" || rest == "th":
-		return "#ordinal"
-	case strings.ContainsAny(rest, "+*/^x="):
-		return "#operator"
-	case EnglishExamples().ClassOf[rest] != "":
-		return EnglishExamples().ClassOf[rest]
-	}
-	return "#number"
-}
