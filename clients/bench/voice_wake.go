@@ -20,7 +20,7 @@ import (
 
 // countWakes gives the stream to the loop's own ear, and counts. Nothing that follows a wake is acted on.
 func countWakes(ctx context.Context, s *session.Session, samples io.Reader) (wakes int, err error) {
-	e, err := ear.New(ctx, s, voiceRate, "computer", 1, ear.Vocabulary{})
+	e, err := ear.New(ctx, s, ear.Conversation, voiceRate, "computer", 1, ear.Vocabulary{})
 	if err != nil {
 		return 0, err
 	}

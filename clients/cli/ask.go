@@ -20,6 +20,9 @@ type asking struct {
 	yes, llm, json, speak bool
 	wav                   io.Writer
 	noted                 string // about the model, so that a chat says it once
+	conversation          string
+	// answers is the ID of the last answer shown, in a command that takes several turns.
+	answers *string
 }
 
 func askCommand() *cobra.Command {
@@ -31,7 +34,9 @@ func askCommand() *cobra.Command {
 		Long: `Makes one request: the arguments, standard input, or a recording.
 
 An outward action, such as a text message, is read back and not run: the exit
-code is 3, and "pipit ask yes" runs it. A question is answered in the same way.`,
+code is 3, and "pipit ask yes" runs it. A question is answered in the same way.
+Only the terminal or script that was asked can answer, unless both commands give
+the same --conversation. --yes confirms its own request, and answers nothing earlier.`,
 		Example: `  pipit ask what time is it
   pipit ask text Sam that I am late
   pipit ask --audio request.wav --speak-to reply.wav`,
@@ -55,13 +60,15 @@ code is 3, and "pipit ask yes" runs it. A question is answered in the same way.`
 				defer file.Close()
 				how.wav = file
 			}
+			how.conversation = namedConversation(how.conversation)
 			return how.ask(command.Context(), s, text)
 		},
 	}
 	takesText(command)
+	conversationFlag(command, &how.conversation)
 	flags := command.Flags()
 	flags.BoolVar(&how.json, "json", false, "print JSON")
-	flags.BoolVarP(&how.yes, "yes", "y", false, "confirm in advance")
+	flags.BoolVarP(&how.yes, "yes", "y", false, "confirm this request in advance")
 	flags.BoolVar(&how.llm, "llm", false, "let the chat model alone decide, among all actions")
 	flags.BoolVar(&how.speak, "speak", false, "also say the reply on the speaker")
 	flags.StringVar(&audioPath, "audio", "", "take the request from this `WAV` file (- for standard input)")
@@ -89,7 +96,7 @@ func requestOf(ctx context.Context, args []string, audioPath string) (text strin
 
 // ask runs a turn and shows it. Unless it is done, the error carries the exit code.
 func (how *asking) ask(ctx context.Context, s *session.Session, text string) error {
-	request := &agentv1.AskRequest{Text: text, Yes: how.yes}
+	request := &agentv1.AskRequest{Text: text, Yes: how.yes, Conversation: how.conversation, Answers: how.answers}
 	if how.llm {
 		request.Routing = agentv1.Routing_ROUTING_LLM_ONLY
 	}
@@ -118,6 +125,11 @@ func (how *asking) ask(ctx context.Context, s *session.Session, text string) err
 	failed := answer.Status == agentv1.Status_STATUS_FAILED
 	switch {
 	case ctx.Err() != nil:
+		if streamed {
+			Note(ModelNote)
+		} else {
+			Note("anything that you had confirmed goes on: `pipit history` shows how it ended")
+		}
 		return errors.Join(ctx.Err(), finish())
 	case how.json:
 		if err := PrintJSON(session.ReportOf(text, answer)); err != nil {
@@ -127,6 +139,12 @@ func (how *asking) ask(ctx context.Context, s *session.Session, text string) err
 		Note("%s", answer.Reply)
 	case !streamed:
 		fmt.Println(Printable(answer.Reply))
+	}
+	if how.answers != nil && err == nil {
+		how.answers = &answer.Id
+	}
+	if !how.json && (streamed || answer.Source == agentv1.Source_SOURCE_MODEL) {
+		Note(ModelNote)
 	}
 	if failed || !streamed {
 		say("\n" + session.Spoken(answer))

@@ -1,7 +1,9 @@
 package cli
 
 import (
+	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -25,6 +27,8 @@ func chatCommand() *cobra.Command {
 		Long:  "Holds a conversation, a request to a line. Ctrl-C stops an answer; Ctrl-D or \"exit\" leaves.",
 		Args:  cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
+			how.conversation = cmp.Or(namedConversation(how.conversation), "cli#"+rand.Text())
+			how.answers = new("") // so that a yes means only what this chat has read back
 			signal.Reset(syscall.SIGTERM)
 			// An interrupt ends a turn here, not the command.
 			ctx := context.WithoutCancel(command.Context())
@@ -49,6 +53,7 @@ func chatCommand() *cobra.Command {
 			}
 		},
 	}
+	conversationFlag(command, &how.conversation)
 	command.Flags().BoolVar(&how.speak, "speak", false, "also say each reply on the speaker")
 	command.Flags().BoolVar(&how.llm, "llm", false, "let the chat model alone decide, among all actions")
 	return command

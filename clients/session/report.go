@@ -9,6 +9,7 @@ import (
 
 // Report is a turn as clients print it in JSON.
 type Report struct {
+	ID     string `json:"id,omitempty"`
 	Heard  string `json:"heard"`
 	Reply  string `json:"reply"`
 	Status string `json:"status"`
@@ -29,7 +30,7 @@ type Step struct {
 // ReportOf describes the answer to what was heard.
 func ReportOf(heard string, answer *agentv1.Answer) Report {
 	report := Report{
-		Heard: cmp.Or(answer.Heard, heard), Reply: answer.Reply, Status: StatusName(answer.Status), Steps: []Step{}, Choices: answer.Choices,
+		ID: answer.Id, Heard: cmp.Or(answer.Heard, heard), Reply: answer.Reply, Status: StatusName(answer.Status), Steps: []Step{}, Choices: answer.Choices,
 		Source: SourceName(cmp.Or(answer.Source, agentv1.Source_SOURCE_NONE)), // a client's own sentence has none set
 	}
 	for _, step := range answer.Steps {

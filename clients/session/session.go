@@ -128,17 +128,3 @@ func (s *Session) Shutdown(ctx context.Context) error {
 	}
 	return err
 }
-
-// Ask runs one turn, and hands a reply that is being written to delta, piece by piece.
-func (s *Session) Ask(ctx context.Context, request *agentv1.AskRequest, delta func(string)) (*agentv1.Answer, error) {
-	for part, err := range rpc.Receive(s.Agent().Ask(ctx, request)) {
-		if err != nil {
-			return nil, err
-		}
-		if answer := part.GetAnswer(); answer != nil {
-			return answer, nil
-		}
-		delta(part.GetDelta())
-	}
-	return nil, errors.New("the agent gave no answer")
-}

@@ -50,6 +50,11 @@ type loop struct {
 	last     *reply
 	replying bool
 	doubts   int // unclear answers in a row; only replies touch it
+
+	conversation string
+	// given is the agent's last answer in this run, the only one that the user can reply to. Only replies touch these.
+	given      *agentv1.Answer
+	givenWhole bool // it was said to its end
 }
 
 func (l *loop) show(event Event) {
@@ -60,8 +65,12 @@ func (l *loop) show(event Event) {
 func (l *loop) run(ctx context.Context, read source) (err error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
+	l.conversation = ear.Conversation
+	if l.mouth == nil {
+		l.conversation += "#" // a recording belongs to the terminal or script that plays it, not to the room
+	}
 	vocabulary := ear.NewVocabulary(ctx, l.session)
-	if l.ear, err = ear.New(ctx, l.session, l.rate, l.settings.Wake, l.settings.Patience, vocabulary); err != nil {
+	if l.ear, err = ear.New(ctx, l.session, l.conversation, l.rate, l.settings.Wake, l.settings.Patience, vocabulary); err != nil {
 		return err
 	}
 	news := l.keepWarm(ctx, vocabulary)

@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"pipit/clients/cli"
+	"pipit/clients/session"
+	agentv1 "pipit/proto/pipit/agent/v1"
 	"pipit/proto/rpc"
 	"pipit/services/language"
 	"pipit/services/platform/termux"
@@ -41,6 +43,9 @@ func (o *output) print(event Event) {
 		fmt.Println("> " + cli.Printable(event.Text))
 	default:
 		fmt.Println(cli.Printable(event.Text))
+		if event.Source == session.SourceName(agentv1.Source_SOURCE_MODEL) {
+			cli.Note(cli.ModelNote)
+		}
 	}
 	if event.Event == "wake" {
 		o.events.Publish("WAKE", "", 0)

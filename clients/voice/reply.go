@@ -41,12 +41,10 @@ func (l *loop) answer(ctx context.Context, request ear.Reading) *reply {
 	go func() {
 		defer close(r.done)
 		defer interrupt()
-		confirming := previous == nil && request.IsAnswer() // an earlier run may have left a read-back open
 		if previous != nil {
 			<-previous.done
-			confirming = previous.status == agentv1.Status_STATUS_NEEDS_CONFIRMATION
 		}
-		answer, finish := l.respond(ctx, speaking, request, confirming)
+		answer, finish := l.respond(ctx, speaking, request)
 		report := session.ReportOf(request.Text, answer)
 		l.show(Event{Event: "reply", Text: report.Reply, Status: report.Status, Steps: report.Steps, Source: report.Source})
 		err := finish()
@@ -54,17 +52,22 @@ func (l *loop) answer(ctx context.Context, request ear.Reading) *reply {
 			l.trouble("speaker", fmt.Errorf("the reply was not spoken: %w", err))
 		}
 		r.status, r.delivered = answer.Status, speaking.Err() == nil
+		if answer.Id != "" { // the loop's own sentences leave the agent's question as it was
+			l.given, l.givenWhole = answer, r.delivered
+		}
 	}()
 	return r
 }
 
-// respond gives the answer, and the wait for it to have been said. After a read-back, a doubtful yes does not reach the agent.
-func (l *loop) respond(ctx, speaking context.Context, request ear.Reading, confirming bool) (*agentv1.Answer, func() error) {
+// respond gives the answer, and the wait for it to have been said. After a read-back, a yes does not reach
+// the agent if it is doubtful, or if the read-back was cut short.
+func (l *loop) respond(ctx, speaking context.Context, request ear.Reading) (*agentv1.Answer, func() error) {
 	speech := l.mouth.speak(speaking)
 	if request.CutOff {
 		speech.Add(tooLong)
 		return &agentv1.Answer{Reply: tooLong, Status: agentv1.Status_STATUS_FAILED}, speech.Finish
 	}
+	confirming := l.given.GetStatus() == agentv1.Status_STATUS_NEEDS_CONFIRMATION
 	if request.Interrupted && confirming {
 		speech.Add(askAgain)
 		return &agentv1.Answer{Reply: askAgain, Status: agentv1.Status_STATUS_NEEDS_CONFIRMATION}, speech.Finish
@@ -72,6 +75,10 @@ func (l *loop) respond(ctx, speaking context.Context, request ear.Reading, confi
 	if request.Interrupted {
 		speech.Add(spokeOver)
 		return &agentv1.Answer{Reply: spokeOver, Status: agentv1.Status_STATUS_NEEDS_INPUT}, speech.Finish
+	}
+	if confirming && !l.givenWhole && request.IsYes() {
+		speech.Add(session.Spoken(l.given))
+		return l.given, speech.Finish
 	}
 	if !request.Doubtful || !confirming {
 		l.doubts = 0
@@ -98,7 +105,8 @@ func (l *loop) ask(ctx, speaking context.Context, request ear.Reading, speech sp
 		_ = word.Finish() // the reply will meet the same fault
 	})
 	var streamed strings.Builder
-	answer, err := l.session.Ask(ctx, &agentv1.AskRequest{Text: request.Text, Alternatives: request.Alternatives, Conversation: ear.Conversation}, func(delta string) {
+	asked := &agentv1.AskRequest{Text: request.Text, Alternatives: request.Alternatives, Conversation: l.conversation, Answers: new(l.given.GetId())}
+	answer, err := l.session.Ask(ctx, asked, func(delta string) {
 		if streamed.WriteString(delta); speaking.Err() != nil {
 			cancel()
 			return

@@ -3,11 +3,7 @@ package web
 import (
 	"context"
 	"net/http"
-	"sync"
 	"time"
-
-	"google.golang.org/grpc/codes"
-	"google.golang.org/grpc/status"
 
 	"pipit/clients/session"
 	agentv1 "pipit/proto/pipit/agent/v1"
@@ -25,38 +21,24 @@ func chatRoutes(p *page) {
 	p.handle("POST /api/recordings/{id}", h.add)
 }
 
-type chat struct {
-	*page
-	// asking is held for a whole turn, so that nothing comes between a button's check and its "yes".
-	asking sync.Mutex
-
-	mu      sync.Mutex
-	turns   int
-	waiting *answer // the read-back that a "yes" would now confirm
-}
-
-type answer struct {
-	session.Report
-	Turn int `json:"turn"`
-}
+type chat struct{ *page }
 
 type question struct {
 	Text  string `json:"text"`
 	LLM   bool   `json:"llm"`
 	Speak bool   `json:"speak"`
-	// Answers is the turn whose button was pressed. Another tab may have asked for something else since.
-	Answers int `json:"answers"`
+	// Tab names the caller, so that it has a dialogue of its own.
+	Tab string `json:"tab"`
+	// Answers is the ID of the answer that the user replies to.
+	Answers *string `json:"answers"`
 }
 
-// next ends the wait, and gives the new turn's number.
-func (c *chat) next(answers int) (int, error) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if answers != 0 && (c.waiting == nil || c.waiting.Turn != answers) {
-		return 0, status.Error(codes.FailedPrecondition, "that question is no longer open, so nothing was done")
+// dialogueOf is the agent's name for a tab's dialogue. All tabs have one history.
+func dialogueOf(tab string) string {
+	if tab == "" {
+		return conversation
 	}
-	c.turns, c.waiting = c.turns+1, nil
-	return c.turns, nil
+	return conversation + "#" + tab
 }
 
 func (c *chat) ask(r *http.Request, send func(any) error) error {
@@ -64,13 +46,7 @@ func (c *chat) ask(r *http.Request, send func(any) error) error {
 	if err != nil {
 		return err
 	}
-	c.asking.Lock()
-	defer c.asking.Unlock()
-	turn, err := c.next(asked.Answers)
-	if err != nil {
-		return err
-	}
-	request := &agentv1.AskRequest{Text: asked.Text, Conversation: conversation}
+	request := &agentv1.AskRequest{Text: asked.Text, Conversation: dialogueOf(asked.Tab), Answers: asked.Answers}
 	if asked.LLM {
 		request.Routing = agentv1.Routing_ROUTING_LLM_ONLY
 	}
@@ -99,16 +75,13 @@ func (c *chat) ask(r *http.Request, send func(any) error) error {
 	if !streamed {
 		say(session.Spoken(given))
 	}
-	result := &answer{session.ReportOf(asked.Text, given), turn}
-	if given.Status == agentv1.Status_STATUS_NEEDS_CONFIRMATION {
-		c.mu.Lock()
-		c.waiting = result
-		c.mu.Unlock()
-	}
-	return send(map[string]any{"answer": result})
+	return send(map[string]any{"answer": session.ReportOf(asked.Text, given)})
 }
 
 type pastTurn struct {
+	ID        string    `json:"id"`
+	Source    string    `json:"source"`
+	Running   bool      `json:"running"`
 	Time      time.Time `json:"time"`
 	Request   string    `json:"request"`
 	Reply     string    `json:"reply"`
@@ -123,14 +96,14 @@ func (c *chat) history(r *http.Request) (any, error) {
 	}
 	turns := []pastTurn{}
 	for _, turn := range kept.Turns {
-		turns = append(turns, pastTurn{turn.Time.AsTime(), turn.Request, turn.Reply, turn.Status == agentv1.Status_STATUS_FAILED, turn.Untrusted})
+		turns = append(turns, pastTurn{
+			ID: turn.Id, Time: turn.Time.AsTime(), Request: turn.Request, Reply: turn.Reply, Source: session.SourceName(turn.Source),
+			Failed: turn.Status == agentv1.Status_STATUS_FAILED, Running: turn.Running, Untrusted: turn.Untrusted,
+		})
 	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return map[string]any{"turns": turns, "waiting": c.waiting}, nil
+	return map[string]any{"turns": turns}, nil
 }
 
 func (c *chat) clear(r *http.Request) (any, error) {
-	_, _ = c.next(0)
 	return c.Agent().ClearHistory(r.Context(), &agentv1.ClearHistoryRequest{Conversation: conversation})
 }

@@ -89,18 +89,18 @@ func TestAnOldButtonConfirmsNothingElse(t *testing.T) {
 	p := testbed.New(t, "offline = true")
 	phone := p.OnPhone()
 	address := serve(t, p) + "api/ask"
-	readBack := func(text string) int {
-		var sent struct{ Answer struct{ Turn int } }
+	readBack := func(text string) string {
+		var sent struct{ Answer struct{ ID string } }
 		_, body := call(t, "POST", address, fmt.Sprintf(`{"text": %q}`, text), nil)
 		if json.Unmarshal([]byte(body), &sent) != nil || !strings.Contains(body, "needs_confirmation") {
 			t.Fatalf("%s gave %s", text, body)
 		}
-		return sent.Answer.Turn
+		return sent.Answer.ID
 	}
 	old, current := readBack("text Sam that one"), readBack("text Sam that two")
-	for _, press := range [][2]int{{old, 409}, {current, 200}, {current, 409}} {
-		if code, body := call(t, "POST", address, fmt.Sprintf(`{"text": "yes", "answers": %d}`, press[0]), nil); code != press[1] {
-			t.Errorf("the button of turn %d gave %d %s", press[0], code, body)
+	for _, press := range [][2]string{{old, "nothing waiting"}, {"", "nothing waiting"}, {current, "handed"}, {current, "nothing waiting"}} {
+		if _, body := call(t, "POST", address, fmt.Sprintf(`{"text": "yes", "answers": %q}`, press[0]), nil); !strings.Contains(body, press[1]) {
+			t.Errorf("a yes to %q gave %s", press[0], body)
 		}
 	}
 	if sent := phone.Get("sent"); sent != "+15550100199: two\n" {

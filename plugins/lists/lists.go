@@ -323,7 +323,7 @@ func (all items) pick(call *sdk.Call, params removeParams) (removal, string, err
 func (s *store) remove(ctx context.Context, call *sdk.Call, r removal) (sdk.Outcome, error) {
 	var removed []string
 	var remaining int
-	err := s.change(ctx, call, func(tx *sql.Tx) (err error) {
+	err := s.erase(ctx, call, func(tx *sql.Tx) (err error) {
 		if removed, err = drop(ctx, call, tx, r.IDs); err != nil {
 			return err
 		}

@@ -81,3 +81,12 @@ func (s *store) change(ctx context.Context, call *sdk.Call, work func(*sql.Tx) e
 	}
 	return sqlite.Transact(ctx, db, work)
 }
+
+// erase is change for work that removes items, which leaves no trace of them on the disk.
+func (s *store) erase(ctx context.Context, call *sdk.Call, work func(*sql.Tx) error) error {
+	db, err := s.open(call)
+	if err != nil {
+		return err
+	}
+	return sqlite.Erase(ctx, db, work)
+}

@@ -40,11 +40,6 @@ func (c contact) normal() contact {
 	return c
 }
 
-var relations = [][]string{
-	{"mom", "mum", "mother", "mommy", "mummy", "mama", "mam"}, {"dad", "father", "daddy", "papa"},
-	{"grandma", "grandmother", "granny", "gran", "nana"}, {"grandpa", "grandfather", "grandad", "granddad"},
-}
-
 // titles are the ways of writing and of saying each one.
 var titles = [][]string{
 	{"dr", "doctor", "doc"}, {"mr", "mister"}, {"mrs", "missus"}, {"ms", "miz"}, {"prof", "professor"},
@@ -52,12 +47,7 @@ var titles = [][]string{
 }
 
 func (c contact) names() []string {
-	names, words := []string{c.Name}, alike.Words(c.Name)
-	for _, same := range relations {
-		if slices.Contains(same, strings.Join(words, " ")) {
-			return append(names, same...)
-		}
-	}
+	names, words := alike.WithRelations(c.Name), alike.Words(c.Name)
 	for _, same := range titles {
 		at := slices.IndexFunc(words, func(word string) bool { return slices.Contains(same, word) })
 		if at < 0 {

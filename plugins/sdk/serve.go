@@ -75,6 +75,8 @@ func (s *server) with(ctx context.Context, action string, step func(context.Cont
 		code := codes.FailedPrecondition
 		if errors.Is(err, context.DeadlineExceeded) || status.Code(err) == codes.DeadlineExceeded {
 			code = codes.DeadlineExceeded
+		} else if status.Code(err) == codes.Internal {
+			code = codes.Internal
 		}
 		return status.Error(code, rpc.Message(err))
 	}
@@ -103,7 +105,9 @@ func (s *server) Call(ctx context.Context, request *pluginv1.CallRequest) (*plug
 		outcome, err := tool.run(ctx, call, request.Resolved)
 		if err == nil {
 			response.Outcome = &pluginv1.Outcome{Reply: strings.ToValidUTF8(outcome.Reply, "?"), Untrusted: outcome.Untrusted, Source: outcome.Source}
-			response.Outcome.Result, err = rpc.ToStruct(outcome.Result)
+			if response.Outcome.Result, err = rpc.ToStruct(outcome.Result); err != nil {
+				return status.Errorf(codes.Internal, "%s ran, but its result cannot be encoded: %v", request.Action, err)
+			}
 		}
 		return err
 	})

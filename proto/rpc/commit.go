@@ -1,6 +1,7 @@
 package rpc
 
 import (
+	"cmp"
 	"context"
 
 	"google.golang.org/grpc/codes"
@@ -13,11 +14,38 @@ import (
 // OutcomeUnknown is what the user is told of an action that was interrupted.
 const OutcomeUnknown = "I cannot tell whether it happened, and will not try it again"
 
-// Commit runs a prepared call. If the tools service dies under it, the error says that it may have happened.
+// The states of a call in the journal.
+const (
+	CallDone    = "done"
+	CallFailed  = "failed"
+	CallUnknown = "unknown"
+)
+
+// Commit runs a prepared call. If the tools service dies under it, the outcome is read from the journal.
 func Commit(ctx context.Context, tools toolsv1.ToolsServiceClient, id string) (*pluginv1.Outcome, error) {
 	committed, err := tools.Commit(ctx, &toolsv1.CommitRequest{Id: id})
-	if status.Code(err) == codes.Unavailable {
-		err = status.Errorf(codes.Aborted, "%s. %s", Message(err), OutcomeUnknown)
+	if status.Code(err) != codes.Unavailable {
+		return committed.GetOutcome(), err
 	}
-	return committed.GetOutcome(), err
+	settled, unreachable := tools.Settle(ctx, &toolsv1.SettleRequest{Id: id, Wait: true})
+	if unreachable != nil || settled.Entry.State == CallUnknown {
+		return nil, status.Errorf(codes.Aborted, "%s. %s", Message(err), OutcomeUnknown)
+	}
+	if settled.Entry.State == CallFailed {
+		return nil, status.Error(codes.FailedPrecondition, Account(settled.Entry))
+	}
+	return &pluginv1.Outcome{Reply: Account(settled.Entry)}, nil
+}
+
+// Account tells the user what came of a call in the journal, whether or not its text is still kept.
+func Account(entry *toolsv1.JournalEntry) string {
+	switch {
+	case entry.Running:
+		return "It is still under way."
+	case entry.State == CallDone:
+		return cmp.Or(entry.Reply, "It was done.")
+	case entry.State == CallFailed:
+		return "It was not done: " + cmp.Or(entry.Reply, "it failed")
+	}
+	return cmp.Or(entry.Reply, "I was interrupted. "+OutcomeUnknown+".")
 }

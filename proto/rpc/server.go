@@ -89,6 +89,8 @@ func (c *handoverConn) Read(p []byte) (int, error) {
 	return c.Conn.Read(p)
 }
 
+func (c *handoverConn) RemoteAddr() net.Addr { return remoteAddr(c.Conn) }
+
 func (c *handoverConn) Close() error {
 	c.taken()
 	return c.Conn.Close()

@@ -2,9 +2,9 @@ package settings
 
 import "strings"
 
-// ClientOf gives the client that a conversation belongs to: "web" for "web:tab2" or "web-2".
+// ClientOf gives the client that a conversation belongs to: "web" for "web:shop", "web#tab2" or "web-2".
 func ClientOf(conversation string) string {
-	if end := strings.IndexAny(conversation, ":-"); end >= 0 {
+	if end := strings.IndexAny(conversation, ":-#"); end >= 0 {
 		return conversation[:end]
 	}
 	return conversation

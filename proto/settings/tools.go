@@ -16,6 +16,8 @@ type Tools struct {
 	DisabledFor ByClient `toml:"disabled_for"`
 
 	Offline bool `toml:"-"`
+	// HistoryDays is how long the journal keeps a call's text.
+	HistoryDays int `toml:"-"`
 	// Plugins holds each plugin's own settings, by its name.
 	Plugins map[string]any `toml:"-"`
 }
@@ -35,6 +37,7 @@ func defaultTools() Tools {
 func (f File) ForTools() Tools {
 	tools := f.Tools
 	tools.Offline = f.Offline
+	tools.HistoryDays = f.Agent.HistoryDays
 	tools.Plugins = map[string]any{}
 	for name, table := range f.Plugins {
 		tools.Plugins[name] = table

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
@@ -16,7 +15,6 @@ import (
 	llmv1 "pipit/proto/pipit/llm/v1"
 	"pipit/proto/rpc"
 	"pipit/services/agent/router"
-	values "pipit/services/language"
 	"pipit/services/language/words"
 )
 
@@ -105,23 +103,6 @@ func claims(reply string) bool {
 		}
 	}
 	return false
-}
-
-// recall answers "did you text Jo?" from the history, since the model would only guess.
-func (t *turn) recall(ctx context.Context, action string) error {
-	turns, err := t.memory.history(ctx, "", action, 1)
-	reply := language().Replies.NotDone
-	if len(turns) > 0 && turns[0].Reply != "" && (turns[0].Status == agentv1.Status_STATUS_DONE || turns[0].Status == agentv1.Status_STATUS_FAILED) {
-		ago := max(time.Since(turns[0].Time.AsTime()).Round(time.Second), time.Second)
-		if ago > time.Minute {
-			ago = ago.Round(time.Minute)
-		}
-		reply = fmt.Sprintf(language().Replies.LastDone, values.English().Duration(ago), turns[0].Reply)
-	}
-	if err == nil {
-		t.reply(agentv1.Status_STATUS_DONE, reply)
-	}
-	return err
 }
 
 // modelFailure says why the model was wanted, where the trouble is that there is none.

@@ -1,17 +1,9 @@
 package agent
 
 import (
-	"context"
 	"database/sql"
-	"encoding/json"
-	"errors"
-	"slices"
-	"strings"
 	"time"
 
-	"google.golang.org/protobuf/types/known/timestamppb"
-
-	agentv1 "pipit/proto/pipit/agent/v1"
 	"pipit/services/agent/router"
 	"pipit/services/platform/sqlite"
 )
@@ -36,6 +28,18 @@ CREATE INDEX turns_by_time ON turns (at)`
 
 const addSource = `ALTER TABLE turns ADD COLUMN source INTEGER NOT NULL DEFAULT 0`
 
+// commits holds no text. It leads from a turn to its calls in the tools service's journal.
+const addCommits = `ALTER TABLE turns ADD COLUMN answer TEXT NOT NULL DEFAULT ''; -- the answer's ID
+ALTER TABLE dialogues ADD COLUMN thread TEXT; -- JSON
+CREATE INDEX unended_turns ON turns (answer) WHERE status = 0;
+CREATE TABLE commits (
+	answer TEXT NOT NULL,
+	call   TEXT NOT NULL,
+	alone  INTEGER NOT NULL, -- it was the request's only command
+	at     INTEGER NOT NULL
+);
+CREATE INDEX commits_by_answer ON commits (answer)`
+
 // A conversation that has been quiet this long is over.
 const dialogueLasts = 30 * time.Minute
 
@@ -50,6 +54,8 @@ type dialogue struct {
 type pending struct {
 	Decision router.Decision
 	Expires  time.Time
+	// AskedBy is the ID of the answer that put the question. It is set when the turn is stored.
+	AskedBy string
 	// CommitID is set if it waits for a yes, and Param if for a value.
 	CommitID string
 	Param    string
@@ -78,94 +84,10 @@ type memory struct {
 }
 
 func openMemory(path string, retention time.Duration) (memory, error) {
-	db, err := sqlite.Open(path, sqlite.SurvivesKill, memorySchema, addSource)
+	db, err := sqlite.Open(path, sqlite.SurvivesKill, memorySchema, addSource, addCommits)
+	if err == nil && retention == 0 {
+		// If there are turns, the history has just been switched off, and the dialogues hold the same words.
+		_, err = db.Exec(`DELETE FROM dialogues WHERE EXISTS (SELECT 1 FROM turns)`)
+	}
 	return memory{db, retention}, err
-}
-
-// take removes a conversation's state, so that only one turn can answer what is pending.
-func (m memory) take(ctx context.Context, conversation string) (dialogue, error) {
-	return m.dialogue(ctx, `DELETE FROM dialogues WHERE conversation = ? RETURNING at, state`, conversation)
-}
-
-func (m memory) peek(ctx context.Context, conversation string) (dialogue, error) {
-	return m.dialogue(ctx, `SELECT at, state FROM dialogues WHERE conversation = ?`, conversation)
-}
-
-func (m memory) dialogue(ctx context.Context, query, conversation string) (d dialogue, err error) {
-	var at int64
-	var state []byte
-	err = m.db.QueryRowContext(ctx, query, conversation).Scan(&at, &state)
-	if errors.Is(err, sql.ErrNoRows) || err == nil && time.Since(time.UnixMilli(at)) > dialogueLasts {
-		return d, nil
-	}
-	if err == nil {
-		err = json.Unmarshal(state, &d)
-	}
-	return d, err
-}
-
-// record stores a turn and the state that it leaves.
-func (m memory) record(ctx context.Context, turn *agentv1.Turn, d dialogue) error {
-	state, err := json.Marshal(d)
-	if err != nil {
-		return err
-	}
-	return sqlite.Transact(ctx, m.db, func(tx *sql.Tx) error {
-		now := time.Now().UnixMilli()
-		_, err := tx.Exec(`INSERT OR REPLACE INTO dialogues VALUES (?, ?, ?)`, turn.Conversation, now, state)
-		if err == nil && m.retention > 0 {
-			_, err = tx.Exec(`INSERT INTO turns (conversation, at, request, reply, status, actions, untrusted, source) VALUES (?, ?, ?, ?, ?, ?, ?, ?)`,
-				turn.Conversation, now, turn.Request, turn.Reply, int32(turn.Status), strings.Join(turn.Actions, " "), turn.Untrusted, int32(turn.Source))
-		}
-		return errors.Join(err, m.expire(tx))
-	})
-}
-
-func (m memory) expire(tx *sql.Tx) error {
-	_, err := tx.Exec(`DELETE FROM turns WHERE at <= ?`, time.Now().Add(-m.retention).UnixMilli())
-	if err == nil {
-		_, err = tx.Exec(`DELETE FROM dialogues WHERE at < ?`, time.Now().Add(-dialogueLasts).UnixMilli())
-	}
-	return err
-}
-
-// history gives the last turns, oldest first. An empty conversation or action stands for all.
-func (m memory) history(ctx context.Context, conversation, action string, limit int) ([]*agentv1.Turn, error) {
-	if err := sqlite.Transact(ctx, m.db, m.expire); err != nil {
-		return nil, err
-	}
-	type row struct {
-		at, status, source                    int64
-		conversation, request, reply, actions string
-		untrusted                             bool
-	}
-	rows, err := sqlite.Select(ctx, m.db, func(r *row) []any {
-		return []any{&r.at, &r.status, &r.conversation, &r.request, &r.reply, &r.actions, &r.untrusted, &r.source}
-	}, `SELECT at, status, conversation, request, reply, actions, untrusted, source FROM turns
-		WHERE ?1 IN ('', conversation) AND (?2 = '' OR instr(' ' || actions || ' ', ' ' || ?2 || ' ')) ORDER BY id DESC LIMIT ?3`, conversation, action, limit)
-	var turns []*agentv1.Turn
-	for _, r := range slices.Backward(rows) {
-		turns = append(turns, &agentv1.Turn{
-			Time: timestamppb.New(time.UnixMilli(r.at)), Conversation: r.conversation, Request: r.request, Reply: r.reply,
-			Status: agentv1.Status(r.status), Actions: strings.Fields(r.actions), Untrusted: r.untrusted, Source: agentv1.Source(r.source),
-		})
-	}
-	return turns, err
-}
-
-// clear leaves no trace in the file's free pages or its log.
-func (m memory) clear(ctx context.Context, conversation string) (turns int64, err error) {
-	err = sqlite.Transact(ctx, m.db, func(tx *sql.Tx) error {
-		result, err := tx.Exec(`DELETE FROM turns WHERE ? IN ('', conversation)`, conversation)
-		if err != nil {
-			return err
-		}
-		turns, _ = result.RowsAffected()
-		_, err = tx.Exec(`DELETE FROM dialogues WHERE ? IN ('', conversation)`, conversation)
-		return err
-	})
-	if err == nil {
-		_, err = m.db.ExecContext(ctx, `VACUUM; PRAGMA wal_checkpoint(TRUNCATE)`)
-	}
-	return turns, err
 }

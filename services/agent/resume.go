@@ -7,7 +7,6 @@ import (
 	"time"
 
 	pluginv1 "pipit/proto/pipit/plugin/v1"
-	toolsv1 "pipit/proto/pipit/tools/v1"
 	"pipit/services/agent/router"
 	"pipit/services/agent/slots"
 	values "pipit/services/language"
@@ -34,13 +33,12 @@ func (t *turn) resume(ctx context.Context, said words.Sentence) (handled bool, e
 		if isYes(said) {
 			t.after.Last = t.before.Last // the request's earlier commands
 			t.unrun = waiting.Rest
-			if err := t.commit(ctx, waiting.Decision, t.step(waiting.Decision), waiting.CommitID); err != nil { // tools knows whether it has expired
+			if err := t.commitConfirmed(ctx, waiting.Decision, t.step(waiting.Decision), waiting.CommitID); err != nil { // tools knows whether it has expired
 				return true, err
 			}
 			return true, t.each(ctx, waiting.Rest)
 		}
-		// Should this fail, nobody holds the ID any more, and it expires.
-		_, _ = t.tools.Discard(ctx, &toolsv1.DiscardRequest{Id: waiting.CommitID})
+		t.withdraw(ctx, waiting)
 	}
 	if no {
 		t.say(language().Replies.Cancelled)

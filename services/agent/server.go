@@ -58,7 +58,8 @@ type server struct {
 	cache    string
 	hold     func() (release func())
 
-	lessons atomic.Int32 // how many models are being learnt
+	lessons  atomic.Int32 // how many models are being learnt
+	handling sync.Map     // for each turn in hand, by ID, a channel that is closed when it has been stored
 
 	mu           sync.Mutex
 	settling     *time.Timer
@@ -104,6 +105,7 @@ func (s *server) options(conversation string, routing agentv1.Routing) router.Op
 const (
 	mostAlternatives    = 8
 	longestConversation = 200 // bytes of its name
+	longestID           = 64  // bytes
 )
 
 func (s *server) Ask(request *agentv1.AskRequest, stream grpc.ServerStreamingServer[agentv1.AskResponse]) error {
@@ -115,6 +117,9 @@ func (s *server) Ask(request *agentv1.AskRequest, stream grpc.ServerStreamingSer
 	}
 	if len(request.Conversation) > longestConversation {
 		return status.Errorf(codes.InvalidArgument, "a conversation's name has at most %d bytes", longestConversation)
+	}
+	if len(request.Id) > longestID {
+		return status.Errorf(codes.InvalidArgument, "a request's ID has at most %d bytes", longestID)
 	}
 	request.Alternatives = slices.DeleteFunc(request.Alternatives, func(text string) bool { return rpc.CheckRequest(text) != nil })
 	ctx, started := stream.Context(), time.Now()
@@ -155,7 +160,7 @@ func (s *server) Route(ctx context.Context, request *agentv1.RouteRequest) (*age
 	if request.Conversation == "" {
 		return response, nil
 	}
-	state, err := s.memory.peek(ctx, request.Conversation)
+	state, err := s.memory.peek(ctx, speakerOf(ctx, request.Conversation))
 	if waiting := state.Pending; waiting != nil && time.Now().Before(waiting.Expires) {
 		if isYes(said) || router.Own("no").Covers(said) {
 			// "No" may be the start of "no, make it ten".
@@ -181,17 +186,4 @@ func (s *server) Vocabulary(ctx context.Context, request *agentv1.VocabularyRequ
 	slices.Sort(response.Words)
 	response.Words = slices.Compact(response.Words)
 	return response, nil
-}
-
-func (s *server) History(ctx context.Context, request *agentv1.HistoryRequest) (*agentv1.HistoryResponse, error) {
-	if request.Limit > 1000 {
-		return nil, status.Error(codes.InvalidArgument, "at most 1000 turns are listed at once")
-	}
-	turns, err := s.memory.history(ctx, request.Conversation, "", int(cmp.Or(request.Limit, 50)))
-	return &agentv1.HistoryResponse{Turns: turns}, err
-}
-
-func (s *server) ClearHistory(ctx context.Context, request *agentv1.ClearHistoryRequest) (*agentv1.ClearHistoryResponse, error) {
-	turns, err := s.memory.clear(ctx, request.Conversation)
-	return &agentv1.ClearHistoryResponse{Turns: uint32(turns)}, err
 }

@@ -1,12 +1,17 @@
 package agent
 
 import (
+	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
+
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
 
 	agentv1 "pipit/proto/pipit/agent/v1"
 	toolsv1 "pipit/proto/pipit/tools/v1"
@@ -35,23 +40,26 @@ type turn struct {
 	unrun         []router.Decision // the commands after the one in hand
 	usedModel     bool
 	untrusted     bool
+
+	speaker   speaker
+	foreign   *pending // what waits in this dialogue, but was not put to this client
+	contests  bool     // a read-back waited that was given in another way; see thread
+	committed bool     // it has been stored, before a confirmed call
 }
 
 // take handles the request and stores what came of it.
 func (t *turn) take(ctx context.Context) {
-	t.answer = &agentv1.Answer{Heard: t.request.Text, Status: agentv1.Status_STATUS_DONE, Source: agentv1.Source_SOURCE_NONE}
-	t.failIf(t.run(ctx))
-	kept := &agentv1.Turn{
-		Conversation: t.request.Conversation, Request: t.answer.Heard, Status: t.answer.Status, Actions: actionsOf(t.answer), Untrusted: t.untrusted,
-		Source: t.answer.Source,
+	t.speaker = speakerOf(ctx, t.request.Conversation)
+	t.answer = &agentv1.Answer{Id: cmp.Or(t.request.Id, rand.Text()), Heard: t.request.Text, Status: agentv1.Status_STATUS_DONE, Source: agentv1.Source_SOURCE_NONE}
+	defer t.track(t.answer.Id)()
+	err := t.run(ctx)
+	if ctx.Err() != nil && (errors.Is(err, context.Canceled) || status.Code(err) == codes.Canceled) {
+		err = errors.New(language().Journal.Stopped)
 	}
-	if !t.untrusted {
-		kept.Reply = strings.Join(t.replies, " ")
-	}
-	if ctx.Err() != nil {
-		t.after.Pending = nil // nobody will see the read-back, so no yes can mean it
-	}
-	if err := t.memory.record(context.WithoutCancel(ctx), kept, t.after); t.after.Pending != nil {
+	t.failIf(err)
+	t.closeDialogue(ctx)
+	err = t.record(context.WithoutCancel(ctx))
+	if t.after.Pending != nil {
 		t.failIf(err)
 	} else if err != nil {
 		t.events.Publish("HISTORY FAILURE", err.Error(), 0) // what was done is still done
@@ -69,13 +77,14 @@ func (t *turn) failIf(err error) {
 }
 
 func (t *turn) run(ctx context.Context) (err error) {
-	if t.before, err = t.memory.take(ctx, t.request.Conversation); err != nil {
+	if err := t.openDialogue(ctx); err != nil {
 		return err
 	}
 	t.after.Chat = t.before.Chat
 	if t.router, err = t.currentRouter(ctx); err != nil {
 		return err
 	}
+	t.keepYesToItself()
 	said := words.English().Split(t.request.Text)
 	if handled, err := t.resume(ctx, said); handled || err != nil {
 		return err
@@ -127,7 +136,7 @@ func (t *turn) reply(status agentv1.Status, text string) {
 
 func (t *turn) prepare(ctx context.Context, step *agentv1.Step) (*toolsv1.PrepareResponse, error) {
 	t.credit(agentv1.Source_SOURCE_TOOL)
-	return t.tools.Prepare(ctx, &toolsv1.PrepareRequest{Action: step.Action, Params: step.Params, Client: t.request.Conversation})
+	return t.tools.Prepare(ctx, &toolsv1.PrepareRequest{Action: step.Action, Params: step.Params, Client: t.speaker.conversation})
 }
 
 // act prepares an action, then runs it or waits for the user.
@@ -150,25 +159,11 @@ func (t *turn) act(ctx context.Context, decision router.Decision) error {
 	case prepared.ReadBack != "" && !t.request.Yes:
 		t.after.Pending = &pending{Decision: decision, CommitID: prepared.Id, Expires: prepared.Expires.AsTime(), Rest: t.unrun}
 		t.reply(agentv1.Status_STATUS_NEEDS_CONFIRMATION, prepared.ReadBack)
+	case prepared.ReadBack != "":
+		return t.commitConfirmed(ctx, decision, step, prepared.Id)
 	default:
 		return t.commit(ctx, decision, step, prepared.Id)
 	}
-	return nil
-}
-
-func (t *turn) commit(ctx context.Context, decision router.Decision, step *agentv1.Step, id string) error {
-	outcome, err := rpc.Commit(ctx, t.tools, id)
-	t.credit(sourceOf(outcome))
-	if err != nil {
-		return err
-	}
-	step.Result, t.untrusted = outcome.GetResult(), t.untrusted || outcome.GetUntrusted()
-	ran := &done{Decision: decision, At: time.Now()}
-	if !outcome.GetUntrusted() {
-		ran.Undo = t.router.Undoing(decision, outcome.GetResult().AsMap())
-	}
-	t.remember(ran)
-	t.reply(agentv1.Status_STATUS_DONE, outcome.GetReply())
 	return nil
 }
 

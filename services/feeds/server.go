@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"iter"
+	"log"
 	"maps"
 	"slices"
 	"strings"
@@ -23,6 +24,7 @@ import (
 	"pipit/services/feeds/series"
 	"pipit/services/feeds/source"
 	"pipit/services/platform/span"
+	"pipit/services/platform/sqlite"
 )
 
 type server struct {
@@ -72,14 +74,21 @@ func (s *server) List(context.Context, *feedsv1.ListRequest) (*feedsv1.ListRespo
 	return response, err
 }
 
-func (s *server) Remove(_ context.Context, request *feedsv1.RemoveRequest) (*feedsv1.RemoveResponse, error) {
-	return &feedsv1.RemoveResponse{}, s.queue.Transact(func(tx *queue.Tx) error {
+func (s *server) Remove(ctx context.Context, request *feedsv1.RemoveRequest) (*feedsv1.RemoveResponse, error) {
+	err := s.queue.Transact(func(tx *queue.Tx) error {
 		f, err := feedByName(tx, request.Name)
 		if err != nil {
 			return err
 		}
 		return s.remove(tx, f)
 	})
+	if err != nil {
+		return nil, err
+	}
+	if err := sqlite.Scrub(context.WithoutCancel(ctx), s.db); err != nil {
+		log.Print(err) // the feed is removed even so, which is how a full disk is relieved
+	}
+	return &feedsv1.RemoveResponse{}, nil
 }
 
 func (s *swarm) remove(tx *queue.Tx, f feed) error {

@@ -112,7 +112,7 @@ func (s *store) remove(gone []entry) error {
 	if len(gone) == 0 {
 		return nil
 	}
-	err := sqlite.Transact(context.Background(), s.db, func(tx *sql.Tx) error {
+	err := sqlite.Erase(context.Background(), s.db, func(tx *sql.Tx) error {
 		for _, e := range gone {
 			if _, err := tx.Exec(`DELETE FROM entries WHERE id = ?`, e.ID); err != nil {
 				return err

@@ -111,7 +111,6 @@ func (c *coordinator) end(ctx context.Context, j *job) {
 		return
 	}
 	c.running.Delete(j.id)
-	c.store.scrub()
 	c.service.Events.Publish("JOB END", fmt.Sprintf("job %d: %s", j.id, final.State), time.Since(j.started))
 	_, _ = c.launcher.ReleaseModel(c.lifetime, &launcherv1.ReleaseModelRequest{}) // failing that, the model leaves when idle
 }

@@ -80,16 +80,13 @@ func (s *store) request(job int64) (*swarmv1.SubmitRequest, error) {
 
 // end keeps the report, and forgets the text.
 func (s *store) end(job *swarmv1.Job) error {
-	return sqlite.Transact(context.Background(), s.db, func(tx *sql.Tx) error {
+	return sqlite.Erase(context.Background(), s.db, func(tx *sql.Tx) error {
 		_, kept := tx.Exec(`UPDATE jobs SET request = NULL, job = ? WHERE id = ?`, encode(job), job.Id)
 		_, cleared := tx.Exec(`DELETE FROM results WHERE job = ?`, job.Id)
 		_, pruned := tx.Exec(`DELETE FROM jobs WHERE id != ?1 AND id IN (SELECT id FROM jobs WHERE request IS NULL ORDER BY id DESC LIMIT -1 OFFSET ?2)`, job.Id, keptJobs)
 		return errors.Join(kept, cleared, pruned)
 	})
 }
-
-// scrub empties the log, which holds pages as they were before a text was erased. Failing that, it goes when the service exits.
-func (s *store) scrub() { _, _ = s.db.Exec(`PRAGMA wal_checkpoint(TRUNCATE)`) }
 
 // lookUp gives nil if there is no such row.
 func (s *store) lookUp(query string, args ...any) (value []byte, err error) {

@@ -226,6 +226,9 @@ func (c *commands) Call(ctx context.Context, request *pluginv1.CallRequest, _ ..
 	if ctx.Err() != nil {
 		return nil, fmt.Errorf("the %s plugin %w: %v", c.manifest.Name, errPluginDied, context.Cause(ctx).Error())
 	}
+	if child.WasKilled(err) {
+		return nil, fmt.Errorf("the command %s %w: %v%s", args[0], errPluginDied, err.Error(), stderr.lastWords())
+	}
 	if err != nil && !errors.Is(err, exec.ErrWaitDelay) { // a program that it left running may keep its output open
 		return nil, status.Errorf(codes.FailedPrecondition, "the command %s failed: %v%s", args[0], err, stderr.lastWords())
 	}

@@ -13,6 +13,7 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/structpb"
 
 	pluginv1 "pipit/proto/pipit/plugin/v1"
 	"pipit/services/platform/sqlite"
@@ -30,6 +31,12 @@ const ledgerSchema = `CREATE TABLE calls (
 // The journal only grows, and each confirmation looks for those that wait.
 const ledgerIndex = `CREATE INDEX waiting ON calls (at) WHERE state = 'prepared'`
 
+// A call's text is NULL once it has been erased, and in entries from before it was kept.
+const ledgerText = `ALTER TABLE calls ADD COLUMN read_back TEXT;
+ALTER TABLE calls ADD COLUMN params BLOB;
+ALTER TABLE calls ADD COLUMN reply TEXT;
+CREATE INDEX with_text ON calls (at) WHERE read_back IS NOT NULL`
+
 // The ID of a call that needs confirming starts with this.
 const durablePrefix = "c"
 
@@ -43,16 +50,25 @@ var (
 // ledger holds prepared calls until they are committed. Those that need
 // confirming are on disk: they outlive this process, and become the journal.
 type ledger struct {
-	open func() (*sql.DB, error) // on first need, which most requests never have
+	path      string
+	retention time.Duration // of a call's text
+
+	opening sync.Mutex
+	db      *sql.DB
 
 	mu    sync.Mutex
 	quick map[string]quickCall
+
+	running sync.Map // for each journalled call that has not ended, by ID, a channel that is closed when it has
 }
 
 // prepared is a call, and who asked for it.
 type prepared struct {
 	*pluginv1.CallRequest
 	client string
+	// readBack is set if the call needs confirming.
+	readBack string
+	params   *structpb.Struct
 }
 
 type quickCall struct {
@@ -60,17 +76,26 @@ type quickCall struct {
 	expires time.Time
 }
 
-func newLedger(path string) *ledger {
-	var mu sync.Mutex
-	var db *sql.DB
-	return &ledger{quick: map[string]quickCall{}, open: func() (_ *sql.DB, err error) {
-		mu.Lock()
-		defer mu.Unlock()
-		if db == nil {
-			db, err = sqlite.Open(path, sqlite.SurvivesPowerLoss, ledgerSchema, ledgerIndex)
-		}
-		return db, err
-	}}
+func newLedger(path string, retention time.Duration) *ledger {
+	return &ledger{path: path, retention: retention, quick: map[string]quickCall{}}
+}
+
+// open is called on first need, which most requests never have.
+func (l *ledger) open() (_ *sql.DB, err error) {
+	l.opening.Lock()
+	defer l.opening.Unlock()
+	if l.db == nil {
+		l.db, err = sqlite.Open(l.path, sqlite.SurvivesPowerLoss, ledgerSchema, ledgerIndex, ledgerText)
+	}
+	return l.db, err
+}
+
+func (l *ledger) close() {
+	l.opening.Lock()
+	defer l.opening.Unlock()
+	if l.db != nil {
+		_ = l.db.Close() // everything is already committed
+	}
 }
 
 func (l *ledger) transact(ctx context.Context, work func(*sql.Tx) error) error {
@@ -81,8 +106,8 @@ func (l *ledger) transact(ctx context.Context, work func(*sql.Tx) error) error {
 	return sqlite.Transact(ctx, db, work)
 }
 
-func (l *ledger) prepare(ctx context.Context, request prepared, durable bool, expires time.Time) (string, error) {
-	if !durable {
+func (l *ledger) prepare(ctx context.Context, request prepared, expires time.Time) (string, error) {
+	if request.readBack == "" {
 		l.mu.Lock()
 		defer l.mu.Unlock()
 		maps.DeleteFunc(l.quick, func(_ string, call quickCall) bool { return time.Now().After(call.expires) })
@@ -97,18 +122,20 @@ func (l *ledger) prepare(ctx context.Context, request prepared, durable bool, ex
 	if err != nil {
 		return "", err
 	}
+	params, err := proto.Marshal(request.params)
+	if err != nil {
+		return "", err
+	}
 	id := durablePrefix + rand.Text()
 	return id, l.transact(ctx, func(tx *sql.Tx) error {
-		if _, err := tx.Exec(`DELETE FROM calls WHERE state = 'prepared' AND at < ?`, time.Now().UnixMilli()); err != nil {
-			return err
-		}
 		var waiting int
-		if err := tx.QueryRow(`SELECT count(*) FROM calls WHERE state = 'prepared'`).Scan(&waiting); err != nil {
+		if err := tx.QueryRow(`SELECT count(*) FROM calls WHERE state = 'prepared' AND at >= ?`, time.Now().UnixMilli()).Scan(&waiting); err != nil {
 			return err
 		} else if waiting >= mostWaiting {
 			return errTooMany
 		}
-		_, err := tx.Exec(`INSERT INTO calls VALUES (?, ?, ?, ?, 'prepared', ?)`, id, request.Action, request.client, encoded, expires.UnixMilli())
+		_, err := tx.Exec(`INSERT INTO calls (id, action, client, request, state, at, read_back, params) VALUES (?, ?, ?, ?, 'prepared', ?, ?, ?)`,
+			id, request.Action, request.client, encoded, expires.UnixMilli(), request.readBack, params)
 		return err
 	})
 }
@@ -143,11 +170,31 @@ func (l *ledger) begin(ctx context.Context, id string) (prepared, error) {
 	return request, err
 }
 
-func (l *ledger) finish(ctx context.Context, id, state string) error {
-	return l.transact(ctx, func(tx *sql.Tx) error {
-		_, err := tx.Exec(`UPDATE calls SET state = ? WHERE id = ?`, state, id)
+// track marks a journalled call as running until end is called. Only one Commit of an ID gets past it at a time.
+func (l *ledger) track(id string) (end func(), err error) {
+	ended := make(chan struct{})
+	if _, taken := l.running.LoadOrStore(id, ended); taken {
+		return nil, errNotPrepared
+	}
+	return func() {
+		l.running.Delete(id)
+		close(ended)
+	}, nil
+}
+
+// finish records how a call ended. If its text was erased meanwhile, the reply is not kept either.
+func (l *ledger) finish(ctx context.Context, id, state, reply string) error {
+	err := l.transact(ctx, func(tx *sql.Tx) error {
+		_, err := tx.Exec(`UPDATE calls SET state = ?, reply = iif(read_back IS NULL, NULL, ?) WHERE id = ?`, state, reply, id)
 		return err
 	})
+	if err != nil {
+		return err
+	}
+	if l.retention == 0 {
+		return l.expire(ctx)
+	}
+	return sqlite.EmptyLog(ctx, l.db) // so that deleting the database leaves nothing, even after a kill
 }
 
 func (l *ledger) discard(ctx context.Context, id string) error {
@@ -155,22 +202,12 @@ func (l *ledger) discard(ctx context.Context, id string) error {
 		_, _ = l.begin(ctx, id)
 		return nil
 	}
-	return l.transact(ctx, func(tx *sql.Tx) error {
+	db, err := l.open()
+	if err != nil {
+		return err
+	}
+	return sqlite.Erase(ctx, db, func(tx *sql.Tx) error {
 		_, err := tx.Exec(`DELETE FROM calls WHERE id = ? AND state = 'prepared'`, id)
 		return err
 	})
-}
-
-type journalEntry struct {
-	action, state string
-	at            int64
-}
-
-func (l *ledger) journal(ctx context.Context) ([]journalEntry, error) {
-	db, err := l.open()
-	if err != nil {
-		return nil, err
-	}
-	return sqlite.Select(ctx, db, func(e *journalEntry) []any { return []any{&e.action, &e.state, &e.at} },
-		`SELECT action, state, at FROM calls WHERE state != 'prepared' ORDER BY at DESC LIMIT 100`)
 }

@@ -10,15 +10,16 @@ import (
 )
 
 func TestOnlySoManyCallsWait(t *testing.T) {
-	for _, durable := range []bool{false, true} {
-		l := newLedger(filepath.Join(t.TempDir(), "tools.db"))
+	for _, readBack := range []string{"", "Act?"} {
+		durable := readBack != ""
+		l := newLedger(filepath.Join(t.TempDir(), "tools.db"), time.Hour)
 		db, err := l.open()
 		if err != nil {
 			t.Fatal(err)
 		}
 		_, _ = db.Exec("PRAGMA synchronous = OFF")
 		prepare := func(lasts time.Duration) (string, error) {
-			return l.prepare(t.Context(), prepared{&pluginv1.CallRequest{Action: "act"}, "cli"}, durable, time.Now().Add(lasts))
+			return l.prepare(t.Context(), prepared{CallRequest: &pluginv1.CallRequest{Action: "act"}, client: "cli", readBack: readBack}, time.Now().Add(lasts))
 		}
 		first, _ := prepare(time.Hour)
 		expired, _ := prepare(-time.Second) // which takes no place

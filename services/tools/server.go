@@ -7,8 +7,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"log"
 	"strings"
+	"sync"
 	"time"
 
 	"google.golang.org/grpc/codes"
@@ -23,14 +23,19 @@ import (
 
 // With gives the service's registration, for rpc.Run.
 func With(builtins []Builtin) func(context.Context, *rpc.Service, settings.Tools) error {
-	return func(_ context.Context, service *rpc.Service, settings settings.Tools) error {
+	return func(ctx context.Context, service *rpc.Service, settings settings.Tools) error {
 		registry, err := newRegistry(service.Home, settings, builtins)
 		if err != nil {
 			return err
 		}
 		service.OnExit(registry.close)
+		ledger := newLedger(service.Home.Database(rpc.Tools), time.Duration(settings.HistoryDays)*24*time.Hour)
+		service.OnExit(ledger.close)
+		var expiring sync.WaitGroup
+		expiring.Go(func() { ledger.keepExpiring(ctx) })
+		service.OnExit(expiring.Wait)
 		toolsv1.RegisterToolsServiceServer(service, &server{
-			settings: settings, switches: switchesFor(settings), registry: registry, ledger: newLedger(service.Home.Database(rpc.Tools)), events: service.Events,
+			settings: settings, switches: switchesFor(settings), registry: registry, ledger: ledger, events: service.Events,
 		})
 		return nil
 	}
@@ -115,11 +120,11 @@ func (s *server) Prepare(ctx context.Context, request *toolsv1.PrepareRequest) (
 	expires := time.Now().Add(s.settings.ConfirmWithin.Duration)
 	response := &toolsv1.PrepareResponse{Expires: timestamppb.New(expires)}
 	// A plugin may ask for a confirmation of one call alone, as when removing from a list would clear it.
-	confirm := action.needsConfirmation() || resolution.ReadBack != ""
-	if confirm {
+	if action.needsConfirmation() || resolution.ReadBack != "" {
 		response.ReadBack = readBack(action, resolution)
 	}
-	response.Id, err = s.ledger.prepare(ctx, prepared{&pluginv1.CallRequest{Action: action.Name, Resolved: resolution.Resolved}, request.Client}, confirm, expires)
+	call := &pluginv1.CallRequest{Action: action.Name, Resolved: resolution.Resolved}
+	response.Id, err = s.ledger.prepare(ctx, prepared{CallRequest: call, client: request.Client, readBack: response.ReadBack, params: request.Params}, expires)
 	return response, err
 }
 
@@ -132,40 +137,6 @@ func readBack(action action, resolution *pluginv1.ResolveResponse) string {
 	return fmt.Sprintf("Run %s with %s?", action.Name, values)
 }
 
-func (s *server) Commit(ctx context.Context, request *toolsv1.CommitRequest) (*toolsv1.CommitResponse, error) {
-	started := time.Now()
-	call, err := s.ledger.begin(ctx, request.Id)
-	if err != nil {
-		return nil, err
-	}
-	journalled := isDurable(request.Id)
-	if journalled {
-		ctx = context.WithoutCancel(ctx) // stopping halfway would only make the outcome unknown
-	}
-	var called *pluginv1.CallResponse
-	action, err := s.allowed(call.Action, call.client)
-	if err == nil {
-		err = action.process.use(ctx, func(ctx context.Context, plugin pluginv1.PluginServiceClient) (err error) {
-			called, err = plugin.Call(ctx, call.CallRequest)
-			return err
-		})
-		s.report(action, map[bool]string{true: "SUCCESS", false: "FAILURE"}[err == nil], started)
-	}
-	interrupted := errors.Is(err, errPluginDied) || status.Code(err) == codes.DeadlineExceeded
-	if interrupted && action.Effect != pluginv1.Effect_EFFECT_READ {
-		return nil, status.Errorf(codes.Aborted, "%s. %s", rpc.Message(err), rpc.OutcomeUnknown)
-	}
-	if journalled {
-		if err := s.ledger.finish(ctx, request.Id, map[bool]string{true: "done", false: "failed"}[err == nil]); err != nil {
-			log.Printf("the journal keeps %s as unknown: %v", call.Action, err)
-		}
-	}
-	if err == nil && called.GetOutcome() == nil {
-		err = status.Errorf(codes.Aborted, "the %s plugin gave no outcome. %s", action.process.name, rpc.OutcomeUnknown)
-	}
-	return &toolsv1.CommitResponse{Outcome: called.GetOutcome()}, err
-}
-
 // report leaves the error out, since that may quote the user.
 func (s *server) report(action action, outcome string, started time.Time) {
 	s.events.Publish(strings.ToUpper(action.process.name)+" "+outcome, action.Name, time.Since(started))
@@ -173,13 +144,4 @@ func (s *server) report(action action, outcome string, started time.Time) {
 
 func (s *server) Discard(ctx context.Context, request *toolsv1.DiscardRequest) (*toolsv1.DiscardResponse, error) {
 	return &toolsv1.DiscardResponse{}, s.ledger.discard(ctx, request.Id)
-}
-
-func (s *server) Journal(ctx context.Context, _ *toolsv1.JournalRequest) (*toolsv1.JournalResponse, error) {
-	entries, err := s.ledger.journal(ctx)
-	response := &toolsv1.JournalResponse{}
-	for _, entry := range entries {
-		response.Entries = append(response.Entries, &toolsv1.JournalEntry{Time: timestamppb.New(time.UnixMilli(entry.at)), Action: entry.action, State: entry.state})
-	}
-	return response, err
 }

@@ -17,9 +17,10 @@ const faintAnswer = 18
 
 // Ear hears one stream. It is for one goroutine.
 type Ear struct {
-	session    *session.Session
-	patience   float64
-	vocabulary Vocabulary
+	session      *session.Session
+	conversation string
+	patience     float64
+	vocabulary   Vocabulary
 
 	tape           tape
 	spotter        spotter
@@ -52,8 +53,8 @@ type Sound struct {
 }
 
 // New connects to the recognisers, for as long as the context lasts. With no wake word, only Listen begins a request.
-func New(ctx context.Context, s *session.Session, rate int, wake string, patience float64, vocabulary Vocabulary) (*Ear, error) {
-	e := &Ear{session: s, patience: patience, vocabulary: vocabulary, tape: tape{rate: rate}}
+func New(ctx context.Context, s *session.Session, conversation string, rate int, wake string, patience float64, vocabulary Vocabulary) (*Ear, error) {
+	e := &Ear{session: s, conversation: conversation, patience: patience, vocabulary: vocabulary, tape: tape{rate: rate}}
 	e.spotter = spotter{wake: WakeWords(wake), tape: &e.tape}
 	return e, e.connect(ctx)
 }
@@ -129,7 +130,7 @@ func (e *Ear) Dismiss() {
 
 func (e *Ear) open(at int, peak float64) {
 	e.turn = &turn{
-		tape: &e.tape, reader: reader{e.session, Conversation, e.vocabulary.names}, free: e.free, commands: e.commands, patience: e.patience,
+		tape: &e.tape, reader: reader{e.session, e.conversation, e.vocabulary.names}, free: e.free, commands: e.commands, patience: e.patience,
 		opened: at, deadline: at + int(e.patience*longestWait), start: at, lead: at, wake: e.spotter.wake,
 		floor: e.tape.quantile(0.1, at-3*second, at), peak: peak,
 	}

@@ -42,6 +42,9 @@ func (r Reading) isCommand() bool { return r.action() != "" && r.action() != "ch
 // IsAnswer holds for a whole reading that is no command, such as a plain yes.
 func (r Reading) IsAnswer() bool { return r.route.GetWhole() && !r.isCommand() }
 
+// IsYes holds for an answer that agrees.
+func (r Reading) IsYes() bool { return r.IsAnswer() && agrees(strings.Fields(r.Text)) }
+
 func (r Reading) isWholeCommand() bool { return r.isCommand() && r.route.GetWhole() }
 
 // reader chooses among what the two recognisers made of an utterance.

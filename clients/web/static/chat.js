@@ -2,15 +2,17 @@
 
 import { eventLine, onEvent } from "./events.js";
 import { el, errorNote, get, icon, link, messageOf, post, stream, typeset } from "./kit.js";
+import { forget, lastGiven, noteGiven, tab } from "./tab.js";
 import { talkButton } from "./talk.js";
 
 /** @typedef {{action: string, tier: string, result: Record<string, any> | null}} Step */
-/** @typedef {{heard: string, reply: string, status: string, steps: Step[], turn: number}} Answer */
-/** @typedef {{time: string, request: string, reply: string, failed: boolean, untrusted: boolean}} PastTurn */
+/** @typedef {{heard: string, reply: string, status: string, steps: Step[], id: string, source: string, choices?: string[]}} Answer */
+/** @typedef {{id: string, time: string, request: string, reply: string, source: string, failed: boolean, running: boolean, untrusted: boolean}} PastTurn */
 /** @typedef {{latex: string, plain: string}} Maths */
 
 const suggestions = ["differentiate x^2 sin(x)", "what time is it", "set a timer for 5 minutes", "what's the weather tomorrow"];
 const traceLines = 8;
+const recheckAfter = 500; // milliseconds, for a turn that was still running
 const icons = { send: "M12 19V5M6 11l6-6 6 6", stop: "M8 8h8v8H8z" };
 
 /** @param {string} name @param {string} label @returns {{element: HTMLElement, isOn: () => boolean}} */
@@ -33,6 +35,35 @@ function formula({ latex, plain }) {
 
 /** @param {Step} step @returns {HTMLElement} */
 const stepNote = (step) => el("span", {}, `${step.action} · ${step.tier}`, link(step.result?.url));
+
+/** @param {HTMLElement} bubble @param {boolean} byModel @returns {void} */
+function markModel(bubble, byModel) {
+  bubble.classList.toggle("model", byModel);
+  bubble.querySelector(".source")?.remove();
+  if (byModel) bubble.prepend(el("small", { className: "source" }, "The model's words, which may be wrong"));
+}
+
+/** @param {HTMLElement} bubble @param {HTMLElement} text @param {PastTurn} turn @returns {void} */
+function showPast(bubble, text, turn) {
+  const unkept = turn.untrusted && !turn.running;
+  text.textContent = unkept ? "What was fetched is not kept." : turn.reply;
+  text.classList.toggle("muted", unkept);
+  bubble.classList.toggle("failed", turn.failed);
+  bubble.classList.toggle("pending", turn.running);
+  markModel(bubble, turn.source === "model" && !unkept);
+}
+
+/** Shows how a turn ends, if its action was still under way when the page loaded. @param {HTMLElement} bubble @param {HTMLElement} text @param {PastTurn} turn @returns {Promise<void>} */
+async function awaitEnd(bubble, text, turn) {
+  for (let running = turn.running; running && bubble.isConnected; ) {
+    await new Promise((resolve) => setTimeout(resolve, recheckAfter));
+    /** @type {{turns: PastTurn[]}} */
+    const history = await get("api/history");
+    const now = history.turns.find(({ id }) => id === turn.id);
+    if (now) showPast(bubble, text, now);
+    running = now?.running ?? false;
+  }
+}
 
 /** @type {import("./kit.js").Mount} */
 export function mount(root) {
@@ -59,6 +90,8 @@ export function mount(root) {
 
   /** @type {AbortController | null} */
   let running = null;
+  // The ID of the answer on this screen that a typed or spoken reply is to. No other can be answered from here.
+  let shown = "";
   let tracedFrom = Infinity;
   let atEnd = true;
 
@@ -94,12 +127,20 @@ export function mount(root) {
     const maths = answer.steps.flatMap(({ result }) => (result?.latex ? [{ latex: String(result.latex), plain: String(result.plain ?? "") }] : []));
     if (maths.length) sessionStorage.setItem(`maths ${answer.reply}`, JSON.stringify(maths));
     bubble.prepend(...maths.map(formula));
-    if (answer.status === "needs_confirmation") {
-      bubble.append(el("div", { className: "choices" },
-        el("button", { className: "button", onclick: () => ask("no", answer.turn) }, "Cancel"),
-        el("button", { className: "button primary", onclick: () => ask("yes", answer.turn) }, "Confirm")));
-    }
+    markModel(bubble, answer.source === "model");
+    offer(bubble, answer);
     bubble.append(el("footer", {}, ...answer.steps.map(stepNote)));
+  }
+
+  /** Makes an answer the one that is replied to, with a button for each reply that it offers. @param {HTMLElement} bubble @param {import("./tab.js").Open} answer @returns {void} */
+  function offer(bubble, answer) {
+    shown = answer.id;
+    noteGiven(answer);
+    /** @param {string} label @param {string} reply @param {string} [className] @returns {HTMLElement} */
+    const button = (label, reply, className = "button") => el("button", { className, dir: "auto", onclick: () => ask(reply) }, label);
+    let buttons = (answer.choices ?? []).map((choice) => button(choice, choice));
+    if (!buttons.length && answer.status === "needs_confirmation") buttons = [button("Cancel", "no"), button("Confirm", "yes", "button primary")];
+    if (buttons.length) bubble.append(el("div", { className: "choices" }, ...buttons));
   }
 
   /** @param {AbortController | null} controller @returns {void} */
@@ -110,27 +151,31 @@ export function mount(root) {
     talk.disabled = running !== null;
   }
 
-  /** @param {string} request @param {number} [answers] the turn whose button this is @returns {Promise<void>} */
-  async function ask(request, answers) {
+  /** @param {string} request @returns {Promise<void>} */
+  async function ask(request) {
     if (running) return;
     const controller = new AbortController();
     setRunning(controller);
     for (const choices of turns.querySelectorAll(".choices")) choices.remove();
+    noteGiven({ id: "", status: "" }); // after a reload, the last question is not offered again
     trace.replaceChildren();
     tracedFrom = Date.now();
     const { bubble, text } = addTurn(request);
     bubble.classList.add("pending");
     follow();
     try {
-      for await (const part of stream("api/ask", { text: request, answers, llm: byModel.isOn(), speak: aloud.isOn() }, controller.signal)) {
+      for await (const part of stream("api/ask", { text: request, tab, answers: shown, llm: byModel.isOn(), speak: aloud.isOn() }, controller.signal)) {
         if (part.answer) {
           text.textContent = part.answer.reply;
           decorate(bubble, part.answer);
-        } else text.append(part.delta);
+        } else {
+          if (!bubble.classList.contains("model")) markModel(bubble, true);
+          text.append(part.delta);
+        }
       }
     } catch (error) {
       const stopped = controller.signal.aborted;
-      bubble.append(el("p", { className: stopped ? "muted" : "" }, stopped ? "Stopped. An action that had begun may still have happened." : messageOf(error)));
+      bubble.append(el("p", { className: stopped ? "muted" : "" }, stopped ? "Stopped. An action that had begun goes on: reload to see how it ended." : messageOf(error)));
       bubble.classList.toggle("failed", !stopped);
     }
     bubble.classList.remove("pending");
@@ -142,7 +187,8 @@ export function mount(root) {
     if (running || !confirm("Erase this page's history?")) return;
     try {
       await post("api/history/clear");
-      sessionStorage.clear();
+      forget();
+      shown = "";
       turns.replaceChildren();
       trace.replaceChildren();
     } catch (error) {
@@ -150,23 +196,22 @@ export function mount(root) {
     }
   }
 
-  /** @param {{turns: PastTurn[], waiting: Answer | null}} history @returns {void} */
+  /** @param {{turns: PastTurn[]}} history @returns {void} */
   function restore(history) {
     const asked = [...turns.children]; // while the history was on its way
+    // This tab's open question goes below other tabs' turns, since it is what a yes would answer.
+    const given = lastGiven();
+    const isOpen = !asked.length && given !== null && (given.status.startsWith("needs_") || Boolean(given.choices));
+    const open = isOpen ? history.turns.find(({ id }) => id === given.id) : undefined;
     let day = "";
-    for (const turn of history.waiting && !asked.length && history.turns.at(-1)?.request === history.waiting.heard ? history.turns.slice(0, -1) : history.turns) {
+    for (const turn of open ? [...history.turns.filter((other) => other !== open), open] : history.turns) {
       const date = new Date(turn.time).toLocaleDateString([], { weekday: "long", month: "long", day: "numeric" });
       if (date !== day) turns.append(el("p", { className: "day" }, (day = date)));
       const { bubble, text } = addTurn(turn.request);
-      text.textContent = turn.untrusted ? "What was fetched is not kept." : turn.reply;
-      text.classList.toggle("muted", turn.untrusted);
-      bubble.classList.toggle("failed", turn.failed);
       bubble.prepend(...mathsUnder(turn.reply).map(formula));
-    }
-    if (history.waiting && !asked.length) {
-      const { bubble, text } = addTurn(history.waiting.heard);
-      text.textContent = history.waiting.reply;
-      decorate(bubble, history.waiting);
+      showPast(bubble, text, turn);
+      awaitEnd(bubble, text, turn).catch((error) => bubble.append(errorNote(error)));
+      if (given && turn === open && !turn.untrusted) offer(bubble, given);
     }
     turns.append(...asked);
   }

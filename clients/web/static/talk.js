@@ -1,6 +1,7 @@
 // Push-to-talk. The audio goes to pipit's own recogniser as it is spoken, never to the browser's.
 
 import { el, icon, post, stream } from "./kit.js";
+import { tab } from "./tab.js";
 
 /** @typedef {{partial: (text: string) => void, heard: (text: string) => void, failed: (error: unknown) => void}} Listener */
 
@@ -21,7 +22,7 @@ async function record(stopped, began, partial) {
   const context = new AudioContext();
   const release = () => microphone.getTracks().forEach((track) => track.stop());
   try {
-    const results = stream(`api/recordings?rate=${context.sampleRate}`, {});
+    const results = stream(`api/recordings?rate=${context.sampleRate}&tab=${tab}`, {});
     const address = results.next().then(({ value }) => `api/recordings/${value.id}`);
     /** @type {Promise<unknown>} */
     let sent = address.catch(() => {});

@@ -60,6 +60,10 @@ type Language struct {
 		HowTo, NotDone, LastDone, RestNotDone, Lapsed, CannotUndo, CannotUndoAll, CannotCheck, Abilities                   string
 		NoExceptions, OnlyNow, OnlyHere, TooMany, NotForAWhile, NoConditions, LeftOut, CannotAnswerFor, NotOneTime, Unread string
 	}
+	Journal struct {
+		Confirmed, Nearest, NotKept, RestUnknown, Stopped string
+		Asides, BeforeContent                             Set
+	}
 	Prompts struct {
 		Chat, ChatAction string
 		// Exchanges alternate a request and its answer, to show the chat model how to reply.

@@ -4,6 +4,7 @@ package child
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"os/exec"
 	"runtime"
@@ -96,6 +97,18 @@ func Run(cmd *exec.Cmd) error {
 		return err
 	}
 	return wait()
+}
+
+// WasKilled reports whether a signal ended the child, or a program that its shell waited for.
+// Such a child may have done its work first.
+func WasKilled(err error) bool {
+	const shellsSignalBase, lastSignal = 128, 31
+	exit, ok := errors.AsType[*exec.ExitError](err)
+	if !ok {
+		return false
+	}
+	code := exit.ExitCode()
+	return code == -1 || code > shellsSignalBase && code <= shellsSignalBase+lastSignal
 }
 
 // Failure is an exit that the child explained.

@@ -53,6 +53,9 @@ func Run(ctx context.Context, stdin, command string, args ...string) ([]byte, er
 	if err != nil && ctx.Err() != nil {
 		return nil, &unanswered{command, ctx.Err()}
 	}
+	if child.WasKilled(err) {
+		return nil, killed{command}
+	}
 	if err != nil {
 		if _, explained := errors.AsType[*child.Failure](err); !explained && output.Len() > 0 {
 			return nil, complaint(command, output.Bytes()) // usage errors go to stdout
@@ -118,3 +121,9 @@ func (u *unanswered) Unwrap() error { return u.cause }
 func (u *unanswered) Error() string {
 	return u.command + " did not answer in time: check that the Termux:API app is installed and may run in the background"
 }
+
+// killed counts as a deadline, which is how a plugin says that its action may or may not have happened.
+type killed struct{ command string }
+
+func (killed) Unwrap() error   { return context.DeadlineExceeded }
+func (k killed) Error() string { return k.command + " was killed before it had answered" }

@@ -203,15 +203,27 @@ func (Source) EnumDescriptor() ([]byte, []int) {
 type AskRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Text  string                 `protobuf:"bytes,1,opt,name=text,proto3" json:"text,omitempty"`
-	// "cli" (the default), "voice" or "web". Each has its own history and open question.
+	// "cli" (the default), "voice" or "web", or one of them with a name, as in
+	// "cli:backup". Each has its own history and its own dialogue: the open
+	// question, and what "and tomorrow?" refers to.
+	//
+	// "web#tab2" has the history of "web" and a dialogue of its own. With nothing
+	// after the "#", the dialogue is that of the calling process's terminal or
+	// script. A bare "cli" is "cli#".
 	Conversation string `protobuf:"bytes,2,opt,name=conversation,proto3" json:"conversation,omitempty"`
-	// Confirms, in advance, whatever this turn asks for.
+	// Confirms, in advance, whatever this turn asks for. Such a turn never
+	// answers an earlier question, and withdraws it.
 	Yes     bool    `protobuf:"varint,3,opt,name=yes,proto3" json:"yes,omitempty"`
 	Routing Routing `protobuf:"varint,4,opt,name=routing,proto3,enum=pipit.agent.v1.Routing" json:"routing,omitempty"`
 	// Other readings of the same speech, likeliest first; at most 8. One replaces
 	// `text` only if a pattern covers it, none covers `text`, and the two sound
 	// alike. None is ever taken as a yes.
 	Alternatives []string `protobuf:"bytes,5,rep,name=alternatives,proto3" json:"alternatives,omitempty"`
+	// A random name for this turn, of at most 64 bytes, for Recover. If it is empty the agent makes one.
+	Id string `protobuf:"bytes,6,opt,name=id,proto3" json:"id,omitempty"`
+	// The `id` of the last answer that the user was given; empty if there was none. If
+	// it is set, the turn can answer only the question or read-back of that answer.
+	Answers *string `protobuf:"bytes,7,opt,name=answers,proto3,oneof" json:"answers,omitempty"`
 	// The request was spoken, and a value in it may have been misheard. A change
 	// that it asks for is read back first.
 	Doubtful      bool `protobuf:"varint,9,opt,name=doubtful,proto3" json:"doubtful,omitempty"`
@@ -284,11 +296,114 @@ func (x *AskRequest) GetAlternatives() []string {
 	return nil
 }
 
+func (x *AskRequest) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *AskRequest) GetAnswers() string {
+	if x != nil && x.Answers != nil {
+		return *x.Answers
+	}
+	return ""
+}
+
 func (x *AskRequest) GetDoubtful() bool {
 	if x != nil {
 		return x.Doubtful
 	}
 	return false
+}
+
+type RecoverRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// AskRequest's.
+	Id            string `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RecoverRequest) Reset() {
+	*x = RecoverRequest{}
+	mi := &file_pipit_agent_v1_agent_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RecoverRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RecoverRequest) ProtoMessage() {}
+
+func (x *RecoverRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_pipit_agent_v1_agent_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RecoverRequest.ProtoReflect.Descriptor instead.
+func (*RecoverRequest) Descriptor() ([]byte, []int) {
+	return file_pipit_agent_v1_agent_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *RecoverRequest) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+type RecoverResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Answer        *Answer                `protobuf:"bytes,1,opt,name=answer,proto3" json:"answer,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RecoverResponse) Reset() {
+	*x = RecoverResponse{}
+	mi := &file_pipit_agent_v1_agent_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RecoverResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RecoverResponse) ProtoMessage() {}
+
+func (x *RecoverResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_pipit_agent_v1_agent_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RecoverResponse.ProtoReflect.Descriptor instead.
+func (*RecoverResponse) Descriptor() ([]byte, []int) {
+	return file_pipit_agent_v1_agent_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *RecoverResponse) GetAnswer() *Answer {
+	if x != nil {
+		return x.Answer
+	}
+	return nil
 }
 
 type AskResponse struct {
@@ -304,7 +419,7 @@ type AskResponse struct {
 
 func (x *AskResponse) Reset() {
 	*x = AskResponse{}
-	mi := &file_pipit_agent_v1_agent_proto_msgTypes[1]
+	mi := &file_pipit_agent_v1_agent_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -316,7 +431,7 @@ func (x *AskResponse) String() string {
 func (*AskResponse) ProtoMessage() {}
 
 func (x *AskResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_agent_v1_agent_proto_msgTypes[1]
+	mi := &file_pipit_agent_v1_agent_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -329,7 +444,7 @@ func (x *AskResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AskResponse.ProtoReflect.Descriptor instead.
 func (*AskResponse) Descriptor() ([]byte, []int) {
-	return file_pipit_agent_v1_agent_proto_rawDescGZIP(), []int{1}
+	return file_pipit_agent_v1_agent_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *AskResponse) GetPart() isAskResponse_Part {
@@ -385,14 +500,16 @@ type Answer struct {
 	Heard  string `protobuf:"bytes,4,opt,name=heard,proto3" json:"heard,omitempty"`
 	Source Source `protobuf:"varint,5,opt,name=source,proto3,enum=pipit.agent.v1.Source" json:"source,omitempty"`
 	// Short replies that a client may offer as buttons, and send back as typed text.
-	Choices       []string `protobuf:"bytes,6,rep,name=choices,proto3" json:"choices,omitempty"`
+	Choices []string `protobuf:"bytes,6,rep,name=choices,proto3" json:"choices,omitempty"`
+	// The turn's, for the next request's `answers`.
+	Id            string `protobuf:"bytes,7,opt,name=id,proto3" json:"id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Answer) Reset() {
 	*x = Answer{}
-	mi := &file_pipit_agent_v1_agent_proto_msgTypes[2]
+	mi := &file_pipit_agent_v1_agent_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -404,7 +521,7 @@ func (x *Answer) String() string {
 func (*Answer) ProtoMessage() {}
 
 func (x *Answer) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_agent_v1_agent_proto_msgTypes[2]
+	mi := &file_pipit_agent_v1_agent_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -417,7 +534,7 @@ func (x *Answer) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Answer.ProtoReflect.Descriptor instead.
 func (*Answer) Descriptor() ([]byte, []int) {
-	return file_pipit_agent_v1_agent_proto_rawDescGZIP(), []int{2}
+	return file_pipit_agent_v1_agent_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Answer) GetReply() string {
@@ -462,6 +579,13 @@ func (x *Answer) GetChoices() []string {
 	return nil
 }
 
+func (x *Answer) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
 type Step struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// "chat" when no tool runs.
@@ -479,7 +603,7 @@ type Step struct {
 
 func (x *Step) Reset() {
 	*x = Step{}
-	mi := &file_pipit_agent_v1_agent_proto_msgTypes[3]
+	mi := &file_pipit_agent_v1_agent_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -491,7 +615,7 @@ func (x *Step) String() string {
 func (*Step) ProtoMessage() {}
 
 func (x *Step) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_agent_v1_agent_proto_msgTypes[3]
+	mi := &file_pipit_agent_v1_agent_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -504,7 +628,7 @@ func (x *Step) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Step.ProtoReflect.Descriptor instead.
 func (*Step) Descriptor() ([]byte, []int) {
-	return file_pipit_agent_v1_agent_proto_rawDescGZIP(), []int{3}
+	return file_pipit_agent_v1_agent_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Step) GetAction() string {
@@ -554,7 +678,7 @@ type RouteRequest struct {
 
 func (x *RouteRequest) Reset() {
 	*x = RouteRequest{}
-	mi := &file_pipit_agent_v1_agent_proto_msgTypes[4]
+	mi := &file_pipit_agent_v1_agent_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -566,7 +690,7 @@ func (x *RouteRequest) String() string {
 func (*RouteRequest) ProtoMessage() {}
 
 func (x *RouteRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_agent_v1_agent_proto_msgTypes[4]
+	mi := &file_pipit_agent_v1_agent_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -579,7 +703,7 @@ func (x *RouteRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RouteRequest.ProtoReflect.Descriptor instead.
 func (*RouteRequest) Descriptor() ([]byte, []int) {
-	return file_pipit_agent_v1_agent_proto_rawDescGZIP(), []int{4}
+	return file_pipit_agent_v1_agent_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *RouteRequest) GetText() string {
@@ -624,7 +748,7 @@ type RouteResponse struct {
 
 func (x *RouteResponse) Reset() {
 	*x = RouteResponse{}
-	mi := &file_pipit_agent_v1_agent_proto_msgTypes[5]
+	mi := &file_pipit_agent_v1_agent_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -636,7 +760,7 @@ func (x *RouteResponse) String() string {
 func (*RouteResponse) ProtoMessage() {}
 
 func (x *RouteResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_agent_v1_agent_proto_msgTypes[5]
+	mi := &file_pipit_agent_v1_agent_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -649,7 +773,7 @@ func (x *RouteResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RouteResponse.ProtoReflect.Descriptor instead.
 func (*RouteResponse) Descriptor() ([]byte, []int) {
-	return file_pipit_agent_v1_agent_proto_rawDescGZIP(), []int{5}
+	return file_pipit_agent_v1_agent_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *RouteResponse) GetStep() *Step {
@@ -704,7 +828,7 @@ type VocabularyRequest struct {
 
 func (x *VocabularyRequest) Reset() {
 	*x = VocabularyRequest{}
-	mi := &file_pipit_agent_v1_agent_proto_msgTypes[6]
+	mi := &file_pipit_agent_v1_agent_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -716,7 +840,7 @@ func (x *VocabularyRequest) String() string {
 func (*VocabularyRequest) ProtoMessage() {}
 
 func (x *VocabularyRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_agent_v1_agent_proto_msgTypes[6]
+	mi := &file_pipit_agent_v1_agent_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -729,7 +853,7 @@ func (x *VocabularyRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use VocabularyRequest.ProtoReflect.Descriptor instead.
 func (*VocabularyRequest) Descriptor() ([]byte, []int) {
-	return file_pipit_agent_v1_agent_proto_rawDescGZIP(), []int{6}
+	return file_pipit_agent_v1_agent_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *VocabularyRequest) GetKnownVersion() string {
@@ -756,7 +880,7 @@ type VocabularyResponse struct {
 
 func (x *VocabularyResponse) Reset() {
 	*x = VocabularyResponse{}
-	mi := &file_pipit_agent_v1_agent_proto_msgTypes[7]
+	mi := &file_pipit_agent_v1_agent_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -768,7 +892,7 @@ func (x *VocabularyResponse) String() string {
 func (*VocabularyResponse) ProtoMessage() {}
 
 func (x *VocabularyResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_agent_v1_agent_proto_msgTypes[7]
+	mi := &file_pipit_agent_v1_agent_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -781,7 +905,7 @@ func (x *VocabularyResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use VocabularyResponse.ProtoReflect.Descriptor instead.
 func (*VocabularyResponse) Descriptor() ([]byte, []int) {
-	return file_pipit_agent_v1_agent_proto_rawDescGZIP(), []int{7}
+	return file_pipit_agent_v1_agent_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *VocabularyResponse) GetVersion() string {
@@ -825,7 +949,7 @@ type SpokenAction struct {
 
 func (x *SpokenAction) Reset() {
 	*x = SpokenAction{}
-	mi := &file_pipit_agent_v1_agent_proto_msgTypes[8]
+	mi := &file_pipit_agent_v1_agent_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -837,7 +961,7 @@ func (x *SpokenAction) String() string {
 func (*SpokenAction) ProtoMessage() {}
 
 func (x *SpokenAction) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_agent_v1_agent_proto_msgTypes[8]
+	mi := &file_pipit_agent_v1_agent_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -850,7 +974,7 @@ func (x *SpokenAction) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SpokenAction.ProtoReflect.Descriptor instead.
 func (*SpokenAction) Descriptor() ([]byte, []int) {
-	return file_pipit_agent_v1_agent_proto_rawDescGZIP(), []int{8}
+	return file_pipit_agent_v1_agent_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *SpokenAction) GetChanges() bool {
@@ -869,7 +993,7 @@ func (x *SpokenAction) GetSlots() map[string]string {
 
 type HistoryRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// Empty for all conversations.
+	// Empty for all conversations. "cli" also covers "cli:backup".
 	Conversation string `protobuf:"bytes,1,opt,name=conversation,proto3" json:"conversation,omitempty"`
 	// Only the last so many; default 50, at most 1,000.
 	Limit         uint32 `protobuf:"varint,2,opt,name=limit,proto3" json:"limit,omitempty"`
@@ -879,7 +1003,7 @@ type HistoryRequest struct {
 
 func (x *HistoryRequest) Reset() {
 	*x = HistoryRequest{}
-	mi := &file_pipit_agent_v1_agent_proto_msgTypes[9]
+	mi := &file_pipit_agent_v1_agent_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -891,7 +1015,7 @@ func (x *HistoryRequest) String() string {
 func (*HistoryRequest) ProtoMessage() {}
 
 func (x *HistoryRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_agent_v1_agent_proto_msgTypes[9]
+	mi := &file_pipit_agent_v1_agent_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -904,7 +1028,7 @@ func (x *HistoryRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use HistoryRequest.ProtoReflect.Descriptor instead.
 func (*HistoryRequest) Descriptor() ([]byte, []int) {
-	return file_pipit_agent_v1_agent_proto_rawDescGZIP(), []int{9}
+	return file_pipit_agent_v1_agent_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *HistoryRequest) GetConversation() string {
@@ -930,7 +1054,7 @@ type HistoryResponse struct {
 
 func (x *HistoryResponse) Reset() {
 	*x = HistoryResponse{}
-	mi := &file_pipit_agent_v1_agent_proto_msgTypes[10]
+	mi := &file_pipit_agent_v1_agent_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -942,7 +1066,7 @@ func (x *HistoryResponse) String() string {
 func (*HistoryResponse) ProtoMessage() {}
 
 func (x *HistoryResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_agent_v1_agent_proto_msgTypes[10]
+	mi := &file_pipit_agent_v1_agent_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -955,7 +1079,7 @@ func (x *HistoryResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use HistoryResponse.ProtoReflect.Descriptor instead.
 func (*HistoryResponse) Descriptor() ([]byte, []int) {
-	return file_pipit_agent_v1_agent_proto_rawDescGZIP(), []int{10}
+	return file_pipit_agent_v1_agent_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *HistoryResponse) GetTurns() []*Turn {
@@ -971,18 +1095,22 @@ type Turn struct {
 	Conversation string                 `protobuf:"bytes,2,opt,name=conversation,proto3" json:"conversation,omitempty"`
 	Request      string                 `protobuf:"bytes,3,opt,name=request,proto3" json:"request,omitempty"`
 	// Empty if it was untrusted: what a tool fetched is not kept.
-	Reply         string   `protobuf:"bytes,4,opt,name=reply,proto3" json:"reply,omitempty"`
-	Status        Status   `protobuf:"varint,5,opt,name=status,proto3,enum=pipit.agent.v1.Status" json:"status,omitempty"`
-	Actions       []string `protobuf:"bytes,6,rep,name=actions,proto3" json:"actions,omitempty"`
-	Untrusted     bool     `protobuf:"varint,7,opt,name=untrusted,proto3" json:"untrusted,omitempty"`
-	Source        Source   `protobuf:"varint,8,opt,name=source,proto3,enum=pipit.agent.v1.Source" json:"source,omitempty"`
+	Reply     string   `protobuf:"bytes,4,opt,name=reply,proto3" json:"reply,omitempty"`
+	Status    Status   `protobuf:"varint,5,opt,name=status,proto3,enum=pipit.agent.v1.Status" json:"status,omitempty"`
+	Actions   []string `protobuf:"bytes,6,rep,name=actions,proto3" json:"actions,omitempty"`
+	Untrusted bool     `protobuf:"varint,7,opt,name=untrusted,proto3" json:"untrusted,omitempty"`
+	Source    Source   `protobuf:"varint,8,opt,name=source,proto3,enum=pipit.agent.v1.Source" json:"source,omitempty"`
+	// Its answer's.
+	Id string `protobuf:"bytes,9,opt,name=id,proto3" json:"id,omitempty"`
+	// What it confirmed has not ended yet, so it has no status.
+	Running       bool `protobuf:"varint,10,opt,name=running,proto3" json:"running,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Turn) Reset() {
 	*x = Turn{}
-	mi := &file_pipit_agent_v1_agent_proto_msgTypes[11]
+	mi := &file_pipit_agent_v1_agent_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -994,7 +1122,7 @@ func (x *Turn) String() string {
 func (*Turn) ProtoMessage() {}
 
 func (x *Turn) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_agent_v1_agent_proto_msgTypes[11]
+	mi := &file_pipit_agent_v1_agent_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1007,7 +1135,7 @@ func (x *Turn) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Turn.ProtoReflect.Descriptor instead.
 func (*Turn) Descriptor() ([]byte, []int) {
-	return file_pipit_agent_v1_agent_proto_rawDescGZIP(), []int{11}
+	return file_pipit_agent_v1_agent_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Turn) GetTime() *timestamppb.Timestamp {
@@ -1066,9 +1194,23 @@ func (x *Turn) GetSource() Source {
 	return Source_SOURCE_UNSPECIFIED
 }
 
+func (x *Turn) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *Turn) GetRunning() bool {
+	if x != nil {
+		return x.Running
+	}
+	return false
+}
+
 type ClearHistoryRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// Empty for all conversations.
+	// Empty for all conversations. "cli" also covers "cli:backup".
 	Conversation  string `protobuf:"bytes,1,opt,name=conversation,proto3" json:"conversation,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -1076,7 +1218,7 @@ type ClearHistoryRequest struct {
 
 func (x *ClearHistoryRequest) Reset() {
 	*x = ClearHistoryRequest{}
-	mi := &file_pipit_agent_v1_agent_proto_msgTypes[12]
+	mi := &file_pipit_agent_v1_agent_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1088,7 +1230,7 @@ func (x *ClearHistoryRequest) String() string {
 func (*ClearHistoryRequest) ProtoMessage() {}
 
 func (x *ClearHistoryRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_agent_v1_agent_proto_msgTypes[12]
+	mi := &file_pipit_agent_v1_agent_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1101,7 +1243,7 @@ func (x *ClearHistoryRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ClearHistoryRequest.ProtoReflect.Descriptor instead.
 func (*ClearHistoryRequest) Descriptor() ([]byte, []int) {
-	return file_pipit_agent_v1_agent_proto_rawDescGZIP(), []int{12}
+	return file_pipit_agent_v1_agent_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *ClearHistoryRequest) GetConversation() string {
@@ -1121,7 +1263,7 @@ type ClearHistoryResponse struct {
 
 func (x *ClearHistoryResponse) Reset() {
 	*x = ClearHistoryResponse{}
-	mi := &file_pipit_agent_v1_agent_proto_msgTypes[13]
+	mi := &file_pipit_agent_v1_agent_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1133,7 +1275,7 @@ func (x *ClearHistoryResponse) String() string {
 func (*ClearHistoryResponse) ProtoMessage() {}
 
 func (x *ClearHistoryResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_agent_v1_agent_proto_msgTypes[13]
+	mi := &file_pipit_agent_v1_agent_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1146,7 +1288,7 @@ func (x *ClearHistoryResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ClearHistoryResponse.ProtoReflect.Descriptor instead.
 func (*ClearHistoryResponse) Descriptor() ([]byte, []int) {
-	return file_pipit_agent_v1_agent_proto_rawDescGZIP(), []int{13}
+	return file_pipit_agent_v1_agent_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *ClearHistoryResponse) GetTurns() uint32 {
@@ -1160,26 +1302,35 @@ var File_pipit_agent_v1_agent_proto protoreflect.FileDescriptor
 
 const file_pipit_agent_v1_agent_proto_rawDesc = "" +
 	"\n" +
-	"\x1apipit/agent/v1/agent.proto\x12\x0epipit.agent.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xc9\x01\n" +
+	"\x1apipit/agent/v1/agent.proto\x12\x0epipit.agent.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x84\x02\n" +
 	"\n" +
 	"AskRequest\x12\x12\n" +
 	"\x04text\x18\x01 \x01(\tR\x04text\x12\"\n" +
 	"\fconversation\x18\x02 \x01(\tR\fconversation\x12\x10\n" +
 	"\x03yes\x18\x03 \x01(\bR\x03yes\x121\n" +
 	"\arouting\x18\x04 \x01(\x0e2\x17.pipit.agent.v1.RoutingR\arouting\x12\"\n" +
-	"\falternatives\x18\x05 \x03(\tR\falternatives\x12\x1a\n" +
-	"\bdoubtful\x18\t \x01(\bR\bdoubtful\"_\n" +
+	"\falternatives\x18\x05 \x03(\tR\falternatives\x12\x0e\n" +
+	"\x02id\x18\x06 \x01(\tR\x02id\x12\x1d\n" +
+	"\aanswers\x18\a \x01(\tH\x00R\aanswers\x88\x01\x01\x12\x1a\n" +
+	"\bdoubtful\x18\t \x01(\bR\bdoubtfulB\n" +
+	"\n" +
+	"\b_answers\" \n" +
+	"\x0eRecoverRequest\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\tR\x02id\"A\n" +
+	"\x0fRecoverResponse\x12.\n" +
+	"\x06answer\x18\x01 \x01(\v2\x16.pipit.agent.v1.AnswerR\x06answer\"_\n" +
 	"\vAskResponse\x12\x16\n" +
 	"\x05delta\x18\x01 \x01(\tH\x00R\x05delta\x120\n" +
 	"\x06answer\x18\x02 \x01(\v2\x16.pipit.agent.v1.AnswerH\x00R\x06answerB\x06\n" +
-	"\x04part\"\xda\x01\n" +
+	"\x04part\"\xea\x01\n" +
 	"\x06Answer\x12\x14\n" +
 	"\x05reply\x18\x01 \x01(\tR\x05reply\x12.\n" +
 	"\x06status\x18\x02 \x01(\x0e2\x16.pipit.agent.v1.StatusR\x06status\x12*\n" +
 	"\x05steps\x18\x03 \x03(\v2\x14.pipit.agent.v1.StepR\x05steps\x12\x14\n" +
 	"\x05heard\x18\x04 \x01(\tR\x05heard\x12.\n" +
 	"\x06source\x18\x05 \x01(\x0e2\x16.pipit.agent.v1.SourceR\x06source\x12\x18\n" +
-	"\achoices\x18\x06 \x03(\tR\achoices\"\xb4\x01\n" +
+	"\achoices\x18\x06 \x03(\tR\achoices\x12\x0e\n" +
+	"\x02id\x18\a \x01(\tR\x02id\"\xb4\x01\n" +
 	"\x04Step\x12\x16\n" +
 	"\x06action\x18\x01 \x01(\tR\x06action\x12/\n" +
 	"\x06params\x18\x02 \x01(\v2\x17.google.protobuf.StructR\x06params\x12\x12\n" +
@@ -1220,7 +1371,7 @@ const file_pipit_agent_v1_agent_proto_rawDesc = "" +
 	"\fconversation\x18\x01 \x01(\tR\fconversation\x12\x14\n" +
 	"\x05limit\x18\x02 \x01(\rR\x05limit\"=\n" +
 	"\x0fHistoryResponse\x12*\n" +
-	"\x05turns\x18\x01 \x03(\v2\x14.pipit.agent.v1.TurnR\x05turns\"\xa2\x02\n" +
+	"\x05turns\x18\x01 \x03(\v2\x14.pipit.agent.v1.TurnR\x05turns\"\xcc\x02\n" +
 	"\x04Turn\x12.\n" +
 	"\x04time\x18\x01 \x01(\v2\x1a.google.protobuf.TimestampR\x04time\x12\"\n" +
 	"\fconversation\x18\x02 \x01(\tR\fconversation\x12\x18\n" +
@@ -1229,7 +1380,10 @@ const file_pipit_agent_v1_agent_proto_rawDesc = "" +
 	"\x06status\x18\x05 \x01(\x0e2\x16.pipit.agent.v1.StatusR\x06status\x12\x18\n" +
 	"\aactions\x18\x06 \x03(\tR\aactions\x12\x1c\n" +
 	"\tuntrusted\x18\a \x01(\bR\tuntrusted\x12.\n" +
-	"\x06source\x18\b \x01(\x0e2\x16.pipit.agent.v1.SourceR\x06source\"9\n" +
+	"\x06source\x18\b \x01(\x0e2\x16.pipit.agent.v1.SourceR\x06source\x12\x0e\n" +
+	"\x02id\x18\t \x01(\tR\x02id\x12\x18\n" +
+	"\arunning\x18\n" +
+	" \x01(\bR\arunning\"9\n" +
 	"\x13ClearHistoryRequest\x12\"\n" +
 	"\fconversation\x18\x01 \x01(\tR\fconversation\",\n" +
 	"\x14ClearHistoryResponse\x12\x14\n" +
@@ -1250,9 +1404,10 @@ const file_pipit_agent_v1_agent_proto_rawDesc = "" +
 	"\vSOURCE_TOOL\x10\x01\x12\x13\n" +
 	"\x0fSOURCE_DOCUMENT\x10\x02\x12\x10\n" +
 	"\fSOURCE_MODEL\x10\x03\x12\x0f\n" +
-	"\vSOURCE_NONE\x10\x042\xa6\x03\n" +
+	"\vSOURCE_NONE\x10\x042\xf7\x03\n" +
 	"\fAgentService\x12@\n" +
-	"\x03Ask\x12\x1a.pipit.agent.v1.AskRequest\x1a\x1b.pipit.agent.v1.AskResponse0\x01\x12I\n" +
+	"\x03Ask\x12\x1a.pipit.agent.v1.AskRequest\x1a\x1b.pipit.agent.v1.AskResponse0\x01\x12O\n" +
+	"\aRecover\x12\x1e.pipit.agent.v1.RecoverRequest\x1a\x1f.pipit.agent.v1.RecoverResponse\"\x03\x90\x02\x02\x12I\n" +
 	"\x05Route\x12\x1c.pipit.agent.v1.RouteRequest\x1a\x1d.pipit.agent.v1.RouteResponse\"\x03\x90\x02\x01\x12X\n" +
 	"\n" +
 	"Vocabulary\x12!.pipit.agent.v1.VocabularyRequest\x1a\".pipit.agent.v1.VocabularyResponse\"\x03\x90\x02\x01\x12O\n" +
@@ -1272,65 +1427,70 @@ func file_pipit_agent_v1_agent_proto_rawDescGZIP() []byte {
 }
 
 var file_pipit_agent_v1_agent_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
-var file_pipit_agent_v1_agent_proto_msgTypes = make([]protoimpl.MessageInfo, 16)
+var file_pipit_agent_v1_agent_proto_msgTypes = make([]protoimpl.MessageInfo, 18)
 var file_pipit_agent_v1_agent_proto_goTypes = []any{
 	(Routing)(0),                  // 0: pipit.agent.v1.Routing
 	(Status)(0),                   // 1: pipit.agent.v1.Status
 	(Source)(0),                   // 2: pipit.agent.v1.Source
 	(*AskRequest)(nil),            // 3: pipit.agent.v1.AskRequest
-	(*AskResponse)(nil),           // 4: pipit.agent.v1.AskResponse
-	(*Answer)(nil),                // 5: pipit.agent.v1.Answer
-	(*Step)(nil),                  // 6: pipit.agent.v1.Step
-	(*RouteRequest)(nil),          // 7: pipit.agent.v1.RouteRequest
-	(*RouteResponse)(nil),         // 8: pipit.agent.v1.RouteResponse
-	(*VocabularyRequest)(nil),     // 9: pipit.agent.v1.VocabularyRequest
-	(*VocabularyResponse)(nil),    // 10: pipit.agent.v1.VocabularyResponse
-	(*SpokenAction)(nil),          // 11: pipit.agent.v1.SpokenAction
-	(*HistoryRequest)(nil),        // 12: pipit.agent.v1.HistoryRequest
-	(*HistoryResponse)(nil),       // 13: pipit.agent.v1.HistoryResponse
-	(*Turn)(nil),                  // 14: pipit.agent.v1.Turn
-	(*ClearHistoryRequest)(nil),   // 15: pipit.agent.v1.ClearHistoryRequest
-	(*ClearHistoryResponse)(nil),  // 16: pipit.agent.v1.ClearHistoryResponse
-	nil,                           // 17: pipit.agent.v1.VocabularyResponse.ActionsEntry
-	nil,                           // 18: pipit.agent.v1.SpokenAction.SlotsEntry
-	(*structpb.Struct)(nil),       // 19: google.protobuf.Struct
-	(*durationpb.Duration)(nil),   // 20: google.protobuf.Duration
-	(*timestamppb.Timestamp)(nil), // 21: google.protobuf.Timestamp
+	(*RecoverRequest)(nil),        // 4: pipit.agent.v1.RecoverRequest
+	(*RecoverResponse)(nil),       // 5: pipit.agent.v1.RecoverResponse
+	(*AskResponse)(nil),           // 6: pipit.agent.v1.AskResponse
+	(*Answer)(nil),                // 7: pipit.agent.v1.Answer
+	(*Step)(nil),                  // 8: pipit.agent.v1.Step
+	(*RouteRequest)(nil),          // 9: pipit.agent.v1.RouteRequest
+	(*RouteResponse)(nil),         // 10: pipit.agent.v1.RouteResponse
+	(*VocabularyRequest)(nil),     // 11: pipit.agent.v1.VocabularyRequest
+	(*VocabularyResponse)(nil),    // 12: pipit.agent.v1.VocabularyResponse
+	(*SpokenAction)(nil),          // 13: pipit.agent.v1.SpokenAction
+	(*HistoryRequest)(nil),        // 14: pipit.agent.v1.HistoryRequest
+	(*HistoryResponse)(nil),       // 15: pipit.agent.v1.HistoryResponse
+	(*Turn)(nil),                  // 16: pipit.agent.v1.Turn
+	(*ClearHistoryRequest)(nil),   // 17: pipit.agent.v1.ClearHistoryRequest
+	(*ClearHistoryResponse)(nil),  // 18: pipit.agent.v1.ClearHistoryResponse
+	nil,                           // 19: pipit.agent.v1.VocabularyResponse.ActionsEntry
+	nil,                           // 20: pipit.agent.v1.SpokenAction.SlotsEntry
+	(*structpb.Struct)(nil),       // 21: google.protobuf.Struct
+	(*durationpb.Duration)(nil),   // 22: google.protobuf.Duration
+	(*timestamppb.Timestamp)(nil), // 23: google.protobuf.Timestamp
 }
 var file_pipit_agent_v1_agent_proto_depIdxs = []int32{
 	0,  // 0: pipit.agent.v1.AskRequest.routing:type_name -> pipit.agent.v1.Routing
-	5,  // 1: pipit.agent.v1.AskResponse.answer:type_name -> pipit.agent.v1.Answer
-	1,  // 2: pipit.agent.v1.Answer.status:type_name -> pipit.agent.v1.Status
-	6,  // 3: pipit.agent.v1.Answer.steps:type_name -> pipit.agent.v1.Step
-	2,  // 4: pipit.agent.v1.Answer.source:type_name -> pipit.agent.v1.Source
-	19, // 5: pipit.agent.v1.Step.params:type_name -> google.protobuf.Struct
-	19, // 6: pipit.agent.v1.Step.result:type_name -> google.protobuf.Struct
-	0,  // 7: pipit.agent.v1.RouteRequest.routing:type_name -> pipit.agent.v1.Routing
-	6,  // 8: pipit.agent.v1.RouteResponse.step:type_name -> pipit.agent.v1.Step
-	6,  // 9: pipit.agent.v1.RouteResponse.further_steps:type_name -> pipit.agent.v1.Step
-	20, // 10: pipit.agent.v1.RouteResponse.took:type_name -> google.protobuf.Duration
-	17, // 11: pipit.agent.v1.VocabularyResponse.actions:type_name -> pipit.agent.v1.VocabularyResponse.ActionsEntry
-	18, // 12: pipit.agent.v1.SpokenAction.slots:type_name -> pipit.agent.v1.SpokenAction.SlotsEntry
-	14, // 13: pipit.agent.v1.HistoryResponse.turns:type_name -> pipit.agent.v1.Turn
-	21, // 14: pipit.agent.v1.Turn.time:type_name -> google.protobuf.Timestamp
-	1,  // 15: pipit.agent.v1.Turn.status:type_name -> pipit.agent.v1.Status
-	2,  // 16: pipit.agent.v1.Turn.source:type_name -> pipit.agent.v1.Source
-	11, // 17: pipit.agent.v1.VocabularyResponse.ActionsEntry.value:type_name -> pipit.agent.v1.SpokenAction
-	3,  // 18: pipit.agent.v1.AgentService.Ask:input_type -> pipit.agent.v1.AskRequest
-	7,  // 19: pipit.agent.v1.AgentService.Route:input_type -> pipit.agent.v1.RouteRequest
-	9,  // 20: pipit.agent.v1.AgentService.Vocabulary:input_type -> pipit.agent.v1.VocabularyRequest
-	12, // 21: pipit.agent.v1.AgentService.History:input_type -> pipit.agent.v1.HistoryRequest
-	15, // 22: pipit.agent.v1.AgentService.ClearHistory:input_type -> pipit.agent.v1.ClearHistoryRequest
-	4,  // 23: pipit.agent.v1.AgentService.Ask:output_type -> pipit.agent.v1.AskResponse
-	8,  // 24: pipit.agent.v1.AgentService.Route:output_type -> pipit.agent.v1.RouteResponse
-	10, // 25: pipit.agent.v1.AgentService.Vocabulary:output_type -> pipit.agent.v1.VocabularyResponse
-	13, // 26: pipit.agent.v1.AgentService.History:output_type -> pipit.agent.v1.HistoryResponse
-	16, // 27: pipit.agent.v1.AgentService.ClearHistory:output_type -> pipit.agent.v1.ClearHistoryResponse
-	23, // [23:28] is the sub-list for method output_type
-	18, // [18:23] is the sub-list for method input_type
-	18, // [18:18] is the sub-list for extension type_name
-	18, // [18:18] is the sub-list for extension extendee
-	0,  // [0:18] is the sub-list for field type_name
+	7,  // 1: pipit.agent.v1.RecoverResponse.answer:type_name -> pipit.agent.v1.Answer
+	7,  // 2: pipit.agent.v1.AskResponse.answer:type_name -> pipit.agent.v1.Answer
+	1,  // 3: pipit.agent.v1.Answer.status:type_name -> pipit.agent.v1.Status
+	8,  // 4: pipit.agent.v1.Answer.steps:type_name -> pipit.agent.v1.Step
+	2,  // 5: pipit.agent.v1.Answer.source:type_name -> pipit.agent.v1.Source
+	21, // 6: pipit.agent.v1.Step.params:type_name -> google.protobuf.Struct
+	21, // 7: pipit.agent.v1.Step.result:type_name -> google.protobuf.Struct
+	0,  // 8: pipit.agent.v1.RouteRequest.routing:type_name -> pipit.agent.v1.Routing
+	8,  // 9: pipit.agent.v1.RouteResponse.step:type_name -> pipit.agent.v1.Step
+	8,  // 10: pipit.agent.v1.RouteResponse.further_steps:type_name -> pipit.agent.v1.Step
+	22, // 11: pipit.agent.v1.RouteResponse.took:type_name -> google.protobuf.Duration
+	19, // 12: pipit.agent.v1.VocabularyResponse.actions:type_name -> pipit.agent.v1.VocabularyResponse.ActionsEntry
+	20, // 13: pipit.agent.v1.SpokenAction.slots:type_name -> pipit.agent.v1.SpokenAction.SlotsEntry
+	16, // 14: pipit.agent.v1.HistoryResponse.turns:type_name -> pipit.agent.v1.Turn
+	23, // 15: pipit.agent.v1.Turn.time:type_name -> google.protobuf.Timestamp
+	1,  // 16: pipit.agent.v1.Turn.status:type_name -> pipit.agent.v1.Status
+	2,  // 17: pipit.agent.v1.Turn.source:type_name -> pipit.agent.v1.Source
+	13, // 18: pipit.agent.v1.VocabularyResponse.ActionsEntry.value:type_name -> pipit.agent.v1.SpokenAction
+	3,  // 19: pipit.agent.v1.AgentService.Ask:input_type -> pipit.agent.v1.AskRequest
+	4,  // 20: pipit.agent.v1.AgentService.Recover:input_type -> pipit.agent.v1.RecoverRequest
+	9,  // 21: pipit.agent.v1.AgentService.Route:input_type -> pipit.agent.v1.RouteRequest
+	11, // 22: pipit.agent.v1.AgentService.Vocabulary:input_type -> pipit.agent.v1.VocabularyRequest
+	14, // 23: pipit.agent.v1.AgentService.History:input_type -> pipit.agent.v1.HistoryRequest
+	17, // 24: pipit.agent.v1.AgentService.ClearHistory:input_type -> pipit.agent.v1.ClearHistoryRequest
+	6,  // 25: pipit.agent.v1.AgentService.Ask:output_type -> pipit.agent.v1.AskResponse
+	5,  // 26: pipit.agent.v1.AgentService.Recover:output_type -> pipit.agent.v1.RecoverResponse
+	10, // 27: pipit.agent.v1.AgentService.Route:output_type -> pipit.agent.v1.RouteResponse
+	12, // 28: pipit.agent.v1.AgentService.Vocabulary:output_type -> pipit.agent.v1.VocabularyResponse
+	15, // 29: pipit.agent.v1.AgentService.History:output_type -> pipit.agent.v1.HistoryResponse
+	18, // 30: pipit.agent.v1.AgentService.ClearHistory:output_type -> pipit.agent.v1.ClearHistoryResponse
+	25, // [25:31] is the sub-list for method output_type
+	19, // [19:25] is the sub-list for method input_type
+	19, // [19:19] is the sub-list for extension type_name
+	19, // [19:19] is the sub-list for extension extendee
+	0,  // [0:19] is the sub-list for field type_name
 }
 
 func init() { file_pipit_agent_v1_agent_proto_init() }
@@ -1338,7 +1498,8 @@ func file_pipit_agent_v1_agent_proto_init() {
 	if File_pipit_agent_v1_agent_proto != nil {
 		return
 	}
-	file_pipit_agent_v1_agent_proto_msgTypes[1].OneofWrappers = []any{
+	file_pipit_agent_v1_agent_proto_msgTypes[0].OneofWrappers = []any{}
+	file_pipit_agent_v1_agent_proto_msgTypes[3].OneofWrappers = []any{
 		(*AskResponse_Delta)(nil),
 		(*AskResponse_Answer)(nil),
 	}
@@ -1348,7 +1509,7 @@ func file_pipit_agent_v1_agent_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_pipit_agent_v1_agent_proto_rawDesc), len(file_pipit_agent_v1_agent_proto_rawDesc)),
 			NumEnums:      3,
-			NumMessages:   16,
+			NumMessages:   18,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

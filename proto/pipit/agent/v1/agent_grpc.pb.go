@@ -20,6 +20,7 @@ const _ = grpc.SupportPackageIsVersion9
 
 const (
 	AgentService_Ask_FullMethodName          = "/pipit.agent.v1.AgentService/Ask"
+	AgentService_Recover_FullMethodName      = "/pipit.agent.v1.AgentService/Recover"
 	AgentService_Route_FullMethodName        = "/pipit.agent.v1.AgentService/Route"
 	AgentService_Vocabulary_FullMethodName   = "/pipit.agent.v1.AgentService/Vocabulary"
 	AgentService_History_FullMethodName      = "/pipit.agent.v1.AgentService/History"
@@ -36,13 +37,17 @@ type AgentServiceClient interface {
 	// is always the `answer`. A tool or model that fails gives STATUS_FAILED.
 	// INVALID_ARGUMENT: the text is empty or longer than 8,192 bytes.
 	Ask(ctx context.Context, in *AskRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[AskResponse], error)
+	// Gives the answer to a request whose Ask was cut off, as the journal has it,
+	// and withdraws any question that the request left. It waits for a call that
+	// is still running. NOT_FOUND: the request ran nothing that needs a yes.
+	Recover(ctx context.Context, in *RecoverRequest, opts ...grpc.CallOption) (*RecoverResponse, error)
 	// Says where a request would go. It runs nothing.
 	Route(ctx context.Context, in *RouteRequest, opts ...grpc.CallOption) (*RouteResponse, error)
 	// Gives the words of the commands that the agent knows, for a recogniser's grammar.
 	Vocabulary(ctx context.Context, in *VocabularyRequest, opts ...grpc.CallOption) (*VocabularyResponse, error)
 	// Lists the turns that are still kept, oldest first.
 	History(ctx context.Context, in *HistoryRequest, opts ...grpc.CallOption) (*HistoryResponse, error)
-	// Erases turns, and whatever waits for an answer.
+	// Erases turns from the disk, with whatever waits for an answer and the journal's text.
 	ClearHistory(ctx context.Context, in *ClearHistoryRequest, opts ...grpc.CallOption) (*ClearHistoryResponse, error)
 }
 
@@ -72,6 +77,16 @@ func (c *agentServiceClient) Ask(ctx context.Context, in *AskRequest, opts ...gr
 
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type AgentService_AskClient = grpc.ServerStreamingClient[AskResponse]
+
+func (c *agentServiceClient) Recover(ctx context.Context, in *RecoverRequest, opts ...grpc.CallOption) (*RecoverResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(RecoverResponse)
+	err := c.cc.Invoke(ctx, AgentService_Recover_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
 
 func (c *agentServiceClient) Route(ctx context.Context, in *RouteRequest, opts ...grpc.CallOption) (*RouteResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
@@ -123,13 +138,17 @@ type AgentServiceServer interface {
 	// is always the `answer`. A tool or model that fails gives STATUS_FAILED.
 	// INVALID_ARGUMENT: the text is empty or longer than 8,192 bytes.
 	Ask(*AskRequest, grpc.ServerStreamingServer[AskResponse]) error
+	// Gives the answer to a request whose Ask was cut off, as the journal has it,
+	// and withdraws any question that the request left. It waits for a call that
+	// is still running. NOT_FOUND: the request ran nothing that needs a yes.
+	Recover(context.Context, *RecoverRequest) (*RecoverResponse, error)
 	// Says where a request would go. It runs nothing.
 	Route(context.Context, *RouteRequest) (*RouteResponse, error)
 	// Gives the words of the commands that the agent knows, for a recogniser's grammar.
 	Vocabulary(context.Context, *VocabularyRequest) (*VocabularyResponse, error)
 	// Lists the turns that are still kept, oldest first.
 	History(context.Context, *HistoryRequest) (*HistoryResponse, error)
-	// Erases turns, and whatever waits for an answer.
+	// Erases turns from the disk, with whatever waits for an answer and the journal's text.
 	ClearHistory(context.Context, *ClearHistoryRequest) (*ClearHistoryResponse, error)
 	mustEmbedUnimplementedAgentServiceServer()
 }
@@ -143,6 +162,9 @@ type UnimplementedAgentServiceServer struct{}
 
 func (UnimplementedAgentServiceServer) Ask(*AskRequest, grpc.ServerStreamingServer[AskResponse]) error {
 	return status.Error(codes.Unimplemented, "method Ask not implemented")
+}
+func (UnimplementedAgentServiceServer) Recover(context.Context, *RecoverRequest) (*RecoverResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method Recover not implemented")
 }
 func (UnimplementedAgentServiceServer) Route(context.Context, *RouteRequest) (*RouteResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Route not implemented")
@@ -187,6 +209,24 @@ func _AgentService_Ask_Handler(srv interface{}, stream grpc.ServerStream) error 
 
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type AgentService_AskServer = grpc.ServerStreamingServer[AskResponse]
+
+func _AgentService_Recover_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(RecoverRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(AgentServiceServer).Recover(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: AgentService_Recover_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(AgentServiceServer).Recover(ctx, req.(*RecoverRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
 
 func _AgentService_Route_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(RouteRequest)
@@ -267,6 +307,10 @@ var AgentService_ServiceDesc = grpc.ServiceDesc{
 	ServiceName: "pipit.agent.v1.AgentService",
 	HandlerType: (*AgentServiceServer)(nil),
 	Methods: []grpc.MethodDesc{
+		{
+			MethodName: "Recover",
+			Handler:    _AgentService_Recover_Handler,
+		},
 		{
 			MethodName: "Route",
 			Handler:    _AgentService_Route_Handler,

@@ -36,8 +36,8 @@ type PluginServiceClient interface {
 	// Turns parameters as said into what Call needs: a name into a number, say.
 	// It changes nothing.
 	Resolve(ctx context.Context, in *ResolveRequest, opts ...grpc.CallOption) (*ResolveResponse, error)
-	// Runs an action. The host never repeats a call. DEADLINE_EXCEEDED says that
-	// the action may or may not have happened.
+	// Runs an action. The host never repeats a call. DEADLINE_EXCEEDED, INTERNAL
+	// and an answer with no outcome say that the action may or may not have happened.
 	Call(ctx context.Context, in *CallRequest, opts ...grpc.CallOption) (*CallResponse, error)
 }
 
@@ -91,8 +91,8 @@ type PluginServiceServer interface {
 	// Turns parameters as said into what Call needs: a name into a number, say.
 	// It changes nothing.
 	Resolve(context.Context, *ResolveRequest) (*ResolveResponse, error)
-	// Runs an action. The host never repeats a call. DEADLINE_EXCEEDED says that
-	// the action may or may not have happened.
+	// Runs an action. The host never repeats a call. DEADLINE_EXCEEDED, INTERNAL
+	// and an answer with no outcome say that the action may or may not have happened.
 	Call(context.Context, *CallRequest) (*CallResponse, error)
 	mustEmbedUnimplementedPluginServiceServer()
 }

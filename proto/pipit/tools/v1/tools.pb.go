@@ -575,7 +575,11 @@ func (*DiscardResponse) Descriptor() ([]byte, []int) {
 }
 
 type JournalRequest struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Empty for all actions.
+	Action string `protobuf:"bytes,1,opt,name=action,proto3" json:"action,omitempty"`
+	// Default 100, at most 10,000.
+	Limit         uint32 `protobuf:"varint,2,opt,name=limit,proto3" json:"limit,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -608,6 +612,20 @@ func (x *JournalRequest) ProtoReflect() protoreflect.Message {
 // Deprecated: Use JournalRequest.ProtoReflect.Descriptor instead.
 func (*JournalRequest) Descriptor() ([]byte, []int) {
 	return file_pipit_tools_v1_tools_proto_rawDescGZIP(), []int{11}
+}
+
+func (x *JournalRequest) GetAction() string {
+	if x != nil {
+		return x.Action
+	}
+	return ""
+}
+
+func (x *JournalRequest) GetLimit() uint32 {
+	if x != nil {
+		return x.Limit
+	}
+	return 0
 }
 
 type JournalResponse struct {
@@ -659,7 +677,15 @@ type JournalEntry struct {
 	Time   *timestamppb.Timestamp `protobuf:"bytes,1,opt,name=time,proto3" json:"time,omitempty"`
 	Action string                 `protobuf:"bytes,2,opt,name=action,proto3" json:"action,omitempty"`
 	// "done", "failed", or "unknown" for one that is running or was interrupted.
-	State         string `protobuf:"bytes,3,opt,name=state,proto3" json:"state,omitempty"`
+	State string `protobuf:"bytes,3,opt,name=state,proto3" json:"state,omitempty"`
+	// It is "unknown" only because it has not ended yet.
+	Running bool `protobuf:"varint,4,opt,name=running,proto3" json:"running,omitempty"`
+	// What was confirmed.
+	ReadBack string `protobuf:"bytes,5,opt,name=read_back,json=readBack,proto3" json:"read_back,omitempty"`
+	// As they were given to Prepare.
+	Params *structpb.Struct `protobuf:"bytes,6,opt,name=params,proto3" json:"params,omitempty"`
+	// The tool's reply, or what went wrong. Empty if the reply was not the tool's own words.
+	Reply         string `protobuf:"bytes,7,opt,name=reply,proto3" json:"reply,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -715,6 +741,213 @@ func (x *JournalEntry) GetState() string {
 	return ""
 }
 
+func (x *JournalEntry) GetRunning() bool {
+	if x != nil {
+		return x.Running
+	}
+	return false
+}
+
+func (x *JournalEntry) GetReadBack() string {
+	if x != nil {
+		return x.ReadBack
+	}
+	return ""
+}
+
+func (x *JournalEntry) GetParams() *structpb.Struct {
+	if x != nil {
+		return x.Params
+	}
+	return nil
+}
+
+func (x *JournalEntry) GetReply() string {
+	if x != nil {
+		return x.Reply
+	}
+	return ""
+}
+
+type SettleRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Id    string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	// Wait for a call that is still running.
+	Wait          bool `protobuf:"varint,2,opt,name=wait,proto3" json:"wait,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SettleRequest) Reset() {
+	*x = SettleRequest{}
+	mi := &file_pipit_tools_v1_tools_proto_msgTypes[14]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SettleRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SettleRequest) ProtoMessage() {}
+
+func (x *SettleRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_pipit_tools_v1_tools_proto_msgTypes[14]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SettleRequest.ProtoReflect.Descriptor instead.
+func (*SettleRequest) Descriptor() ([]byte, []int) {
+	return file_pipit_tools_v1_tools_proto_rawDescGZIP(), []int{14}
+}
+
+func (x *SettleRequest) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *SettleRequest) GetWait() bool {
+	if x != nil {
+		return x.Wait
+	}
+	return false
+}
+
+type SettleResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// For an ID that is not in the journal, only the state is set: "unknown".
+	Entry         *JournalEntry `protobuf:"bytes,1,opt,name=entry,proto3" json:"entry,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SettleResponse) Reset() {
+	*x = SettleResponse{}
+	mi := &file_pipit_tools_v1_tools_proto_msgTypes[15]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SettleResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SettleResponse) ProtoMessage() {}
+
+func (x *SettleResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_pipit_tools_v1_tools_proto_msgTypes[15]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SettleResponse.ProtoReflect.Descriptor instead.
+func (*SettleResponse) Descriptor() ([]byte, []int) {
+	return file_pipit_tools_v1_tools_proto_rawDescGZIP(), []int{15}
+}
+
+func (x *SettleResponse) GetEntry() *JournalEntry {
+	if x != nil {
+		return x.Entry
+	}
+	return nil
+}
+
+type ForgetRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Empty for all. "cli" also covers "cli:backup".
+	Client        string `protobuf:"bytes,1,opt,name=client,proto3" json:"client,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ForgetRequest) Reset() {
+	*x = ForgetRequest{}
+	mi := &file_pipit_tools_v1_tools_proto_msgTypes[16]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ForgetRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ForgetRequest) ProtoMessage() {}
+
+func (x *ForgetRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_pipit_tools_v1_tools_proto_msgTypes[16]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ForgetRequest.ProtoReflect.Descriptor instead.
+func (*ForgetRequest) Descriptor() ([]byte, []int) {
+	return file_pipit_tools_v1_tools_proto_rawDescGZIP(), []int{16}
+}
+
+func (x *ForgetRequest) GetClient() string {
+	if x != nil {
+		return x.Client
+	}
+	return ""
+}
+
+type ForgetResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ForgetResponse) Reset() {
+	*x = ForgetResponse{}
+	mi := &file_pipit_tools_v1_tools_proto_msgTypes[17]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ForgetResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ForgetResponse) ProtoMessage() {}
+
+func (x *ForgetResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_pipit_tools_v1_tools_proto_msgTypes[17]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ForgetResponse.ProtoReflect.Descriptor instead.
+func (*ForgetResponse) Descriptor() ([]byte, []int) {
+	return file_pipit_tools_v1_tools_proto_rawDescGZIP(), []int{17}
+}
+
 var File_pipit_tools_v1_tools_proto protoreflect.FileDescriptor
 
 const file_pipit_tools_v1_tools_proto_rawDesc = "" +
@@ -748,21 +981,37 @@ const file_pipit_tools_v1_tools_proto_rawDesc = "" +
 	"\aoutcome\x18\x01 \x01(\v2\x18.pipit.plugin.v1.OutcomeR\aoutcome\" \n" +
 	"\x0eDiscardRequest\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\"\x11\n" +
-	"\x0fDiscardResponse\"\x10\n" +
-	"\x0eJournalRequest\"I\n" +
+	"\x0fDiscardResponse\">\n" +
+	"\x0eJournalRequest\x12\x16\n" +
+	"\x06action\x18\x01 \x01(\tR\x06action\x12\x14\n" +
+	"\x05limit\x18\x02 \x01(\rR\x05limit\"I\n" +
 	"\x0fJournalResponse\x126\n" +
-	"\aentries\x18\x01 \x03(\v2\x1c.pipit.tools.v1.JournalEntryR\aentries\"l\n" +
+	"\aentries\x18\x01 \x03(\v2\x1c.pipit.tools.v1.JournalEntryR\aentries\"\xea\x01\n" +
 	"\fJournalEntry\x12.\n" +
 	"\x04time\x18\x01 \x01(\v2\x1a.google.protobuf.TimestampR\x04time\x12\x16\n" +
 	"\x06action\x18\x02 \x01(\tR\x06action\x12\x14\n" +
-	"\x05state\x18\x03 \x01(\tR\x05state2\xdd\x03\n" +
+	"\x05state\x18\x03 \x01(\tR\x05state\x12\x18\n" +
+	"\arunning\x18\x04 \x01(\bR\arunning\x12\x1b\n" +
+	"\tread_back\x18\x05 \x01(\tR\breadBack\x12/\n" +
+	"\x06params\x18\x06 \x01(\v2\x17.google.protobuf.StructR\x06params\x12\x14\n" +
+	"\x05reply\x18\a \x01(\tR\x05reply\"3\n" +
+	"\rSettleRequest\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
+	"\x04wait\x18\x02 \x01(\bR\x04wait\"D\n" +
+	"\x0eSettleResponse\x122\n" +
+	"\x05entry\x18\x01 \x01(\v2\x1c.pipit.tools.v1.JournalEntryR\x05entry\"'\n" +
+	"\rForgetRequest\x12\x16\n" +
+	"\x06client\x18\x01 \x01(\tR\x06client\"\x10\n" +
+	"\x0eForgetResponse2\xf9\x04\n" +
 	"\fToolsService\x12F\n" +
 	"\x04List\x12\x1b.pipit.tools.v1.ListRequest\x1a\x1c.pipit.tools.v1.ListResponse\"\x03\x90\x02\x01\x12O\n" +
 	"\aPrepare\x12\x1e.pipit.tools.v1.PrepareRequest\x1a\x1f.pipit.tools.v1.PrepareResponse\"\x03\x90\x02\x02\x12G\n" +
 	"\x06Commit\x12\x1d.pipit.tools.v1.CommitRequest\x1a\x1e.pipit.tools.v1.CommitResponse\x12O\n" +
 	"\aDiscard\x12\x1e.pipit.tools.v1.DiscardRequest\x1a\x1f.pipit.tools.v1.DiscardResponse\"\x03\x90\x02\x02\x12I\n" +
 	"\x05Names\x12\x1c.pipit.tools.v1.NamesRequest\x1a\x1d.pipit.tools.v1.NamesResponse\"\x03\x90\x02\x01\x12O\n" +
-	"\aJournal\x12\x1e.pipit.tools.v1.JournalRequest\x1a\x1f.pipit.tools.v1.JournalResponse\"\x03\x90\x02\x01B$Z\"pipit/proto/pipit/tools/v1;toolsv1b\x06proto3"
+	"\aJournal\x12\x1e.pipit.tools.v1.JournalRequest\x1a\x1f.pipit.tools.v1.JournalResponse\"\x03\x90\x02\x01\x12L\n" +
+	"\x06Settle\x12\x1d.pipit.tools.v1.SettleRequest\x1a\x1e.pipit.tools.v1.SettleResponse\"\x03\x90\x02\x02\x12L\n" +
+	"\x06Forget\x12\x1d.pipit.tools.v1.ForgetRequest\x1a\x1e.pipit.tools.v1.ForgetResponse\"\x03\x90\x02\x02B$Z\"pipit/proto/pipit/tools/v1;toolsv1b\x06proto3"
 
 var (
 	file_pipit_tools_v1_tools_proto_rawDescOnce sync.Once
@@ -776,7 +1025,7 @@ func file_pipit_tools_v1_tools_proto_rawDescGZIP() []byte {
 	return file_pipit_tools_v1_tools_proto_rawDescData
 }
 
-var file_pipit_tools_v1_tools_proto_msgTypes = make([]protoimpl.MessageInfo, 14)
+var file_pipit_tools_v1_tools_proto_msgTypes = make([]protoimpl.MessageInfo, 18)
 var file_pipit_tools_v1_tools_proto_goTypes = []any{
 	(*ListRequest)(nil),           // 0: pipit.tools.v1.ListRequest
 	(*ListResponse)(nil),          // 1: pipit.tools.v1.ListResponse
@@ -792,38 +1041,48 @@ var file_pipit_tools_v1_tools_proto_goTypes = []any{
 	(*JournalRequest)(nil),        // 11: pipit.tools.v1.JournalRequest
 	(*JournalResponse)(nil),       // 12: pipit.tools.v1.JournalResponse
 	(*JournalEntry)(nil),          // 13: pipit.tools.v1.JournalEntry
-	(*v1.Manifest)(nil),           // 14: pipit.plugin.v1.Manifest
-	(*structpb.Struct)(nil),       // 15: google.protobuf.Struct
-	(*timestamppb.Timestamp)(nil), // 16: google.protobuf.Timestamp
-	(*v1.Question)(nil),           // 17: pipit.plugin.v1.Question
-	(*v1.Outcome)(nil),            // 18: pipit.plugin.v1.Outcome
+	(*SettleRequest)(nil),         // 14: pipit.tools.v1.SettleRequest
+	(*SettleResponse)(nil),        // 15: pipit.tools.v1.SettleResponse
+	(*ForgetRequest)(nil),         // 16: pipit.tools.v1.ForgetRequest
+	(*ForgetResponse)(nil),        // 17: pipit.tools.v1.ForgetResponse
+	(*v1.Manifest)(nil),           // 18: pipit.plugin.v1.Manifest
+	(*structpb.Struct)(nil),       // 19: google.protobuf.Struct
+	(*timestamppb.Timestamp)(nil), // 20: google.protobuf.Timestamp
+	(*v1.Question)(nil),           // 21: pipit.plugin.v1.Question
+	(*v1.Outcome)(nil),            // 22: pipit.plugin.v1.Outcome
 }
 var file_pipit_tools_v1_tools_proto_depIdxs = []int32{
-	14, // 0: pipit.tools.v1.ListResponse.manifests:type_name -> pipit.plugin.v1.Manifest
+	18, // 0: pipit.tools.v1.ListResponse.manifests:type_name -> pipit.plugin.v1.Manifest
 	2,  // 1: pipit.tools.v1.ListResponse.switched_off:type_name -> pipit.tools.v1.SwitchedOff
-	15, // 2: pipit.tools.v1.PrepareRequest.params:type_name -> google.protobuf.Struct
-	16, // 3: pipit.tools.v1.PrepareResponse.expires:type_name -> google.protobuf.Timestamp
-	17, // 4: pipit.tools.v1.PrepareResponse.question:type_name -> pipit.plugin.v1.Question
-	18, // 5: pipit.tools.v1.CommitResponse.outcome:type_name -> pipit.plugin.v1.Outcome
+	19, // 2: pipit.tools.v1.PrepareRequest.params:type_name -> google.protobuf.Struct
+	20, // 3: pipit.tools.v1.PrepareResponse.expires:type_name -> google.protobuf.Timestamp
+	21, // 4: pipit.tools.v1.PrepareResponse.question:type_name -> pipit.plugin.v1.Question
+	22, // 5: pipit.tools.v1.CommitResponse.outcome:type_name -> pipit.plugin.v1.Outcome
 	13, // 6: pipit.tools.v1.JournalResponse.entries:type_name -> pipit.tools.v1.JournalEntry
-	16, // 7: pipit.tools.v1.JournalEntry.time:type_name -> google.protobuf.Timestamp
-	0,  // 8: pipit.tools.v1.ToolsService.List:input_type -> pipit.tools.v1.ListRequest
-	5,  // 9: pipit.tools.v1.ToolsService.Prepare:input_type -> pipit.tools.v1.PrepareRequest
-	7,  // 10: pipit.tools.v1.ToolsService.Commit:input_type -> pipit.tools.v1.CommitRequest
-	9,  // 11: pipit.tools.v1.ToolsService.Discard:input_type -> pipit.tools.v1.DiscardRequest
-	3,  // 12: pipit.tools.v1.ToolsService.Names:input_type -> pipit.tools.v1.NamesRequest
-	11, // 13: pipit.tools.v1.ToolsService.Journal:input_type -> pipit.tools.v1.JournalRequest
-	1,  // 14: pipit.tools.v1.ToolsService.List:output_type -> pipit.tools.v1.ListResponse
-	6,  // 15: pipit.tools.v1.ToolsService.Prepare:output_type -> pipit.tools.v1.PrepareResponse
-	8,  // 16: pipit.tools.v1.ToolsService.Commit:output_type -> pipit.tools.v1.CommitResponse
-	10, // 17: pipit.tools.v1.ToolsService.Discard:output_type -> pipit.tools.v1.DiscardResponse
-	4,  // 18: pipit.tools.v1.ToolsService.Names:output_type -> pipit.tools.v1.NamesResponse
-	12, // 19: pipit.tools.v1.ToolsService.Journal:output_type -> pipit.tools.v1.JournalResponse
-	14, // [14:20] is the sub-list for method output_type
-	8,  // [8:14] is the sub-list for method input_type
-	8,  // [8:8] is the sub-list for extension type_name
-	8,  // [8:8] is the sub-list for extension extendee
-	0,  // [0:8] is the sub-list for field type_name
+	20, // 7: pipit.tools.v1.JournalEntry.time:type_name -> google.protobuf.Timestamp
+	19, // 8: pipit.tools.v1.JournalEntry.params:type_name -> google.protobuf.Struct
+	13, // 9: pipit.tools.v1.SettleResponse.entry:type_name -> pipit.tools.v1.JournalEntry
+	0,  // 10: pipit.tools.v1.ToolsService.List:input_type -> pipit.tools.v1.ListRequest
+	5,  // 11: pipit.tools.v1.ToolsService.Prepare:input_type -> pipit.tools.v1.PrepareRequest
+	7,  // 12: pipit.tools.v1.ToolsService.Commit:input_type -> pipit.tools.v1.CommitRequest
+	9,  // 13: pipit.tools.v1.ToolsService.Discard:input_type -> pipit.tools.v1.DiscardRequest
+	3,  // 14: pipit.tools.v1.ToolsService.Names:input_type -> pipit.tools.v1.NamesRequest
+	11, // 15: pipit.tools.v1.ToolsService.Journal:input_type -> pipit.tools.v1.JournalRequest
+	14, // 16: pipit.tools.v1.ToolsService.Settle:input_type -> pipit.tools.v1.SettleRequest
+	16, // 17: pipit.tools.v1.ToolsService.Forget:input_type -> pipit.tools.v1.ForgetRequest
+	1,  // 18: pipit.tools.v1.ToolsService.List:output_type -> pipit.tools.v1.ListResponse
+	6,  // 19: pipit.tools.v1.ToolsService.Prepare:output_type -> pipit.tools.v1.PrepareResponse
+	8,  // 20: pipit.tools.v1.ToolsService.Commit:output_type -> pipit.tools.v1.CommitResponse
+	10, // 21: pipit.tools.v1.ToolsService.Discard:output_type -> pipit.tools.v1.DiscardResponse
+	4,  // 22: pipit.tools.v1.ToolsService.Names:output_type -> pipit.tools.v1.NamesResponse
+	12, // 23: pipit.tools.v1.ToolsService.Journal:output_type -> pipit.tools.v1.JournalResponse
+	15, // 24: pipit.tools.v1.ToolsService.Settle:output_type -> pipit.tools.v1.SettleResponse
+	17, // 25: pipit.tools.v1.ToolsService.Forget:output_type -> pipit.tools.v1.ForgetResponse
+	18, // [18:26] is the sub-list for method output_type
+	10, // [10:18] is the sub-list for method input_type
+	10, // [10:10] is the sub-list for extension type_name
+	10, // [10:10] is the sub-list for extension extendee
+	0,  // [0:10] is the sub-list for field type_name
 }
 
 func init() { file_pipit_tools_v1_tools_proto_init() }
@@ -837,7 +1096,7 @@ func file_pipit_tools_v1_tools_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_pipit_tools_v1_tools_proto_rawDesc), len(file_pipit_tools_v1_tools_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   14,
+			NumMessages:   18,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -25,6 +25,8 @@ const (
 	ToolsService_Discard_FullMethodName = "/pipit.tools.v1.ToolsService/Discard"
 	ToolsService_Names_FullMethodName   = "/pipit.tools.v1.ToolsService/Names"
 	ToolsService_Journal_FullMethodName = "/pipit.tools.v1.ToolsService/Journal"
+	ToolsService_Settle_FullMethodName  = "/pipit.tools.v1.ToolsService/Settle"
+	ToolsService_Forget_FullMethodName  = "/pipit.tools.v1.ToolsService/Forget"
 )
 
 // ToolsServiceClient is the client API for ToolsService service.
@@ -42,7 +44,8 @@ type ToolsServiceClient interface {
 	// RESOURCE_EXHAUSTED: 1,000 calls already wait for a confirmation, or for Commit.
 	Prepare(ctx context.Context, in *PrepareRequest, opts ...grpc.CallOption) (*PrepareResponse, error)
 	// Runs a prepared call, at most once. NOT_FOUND: the ID is unknown, used or
-	// expired. ABORTED: the call was interrupted and may have happened.
+	// expired. ABORTED: the call was interrupted and may have happened. One
+	// that needed a yes runs to its end even if its caller leaves.
 	Commit(ctx context.Context, in *CommitRequest, opts ...grpc.CallOption) (*CommitResponse, error)
 	// Withdraws a prepared call.
 	Discard(ctx context.Context, in *DiscardRequest, opts ...grpc.CallOption) (*DiscardResponse, error)
@@ -50,8 +53,14 @@ type ToolsServiceClient interface {
 	// reads the *.names.txt in each plugin's data folder, up to 1 MiB in all, so
 	// it starts no plugin and never waits for the phone.
 	Names(ctx context.Context, in *NamesRequest, opts ...grpc.CallOption) (*NamesResponse, error)
-	// Lists the last 100 confirmed calls, newest first.
+	// Lists confirmed calls, newest first.
 	Journal(ctx context.Context, in *JournalRequest, opts ...grpc.CallOption) (*JournalResponse, error)
+	// Tells what came of a Commit whose answer was lost. A call that has not
+	// begun is failed for good, so that the answer stays true.
+	Settle(ctx context.Context, in *SettleRequest, opts ...grpc.CallOption) (*SettleResponse, error)
+	// Erases the journal's text from the disk, and withdraws the calls that wait
+	// for a yes. Each entry keeps its time, action and state.
+	Forget(ctx context.Context, in *ForgetRequest, opts ...grpc.CallOption) (*ForgetResponse, error)
 }
 
 type toolsServiceClient struct {
@@ -122,6 +131,26 @@ func (c *toolsServiceClient) Journal(ctx context.Context, in *JournalRequest, op
 	return out, nil
 }
 
+func (c *toolsServiceClient) Settle(ctx context.Context, in *SettleRequest, opts ...grpc.CallOption) (*SettleResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(SettleResponse)
+	err := c.cc.Invoke(ctx, ToolsService_Settle_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *toolsServiceClient) Forget(ctx context.Context, in *ForgetRequest, opts ...grpc.CallOption) (*ForgetResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ForgetResponse)
+	err := c.cc.Invoke(ctx, ToolsService_Forget_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // ToolsServiceServer is the server API for ToolsService service.
 // All implementations must embed UnimplementedToolsServiceServer
 // for forward compatibility.
@@ -137,7 +166,8 @@ type ToolsServiceServer interface {
 	// RESOURCE_EXHAUSTED: 1,000 calls already wait for a confirmation, or for Commit.
 	Prepare(context.Context, *PrepareRequest) (*PrepareResponse, error)
 	// Runs a prepared call, at most once. NOT_FOUND: the ID is unknown, used or
-	// expired. ABORTED: the call was interrupted and may have happened.
+	// expired. ABORTED: the call was interrupted and may have happened. One
+	// that needed a yes runs to its end even if its caller leaves.
 	Commit(context.Context, *CommitRequest) (*CommitResponse, error)
 	// Withdraws a prepared call.
 	Discard(context.Context, *DiscardRequest) (*DiscardResponse, error)
@@ -145,8 +175,14 @@ type ToolsServiceServer interface {
 	// reads the *.names.txt in each plugin's data folder, up to 1 MiB in all, so
 	// it starts no plugin and never waits for the phone.
 	Names(context.Context, *NamesRequest) (*NamesResponse, error)
-	// Lists the last 100 confirmed calls, newest first.
+	// Lists confirmed calls, newest first.
 	Journal(context.Context, *JournalRequest) (*JournalResponse, error)
+	// Tells what came of a Commit whose answer was lost. A call that has not
+	// begun is failed for good, so that the answer stays true.
+	Settle(context.Context, *SettleRequest) (*SettleResponse, error)
+	// Erases the journal's text from the disk, and withdraws the calls that wait
+	// for a yes. Each entry keeps its time, action and state.
+	Forget(context.Context, *ForgetRequest) (*ForgetResponse, error)
 	mustEmbedUnimplementedToolsServiceServer()
 }
 
@@ -174,6 +210,12 @@ func (UnimplementedToolsServiceServer) Names(context.Context, *NamesRequest) (*N
 }
 func (UnimplementedToolsServiceServer) Journal(context.Context, *JournalRequest) (*JournalResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Journal not implemented")
+}
+func (UnimplementedToolsServiceServer) Settle(context.Context, *SettleRequest) (*SettleResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method Settle not implemented")
+}
+func (UnimplementedToolsServiceServer) Forget(context.Context, *ForgetRequest) (*ForgetResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method Forget not implemented")
 }
 func (UnimplementedToolsServiceServer) mustEmbedUnimplementedToolsServiceServer() {}
 func (UnimplementedToolsServiceServer) testEmbeddedByValue()                      {}
@@ -304,6 +346,42 @@ func _ToolsService_Journal_Handler(srv interface{}, ctx context.Context, dec fun
 	return interceptor(ctx, in, info, handler)
 }
 
+func _ToolsService_Settle_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(SettleRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(ToolsServiceServer).Settle(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: ToolsService_Settle_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(ToolsServiceServer).Settle(ctx, req.(*SettleRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _ToolsService_Forget_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ForgetRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(ToolsServiceServer).Forget(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: ToolsService_Forget_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(ToolsServiceServer).Forget(ctx, req.(*ForgetRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // ToolsService_ServiceDesc is the grpc.ServiceDesc for ToolsService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -334,6 +412,14 @@ var ToolsService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "Journal",
 			Handler:    _ToolsService_Journal_Handler,
+		},
+		{
+			MethodName: "Settle",
+			Handler:    _ToolsService_Settle_Handler,
+		},
+		{
+			MethodName: "Forget",
+			Handler:    _ToolsService_Forget_Handler,
 		},
 	},
 	Streams:  []grpc.StreamDesc{},
