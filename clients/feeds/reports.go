@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/google/renameio/v2"
 	"github.com/spf13/cobra"
@@ -38,6 +39,9 @@ func reportCommand() *cobra.Command {
 		}
 		if r.SourceError != "" {
 			cli.Note("the last poll failed: %s", r.SourceError)
+		}
+		if time.Until(r.LastTime.AsTime()) > 24*time.Hour {
+			cli.Note("the last reading is dated in the future: `pipit feeds rm %q --from now` deletes such readings", r.Name)
 		}
 		if *asJSON {
 			return printJSON(r)

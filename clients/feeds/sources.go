@@ -202,11 +202,3 @@ func listCommand() *cobra.Command {
 	})
 	return command
 }
-
-func removeCommand() *cobra.Command {
-	return &cobra.Command{Use: "rm NAME", Short: "Delete a feed with its readings and alerts", Args: cobra.ExactArgs(1),
-		RunE: calling(func(ctx context.Context, feeds client, args []string) error {
-			_, err := feeds.Remove(ctx, &feedsv1.RemoveRequest{Name: args[0]})
-			return err
-		})}
-}

@@ -45,6 +45,7 @@ type FeedSource struct {
 	Where     string            `toml:"where"`
 	Decimal   string            `toml:"decimal"`
 	Dates     string            `toml:"dates"`
+	Credit    string            `toml:"credit"`
 	Zone      string            `toml:"zone"`
 	Every     *Duration         `toml:"every"`
 	Unit      string            `toml:"unit"`

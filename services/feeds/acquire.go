@@ -25,6 +25,8 @@ const (
 	longestBackoff = time.Hour
 	// A file that has not changed for this long is taken to be written to its end.
 	settledAfter = 2 * time.Second
+	// A followed file is failing if this many of its last new rows cannot be used. Fewer may be a footer.
+	judgedRows = 3
 )
 
 func acquirer(from *feedsv1.Source) string {
@@ -81,14 +83,26 @@ func (s *swarm) acquire(ctx context.Context, m queue.Message) (queue.Commit, err
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
+	head := headFor(f, f.source)
+	head.Live = true
+	fault := s.faultOfAll(head, rows)
 	return func(tx *queue.Tx) error {
 		if err != nil {
 			return s.backOff(tx, f, err)
 		}
-		head := headFor(f, f.source)
-		head.Live = true
-		return errors.Join(s.recover(tx, f), postRows(tx, f.id, head, rows))
+		return errors.Join(s.answered(tx, f, fault), postRows(tx, f.id, head, rows))
 	}, nil
+}
+
+// faultOfAll says why the last row cannot be used, if none can.
+func (s *swarm) faultOfAll(head batch, rows []clean.Raw) (fault string) {
+	for i := range rows {
+		reading := clean.Read(rows[i:i+1], head.Format, s.zone(head.Zone))[0]
+		if fault = head.objection(reading, time.Now()); fault == "" {
+			break
+		}
+	}
+	return printable(fault)
 }
 
 // backOff doubles the wait with each failure, and waits longer still if the server asks.
@@ -101,19 +115,25 @@ func (s *swarm) backOff(tx *queue.Tx, f feed, cause error) error {
 	reason := printable(cause.Error())
 	tx.After(s.rescheduled.raise)
 	if f.failures == 0 {
-		tx.After(func() { s.events.Publish("FEED FAILURE", "see `pipit feeds list`", 0) })
+		tx.After(s.publishFailure)
 	}
 	return errors.Join(
 		tx.Do(`UPDATE feeds SET failures = failures + 1, error = ?, next_poll = ? WHERE id = ?`, reason, time.Now().Add(wait).UnixMicro(), f.id),
 		tx.Complain(f.name+": "+reason), s.announce(tx, f.id))
 }
 
-func (s *swarm) recover(tx *queue.Tx, f feed) error {
-	if f.failures == 0 {
+// answered ends any back-off. With a fault in the answer the feed shows as failing, but is polled as often as before.
+func (s *swarm) answered(tx *queue.Tx, f feed, fault string) error {
+	if f.failures == 0 && f.error == fault {
 		return nil
 	}
-	return tx.Do(`UPDATE feeds SET failures = 0, error = '' WHERE id = ?`, f.id)
+	if f.error == "" && fault != "" {
+		tx.After(s.publishFailure)
+	}
+	return errors.Join(tx.Do(`UPDATE feeds SET failures = 0, error = ? WHERE id = ?`, fault, f.id), s.announce(tx, f.id))
 }
+
+func (s *swarm) publishFailure() { s.events.Publish("FEED FAILURE", "see `pipit feeds list`", 0) }
 
 // openFiles keeps each feed's file open between the steps that read it.
 type openFiles struct{ readers sync.Map }
@@ -207,6 +227,7 @@ func (s *swarm) importStep(f feed, task job) (queue.Commit, error) {
 type cursor struct {
 	Mark  table.Mark
 	Stamp string // its size and time then, if it had settled
+	Fault string `json:",omitempty"` // why its last rows could not be used
 }
 
 // stamp is empty while the file may still be being written.
@@ -228,7 +249,7 @@ func (s *swarm) followFile(f feed, task job) queue.Commit {
 	_ = json.Unmarshal(f.cursor, &before) // without one, it is read from the top
 	now := stamp(f.source.File)
 	if now != "" && now == before.Stamp && task.Mark == nil {
-		return func(tx *queue.Tx) error { return s.recover(tx, f) }
+		return func(tx *queue.Tx) error { return s.answered(tx, f, before.Fault) }
 	}
 	options := tableOptions(f.name, f.source)
 	options.Growing, options.Checked = now == "", true
@@ -236,17 +257,21 @@ func (s *swarm) followFile(f feed, task job) queue.Commit {
 	if task.Mark != nil {
 		now = "" // it may have changed since the first step opened it
 	}
+	head := headFor(f, f.source)
+	head.Format, head.Live = p.format, f.cursor != nil
+	after := cursor{Mark: p.mark, Stamp: now, Fault: before.Fault}
+	if len(p.rows) > 0 {
+		after.Fault = s.faultOfAll(head, p.rows[max(0, len(p.rows)-judgedRows):])
+	}
 	return func(tx *queue.Tx) (err error) {
 		if failure != nil {
 			err = s.backOff(tx, f, failure)
 		} else if !p.more {
-			err = errors.Join(s.recover(tx, f), tx.Do(`UPDATE feeds SET cursor = ? WHERE id = ? AND source = ?`, pack(cursor{p.mark, now}), f.id, encode(f.source)))
+			err = errors.Join(s.answered(tx, f, after.Fault), tx.Do(`UPDATE feeds SET cursor = ? WHERE id = ? AND source = ?`, pack(after), f.id, encode(f.source)))
 		}
 		if len(p.rows) == 0 && task.Mark == nil {
 			return err
 		}
-		head := headFor(f, f.source)
-		head.Live = f.cursor != nil
 		return errors.Join(err, p.send(tx, f.id, head, task))
 	}
 }

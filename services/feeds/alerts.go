@@ -48,6 +48,29 @@ func (r rule) beyond(value float64) bool {
 	return r.kind == above && value > r.level || r.kind == below && value < r.level
 }
 
+// holdsNow reports whether the feed is beyond the rule's level. A reading that is dated ahead counts only if the feed has no other.
+func (r rule) holdsNow(db database) (bool, error) {
+	ordered := series.Series{DB: db, Feed: r.feed}
+	last, err := ordered.Tail(1, time.Now().UnixMicro())
+	if err == nil && len(last) == 0 {
+		last, err = ordered.Tail(1, time.Now().Add(furthestAhead).UnixMicro())
+	}
+	return len(last) > 0 && r.beyond(last[0].Value), err
+}
+
+// rearm clears the thresholds, among those that the condition selects, that were tripped by a reading which no longer counts.
+func (s *swarm) rearm(tx *queue.Tx, condition string, args ...any) error {
+	rules, err := s.selectRules(tx, `WHERE tripped AND kind IN ('above', 'below') AND `+condition, args...)
+	for _, r := range rules {
+		holds, failure := r.holdsNow(tx)
+		err = errors.Join(err, failure)
+		if !holds {
+			err = errors.Join(err, tx.Do(`UPDATE rules SET tripped = 0 WHERE id = ?`, r.id))
+		}
+	}
+	return err
+}
+
 // cooled also holds after the clock has been set back.
 func (r rule) cooled(now int64) bool { return now-r.fired >= r.cooldown || now < r.fired }
 
@@ -149,6 +172,9 @@ func (j *judge) moves(db database, points []series.Point) error {
 }
 
 func (j *judge) apply(db database, head news, points []series.Point) error {
+	if len(points) > 0 && j.since > max(j.now, points[len(points)-1].Time) {
+		j.since = min(j.fired, j.now) // it counted from a reading that is dated ahead
+	}
 	switch {
 	case head.Anomalies != (j.kind == anomaly):
 	case j.kind == anomaly:

@@ -6,6 +6,7 @@ package feeds
 import (
 	"context"
 	"database/sql"
+	"errors"
 	"sync"
 	"time"
 
@@ -130,7 +131,10 @@ func openSwarm(path, folder string, config settings.Feeds, busy func(bool)) (s *
 	}); err != nil {
 		return nil, err
 	}
-	return s, s.queue.Transact(s.refreshSources)
+	return s, s.queue.Transact(func(tx *queue.Tx) error {
+		// The first release stored readings that are dated ahead, and tripped a new rule by them.
+		return errors.Join(s.rearm(tx, `fired = 0`), s.refreshSources(tx))
+	})
 }
 
 // Register is the service's registration, for rpc.Run.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"time"
 
 	"pipit/services/feeds/queue"
 	"pipit/services/feeds/series"
@@ -49,8 +50,10 @@ func (s *swarm) order(_ context.Context, m queue.Message) (queue.Commit, error) 
 			return err
 		}
 		last := series.End // news begins at the last reading: a late one is history too
-		if head.Live && ruled {
-			if last, err = lastTime(ordered); err != nil {
+		if head.Live && ruled && len(points) > 0 {
+			// A stored reading that is dated ahead must not make the present one late.
+			present := max(time.Now().UnixMicro(), points[len(points)-1].Time)
+			if last, err = lastTime(ordered, present); err != nil {
 				return err
 			}
 		}
@@ -81,8 +84,8 @@ func (s *swarm) order(_ context.Context, m queue.Message) (queue.Commit, error) 
 	}, nil
 }
 
-func lastTime(s series.Series) (int64, error) {
-	tail, err := s.Tail(1, series.End)
+func lastTime(s series.Series, through int64) (int64, error) {
+	tail, err := s.Tail(1, through)
 	if len(tail) == 0 {
 		return series.Start, err
 	}
@@ -90,7 +93,7 @@ func lastTime(s series.Series) (int64, error) {
 }
 
 func sendChange(tx *queue.Tx, ordered series.Series, changed change) (err error) {
-	if changed.Through, err = lastTime(ordered); err != nil {
+	if changed.Through, err = lastTime(ordered, series.End); err != nil {
 		return err
 	}
 	return tx.Post(ordered.Feed, 0, pack(changed), agentTransform)

@@ -13,8 +13,12 @@ import (
 	"pipit/services/feeds/series"
 )
 
-// largestValue leaves room for sums of squares.
-const largestValue = 1e100
+const (
+	// largestValue leaves room for sums of squares.
+	largestValue = 1e100
+	// furthestAhead allows for a source whose clock or zone is wrong. A later time is a slip, or a forecast.
+	furthestAhead = 24 * time.Hour
+)
 
 func (s *swarm) clean(_ context.Context, m queue.Message) (queue.Commit, error) {
 	head, rows, err := unpackBatch(m.Body, (*decoder).raw)
@@ -35,8 +39,7 @@ func (b batch) objection(r clean.Reading, now time.Time) string {
 		return r.Fault
 	case at < series.Earliest || at > series.Latest:
 		return "the time is outside the years 1 to 9999"
-	case b.Live && r.At.Sub(now) > 24*time.Hour:
-		// Accepted, it would make every later reading a late one, which raises no alert.
+	case at > now.UnixMicro()+furthestAhead.Microseconds():
 		return "the time is more than a day ahead"
 	case math.Abs(r.Number) > largestValue:
 		return fmt.Sprintf("the value is beyond %g", largestValue)

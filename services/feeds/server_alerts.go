@@ -56,11 +56,10 @@ func (s *server) AddAlert(_ context.Context, request *feedsv1.AddAlertRequest) (
 			return err
 		}
 		// A level that the feed is already beyond has not been crossed.
-		last, err := series.Series{DB: tx, Feed: f.id}.Tail(1, series.End)
-		if err != nil {
+		r.feed = f.id
+		if r.tripped, err = r.holdsNow(tx); err != nil {
 			return err
 		}
-		r.tripped = len(last) > 0 && r.beyond(last[0].Value)
 		// The same rule again only sets the cool-down, so that a boot script may repeat it.
 		err = orNone(tx.QueryRow(`UPDATE rules SET cooldown = ? WHERE feed = ? AND kind = ? AND level = ? AND period = ? RETURNING id, tripped`,
 			cooldown, f.id, r.kind, r.level, r.period).Scan(&r.id, &r.tripped))

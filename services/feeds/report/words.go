@@ -113,6 +113,9 @@ func Brief(r *feedsv1.Report, now time.Time) string {
 	if now.Sub(r.LastTime.AsTime()).Abs() > 15*time.Minute {
 		brief = w.latest("was", " "+w.on(r.LastTime))
 	}
+	if isAhead(r, now) {
+		brief += " That date is in the future, so it may be a slip."
+	}
 	if r.Trend != nil {
 		brief += fmt.Sprintf(" The trend is %s.", r.Trend.Direction)
 	}
@@ -121,6 +124,11 @@ func Brief(r *feedsv1.Report, now time.Time) string {
 		brief += fmt.Sprintf(" It has ranged from %s to %s.", low, high)
 	}
 	return language.English().Sentence(brief)
+}
+
+// isAhead reports whether the last reading is further ahead than a wrong zone explains.
+func isAhead(r *feedsv1.Report, now time.Time) bool {
+	return r.LastTime.AsTime().Sub(now) > 24*time.Hour
 }
 
 func (w writer) latest(verb, when string) string {

@@ -189,6 +189,27 @@ func (s Series) DropFrom(time int64) error {
 	return err
 }
 
+// Drop deletes the points from one time through another.
+func (s Series) Drop(from, through int64) error {
+	first, err := s.block(nil, holding, from)
+	if err != nil {
+		return err
+	}
+	last, err := s.block(nil, holding, through)
+	if err != nil {
+		return err
+	}
+	if _, err := s.DB.Exec(`DELETE FROM blocks WHERE feed = ? AND layer = ? AND first BETWEEN ? AND ?`, s.Feed, s.Layer, from, through); err != nil {
+		return err
+	}
+	before, _ := Search(first, from)
+	after, found := Search(last, through)
+	if found {
+		after++
+	}
+	return errors.Join(s.write(first[:before]), s.write(last[after:]))
+}
+
 // DropBefore deletes the points before a time, and reports whether there were any.
 func (s Series) DropBefore(time int64) (bool, error) {
 	points, err := s.block(nil, holding, time-1)

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/PuerkitoBio/goquery"
 	"github.com/tidwall/gjson"
 
 	feedsv1 "pipit/proto/pipit/feeds/v1"
@@ -24,9 +23,15 @@ const (
 // extract gives at least one row, and only one unless the source names a time.
 func extract(answer []byte, source *feedsv1.Source) (rows []clean.Raw, err error) {
 	answer = bytes.TrimSpace(bytes.TrimPrefix(answer, []byte("\ufeff")))
+	var pattern *regexp.Regexp
+	if source.Pattern != "" {
+		if pattern, err = regexp.Compile(source.Pattern); err != nil {
+			return nil, err
+		}
+	}
 	switch {
 	case source.Selector != "":
-		rows, err = fromPage(answer, source)
+		return fromPage(answer, source, pattern)
 	case source.Path != "":
 		rows, err = fromJSON(string(answer), source)
 	case source.Pattern == "" && bytes.HasPrefix(answer, []byte("{")):
@@ -38,48 +43,31 @@ func extract(answer []byte, source *feedsv1.Source) (rows []clean.Raw, err error
 	default:
 		rows = []clean.Raw{{Value: string(answer)}}
 	}
-	if err != nil || source.Pattern == "" {
-		return rows, err
-	}
-	pattern, err := regexp.Compile(source.Pattern)
-	if err != nil {
-		return nil, err
-	}
 	for i, row := range rows {
-		if groups := pattern.FindStringSubmatch(row.Value); groups != nil {
-			rows[i].Value = groups[min(1, len(groups)-1)]
+		if start, end, found := locate(row.Value, pattern); found {
+			rows[i].Value = row.Value[start:end]
 		} else {
-			rows[i].Fault = "the pattern does not match"
+			rows[i].Fault = noMatch
 		}
 	}
-	return rows, nil
+	return rows, err
 }
 
-func fromPage(page []byte, source *feedsv1.Source) ([]clean.Raw, error) {
-	if bytes.Count(page, []byte("<")) > mostTags {
-		return nil, fmt.Errorf("the page has more than %d tags", mostTags)
+const noMatch = "the pattern does not match"
+
+// locate finds the value in a text: the pattern's first group, its whole match if it has none, or all of the text without a pattern.
+func locate(text string, pattern *regexp.Regexp) (start, end int, found bool) {
+	if pattern == nil {
+		return 0, len(text), true
 	}
-	document, err := goquery.NewDocumentFromReader(bytes.NewReader(page))
-	if err != nil {
-		return nil, err
+	places := pattern.FindStringSubmatchIndex(text)
+	if len(places) > 2 {
+		places = places[2:]
 	}
-	element := document.FindMatcher(goquery.Single(source.Selector))
-	if element.Length() == 0 {
-		return nil, fmt.Errorf("nothing on the page matches the selector %q", source.Selector)
+	if places == nil || places[0] < 0 {
+		return 0, 0, false
 	}
-	text, found := element.Attr(source.Attribute)
-	if source.Attribute == "" {
-		// Raised cents or a price that is struck out must not run into the digits beside them.
-		for _, part := range element.Find("sup, s, del, strike").EachIter() {
-			if inner := part.Text(); strings.Trim(inner, "0123456789") == "" || !part.Is("sup") { // but ".99" and "€" belong
-				part.SetText(" " + inner + " ")
-			}
-		}
-		text = element.Text()
-	} else if !found {
-		return nil, fmt.Errorf("the element has no attribute %q", source.Attribute)
-	}
-	return []clean.Raw{{Value: strings.Join(strings.Fields(text), " ")}}, nil
+	return places[0], places[1], true
 }
 
 func fromJSON(answer string, source *feedsv1.Source) ([]clean.Raw, error) {

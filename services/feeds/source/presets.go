@@ -39,7 +39,7 @@ func Named(name string, config settings.Feeds) []*feedsv1.Source {
 		if strings.EqualFold(key, name) {
 			source := &feedsv1.Source{
 				Url: s.URL, File: s.File, Command: s.Command, Path: s.Path, Selector: s.Selector, Attribute: s.Attribute, Pattern: s.Pattern,
-				Table: s.Table, Column: s.Column, Time: s.Time, Where: s.Where, Decimal: s.Decimal, Dates: s.Dates, Zone: s.Zone,
+				Table: s.Table, Column: s.Column, Time: s.Time, Where: s.Where, Decimal: s.Decimal, Dates: s.Dates, Credit: s.Credit, Zone: s.Zone,
 				Unit: s.Unit, Min: s.Min, Max: s.Max, Headers: s.Headers,
 			}
 			if s.Every != nil {

@@ -23,7 +23,11 @@ func outcome(t *testing.T, source *feedsv1.Source, limits Limits) string {
 	if err != nil {
 		return err.Error()
 	}
-	return fmt.Sprintf("%d: %s", len(rows), rows[len(rows)-1].Value)
+	last := rows[len(rows)-1]
+	if last.Fault != "" {
+		return last.Fault
+	}
+	return fmt.Sprintf("%d: %s", len(rows), last.Value)
 }
 
 func TestExtraction(t *testing.T) {
@@ -41,9 +45,6 @@ func TestExtraction(t *testing.T) {
 		{"<p id=a>Now <b class=p>\n€1,50 </b>", "1: €1,50", &feedsv1.Source{Selector: "#a .p"}},
 		{`<meta itemprop=price content="9.5">`, "1: 9.5", &feedsv1.Source{Selector: "[itemprop=price]", Attribute: "content"}},
 		{"<p>Level 3: 4.5 m", "1: 4.5", &feedsv1.Source{Selector: "p", Pattern: `: (\S+)`}},
-		{"<p>€1<sup>99</sup>", "1: €1 99", &feedsv1.Source{Selector: "p"}},
-		{"<p><sup>$</sup>1<sup>.99</sup>", "1: $1.99", &feedsv1.Source{Selector: "p"}},
-		{"<p><s>20</s>15", "1: 20 15", &feedsv1.Source{Selector: "p"}},
 		{"<meta charset=windows-1252><p>1,50\xa0\x80", "1: 1,50 €", &feedsv1.Source{Selector: "p"}},
 		{"<p>", "nothing on the page", &feedsv1.Source{Selector: "b["}},
 		{strings.Repeat("[", 200) + "7" + strings.Repeat("]", 200), "1: 7", &feedsv1.Source{Path: strings.Repeat("0.", 199) + "0"}},

@@ -45,22 +45,25 @@ type Source struct {
 	Column string `protobuf:"bytes,9,opt,name=column,proto3" json:"column,omitempty"`
 	// The time's JSON path or column. A URL's or command's reading without one is timed on arrival.
 	Time string `protobuf:"bytes,10,opt,name=time,proto3" json:"time,omitempty"`
-	// "COLUMN=TEXT" keeps only those rows of a file.
+	// "COLUMN=TEXT" keeps only those rows of a file. "COLUMN=*" takes rows that the column tells apart as one series.
 	Where string `protobuf:"bytes,11,opt,name=where,proto3" json:"where,omitempty"`
 	// "point" or "comma", where the numbers themselves do not tell.
 	Decimal string `protobuf:"bytes,12,opt,name=decimal,proto3" json:"decimal,omitempty"`
 	// "day-first" or "month-first", where the dates themselves do not tell.
 	Dates string `protobuf:"bytes,13,opt,name=dates,proto3" json:"dates,omitempty"`
-	// The IANA zone of times that name none. The default is the feed's.
+	// The IANA zone, or an offset such as "+01:00", of times that name none. The
+	// default is the one that a file's header names, or else the feed's.
 	Zone string `protobuf:"bytes,14,opt,name=zone,proto3" json:"zone,omitempty"`
 	// Between polls. The default is a minute.
 	Every *durationpb.Duration `protobuf:"bytes,15,opt,name=every,proto3" json:"every,omitempty"`
 	// Said after a value, such as "dollars".
 	Unit string `protobuf:"bytes,16,opt,name=unit,proto3" json:"unit,omitempty"`
 	// Values beyond these are quarantined.
-	Min           *float64          `protobuf:"fixed64,17,opt,name=min,proto3,oneof" json:"min,omitempty"`
-	Max           *float64          `protobuf:"fixed64,18,opt,name=max,proto3,oneof" json:"max,omitempty"`
-	Headers       map[string]string `protobuf:"bytes,19,rep,name=headers,proto3" json:"headers,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Min     *float64          `protobuf:"fixed64,17,opt,name=min,proto3,oneof" json:"min,omitempty"`
+	Max     *float64          `protobuf:"fixed64,18,opt,name=max,proto3,oneof" json:"max,omitempty"`
+	Headers map[string]string `protobuf:"bytes,19,rep,name=headers,proto3" json:"headers,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// "positive" or "negative": the sign of a file's amounts marked CR, where the others have no mark.
+	Credit        string `protobuf:"bytes,20,opt,name=credit,proto3" json:"credit,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -226,6 +229,13 @@ func (x *Source) GetHeaders() map[string]string {
 		return x.Headers
 	}
 	return nil
+}
+
+func (x *Source) GetCredit() string {
+	if x != nil {
+		return x.Credit
+	}
+	return ""
 }
 
 type Reading struct {
@@ -1009,6 +1019,122 @@ func (*RemoveResponse) Descriptor() ([]byte, []int) {
 	return file_pipit_feeds_v1_feeds_proto_rawDescGZIP(), []int{13}
 }
 
+// One of `at` and `from` is set. A time without a zone is in the feed's.
+type RemoveReadingsRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Name  string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	// One reading's time. Its day, minute or second is enough if that has no other.
+	At string `protobuf:"bytes,2,opt,name=at,proto3" json:"at,omitempty"`
+	// A time, or "now": all readings from then on.
+	From          string `protobuf:"bytes,3,opt,name=from,proto3" json:"from,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RemoveReadingsRequest) Reset() {
+	*x = RemoveReadingsRequest{}
+	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[14]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RemoveReadingsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RemoveReadingsRequest) ProtoMessage() {}
+
+func (x *RemoveReadingsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[14]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RemoveReadingsRequest.ProtoReflect.Descriptor instead.
+func (*RemoveReadingsRequest) Descriptor() ([]byte, []int) {
+	return file_pipit_feeds_v1_feeds_proto_rawDescGZIP(), []int{14}
+}
+
+func (x *RemoveReadingsRequest) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *RemoveReadingsRequest) GetAt() string {
+	if x != nil {
+		return x.At
+	}
+	return ""
+}
+
+func (x *RemoveReadingsRequest) GetFrom() string {
+	if x != nil {
+		return x.From
+	}
+	return ""
+}
+
+type RemoveReadingsResponse struct {
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	Readings uint32                 `protobuf:"varint,1,opt,name=readings,proto3" json:"readings,omitempty"`
+	// Rows in quarantine.
+	Rejected      uint32 `protobuf:"varint,2,opt,name=rejected,proto3" json:"rejected,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RemoveReadingsResponse) Reset() {
+	*x = RemoveReadingsResponse{}
+	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[15]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RemoveReadingsResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RemoveReadingsResponse) ProtoMessage() {}
+
+func (x *RemoveReadingsResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[15]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RemoveReadingsResponse.ProtoReflect.Descriptor instead.
+func (*RemoveReadingsResponse) Descriptor() ([]byte, []int) {
+	return file_pipit_feeds_v1_feeds_proto_rawDescGZIP(), []int{15}
+}
+
+func (x *RemoveReadingsResponse) GetReadings() uint32 {
+	if x != nil {
+		return x.Readings
+	}
+	return 0
+}
+
+func (x *RemoveReadingsResponse) GetRejected() uint32 {
+	if x != nil {
+		return x.Rejected
+	}
+	return 0
+}
+
 type GetReportRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Name  string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
@@ -1024,7 +1150,7 @@ type GetReportRequest struct {
 
 func (x *GetReportRequest) Reset() {
 	*x = GetReportRequest{}
-	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[14]
+	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1036,7 +1162,7 @@ func (x *GetReportRequest) String() string {
 func (*GetReportRequest) ProtoMessage() {}
 
 func (x *GetReportRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[14]
+	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1049,7 +1175,7 @@ func (x *GetReportRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetReportRequest.ProtoReflect.Descriptor instead.
 func (*GetReportRequest) Descriptor() ([]byte, []int) {
-	return file_pipit_feeds_v1_feeds_proto_rawDescGZIP(), []int{14}
+	return file_pipit_feeds_v1_feeds_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *GetReportRequest) GetName() string {
@@ -1089,7 +1215,7 @@ type GetReportResponse struct {
 
 func (x *GetReportResponse) Reset() {
 	*x = GetReportResponse{}
-	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[15]
+	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1101,7 +1227,7 @@ func (x *GetReportResponse) String() string {
 func (*GetReportResponse) ProtoMessage() {}
 
 func (x *GetReportResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[15]
+	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1114,7 +1240,7 @@ func (x *GetReportResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetReportResponse.ProtoReflect.Descriptor instead.
 func (*GetReportResponse) Descriptor() ([]byte, []int) {
-	return file_pipit_feeds_v1_feeds_proto_rawDescGZIP(), []int{15}
+	return file_pipit_feeds_v1_feeds_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *GetReportResponse) GetReport() *Report {
@@ -1171,7 +1297,7 @@ type Report struct {
 
 func (x *Report) Reset() {
 	*x = Report{}
-	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[16]
+	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1183,7 +1309,7 @@ func (x *Report) String() string {
 func (*Report) ProtoMessage() {}
 
 func (x *Report) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[16]
+	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1196,7 +1322,7 @@ func (x *Report) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Report.ProtoReflect.Descriptor instead.
 func (*Report) Descriptor() ([]byte, []int) {
-	return file_pipit_feeds_v1_feeds_proto_rawDescGZIP(), []int{16}
+	return file_pipit_feeds_v1_feeds_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *Report) GetName() string {
@@ -1419,7 +1545,7 @@ type Trend struct {
 
 func (x *Trend) Reset() {
 	*x = Trend{}
-	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[17]
+	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1431,7 +1557,7 @@ func (x *Trend) String() string {
 func (*Trend) ProtoMessage() {}
 
 func (x *Trend) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[17]
+	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1444,7 +1570,7 @@ func (x *Trend) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Trend.ProtoReflect.Descriptor instead.
 func (*Trend) Descriptor() ([]byte, []int) {
-	return file_pipit_feeds_v1_feeds_proto_rawDescGZIP(), []int{17}
+	return file_pipit_feeds_v1_feeds_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *Trend) GetShortAverage() float64 {
@@ -1508,7 +1634,7 @@ type Regression struct {
 
 func (x *Regression) Reset() {
 	*x = Regression{}
-	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[18]
+	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1520,7 +1646,7 @@ func (x *Regression) String() string {
 func (*Regression) ProtoMessage() {}
 
 func (x *Regression) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[18]
+	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1533,7 +1659,7 @@ func (x *Regression) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Regression.ProtoReflect.Descriptor instead.
 func (*Regression) Descriptor() ([]byte, []int) {
-	return file_pipit_feeds_v1_feeds_proto_rawDescGZIP(), []int{18}
+	return file_pipit_feeds_v1_feeds_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *Regression) GetSlopePerDay() float64 {
@@ -1609,7 +1735,7 @@ type Risk struct {
 
 func (x *Risk) Reset() {
 	*x = Risk{}
-	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[19]
+	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1621,7 +1747,7 @@ func (x *Risk) String() string {
 func (*Risk) ProtoMessage() {}
 
 func (x *Risk) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[19]
+	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1634,7 +1760,7 @@ func (x *Risk) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Risk.ProtoReflect.Descriptor instead.
 func (*Risk) Descriptor() ([]byte, []int) {
-	return file_pipit_feeds_v1_feeds_proto_rawDescGZIP(), []int{19}
+	return file_pipit_feeds_v1_feeds_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *Risk) GetVolatility() float64 {
@@ -1689,7 +1815,7 @@ type Anomaly struct {
 
 func (x *Anomaly) Reset() {
 	*x = Anomaly{}
-	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[20]
+	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1701,7 +1827,7 @@ func (x *Anomaly) String() string {
 func (*Anomaly) ProtoMessage() {}
 
 func (x *Anomaly) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[20]
+	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1714,7 +1840,7 @@ func (x *Anomaly) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Anomaly.ProtoReflect.Descriptor instead.
 func (*Anomaly) Descriptor() ([]byte, []int) {
-	return file_pipit_feeds_v1_feeds_proto_rawDescGZIP(), []int{20}
+	return file_pipit_feeds_v1_feeds_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *Anomaly) GetReading() *Reading {
@@ -1746,7 +1872,7 @@ type Correlation struct {
 
 func (x *Correlation) Reset() {
 	*x = Correlation{}
-	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[21]
+	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1758,7 +1884,7 @@ func (x *Correlation) String() string {
 func (*Correlation) ProtoMessage() {}
 
 func (x *Correlation) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[21]
+	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1771,7 +1897,7 @@ func (x *Correlation) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Correlation.ProtoReflect.Descriptor instead.
 func (*Correlation) Descriptor() ([]byte, []int) {
-	return file_pipit_feeds_v1_feeds_proto_rawDescGZIP(), []int{21}
+	return file_pipit_feeds_v1_feeds_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *Correlation) GetFeed() string {
@@ -1826,7 +1952,7 @@ type ExportRequest struct {
 
 func (x *ExportRequest) Reset() {
 	*x = ExportRequest{}
-	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[22]
+	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1838,7 +1964,7 @@ func (x *ExportRequest) String() string {
 func (*ExportRequest) ProtoMessage() {}
 
 func (x *ExportRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[22]
+	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1851,7 +1977,7 @@ func (x *ExportRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ExportRequest.ProtoReflect.Descriptor instead.
 func (*ExportRequest) Descriptor() ([]byte, []int) {
-	return file_pipit_feeds_v1_feeds_proto_rawDescGZIP(), []int{22}
+	return file_pipit_feeds_v1_feeds_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *ExportRequest) GetName() string {
@@ -1898,7 +2024,7 @@ type ExportResponse struct {
 
 func (x *ExportResponse) Reset() {
 	*x = ExportResponse{}
-	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[23]
+	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1910,7 +2036,7 @@ func (x *ExportResponse) String() string {
 func (*ExportResponse) ProtoMessage() {}
 
 func (x *ExportResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[23]
+	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1923,7 +2049,7 @@ func (x *ExportResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ExportResponse.ProtoReflect.Descriptor instead.
 func (*ExportResponse) Descriptor() ([]byte, []int) {
-	return file_pipit_feeds_v1_feeds_proto_rawDescGZIP(), []int{23}
+	return file_pipit_feeds_v1_feeds_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *ExportResponse) GetData() []byte {
@@ -1955,7 +2081,7 @@ type Rule struct {
 
 func (x *Rule) Reset() {
 	*x = Rule{}
-	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[24]
+	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1967,7 +2093,7 @@ func (x *Rule) String() string {
 func (*Rule) ProtoMessage() {}
 
 func (x *Rule) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[24]
+	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1980,7 +2106,7 @@ func (x *Rule) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Rule.ProtoReflect.Descriptor instead.
 func (*Rule) Descriptor() ([]byte, []int) {
-	return file_pipit_feeds_v1_feeds_proto_rawDescGZIP(), []int{24}
+	return file_pipit_feeds_v1_feeds_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *Rule) GetId() uint32 {
@@ -2050,7 +2176,7 @@ type Alert struct {
 
 func (x *Alert) Reset() {
 	*x = Alert{}
-	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[25]
+	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2062,7 +2188,7 @@ func (x *Alert) String() string {
 func (*Alert) ProtoMessage() {}
 
 func (x *Alert) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[25]
+	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2075,7 +2201,7 @@ func (x *Alert) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Alert.ProtoReflect.Descriptor instead.
 func (*Alert) Descriptor() ([]byte, []int) {
-	return file_pipit_feeds_v1_feeds_proto_rawDescGZIP(), []int{25}
+	return file_pipit_feeds_v1_feeds_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *Alert) GetFeed() string {
@@ -2108,7 +2234,7 @@ type AddAlertRequest struct {
 
 func (x *AddAlertRequest) Reset() {
 	*x = AddAlertRequest{}
-	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[26]
+	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2120,7 +2246,7 @@ func (x *AddAlertRequest) String() string {
 func (*AddAlertRequest) ProtoMessage() {}
 
 func (x *AddAlertRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[26]
+	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2133,7 +2259,7 @@ func (x *AddAlertRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AddAlertRequest.ProtoReflect.Descriptor instead.
 func (*AddAlertRequest) Descriptor() ([]byte, []int) {
-	return file_pipit_feeds_v1_feeds_proto_rawDescGZIP(), []int{26}
+	return file_pipit_feeds_v1_feeds_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *AddAlertRequest) GetRule() *Rule {
@@ -2152,7 +2278,7 @@ type AddAlertResponse struct {
 
 func (x *AddAlertResponse) Reset() {
 	*x = AddAlertResponse{}
-	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[27]
+	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2164,7 +2290,7 @@ func (x *AddAlertResponse) String() string {
 func (*AddAlertResponse) ProtoMessage() {}
 
 func (x *AddAlertResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[27]
+	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2177,7 +2303,7 @@ func (x *AddAlertResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AddAlertResponse.ProtoReflect.Descriptor instead.
 func (*AddAlertResponse) Descriptor() ([]byte, []int) {
-	return file_pipit_feeds_v1_feeds_proto_rawDescGZIP(), []int{27}
+	return file_pipit_feeds_v1_feeds_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *AddAlertResponse) GetRule() *Rule {
@@ -2197,7 +2323,7 @@ type ListAlertsRequest struct {
 
 func (x *ListAlertsRequest) Reset() {
 	*x = ListAlertsRequest{}
-	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[28]
+	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2209,7 +2335,7 @@ func (x *ListAlertsRequest) String() string {
 func (*ListAlertsRequest) ProtoMessage() {}
 
 func (x *ListAlertsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[28]
+	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2222,7 +2348,7 @@ func (x *ListAlertsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListAlertsRequest.ProtoReflect.Descriptor instead.
 func (*ListAlertsRequest) Descriptor() ([]byte, []int) {
-	return file_pipit_feeds_v1_feeds_proto_rawDescGZIP(), []int{28}
+	return file_pipit_feeds_v1_feeds_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *ListAlertsRequest) GetName() string {
@@ -2243,7 +2369,7 @@ type ListAlertsResponse struct {
 
 func (x *ListAlertsResponse) Reset() {
 	*x = ListAlertsResponse{}
-	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[29]
+	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2255,7 +2381,7 @@ func (x *ListAlertsResponse) String() string {
 func (*ListAlertsResponse) ProtoMessage() {}
 
 func (x *ListAlertsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[29]
+	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2268,7 +2394,7 @@ func (x *ListAlertsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListAlertsResponse.ProtoReflect.Descriptor instead.
 func (*ListAlertsResponse) Descriptor() ([]byte, []int) {
-	return file_pipit_feeds_v1_feeds_proto_rawDescGZIP(), []int{29}
+	return file_pipit_feeds_v1_feeds_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *ListAlertsResponse) GetRules() []*Rule {
@@ -2294,7 +2420,7 @@ type RemoveAlertRequest struct {
 
 func (x *RemoveAlertRequest) Reset() {
 	*x = RemoveAlertRequest{}
-	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[30]
+	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2306,7 +2432,7 @@ func (x *RemoveAlertRequest) String() string {
 func (*RemoveAlertRequest) ProtoMessage() {}
 
 func (x *RemoveAlertRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[30]
+	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2319,7 +2445,7 @@ func (x *RemoveAlertRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RemoveAlertRequest.ProtoReflect.Descriptor instead.
 func (*RemoveAlertRequest) Descriptor() ([]byte, []int) {
-	return file_pipit_feeds_v1_feeds_proto_rawDescGZIP(), []int{30}
+	return file_pipit_feeds_v1_feeds_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *RemoveAlertRequest) GetId() uint32 {
@@ -2337,7 +2463,7 @@ type RemoveAlertResponse struct {
 
 func (x *RemoveAlertResponse) Reset() {
 	*x = RemoveAlertResponse{}
-	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[31]
+	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[33]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2349,7 +2475,7 @@ func (x *RemoveAlertResponse) String() string {
 func (*RemoveAlertResponse) ProtoMessage() {}
 
 func (x *RemoveAlertResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[31]
+	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[33]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2362,7 +2488,7 @@ func (x *RemoveAlertResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RemoveAlertResponse.ProtoReflect.Descriptor instead.
 func (*RemoveAlertResponse) Descriptor() ([]byte, []int) {
-	return file_pipit_feeds_v1_feeds_proto_rawDescGZIP(), []int{31}
+	return file_pipit_feeds_v1_feeds_proto_rawDescGZIP(), []int{33}
 }
 
 type Agent struct {
@@ -2385,7 +2511,7 @@ type Agent struct {
 
 func (x *Agent) Reset() {
 	*x = Agent{}
-	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[32]
+	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[34]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2397,7 +2523,7 @@ func (x *Agent) String() string {
 func (*Agent) ProtoMessage() {}
 
 func (x *Agent) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[32]
+	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[34]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2410,7 +2536,7 @@ func (x *Agent) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Agent.ProtoReflect.Descriptor instead.
 func (*Agent) Descriptor() ([]byte, []int) {
-	return file_pipit_feeds_v1_feeds_proto_rawDescGZIP(), []int{32}
+	return file_pipit_feeds_v1_feeds_proto_rawDescGZIP(), []int{34}
 }
 
 func (x *Agent) GetName() string {
@@ -2475,7 +2601,7 @@ type SetAside struct {
 
 func (x *SetAside) Reset() {
 	*x = SetAside{}
-	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[33]
+	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[35]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2487,7 +2613,7 @@ func (x *SetAside) String() string {
 func (*SetAside) ProtoMessage() {}
 
 func (x *SetAside) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[33]
+	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[35]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2500,7 +2626,7 @@ func (x *SetAside) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SetAside.ProtoReflect.Descriptor instead.
 func (*SetAside) Descriptor() ([]byte, []int) {
-	return file_pipit_feeds_v1_feeds_proto_rawDescGZIP(), []int{33}
+	return file_pipit_feeds_v1_feeds_proto_rawDescGZIP(), []int{35}
 }
 
 func (x *SetAside) GetAgent() string {
@@ -2539,7 +2665,7 @@ type ListAgentsRequest struct {
 
 func (x *ListAgentsRequest) Reset() {
 	*x = ListAgentsRequest{}
-	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[34]
+	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[36]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2551,7 +2677,7 @@ func (x *ListAgentsRequest) String() string {
 func (*ListAgentsRequest) ProtoMessage() {}
 
 func (x *ListAgentsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[34]
+	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[36]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2564,7 +2690,7 @@ func (x *ListAgentsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListAgentsRequest.ProtoReflect.Descriptor instead.
 func (*ListAgentsRequest) Descriptor() ([]byte, []int) {
-	return file_pipit_feeds_v1_feeds_proto_rawDescGZIP(), []int{34}
+	return file_pipit_feeds_v1_feeds_proto_rawDescGZIP(), []int{36}
 }
 
 type ListAgentsResponse struct {
@@ -2578,7 +2704,7 @@ type ListAgentsResponse struct {
 
 func (x *ListAgentsResponse) Reset() {
 	*x = ListAgentsResponse{}
-	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[35]
+	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[37]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2590,7 +2716,7 @@ func (x *ListAgentsResponse) String() string {
 func (*ListAgentsResponse) ProtoMessage() {}
 
 func (x *ListAgentsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[35]
+	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[37]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2603,7 +2729,7 @@ func (x *ListAgentsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListAgentsResponse.ProtoReflect.Descriptor instead.
 func (*ListAgentsResponse) Descriptor() ([]byte, []int) {
-	return file_pipit_feeds_v1_feeds_proto_rawDescGZIP(), []int{35}
+	return file_pipit_feeds_v1_feeds_proto_rawDescGZIP(), []int{37}
 }
 
 func (x *ListAgentsResponse) GetAgents() []*Agent {
@@ -2628,7 +2754,7 @@ type RetryRequest struct {
 
 func (x *RetryRequest) Reset() {
 	*x = RetryRequest{}
-	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[36]
+	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[38]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2640,7 +2766,7 @@ func (x *RetryRequest) String() string {
 func (*RetryRequest) ProtoMessage() {}
 
 func (x *RetryRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[36]
+	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[38]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2653,7 +2779,7 @@ func (x *RetryRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RetryRequest.ProtoReflect.Descriptor instead.
 func (*RetryRequest) Descriptor() ([]byte, []int) {
-	return file_pipit_feeds_v1_feeds_proto_rawDescGZIP(), []int{36}
+	return file_pipit_feeds_v1_feeds_proto_rawDescGZIP(), []int{38}
 }
 
 type RetryResponse struct {
@@ -2665,7 +2791,7 @@ type RetryResponse struct {
 
 func (x *RetryResponse) Reset() {
 	*x = RetryResponse{}
-	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[37]
+	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[39]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2677,7 +2803,7 @@ func (x *RetryResponse) String() string {
 func (*RetryResponse) ProtoMessage() {}
 
 func (x *RetryResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[37]
+	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[39]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2690,7 +2816,7 @@ func (x *RetryResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RetryResponse.ProtoReflect.Descriptor instead.
 func (*RetryResponse) Descriptor() ([]byte, []int) {
-	return file_pipit_feeds_v1_feeds_proto_rawDescGZIP(), []int{37}
+	return file_pipit_feeds_v1_feeds_proto_rawDescGZIP(), []int{39}
 }
 
 func (x *RetryResponse) GetMessages() uint32 {
@@ -2710,7 +2836,7 @@ type FollowRequest struct {
 
 func (x *FollowRequest) Reset() {
 	*x = FollowRequest{}
-	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[38]
+	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[40]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2722,7 +2848,7 @@ func (x *FollowRequest) String() string {
 func (*FollowRequest) ProtoMessage() {}
 
 func (x *FollowRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[38]
+	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[40]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2735,7 +2861,7 @@ func (x *FollowRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FollowRequest.ProtoReflect.Descriptor instead.
 func (*FollowRequest) Descriptor() ([]byte, []int) {
-	return file_pipit_feeds_v1_feeds_proto_rawDescGZIP(), []int{38}
+	return file_pipit_feeds_v1_feeds_proto_rawDescGZIP(), []int{40}
 }
 
 func (x *FollowRequest) GetName() string {
@@ -2758,7 +2884,7 @@ type FollowResponse struct {
 
 func (x *FollowResponse) Reset() {
 	*x = FollowResponse{}
-	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[39]
+	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[41]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2770,7 +2896,7 @@ func (x *FollowResponse) String() string {
 func (*FollowResponse) ProtoMessage() {}
 
 func (x *FollowResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[39]
+	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[41]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2783,7 +2909,7 @@ func (x *FollowResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FollowResponse.ProtoReflect.Descriptor instead.
 func (*FollowResponse) Descriptor() ([]byte, []int) {
-	return file_pipit_feeds_v1_feeds_proto_rawDescGZIP(), []int{39}
+	return file_pipit_feeds_v1_feeds_proto_rawDescGZIP(), []int{41}
 }
 
 func (x *FollowResponse) GetNews() isFollowResponse_News {
@@ -2832,7 +2958,7 @@ var File_pipit_feeds_v1_feeds_proto protoreflect.FileDescriptor
 
 const file_pipit_feeds_v1_feeds_proto_rawDesc = "" +
 	"\n" +
-	"\x1apipit/feeds/v1/feeds.proto\x12\x0epipit.feeds.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xca\x04\n" +
+	"\x1apipit/feeds/v1/feeds.proto\x12\x0epipit.feeds.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xe2\x04\n" +
 	"\x06Source\x12\x10\n" +
 	"\x03url\x18\x01 \x01(\tR\x03url\x12\x12\n" +
 	"\x04file\x18\x02 \x01(\tR\x04file\x12\x18\n" +
@@ -2853,7 +2979,8 @@ const file_pipit_feeds_v1_feeds_proto_rawDesc = "" +
 	"\x04unit\x18\x10 \x01(\tR\x04unit\x12\x15\n" +
 	"\x03min\x18\x11 \x01(\x01H\x00R\x03min\x88\x01\x01\x12\x15\n" +
 	"\x03max\x18\x12 \x01(\x01H\x01R\x03max\x88\x01\x01\x12=\n" +
-	"\aheaders\x18\x13 \x03(\v2#.pipit.feeds.v1.Source.HeadersEntryR\aheaders\x1a:\n" +
+	"\aheaders\x18\x13 \x03(\v2#.pipit.feeds.v1.Source.HeadersEntryR\aheaders\x12\x16\n" +
+	"\x06credit\x18\x14 \x01(\tR\x06credit\x1a:\n" +
 	"\fHeadersEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01B\x06\n" +
@@ -2911,7 +3038,14 @@ const file_pipit_feeds_v1_feeds_proto_rawDesc = "" +
 	"\apresets\x18\x03 \x03(\tR\apresets\"#\n" +
 	"\rRemoveRequest\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\"\x10\n" +
-	"\x0eRemoveResponse\"n\n" +
+	"\x0eRemoveResponse\"O\n" +
+	"\x15RemoveReadingsRequest\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12\x0e\n" +
+	"\x02at\x18\x02 \x01(\tR\x02at\x12\x12\n" +
+	"\x04from\x18\x03 \x01(\tR\x04from\"P\n" +
+	"\x16RemoveReadingsResponse\x12\x1a\n" +
+	"\breadings\x18\x01 \x01(\rR\breadings\x12\x1a\n" +
+	"\brejected\x18\x02 \x01(\rR\brejected\"n\n" +
 	"\x10GetReportRequest\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
 	"\x05since\x18\x02 \x01(\tR\x05since\x12\x16\n" +
@@ -3051,13 +3185,14 @@ const file_pipit_feeds_v1_feeds_proto_rawDesc = "" +
 	"\x0eFollowResponse\x12*\n" +
 	"\x04feed\x18\x01 \x01(\v2\x14.pipit.feeds.v1.FeedH\x00R\x04feed\x12-\n" +
 	"\x05alert\x18\x02 \x01(\v2\x15.pipit.feeds.v1.AlertH\x00R\x05alertB\x06\n" +
-	"\x04news2\xfe\a\n" +
+	"\x04news2\xdf\b\n" +
 	"\fFeedsService\x12>\n" +
 	"\x03Add\x12\x1a.pipit.feeds.v1.AddRequest\x1a\x1b.pipit.feeds.v1.AddResponse\x12L\n" +
 	"\x06Import\x12\x1d.pipit.feeds.v1.ImportRequest\x1a\x1e.pipit.feeds.v1.ImportResponse\"\x03\x90\x02\x02\x12A\n" +
 	"\x04Push\x12\x1b.pipit.feeds.v1.PushRequest\x1a\x1c.pipit.feeds.v1.PushResponse\x12F\n" +
 	"\x04List\x12\x1b.pipit.feeds.v1.ListRequest\x1a\x1c.pipit.feeds.v1.ListResponse\"\x03\x90\x02\x01\x12G\n" +
-	"\x06Remove\x12\x1d.pipit.feeds.v1.RemoveRequest\x1a\x1e.pipit.feeds.v1.RemoveResponse\x12U\n" +
+	"\x06Remove\x12\x1d.pipit.feeds.v1.RemoveRequest\x1a\x1e.pipit.feeds.v1.RemoveResponse\x12_\n" +
+	"\x0eRemoveReadings\x12%.pipit.feeds.v1.RemoveReadingsRequest\x1a&.pipit.feeds.v1.RemoveReadingsResponse\x12U\n" +
 	"\tGetReport\x12 .pipit.feeds.v1.GetReportRequest\x1a!.pipit.feeds.v1.GetReportResponse\"\x03\x90\x02\x01\x12I\n" +
 	"\x06Export\x12\x1d.pipit.feeds.v1.ExportRequest\x1a\x1e.pipit.feeds.v1.ExportResponse0\x01\x12M\n" +
 	"\bAddAlert\x12\x1f.pipit.feeds.v1.AddAlertRequest\x1a .pipit.feeds.v1.AddAlertResponse\x12X\n" +
@@ -3081,121 +3216,125 @@ func file_pipit_feeds_v1_feeds_proto_rawDescGZIP() []byte {
 	return file_pipit_feeds_v1_feeds_proto_rawDescData
 }
 
-var file_pipit_feeds_v1_feeds_proto_msgTypes = make([]protoimpl.MessageInfo, 41)
+var file_pipit_feeds_v1_feeds_proto_msgTypes = make([]protoimpl.MessageInfo, 43)
 var file_pipit_feeds_v1_feeds_proto_goTypes = []any{
-	(*Source)(nil),                // 0: pipit.feeds.v1.Source
-	(*Reading)(nil),               // 1: pipit.feeds.v1.Reading
-	(*AddRequest)(nil),            // 2: pipit.feeds.v1.AddRequest
-	(*AddResponse)(nil),           // 3: pipit.feeds.v1.AddResponse
-	(*ImportRequest)(nil),         // 4: pipit.feeds.v1.ImportRequest
-	(*ImportResponse)(nil),        // 5: pipit.feeds.v1.ImportResponse
-	(*Rejection)(nil),             // 6: pipit.feeds.v1.Rejection
-	(*PushRequest)(nil),           // 7: pipit.feeds.v1.PushRequest
-	(*PushResponse)(nil),          // 8: pipit.feeds.v1.PushResponse
-	(*Feed)(nil),                  // 9: pipit.feeds.v1.Feed
-	(*ListRequest)(nil),           // 10: pipit.feeds.v1.ListRequest
-	(*ListResponse)(nil),          // 11: pipit.feeds.v1.ListResponse
-	(*RemoveRequest)(nil),         // 12: pipit.feeds.v1.RemoveRequest
-	(*RemoveResponse)(nil),        // 13: pipit.feeds.v1.RemoveResponse
-	(*GetReportRequest)(nil),      // 14: pipit.feeds.v1.GetReportRequest
-	(*GetReportResponse)(nil),     // 15: pipit.feeds.v1.GetReportResponse
-	(*Report)(nil),                // 16: pipit.feeds.v1.Report
-	(*Trend)(nil),                 // 17: pipit.feeds.v1.Trend
-	(*Regression)(nil),            // 18: pipit.feeds.v1.Regression
-	(*Risk)(nil),                  // 19: pipit.feeds.v1.Risk
-	(*Anomaly)(nil),               // 20: pipit.feeds.v1.Anomaly
-	(*Correlation)(nil),           // 21: pipit.feeds.v1.Correlation
-	(*ExportRequest)(nil),         // 22: pipit.feeds.v1.ExportRequest
-	(*ExportResponse)(nil),        // 23: pipit.feeds.v1.ExportResponse
-	(*Rule)(nil),                  // 24: pipit.feeds.v1.Rule
-	(*Alert)(nil),                 // 25: pipit.feeds.v1.Alert
-	(*AddAlertRequest)(nil),       // 26: pipit.feeds.v1.AddAlertRequest
-	(*AddAlertResponse)(nil),      // 27: pipit.feeds.v1.AddAlertResponse
-	(*ListAlertsRequest)(nil),     // 28: pipit.feeds.v1.ListAlertsRequest
-	(*ListAlertsResponse)(nil),    // 29: pipit.feeds.v1.ListAlertsResponse
-	(*RemoveAlertRequest)(nil),    // 30: pipit.feeds.v1.RemoveAlertRequest
-	(*RemoveAlertResponse)(nil),   // 31: pipit.feeds.v1.RemoveAlertResponse
-	(*Agent)(nil),                 // 32: pipit.feeds.v1.Agent
-	(*SetAside)(nil),              // 33: pipit.feeds.v1.SetAside
-	(*ListAgentsRequest)(nil),     // 34: pipit.feeds.v1.ListAgentsRequest
-	(*ListAgentsResponse)(nil),    // 35: pipit.feeds.v1.ListAgentsResponse
-	(*RetryRequest)(nil),          // 36: pipit.feeds.v1.RetryRequest
-	(*RetryResponse)(nil),         // 37: pipit.feeds.v1.RetryResponse
-	(*FollowRequest)(nil),         // 38: pipit.feeds.v1.FollowRequest
-	(*FollowResponse)(nil),        // 39: pipit.feeds.v1.FollowResponse
-	nil,                           // 40: pipit.feeds.v1.Source.HeadersEntry
-	(*durationpb.Duration)(nil),   // 41: google.protobuf.Duration
-	(*timestamppb.Timestamp)(nil), // 42: google.protobuf.Timestamp
+	(*Source)(nil),                 // 0: pipit.feeds.v1.Source
+	(*Reading)(nil),                // 1: pipit.feeds.v1.Reading
+	(*AddRequest)(nil),             // 2: pipit.feeds.v1.AddRequest
+	(*AddResponse)(nil),            // 3: pipit.feeds.v1.AddResponse
+	(*ImportRequest)(nil),          // 4: pipit.feeds.v1.ImportRequest
+	(*ImportResponse)(nil),         // 5: pipit.feeds.v1.ImportResponse
+	(*Rejection)(nil),              // 6: pipit.feeds.v1.Rejection
+	(*PushRequest)(nil),            // 7: pipit.feeds.v1.PushRequest
+	(*PushResponse)(nil),           // 8: pipit.feeds.v1.PushResponse
+	(*Feed)(nil),                   // 9: pipit.feeds.v1.Feed
+	(*ListRequest)(nil),            // 10: pipit.feeds.v1.ListRequest
+	(*ListResponse)(nil),           // 11: pipit.feeds.v1.ListResponse
+	(*RemoveRequest)(nil),          // 12: pipit.feeds.v1.RemoveRequest
+	(*RemoveResponse)(nil),         // 13: pipit.feeds.v1.RemoveResponse
+	(*RemoveReadingsRequest)(nil),  // 14: pipit.feeds.v1.RemoveReadingsRequest
+	(*RemoveReadingsResponse)(nil), // 15: pipit.feeds.v1.RemoveReadingsResponse
+	(*GetReportRequest)(nil),       // 16: pipit.feeds.v1.GetReportRequest
+	(*GetReportResponse)(nil),      // 17: pipit.feeds.v1.GetReportResponse
+	(*Report)(nil),                 // 18: pipit.feeds.v1.Report
+	(*Trend)(nil),                  // 19: pipit.feeds.v1.Trend
+	(*Regression)(nil),             // 20: pipit.feeds.v1.Regression
+	(*Risk)(nil),                   // 21: pipit.feeds.v1.Risk
+	(*Anomaly)(nil),                // 22: pipit.feeds.v1.Anomaly
+	(*Correlation)(nil),            // 23: pipit.feeds.v1.Correlation
+	(*ExportRequest)(nil),          // 24: pipit.feeds.v1.ExportRequest
+	(*ExportResponse)(nil),         // 25: pipit.feeds.v1.ExportResponse
+	(*Rule)(nil),                   // 26: pipit.feeds.v1.Rule
+	(*Alert)(nil),                  // 27: pipit.feeds.v1.Alert
+	(*AddAlertRequest)(nil),        // 28: pipit.feeds.v1.AddAlertRequest
+	(*AddAlertResponse)(nil),       // 29: pipit.feeds.v1.AddAlertResponse
+	(*ListAlertsRequest)(nil),      // 30: pipit.feeds.v1.ListAlertsRequest
+	(*ListAlertsResponse)(nil),     // 31: pipit.feeds.v1.ListAlertsResponse
+	(*RemoveAlertRequest)(nil),     // 32: pipit.feeds.v1.RemoveAlertRequest
+	(*RemoveAlertResponse)(nil),    // 33: pipit.feeds.v1.RemoveAlertResponse
+	(*Agent)(nil),                  // 34: pipit.feeds.v1.Agent
+	(*SetAside)(nil),               // 35: pipit.feeds.v1.SetAside
+	(*ListAgentsRequest)(nil),      // 36: pipit.feeds.v1.ListAgentsRequest
+	(*ListAgentsResponse)(nil),     // 37: pipit.feeds.v1.ListAgentsResponse
+	(*RetryRequest)(nil),           // 38: pipit.feeds.v1.RetryRequest
+	(*RetryResponse)(nil),          // 39: pipit.feeds.v1.RetryResponse
+	(*FollowRequest)(nil),          // 40: pipit.feeds.v1.FollowRequest
+	(*FollowResponse)(nil),         // 41: pipit.feeds.v1.FollowResponse
+	nil,                            // 42: pipit.feeds.v1.Source.HeadersEntry
+	(*durationpb.Duration)(nil),    // 43: google.protobuf.Duration
+	(*timestamppb.Timestamp)(nil),  // 44: google.protobuf.Timestamp
 }
 var file_pipit_feeds_v1_feeds_proto_depIdxs = []int32{
-	41, // 0: pipit.feeds.v1.Source.every:type_name -> google.protobuf.Duration
-	40, // 1: pipit.feeds.v1.Source.headers:type_name -> pipit.feeds.v1.Source.HeadersEntry
-	42, // 2: pipit.feeds.v1.Reading.time:type_name -> google.protobuf.Timestamp
+	43, // 0: pipit.feeds.v1.Source.every:type_name -> google.protobuf.Duration
+	42, // 1: pipit.feeds.v1.Source.headers:type_name -> pipit.feeds.v1.Source.HeadersEntry
+	44, // 2: pipit.feeds.v1.Reading.time:type_name -> google.protobuf.Timestamp
 	0,  // 3: pipit.feeds.v1.AddRequest.source:type_name -> pipit.feeds.v1.Source
 	1,  // 4: pipit.feeds.v1.AddResponse.reading:type_name -> pipit.feeds.v1.Reading
 	9,  // 5: pipit.feeds.v1.AddResponse.feed:type_name -> pipit.feeds.v1.Feed
 	0,  // 6: pipit.feeds.v1.ImportRequest.source:type_name -> pipit.feeds.v1.Source
 	6,  // 7: pipit.feeds.v1.ImportResponse.rejections:type_name -> pipit.feeds.v1.Rejection
-	41, // 8: pipit.feeds.v1.Feed.every:type_name -> google.protobuf.Duration
+	43, // 8: pipit.feeds.v1.Feed.every:type_name -> google.protobuf.Duration
 	1,  // 9: pipit.feeds.v1.Feed.last:type_name -> pipit.feeds.v1.Reading
-	42, // 10: pipit.feeds.v1.Feed.next_poll:type_name -> google.protobuf.Timestamp
+	44, // 10: pipit.feeds.v1.Feed.next_poll:type_name -> google.protobuf.Timestamp
 	9,  // 11: pipit.feeds.v1.ListResponse.feeds:type_name -> pipit.feeds.v1.Feed
-	16, // 12: pipit.feeds.v1.GetReportResponse.report:type_name -> pipit.feeds.v1.Report
-	42, // 13: pipit.feeds.v1.Report.first_time:type_name -> google.protobuf.Timestamp
-	42, // 14: pipit.feeds.v1.Report.last_time:type_name -> google.protobuf.Timestamp
-	42, // 15: pipit.feeds.v1.Report.min_time:type_name -> google.protobuf.Timestamp
-	42, // 16: pipit.feeds.v1.Report.max_time:type_name -> google.protobuf.Timestamp
+	18, // 12: pipit.feeds.v1.GetReportResponse.report:type_name -> pipit.feeds.v1.Report
+	44, // 13: pipit.feeds.v1.Report.first_time:type_name -> google.protobuf.Timestamp
+	44, // 14: pipit.feeds.v1.Report.last_time:type_name -> google.protobuf.Timestamp
+	44, // 15: pipit.feeds.v1.Report.min_time:type_name -> google.protobuf.Timestamp
+	44, // 16: pipit.feeds.v1.Report.max_time:type_name -> google.protobuf.Timestamp
 	1,  // 17: pipit.feeds.v1.Report.previous:type_name -> pipit.feeds.v1.Reading
-	17, // 18: pipit.feeds.v1.Report.trend:type_name -> pipit.feeds.v1.Trend
-	18, // 19: pipit.feeds.v1.Report.regression:type_name -> pipit.feeds.v1.Regression
-	19, // 20: pipit.feeds.v1.Report.risk:type_name -> pipit.feeds.v1.Risk
-	20, // 21: pipit.feeds.v1.Report.recent_anomalies:type_name -> pipit.feeds.v1.Anomaly
-	21, // 22: pipit.feeds.v1.Report.correlations:type_name -> pipit.feeds.v1.Correlation
+	19, // 18: pipit.feeds.v1.Report.trend:type_name -> pipit.feeds.v1.Trend
+	20, // 19: pipit.feeds.v1.Report.regression:type_name -> pipit.feeds.v1.Regression
+	21, // 20: pipit.feeds.v1.Report.risk:type_name -> pipit.feeds.v1.Risk
+	22, // 21: pipit.feeds.v1.Report.recent_anomalies:type_name -> pipit.feeds.v1.Anomaly
+	23, // 22: pipit.feeds.v1.Report.correlations:type_name -> pipit.feeds.v1.Correlation
 	1,  // 23: pipit.feeds.v1.Regression.forecast:type_name -> pipit.feeds.v1.Reading
 	1,  // 24: pipit.feeds.v1.Risk.peak:type_name -> pipit.feeds.v1.Reading
 	1,  // 25: pipit.feeds.v1.Risk.trough:type_name -> pipit.feeds.v1.Reading
 	1,  // 26: pipit.feeds.v1.Anomaly.reading:type_name -> pipit.feeds.v1.Reading
-	41, // 27: pipit.feeds.v1.Correlation.period:type_name -> google.protobuf.Duration
-	41, // 28: pipit.feeds.v1.ExportRequest.every:type_name -> google.protobuf.Duration
-	41, // 29: pipit.feeds.v1.Rule.period:type_name -> google.protobuf.Duration
-	41, // 30: pipit.feeds.v1.Rule.cooldown:type_name -> google.protobuf.Duration
-	42, // 31: pipit.feeds.v1.Alert.time:type_name -> google.protobuf.Timestamp
-	24, // 32: pipit.feeds.v1.AddAlertRequest.rule:type_name -> pipit.feeds.v1.Rule
-	24, // 33: pipit.feeds.v1.AddAlertResponse.rule:type_name -> pipit.feeds.v1.Rule
-	24, // 34: pipit.feeds.v1.ListAlertsResponse.rules:type_name -> pipit.feeds.v1.Rule
-	25, // 35: pipit.feeds.v1.ListAlertsResponse.fired:type_name -> pipit.feeds.v1.Alert
-	32, // 36: pipit.feeds.v1.ListAgentsResponse.agents:type_name -> pipit.feeds.v1.Agent
-	33, // 37: pipit.feeds.v1.ListAgentsResponse.set_aside:type_name -> pipit.feeds.v1.SetAside
+	43, // 27: pipit.feeds.v1.Correlation.period:type_name -> google.protobuf.Duration
+	43, // 28: pipit.feeds.v1.ExportRequest.every:type_name -> google.protobuf.Duration
+	43, // 29: pipit.feeds.v1.Rule.period:type_name -> google.protobuf.Duration
+	43, // 30: pipit.feeds.v1.Rule.cooldown:type_name -> google.protobuf.Duration
+	44, // 31: pipit.feeds.v1.Alert.time:type_name -> google.protobuf.Timestamp
+	26, // 32: pipit.feeds.v1.AddAlertRequest.rule:type_name -> pipit.feeds.v1.Rule
+	26, // 33: pipit.feeds.v1.AddAlertResponse.rule:type_name -> pipit.feeds.v1.Rule
+	26, // 34: pipit.feeds.v1.ListAlertsResponse.rules:type_name -> pipit.feeds.v1.Rule
+	27, // 35: pipit.feeds.v1.ListAlertsResponse.fired:type_name -> pipit.feeds.v1.Alert
+	34, // 36: pipit.feeds.v1.ListAgentsResponse.agents:type_name -> pipit.feeds.v1.Agent
+	35, // 37: pipit.feeds.v1.ListAgentsResponse.set_aside:type_name -> pipit.feeds.v1.SetAside
 	9,  // 38: pipit.feeds.v1.FollowResponse.feed:type_name -> pipit.feeds.v1.Feed
-	25, // 39: pipit.feeds.v1.FollowResponse.alert:type_name -> pipit.feeds.v1.Alert
+	27, // 39: pipit.feeds.v1.FollowResponse.alert:type_name -> pipit.feeds.v1.Alert
 	2,  // 40: pipit.feeds.v1.FeedsService.Add:input_type -> pipit.feeds.v1.AddRequest
 	4,  // 41: pipit.feeds.v1.FeedsService.Import:input_type -> pipit.feeds.v1.ImportRequest
 	7,  // 42: pipit.feeds.v1.FeedsService.Push:input_type -> pipit.feeds.v1.PushRequest
 	10, // 43: pipit.feeds.v1.FeedsService.List:input_type -> pipit.feeds.v1.ListRequest
 	12, // 44: pipit.feeds.v1.FeedsService.Remove:input_type -> pipit.feeds.v1.RemoveRequest
-	14, // 45: pipit.feeds.v1.FeedsService.GetReport:input_type -> pipit.feeds.v1.GetReportRequest
-	22, // 46: pipit.feeds.v1.FeedsService.Export:input_type -> pipit.feeds.v1.ExportRequest
-	26, // 47: pipit.feeds.v1.FeedsService.AddAlert:input_type -> pipit.feeds.v1.AddAlertRequest
-	28, // 48: pipit.feeds.v1.FeedsService.ListAlerts:input_type -> pipit.feeds.v1.ListAlertsRequest
-	30, // 49: pipit.feeds.v1.FeedsService.RemoveAlert:input_type -> pipit.feeds.v1.RemoveAlertRequest
-	34, // 50: pipit.feeds.v1.FeedsService.ListAgents:input_type -> pipit.feeds.v1.ListAgentsRequest
-	36, // 51: pipit.feeds.v1.FeedsService.Retry:input_type -> pipit.feeds.v1.RetryRequest
-	38, // 52: pipit.feeds.v1.FeedsService.Follow:input_type -> pipit.feeds.v1.FollowRequest
-	3,  // 53: pipit.feeds.v1.FeedsService.Add:output_type -> pipit.feeds.v1.AddResponse
-	5,  // 54: pipit.feeds.v1.FeedsService.Import:output_type -> pipit.feeds.v1.ImportResponse
-	8,  // 55: pipit.feeds.v1.FeedsService.Push:output_type -> pipit.feeds.v1.PushResponse
-	11, // 56: pipit.feeds.v1.FeedsService.List:output_type -> pipit.feeds.v1.ListResponse
-	13, // 57: pipit.feeds.v1.FeedsService.Remove:output_type -> pipit.feeds.v1.RemoveResponse
-	15, // 58: pipit.feeds.v1.FeedsService.GetReport:output_type -> pipit.feeds.v1.GetReportResponse
-	23, // 59: pipit.feeds.v1.FeedsService.Export:output_type -> pipit.feeds.v1.ExportResponse
-	27, // 60: pipit.feeds.v1.FeedsService.AddAlert:output_type -> pipit.feeds.v1.AddAlertResponse
-	29, // 61: pipit.feeds.v1.FeedsService.ListAlerts:output_type -> pipit.feeds.v1.ListAlertsResponse
-	31, // 62: pipit.feeds.v1.FeedsService.RemoveAlert:output_type -> pipit.feeds.v1.RemoveAlertResponse
-	35, // 63: pipit.feeds.v1.FeedsService.ListAgents:output_type -> pipit.feeds.v1.ListAgentsResponse
-	37, // 64: pipit.feeds.v1.FeedsService.Retry:output_type -> pipit.feeds.v1.RetryResponse
-	39, // 65: pipit.feeds.v1.FeedsService.Follow:output_type -> pipit.feeds.v1.FollowResponse
-	53, // [53:66] is the sub-list for method output_type
-	40, // [40:53] is the sub-list for method input_type
+	14, // 45: pipit.feeds.v1.FeedsService.RemoveReadings:input_type -> pipit.feeds.v1.RemoveReadingsRequest
+	16, // 46: pipit.feeds.v1.FeedsService.GetReport:input_type -> pipit.feeds.v1.GetReportRequest
+	24, // 47: pipit.feeds.v1.FeedsService.Export:input_type -> pipit.feeds.v1.ExportRequest
+	28, // 48: pipit.feeds.v1.FeedsService.AddAlert:input_type -> pipit.feeds.v1.AddAlertRequest
+	30, // 49: pipit.feeds.v1.FeedsService.ListAlerts:input_type -> pipit.feeds.v1.ListAlertsRequest
+	32, // 50: pipit.feeds.v1.FeedsService.RemoveAlert:input_type -> pipit.feeds.v1.RemoveAlertRequest
+	36, // 51: pipit.feeds.v1.FeedsService.ListAgents:input_type -> pipit.feeds.v1.ListAgentsRequest
+	38, // 52: pipit.feeds.v1.FeedsService.Retry:input_type -> pipit.feeds.v1.RetryRequest
+	40, // 53: pipit.feeds.v1.FeedsService.Follow:input_type -> pipit.feeds.v1.FollowRequest
+	3,  // 54: pipit.feeds.v1.FeedsService.Add:output_type -> pipit.feeds.v1.AddResponse
+	5,  // 55: pipit.feeds.v1.FeedsService.Import:output_type -> pipit.feeds.v1.ImportResponse
+	8,  // 56: pipit.feeds.v1.FeedsService.Push:output_type -> pipit.feeds.v1.PushResponse
+	11, // 57: pipit.feeds.v1.FeedsService.List:output_type -> pipit.feeds.v1.ListResponse
+	13, // 58: pipit.feeds.v1.FeedsService.Remove:output_type -> pipit.feeds.v1.RemoveResponse
+	15, // 59: pipit.feeds.v1.FeedsService.RemoveReadings:output_type -> pipit.feeds.v1.RemoveReadingsResponse
+	17, // 60: pipit.feeds.v1.FeedsService.GetReport:output_type -> pipit.feeds.v1.GetReportResponse
+	25, // 61: pipit.feeds.v1.FeedsService.Export:output_type -> pipit.feeds.v1.ExportResponse
+	29, // 62: pipit.feeds.v1.FeedsService.AddAlert:output_type -> pipit.feeds.v1.AddAlertResponse
+	31, // 63: pipit.feeds.v1.FeedsService.ListAlerts:output_type -> pipit.feeds.v1.ListAlertsResponse
+	33, // 64: pipit.feeds.v1.FeedsService.RemoveAlert:output_type -> pipit.feeds.v1.RemoveAlertResponse
+	37, // 65: pipit.feeds.v1.FeedsService.ListAgents:output_type -> pipit.feeds.v1.ListAgentsResponse
+	39, // 66: pipit.feeds.v1.FeedsService.Retry:output_type -> pipit.feeds.v1.RetryResponse
+	41, // 67: pipit.feeds.v1.FeedsService.Follow:output_type -> pipit.feeds.v1.FollowResponse
+	54, // [54:68] is the sub-list for method output_type
+	40, // [40:54] is the sub-list for method input_type
 	40, // [40:40] is the sub-list for extension type_name
 	40, // [40:40] is the sub-list for extension extendee
 	0,  // [0:40] is the sub-list for field type_name
@@ -3207,7 +3346,7 @@ func file_pipit_feeds_v1_feeds_proto_init() {
 		return
 	}
 	file_pipit_feeds_v1_feeds_proto_msgTypes[0].OneofWrappers = []any{}
-	file_pipit_feeds_v1_feeds_proto_msgTypes[39].OneofWrappers = []any{
+	file_pipit_feeds_v1_feeds_proto_msgTypes[41].OneofWrappers = []any{
 		(*FollowResponse_Feed)(nil),
 		(*FollowResponse_Alert)(nil),
 	}
@@ -3217,7 +3356,7 @@ func file_pipit_feeds_v1_feeds_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_pipit_feeds_v1_feeds_proto_rawDesc), len(file_pipit_feeds_v1_feeds_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   41,
+			NumMessages:   43,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -19,19 +19,20 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	FeedsService_Add_FullMethodName         = "/pipit.feeds.v1.FeedsService/Add"
-	FeedsService_Import_FullMethodName      = "/pipit.feeds.v1.FeedsService/Import"
-	FeedsService_Push_FullMethodName        = "/pipit.feeds.v1.FeedsService/Push"
-	FeedsService_List_FullMethodName        = "/pipit.feeds.v1.FeedsService/List"
-	FeedsService_Remove_FullMethodName      = "/pipit.feeds.v1.FeedsService/Remove"
-	FeedsService_GetReport_FullMethodName   = "/pipit.feeds.v1.FeedsService/GetReport"
-	FeedsService_Export_FullMethodName      = "/pipit.feeds.v1.FeedsService/Export"
-	FeedsService_AddAlert_FullMethodName    = "/pipit.feeds.v1.FeedsService/AddAlert"
-	FeedsService_ListAlerts_FullMethodName  = "/pipit.feeds.v1.FeedsService/ListAlerts"
-	FeedsService_RemoveAlert_FullMethodName = "/pipit.feeds.v1.FeedsService/RemoveAlert"
-	FeedsService_ListAgents_FullMethodName  = "/pipit.feeds.v1.FeedsService/ListAgents"
-	FeedsService_Retry_FullMethodName       = "/pipit.feeds.v1.FeedsService/Retry"
-	FeedsService_Follow_FullMethodName      = "/pipit.feeds.v1.FeedsService/Follow"
+	FeedsService_Add_FullMethodName            = "/pipit.feeds.v1.FeedsService/Add"
+	FeedsService_Import_FullMethodName         = "/pipit.feeds.v1.FeedsService/Import"
+	FeedsService_Push_FullMethodName           = "/pipit.feeds.v1.FeedsService/Push"
+	FeedsService_List_FullMethodName           = "/pipit.feeds.v1.FeedsService/List"
+	FeedsService_Remove_FullMethodName         = "/pipit.feeds.v1.FeedsService/Remove"
+	FeedsService_RemoveReadings_FullMethodName = "/pipit.feeds.v1.FeedsService/RemoveReadings"
+	FeedsService_GetReport_FullMethodName      = "/pipit.feeds.v1.FeedsService/GetReport"
+	FeedsService_Export_FullMethodName         = "/pipit.feeds.v1.FeedsService/Export"
+	FeedsService_AddAlert_FullMethodName       = "/pipit.feeds.v1.FeedsService/AddAlert"
+	FeedsService_ListAlerts_FullMethodName     = "/pipit.feeds.v1.FeedsService/ListAlerts"
+	FeedsService_RemoveAlert_FullMethodName    = "/pipit.feeds.v1.FeedsService/RemoveAlert"
+	FeedsService_ListAgents_FullMethodName     = "/pipit.feeds.v1.FeedsService/ListAgents"
+	FeedsService_Retry_FullMethodName          = "/pipit.feeds.v1.FeedsService/Retry"
+	FeedsService_Follow_FullMethodName         = "/pipit.feeds.v1.FeedsService/Follow"
 )
 
 // FeedsServiceClient is the client API for FeedsService service.
@@ -55,6 +56,9 @@ type FeedsServiceClient interface {
 	List(ctx context.Context, in *ListRequest, opts ...grpc.CallOption) (*ListResponse, error)
 	// Deletes a feed with its readings and alerts.
 	Remove(ctx context.Context, in *RemoveRequest, opts ...grpc.CallOption) (*RemoveResponse, error)
+	// Deletes some of a feed's readings, and its quarantined rows of the same times.
+	// NOT_FOUND: there is none. INVALID_ARGUMENT: `at` fits several, which the message lists.
+	RemoveReadings(ctx context.Context, in *RemoveReadingsRequest, opts ...grpc.CallOption) (*RemoveReadingsResponse, error)
 	// Reports on a feed, after waiting up to ten seconds for readings on their way.
 	GetReport(ctx context.Context, in *GetReportRequest, opts ...grpc.CallOption) (*GetReportResponse, error)
 	// Streams a document.
@@ -126,6 +130,16 @@ func (c *feedsServiceClient) Remove(ctx context.Context, in *RemoveRequest, opts
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(RemoveResponse)
 	err := c.cc.Invoke(ctx, FeedsService_Remove_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *feedsServiceClient) RemoveReadings(ctx context.Context, in *RemoveReadingsRequest, opts ...grpc.CallOption) (*RemoveReadingsResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(RemoveReadingsResponse)
+	err := c.cc.Invoke(ctx, FeedsService_RemoveReadings_FullMethodName, in, out, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -251,6 +265,9 @@ type FeedsServiceServer interface {
 	List(context.Context, *ListRequest) (*ListResponse, error)
 	// Deletes a feed with its readings and alerts.
 	Remove(context.Context, *RemoveRequest) (*RemoveResponse, error)
+	// Deletes some of a feed's readings, and its quarantined rows of the same times.
+	// NOT_FOUND: there is none. INVALID_ARGUMENT: `at` fits several, which the message lists.
+	RemoveReadings(context.Context, *RemoveReadingsRequest) (*RemoveReadingsResponse, error)
 	// Reports on a feed, after waiting up to ten seconds for readings on their way.
 	GetReport(context.Context, *GetReportRequest) (*GetReportResponse, error)
 	// Streams a document.
@@ -292,6 +309,9 @@ func (UnimplementedFeedsServiceServer) List(context.Context, *ListRequest) (*Lis
 }
 func (UnimplementedFeedsServiceServer) Remove(context.Context, *RemoveRequest) (*RemoveResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Remove not implemented")
+}
+func (UnimplementedFeedsServiceServer) RemoveReadings(context.Context, *RemoveReadingsRequest) (*RemoveReadingsResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method RemoveReadings not implemented")
 }
 func (UnimplementedFeedsServiceServer) GetReport(context.Context, *GetReportRequest) (*GetReportResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method GetReport not implemented")
@@ -424,6 +444,24 @@ func _FeedsService_Remove_Handler(srv interface{}, ctx context.Context, dec func
 	}
 	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
 		return srv.(FeedsServiceServer).Remove(ctx, req.(*RemoveRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _FeedsService_RemoveReadings_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(RemoveReadingsRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(FeedsServiceServer).RemoveReadings(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: FeedsService_RemoveReadings_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(FeedsServiceServer).RemoveReadings(ctx, req.(*RemoveReadingsRequest))
 	}
 	return interceptor(ctx, in, info, handler)
 }
@@ -584,6 +622,10 @@ var FeedsService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "Remove",
 			Handler:    _FeedsService_Remove_Handler,
+		},
+		{
+			MethodName: "RemoveReadings",
+			Handler:    _FeedsService_RemoveReadings_Handler,
 		},
 		{
 			MethodName: "GetReport",
