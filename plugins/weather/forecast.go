@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -29,9 +30,11 @@ func (c column[T]) at(i int) *T {
 	return c[i]
 }
 
-// forecast is Open-Meteo's answer. Its times are the place's own, without an offset.
+// forecast is Open-Meteo's answer. Its times are all written with the offset that held
+// when it was asked for, even those after a change of the clocks; see onLocalClocks.
 type forecast struct {
-	Offset  int `json:"utc_offset_seconds"`
+	Zone    string `json:"timezone"`
+	Offset  int    `json:"utc_offset_seconds"`
 	Current struct {
 		Time        string   `json:"time"`
 		Temperature *float64 `json:"temperature_2m"`
@@ -106,15 +109,42 @@ func (l *link) fetchForecast(ctx context.Context, call *sdk.Call, config setting
 		}
 		return fetched, err
 	})
+	known.value.onLocalClocks()
 	return knownForecast{known}, err
+}
+
+func (f forecast) writtenZone() *time.Location { return time.FixedZone("", f.Offset) }
+
+func (f forecast) localZone() *time.Location {
+	if zone, err := time.LoadLocation(f.Zone); err == nil && f.Zone != "" {
+		return zone
+	}
+	return f.writtenZone()
+}
+
+// onLocalClocks rewrites the hours, sunrises and sunsets as the place's clocks will show them.
+func (f *forecast) onLocalClocks() {
+	written, local := f.writtenZone(), f.localZone()
+	times := slices.Concat(f.Daily.Sunrise, f.Daily.Sunset)
+	for i := range f.Hourly.Time {
+		times = append(times, &f.Hourly.Time[i])
+	}
+	for _, text := range times {
+		if text == nil {
+			continue
+		}
+		if at, err := time.ParseInLocation(minuteLayout, *text, written); err == nil {
+			*text = at.In(local).Format(minuteLayout)
+		}
+	}
 }
 
 // now is the time at the place, by the service's clock if it gave one, since an old phone's may be wrong.
 func (k knownForecast) now() time.Time {
-	zone := time.FixedZone("", k.value.Offset)
+	zone := k.value.localZone()
 	now := time.Now().In(zone)
-	if then, err := time.ParseInLocation(minuteLayout, k.value.Current.Time, zone); err == nil && now.Sub(then.Add(k.age)).Abs() > time.Hour {
-		return then.Add(k.age)
+	if then, err := time.ParseInLocation(minuteLayout, k.value.Current.Time, k.value.writtenZone()); err == nil && now.Sub(then.Add(k.age)).Abs() > time.Hour {
+		return then.Add(k.age).In(zone)
 	}
 	return now
 }

@@ -41,7 +41,7 @@ func spanOf(said string, now time.Time) (span, bool) {
 	}
 	const dawn = 6
 	var hours []time.Time
-	for hour := from.Add(dawn * time.Hour); hour.Before(from.AddDate(0, 0, 1)); hour = hour.Add(time.Hour) {
+	for hour := time.Date(from.Year(), from.Month(), from.Day(), from.Hour()+dawn, 0, 0, 0, from.Location()); hour.Before(from.AddDate(0, 0, 1)); hour = hour.Add(time.Hour) {
 		if meant.Covers(when.Rule{Start: hour}, today) {
 			hours = append(hours, hour)
 		}

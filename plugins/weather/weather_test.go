@@ -239,3 +239,18 @@ func TestTheOfflineSetting(t *testing.T) {
 		t.Errorf("%d requests were made", requests)
 	}
 }
+
+// New York's clocks went forward on Sunday, March 14. The service still writes that day in winter time.
+func TestTimesAfterAChangeOfTheClocks(t *testing.T) {
+	p, m := start(t, "", "")
+	answer := forecast()
+	answer["timezone"], answer["utc_offset_seconds"] = "America/New_York", -5*3600
+	encoded, _ := json.Marshal(answer)
+	m.fail(string(encoded))
+	for range 2 { // the second time, from the cache
+		p.Hears("get_weather", `{"place": "40.7, -74.0", "when": "on Saturday", "about": "sunset"}`, "…sunset at 6:38 PM.…")
+		p.Hears("get_weather", `{"place": "40.7, -74.0", "when": "on Sunday", "about": "sunset"}`, "…sunset at 7:38 PM.…")
+		p.Hears("get_weather", `{"place": "40.7, -74.0", "when": "on Sunday at 4 pm"}`, "…at 4 PM: overcast, 15°C.…")
+		p.Hears("get_weather", `{"place": "40.7, -74.0", "when": "on Sunday morning"}`, "…from 6 AM to 11 AM: overcast, high 10°C, low 5°C.…")
+	}
+}
