@@ -10,19 +10,9 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"pipit/proto/rpc"
 )
-
-// Dialer is a new dialer that resolves names on Android too.
-func Dialer() *net.Dialer {
-	dialer := &net.Dialer{Timeout: 30 * time.Second}
-	if _, err := os.Stat("/etc/resolv.conf"); err != nil && rpc.TermuxPrefix() != "" {
-		dialer.Resolver = resolverFrom(filepath.Join(rpc.TermuxPrefix(), "etc/resolv.conf"), "53")
-	}
-	return dialer
-}
 
 // resolverFrom asks the name servers of another resolv.conf, where Go would ask localhost.
 func resolverFrom(path, port string) *net.Resolver {

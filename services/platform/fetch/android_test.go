@@ -13,8 +13,8 @@ import (
 	"testing"
 )
 
-// nameServer answers every question with 192.0.2.7.
-func nameServer(t *testing.T) (port string) {
+// nameServer answers every question with 192.0.2.7, or else that there is no such name.
+func nameServer(t *testing.T, knows bool) (port string) {
 	conn, err := net.ListenPacket("udp", "127.0.0.1:0")
 	if err != nil {
 		t.Fatal(err)
@@ -28,6 +28,9 @@ func nameServer(t *testing.T) (port string) {
 			}
 			question := query[12 : 12+slices.Index(query[12:], 0)+5]
 			header, record := []byte{0x81, 0x80, 0, 1, 0, 1, 0, 0, 0, 0}, []byte{0xc0, 12, 0, 1, 0, 1, 0, 0, 0, 9, 0, 4, 192, 0, 2, 7}
+			if !knows {
+				header, record = []byte{0x81, 0x83, 0, 1, 0, 0, 0, 0, 0, 0}, nil
+			}
 			_, _ = conn.WriteTo(slices.Concat(query[:2], header, question, record), from)
 		}
 	}()
@@ -37,7 +40,7 @@ func nameServer(t *testing.T) (port string) {
 
 func TestTermuxsNameServersAreAskedInTurn(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "resolv.conf")
-	port := nameServer(t)
+	port := nameServer(t, true)
 	// A socket that is connected elsewhere holds its port, and refuses the resolver at once.
 	down, err := (&net.Dialer{LocalAddr: net.UDPAddrFromAddrPort(netip.MustParseAddrPort("127.0.0.2:" + port))}).Dial("udp", "127.0.0.1:"+port)
 	if err != nil {
@@ -51,6 +54,36 @@ func TestTermuxsNameServersAreAskedInTurn(t *testing.T) {
 	_ = os.WriteFile(path, []byte("# the first is down\nnameserver 127.0.0.2\nnameserver 127.0.0.1\n"), 0o600)
 	if found, err := resolver.LookupIP(t.Context(), "ip4", "pipit.example."); err != nil || found[0].String() != "192.0.2.7" {
 		t.Errorf("got %v, %v", found, err)
+	}
+}
+
+// Like the real one, it prints the address whether or not the host answers.
+const ping = `#!/bin/sh
+for host; do :; done
+case $host in missing.*) echo "ping: unknown host $host" >&2 && exit 2 ;; esac
+echo "PING $host (127.0.0.1) 56(84) bytes of data."
+exit 1
+`
+
+func TestNamesOnTheHomeNetworkAreAskedOfAndroid(t *testing.T) {
+	folder := t.TempDir()
+	_ = os.WriteFile(folder+"/ping", []byte(ping), 0o700)
+	_ = os.WriteFile(folder+"/resolv.conf", []byte("nameserver 127.0.0.1\n"), 0o600)
+	t.Setenv("PATH", folder)
+	server := httptest.NewServer(nil)
+	defer server.Close()
+	_, port, _ := net.SplitHostPort(server.Listener.Addr().String())
+	dialer := PortableDialer{net.Dialer{Resolver: resolverFrom(folder+"/resolv.conf", nameServer(t, false))}, true}
+	for _, host := range []string{"nas.lan", "homeassistant.local", "attic", "mail.family.example"} {
+		conn, err := dialer.DialContext(t.Context(), "tcp", net.JoinHostPort(host, port))
+		if err != nil {
+			t.Fatalf("%s: %v", host, err)
+		}
+		_ = conn.Close()
+	}
+	_, err := dialer.DialContext(t.Context(), "tcp", net.JoinHostPort("missing.lan", port))
+	if name, _ := UnknownName(err); name != "missing.lan" {
+		t.Errorf("a name that nobody knows gives %v", err)
 	}
 }
 

@@ -121,6 +121,9 @@ func (s Service) unreachable(ctx context.Context, cause error) error {
 	if _, ok := errors.AsType[*tls.CertificateVerificationError](cause); ok {
 		return fmt.Errorf("the certificate of %s cannot be trusted: this network may want you to sign in", s.Name)
 	}
+	if name, ok := fetch.UnknownName(cause); ok {
+		return fmt.Errorf("%s cannot be reached: this network knows no %s, so check its address in config.toml", s.Name, name)
+	}
 	if ctx.Err() != nil {
 		return fmt.Errorf("%s did not answer in time: you may be offline", s.Name)
 	}
