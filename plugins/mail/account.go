@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"crypto/tls"
-	"crypto/x509"
 	"errors"
 	"fmt"
 	"io"
@@ -14,16 +13,12 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"sync"
 	"sync/atomic"
-	"time"
 
 	"pipit/plugins/sdk"
 	"pipit/proto/settings"
 	"pipit/services/platform/child"
-	"pipit/services/platform/fetch"
 	"pipit/services/platform/plaintext"
-	"pipit/services/platform/webapi"
 )
 
 const maxPasswordBytes = 4096
@@ -101,74 +96,6 @@ func underHome(path string) string {
 	return path
 }
 
-// server is one of the account's two.
-type server struct{ setting, address, security, defaultPort string }
-
-// link is a connection on which nothing has been said yet. It closes when its context ends.
-type link struct {
-	net.Conn
-	// startTLS is set if the connection is still in the clear, and must be upgraded with this.
-	startTLS *tls.Config
-	// greeted ends the short wait that shows a dead network up.
-	greeted func() bool
-}
-
-func (a *account) connect(ctx context.Context, to server) (link, error) {
-	if to.address == "" {
-		return link{}, fmt.Errorf("set mail.%s in config.toml to your provider's %s server", to.setting, strings.ToUpper(to.setting))
-	}
-	host, port, err := net.SplitHostPort(to.address)
-	if err != nil {
-		host, port = to.address, to.defaultPort
-	}
-	config := &tls.Config{ServerName: host, RootCAs: fetch.Roots()}
-	if a.CAFile != "" {
-		pem, _ := os.ReadFile(underHome(a.CAFile))
-		if config.RootCAs = x509.NewCertPool(); !config.RootCAs.AppendCertsFromPEM(pem) {
-			return link{}, fmt.Errorf("no PEM certificate can be read from mail.ca_file, %s", a.CAFile)
-		}
-	}
-	dialer := fetch.Dialer()
-	dialer.Timeout = webapi.Patience
-	conn, err := dialer.DialContext(ctx, "tcp", net.JoinHostPort(host, port))
-	if err != nil {
-		return link{}, fmt.Errorf("the mail server %s cannot be reached: you seem to be offline", host)
-	}
-	hangUp := func() { _ = conn.Close() }
-	context.AfterFunc(ctx, hangUp)
-	// Once the server has said anything the network is up, and the rest of its greeting may take its time.
-	silence := time.AfterFunc(webapi.Patience, func() {
-		a.silent.Store(true)
-		hangUp()
-	})
-	alive := func() { silence.Reset(4 * webapi.Patience) }
-	if to.security == "starttls" || to.security == "auto" && (port == "25" || port == "143" || port == "587") {
-		return link{&heard{Conn: conn, first: alive}, config, silence.Stop}, nil
-	}
-	secured := tls.Client(conn, config)
-	if err := secured.HandshakeContext(ctx); err != nil {
-		hangUp()
-		if _, inTheClear := errors.AsType[tls.RecordHeaderError](err); inTheClear {
-			return link{}, fmt.Errorf(`the mail server does not speak TLS on port %s: try mail.%s_security = "starttls"`, port, to.setting)
-		}
-		return link{}, a.explain(err)
-	}
-	alive()
-	return link{secured, nil, silence.Stop}, nil
-}
-
-// heard calls first when the first read returns.
-type heard struct {
-	net.Conn
-	first func()
-	once  sync.Once
-}
-
-func (h *heard) Read(buffer []byte) (int, error) {
-	defer h.once.Do(h.first)
-	return h.Conn.Read(buffer)
-}
-
 // explain words a server's failure. The server's text is cleaned, and rid of the password in case it echoes that.
 func (a *account) explain(err error) error {
 	if untrusted, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
@@ -184,4 +111,10 @@ func (a *account) explain(err error) error {
 	return fmt.Errorf("the mail server failed: %s", plaintext.Opening(plaintext.Line(text), 200))
 }
 
-var errLogin = errors.New("the mail server refused the user name or password; many providers want an app password")
+// loginRefused explains a server's no to the password.
+func (a *account) loginRefused() error {
+	if a.isOutlookAddress() {
+		return errOutlook
+	}
+	return errors.New("the mail server refused the user name or password; many providers want an app password")
+}

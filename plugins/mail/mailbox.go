@@ -48,7 +48,7 @@ func (a *account) logIn(ctx context.Context) (*mailbox, error) {
 	if err != nil {
 		return nil, err
 	}
-	conn, err := a.connect(ctx, server{"imap", a.IMAP, a.IMAPSecurity, "993"})
+	conn, err := a.connect(ctx, server{"imap", a.IMAP, a.IMAPSecurity, "993", "143"})
 	if err != nil {
 		return nil, err
 	}
@@ -64,7 +64,7 @@ func (a *account) logIn(ctx context.Context) (*mailbox, error) {
 		err = box.client.Login(a.Username, password).Wait()
 		if refusal, ok := errors.AsType[*imap.Error](err); ok && refusal.Code != imap.ResponseCodeUnavailable {
 			box.close()
-			return nil, errLogin
+			return nil, a.loginRefused()
 		}
 	}
 	if err != nil {

@@ -57,7 +57,7 @@ func (a *account) submit(ctx context.Context, to string, encoded []byte) error {
 	if err != nil {
 		return err
 	}
-	conn, err := a.connect(ctx, server{"smtp", a.SMTP, a.SMTPSecurity, "465"})
+	conn, err := a.connect(ctx, server{"smtp", a.SMTP, a.SMTPSecurity, "465", "587"})
 	if err != nil {
 		return err
 	}
@@ -78,7 +78,7 @@ func (a *account) submit(ctx context.Context, to string, encoded []byte) error {
 	}
 	if err := client.Auth(login); err != nil {
 		if refusal, ok := errors.AsType[*smtp.SMTPError](err); ok && !refusal.Temporary() {
-			return errLogin
+			return a.loginRefused()
 		}
 		return a.explain(err)
 	}

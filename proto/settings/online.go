@@ -36,7 +36,7 @@ type Mail struct {
 	PasswordFile string `toml:"password_file"`
 	// PasswordCommand is run by the shell, and prints the password on its first line.
 	PasswordCommand string `toml:"password_command"`
-	// IMAP and SMTP are "host" or "host:port". The ports are 993 and 465 by default.
+	// IMAP and SMTP are "host" or "host:port". Without a port, 993 or 465 is tried, and then 143 or 587.
 	IMAP string `toml:"imap"`
 	SMTP string `toml:"smtp"`
 	// A security of "auto" is STARTTLS on ports 25, 143 and 587, and TLS on any other.
