@@ -9,7 +9,9 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
+	"syscall"
 	"time"
 
 	"pipit/services/platform/fetch"
@@ -22,6 +24,17 @@ const (
 
 // ErrRefused means that the server will not give the file, so trying again is no use.
 var ErrRefused = errors.New("the server refuses it")
+
+var errOversized = errors.New("the server sends more than the size that was stated, so the download was stopped and deleted")
+
+// expected is what is known of a file before it is fetched.
+type expected struct {
+	sum       string // SHA-256
+	mostBytes int64
+}
+
+// mostBytes is the size in the catalogue, allowing for its rounding.
+func (e Entry) mostBytes() int64 { return e.DownloadMB*1e6*102/100 + 1e6 }
 
 func hubURL(repository, revision, file string) string {
 	endpoint := strings.TrimRight(cmp.Or(os.Getenv("HF_ENDPOINT"), "https://huggingface.co"), "/")
@@ -46,6 +59,9 @@ func retryable(err error) error {
 	if err == nil || errors.Is(err, ErrRefused) {
 		return err
 	}
+	if errors.Is(err, syscall.ENOSPC) {
+		return errors.New("the disk is full: make room, and run this again to resume the download")
+	}
 	return fmt.Errorf("the download failed (%w): run this again to resume it", err)
 }
 
@@ -53,13 +69,13 @@ func isHex(text string, digits int) bool {
 	return len(text) == digits && strings.Trim(text, "0123456789abcdef") == ""
 }
 
-// stated asks the hub for a file's current revision and SHA-256.
-func stated(ctx context.Context, repository, file string) (revision, sum string, err error) {
+// stated asks the hub for a file's current revision, SHA-256 and size. The size is 0 if the hub gives none.
+func stated(ctx context.Context, repository, file string) (revision string, want expected, err error) {
 	ctx, cancel := context.WithTimeout(ctx, stallTimeout)
 	defer cancel()
 	request, err := http.NewRequestWithContext(ctx, http.MethodHead, hubURL(repository, "main", file), nil)
 	if err != nil {
-		return "", "", err
+		return "", want, err
 	}
 	request.Header.Set("Accept-Encoding", "identity")
 	client := fetch.Client()
@@ -72,30 +88,31 @@ func stated(ctx context.Context, repository, file string) (revision, sum string,
 	}
 	response, err := client.Do(request)
 	if err != nil {
-		return "", "", retryable(err)
+		return "", want, retryable(err)
 	}
 	defer response.Body.Close()
 	if response.StatusCode >= http.StatusBadRequest {
-		return "", "", retryable(failure(response))
+		return "", want, retryable(failure(response))
 	}
 	revision = response.Header.Get("X-Repo-Commit")
-	sum = strings.Trim(strings.TrimPrefix(cmp.Or(response.Header.Get("X-Linked-Etag"), response.Header.Get("ETag")), "W/"), `"`)
-	if !isHex(sum, 64) || !isHex(revision, 40) {
-		return "", "", fmt.Errorf("the hub states no SHA-256 and revision for %s, so it cannot be verified", file)
+	want.mostBytes, _ = strconv.ParseInt(response.Header.Get("X-Linked-Size"), 10, 64)
+	want.sum = strings.Trim(strings.TrimPrefix(cmp.Or(response.Header.Get("X-Linked-Etag"), response.Header.Get("ETag")), "W/"), `"`)
+	if !isHex(want.sum, 64) || !isHex(revision, 40) {
+		return "", want, fmt.Errorf("the hub states no SHA-256 and revision for %s, so it cannot be verified", file)
 	}
-	return revision, sum, nil
+	return revision, want, nil
 }
 
-// download gets a file with the given SHA-256, carrying on from what an earlier try left.
-func (in Installer) download(ctx context.Context, url, path, sum string) error {
-	if have, err := hashFile(path); err == nil && have == sum {
+// download gets a file that is as expected, carrying on from what an earlier try left.
+func (in Installer) download(ctx context.Context, url, path string, want expected) error {
+	if have, err := hashFile(path); err == nil && have == want.sum {
 		return nil
 	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return err
 	}
 	// Named by its checksum, so that a part of one revision is never finished with another's.
-	partial := path + "." + sum[:12]
+	partial := path + "." + want.sum[:12]
 	others, _ := filepath.Glob(path + ".????????????")
 	for _, other := range others {
 		if other != partial {
@@ -104,9 +121,13 @@ func (in Installer) download(ctx context.Context, url, path, sum string) error {
 	}
 	for attempt := 1; ; attempt++ {
 		before := Size(partial)
-		err := in.resume(ctx, url, partial, filepath.Base(path))
+		err := in.resume(ctx, url, partial, filepath.Base(path), want.mostBytes)
 		if err == nil {
 			break
+		}
+		if errors.Is(err, errOversized) {
+			_ = os.Remove(partial)
+			return err
 		}
 		// Only a transfer that broke off is repeated; a server that says no, or "later", is not pressed.
 		if attempt == attempts || ctx.Err() != nil || Size(partial) == before {
@@ -116,7 +137,7 @@ func (in Installer) download(ctx context.Context, url, path, sum string) error {
 	if err := os.Rename(partial, path); err != nil {
 		return err
 	}
-	return checkDownload(path, sum)
+	return checkDownload(path, want.sum)
 }
 
 func checkDownload(path, sum string) error {
@@ -128,7 +149,7 @@ func checkDownload(path, sum string) error {
 	return err
 }
 
-func (in Installer) resume(ctx context.Context, url, partial, name string) error {
+func (in Installer) resume(ctx context.Context, url, partial, name string, mostBytes int64) error {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	stalled := time.AfterFunc(stallTimeout, func() { cancel(errors.New("nothing arrives")) })
@@ -157,6 +178,9 @@ func (in Installer) resume(ctx context.Context, url, partial, name string) error
 	default:
 		return failure(response)
 	}
+	if done+response.ContentLength > mostBytes {
+		return errOversized
+	}
 	file, err := os.OpenFile(partial, flags, 0o644)
 	if err != nil {
 		return err
@@ -166,6 +190,9 @@ func (in Installer) resume(ctx context.Context, url, partial, name string) error
 	_, err = io.Copy(file, io.TeeReader(response.Body, writerFunc(func(p []byte) (int, error) {
 		stalled.Reset(stallTimeout)
 		done += int64(len(p))
+		if done > mostBytes {
+			return 0, errOversized
+		}
 		at(done)
 		return len(p), nil
 	})))

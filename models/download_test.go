@@ -18,6 +18,7 @@ import (
 var (
 	content    = bytes.Repeat([]byte("weights "), 50_000)
 	contentSum = fmt.Sprintf("%x", sha256.Sum256(content))
+	wanted     = expected{contentSum, int64(len(content))}
 	commit     = strings.Repeat("c", 40)
 )
 
@@ -48,7 +49,7 @@ func TestADownloadThatBreaksOffResumes(t *testing.T) {
 				http.ServeContent(w, r, "", time.Time{}, bytes.NewReader(content))
 			})
 			path := filepath.Join(t.TempDir(), "model.gguf")
-			err := quietInstaller(t).download(t.Context(), url, path, contentSum)
+			err := quietInstaller(t).download(t.Context(), url, path, wanted)
 			if got, _ := os.ReadFile(path); err != nil || !bytes.Equal(got, content) || !slices.Equal(ranges, []string{"", "bytes=100000-"}) {
 				t.Errorf("got %d bytes by %q: %v", len(got), ranges, err)
 			}
@@ -59,9 +60,33 @@ func TestADownloadThatBreaksOffResumes(t *testing.T) {
 func TestAWrongDownloadIsNotKept(t *testing.T) {
 	url := serve(t, func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte("a sign-in page")) })
 	folder := t.TempDir()
-	err := quietInstaller(t).download(t.Context(), url, filepath.Join(folder, "model.gguf"), contentSum)
+	err := quietInstaller(t).download(t.Context(), url, filepath.Join(folder, "model.gguf"), wanted)
 	if left, _ := os.ReadDir(folder); err == nil || !strings.Contains(err.Error(), "SHA-256") || len(left) > 0 {
 		t.Errorf("got %v, leaving %v", err, left)
+	}
+}
+
+func TestADownloadStopsAtItsStatedSize(t *testing.T) {
+	const farTooMuch = 200 << 20
+	for name, file := range map[string]File{"by the catalogue": {"m.gguf", contentSum}, "by the hub": {Name: "m.gguf"}} {
+		serve(t, func(w http.ResponseWriter, r *http.Request) {
+			w.Header().Set("X-Repo-Commit", commit)
+			w.Header().Set("X-Linked-Etag", contentSum)
+			w.Header().Set("X-Linked-Size", fmt.Sprint(len(content)))
+			for sent := 0; r.Method == http.MethodGet && sent < farTooMuch && r.Context().Err() == nil; sent += len(content) {
+				_, _ = w.Write(content)
+			}
+		})
+		in, entry := quietInstaller(t), Entry{Name: "m", DownloadMB: 1, Repository: "x/m", Revision: commit, Files: []File{file}}
+		var taken int64
+		in.Progress = func(string, int64) (func(int64), func()) { return func(done int64) { taken = done }, func() {} }
+		limit := entry.mostBytes()
+		if file.SHA256 == "" {
+			limit = int64(len(content))
+		}
+		if _, err := in.Pull(t.Context(), entry); !errors.Is(err, errOversized) || taken > limit || Size(in.Store.Folder) > 0 {
+			t.Errorf("%s: %v, after %d bytes, leaving %d", name, err, taken, Size(in.Store.Folder))
+		}
 	}
 }
 
@@ -74,14 +99,15 @@ func TestTheChecksumIsReadFromTheHubsRedirect(t *testing.T) {
 		case "/new/name/resolve/main/m.gguf":
 			w.Header().Set("X-Repo-Commit", commit)
 			w.Header().Set("X-Linked-Etag", `"`+contentSum+`"`)
+			w.Header().Set("X-Linked-Size", fmt.Sprint(len(content)))
 			http.Redirect(w, r, url+"/cdn", http.StatusFound)
 		default:
 			w.Header().Set("X-Repo-Commit", commit)
 			w.Header().Set("ETag", `"`+commit+`"`) // a git hash, which is no SHA-256
 		}
 	})
-	if revision, sum, err := stated(t.Context(), "old/name", "m.gguf"); revision != commit || sum != contentSum || err != nil {
-		t.Errorf("got %s, %s, %v", revision, sum, err)
+	if revision, want, err := stated(t.Context(), "old/name", "m.gguf"); revision != commit || want != wanted || err != nil {
+		t.Errorf("got %s, %v, %v", revision, want, err)
 	}
 	if _, _, err := stated(t.Context(), "plain/file", "m.gguf"); err == nil {
 		t.Error("a file without a stated SHA-256 was accepted")

@@ -2,6 +2,7 @@ package models
 
 import (
 	"archive/zip"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -55,9 +56,14 @@ func (in Installer) fromHub(ctx context.Context, entry Entry, staging string) (M
 		folder = downloads(staging)
 	}
 	for i, file := range entry.Files {
+		want := expected{file.SHA256, entry.mostBytes()}
 		if file.SHA256 == "" {
 			var err error
-			if model.Revision, file.SHA256, err = stated(ctx, entry.Repository, file.Name); err != nil {
+			if model.Revision, want, err = stated(ctx, entry.Repository, file.Name); err != nil {
+				return model, err
+			}
+			want.mostBytes = cmp.Or(want.mostBytes, entry.mostBytes())
+			if err := needSpace(staging, want.mostBytes); err != nil { // the publisher may have replaced it with a larger one
 				return model, err
 			}
 		}
@@ -65,7 +71,7 @@ func (in Installer) fromHub(ctx context.Context, entry Entry, staging string) (M
 			in.Say("downloading %s (%s; %d MB) from %s", entry.Name, entry.About, entry.DownloadMB, model.Source)
 		}
 		model.Path = filepath.Join(folder, file.Name)
-		if err := in.download(ctx, hubURL(entry.Repository, model.Revision, file.Name), model.Path, file.SHA256); err != nil {
+		if err := in.download(ctx, hubURL(entry.Repository, model.Revision, file.Name), model.Path, want); err != nil {
 			return model, err
 		}
 	}
@@ -91,7 +97,7 @@ func (in Installer) fromArchive(ctx context.Context, entry Entry, staging string
 	if archive.Maven != "" {
 		err = fromMaven(ctx, archive, path)
 	} else {
-		err = in.download(ctx, archive.URL, path, archive.SHA256)
+		err = in.download(ctx, archive.URL, path, expected{archive.SHA256, entry.mostBytes()})
 	}
 	if err != nil {
 		return model, err
