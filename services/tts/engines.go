@@ -19,6 +19,9 @@ import (
 // A failure can take many seconds, which every reply would otherwise wait out.
 const restAfterFailure = 5 * time.Minute
 
+// A PulseAudio server that a client started exits 20 seconds after its last one, and forgets the modules that were loaded.
+const sinkLasts = 10 * time.Second
+
 // engines says text with the chosen engine, or with the other when that fails.
 type engines struct {
 	settings settings.TTS
@@ -97,7 +100,7 @@ func (e *engines) sayWith(ctx context.Context, engine string, lines []string) er
 
 // checkSink notices a phone whose sound driver failed, where PulseAudio plays into nothing and reports success.
 func (e *engines) checkSink(ctx context.Context) error {
-	if !audio.OnPhone() || within(restAfterFailure, &e.sinkSeen) {
+	if !audio.OnPhone() || within(sinkLasts, &e.sinkSeen) {
 		return nil
 	}
 	silent := func() bool {
