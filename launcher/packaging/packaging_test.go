@@ -59,3 +59,18 @@ func TestTheBuildRefusesWhatPipitCannotRunOn(t *testing.T) {
 		t.Errorf("got %s", got)
 	}
 }
+
+func TestTermuxIsUpgradedBeforeAnInstallOrWhenAToolCannotLink(t *testing.T) {
+	const tools = `for tool in c++ cmake unzip pip3 curl; do echo '#!/bin/sh' >$tool; chmod +x $tool; done
+		printf '#!/bin/sh\necho "pkg $1"; touch upgraded\n' >pkg; chmod +x pkg; `
+	const oldLibraries = `echo '[ -e upgraded ] || echo "CANNOT LINK EXECUTABLE \"cmake\": cannot locate symbol" >&2' >>cmake; `
+	for script, want := range map[string]string{
+		"system-packages.sh build":                "",
+		oldLibraries + "system-packages.sh build": "pkg upgrade\n",
+		"system-packages.sh run":                  "pkg upgrade\npkg install\n",
+	} {
+		if got := shell(t, t.TempDir(), os.Environ(), onAndroid+tools+script+" 2>/dev/null"); got != want {
+			t.Errorf("%s: got %q, want %q", script, got, want)
+		}
+	}
+}

@@ -3,10 +3,19 @@
 set -eu
 . "$(dirname "$0")/common.sh"
 
-missing=
+missing='' unlinkable=
+# A program that is newer than the libraries beneath it is there, but does not start.
+cannot_link() {
+	case $1 in termux-* | aapt) return 1 ;; esac # which have no --version
+	"$1" --version 2>&1 </dev/null | grep -q 'CANNOT LINK EXECUTABLE'
+}
+
 # need COMMAND DEBIAN-PACKAGE TERMUX-PACKAGE
 need() {
-	have "$1" && return
+	if have "$1"; then
+		if on_termux && cannot_link "$1"; then unlinkable=$1; fi
+		return
+	fi
 	if on_termux; then missing="$missing $3"; else missing="$missing $2"; fi
 }
 
@@ -37,6 +46,15 @@ for purpose; do
 	emulate) need qemu-aarch64 qemu-user qemu-user-aarch64 ;;
 	esac
 done
+
+# Termux's packages work only with the newest of each other, and a fresh Termux has old ones.
+if on_termux && [ -n "$missing$unlinkable" ]; then
+	say "upgrading Termux's packages first, as Termux requires"
+	pkg upgrade -y -o Dpkg::Options::=--force-confold
+	if [ -n "$unlinkable" ] && cannot_link "$unlinkable"; then
+		fail "$unlinkable still does not start: choose another mirror with termux-change-repo, and run make again"
+	fi
+fi
 [ -n "$missing" ] || exit 0
 
 say "installing system packages:$missing"

@@ -104,7 +104,10 @@ func (p *process) wait() (failure string, killed bool) {
 	}
 	select {
 	case words := <-p.words:
-		if strings.Contains(words, "error while loading shared libraries") || strings.Contains(words, "CANNOT LINK EXECUTABLE") {
+		if strings.Contains(words, "CANNOT LINK EXECUTABLE") {
+			return words + "; run `pkg upgrade`, and if that is not enough, build or install pipit again", false
+		}
+		if strings.Contains(words, "error while loading shared libraries") {
 			return words + "; building or installing pipit again puts the native libraries back", false
 		}
 		if words != "" {
