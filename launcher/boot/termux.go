@@ -85,7 +85,7 @@ exec `+pipit+" up\n")
 	if err := write(jobPath(home), job, 0o700); err != nil {
 		return err
 	}
-	if err := call(ctx, "termux-wake-lock"); err != nil {
+	if err := termux.WakeLock(ctx); err != nil {
 		say("the wake lock could not be taken now: %v", err)
 	}
 	err := call(ctx, "termux-job-scheduler", "--job-id", jobID, "--period-ms", jobPeriodMillis, "--persisted", "true",

@@ -81,7 +81,7 @@ func run(home rpc.Home, ready func()) error {
 	s.settings.Store(&file)
 	s.guard = guard.New(s.settings.Load, supervisor.Mark(home), s.publish, s.chores())
 	s.keeper = &keeper{home: home}
-	for _, spec := range specs(s.settings.Load) {
+	for _, spec := range specs(home, s.settings.Load) {
 		service, err := supervisor.Listen(s.guarded(spec), home, func(event *launcherv1.Event) {
 			s.publish(event)
 			s.guard.Wake()

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"pipit/clients/cli"
+	"pipit/launcher/boot"
 	"pipit/launcher/cpu"
 	"pipit/launcher/guard"
 	"pipit/launcher/supervisor"
@@ -23,7 +24,7 @@ const taskLinger = 2 * time.Second
 const firstWake = 300 * time.Millisecond
 
 // specs says how each service is run, and which part of the settings it gets.
-func specs(current func() *settings.File) []supervisor.Spec {
+func specs(home rpc.Home, current func() *settings.File) []supervisor.Spec {
 	pure := func(name string, part func(*settings.File) any) func() (supervisor.Plan, error) {
 		return func() (supervisor.Plan, error) {
 			file := current()
@@ -37,11 +38,20 @@ func specs(current func() *settings.File) []supervisor.Spec {
 		{Name: rpc.STT, Plan: func() (supervisor.Plan, error) { return planSTT(current().STT, current().Launcher.Idle.Duration) }},
 		{Name: rpc.TTS, Plan: pure(rpc.TTS, func(file *settings.File) any { return file.TTS })},
 		{Name: rpc.Tools, Plan: pure(rpc.Tools, func(file *settings.File) any { return file.ForTools() })},
-		{Name: rpc.Schedule, Plan: pure(rpc.Schedule, func(file *settings.File) any { return file.Schedule }), Wakes: true},
+		{Name: rpc.Schedule, Plan: pure(rpc.Schedule, func(file *settings.File) any { return schedulePart(home, file) }), Wakes: true},
 		{Name: rpc.Swarm, Plan: pure(rpc.Swarm, func(file *settings.File) any { return file.Swarm }), Wakes: true},
 		{Name: rpc.Feeds, Plan: pure(rpc.Feeds, feedsPart), Wakes: true},
 		{Name: rpc.Voice, Resident: true, Plan: func() (supervisor.Plan, error) { return planVoice(current().Voice) }},
 	}
+}
+
+// schedulePart keeps the wake lock for pipit's other uses of it.
+func schedulePart(home rpc.Home, file *settings.File) any {
+	schedule := file.Schedule
+	if file.Voice.Listen || boot.TermuxStarts(home) {
+		schedule.WakeLock = settings.WakeLockKeep
+	}
+	return schedule
 }
 
 func feedsPart(file *settings.File) any {

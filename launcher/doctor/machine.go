@@ -76,7 +76,7 @@ func judgeFeatures(compiled, present []string) Finding {
 
 func installing(debianPackage, termuxPackage string) string {
 	if boot.OnPhone() {
-		return "run `pkg install " + termuxPackage + "`"
+		return "run `pkg upgrade && pkg install " + termuxPackage + "`"
 	}
 	return "run `sudo apt install " + debianPackage + "`, or your system's equivalent"
 }
@@ -193,7 +193,7 @@ func (m Machine) Services(ctx context.Context) (findings []Finding) {
 	case boot.Enabled(m.Home):
 		findings = append(findings, Finding{"boot", OK, boot.File(), ""})
 	case boot.OnPhone():
-		findings = append(findings, Finding{"boot", Warning, "pipit does not start at boot, and holds no wake lock", "run `pipit boot enable`"})
+		findings = append(findings, Finding{"boot", Warning, "pipit does not start at boot, and holds the wake lock only once it has something to ring", "run `pipit boot enable`"})
 	}
 	s, running := session.Attach(m.Home)
 	defer s.Close()

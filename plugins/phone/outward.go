@@ -2,6 +2,7 @@ package phone
 
 import (
 	"context"
+	"errors"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -84,5 +85,5 @@ func overlayDenied(ctx context.Context) bool {
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	err := termux.Start(ctx, termux.CheckOverlay, "-a", "pipit.intent.action.NONE")
-	return err != nil && strings.Contains(err.Error(), "Display over other apps")
+	return errors.Is(err, termux.ErrOverlay)
 }

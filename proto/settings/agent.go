@@ -9,4 +9,14 @@ type Agent struct {
 func defaultAgent() Agent { return Agent{HistoryDays: 30} }
 
 // Schedule is the [schedule] section.
-type Schedule struct{}
+type Schedule struct {
+	// WakeLock is what becomes of Termux's lock once nothing is about to ring. It is "keep" by
+	// default, since Termux cannot tell pipit whether the user holds the same lock for something else.
+	WakeLock string `toml:"wake_lock" choices:"keep release"`
+}
+
+// The choices for Schedule.WakeLock.
+const (
+	WakeLockKeep    = "keep"
+	WakeLockRelease = "release"
+)

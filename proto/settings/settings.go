@@ -41,6 +41,7 @@ func Default() File {
 		TTS:      defaultTTS(),
 		Voice:    defaultVoice(),
 		Tools:    defaultTools(),
+		Schedule: Schedule{WakeLock: WakeLockKeep},
 		Feeds:    defaultFeeds(),
 		Page:     defaultPage(),
 		Weather:  defaultWeather(),

@@ -20,6 +20,7 @@ const volumeTimeout = 10 * time.Second
 type device struct {
 	service *rpc.Service
 	tts     ttsv1.TtsServiceClient
+	lock    *wakeLock
 }
 
 func (device) now() time.Time { return wallclock.Now().Round(0) }
@@ -35,6 +36,8 @@ func (device) sleep(ctx context.Context, until time.Time, signal <-chan struct{}
 }
 
 func (d device) wakeAt(at time.Time) { d.service.WakeAt(at) }
+
+func (d device) stayAwakeFor(near []int64) { d.lock.keepFor(near) }
 
 func notificationID(e entry) string {
 	return fmt.Sprint("pipit-", strings.ToLower(e.kindName()), "-", e.ID)

@@ -23,6 +23,8 @@ type world interface {
 	sleep(ctx context.Context, until time.Time, signal <-chan struct{})
 	// wakeAt has this service started by then, should it have exited.
 	wakeAt(time.Time)
+	// stayAwakeFor keeps a phone from sleeping through these entries, which ring soon.
+	stayAwakeFor(near []int64)
 	// hold keeps the process running.
 	hold() (release func())
 	// show publishes a ring and notifies the user of it.
@@ -107,7 +109,11 @@ func (r *ringer) startRings(ctx context.Context) (next time.Time) {
 			r.makeRoom(now)
 		}
 	}
-	return next
+	near, nextNear := nearRings(r.store.entries, now)
+	if ctx.Err() == nil {
+		r.stayAwakeFor(near)
+	}
+	return earlier(next, nextNear)
 }
 
 // makeRoom ends the repeats of what has been announced, for the sake of something that has not.

@@ -34,6 +34,7 @@ type bench struct {
 	withdrawn int
 	deaf      bool
 	wake      time.Time
+	awake     bool
 }
 
 func (b *bench) with(work func()) {
@@ -49,6 +50,7 @@ func (w fakeWorld) now() (now time.Time) {
 	return now
 }
 func (w fakeWorld) wakeAt(at time.Time)          { w.b.with(func() { w.b.wake = at }) }
+func (w fakeWorld) stayAwakeFor(near []int64)    { w.b.with(func() { w.b.awake = len(near) > 0 }) }
 func (fakeWorld) hold() func()                   { return func() {} }
 func (w fakeWorld) withdraw(entry)               { w.b.with(func() { w.b.withdrawn++ }) }
 func (fakeWorld) audible(context.Context) func() { return func() {} }

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"math"
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -16,6 +17,7 @@ import (
 	schedulev1 "pipit/proto/pipit/schedule/v1"
 	ttsv1 "pipit/proto/pipit/tts/v1"
 	"pipit/proto/rpc"
+	"pipit/proto/settings"
 	"pipit/services/platform/when"
 )
 
@@ -28,7 +30,7 @@ const (
 )
 
 // Register is the service's registration, for rpc.Run.
-func Register(ctx context.Context, service *rpc.Service, _ struct{}) error {
+func Register(ctx context.Context, service *rpc.Service, config settings.Schedule) error {
 	store, err := openStore(service.Home.Database(rpc.Schedule))
 	if err != nil {
 		return err
@@ -36,6 +38,12 @@ func Register(ctx context.Context, service *rpc.Service, _ struct{}) error {
 	ringer := newRinger(store, device{
 		service: service,
 		tts:     ttsv1.NewTtsServiceClient(service.Home.Dial(rpc.TTS)),
+		lock: &wakeLock{
+			marker:  filepath.Join(service.Home.State, "schedule.awake"),
+			release: config.WakeLock == settings.WakeLockRelease,
+			hold:    service.Hold,
+			failed:  func(err error) { service.Events.Publish("WAKE LOCK FAILURE", err.Error(), 0) },
+		},
 	})
 	stopped := make(chan struct{})
 	go func() {

@@ -3,19 +3,27 @@ package termux
 import (
 	"bytes"
 	"context"
+	"errors"
 	"slices"
+	"strings"
 )
 
 // CheckOverlay has Start fail if Termux may not "Display over other apps".
 // Without that grant Android drops a start from the background, and am still reports success.
 const CheckOverlay = "--check-draw-over-apps-permission"
 
+// ErrOverlay is Start's failure under CheckOverlay.
+var ErrOverlay = errors.New(`the permission "Display over other apps" is missing: grant it to Termux in Android's settings`)
+
 // Start starts an activity, with the arguments of `am start`.
 func Start(ctx context.Context, args ...string) error {
-	output, err := Run(ctx, "", "am", slices.Concat([]string{"start", "--user", "0"}, args)...)
-	for line := range bytes.Lines(output) {
-		// A warning is normal. An error can come with exit 0 from Android's own am.
-		if err == nil && bytes.HasPrefix(bytes.ToLower(line), []byte("error")) {
+	output, errorOutput, err := run(ctx, "", "am", slices.Concat([]string{"start", "--user", "0"}, args)...)
+	if err != nil && strings.Contains(err.Error(), "Display over other apps") {
+		return ErrOverlay
+	}
+	// A warning is normal. An error can come with exit 0 from Android's own am.
+	for line := range bytes.Lines(slices.Concat(output, errorOutput)) {
+		if bytes.HasPrefix(bytes.ToLower(line), []byte("error")) {
 			return complaint("am", line)
 		}
 	}

@@ -43,32 +43,41 @@ func Need(commands ...string) error {
 //
 // The commands wait for the app for ever, so the context needs a deadline.
 func Run(ctx context.Context, stdin, command string, args ...string) ([]byte, error) {
-	if err := Need(command); err != nil {
-		return nil, err
-	}
-	var output bytes.Buffer
-	cmd := child.Command(ctx, command, args...)
-	cmd.Stdin, cmd.Stdout = strings.NewReader(stdin), &output
-	err := child.Run(cmd)
-	if err != nil && ctx.Err() != nil {
-		return nil, &unanswered{command, ctx.Err()}
-	}
-	if child.WasKilled(err) {
-		return nil, killed{command}
-	}
-	if err != nil {
-		if _, explained := errors.AsType[*child.Failure](err); !explained && output.Len() > 0 {
-			return nil, complaint(command, output.Bytes()) // usage errors go to stdout
-		}
-		return nil, fmt.Errorf("%s failed: %w", command, err)
-	}
-	return output.Bytes(), reported(command, output.Bytes())
+	output, _, err := run(ctx, stdin, command, args...)
+	return output, err
 }
+
+func run(ctx context.Context, stdin, command string, args ...string) (output, errorOutput []byte, err error) {
+	if err := Need(command); err != nil {
+		return nil, nil, err
+	}
+	var stdout, stderr bytes.Buffer
+	cmd := child.Command(ctx, command, args...)
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(stdin), &stdout, &stderr
+	if err = child.Start(cmd); err == nil {
+		err = cmd.Wait()
+	}
+	switch {
+	case err == nil:
+		return stdout.Bytes(), stderr.Bytes(), reported(command, stdout.Bytes())
+	case ctx.Err() != nil:
+		return nil, nil, &unanswered{command, ctx.Err()}
+	case child.WasKilled(err):
+		return nil, nil, killed{command}
+	case !isBlank(stderr.Bytes()):
+		return nil, nil, complaint(command, stderr.Bytes())
+	case !isBlank(stdout.Bytes()):
+		return nil, nil, complaint(command, stdout.Bytes()) // usage errors go to stdout
+	}
+	return nil, nil, fmt.Errorf("%s failed: %w", command, err)
+}
+
+func isBlank(output []byte) bool { return len(bytes.TrimSpace(output)) == 0 }
 
 // Do runs a command that prints nothing when it works.
 func Do(ctx context.Context, stdin, command string, args ...string) error {
 	output, err := Run(ctx, stdin, command, args...)
-	if err == nil && len(bytes.TrimSpace(output)) > 0 {
+	if err == nil && !isBlank(output) {
 		return complaint(command, output)
 	}
 	return err
@@ -78,15 +87,31 @@ func Do(ctx context.Context, stdin, command string, args ...string) error {
 func Read[T any](ctx context.Context, command string, args ...string) (T, error) {
 	var value T
 	output, err := Run(ctx, "", command, args...)
-	if err == nil && json.Unmarshal(output, &value) != nil {
-		// After an exception in the app, the output is empty or cut short.
-		err = fmt.Errorf("%s gave no usable answer: look for a notification from Termux:API", command)
+	if err != nil || json.Unmarshal(output, &value) == nil {
+		return value, err
 	}
-	return value, err
+	if !isBlank(output) && !bytes.ContainsAny(output, "[{") { // some scripts complain in words, and exit 0
+		return value, complaint(command, output)
+	}
+	// After an exception in the app, the output is empty or cut short.
+	return value, fmt.Errorf("%s gave no usable answer: look for a notification from Termux:API", command)
+}
+
+// errorLine finds the line that names a failure. am may print warnings before it, and advice or a stack after it.
+func errorLine(output []byte) (string, bool) {
+	for line := range strings.Lines(string(output)) {
+		if strings.HasPrefix(strings.ToLower(line), "error") || strings.Contains(line, "Exception") {
+			return strings.TrimSpace(line), true
+		}
+	}
+	return "", false
 }
 
 func complaint(command string, output []byte) error {
-	line, _, _ := strings.Cut(strings.TrimSpace(string(output)), "\n")
+	line, found := errorLine(output)
+	if !found {
+		line, _, _ = strings.Cut(strings.TrimSpace(string(output)), "\n")
+	}
 	return fmt.Errorf("%s failed: %.200s", command, line)
 }
 

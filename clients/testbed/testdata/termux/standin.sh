@@ -18,5 +18,8 @@ api_error) echo '{"API_ERROR": "The service is not available"}' && exit 0 ;;
 text) echo 'ERROR: it did not work' && exit 0 ;;
 cut) printf '[{"name": "Sa' && exit 0 ;;
 silent) exit 0 ;;
-usage) echo "$command: illegal option" && exit 1 ;;
+usage)
+	echo "$command: illegal option"
+	case $command in termux-volume | termux-brightness) exit 0 ;; termux-sms-list) exit 64 ;; *) exit 1 ;; esac
+	;;
 esac
