@@ -14,7 +14,6 @@ import (
 	"github.com/google/renameio/v2"
 
 	"pipit/plugins/sdk"
-	"pipit/proto/rpc"
 	"pipit/services/platform/alike"
 )
 
@@ -96,11 +95,11 @@ func (c *cache[Item]) refresh(folder string) {
 func (c *cache[Item]) update(folder string, next listing[Item], fetching bool, err error) {
 	if err == nil {
 		remember(folder, c.name, next)
-		var names strings.Builder
+		var names []string
 		for _, item := range next.Items {
-			fmt.Fprintln(&names, strings.Join(strings.Fields(item.names()[0]), " "))
+			names = append(names, item.names()[0])
 		}
-		_ = renameio.WriteFile(filepath.Join(folder, c.name+rpc.PluginNamesSuffix), []byte(names.String()), 0o600)
+		sdk.KeepNames(folder, c.name, names)
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()

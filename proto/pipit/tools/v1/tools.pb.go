@@ -231,8 +231,11 @@ func (*NamesRequest) Descriptor() ([]byte, []int) {
 
 type NamesResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// As they are written, sorted, each once.
-	Names         []string `protobuf:"bytes,1,rep,name=names,proto3" json:"names,omitempty"`
+	// For a recogniser: the names of `lists` together, less the items of the lists
+	// plugin. As they are written, sorted, each once.
+	Names []string `protobuf:"bytes,1,rep,name=names,proto3" json:"names,omitempty"`
+	// One for each file, by plugin and noun.
+	Lists         []*NameList `protobuf:"bytes,2,rep,name=lists,proto3" json:"lists,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -274,6 +277,76 @@ func (x *NamesResponse) GetNames() []string {
 	return nil
 }
 
+func (x *NamesResponse) GetLists() []*NameList {
+	if x != nil {
+		return x.Lists
+	}
+	return nil
+}
+
+// The names of one kind of thing.
+type NameList struct {
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Plugin string                 `protobuf:"bytes,1,opt,name=plugin,proto3" json:"plugin,omitempty"`
+	// The file's name before ".names.txt", such as "feed".
+	Noun string `protobuf:"bytes,2,opt,name=noun,proto3" json:"noun,omitempty"`
+	// As they are written, sorted, each once.
+	Names         []string `protobuf:"bytes,3,rep,name=names,proto3" json:"names,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *NameList) Reset() {
+	*x = NameList{}
+	mi := &file_pipit_tools_v1_tools_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *NameList) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*NameList) ProtoMessage() {}
+
+func (x *NameList) ProtoReflect() protoreflect.Message {
+	mi := &file_pipit_tools_v1_tools_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use NameList.ProtoReflect.Descriptor instead.
+func (*NameList) Descriptor() ([]byte, []int) {
+	return file_pipit_tools_v1_tools_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *NameList) GetPlugin() string {
+	if x != nil {
+		return x.Plugin
+	}
+	return ""
+}
+
+func (x *NameList) GetNoun() string {
+	if x != nil {
+		return x.Noun
+	}
+	return ""
+}
+
+func (x *NameList) GetNames() []string {
+	if x != nil {
+		return x.Names
+	}
+	return nil
+}
+
 type PrepareRequest struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
 	Action string                 `protobuf:"bytes,1,opt,name=action,proto3" json:"action,omitempty"`
@@ -286,7 +359,7 @@ type PrepareRequest struct {
 
 func (x *PrepareRequest) Reset() {
 	*x = PrepareRequest{}
-	mi := &file_pipit_tools_v1_tools_proto_msgTypes[5]
+	mi := &file_pipit_tools_v1_tools_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -298,7 +371,7 @@ func (x *PrepareRequest) String() string {
 func (*PrepareRequest) ProtoMessage() {}
 
 func (x *PrepareRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_tools_v1_tools_proto_msgTypes[5]
+	mi := &file_pipit_tools_v1_tools_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -311,7 +384,7 @@ func (x *PrepareRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PrepareRequest.ProtoReflect.Descriptor instead.
 func (*PrepareRequest) Descriptor() ([]byte, []int) {
-	return file_pipit_tools_v1_tools_proto_rawDescGZIP(), []int{5}
+	return file_pipit_tools_v1_tools_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *PrepareRequest) GetAction() string {
@@ -350,7 +423,7 @@ type PrepareResponse struct {
 
 func (x *PrepareResponse) Reset() {
 	*x = PrepareResponse{}
-	mi := &file_pipit_tools_v1_tools_proto_msgTypes[6]
+	mi := &file_pipit_tools_v1_tools_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -362,7 +435,7 @@ func (x *PrepareResponse) String() string {
 func (*PrepareResponse) ProtoMessage() {}
 
 func (x *PrepareResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_tools_v1_tools_proto_msgTypes[6]
+	mi := &file_pipit_tools_v1_tools_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -375,7 +448,7 @@ func (x *PrepareResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PrepareResponse.ProtoReflect.Descriptor instead.
 func (*PrepareResponse) Descriptor() ([]byte, []int) {
-	return file_pipit_tools_v1_tools_proto_rawDescGZIP(), []int{6}
+	return file_pipit_tools_v1_tools_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *PrepareResponse) GetId() string {
@@ -415,7 +488,7 @@ type CommitRequest struct {
 
 func (x *CommitRequest) Reset() {
 	*x = CommitRequest{}
-	mi := &file_pipit_tools_v1_tools_proto_msgTypes[7]
+	mi := &file_pipit_tools_v1_tools_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -427,7 +500,7 @@ func (x *CommitRequest) String() string {
 func (*CommitRequest) ProtoMessage() {}
 
 func (x *CommitRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_tools_v1_tools_proto_msgTypes[7]
+	mi := &file_pipit_tools_v1_tools_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -440,7 +513,7 @@ func (x *CommitRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CommitRequest.ProtoReflect.Descriptor instead.
 func (*CommitRequest) Descriptor() ([]byte, []int) {
-	return file_pipit_tools_v1_tools_proto_rawDescGZIP(), []int{7}
+	return file_pipit_tools_v1_tools_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *CommitRequest) GetId() string {
@@ -459,7 +532,7 @@ type CommitResponse struct {
 
 func (x *CommitResponse) Reset() {
 	*x = CommitResponse{}
-	mi := &file_pipit_tools_v1_tools_proto_msgTypes[8]
+	mi := &file_pipit_tools_v1_tools_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -471,7 +544,7 @@ func (x *CommitResponse) String() string {
 func (*CommitResponse) ProtoMessage() {}
 
 func (x *CommitResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_tools_v1_tools_proto_msgTypes[8]
+	mi := &file_pipit_tools_v1_tools_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -484,7 +557,7 @@ func (x *CommitResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CommitResponse.ProtoReflect.Descriptor instead.
 func (*CommitResponse) Descriptor() ([]byte, []int) {
-	return file_pipit_tools_v1_tools_proto_rawDescGZIP(), []int{8}
+	return file_pipit_tools_v1_tools_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *CommitResponse) GetOutcome() *v1.Outcome {
@@ -503,7 +576,7 @@ type DiscardRequest struct {
 
 func (x *DiscardRequest) Reset() {
 	*x = DiscardRequest{}
-	mi := &file_pipit_tools_v1_tools_proto_msgTypes[9]
+	mi := &file_pipit_tools_v1_tools_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -515,7 +588,7 @@ func (x *DiscardRequest) String() string {
 func (*DiscardRequest) ProtoMessage() {}
 
 func (x *DiscardRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_tools_v1_tools_proto_msgTypes[9]
+	mi := &file_pipit_tools_v1_tools_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -528,7 +601,7 @@ func (x *DiscardRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DiscardRequest.ProtoReflect.Descriptor instead.
 func (*DiscardRequest) Descriptor() ([]byte, []int) {
-	return file_pipit_tools_v1_tools_proto_rawDescGZIP(), []int{9}
+	return file_pipit_tools_v1_tools_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *DiscardRequest) GetId() string {
@@ -546,7 +619,7 @@ type DiscardResponse struct {
 
 func (x *DiscardResponse) Reset() {
 	*x = DiscardResponse{}
-	mi := &file_pipit_tools_v1_tools_proto_msgTypes[10]
+	mi := &file_pipit_tools_v1_tools_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -558,7 +631,7 @@ func (x *DiscardResponse) String() string {
 func (*DiscardResponse) ProtoMessage() {}
 
 func (x *DiscardResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_tools_v1_tools_proto_msgTypes[10]
+	mi := &file_pipit_tools_v1_tools_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -571,7 +644,7 @@ func (x *DiscardResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DiscardResponse.ProtoReflect.Descriptor instead.
 func (*DiscardResponse) Descriptor() ([]byte, []int) {
-	return file_pipit_tools_v1_tools_proto_rawDescGZIP(), []int{10}
+	return file_pipit_tools_v1_tools_proto_rawDescGZIP(), []int{11}
 }
 
 type JournalRequest struct {
@@ -586,7 +659,7 @@ type JournalRequest struct {
 
 func (x *JournalRequest) Reset() {
 	*x = JournalRequest{}
-	mi := &file_pipit_tools_v1_tools_proto_msgTypes[11]
+	mi := &file_pipit_tools_v1_tools_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -598,7 +671,7 @@ func (x *JournalRequest) String() string {
 func (*JournalRequest) ProtoMessage() {}
 
 func (x *JournalRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_tools_v1_tools_proto_msgTypes[11]
+	mi := &file_pipit_tools_v1_tools_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -611,7 +684,7 @@ func (x *JournalRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use JournalRequest.ProtoReflect.Descriptor instead.
 func (*JournalRequest) Descriptor() ([]byte, []int) {
-	return file_pipit_tools_v1_tools_proto_rawDescGZIP(), []int{11}
+	return file_pipit_tools_v1_tools_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *JournalRequest) GetAction() string {
@@ -637,7 +710,7 @@ type JournalResponse struct {
 
 func (x *JournalResponse) Reset() {
 	*x = JournalResponse{}
-	mi := &file_pipit_tools_v1_tools_proto_msgTypes[12]
+	mi := &file_pipit_tools_v1_tools_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -649,7 +722,7 @@ func (x *JournalResponse) String() string {
 func (*JournalResponse) ProtoMessage() {}
 
 func (x *JournalResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_tools_v1_tools_proto_msgTypes[12]
+	mi := &file_pipit_tools_v1_tools_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -662,7 +735,7 @@ func (x *JournalResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use JournalResponse.ProtoReflect.Descriptor instead.
 func (*JournalResponse) Descriptor() ([]byte, []int) {
-	return file_pipit_tools_v1_tools_proto_rawDescGZIP(), []int{12}
+	return file_pipit_tools_v1_tools_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *JournalResponse) GetEntries() []*JournalEntry {
@@ -692,7 +765,7 @@ type JournalEntry struct {
 
 func (x *JournalEntry) Reset() {
 	*x = JournalEntry{}
-	mi := &file_pipit_tools_v1_tools_proto_msgTypes[13]
+	mi := &file_pipit_tools_v1_tools_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -704,7 +777,7 @@ func (x *JournalEntry) String() string {
 func (*JournalEntry) ProtoMessage() {}
 
 func (x *JournalEntry) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_tools_v1_tools_proto_msgTypes[13]
+	mi := &file_pipit_tools_v1_tools_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -717,7 +790,7 @@ func (x *JournalEntry) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use JournalEntry.ProtoReflect.Descriptor instead.
 func (*JournalEntry) Descriptor() ([]byte, []int) {
-	return file_pipit_tools_v1_tools_proto_rawDescGZIP(), []int{13}
+	return file_pipit_tools_v1_tools_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *JournalEntry) GetTime() *timestamppb.Timestamp {
@@ -780,7 +853,7 @@ type SettleRequest struct {
 
 func (x *SettleRequest) Reset() {
 	*x = SettleRequest{}
-	mi := &file_pipit_tools_v1_tools_proto_msgTypes[14]
+	mi := &file_pipit_tools_v1_tools_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -792,7 +865,7 @@ func (x *SettleRequest) String() string {
 func (*SettleRequest) ProtoMessage() {}
 
 func (x *SettleRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_tools_v1_tools_proto_msgTypes[14]
+	mi := &file_pipit_tools_v1_tools_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -805,7 +878,7 @@ func (x *SettleRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SettleRequest.ProtoReflect.Descriptor instead.
 func (*SettleRequest) Descriptor() ([]byte, []int) {
-	return file_pipit_tools_v1_tools_proto_rawDescGZIP(), []int{14}
+	return file_pipit_tools_v1_tools_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *SettleRequest) GetId() string {
@@ -832,7 +905,7 @@ type SettleResponse struct {
 
 func (x *SettleResponse) Reset() {
 	*x = SettleResponse{}
-	mi := &file_pipit_tools_v1_tools_proto_msgTypes[15]
+	mi := &file_pipit_tools_v1_tools_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -844,7 +917,7 @@ func (x *SettleResponse) String() string {
 func (*SettleResponse) ProtoMessage() {}
 
 func (x *SettleResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_tools_v1_tools_proto_msgTypes[15]
+	mi := &file_pipit_tools_v1_tools_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -857,7 +930,7 @@ func (x *SettleResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SettleResponse.ProtoReflect.Descriptor instead.
 func (*SettleResponse) Descriptor() ([]byte, []int) {
-	return file_pipit_tools_v1_tools_proto_rawDescGZIP(), []int{15}
+	return file_pipit_tools_v1_tools_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *SettleResponse) GetEntry() *JournalEntry {
@@ -877,7 +950,7 @@ type ForgetRequest struct {
 
 func (x *ForgetRequest) Reset() {
 	*x = ForgetRequest{}
-	mi := &file_pipit_tools_v1_tools_proto_msgTypes[16]
+	mi := &file_pipit_tools_v1_tools_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -889,7 +962,7 @@ func (x *ForgetRequest) String() string {
 func (*ForgetRequest) ProtoMessage() {}
 
 func (x *ForgetRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_tools_v1_tools_proto_msgTypes[16]
+	mi := &file_pipit_tools_v1_tools_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -902,7 +975,7 @@ func (x *ForgetRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ForgetRequest.ProtoReflect.Descriptor instead.
 func (*ForgetRequest) Descriptor() ([]byte, []int) {
-	return file_pipit_tools_v1_tools_proto_rawDescGZIP(), []int{16}
+	return file_pipit_tools_v1_tools_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *ForgetRequest) GetClient() string {
@@ -920,7 +993,7 @@ type ForgetResponse struct {
 
 func (x *ForgetResponse) Reset() {
 	*x = ForgetResponse{}
-	mi := &file_pipit_tools_v1_tools_proto_msgTypes[17]
+	mi := &file_pipit_tools_v1_tools_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -932,7 +1005,7 @@ func (x *ForgetResponse) String() string {
 func (*ForgetResponse) ProtoMessage() {}
 
 func (x *ForgetResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_tools_v1_tools_proto_msgTypes[17]
+	mi := &file_pipit_tools_v1_tools_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -945,7 +1018,7 @@ func (x *ForgetResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ForgetResponse.ProtoReflect.Descriptor instead.
 func (*ForgetResponse) Descriptor() ([]byte, []int) {
-	return file_pipit_tools_v1_tools_proto_rawDescGZIP(), []int{17}
+	return file_pipit_tools_v1_tools_proto_rawDescGZIP(), []int{18}
 }
 
 var File_pipit_tools_v1_tools_proto protoreflect.FileDescriptor
@@ -963,9 +1036,14 @@ const file_pipit_tools_v1_tools_proto_rawDesc = "" +
 	"\vSwitchedOff\x12\x16\n" +
 	"\x06action\x18\x01 \x01(\tR\x06action\x12\x18\n" +
 	"\aclients\x18\x02 \x03(\tR\aclients\"\x0e\n" +
-	"\fNamesRequest\"%\n" +
+	"\fNamesRequest\"U\n" +
 	"\rNamesResponse\x12\x14\n" +
-	"\x05names\x18\x01 \x03(\tR\x05names\"q\n" +
+	"\x05names\x18\x01 \x03(\tR\x05names\x12.\n" +
+	"\x05lists\x18\x02 \x03(\v2\x18.pipit.tools.v1.NameListR\x05lists\"L\n" +
+	"\bNameList\x12\x16\n" +
+	"\x06plugin\x18\x01 \x01(\tR\x06plugin\x12\x12\n" +
+	"\x04noun\x18\x02 \x01(\tR\x04noun\x12\x14\n" +
+	"\x05names\x18\x03 \x03(\tR\x05names\"q\n" +
 	"\x0ePrepareRequest\x12\x16\n" +
 	"\x06action\x18\x01 \x01(\tR\x06action\x12/\n" +
 	"\x06params\x18\x02 \x01(\v2\x17.google.protobuf.StructR\x06params\x12\x16\n" +
@@ -1025,64 +1103,66 @@ func file_pipit_tools_v1_tools_proto_rawDescGZIP() []byte {
 	return file_pipit_tools_v1_tools_proto_rawDescData
 }
 
-var file_pipit_tools_v1_tools_proto_msgTypes = make([]protoimpl.MessageInfo, 18)
+var file_pipit_tools_v1_tools_proto_msgTypes = make([]protoimpl.MessageInfo, 19)
 var file_pipit_tools_v1_tools_proto_goTypes = []any{
 	(*ListRequest)(nil),           // 0: pipit.tools.v1.ListRequest
 	(*ListResponse)(nil),          // 1: pipit.tools.v1.ListResponse
 	(*SwitchedOff)(nil),           // 2: pipit.tools.v1.SwitchedOff
 	(*NamesRequest)(nil),          // 3: pipit.tools.v1.NamesRequest
 	(*NamesResponse)(nil),         // 4: pipit.tools.v1.NamesResponse
-	(*PrepareRequest)(nil),        // 5: pipit.tools.v1.PrepareRequest
-	(*PrepareResponse)(nil),       // 6: pipit.tools.v1.PrepareResponse
-	(*CommitRequest)(nil),         // 7: pipit.tools.v1.CommitRequest
-	(*CommitResponse)(nil),        // 8: pipit.tools.v1.CommitResponse
-	(*DiscardRequest)(nil),        // 9: pipit.tools.v1.DiscardRequest
-	(*DiscardResponse)(nil),       // 10: pipit.tools.v1.DiscardResponse
-	(*JournalRequest)(nil),        // 11: pipit.tools.v1.JournalRequest
-	(*JournalResponse)(nil),       // 12: pipit.tools.v1.JournalResponse
-	(*JournalEntry)(nil),          // 13: pipit.tools.v1.JournalEntry
-	(*SettleRequest)(nil),         // 14: pipit.tools.v1.SettleRequest
-	(*SettleResponse)(nil),        // 15: pipit.tools.v1.SettleResponse
-	(*ForgetRequest)(nil),         // 16: pipit.tools.v1.ForgetRequest
-	(*ForgetResponse)(nil),        // 17: pipit.tools.v1.ForgetResponse
-	(*v1.Manifest)(nil),           // 18: pipit.plugin.v1.Manifest
-	(*structpb.Struct)(nil),       // 19: google.protobuf.Struct
-	(*timestamppb.Timestamp)(nil), // 20: google.protobuf.Timestamp
-	(*v1.Question)(nil),           // 21: pipit.plugin.v1.Question
-	(*v1.Outcome)(nil),            // 22: pipit.plugin.v1.Outcome
+	(*NameList)(nil),              // 5: pipit.tools.v1.NameList
+	(*PrepareRequest)(nil),        // 6: pipit.tools.v1.PrepareRequest
+	(*PrepareResponse)(nil),       // 7: pipit.tools.v1.PrepareResponse
+	(*CommitRequest)(nil),         // 8: pipit.tools.v1.CommitRequest
+	(*CommitResponse)(nil),        // 9: pipit.tools.v1.CommitResponse
+	(*DiscardRequest)(nil),        // 10: pipit.tools.v1.DiscardRequest
+	(*DiscardResponse)(nil),       // 11: pipit.tools.v1.DiscardResponse
+	(*JournalRequest)(nil),        // 12: pipit.tools.v1.JournalRequest
+	(*JournalResponse)(nil),       // 13: pipit.tools.v1.JournalResponse
+	(*JournalEntry)(nil),          // 14: pipit.tools.v1.JournalEntry
+	(*SettleRequest)(nil),         // 15: pipit.tools.v1.SettleRequest
+	(*SettleResponse)(nil),        // 16: pipit.tools.v1.SettleResponse
+	(*ForgetRequest)(nil),         // 17: pipit.tools.v1.ForgetRequest
+	(*ForgetResponse)(nil),        // 18: pipit.tools.v1.ForgetResponse
+	(*v1.Manifest)(nil),           // 19: pipit.plugin.v1.Manifest
+	(*structpb.Struct)(nil),       // 20: google.protobuf.Struct
+	(*timestamppb.Timestamp)(nil), // 21: google.protobuf.Timestamp
+	(*v1.Question)(nil),           // 22: pipit.plugin.v1.Question
+	(*v1.Outcome)(nil),            // 23: pipit.plugin.v1.Outcome
 }
 var file_pipit_tools_v1_tools_proto_depIdxs = []int32{
-	18, // 0: pipit.tools.v1.ListResponse.manifests:type_name -> pipit.plugin.v1.Manifest
+	19, // 0: pipit.tools.v1.ListResponse.manifests:type_name -> pipit.plugin.v1.Manifest
 	2,  // 1: pipit.tools.v1.ListResponse.switched_off:type_name -> pipit.tools.v1.SwitchedOff
-	19, // 2: pipit.tools.v1.PrepareRequest.params:type_name -> google.protobuf.Struct
-	20, // 3: pipit.tools.v1.PrepareResponse.expires:type_name -> google.protobuf.Timestamp
-	21, // 4: pipit.tools.v1.PrepareResponse.question:type_name -> pipit.plugin.v1.Question
-	22, // 5: pipit.tools.v1.CommitResponse.outcome:type_name -> pipit.plugin.v1.Outcome
-	13, // 6: pipit.tools.v1.JournalResponse.entries:type_name -> pipit.tools.v1.JournalEntry
-	20, // 7: pipit.tools.v1.JournalEntry.time:type_name -> google.protobuf.Timestamp
-	19, // 8: pipit.tools.v1.JournalEntry.params:type_name -> google.protobuf.Struct
-	13, // 9: pipit.tools.v1.SettleResponse.entry:type_name -> pipit.tools.v1.JournalEntry
-	0,  // 10: pipit.tools.v1.ToolsService.List:input_type -> pipit.tools.v1.ListRequest
-	5,  // 11: pipit.tools.v1.ToolsService.Prepare:input_type -> pipit.tools.v1.PrepareRequest
-	7,  // 12: pipit.tools.v1.ToolsService.Commit:input_type -> pipit.tools.v1.CommitRequest
-	9,  // 13: pipit.tools.v1.ToolsService.Discard:input_type -> pipit.tools.v1.DiscardRequest
-	3,  // 14: pipit.tools.v1.ToolsService.Names:input_type -> pipit.tools.v1.NamesRequest
-	11, // 15: pipit.tools.v1.ToolsService.Journal:input_type -> pipit.tools.v1.JournalRequest
-	14, // 16: pipit.tools.v1.ToolsService.Settle:input_type -> pipit.tools.v1.SettleRequest
-	16, // 17: pipit.tools.v1.ToolsService.Forget:input_type -> pipit.tools.v1.ForgetRequest
-	1,  // 18: pipit.tools.v1.ToolsService.List:output_type -> pipit.tools.v1.ListResponse
-	6,  // 19: pipit.tools.v1.ToolsService.Prepare:output_type -> pipit.tools.v1.PrepareResponse
-	8,  // 20: pipit.tools.v1.ToolsService.Commit:output_type -> pipit.tools.v1.CommitResponse
-	10, // 21: pipit.tools.v1.ToolsService.Discard:output_type -> pipit.tools.v1.DiscardResponse
-	4,  // 22: pipit.tools.v1.ToolsService.Names:output_type -> pipit.tools.v1.NamesResponse
-	12, // 23: pipit.tools.v1.ToolsService.Journal:output_type -> pipit.tools.v1.JournalResponse
-	15, // 24: pipit.tools.v1.ToolsService.Settle:output_type -> pipit.tools.v1.SettleResponse
-	17, // 25: pipit.tools.v1.ToolsService.Forget:output_type -> pipit.tools.v1.ForgetResponse
-	18, // [18:26] is the sub-list for method output_type
-	10, // [10:18] is the sub-list for method input_type
-	10, // [10:10] is the sub-list for extension type_name
-	10, // [10:10] is the sub-list for extension extendee
-	0,  // [0:10] is the sub-list for field type_name
+	5,  // 2: pipit.tools.v1.NamesResponse.lists:type_name -> pipit.tools.v1.NameList
+	20, // 3: pipit.tools.v1.PrepareRequest.params:type_name -> google.protobuf.Struct
+	21, // 4: pipit.tools.v1.PrepareResponse.expires:type_name -> google.protobuf.Timestamp
+	22, // 5: pipit.tools.v1.PrepareResponse.question:type_name -> pipit.plugin.v1.Question
+	23, // 6: pipit.tools.v1.CommitResponse.outcome:type_name -> pipit.plugin.v1.Outcome
+	14, // 7: pipit.tools.v1.JournalResponse.entries:type_name -> pipit.tools.v1.JournalEntry
+	21, // 8: pipit.tools.v1.JournalEntry.time:type_name -> google.protobuf.Timestamp
+	20, // 9: pipit.tools.v1.JournalEntry.params:type_name -> google.protobuf.Struct
+	14, // 10: pipit.tools.v1.SettleResponse.entry:type_name -> pipit.tools.v1.JournalEntry
+	0,  // 11: pipit.tools.v1.ToolsService.List:input_type -> pipit.tools.v1.ListRequest
+	6,  // 12: pipit.tools.v1.ToolsService.Prepare:input_type -> pipit.tools.v1.PrepareRequest
+	8,  // 13: pipit.tools.v1.ToolsService.Commit:input_type -> pipit.tools.v1.CommitRequest
+	10, // 14: pipit.tools.v1.ToolsService.Discard:input_type -> pipit.tools.v1.DiscardRequest
+	3,  // 15: pipit.tools.v1.ToolsService.Names:input_type -> pipit.tools.v1.NamesRequest
+	12, // 16: pipit.tools.v1.ToolsService.Journal:input_type -> pipit.tools.v1.JournalRequest
+	15, // 17: pipit.tools.v1.ToolsService.Settle:input_type -> pipit.tools.v1.SettleRequest
+	17, // 18: pipit.tools.v1.ToolsService.Forget:input_type -> pipit.tools.v1.ForgetRequest
+	1,  // 19: pipit.tools.v1.ToolsService.List:output_type -> pipit.tools.v1.ListResponse
+	7,  // 20: pipit.tools.v1.ToolsService.Prepare:output_type -> pipit.tools.v1.PrepareResponse
+	9,  // 21: pipit.tools.v1.ToolsService.Commit:output_type -> pipit.tools.v1.CommitResponse
+	11, // 22: pipit.tools.v1.ToolsService.Discard:output_type -> pipit.tools.v1.DiscardResponse
+	4,  // 23: pipit.tools.v1.ToolsService.Names:output_type -> pipit.tools.v1.NamesResponse
+	13, // 24: pipit.tools.v1.ToolsService.Journal:output_type -> pipit.tools.v1.JournalResponse
+	16, // 25: pipit.tools.v1.ToolsService.Settle:output_type -> pipit.tools.v1.SettleResponse
+	18, // 26: pipit.tools.v1.ToolsService.Forget:output_type -> pipit.tools.v1.ForgetResponse
+	19, // [19:27] is the sub-list for method output_type
+	11, // [11:19] is the sub-list for method input_type
+	11, // [11:11] is the sub-list for extension type_name
+	11, // [11:11] is the sub-list for extension extendee
+	0,  // [0:11] is the sub-list for field type_name
 }
 
 func init() { file_pipit_tools_v1_tools_proto_init() }
@@ -1096,7 +1176,7 @@ func file_pipit_tools_v1_tools_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_pipit_tools_v1_tools_proto_rawDesc), len(file_pipit_tools_v1_tools_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   18,
+			NumMessages:   19,
 			NumExtensions: 0,
 			NumServices:   1,
 		},
