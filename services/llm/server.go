@@ -3,8 +3,10 @@ package llm
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"runtime/debug"
 	"sync"
@@ -36,6 +38,7 @@ type backend interface {
 type server struct {
 	llmv1.UnimplementedLlmServiceServer
 	model    settings.Model
+	local    *llmv1.Model
 	events   *rpc.Events
 	engine   func() (*engine.Engine, error)
 	endpoint *remote.Endpoint // or nil
@@ -46,7 +49,7 @@ type server struct {
 // Register is the service's registration, for rpc.Run.
 func Register(_ context.Context, service *rpc.Service, settings settings.LLM) (err error) {
 	debug.SetGCPercent(25) // the heap is small and has few pointers, so collecting it often is cheap
-	s := &server{model: settings.Active, events: service.Events}
+	s := &server{model: settings.Active, local: identify(settings.Active), events: service.Events}
 	if settings.Endpoint != "" {
 		if s.endpoint, err = remote.New(settings); err != nil {
 			return err
@@ -109,7 +112,20 @@ func (s *server) delegate(work func(backend) (*llmv1.Usage, error)) (*llmv1.Usag
 	if err != nil {
 		return nil, err
 	}
-	return work(e)
+	usage, err := work(e)
+	if err == nil {
+		usage.Model = s.local
+	}
+	return usage, err
+}
+
+// identify tells one model file from another without reading it.
+func identify(model settings.Model) *llmv1.Model {
+	id := model.Path
+	if file, err := os.Stat(model.Path); err == nil {
+		id = fmt.Sprintf("%s %d %d", model.Path, file.Size(), file.ModTime().UnixNano())
+	}
+	return &llmv1.Model{Name: model.Name, Id: fmt.Sprintf("file %.12x", sha256.Sum256([]byte(id)))}
 }
 
 func toStatus(err error) error {

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -109,10 +110,11 @@ func (e *Endpoint) complete(caller context.Context, body map[string]any, emit fu
 	if err := e.refusal(response); err != nil {
 		return nil, err
 	}
-	usage, finished := &llmv1.Usage{}, false
+	usage, finished, reported := &llmv1.Usage{}, false, ""
 	lines := bufio.NewScanner(io.LimitReader(response.Body, mostBodyBytes))
 	for lines.Buffer(nil, mostBodyBytes); lines.Scan(); silence.Reset(silenceTime) {
 		event := gjson.Parse(strings.TrimPrefix(lines.Text(), "data:"))
+		reported = cmp.Or(reported, event.Get("model").String())
 		if text := event.Get("choices.0.delta.content").String(); text != "" {
 			if usage.PromptTime == nil {
 				usage.PromptTime = durationpb.New(time.Since(started))
@@ -133,7 +135,19 @@ func (e *Endpoint) complete(caller context.Context, body map[string]any, emit fu
 		return nil, e.failure(caller, cmp.Or(lines.Err(), errors.New("its answer broke off")), usage.PromptTime != nil)
 	}
 	usage.GenerateTime = durationpb.New(time.Since(started) - usage.PromptTime.AsDuration())
+	usage.Model = e.identify(reported)
 	return usage, nil
+}
+
+// identify goes by the name that the server reports too, since the model behind an address can be replaced.
+func (e *Endpoint) identify(reported string) *llmv1.Model {
+	name := "the endpoint's model"
+	if known := cmp.Or(reported, e.model); known != "" {
+		name += fmt.Sprintf(" %.80s", strings.ToValidUTF8(known, "?"))
+	}
+	// Hashed, since the address may hold a password.
+	id := sha256.Sum256(fmt.Appendf(nil, "%q %q %q", e.url, e.model, reported))
+	return &llmv1.Model{Name: name, Id: fmt.Sprintf("endpoint %.12x", id)}
 }
 
 // failure lets another backend take over only if no text has gone out.

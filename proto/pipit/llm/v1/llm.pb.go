@@ -882,8 +882,11 @@ type Usage struct {
 	Truncated bool `protobuf:"varint,6,opt,name=truncated,proto3" json:"truncated,omitempty"`
 	// How many messages `trim_history` left out.
 	DroppedMessages uint32 `protobuf:"varint,7,opt,name=dropped_messages,json=droppedMessages,proto3" json:"dropped_messages,omitempty"`
-	unknownFields   protoimpl.UnknownFields
-	sizeCache       protoimpl.SizeCache
+	// Which model did the work. It can differ from call to call, since the local
+	// model stands in for an endpoint, and a smaller model for one that does not fit.
+	Model         *Model `protobuf:"bytes,8,opt,name=model,proto3" json:"model,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Usage) Reset() {
@@ -965,6 +968,67 @@ func (x *Usage) GetDroppedMessages() uint32 {
 	return 0
 }
 
+func (x *Usage) GetModel() *Model {
+	if x != nil {
+		return x.Model
+	}
+	return nil
+}
+
+type Model struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// For people.
+	Name string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	// Changes with the model's file, or with the endpoint and the model that it reports.
+	Id            string `protobuf:"bytes,2,opt,name=id,proto3" json:"id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Model) Reset() {
+	*x = Model{}
+	mi := &file_pipit_llm_v1_llm_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Model) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Model) ProtoMessage() {}
+
+func (x *Model) ProtoReflect() protoreflect.Message {
+	mi := &file_pipit_llm_v1_llm_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Model.ProtoReflect.Descriptor instead.
+func (*Model) Descriptor() ([]byte, []int) {
+	return file_pipit_llm_v1_llm_proto_rawDescGZIP(), []int{12}
+}
+
+func (x *Model) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *Model) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
 type DescribeRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	unknownFields protoimpl.UnknownFields
@@ -973,7 +1037,7 @@ type DescribeRequest struct {
 
 func (x *DescribeRequest) Reset() {
 	*x = DescribeRequest{}
-	mi := &file_pipit_llm_v1_llm_proto_msgTypes[12]
+	mi := &file_pipit_llm_v1_llm_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -985,7 +1049,7 @@ func (x *DescribeRequest) String() string {
 func (*DescribeRequest) ProtoMessage() {}
 
 func (x *DescribeRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_llm_v1_llm_proto_msgTypes[12]
+	mi := &file_pipit_llm_v1_llm_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -998,7 +1062,7 @@ func (x *DescribeRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DescribeRequest.ProtoReflect.Descriptor instead.
 func (*DescribeRequest) Descriptor() ([]byte, []int) {
-	return file_pipit_llm_v1_llm_proto_rawDescGZIP(), []int{12}
+	return file_pipit_llm_v1_llm_proto_rawDescGZIP(), []int{13}
 }
 
 type DescribeResponse struct {
@@ -1023,7 +1087,7 @@ type DescribeResponse struct {
 
 func (x *DescribeResponse) Reset() {
 	*x = DescribeResponse{}
-	mi := &file_pipit_llm_v1_llm_proto_msgTypes[13]
+	mi := &file_pipit_llm_v1_llm_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1035,7 +1099,7 @@ func (x *DescribeResponse) String() string {
 func (*DescribeResponse) ProtoMessage() {}
 
 func (x *DescribeResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_llm_v1_llm_proto_msgTypes[13]
+	mi := &file_pipit_llm_v1_llm_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1048,7 +1112,7 @@ func (x *DescribeResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DescribeResponse.ProtoReflect.Descriptor instead.
 func (*DescribeResponse) Descriptor() ([]byte, []int) {
-	return file_pipit_llm_v1_llm_proto_rawDescGZIP(), []int{13}
+	return file_pipit_llm_v1_llm_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *DescribeResponse) GetName() string {
@@ -1181,7 +1245,7 @@ const file_pipit_llm_v1_llm_proto_rawDesc = "" +
 	"\agrammar\x18\x02 \x01(\tR\agrammar\x121\n" +
 	"\bmessages\x18\x03 \x03(\v2\x15.pipit.llm.v1.MessageR\bmessages\x12\x1f\n" +
 	"\vjson_schema\x18\x04 \x01(\tR\n" +
-	"jsonSchema\"\xc1\x02\n" +
+	"jsonSchema\"\xec\x02\n" +
 	"\x05Usage\x12#\n" +
 	"\rprompt_tokens\x18\x01 \x01(\rR\fpromptTokens\x12#\n" +
 	"\rreused_tokens\x18\x02 \x01(\rR\freusedTokens\x12)\n" +
@@ -1190,7 +1254,11 @@ const file_pipit_llm_v1_llm_proto_rawDesc = "" +
 	"promptTime\x12>\n" +
 	"\rgenerate_time\x18\x05 \x01(\v2\x19.google.protobuf.DurationR\fgenerateTime\x12\x1c\n" +
 	"\ttruncated\x18\x06 \x01(\bR\ttruncated\x12)\n" +
-	"\x10dropped_messages\x18\a \x01(\rR\x0fdroppedMessages\"\x11\n" +
+	"\x10dropped_messages\x18\a \x01(\rR\x0fdroppedMessages\x12)\n" +
+	"\x05model\x18\b \x01(\v2\x13.pipit.llm.v1.ModelR\x05model\"+\n" +
+	"\x05Model\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12\x0e\n" +
+	"\x02id\x18\x02 \x01(\tR\x02id\"\x11\n" +
 	"\x0fDescribeRequest\"\x9d\x02\n" +
 	"\x10DescribeResponse\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
@@ -1228,7 +1296,7 @@ func file_pipit_llm_v1_llm_proto_rawDescGZIP() []byte {
 }
 
 var file_pipit_llm_v1_llm_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_pipit_llm_v1_llm_proto_msgTypes = make([]protoimpl.MessageInfo, 14)
+var file_pipit_llm_v1_llm_proto_msgTypes = make([]protoimpl.MessageInfo, 15)
 var file_pipit_llm_v1_llm_proto_goTypes = []any{
 	(Priority)(0),               // 0: pipit.llm.v1.Priority
 	(*Message)(nil),             // 1: pipit.llm.v1.Message
@@ -1243,9 +1311,10 @@ var file_pipit_llm_v1_llm_proto_goTypes = []any{
 	(*ExplainPickRequest)(nil),  // 10: pipit.llm.v1.ExplainPickRequest
 	(*ExplainPickResponse)(nil), // 11: pipit.llm.v1.ExplainPickResponse
 	(*Usage)(nil),               // 12: pipit.llm.v1.Usage
-	(*DescribeRequest)(nil),     // 13: pipit.llm.v1.DescribeRequest
-	(*DescribeResponse)(nil),    // 14: pipit.llm.v1.DescribeResponse
-	(*durationpb.Duration)(nil), // 15: google.protobuf.Duration
+	(*Model)(nil),               // 13: pipit.llm.v1.Model
+	(*DescribeRequest)(nil),     // 14: pipit.llm.v1.DescribeRequest
+	(*DescribeResponse)(nil),    // 15: pipit.llm.v1.DescribeResponse
+	(*durationpb.Duration)(nil), // 16: google.protobuf.Duration
 }
 var file_pipit_llm_v1_llm_proto_depIdxs = []int32{
 	1,  // 0: pipit.llm.v1.GenerateRequest.messages:type_name -> pipit.llm.v1.Message
@@ -1260,23 +1329,24 @@ var file_pipit_llm_v1_llm_proto_depIdxs = []int32{
 	12, // 9: pipit.llm.v1.PickActionResponse.usage:type_name -> pipit.llm.v1.Usage
 	8,  // 10: pipit.llm.v1.ExplainPickRequest.pick:type_name -> pipit.llm.v1.PickActionRequest
 	1,  // 11: pipit.llm.v1.ExplainPickResponse.messages:type_name -> pipit.llm.v1.Message
-	15, // 12: pipit.llm.v1.Usage.prompt_time:type_name -> google.protobuf.Duration
-	15, // 13: pipit.llm.v1.Usage.generate_time:type_name -> google.protobuf.Duration
-	2,  // 14: pipit.llm.v1.LlmService.Generate:input_type -> pipit.llm.v1.GenerateRequest
-	4,  // 15: pipit.llm.v1.LlmService.Choose:input_type -> pipit.llm.v1.ChooseRequest
-	8,  // 16: pipit.llm.v1.LlmService.PickAction:input_type -> pipit.llm.v1.PickActionRequest
-	10, // 17: pipit.llm.v1.LlmService.ExplainPick:input_type -> pipit.llm.v1.ExplainPickRequest
-	13, // 18: pipit.llm.v1.LlmService.Describe:input_type -> pipit.llm.v1.DescribeRequest
-	3,  // 19: pipit.llm.v1.LlmService.Generate:output_type -> pipit.llm.v1.GenerateResponse
-	5,  // 20: pipit.llm.v1.LlmService.Choose:output_type -> pipit.llm.v1.ChooseResponse
-	9,  // 21: pipit.llm.v1.LlmService.PickAction:output_type -> pipit.llm.v1.PickActionResponse
-	11, // 22: pipit.llm.v1.LlmService.ExplainPick:output_type -> pipit.llm.v1.ExplainPickResponse
-	14, // 23: pipit.llm.v1.LlmService.Describe:output_type -> pipit.llm.v1.DescribeResponse
-	19, // [19:24] is the sub-list for method output_type
-	14, // [14:19] is the sub-list for method input_type
-	14, // [14:14] is the sub-list for extension type_name
-	14, // [14:14] is the sub-list for extension extendee
-	0,  // [0:14] is the sub-list for field type_name
+	16, // 12: pipit.llm.v1.Usage.prompt_time:type_name -> google.protobuf.Duration
+	16, // 13: pipit.llm.v1.Usage.generate_time:type_name -> google.protobuf.Duration
+	13, // 14: pipit.llm.v1.Usage.model:type_name -> pipit.llm.v1.Model
+	2,  // 15: pipit.llm.v1.LlmService.Generate:input_type -> pipit.llm.v1.GenerateRequest
+	4,  // 16: pipit.llm.v1.LlmService.Choose:input_type -> pipit.llm.v1.ChooseRequest
+	8,  // 17: pipit.llm.v1.LlmService.PickAction:input_type -> pipit.llm.v1.PickActionRequest
+	10, // 18: pipit.llm.v1.LlmService.ExplainPick:input_type -> pipit.llm.v1.ExplainPickRequest
+	14, // 19: pipit.llm.v1.LlmService.Describe:input_type -> pipit.llm.v1.DescribeRequest
+	3,  // 20: pipit.llm.v1.LlmService.Generate:output_type -> pipit.llm.v1.GenerateResponse
+	5,  // 21: pipit.llm.v1.LlmService.Choose:output_type -> pipit.llm.v1.ChooseResponse
+	9,  // 22: pipit.llm.v1.LlmService.PickAction:output_type -> pipit.llm.v1.PickActionResponse
+	11, // 23: pipit.llm.v1.LlmService.ExplainPick:output_type -> pipit.llm.v1.ExplainPickResponse
+	15, // 24: pipit.llm.v1.LlmService.Describe:output_type -> pipit.llm.v1.DescribeResponse
+	20, // [20:25] is the sub-list for method output_type
+	15, // [15:20] is the sub-list for method input_type
+	15, // [15:15] is the sub-list for extension type_name
+	15, // [15:15] is the sub-list for extension extendee
+	0,  // [0:15] is the sub-list for field type_name
 }
 
 func init() { file_pipit_llm_v1_llm_proto_init() }
@@ -1290,7 +1360,7 @@ func file_pipit_llm_v1_llm_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_pipit_llm_v1_llm_proto_rawDesc), len(file_pipit_llm_v1_llm_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   14,
+			NumMessages:   15,
 			NumExtensions: 0,
 			NumServices:   1,
 		},
