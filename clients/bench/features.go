@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"pipit/clients/cli"
+	"pipit/models"
 )
 
 // way is an interface that users call.
@@ -97,6 +98,16 @@ func (h *household) measure(ctx context.Context, r *run, through []way, sets ...
 }
 
 func (h *household) measureOne(ctx context.Context, r *run, through []way, f feature, size int) (failures error) {
+	if f.model != "" {
+		if _, err := models.DefaultStore().Get(f.model); err != nil {
+			cli.Note("%s is left out: %v", f.name, err)
+			return nil
+		}
+		if err := h.do(ctx, "config", "set", "llm.model", f.model); err != nil {
+			return err
+		}
+		defer func() { failures = errors.Join(failures, h.do(ctx, "config", "unset", "llm.model")) }()
+	}
 	for _, w := range through {
 		if !w.offers(f) || ctx.Err() != nil {
 			continue

@@ -28,7 +28,12 @@ type feature struct {
 	confirmed bool // it is read back, and gets its "yes"
 	phone     bool
 	grows     bool // with the size, in its input or in what the home holds
+	// model is the chat model that it needs in place of the active one.
+	model string
 }
+
+// translatingModel passes the check that a model must pass before it translates.
+const translatingModel = "smollm2-1.7b"
 
 func (f feature) chosen() bool {
 	words := strings.Fields(os.Getenv("PIPIT_BENCH_FEATURES"))
@@ -102,10 +107,12 @@ func modelFeatures(r *run, size int) ([]feature, error) {
 	if err != nil {
 		return nil, err
 	}
-	pairs, err := dataRows[struct{ En string }](r, "translations.jsonl")
+	// Plain sentences, since one that is held back would end the measure.
 	sentences := make([]string, 2)
-	for i, pair := range pairs[:min(len(pairs), 2*size)] {
-		sentences[i%2] += " " + pair.En
+	things := strings.Fields("house garden car table door book city school river kitchen")
+	for _, thing := range things[:size] {
+		sentences[0] += " I think that the " + thing + " is very big."
+		sentences[1] += " My friend wants to see the new " + thing + "."
 	}
 	both := func(format string, texts []string) []string {
 		return []string{fmt.Sprintf(format, texts[0]), fmt.Sprintf(format, texts[1])}
@@ -116,13 +123,13 @@ func modelFeatures(r *run, size int) ([]feature, error) {
 	}
 	return []feature{
 		{name: "chat", action: "chat", inputs: chats, grows: true},
-		{name: "translating", action: "translate", inputs: both("translate this into Spanish:%s", sentences), grows: true},
+		{name: "translating", action: "translate", model: translatingModel, inputs: both("translate this into Spanish:%s", sentences), grows: true},
 		{name: "summarising", action: "summarize", inputs: both("summarize this: %s", passages), said: both("summarize this %s", []string{
 			"the train was late again this morning so we walked to the office and missed the first meeting of the day",
 			"the shop on the corner has closed and the owner says that she will open a bigger one near the station",
 		}), grows: true},
 		{name: "analysing", inputs: passages[:2], grows: true},
-	}, err
+	}, nil
 }
 
 func readings(size int) string {

@@ -132,18 +132,29 @@ func scoreTranslations(ctx context.Context, r *run, rig *llmRig) error {
 	}
 	for half, way := range [][3]string{{"en", "es", "Spanish"}, {"es", "en", "English"}} {
 		var score paired
+		heldBack := 0
 		for _, row := range rows[half*len(rows)/2 : (half+1)*len(rows)/2] {
 			report, err := rig.analyze(ctx, &swarmv1.SubmitRequest{Text: row[way[0]], Roles: []string{"translation"}, To: way[1]})
 			if err != nil {
 				return err
 			}
+			if report.Translation == "" {
+				cli.Note("%s", report.Gaps[0].Reason)
+				break
+			}
+			heldBack += min(len(report.Gaps), 1)
 			plain, err := rig.plain(ctx, "Translate this into "+way[2]+". Give only the translation.", row[way[0]], uint32(16+len(row[way[0]])/2))
 			if err != nil {
 				return err
 			}
 			score.add(chrF(report.Translation, row[way[1]]), chrF(plain, row[way[1]]))
 		}
+		if score.count == 0 {
+			r.report(measure{Name: "into " + way[2] + ", " + rig.model.Name + ", refused", Value: 100, Unit: "%"})
+			continue
+		}
 		r.report(score.measure("into "+way[2], "chrF", rig))
+		r.report(measure{Name: "into " + way[2] + ", held back", Value: 100 * float64(heldBack) / score.count, Unit: "%"})
 	}
 	return nil
 }

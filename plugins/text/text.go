@@ -2,7 +2,6 @@
 package text
 
 import (
-	"cmp"
 	"context"
 	_ "embed"
 	"errors"
@@ -139,7 +138,21 @@ func analyze(ctx context.Context, call *sdk.Call, source summarizeParams, reques
 	}
 	report := analysis.ReportOf(job, "")
 	if job.State != swarmv1.State_STATE_DONE {
-		return sdk.Outcome{}, call.Fail("failed", cmp.Or(append(report.Gaps, analysis.Gap{})[0].Reason, report.State), submitted.Id)
+		return sdk.Outcome{}, explainGaps(call, report, request.Text)
 	}
 	return sdk.Outcome{Reply: report.Summary + report.Translation, Result: report, Untrusted: true, Source: sdk.FromModel}, nil
+}
+
+// explainGaps points to the rest of the report only if there is any. A sentence that was not translated stays in it, in brackets.
+func explainGaps(call *sdk.Call, report analysis.Report, source string) error {
+	reason := report.State
+	if len(report.Gaps) > 0 {
+		reason = report.Gaps[0].Reason
+	}
+	bare := strings.NewReplacer("[", "", "]", "", " ", "", "\n", "").Replace
+	written := bare(report.Summary + report.Translation)
+	if written == "" || written == bare(source) {
+		return call.Fail("nothing", reason)
+	}
+	return call.Fail("failed", reason, report.Job)
 }

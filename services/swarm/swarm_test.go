@@ -69,7 +69,8 @@ schema = '{"type": "object", "required": ["for"], "properties": {"for": {"enum":
 }
 
 func TestAJobOutlivesKillsAndRepeatsNothing(t *testing.T) {
-	p := start(t, "")
+	p, endpoint := startWithTranslator(t)
+	endpoint.houses.Store(0)
 	p.Must("up")
 	swarm := swarmv1.NewSwarmServiceClient(p.Conn(rpc.Swarm))
 	const sentences = 24
@@ -87,12 +88,11 @@ func TestAJobOutlivesKillsAndRepeatsNothing(t *testing.T) {
 		return parts
 	}
 	for i, victim := range victims {
-		testbed.Eventually(t, "some work is done", func() bool { return len(finished()) >= 2+4*i })
-		if len(finished()) == sentences {
-			t.Fatal("the job ended before it could be disturbed")
-		}
+		endpoint.houses.Add(8)
+		testbed.Eventually(t, "some work is done", func() bool { return len(finished()) >= 2+8*i })
 		p.Kill(victim)
 	}
+	endpoint.houses.Add(10 * sentences)
 	job, err := analysis.Follow(t.Context(), swarm, submitted.Id, func(*swarmv1.Job) {})
 	if err != nil || job.State != swarmv1.State_STATE_DONE || len(strings.Split(job.Report.Translation, "\n")) != sentences {
 		t.Fatalf("got %v, %v", job, err)
@@ -111,7 +111,8 @@ func TestAFailedRoleLeavesANamedGap(t *testing.T) {
 }
 
 func TestAJobCanBeCancelledAndItsTextIsErased(t *testing.T) {
-	p := start(t, "")
+	p, endpoint := startWithTranslator(t)
+	endpoint.houses.Store(3)
 	id := strings.TrimSpace(p.Must("analyze", "--detach", "--only", "translation", "--text", strings.Repeat("The house is big. ", 5000)))
 	p.Must("ask", "what time is it")
 	p.Must("analyze", "--cancel", id)
@@ -146,7 +147,8 @@ func TestWrongCallsAreRefused(t *testing.T) {
 }
 
 func TestJobsAndQuestionsAreLimited(t *testing.T) {
-	p := start(t, "")
+	p, endpoint := startWithTranslator(t)
+	endpoint.houses.Store(0)
 	p.Must("up")
 	swarm := swarmv1.NewSwarmServiceClient(p.Conn(rpc.Swarm))
 	submit := func(questions ...string) error {
@@ -205,12 +207,7 @@ func TestTheTextPlugin(t *testing.T) {
 	if result := p.Run("tool", "call", "summarize"); result.Code != 3 {
 		t.Errorf("nothing to summarise: %+v", result)
 	}
-	for action, params := range map[string]string{
-		"translation": `translate {"text": "The house is big.", "to": "Spanish"}`,
-		"summary":     `summarize {"file": "` + testbed.Root(t) + `/services/swarm/` + orchard + `"}`,
-	} {
-		if output := p.Must(append([]string{"tool", "call"}, strings.SplitN(params, " ", 2)...)...); !strings.Contains(output, `"`+action+`":"`) {
-			t.Errorf("%s: %s", params, output)
-		}
+	if output := p.Must("tool", "call", "summarize", `{"file": "`+testbed.Root(t)+`/services/swarm/`+orchard+`"}`); !strings.Contains(output, `"summary":"`) {
+		t.Errorf("got %s", output)
 	}
 }

@@ -68,11 +68,14 @@ func fromEncoder[T any](ctx context.Context, m Models, texts []string, derive fu
 
 // write gives the model's whole answer, from its given start, and whether the token limit ended it.
 func (m Models) write(ctx context.Context, request *llmv1.GenerateRequest) (text string, truncated bool, err error) {
-	return m.writeUntil(ctx, request, func(string) bool { return false })
+	text, usage, err := m.writeUntil(ctx, request, never)
+	return text, usage.GetTruncated(), err
 }
 
-// writeUntil also ends as soon as the answer so far is enough.
-func (m Models) writeUntil(ctx context.Context, request *llmv1.GenerateRequest, enough func(string) bool) (text string, truncated bool, err error) {
+func never(string) bool { return false }
+
+// writeUntil also ends as soon as the answer so far is enough, and then there is no usage.
+func (m Models) writeUntil(ctx context.Context, request *llmv1.GenerateRequest, enough func(string) bool) (text string, usage *llmv1.Usage, err error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	request.Priority = m.Priority
@@ -80,14 +83,15 @@ func (m Models) writeUntil(ctx context.Context, request *llmv1.GenerateRequest, 
 	written.WriteString(request.AnswerPrefix)
 	for response, err := range rpc.Receive(m.LLM.Generate(ctx, request)) {
 		if err != nil {
-			return "", false, err
+			return "", nil, err
 		}
 		written.WriteString(response.Text)
-		if truncated = response.Usage.GetTruncated(); enough(written.String()) {
+		usage = response.Usage
+		if enough(written.String()) {
 			break
 		}
 	}
-	return strings.TrimSpace(written.String()), truncated, nil
+	return strings.TrimSpace(written.String()), usage, nil
 }
 
 // Prompt is an instruction with worked examples, which the model reads once.

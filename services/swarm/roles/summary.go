@@ -10,6 +10,7 @@ import (
 
 	swarmv1 "pipit/proto/pipit/swarm/v1"
 	"pipit/services/platform/sentence"
+	"pipit/services/swarm/facts"
 	"pipit/services/swarm/passage"
 )
 
@@ -46,38 +47,73 @@ func summary(ctx context.Context, w *Work) {
 	w.job.Update(func(r *swarmv1.Report) { r.Summary = joinLines(lines) })
 }
 
-// sumUp has the chat model write one sentence. If that makes up a name or a figure, the model
+// sumUp has the chat model write one sentence. If that says what the text does not, the model
 // is started on the text's own first words, and failing that the text's first sentence stands.
 func (w *Work) sumUp(ctx context.Context, text, instruction string) (string, error) {
-	words, madeUp := strings.Fields(text), func(line string) bool { return invents(line, w.request.Text) }
+	words := strings.Fields(text)
+	namesAStranger := func(line string) bool { return inventsName(line, w.request.Text) }
 	for _, begin := range []string{"", strings.Join(words[:min(len(words), 3)], " ")} {
 		request := language().Digest.line(text, "\n\n"+instruction, sentenceTokens)
 		request.AnswerPrefix, request.Stop = begin, append(request.Stop, ". ")
-		line, err := wholeSentence(w.models.writeUntil(ctx, request, madeUp))
-		if err != nil || !madeUp(line) {
+		written, usage, err := w.models.writeUntil(ctx, request, namesAStranger)
+		if err != nil {
+			return "", err
+		}
+		line, err := wholeSentence(written, usage.GetTruncated())
+		if err != nil || !namesAStranger(line) && isFaithful(line, text) {
 			return line, err
 		}
 	}
-	return wholeSentence(text, false, nil)
+	return wholeSentence(text, false)
 }
 
-// invents reports whether a sentence has a figure, or a capitalised word after its first, that the source lacks.
-func invents(line, source string) bool {
+// inventsName reports whether a sentence has a capitalised word, after its first, that the source lacks.
+func inventsName(line, source string) bool {
 	for i, word := range strings.FieldsFunc(line, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
 		first, _ := utf8.DecodeRuneInString(word)
-		if (unicode.IsDigit(first) || unicode.IsUpper(first) && i > 0) && !strings.Contains(source, word) && !strings.Contains(source, strings.ToLower(word)) {
+		if unicode.IsUpper(first) && i > 0 && !strings.Contains(source, word) && !strings.Contains(source, strings.ToLower(word)) {
 			return true
 		}
 	}
 	return false
 }
 
+// isFaithful reports whether a sentence keeps the numbers, times and negations of what the model read, and brings in nothing new.
+func isFaithful(line, read string) bool {
+	changed := facts.CheckSummary(facts.Read(read, languageOf(read)), facts.Read(line, languageOf(line)), tellingStem)
+	return changed == nil && !inventsPhrase(line, read)
+}
+
+// inventsPhrase reports whether a sentence has two telling words in a row that the source lacks, such as
+// "marine biologist". One alone is usually a rewording.
+func inventsPhrase(line, source string) bool {
+	known := map[string]bool{"": true}
+	for _, word := range passage.Words(strings.ReplaceAll(source, "-", " ")) {
+		known[word.Stem()] = true
+	}
+	previousIsNew := false
+	for _, word := range passage.Words(strings.ReplaceAll(line, "-", " ")) {
+		isNew := !known[tellingStem(word.Lower)]
+		if isNew && previousIsNew {
+			return true
+		}
+		previousIsNew = isNew
+	}
+	return false
+}
+
+// tellingStem is "" for a word that says little.
+func tellingStem(word string) string {
+	if language().common[word] || language().spanish[word] {
+		return ""
+	}
+	return passage.Word{Lower: word}.Stem()
+}
+
 // wholeSentence gives the first sentence of what was written, with its stop.
-func wholeSentence(text string, truncated bool, err error) (string, error) {
+func wholeSentence(text string, truncated bool) (string, error) {
 	sentences := sentence.Split(text)
 	switch {
-	case err != nil:
-		return "", err
 	case len(sentences) == 0:
 		return "", errors.New("the chat model wrote nothing")
 	case truncated && len(sentences) == 1:

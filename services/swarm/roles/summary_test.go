@@ -6,13 +6,15 @@ import (
 	"pipit/services/swarm/passage"
 )
 
-func TestANameOrFigureThatTheSourceLacksIsNoticed(t *testing.T) {
+func TestANameFigureOrPhraseThatTheSourceLacksIsNoticed(t *testing.T) {
 	const source = "The mine, LK, will pay 25% more to 1,200 residents of Malmö. The council agrees."
 	for line, want := range map[string]bool{
 		"Residents of Malmö get 25% more from LK's mine.": false, "Some 1,200 are paid, as the Council wants.": false,
 		"Lake Kiln will pay more.": true, "The mine will pay 30% more.": true, "It pays residents of Östersund.": true,
+		"The mine will pay 20 residents.": true, "The mine will pay thirty residents.": true, "The council does not agree.": true,
+		"A marine biologist says that the mine will pay more.": true,
 	} {
-		if invents(line, source) != want {
+		if invents := inventsName(line, source) || !isFaithful(line, source); invents != want {
 			t.Errorf("%q: want %v", line, want)
 		}
 	}

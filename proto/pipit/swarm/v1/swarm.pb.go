@@ -92,6 +92,7 @@ type SubmitRequest struct {
 	// At most 64, of at most 500 bytes each.
 	Questions []string `protobuf:"bytes,4,rep,name=questions,proto3" json:"questions,omitempty"`
 	// "es" or "en". If empty, translation goes to the language that the text is not in.
+	// A chat model that fails the check for that direction leaves a gap, and no translation.
 	To string `protobuf:"bytes,5,opt,name=to,proto3" json:"to,omitempty"`
 	// Someone is waiting to hear it: it goes ahead of other jobs, and does not wait for the battery.
 	Spoken        bool `protobuf:"varint,6,opt,name=spoken,proto3" json:"spoken,omitempty"`
