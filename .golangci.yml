@@ -56,6 +56,11 @@ linters:
           list-mode: lax
           allow: [pipit/proto/, pipit/services/platform/, pipit/services/language, pipit/services/stt]
           deny: [{ pkg: pipit/, desc: "services know each other only through proto/" }]
+        whisper:
+          files: ["${base-path}/services/whisper/**", "!$test"]
+          list-mode: lax
+          allow: [pipit/proto/, pipit/services/platform/, pipit/services/whisper]
+          deny: [{ pkg: pipit/, desc: "services know each other only through proto/" }]
         tts:
           files: ["${base-path}/services/tts/**", "!$test"]
           list-mode: lax

@@ -42,13 +42,14 @@ native:
 	@$(SCRIPTS)/platform.sh
 	@$(SCRIPTS)/system-packages.sh build
 	@$(SCRIPTS)/llama.sh library
+	@$(SCRIPTS)/whisper.sh source services/whisper/whispercpp/_whisper-1.8.5
 	@$(SCRIPTS)/vosk.sh $(VOSK)
 	@cp -u services/stt/include/vosk_api.h $(VOSK)
 
 build: native
 	@mkdir -p bin/lib
 	@cp -Pu --remove-destination $(LLAMA)/lib/libllama.so* $(LLAMA)/lib/libggml*.so* $(VOSK)/libvosk.so bin/lib
-	$(GO_BUILD) $(LINK) -o bin/ ./services/llm/pipit-llm ./services/stt/pipit-stt
+	$(GO_BUILD) $(LINK) -o bin/ ./services/llm/pipit-llm ./services/stt/pipit-stt ./services/whisper/pipit-whisper
 	CGO_ENABLED=0 $(GO_BUILD) -ldflags='-s -w' -o bin/pipitd ./launcher
 	CGO_ENABLED=0 $(GO_BUILD) -ldflags='-s -w' -o bin/pipit ./clients/cli/pipit
 

@@ -21,6 +21,8 @@ const (
 	Chat    Kind = "chat"
 	Encoder Kind = "encoder"
 	Speech  Kind = "speech"
+	// Dictation is Whisper, which a slow or small device does without.
+	Dictation Kind = "dictation"
 )
 
 // Kinds lists those that a full set-up has one of.

@@ -78,6 +78,12 @@ func (in Installer) fromHub(ctx context.Context, entry Entry, staging string) (M
 	if entry.Quantize == "" {
 		return model, nil
 	}
+	if entry.Kind == Dictation {
+		in.Say("converting %s for whisper.cpp at %s", entry.Name, entry.Quantize)
+		model.Path = filepath.Join(staging, entry.Name+"-"+entry.Quantize+".bin")
+		_, err := native(ctx, "pipit-whisper", "convert", folder, model.Path)
+		return model, err
+	}
 	in.Say("converting %s to GGUF at %s", entry.Name, entry.Quantize)
 	model.Path = filepath.Join(staging, entry.Name+"-"+entry.Quantize+".gguf")
 	_, err := native(ctx, "pipit-llm", "convert", folder, model.Path, entry.Quantize)

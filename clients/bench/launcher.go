@@ -14,6 +14,7 @@ import (
 
 	embedv1 "pipit/proto/pipit/embed/v1"
 	llmv1 "pipit/proto/pipit/llm/v1"
+	sttv1 "pipit/proto/pipit/stt/v1"
 	"pipit/proto/rpc"
 	"pipit/services/platform/memory"
 )
@@ -48,7 +49,7 @@ func (g *rig) probe(ctx context.Context, service string) (err error) {
 	case rpc.Embed:
 		_, err = embedv1.NewEmbedServiceClient(conn).Embed(ctx, &embedv1.EmbedRequest{Texts: []string{"hello"}})
 	case rpc.STT:
-		err = g.do(ctx, "transcribe", g.file("silence.wav"))
+		_, err = sttv1.NewSttServiceClient(conn).Lookup(ctx, &sttv1.LookupRequest{Words: []string{"hello"}})
 	default:
 		_, err = grpc_health_v1.NewHealthClient(conn).Check(ctx, &grpc_health_v1.HealthCheckRequest{})
 	}
@@ -99,7 +100,7 @@ func measureRestarts(ctx context.Context, r *run, g *rig) error {
 }
 
 func holdsModel(service string) bool {
-	return service == rpc.LLM || service == rpc.STT || service == rpc.Embed
+	return service == rpc.LLM || service == rpc.STT || service == rpc.Whisper || service == rpc.Embed
 }
 
 // hog takes that much memory as fast as the kernel gives it, and keeps it.

@@ -28,6 +28,7 @@ func (g *rig) work(ctx context.Context) ([][]string, error) {
 	return [][]string{
 		{"ask", "--speak-to", g.file("reply.wav"), "What is the capital of France?"},
 		{"transcribe", g.file("speech.wav")},
+		{"listen", "--input", g.file("speech.wav")},
 		{"ask", "set a timer for two hours"},
 		{"analyze", "--only", "sentiment,keywords", "--text", passage},
 		{"feeds", "import", "level", g.file("level.csv")},

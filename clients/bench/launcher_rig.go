@@ -3,12 +3,9 @@ package bench
 import (
 	"context"
 	"errors"
-	"os"
 	"time"
 
 	"github.com/prometheus/procfs"
-
-	"pipit/services/platform/audio"
 )
 
 // hangLimit is beyond what any one command takes, even among kills.
@@ -24,17 +21,7 @@ type rig struct {
 
 func newRig(box *sandbox) (*rig, error) {
 	g := &rig{box, hangLimit}
-	file, err := os.Create(g.file("silence.wav"))
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	silence, err := audio.NewWriter(file, voiceRate)
-	if err == nil {
-		_, err = silence.Write(make([]byte, 3200))
-		silence.Finish()
-	}
-	return g, errors.Join(err, g.script("termux-sms-send", `text=$(cat) && echo "$text" >>"$0.sent"`), g.script("termux-contact-list", "echo []"))
+	return g, errors.Join(g.script("termux-sms-send", `text=$(cat) && echo "$text" >>"$0.sent"`), g.script("termux-contact-list", "echo []"))
 }
 
 // do gives up on a command that hangs.

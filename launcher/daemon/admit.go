@@ -32,11 +32,14 @@ func chatLimitMB(fileBytes int64) int { return int(max(800, fileBytes*3/2/guard.
 // speechNeed is from Vosk's small model, which holds two and a half times its folder.
 func speechNeed(folderBytes int64) int64 { return folderBytes * 5 / 2 }
 
+// dictationNeed is a Whisper model's weights, and its working memory for a request of ordinary length.
+func dictationNeed(fileBytes int64) int64 { return fileBytes*5/4 + 60*guard.MB }
+
 func rankOf(spec supervisor.Spec) guard.Rank {
 	switch {
 	case spec.HoldsModel:
 		return guard.Model
-	case spec.Name == rpc.Swarm || spec.Name == rpc.Feeds:
+	case spec.Name == rpc.Swarm || spec.Name == rpc.Feeds || spec.Name == rpc.Whisper:
 		return guard.Batch
 	case spec.Name == rpc.STT || spec.Resident:
 		return guard.Listener
@@ -73,6 +76,9 @@ func (s *server) guarded(spec supervisor.Spec) supervisor.Spec {
 		need := int64(batchNeed)
 		if stt, ok := plan.Settings.(settings.STT); ok {
 			need = speechNeed(models.Size(stt.Active.Path))
+		}
+		if whisper, ok := plan.Settings.(settings.Whisper); ok {
+			need = dictationNeed(models.Size(whisper.Active.Path))
 		}
 		if reading := s.guard.MakeRoom(need, rank); reading.Room < need {
 			return plan, fmt.Errorf("there is no room for the %s service: it needs %d MB, but %s", spec.Name, need/guard.MB, reading.Account)

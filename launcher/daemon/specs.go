@@ -2,6 +2,7 @@ package daemon
 
 import (
 	"cmp"
+	"errors"
 	"os/exec"
 	"strings"
 	"sync"
@@ -36,6 +37,7 @@ func specs(home rpc.Home, current func() *settings.File) []supervisor.Spec {
 		{Name: rpc.LLM, Plan: func() (supervisor.Plan, error) { return planLLM(current()) }, HoldsModel: true, Features: sync.OnceValue(llmFeatures)},
 		{Name: rpc.Embed, Plan: func() (supervisor.Plan, error) { return planEmbed(current()) }},
 		{Name: rpc.STT, Plan: func() (supervisor.Plan, error) { return planSTT(current().STT, current().Launcher.Idle.Duration) }},
+		{Name: rpc.Whisper, Plan: func() (supervisor.Plan, error) { return planWhisper(current()) }},
 		{Name: rpc.TTS, Plan: pure(rpc.TTS, func(file *settings.File) any { return file.TTS })},
 		{Name: rpc.Tools, Plan: pure(rpc.Tools, func(file *settings.File) any { return file.ForTools() })},
 		{Name: rpc.Schedule, Plan: pure(rpc.Schedule, func(file *settings.File) any { return schedulePart(home, file) }), Wakes: true},
@@ -108,6 +110,22 @@ func planSTT(stt settings.STT, idle time.Duration) (supervisor.Plan, error) {
 	return supervisor.Plan{
 		Command: []string{rpc.Sibling("pipit-stt")}, Settings: stt, Idle: idle, Model: model.Name,
 		LimitBytes: defaultLimit + speechNeed(models.Size(model.Path)),
+	}, nil
+}
+
+func planWhisper(file *settings.File) (supervisor.Plan, error) {
+	whisper := file.Whisper
+	if whisper.Model == settings.NoModel {
+		return supervisor.Plan{}, errors.New("dictation is switched off: model under [whisper] is \"none\"")
+	}
+	model, err := models.DefaultStore().Active(models.Dictation, whisper.Model)
+	if err != nil {
+		return supervisor.Plan{}, err
+	}
+	whisper.Active = settings.Model{Name: model.Name, Path: model.Path}
+	return supervisor.Plan{
+		Command: []string{rpc.Sibling("pipit-whisper")}, Settings: whisper, Idle: file.Launcher.Idle.Duration, Model: model.Name,
+		CPUs: cpu.ForModel(file.LLM.CPUs), LimitBytes: defaultLimit + dictationNeed(models.Size(model.Path)),
 	}, nil
 }
 

@@ -32,7 +32,7 @@ Section: utils
 Priority: optional
 Description: offline voice and chat agent
  It listens, works out what is wanted, acts through tools and answers aloud.
- It includes llama.cpp (MIT) and Vosk (Apache-2.0). Run "pipit setup" next.
+ It includes llama.cpp and whisper.cpp (MIT) and Vosk (Apache-2.0). Run "pipit setup" next.
 CONTROL
 
 # llama.cpp is compiled for this CPU. On a lesser one it would die of an illegal instruction.

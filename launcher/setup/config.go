@@ -100,8 +100,8 @@ func changeKey(command *cobra.Command, name string, change func([]byte, config.K
 		return err
 	}
 	if file, err := config.Load(rpc.FindHome().ConfigFile); err == nil && key[len(key)-1] == "model" {
-		for _, kind := range models.Kinds {
-			if _, err := models.DefaultStore().Active(kind, kind.Configured(file)); err != nil && kind.Configured(file) != "" {
+		for _, kind := range append([]models.Kind{models.Dictation}, models.Kinds...) {
+			if _, err := models.DefaultStore().Active(kind, kind.Configured(file)); err != nil && kind.Configured(file) != "" && kind.Configured(file) != settings.NoModel {
 				cli.Note("it is saved, but %v", err)
 			}
 		}

@@ -2,6 +2,7 @@
 package setup
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -57,7 +58,7 @@ func pullCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			wanted, err := toPull(file, names)
+			wanted, err := toPull(command.Context(), file, names)
 			if err != nil {
 				return err
 			}
@@ -77,7 +78,7 @@ func pullCommand() *cobra.Command {
 }
 
 // toPull gives, for each model to get, the entries that would do, best first.
-func toPull(file settings.File, names []string) (wanted [][]models.Entry, err error) {
+func toPull(ctx context.Context, file settings.File, names []string) (wanted [][]models.Entry, err error) {
 	store := models.DefaultStore()
 	if len(names) == 0 {
 		for _, kind := range models.Kinds {
@@ -94,6 +95,11 @@ func toPull(file settings.File, names []string) (wanted [][]models.Entry, err er
 				wanted = append(wanted, slices.DeleteFunc(slices.Clone(models.Catalogue()), func(e models.Entry) bool { return e.Kind != kind || e.ByNameOnly }))
 			}
 		}
+		dictation, err := dictationToPull(ctx, file)
+		if err != nil {
+			return nil, err
+		}
+		wanted = append(wanted, dictation...)
 	}
 	for _, name := range names {
 		if slices.ContainsFunc(present(file), called(name)) {
@@ -115,7 +121,7 @@ func called(name string) func(models.Model) bool {
 func present(file settings.File) []models.Model {
 	store := models.DefaultStore()
 	all := store.Installed()
-	for _, kind := range models.Kinds {
+	for _, kind := range append([]models.Kind{models.Dictation}, models.Kinds...) {
 		active, err := store.Active(kind, kind.Configured(file))
 		if err == nil && !slices.ContainsFunc(all, func(m models.Model) bool { return m.Path == active.Path }) {
 			all = append(all, active)
@@ -128,7 +134,7 @@ func addCommand() *cobra.Command {
 	var name string
 	command := &cobra.Command{
 		Use:   "add PATH",
-		Short: "Use a GGUF file or a Vosk folder of your own, where it lies",
+		Short: "Use a GGUF file, a whisper.cpp file or a Vosk folder of your own, where it lies",
 		Args:  cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			model, err := installer().Add(command.Context(), args[0], name)
@@ -138,7 +144,7 @@ func addCommand() *cobra.Command {
 			fmt.Printf("added %s\n", model.Name)
 			if best, _ := models.DefaultStore().Active(model.Kind, ""); best.Name != model.Name {
 				cli.Note("to use it in place of %s, run: pipit config set %s.model %q", best.Name,
-					map[models.Kind]string{models.Chat: rpc.LLM, models.Encoder: rpc.Embed, models.Speech: rpc.STT}[model.Kind], model.Name)
+					map[models.Kind]string{models.Chat: rpc.LLM, models.Encoder: rpc.Embed, models.Speech: rpc.STT, models.Dictation: rpc.Whisper}[model.Kind], model.Name)
 			}
 			return apply(command)
 		},

@@ -156,7 +156,7 @@ func (w *wizard) declined() error {
 }
 
 func (w *wizard) models(ctx context.Context) error {
-	wanted, err := toPull(w.Settings, nil)
+	wanted, err := toPull(ctx, w.Settings, nil)
 	if err != nil {
 		return err
 	}

@@ -78,7 +78,7 @@ func (term *terminal) ends(text string, code int) {
 func TestSetupAtATerminalIsInterruptedAndResumed(t *testing.T) {
 	p, script := phone(t, "llm.threads = 1")
 	store := t.TempDir()
-	for _, name := range []string{"vosk-en-us", "minilm-l6"} {
+	for _, name := range []string{"vosk-en-us", "minilm-l6", "whisper-base"} {
 		if err := os.Symlink(filepath.Dir(testbed.Model(t, name)), filepath.Join(store, name)); err != nil {
 			t.Fatal(err)
 		}

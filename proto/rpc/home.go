@@ -22,6 +22,7 @@ const (
 	LLM      = "llm"
 	Embed    = "embed"
 	STT      = "stt"
+	Whisper  = "whisper"
 	TTS      = "tts"
 	Tools    = "tools"
 	Schedule = "schedule"
@@ -33,7 +34,7 @@ const (
 const Voice = "voice"
 
 // Services lists what the launcher runs, in the order that status shows.
-var Services = []string{Agent, LLM, Embed, STT, TTS, Tools, Schedule, Swarm, Feeds}
+var Services = []string{Agent, LLM, Embed, STT, Whisper, TTS, Tools, Schedule, Swarm, Feeds}
 
 // A socket's path holds 107 bytes, and the longest name under Run is a plugin's.
 const longestRunFolder = 107 - len("/plugins/plugin4294967295")

@@ -30,6 +30,7 @@ type Limits struct {
 	Agent    int `toml:"agent" range:"0 10000000"`
 	Embed    int `toml:"embed" range:"0 10000000"`
 	STT      int `toml:"stt" range:"0 10000000"`
+	Whisper  int `toml:"whisper" range:"0 10000000"`
 	TTS      int `toml:"tts" range:"0 10000000"`
 	Tools    int `toml:"tools" range:"0 10000000"`
 	Schedule int `toml:"schedule" range:"0 10000000"`
@@ -43,7 +44,7 @@ type Limits struct {
 // Of gives a service's limit by its name.
 func (l Limits) Of(service string) int {
 	return map[string]int{
-		"agent": l.Agent, "embed": l.Embed, "stt": l.STT, "tts": l.TTS, "tools": l.Tools,
+		"agent": l.Agent, "embed": l.Embed, "stt": l.STT, "whisper": l.Whisper, "tts": l.TTS, "tools": l.Tools,
 		"schedule": l.Schedule, "swarm": l.Swarm, "feeds": l.Feeds, "voice": l.Voice,
 	}[service]
 }

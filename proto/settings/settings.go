@@ -19,6 +19,7 @@ type File struct {
 	LLM      LLM                       `toml:"llm"`
 	Embed    Embed                     `toml:"embed"`
 	STT      STT                       `toml:"stt"`
+	Whisper  Whisper                   `toml:"whisper"`
 	TTS      TTS                       `toml:"tts"`
 	Voice    Voice                     `toml:"voice"`
 	Tools    Tools                     `toml:"tools"`

@@ -22,7 +22,7 @@ const said = "set a timer for thirty seconds"
 
 func TestService(t *testing.T) {
 	testbed.Model(t, "vosk-en-us")
-	p := testbed.New(t, "")
+	p := testbed.New(t, "[whisper]\nmodel = 'none'")
 	p.Must("up")
 	stt, path := sttv1.NewSttServiceClient(p.Conn(rpc.STT)), testbed.Speech(t, said)
 	file, err := audio.Open(t.Context(), path)
@@ -140,7 +140,7 @@ func TestDamagedModel(t *testing.T) {
 		t.Fatal(err)
 	}
 	_ = os.WriteFile(acoustic, []byte("\x00B<TransitionModel> "), 0o600)
-	p := testbed.New(t, "[stt]\nmodel = '"+folder+"'\n")
+	p := testbed.New(t, "[whisper]\nmodel = 'none'\n[stt]\nmodel = '"+folder+"'\n")
 	if result := p.Run("transcribe", testbed.Speech(t, "hello")); result.Code != 1 || !strings.Contains(result.Stderr, "damaged") {
 		t.Errorf("%+v", result)
 	}
