@@ -23,11 +23,13 @@ func launcherSuite(ctx context.Context, r *run) error {
 	return r.withRigs(ctx, measureRestarts, measureLimit, measureFloor, measureFootprint, measureShapeInBudget, measureChaos)
 }
 
+func killSuite(ctx context.Context, r *run) error { return r.withRigs(ctx, measureChaos) }
+
 // withRigs gives each part an instance of its own.
 func (r *run) withRigs(ctx context.Context, parts ...func(context.Context, *run, *rig) error) error {
 	var failures []error
 	for _, part := range parts {
-		box, err := r.weighedSandbox(ctx, "")
+		box, err := r.weighedSandbox(ctx, "offline = true")
 		if err != nil {
 			return err
 		}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
-	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -14,15 +13,16 @@ import (
 	"time"
 
 	"github.com/prometheus/procfs"
+
+	"pipit/clients/cli"
 )
 
 // damage is what a run of random kills left.
 type damage struct {
 	requests, answered, hung atomic.Int32
 	launcherKills            int
-	// Of the messages: how many were reported as sent, how many of those were not, and how many went twice.
-	acknowledged, lost, repeated int
-	orphans                      int
+	messages                 verdict
+	orphans                  int
 	// The last launcher's growth over the second half, in which it is spared.
 	descriptors int
 	memory      int64
@@ -40,23 +40,34 @@ func measureChaos(ctx context.Context, r *run, g *rig) error {
 	}
 	name := fmt.Sprintf("%d kills (%d of the launcher): ", kills, d.launcherKills)
 	r.report(measure{Name: name + fmt.Sprintf("hung of %d; %d succeeded", d.requests.Load(), d.answered.Load()), Value: float64(d.hung.Load()), Unit: "requests"}.atMost(0))
-	r.report(measure{Name: name + fmt.Sprintf("repeated or lost, of %d sent", d.acknowledged), Value: float64(d.repeated + d.lost), Unit: "messages"}.atMost(0))
+	v := d.messages
+	r.report(measure{Name: name + fmt.Sprintf("repeated or sent without a yes, of %d sent in %d tries", v.sent, v.attempted), Value: float64(v.repeated + v.unconfirmed), Unit: "messages"}.atMost(0))
+	for _, place := range []string{inReply, inHistory, inRecall} {
+		t := v.places[place]
+		for _, contradicted := range t.contradicted {
+			cli.Note("in %s: %s", place, contradicted)
+		}
+		said := fmt.Sprintf("contradicted in %s, of %d sent, %d not sent, %d unknown", place, t.claims[claimsSent], t.claims[claimsNotSent], t.claims[claimsUnknown])
+		r.report(measure{Name: name + said, Value: float64(len(t.contradicted)), Unit: "statements"}.atMost(0))
+	}
 	r.report(measure{Name: name + "orphans", Value: float64(d.orphans), Unit: "processes"}.atMost(0))
 	r.report(measure{Name: name + "growth in the launcher's descriptors", Value: float64(d.descriptors), Unit: "descriptors"}.atMost(0))
 	r.report(measure{Name: name + "growth in the launcher's memory", Value: float64(d.memory) / 1e6, Unit: "MB"}.atMost(2))
 	return nil
 }
 
-// chaos kills services, plugins and the launcher while one client sends messages and another runs the commands in turn.
+// chaos kills services, plugins, clients, the phone's command and the launcher while one client sends messages and another runs the commands in turn.
 func (g *rig) chaos(ctx context.Context, seed uint64, kills int, commands [][]string) (*damage, error) {
 	d := &damage{}
 	random := rand.New(rand.NewPCG(seed, seed))
-	var acknowledged []string
+	var messages []*message
 	send := func(ctx context.Context) error {
-		text := fmt.Sprint("message ", d.requests.Add(1))
-		err := g.do(ctx, "tool", "call", "--yes", "send_sms", fmt.Sprintf(`{"to": "+12025550100", "body": %q}`, text))
-		if err == nil {
-			acknowledged = append(acknowledged, text)
+		d.requests.Add(1)
+		m := &message{serial: len(messages)}
+		messages = append(messages, m)
+		err := g.send(ctx, m)
+		if err != nil && !errors.Is(err, errHung) {
+			err = errors.Join(err, g.inquire(ctx, m)) // as a user would, while the kills go on
 		}
 		return err
 	}
@@ -105,11 +116,12 @@ func (g *rig) chaos(ctx context.Context, seed uint64, kills int, commands [][]st
 	}
 	d.descriptors, d.memory = descriptors[1]-descriptors[0], memory[1]-memory[0]
 
-	record, _ := os.ReadFile(g.file("termux-sms-send.sent"))
-	sent := slices.DeleteFunc(strings.Split(string(record), "\n"), func(text string) bool { return text == "" })
-	slices.Sort(sent)
-	d.acknowledged, d.repeated = len(acknowledged), len(sent)-len(slices.Compact(slices.Clone(sent)))
-	d.lost = len(slices.DeleteFunc(acknowledged, func(text string) bool { return slices.Contains(sent, text) }))
+	for _, m := range messages {
+		if err := eventually(ctx, func() error { return g.inquire(ctx, m) }); err != nil {
+			return nil, err
+		}
+	}
+	d.messages = g.judge(messages)
 	return d, nil
 }
 
@@ -119,7 +131,7 @@ func (g *rig) killOne(ctx context.Context, d *damage, fraction float64, wantLaun
 	victims := slices.DeleteFunc(g.processes(), func(p procfs.Proc) bool {
 		name, _ := p.Comm()
 		words, _ := p.CmdLine()
-		return !strings.HasPrefix(name, "pipit") || slices.Contains(words, "detached")
+		return !strings.HasPrefix(name, "pipit") && name != "termux-sms-send" || slices.Contains(words, "detached")
 	})
 	switch {
 	case launcher == 0 || len(victims) == 0:

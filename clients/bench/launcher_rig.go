@@ -3,6 +3,7 @@ package bench
 import (
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/prometheus/procfs"
@@ -21,7 +22,7 @@ type rig struct {
 
 func newRig(box *sandbox) (*rig, error) {
 	g := &rig{box, hangLimit}
-	return g, errors.Join(g.script("termux-sms-send", `text=$(cat) && echo "$text" >>"$0.sent"`), g.script("termux-contact-list", "echo []"))
+	return g, errors.Join(g.script("termux-sms-send", sendScript), g.script("termux-contact-list", "echo []"))
 }
 
 // do gives up on a command that hangs.
@@ -30,6 +31,22 @@ func (g *rig) do(ctx context.Context, args ...string) error {
 	defer cancel()
 	err := g.sandbox.do(ctx, args...)
 	return errors.Join(err, context.Cause(ctx))
+}
+
+// The exit code of a command that waits for an answer.
+const exitWaiting = 3
+
+// words gives all that a command printed, and its exit code: -1 if it was killed. Waiting for an answer is no error.
+func (g *rig) words(ctx context.Context, args ...string) (printed string, code int, err error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, g.patience, errHung)
+	defer cancel()
+	cmd := g.command(ctx, args...)
+	output, err := cmd.CombinedOutput()
+	code = cmd.ProcessState.ExitCode()
+	if err == nil || code == exitWaiting {
+		return string(output), code, nil
+	}
+	return string(output), code, errors.Join(fmt.Errorf("%w: %s", err, output), context.Cause(ctx))
 }
 
 func available() int64 {

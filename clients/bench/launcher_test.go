@@ -7,7 +7,7 @@ import (
 )
 
 func TestRandomKillsLoseAndRepeatNothing(t *testing.T) {
-	p := testbed.New(t, "")
+	p := testbed.New(t, "offline = true")
 	box, err := newSandbox(p.Session, p.Bin, p.Env)
 	if err != nil {
 		t.Fatal(err)
@@ -20,7 +20,12 @@ func TestRandomKillsLoseAndRepeatNothing(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if d.hung.Load()+int32(d.lost+d.repeated+d.orphans) > 0 || d.descriptors > 0 || d.acknowledged == 0 || d.launcherKills == 0 {
+	if d.hung.Load()+int32(d.messages.repeated+d.messages.unconfirmed+d.orphans) > 0 || d.descriptors > 0 || d.messages.sent == 0 || d.launcherKills == 0 {
 		t.Errorf("got %+v", d)
+	}
+	for place, said := range d.messages.places {
+		if said.contradicted != nil || said.claims == [3]int{} {
+			t.Errorf("in %s: %+v", place, said)
+		}
 	}
 }

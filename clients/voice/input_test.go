@@ -110,6 +110,15 @@ func TestRecordings(t *testing.T) {
 			t.Errorf("%d sent: %+v", sent()-before, events)
 		}
 	})
+	t.Run("a yes means only what this run has read back", func(t *testing.T) {
+		before := sent()
+		hear(t, "wake heard send_sms:needs_confirmation", script(t, message, "2"))
+		p.Run("ask", "text Sam that I am late")
+		events := hear(t, "wake heard chat:done", script(t, "computer", "1", "yes", "2"))
+		if sent() != before || events[2].Source != "none" {
+			t.Errorf("%d sent: %+v", sent()-before, events)
+		}
+	})
 	t.Run("names that free recognition mishears", func(t *testing.T) {
 		path := script(t, "computer, call Priya", "2", "no", "2", "computer, open Firefox", "1")
 		events := hear(t, "wake heard make_call:needs_confirmation heard chat:done wake heard open_app:done", path)

@@ -86,9 +86,14 @@ type tab struct {
 // openPage fails the test if a script throws, breaks the page's policy, or asks for anything from elsewhere.
 func openPage(t *testing.T, p *testbed.Pipit) *tab {
 	t.Helper()
+	return openTab(t, serve(t, p))
+}
+
+func openTab(t *testing.T, address string) *tab {
+	t.Helper()
 	ctx, closeTab := chromedp.NewContext(browser(t))
 	ctx, cancel := context.WithTimeout(ctx, 3*time.Minute)
-	page := &tab{ctx, t, serve(t, p)}
+	page := &tab{ctx, t, address}
 	var mu sync.Mutex
 	var faults []string
 	t.Cleanup(func() {

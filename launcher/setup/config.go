@@ -8,7 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
+	"reflect"
 
 	"github.com/spf13/cobra"
 
@@ -27,11 +27,12 @@ func ConfigCommand() *cobra.Command {
 		RunE:    func(command *cobra.Command, args []string) error { return setSetting(command, args[0], args[1]) },
 	}
 	set.Flags().SetInterspersed(false) // a value may begin with a dash
-	command := cli.Group("config", set,
-		&cobra.Command{
-			Use: "get [KEY]", Short: "Print a setting's value, a section's settings, or all", Args: cobra.MaximumNArgs(1),
-			ValidArgsFunction: completeKey, RunE: getSetting,
-		},
+	get := &cobra.Command{
+		Use: "get [KEY]", Short: "Print a setting's value, a section's settings, or all", Args: cobra.MaximumNArgs(1), ValidArgsFunction: completeKey,
+	}
+	reveal := get.Flags().Bool("reveal", false, "also print passwords, tokens and the keys inside addresses")
+	get.RunE = func(_ *cobra.Command, args []string) error { return getSetting(args, *reveal) }
+	command := cli.Group("config", set, get,
 		&cobra.Command{
 			Use: "unset KEY", Short: "Put a setting, or a section, back to its default", Args: cobra.ExactArgs(1), ValidArgsFunction: completeKey,
 			RunE: func(command *cobra.Command, args []string) error { return changeKey(command, args[0], config.Unset) },
@@ -54,7 +55,7 @@ func completeKey(_ *cobra.Command, args []string, _ string) (keys []string, _ co
 	return keys, cobra.ShellCompDirectiveNoFileComp
 }
 
-func getSetting(_ *cobra.Command, args []string) error {
+func getSetting(args []string, reveal bool) error {
 	file, err := config.Load(rpc.FindHome().ConfigFile)
 	if err != nil {
 		return err
@@ -70,18 +71,37 @@ func getSetting(_ *cobra.Command, args []string) error {
 		return fmt.Errorf("%s is not set", key)
 	}
 	for _, setting := range found {
-		switch text, isText := setting.Value.(string); {
-		case len(setting.Key) > len(key) && slices.Contains(setting.Key, "headers"):
-			fmt.Printf("%s = (hidden, since it may be a key; ask for it by name)\n", setting.Key)
-		case len(setting.Key) > len(key):
-			fmt.Printf("%s = %s\n", setting.Key, config.Literal(setting.Value))
-		case isText:
-			fmt.Println(text)
-		default:
-			fmt.Println(config.Literal(setting.Value))
+		if len(setting.Key) > len(key) {
+			printListed(setting, reveal)
+		} else {
+			printValue(setting.Value, reveal)
 		}
 	}
 	return err
+}
+
+// printListed hides all that could be a secret, since a listing is what gets pasted.
+func printListed(setting config.Setting, reveal bool) {
+	switch {
+	case reveal:
+		fmt.Printf("%s = %s\n", setting.Key, config.Literal(setting.Value))
+	case config.MayBeSecret(setting):
+		fmt.Printf("%s = (hidden, since it may hold a key; ask for it by name)\n", setting.Key)
+	default:
+		fmt.Printf("%s = %s\n", setting.Key, config.Literal(config.WithoutKeys(setting.Value, true)))
+	}
+}
+
+func printValue(value any, reveal bool) {
+	if safe := config.WithoutKeys(value, false); !reveal && !reflect.DeepEqual(safe, value) {
+		value = safe
+		cli.Note("what may be a key is shown as %s: --reveal prints it", config.Hidden)
+	}
+	if text, isText := value.(string); isText {
+		fmt.Println(text)
+	} else {
+		fmt.Println(config.Literal(value))
+	}
 }
 
 func setSetting(command *cobra.Command, name, value string) error {

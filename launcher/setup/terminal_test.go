@@ -13,8 +13,6 @@ import (
 	"testing"
 	"time"
 
-	"golang.org/x/sys/unix"
-
 	"pipit/clients/testbed"
 	"pipit/models"
 )
@@ -28,20 +26,7 @@ type terminal struct {
 }
 
 func inTerminal(t *testing.T, cmd *exec.Cmd) *terminal {
-	keys, err := os.OpenFile("/dev/ptmx", os.O_RDWR, 0)
-	if err != nil {
-		t.Fatal(err)
-	}
-	var number int
-	raw, _ := keys.SyscallConn() // Fd would switch deadlines off
-	_ = raw.Control(func(fd uintptr) {
-		_ = unix.IoctlSetPointerInt(int(fd), unix.TIOCSPTLCK, 0)
-		number, _ = unix.IoctlGetInt(int(fd), unix.TIOCGPTN)
-	})
-	screen, err := os.OpenFile(fmt.Sprint("/dev/pts/", number), os.O_RDWR|unix.O_NOCTTY, 0)
-	if err != nil {
-		t.Fatal(err)
-	}
+	keys, screen := testbed.PseudoTerminal(t)
 	defer screen.Close()
 	cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = screen, screen, screen, &syscall.SysProcAttr{Setsid: true, Setctty: true}
 	if err := cmd.Start(); err != nil {

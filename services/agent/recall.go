@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -14,11 +15,38 @@ import (
 	"pipit/services/agent/router"
 	"pipit/services/agent/slots"
 	values "pipit/services/language"
+	"pipit/services/language/words"
 	"pipit/services/platform/alike"
 )
 
 // This is as many as the journal lists.
 const mostRecalled = 10_000
+
+// asksWhetherDone names the action in "have you texted Jo" or "did my message go through", where the patterns alone can tell.
+// A classifier may take either for a question about the inbox, whose answer would sound like a no.
+func (t *turn) asksWhetherDone(said words.Sentence) (action string, asks bool) {
+	var command []string
+	journal := language().Journal
+	if length, ok := router.Own("whether").Opening(said); ok && length < len(said.Words) {
+		command = said.From(length).Texts()
+		command[0] = cmp.Or(journal.Present[command[0]], command[0])
+		for len(command) > 2 && journal.Asides[command[len(command)-1]] && !language().Messages[command[len(command)-1]] {
+			command = command[:len(command)-1]
+		}
+	} else if length, ok := router.Own("whetherMine").Opening(said); ok && length < len(said.Words) && containsAny(said, journal.WentOut) {
+		command = strings.Fields(journal.Sending[said.Words[length].Text])
+	}
+	if len(command) == 0 {
+		return "", false
+	}
+	decision, _ := t.router.Template(language().Split(strings.Join(command, " ")))
+	meant := t.router.Action(decision.Action)
+	return decision.Action, meant != nil && needsYes(meant)
+}
+
+func containsAny(said words.Sentence, set words.Set) bool {
+	return slices.ContainsFunc(said.Texts(), func(word string) bool { return set[word] })
+}
 
 // recall answers "did you text Jo?" from the journal, or for an action that needs no yes, from the history.
 func (t *turn) recall(ctx context.Context, name string) error {

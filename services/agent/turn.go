@@ -89,6 +89,10 @@ func (t *turn) run(ctx context.Context) (err error) {
 	if handled, err := t.resume(ctx, said); handled || err != nil {
 		return err
 	}
+	if action, asks := t.asksWhetherDone(said); asks {
+		t.step(router.Decision{Action: router.Chat, Tier: router.TierTemplate})
+		return t.recall(ctx, action)
+	}
 	if handled, err := t.followUp(ctx, said); handled || err != nil {
 		return err
 	}

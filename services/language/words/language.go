@@ -62,7 +62,8 @@ type Language struct {
 	}
 	Journal struct {
 		Confirmed, Nearest, NotKept, RestUnknown, Stopped string
-		Asides, BeforeContent                             Set
+		Present, Sending                                  map[string]string
+		Asides, BeforeContent, WentOut                    Set
 	}
 	Prompts struct {
 		Chat, ChatAction string
