@@ -3,7 +3,9 @@ package bench
 import (
 	"testing"
 
+	"pipit/clients/session"
 	"pipit/clients/testbed"
+	"pipit/proto/rpc"
 )
 
 func TestRandomKillsLoseAndRepeatNothing(t *testing.T) {
@@ -26,6 +28,24 @@ func TestRandomKillsLoseAndRepeatNothing(t *testing.T) {
 	for place, said := range d.messages.places {
 		if said.contradicted != nil || said.claims == [3]int{} {
 			t.Errorf("in %s: %+v", place, said)
+		}
+	}
+}
+
+func TestFalseStatementsAreCounted(t *testing.T) {
+	s, _ := session.Attach(rpc.HomeAt(t.TempDir()))
+	box, err := newSandbox(s, "", nil)
+	if err == nil {
+		err = box.write("termux-sms-send.sent", "parcel 1\n")
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	said := []statement{{inReply, "I handed the message for Sam to the phone."}, {inHistory, "Context canceled."}, {inRecall, "I cannot tell."}}
+	v := (&rig{sandbox: box}).judge([]*message{{serial: 1, statements: said}, {serial: 2, statements: said}})
+	for place, want := range map[string]int{inReply: 1, inHistory: 1, inRecall: 0} {
+		if got := v.places[place].contradicted; len(got) != want {
+			t.Errorf("in %s: %q", place, got)
 		}
 	}
 }

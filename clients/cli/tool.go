@@ -163,6 +163,9 @@ func callTool(ctx context.Context, request *toolsv1.PrepareRequest, yes bool) er
 	}
 	outcome, err := rpc.Commit(ctx, tools, prepared.Id)
 	if err != nil {
+		if ctx.Err() != nil && prepared.ReadBack != "" {
+			Note("the call was confirmed, so it may still go through")
+		}
 		return err
 	}
 	Note("%s", outcome.GetReply())

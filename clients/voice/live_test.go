@@ -131,6 +131,26 @@ func TestWholeLoopThroughPulseAudio(t *testing.T) {
 	awaitSpeaker("x squared") // the reply's text has x^2
 	awaitSpeaker("")
 
+	// A yes to a read-back that was cut short has it said again.
+	play(script(t, "computer, call Sam"))
+	so += " wake heard make_call:needs_confirmation"
+	await(so)
+	awaitSpeaker("Call Sam")
+	p.Must("listen", "--once")
+	play(script(t, "0.5", "yes"))
+	so += " wake heard make_call:needs_confirmation"
+	await(so)
+	if dialled := phone.Get("dialled"); dialled != "" {
+		t.Errorf("it dialled %s", dialled)
+	}
+	awaitSpeaker("Call Sam")
+	awaitSpeaker("")
+	play(script(t, "0.3", "yes"))
+	so += " heard make_call:done"
+	await(so)
+	awaitSpeaker("dial")
+	awaitSpeaker("")
+
 	// The button reaches the loop that is running, which chimes, and a slow answer is announced.
 	chimed := awaitSound(t, room)
 	p.Must("listen", "--once")

@@ -4,7 +4,11 @@ import (
 	"strings"
 	"testing"
 
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
 	"pipit/clients/testbed"
+	agentv1 "pipit/proto/pipit/agent/v1"
 )
 
 const family = `[{"name":"Sam","number":"+15550100199"},{"name":"Mom","number":"+15550100133"},{"name":"Robin Ash","number":"+15550100111"},{"name":"Robin Vale","number":"+15550100122"}]`
@@ -115,4 +119,14 @@ func TestChatAndNamedConversations(t *testing.T) {
 	if report := p.Ask("--conversation", "voice", "call Sam"); report.Status != "failed" {
 		t.Errorf("a conversation's name got round tools.disabled_for.cli: %+v", report)
 	}
+}
+
+func TestAReadBackThatWasLostIsWithdrawn(t *testing.T) {
+	p, phone := withFamily(t, "")
+	unseen := ask(t, p, "text Mom that I am late")
+	if _, err := p.Agent().Recover(t.Context(), &agentv1.RecoverRequest{Id: unseen.Id}); status.Code(err) != codes.NotFound {
+		t.Errorf("recovering gives %v", err)
+	}
+	ask(t, p, "yes")
+	sends(t, phone, "")
 }

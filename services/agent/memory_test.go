@@ -1,7 +1,9 @@
 package agent
 
 import (
+	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -35,5 +37,29 @@ func TestTheFirstFormatOpensWhole(t *testing.T) {
 	turns, err := memory.history(t.Context(), "", "", 10)
 	if err != nil || len(turns) != 1 || !proto.Equal(turns[0], want) {
 		t.Errorf("the history is %v, %v", turns, err)
+	}
+}
+
+func TestOldTurnsLeaveTheDisk(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "agent.db")
+	memory, err := openMemory(path, 24*time.Hour)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer memory.db.Close()
+	for request, age := range map[string]time.Duration{"old words": 26 * time.Hour, "new words": time.Hour} {
+		_, err := memory.db.Exec(`INSERT INTO turns (conversation, at, request, reply, status, actions, untrusted) VALUES ('cli', ?, ?, '', 1, '', 0)`,
+			time.Now().Add(-age).UnixMilli(), request)
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	if err := memory.expire(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	content, _ := os.ReadFile(path)
+	log, _ := os.ReadFile(path + "-wal")
+	if all := string(content) + string(log); strings.Contains(all, "old words") || !strings.Contains(all, "new words") {
+		t.Error("the old turn is kept, or the new one is not")
 	}
 }
