@@ -23,10 +23,10 @@ var (
 func New() *sdk.Plugin {
 	return &sdk.Plugin{Name: "clock", Uses: []string{rpc.Schedule, rpc.TTS}, Words: words, Requests: requests, Tools: []sdk.Tool{
 		sdk.DefineResolved(sdk.Action{Name: "get_time", Effect: sdk.Read}, resolveTime, getTime),
-		sdk.Define(sdk.Action{Name: "set_timer", Effect: sdk.Local}, setTimer),
-		sdk.Define(sdk.Action{Name: "get_timer", Effect: sdk.Read}, getTimer),
+		sdk.Define(sdk.Action{Name: "set_timer", Effect: sdk.Local}, keepingNames(setTimer)),
+		sdk.Define(sdk.Action{Name: "get_timer", Effect: sdk.Read}, keepingNames(getTimer)),
 		sdk.DefineResolved(sdk.Action{Name: "update_timer", Effect: sdk.Local}, resolveUpdate, updateTimer),
-		sdk.DefineResolved(sdk.Action{Name: "cancel_timer", Effect: sdk.Local}, resolveCancelTimer, cancel),
+		sdk.DefineResolved(sdk.Action{Name: "cancel_timer", Effect: sdk.Local}, resolveCancelTimer, keepingNames(cancel)),
 		sdk.DefineResolved(sdk.Action{Name: "set_alarm", Effect: sdk.Local}, resolveAlarm, add),
 		sdk.Define(sdk.Action{Name: "list_alarms", Effect: sdk.Read}, listAlarms),
 		sdk.DefineResolved(sdk.Action{Name: "cancel_alarm", Effect: sdk.Local}, resolveCancelAlarm, cancel),

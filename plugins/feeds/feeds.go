@@ -1,4 +1,4 @@
-// Package feeds is the plugin that says how a feed is doing.
+// Package feeds is the plugin that says how a feed is doing, and sets its alerts.
 package feeds
 
 import (
@@ -6,7 +6,6 @@ import (
 	_ "embed"
 	"slices"
 	"strings"
-	"time"
 	"unicode"
 
 	"pipit/plugins/sdk"
@@ -23,11 +22,14 @@ var requests []byte
 // New makes the plugin.
 func New() *sdk.Plugin {
 	return &sdk.Plugin{Name: "feeds", Uses: []string{rpc.Feeds}, Words: words, Requests: requests, Tools: []sdk.Tool{
-		sdk.DefineResolved(sdk.Action{Name: "get_report", Effect: sdk.Read}, findFeed, getReport),
+		sdk.DefineResolved(sdk.Action{Name: "get_report", Effect: sdk.Read}, resolveFeed, getReport),
+		sdk.DefineResolved(sdk.Action{Name: "set_feed_alert", Effect: sdk.Local}, resolveAlert, setAlert),
+		sdk.DefineResolved(sdk.Action{Name: "list_feed_alerts", Effect: sdk.Read}, resolveFeedOrAll, listAlerts),
+		sdk.DefineResolved(sdk.Action{Name: "cancel_feed_alert", Effect: sdk.Local}, resolveCancel, cancelAlerts),
 	}}
 }
 
-type reportParams struct {
+type feedParams struct {
 	Name string `json:"name,omitempty" slot:"name" jsonschema:"the feed, such as bitcoin"`
 }
 
@@ -35,28 +37,33 @@ func client(call *sdk.Call) feedsv1.FeedsServiceClient {
 	return feedsv1.NewFeedsServiceClient(call.Dial(rpc.Feeds))
 }
 
-func findFeed(ctx context.Context, call *sdk.Call, params reportParams) (reportParams, string, error) {
+func resolveFeed(ctx context.Context, call *sdk.Call, params feedParams) (feedParams, string, error) {
+	feed, err := findFeed(ctx, call, params.Name)
+	return feedParams{feed.GetName()}, "", err
+}
+
+func findFeed(ctx context.Context, call *sdk.Call, said string) (*feedsv1.Feed, error) {
 	listed, err := client(call).List(ctx, &feedsv1.ListRequest{})
 	if err != nil {
-		return params, "", err
+		return nil, err
 	}
 	var names []string
 	for _, feed := range listed.Feeds {
 		names = append(names, feed.Name)
 	}
-	found := matching(names, params.Name)
-	addable := matching(append(listed.Unused, listed.Presets...), params.Name)
+	found := matching(names, said)
+	addable := matching(append(listed.Unused, listed.Presets...), said)
 	switch {
 	case len(found) == 1:
-		return reportParams{found[0]}, "", nil
+		return listed.Feeds[slices.Index(names, found[0])], nil
 	case len(found) > 1:
-		return params, "", &sdk.Question{Param: "name", Text: call.Say("which", call.Language().List(found, "or")), Choices: found}
-	case params.Name != "" && len(addable) == 1:
-		return params, "", call.Fail("not_added", addable[0])
+		return nil, &sdk.Question{Param: "name", Text: call.Say("which", call.Language().List(found, "or")), Choices: found}
+	case said != "" && len(addable) == 1:
+		return nil, call.Fail("not_added", addable[0])
 	case len(names) == 0:
-		return params, "", call.Fail("none")
+		return nil, call.Fail("none")
 	}
-	return params, "", call.Fail("unknown", params.Name, call.Language().List(names, "and"))
+	return nil, call.Fail("unknown", said, call.Language().List(names, "and"))
 }
 
 // matching prefers the name itself, then names within what was said ("the bitcoin price"), then names that hold it.
@@ -82,22 +89,4 @@ func matching(names []string, said string) []string {
 
 func wordsOf(text string) []string {
 	return strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
-}
-
-func getReport(ctx context.Context, call *sdk.Call, params reportParams) (sdk.Outcome, error) {
-	response, err := client(call).GetReport(ctx, &feedsv1.GetReportRequest{Name: params.Name})
-	if err != nil {
-		return sdk.Outcome{}, err
-	}
-	report := response.Report
-	reply := report.Brief
-	if report.SourceError != "" {
-		reply += " " + call.Say("failing")
-	}
-	result := map[string]any{"name": report.Name, "count": report.Count, "rejected": report.Rejected}
-	if report.Count > 0 {
-		result["last"], result["time"] = report.Last, report.LastTime.AsTime().Format(time.RFC3339)
-		result["min"], result["max"], result["mean"], result["stddev"] = report.Min, report.Max, report.Mean, report.Stddev
-	}
-	return sdk.Outcome{Reply: reply, Result: result}, nil
 }

@@ -58,6 +58,9 @@ func (s *store) open(call *sdk.Call) (db *sql.DB, err error) {
 	defer s.mu.Unlock()
 	if s.db == nil {
 		s.db, err = sqlite.Open(filepath.Join(call.DataFolder(), "lists.db"), sqlite.SurvivesPowerLoss, schema)
+		if err == nil {
+			err = keepNames(context.Background(), call, s.db)
+		}
 	}
 	return s.db, err
 }
@@ -79,7 +82,7 @@ func (s *store) change(ctx context.Context, call *sdk.Call, work func(*sql.Tx) e
 	if err != nil {
 		return err
 	}
-	return sqlite.Transact(ctx, db, work)
+	return sqlite.Transact(ctx, db, keepingNames(ctx, call, work))
 }
 
 // erase is change for work that removes items, which leaves no trace of them on the disk.
@@ -88,5 +91,5 @@ func (s *store) erase(ctx context.Context, call *sdk.Call, work func(*sql.Tx) er
 	if err != nil {
 		return err
 	}
-	return sqlite.Erase(ctx, db, work)
+	return sqlite.Erase(ctx, db, keepingNames(ctx, call, work))
 }

@@ -108,6 +108,9 @@ func (h Home) Socket(service string) string { return filepath.Join(h.Run, servic
 // Database is the path of a service's own SQLite file.
 func (h Home) Database(service string) string { return filepath.Join(h.State, service+".db") }
 
+// PluginData is the folder where a plugin keeps its files.
+func (h Home) PluginData(plugin string) string { return filepath.Join(h.State, "plugins", plugin) }
+
 // RunMarker is a file that exists from the launcher's start until it is told to stop.
 // With no launcher running, it means that one was killed and should come back.
 func (h Home) RunMarker() string { return filepath.Join(h.State, "launcher.session") }

@@ -79,6 +79,8 @@ type swarm struct {
 	tidier   tidier
 	overdue  map[int64]time.Time // by rule, when its silence was first seen to be due; only postDue uses it
 
+	namesFolder string // where keepNames writes; empty for nowhere
+
 	rescheduled, toNotify, toSpeak signal
 }
 
@@ -150,7 +152,8 @@ func Register(ctx context.Context, service *rpc.Service, config settings.Feeds) 
 	if err != nil {
 		return err
 	}
-	s.events = service.Events
+	s.events, s.namesFolder = service.Events, service.Home.PluginData("feeds")
+	s.keepNames()
 	tts := ttsv1.NewTtsServiceClient(service.Home.Dial(rpc.TTS))
 	var running sync.WaitGroup
 	running.Go(func() { s.queue.Run(ctx) })

@@ -93,6 +93,7 @@ func (s *server) Remove(ctx context.Context, request *feedsv1.RemoveRequest) (*f
 
 func (s *swarm) remove(tx *queue.Tx, f feed) error {
 	tx.After(func() { s.files.close(f.id) })
+	tx.After(s.keepNames)
 	tx.After(s.rescheduled.raise)
 	return errors.Join(tx.Drop(f.id), tx.Do(`DELETE FROM feeds WHERE id = ?`, f.id))
 }

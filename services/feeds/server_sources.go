@@ -113,7 +113,7 @@ func (s *server) follow(wanted feed, named *int, overrides *feedsv1.Source, rows
 	from := wanted.source
 	next := nextPoll(time.Now(), source.Every(from))
 	err = s.queue.Transact(func(tx *queue.Tx) error {
-		if f, err = ensureFeed(tx, wanted.name, wanted.zone, from); err != nil {
+		if f, err = s.ensureFeed(tx, wanted.name, wanted.zone, from); err != nil {
 			return err
 		}
 		f.source, f.nextPoll, f.error = from, &next, ""
@@ -154,7 +154,7 @@ func (s *server) startImport(request *feedsv1.ImportRequest) (id, feedID int64, 
 		if err := find(tx); err != nil || id != 0 {
 			return err
 		}
-		f, err := ensureFeed(tx, request.Name, zone, &feedsv1.Source{Unit: from.Unit})
+		f, err := s.ensureFeed(tx, request.Name, zone, &feedsv1.Source{Unit: from.Unit})
 		if err != nil {
 			return err
 		}
@@ -244,7 +244,7 @@ func (s *server) Push(ctx context.Context, request *feedsv1.PushRequest) (*feeds
 			return nil, status.Error(codes.ResourceExhausted, "readings are coming faster than they can be stored")
 		}
 		if err := s.queue.Transact(func(tx *queue.Tx) (err error) {
-			if f, err = ensureFeed(tx, request.Name, f.zone, nil); err != nil {
+			if f, err = s.ensureFeed(tx, request.Name, f.zone, nil); err != nil {
 				return err
 			}
 			if posted = s.queue.Below(queue.Capacity, f.id, agentClean); !posted {

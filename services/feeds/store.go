@@ -171,8 +171,12 @@ func checkName(name string) error {
 }
 
 // ensureFeed creates the feed if there is none. Its zone is fixed then, so that travel moves no date.
-func ensureFeed(tx *queue.Tx, name, zone string, source *feedsv1.Source) (feed, error) {
-	if err := tx.Do(`INSERT INTO feeds (name, key, zone, source) VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING`, name, strings.ToLower(name), zone, encode(source)); err != nil {
+func (s *swarm) ensureFeed(tx *queue.Tx, name, zone string, source *feedsv1.Source) (feed, error) {
+	if f, err := feedByName(tx, name); status.Code(err) != codes.NotFound {
+		return f, err
+	}
+	tx.After(s.keepNames)
+	if err := tx.Do(`INSERT INTO feeds (name, key, zone, source) VALUES (?, ?, ?, ?)`, name, strings.ToLower(name), zone, encode(source)); err != nil {
 		return feed{}, err
 	}
 	return feedByName(tx, name)

@@ -21,6 +21,7 @@ const (
 )
 
 func (s *server) Names(context.Context, *toolsv1.NamesRequest) (*toolsv1.NamesResponse, error) {
+	s.missingNames.Do(s.writeMissingNames)
 	lists, err := readNameLists(os.DirFS(s.registry.home.State))
 	return &toolsv1.NamesResponse{Names: forRecogniser(lists), Lists: lists}, err
 }

@@ -120,7 +120,7 @@ func (r *registry) newProcess(name string, command []string, inherited func() []
 		if err != nil {
 			return nil, err
 		}
-		data := filepath.Join(r.home.State, "plugins", name)
+		data := r.home.PluginData(name)
 		return append(inherited(),
 			plugin.EnvUnixSocketDir+"="+r.sockets(),
 			rpc.PluginSocketsVariable+"="+r.home.Run,

@@ -48,6 +48,8 @@ type server struct {
 	registry *registry
 	ledger   *ledger
 	events   *rpc.Events
+
+	missingNames sync.Once
 }
 
 func (s *server) List(_ context.Context, request *toolsv1.ListRequest) (*toolsv1.ListResponse, error) {

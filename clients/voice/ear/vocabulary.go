@@ -25,13 +25,15 @@ type Vocabulary struct {
 	version string
 	phrases []string
 	names   []string
+
+	phoneListed bool // some of the names are the phone's
 }
 
 // NewVocabulary is the vocabulary to start with. A phone lists its contacts and apps only when
 // an action needs them, so in a new home two are prepared, with a name that nothing has.
 func NewVocabulary(ctx context.Context, s *session.Session) Vocabulary {
 	v := Vocabulary{}.Refreshed(ctx, s)
-	if len(v.names) > 0 || !audio.OnPhone() {
+	if v.phoneListed || !audio.OnPhone() {
 		return v
 	}
 	listing, cancel := context.WithTimeout(ctx, 5*time.Second) // the listing goes on, for a later refresh
@@ -58,6 +60,7 @@ func (v Vocabulary) Refreshed(ctx context.Context, s *session.Session) Vocabular
 		return v
 	}
 	v.names = nil
+	v.phoneListed = slices.ContainsFunc(known.Lists, func(list *toolsv1.NameList) bool { return list.Plugin == "phone" && len(list.Names) > 0 })
 	for _, name := range known.GetNames()[:min(len(known.GetNames()), mostNames)] {
 		if words := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return !unicode.IsLetter(r) && r != '\'' }); len(words) > 0 {
 			v.names = append(v.names, strings.Join(words, " "), words[0])

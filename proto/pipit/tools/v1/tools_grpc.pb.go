@@ -49,9 +49,10 @@ type ToolsServiceClient interface {
 	Commit(ctx context.Context, in *CommitRequest, opts ...grpc.CallOption) (*CommitResponse, error)
 	// Withdraws a prepared call.
 	Discard(ctx context.Context, in *DiscardRequest, opts ...grpc.CallOption) (*DiscardResponse, error)
-	// Gives the user's own names, such as contacts and apps, for a recogniser. It
-	// reads the *.names.txt in each plugin's data folder, up to 1 MiB in all, so
-	// it starts no plugin and never waits for the phone.
+	// Gives the user's own names, such as contacts and apps, for the router and a
+	// recogniser. It reads the *.names.txt in each plugin's data folder, up to
+	// 1 MiB in all, and never waits for the phone. It starts a plugin only in a
+	// home that has feeds, lists or timers but no such file for them yet.
 	Names(ctx context.Context, in *NamesRequest, opts ...grpc.CallOption) (*NamesResponse, error)
 	// Lists confirmed calls, newest first.
 	Journal(ctx context.Context, in *JournalRequest, opts ...grpc.CallOption) (*JournalResponse, error)
@@ -171,9 +172,10 @@ type ToolsServiceServer interface {
 	Commit(context.Context, *CommitRequest) (*CommitResponse, error)
 	// Withdraws a prepared call.
 	Discard(context.Context, *DiscardRequest) (*DiscardResponse, error)
-	// Gives the user's own names, such as contacts and apps, for a recogniser. It
-	// reads the *.names.txt in each plugin's data folder, up to 1 MiB in all, so
-	// it starts no plugin and never waits for the phone.
+	// Gives the user's own names, such as contacts and apps, for the router and a
+	// recogniser. It reads the *.names.txt in each plugin's data folder, up to
+	// 1 MiB in all, and never waits for the phone. It starts a plugin only in a
+	// home that has feeds, lists or timers but no such file for them yet.
 	Names(context.Context, *NamesRequest) (*NamesResponse, error)
 	// Lists confirmed calls, newest first.
 	Journal(context.Context, *JournalRequest) (*JournalResponse, error)
