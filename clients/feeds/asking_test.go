@@ -24,6 +24,8 @@ func TestAlertsInWords(t *testing.T) {
 	}
 	p.Must("feeds", "push", "fridge", "4")
 	hears("is the fridge feed ok", "Fridge is 4.")
+	hears("set a feed alert above 5", "Set that alert on the fridge feed?")
+	hears("no", "")
 	hears("tell me if the fridge goes above 10", "I will tell you when fridge goes above 10.")
 	hears("no, make it 8", `I cancelled 1 feed alert: "fridge goes above 10". I will tell you when fridge goes above 8.`)
 	hears("warn me when the fridge feed hits 0", "I will tell you when fridge goes below 0.")

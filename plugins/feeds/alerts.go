@@ -66,6 +66,7 @@ func resolveAlert(ctx context.Context, call *sdk.Call, params alertParams) (aler
 	if err != nil {
 		return params, "", err
 	}
+	unnamed := params.Name == ""
 	params.Name = feed.Name
 	switch {
 	case params.Kind != "":
@@ -75,6 +76,9 @@ func resolveAlert(ctx context.Context, call *sdk.Call, params alertParams) (aler
 		params.Kind = above
 	default:
 		params.Kind = below
+	}
+	if unnamed { // it is the only feed, but the request may not be about a feed at all
+		return params, call.Say("confirm", feed.Name), nil
 	}
 	return params, "", nil
 }
