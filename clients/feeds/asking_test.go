@@ -87,7 +87,7 @@ func TestNamesStayCurrentAndAreWrittenForAnOlderHome(t *testing.T) {
 	knows(all)
 
 	p.Must("down")
-	files, _ := filepath.Glob(filepath.Join(p.Session.Home.PluginData("*"), "*"+rpc.PluginNamesSuffix))
+	files, _ := filepath.Glob(filepath.Join(p.Home.PluginData("*"), "*"+rpc.PluginNamesSuffix))
 	for _, file := range files {
 		if err := os.Remove(file); err != nil {
 			t.Fatal(err)
