@@ -29,10 +29,14 @@ func readingFlags(command *cobra.Command) *feedsv1.Source {
 	flags.StringVar(&source.Column, "column", "", "the file's column of values, by `name` or number")
 	flags.StringVar(&source.Time, "time", "", "the `column` or JSON path of the times")
 	flags.StringVar(&source.Table, "table", "", "the SQLite table's `name`")
-	flags.StringVar(&source.Where, "where", "", "keep only the file's rows with this `COLUMN=TEXT`")
+	flags.Func("where", "keep only the file's rows with this `COLUMN=TEXT`; it may be repeated, and COLUMN=* keeps all", func(condition string) error {
+		source.Where = strings.TrimPrefix(source.Where+","+condition, ",")
+		return nil
+	})
+	flags.StringVar(&source.Credit, "credit", "", "the `sign`, positive or negative, of amounts marked CR where the others have no mark")
 	flags.StringVar(&source.Decimal, "decimal", "", "the decimal `mark`, point or comma, where the numbers do not tell")
 	flags.StringVar(&source.Dates, "dates", "", "the `order`, day-first or month-first, where the dates do not tell")
-	flags.StringVar(&source.Zone, "zone", "", "the `zone` of times that name none, such as UTC (default: yours)")
+	flags.StringVar(&source.Zone, "zone", "", "the `zone` of times that name none, such as UTC or +01:00 (default: the header's, else yours)")
 	flags.StringVar(&source.Unit, "unit", "", "the `word` said after a value")
 	numberFlag(command, &source.Min, "min", "quarantine values below this")
 	numberFlag(command, &source.Max, "max", "quarantine values above this")

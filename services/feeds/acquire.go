@@ -19,6 +19,7 @@ import (
 	"pipit/services/feeds/queue"
 	"pipit/services/feeds/source"
 	"pipit/services/feeds/table"
+	"pipit/services/platform/wallclock"
 )
 
 const (
@@ -186,8 +187,8 @@ func (o *openFiles) read(feed int64, options table.Options, from table.Mark, beg
 
 func tableOptions(name string, from *feedsv1.Source) table.Options {
 	return table.Options{
-		File: from.File, Table: from.Table, Column: from.Column, Time: from.Time, Where: from.Where, Feed: name,
-		Format: clean.Format{Decimal: from.Decimal, Dates: from.Dates},
+		File: from.File, Table: from.Table, Column: from.Column, Time: from.Time, Where: from.Where, Credit: from.Credit, Feed: name,
+		Format: clean.Format{Decimal: from.Decimal, Dates: from.Dates}, ZoneGiven: from.Zone != "", Home: wallclock.Zone(),
 	}
 }
 

@@ -15,6 +15,7 @@ import (
 	"pipit/proto/rpc"
 	"pipit/proto/settings"
 	"pipit/services/feeds/analysis"
+	"pipit/services/feeds/clean"
 	"pipit/services/feeds/queue"
 	"pipit/services/platform/sqlite"
 	"pipit/services/platform/wallclock"
@@ -177,7 +178,7 @@ func (s *swarm) zone(name string) *time.Location {
 	if zone, ok := s.zones.Load(name); ok {
 		return zone.(*time.Location)
 	}
-	zone, err := time.LoadLocation(name)
+	zone, err := clean.Zone(name)
 	if err != nil || name == "Local" {
 		zone = wallclock.Zone()
 	}

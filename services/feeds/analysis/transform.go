@@ -76,6 +76,9 @@ func (t *Transform) isGap(interval int64) bool {
 	}
 	asLong := 0
 	for _, earlier := range t.Intervals[:seen] {
+		if earlier == 1 {
+			return false // rows of one time, such as a day's payments, keep to no pace
+		}
 		if earlier >= usual {
 			if asLong++; asLong > 1 {
 				return false

@@ -19,14 +19,32 @@ type Reading struct {
 	Number float64
 }
 
+// When gives a Raw's time, or the zero time if that cannot be read.
+func When(text string, format Format, zone *time.Location) time.Time {
+	at, _, _ := taggedTime(text, format.Dates, format.zoneOr(zone))
+	return at
+}
+
+func (f Format) zoneOr(zone *time.Location) *time.Location {
+	if f.Zone == "" {
+		return zone
+	}
+	if named, err := Zone(f.Zone); err == nil {
+		return named
+	}
+	return zone
+}
+
 // Read never fails: what cannot be read has its reason in Fault.
 func Read(rows []Raw, format Format, zone *time.Location) []Reading {
 	readings := make([]Reading, len(rows))
 	var repeated []int // those in an hour that the clocks showed twice
+	zone = format.zoneOr(zone)
 	for i, raw := range rows {
 		r := Reading{Raw: raw}
 		var timeErr, valueErr error
-		r.At, timeErr = Time(raw.Time, format.Dates, zone)
+		var counted bool
+		r.At, counted, timeErr = taggedTime(raw.Time, format.Dates, zone)
 		r.Number, valueErr = Number(raw.Value, format.Decimal)
 		switch {
 		case r.Fault != "":
@@ -35,7 +53,7 @@ func Read(rows []Raw, format Format, zone *time.Location) []Reading {
 		case valueErr != nil:
 			r.Fault = valueErr.Error()
 		}
-		if timeErr == nil && r.At.Location() == zone && zone != time.UTC {
+		if timeErr == nil && !counted && r.At.Location() != time.UTC {
 			if _, twice := Twin(r.At); twice {
 				repeated = append(repeated, i)
 			}

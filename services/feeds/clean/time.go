@@ -27,6 +27,7 @@ const (
 type Format struct {
 	Decimal string
 	Dates   string
+	Zone    string `json:",omitempty"` // the one that a file names for its times
 }
 
 var errNoTime = errors.New("there is no time")
@@ -51,7 +52,11 @@ func Time(text, dates string, zone *time.Location) (time.Time, error) {
 	if number, err := Number(text, ""); err == nil && strings.Trim(text, "0123456789.,eE+") == "" {
 		return counted(text, number, dates, zone)
 	}
-	return worded(text, zone)
+	at, err := worded(text, zone)
+	if err == nil && !strings.Contains(text, strconv.Itoa(at.Year())) {
+		at = at.AddDate(pastYear(at.Year()%100)-at.Year(), 0, 0)
+	}
+	return at, err
 }
 
 type dateFields struct {
@@ -125,7 +130,7 @@ func numericDate(text string, fields dateFields, clock, dates string, zone *time
 			month, day = day, month
 		}
 		if fields.digits[2] != 4 {
-			year = 1969 + (year+31)%100 // POSIX's rule: 69 to 99 are in the last century
+			year = pastYear(year)
 		}
 	}
 	ofDay, ownZone, ok := parseClock(clock)
@@ -148,6 +153,12 @@ func numericDate(text string, fields dateFields, clock, dates string, zone *time
 		}
 	}
 	return at, nil
+}
+
+// pastYear is the latest year that ends in two digits and has begun somewhere. Readings are of the past.
+func pastYear(twoDigits int) int {
+	latest := time.Now().UTC().AddDate(0, 0, 1).Year()
+	return latest - (latest-twoDigits)%100
 }
 
 var clockLayouts = []string{"15:04:05", "15:04", "15:04:05Z07:00", "15:04:05Z0700", "15:04:05Z07", "15:04Z07:00", "15:04Z0700", "3:04:05PM", "3:04PM", "3PM", "15.04.05"}
@@ -226,7 +237,7 @@ func counted(text string, number float64, dates string, zone *time.Location) (ti
 	return time.Time{}, notTime(text)
 }
 
-var wordedLayouts = []string{"2 Jan 2006", "Jan 2, 2006", "2-Jan-2006", "2-Jan-06", "2006-01", "2006/01", "01/2006", "Jan 2006", "January 2006", "20060102T150405", "20060102T150405Z0700"}
+var wordedLayouts = []string{"2 Jan 2006", "Jan 2, 2006", "2-Jan-2006", "2-Jan-06", "2 Jan 06", "Jan 2, 06", "2006-01", "2006/01", "01/2006", "Jan 2006", "January 2006", "20060102T150405", "20060102T150405Z0700"}
 
 // What dateparse refuses, or reads wrongly.
 var (

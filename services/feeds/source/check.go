@@ -72,13 +72,15 @@ func Check(source *feedsv1.Source) error {
 		return errors.New("decimal is point or comma")
 	case !slices.Contains([]string{"", clean.DayFirst, clean.MonthFirst}, source.Dates):
 		return errors.New("dates is day-first or month-first")
+	case !slices.Contains([]string{"", "positive", "negative"}, source.Credit):
+		return errors.New("credit is positive or negative")
 	case len(source.Unit) > 40 || strings.ContainsAny(source.Unit, "\r\n"):
 		return errors.New("a unit is one line of at most 40 bytes")
 	case source.Min != nil && source.Max != nil && !(*source.Min <= *source.Max):
 		return errors.New("min is above max")
 	}
-	if _, err := time.LoadLocation(source.Zone); err != nil {
-		return fmt.Errorf("there is no zone %q: write it like Europe/Madrid or UTC", source.Zone)
+	if _, err := clean.Zone(source.Zone); err != nil {
+		return fmt.Errorf("there is no zone %q: write it like Europe/Madrid, UTC or +01:00", source.Zone)
 	}
 	_, err = regexp.Compile(source.Pattern)
 	return err

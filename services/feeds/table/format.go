@@ -1,9 +1,7 @@
 package table
 
 import (
-	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 
@@ -42,29 +40,23 @@ func (v *vote) winner(a, b string) string {
 }
 
 // settleFormat reads on until the numbers have shown their decimal mark and the dates their order.
-func (r *Reader) settleFormat(data []row, kind string) error {
-	l := r.layout
-	needsOrder := func(next row) bool { return clean.NeedsOrder(l.cell(next, l.time)) }
+func (r *Reader) settleFormat(data []sorted, kind string) error {
+	l := &r.layout
+	needsOrder := func(next sorted) bool { return clean.NeedsOrder(l.times.dateOf(next.row)) }
 	decimal := vote{shown: map[string]int{}, decided: r.Format.Decimal != ""}
 	order := vote{shown: map[string]int{}, decided: r.Format.Dates != "" || !slices.ContainsFunc(data, needsOrder)}
 	// Semicolons, dates with dots, or 987 beside 1.234, suggest that a point may group thousands.
-	european := kind == semicolons || strings.HasPrefix(kind, "CSV") && slices.ContainsFunc(data, func(next row) bool {
-		value := l.cell(next, l.value)
-		return needsOrder(next) && strings.Index(l.cell(next, l.time), ".") == 2 || len(value) == 3 && strings.Trim(value, "0123456789") == ""
+	european := kind == semicolons || strings.HasPrefix(kind, "CSV") && slices.ContainsFunc(data, func(next sorted) bool {
+		value := next.cell(l.value)
+		return needsOrder(next) && strings.Index(next.cell(l.times.main), ".") == 2 || len(value) == 3 && strings.Trim(value, "0123456789") == ""
 	})
-	for i := 0; !decimal.decided || !order.decided; i++ {
-		var next row
-		var err error
-		if i < len(data) {
-			next = data[i]
-		} else if next, err = r.rows.next(); errors.Is(err, io.EOF) {
-			break
-		} else if err != nil {
+	if !decimal.decided || !order.decided {
+		if err := r.scan(func(next row) bool {
+			decimal.cast(l.valueOf(next), next.line, clean.DecimalOf)
+			order.cast(l.times.dateOf(next), next.line, clean.OrderOf)
+			return !decimal.decided || !order.decided
+		}); err != nil {
 			return err
-		}
-		if l.keeps(next) {
-			decimal.cast(l.cell(next, l.value), next.line, clean.DecimalOf)
-			order.cast(l.cell(next, l.time), next.line, clean.OrderOf)
 		}
 	}
 	if r.Format.Decimal == "" {
@@ -89,12 +81,12 @@ func (r *Reader) settleFormat(data []row, kind string) error {
 }
 
 // countedIn tells years, months and a spreadsheet's days from Unix times, which would all lie in the first days of 1970.
-func countedIn(l layout, data []row) string {
-	number, err := clean.Number(l.cell(data[len(data)/2], l.time), "")
-	first, _ := clean.Number(l.cell(data[0], l.time), "") // seconds since a logger's start begin lower
+func countedIn(l *layout, data []sorted) string {
+	number, err := clean.Number(l.times.dateOf(data[len(data)/2].row), "")
+	first, _ := clean.Number(l.times.dateOf(data[0].row), "") // seconds since a logger's start begin lower
 	switch {
 	case err != nil:
-	case number <= 9999 && slices.Contains(wordsOf(l.name(l.time)), "year"), min(first, number) >= 1600 && max(first, number) < 2200:
+	case number <= 9999 && hasWord(l.name(l.times.main), yearNames), min(first, number) >= 1600 && max(first, number) < 2200:
 		return clean.Years
 	case min(first, number) > 160000 && max(first, number) < 220000:
 		return clean.Months
@@ -115,12 +107,12 @@ func around(cell string) string {
 	return strings.TrimFunc(cell, func(r rune) bool { return r >= '+' && r <= '9' || r == ' ' })
 }
 
-func usualUnit(l layout, data []row) (usual unit) {
+func usualUnit(l *layout, data []sorted) (usual unit) {
 	counts := map[string]int{}
 	for _, r := range data {
-		if name := clean.UnitOf(l.cell(r, l.value)); name != "" {
+		if name := clean.UnitOf(l.valueOf(r.row)); name != "" {
 			if counts[name]++; counts[name] > counts[usual.name] {
-				usual = unit{name, around(l.cell(r, l.value))}
+				usual = unit{name, around(l.valueOf(r.row))}
 			}
 		}
 	}

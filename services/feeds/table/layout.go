@@ -4,277 +4,86 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
-	"time"
-	"unicode"
-
-	"pipit/services/feeds/clean"
 )
 
-const none = -1
-
-// layout is where a file's readings are.
+// layout is where a table's readings are.
 type layout struct {
-	skip               int      // rows above the data
-	names              []string // the header, if there is one
-	width              int      // cells in a row; a longer one has been split in the wrong place
-	time, clock, value int      // columns; clock is a time of day beside a date
-	filter             int
-	wanted             string
-	labels             []int // columns that may say which of several things a row is about
+	header
+	filter
+	times      timeColumns
+	zoneColumn int
+	value      int
+	signs      signs
+	texts      []int // other columns of words
+	codes      []int // columns of numbers that may be labels
+	statement  statement
+	endsOpen   bool // every row has an empty cell more than the header
 }
 
-func (l layout) cell(r row, column int) string {
-	if column == none || column >= len(r.cells) {
-		return ""
-	}
-	return r.cells[column]
-}
-
-func (l layout) name(column int) string {
-	if name := l.cell(row{cells: l.names}, column); name != "" {
-		return name
-	}
-	return strconv.Itoa(column + 1)
-}
-
-func (l layout) list(columns []int) string {
-	var names []string
-	const mostNamed = 20
-	for _, column := range columns[:min(len(columns), mostNamed)] {
-		names = append(names, fmt.Sprintf("%.40q", l.name(column)))
-	}
-	if len(columns) > mostNamed {
-		names = append(names, "…")
-	}
-	return strings.Join(names, ", ")
-}
-
-func (l layout) timeOf(r row) string {
-	if clock := l.cell(r, l.clock); clock != "" {
-		return l.cell(r, l.time) + " " + clock
-	}
-	return l.cell(r, l.time)
-}
-
-func (l layout) keeps(r row) bool {
-	return l.filter == none || r.fault != "" || strings.EqualFold(l.cell(r, l.filter), l.wanted)
-}
-
-type kind int
-
-const (
-	blank kind = iota
-	words
-	number
-	date
-	clock
-	kinds
-)
-
-func kindOf(cell string) kind {
-	if cell == "" {
-		return blank
-	}
-	if clean.IsClock(cell) {
-		return clock
-	}
-	for _, decimal := range []string{clean.Point, clean.Comma} {
-		if _, err := clean.Number(cell, decimal); err == nil {
-			return number
-		}
-	}
-	for _, order := range []string{clean.DayFirst, clean.MonthFirst} {
-		if _, err := clean.Time(cell, order, time.UTC); err == nil {
-			return date
-		}
-	}
-	return words
-}
-
-var (
-	timeNames  = []string{"timestamp", "datetime", "date", "time", "ts", "t", "epoch", "unix", "when", "day", "month", "year", "datum", "zeit", "fecha", "at"}
-	valueNames = []string{"value", "price", "close", "last", "reading"}
-	// Columns that only number the rows.
-	counterNames = []string{"id", "index", "no", "nr", "row", "rowid", "#"}
-)
-
-func wordsOf(name string) []string {
-	return strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
-}
-
-func namesTime(name string) bool {
-	return slices.ContainsFunc(wordsOf(name), func(word string) bool { return slices.Contains(timeNames, word) })
+func (l *layout) valueOf(r row) string {
+	value, _ := l.signs.signed(r, l.value)
+	return value
 }
 
 var errNoRows = errors.New("it has no rows with a time and a number")
 
-// survey finds the layout in a file's first rows.
-func survey(sample []row, options Options) (layout, error) {
-	l := layout{time: none, clock: none, value: none, filter: none}
-	cellKinds := make([][]kind, len(sample))
-	for i, r := range sample {
-		for _, cell := range r.cells[:min(len(r.cells), 256)] {
-			cellKinds[i] = append(cellKinds[i], kindOf(cell))
-		}
+// survey finds the layout in a table's first rows, and gives those of them that are to be read.
+func survey(sample []sorted, options Options) (l layout, data []sorted, err error) {
+	l.header = findHeader(sample)
+	if l.filter, err = newFilter(l.header, options.Where); err != nil && l.skip < len(sample) {
+		return l, nil, err
 	}
-	l.findHeader(sample, cellKinds)
-	if l.skip == len(sample) {
-		return l, errNoRows
+	all := slices.DeleteFunc(slices.Clone(sample[l.skip:]), func(r sorted) bool { return l.isRepeatedIn(r.row) })
+	if len(all) == 0 {
+		return l, nil, errNoRows
 	}
-	columns := byKind(cellKinds[l.skip:])
-	if err := l.findTime(sample[l.skip:], columns, options); err != nil {
-		return l, err
+	if data = slices.DeleteFunc(slices.Clone(all), func(r sorted) bool { return !l.keeps(r.row) }); len(data) == 0 {
+		data = all
 	}
-	if err := l.findValue(columns[number], options); err != nil {
-		return l, err
+	columns := byKind(data)
+	if l.times, err = findTime(l.header, data, columns, options); err != nil {
+		return l, nil, err
 	}
-	if options.Where != "" {
-		name, wanted, _ := strings.Cut(options.Where, "=")
-		var err error
-		l.wanted = strings.TrimSpace(wanted)
-		l.filter, err = l.column(name)
-		return l, err
+	l.zoneColumn = slices.IndexFunc(l.names, func(name string) bool { return isOneOf(name, zoneNames) })
+	isFree := func(column int) bool { return column != l.zoneColumn && !slices.Contains(l.times.all(), column) }
+	texts, numbers := keep(columns[words], isFree), keep(columns[number], isFree)
+	if l.value, err = l.findValue(numbers, texts, options); err != nil {
+		return l, nil, err
 	}
-	l.labels = slices.Concat(columns[words], slices.DeleteFunc(columns[number], func(column int) bool { return !l.isCode(sample[l.skip:], column) }))
-	return l, nil
+	l.signs = l.findSigns(data, l.value, texts)
+	l.statement = l.findStatement(data, numbers, texts)
+	l.texts = keep(texts, func(column int) bool { return column != l.value && column != l.signs.column })
+	l.codes = keep(numbers, func(column int) bool { return column != l.value && l.isCode(data, column) })
+	return l, data, l.signs.settle(data, l.value, options.Credit)
 }
 
-func count(row []kind, wanted ...kind) (n int) {
-	for _, k := range row {
-		if slices.Contains(wanted, k) {
-			n++
-		}
-	}
-	return n
-}
-
-// findHeader takes, among the rows above the first reading, the one that looks most like names: titles, notes and units do less so.
-func (l *layout) findHeader(sample []row, cellKinds [][]kind) {
-	isReading := func(row []kind) bool { return count(row, number) > 0 && count(row, number, date) > 1 }
-	first := slices.IndexFunc(cellKinds, isReading)
-	if first < 0 {
-		first = slices.IndexFunc(cellKinds, func(row []kind) bool { return count(row, number, date) > 0 })
-	}
-	if first < 0 {
-		l.skip = len(sample)
-		return
-	}
-	best := 0
-	for i, r := range sample[:first] {
-		score := count(cellKinds[i], words, number)
-		if count(cellKinds[i], date) > 0 || r.fault != "" || score < min(2, len(sample[first].cells)) {
-			continue
-		}
-		if slices.ContainsFunc(r.cells, namesTime) {
-			score += len(sample[first].cells)
-		}
-		if score >= best {
-			best, l.names, l.skip = score, r.cells, i+1
-		}
-	}
-	// Below the header, a row of units or notes is no reading, but a row with a digit may be a spoilt one.
-	for l.skip < first && (l.names == nil && count(cellKinds[l.skip], number, date) == 0 || !strings.ContainsAny(strings.Join(sample[l.skip].cells, ""), "0123456789")) {
-		l.skip++
-	}
-	if l.width = len(l.names); l.names == nil {
-		l.width = len(sample[first].cells)
-	}
-}
-
-// byKind sorts the columns by what they hold. A third of numbers or dates is enough: the rest may be "n/a".
-func byKind(cellKinds [][]kind) (columns [kinds][]int) {
-	var tallies [][kinds]int
-	for _, row := range cellKinds {
-		for column, k := range row {
-			if column == len(tallies) {
-				tallies = append(tallies, [kinds]int{})
-			}
-			tallies[column][k]++
-		}
-	}
-	for column, tally := range tallies {
-		tally[blank], tally[words] = 0, (tally[words]+1)/2
-		if most := slices.Max(tally[:]); most > 0 {
-			k := kinds - 1
-			for tally[k] != most {
-				k--
-			}
-			columns[k] = append(columns[k], column)
-		}
-	}
-	return columns
-}
-
-// column finds one by its name, or its number from 1.
-func (l layout) column(name string) (int, error) {
-	name = strings.TrimSpace(name)
-	if column := slices.IndexFunc(l.names, func(other string) bool { return strings.EqualFold(other, name) }); column != none {
-		return column, nil
-	}
-	if position, err := strconv.Atoi(name); err == nil && position >= 1 && position <= l.width {
-		return position - 1, nil
-	}
-	all := make([]int, l.width)
-	for i := range all {
-		all[i] = i
-	}
-	return none, fmt.Errorf("it has no column %q; it has %s", name, l.list(all))
-}
-
-func (l *layout) findTime(data []row, columns [kinds][]int, options Options) (err error) {
-	named := func(among []int) []int {
-		return slices.DeleteFunc(slices.Clone(among), func(column int) bool { return !namesTime(l.name(column)) })
-	}
-	candidates := columns[date]
-	if len(candidates) > 1 && len(named(candidates)) > 0 {
-		candidates = named(candidates)
-	} else if len(candidates) == 0 {
-		candidates = named(columns[number])
-	}
-	if len(candidates) == 0 && slices.Contains(columns[number], 0) && len(columns[number]) > 1 {
-		if first, _ := clean.Number(l.cell(data[0], 0), ""); first >= 19000101 { // a Unix time, or a date without separators
-			candidates = []int{0}
-		}
-	}
-	switch {
-	case options.Time != "":
-		l.time, err = l.column(options.Time)
-	case len(candidates) == 0:
-		return fmt.Errorf("no column holds dates or times (line %d is %.60q): name one with --time", data[0].line, strings.Join(data[0].cells, ","))
-	case len(candidates) > 1:
-		return fmt.Errorf("the time could be in column %s: say which with --time", l.list(candidates))
-	default:
-		l.time = candidates[0]
-	}
-	if len(columns[clock]) > 0 && !slices.ContainsFunc(data, func(r row) bool { return strings.Contains(l.cell(r, l.time), ":") }) && slices.Contains(columns[date], l.time) {
-		l.clock = columns[clock][0]
-	}
-	return err
-}
-
-func (l *layout) findValue(numbers []int, options Options) (err error) {
+func (l *layout) findValue(numbers, texts []int, options Options) (int, error) {
 	if options.Column != "" {
-		l.value, err = l.column(options.Column)
-		return err
+		return l.column(options.Column)
 	}
-	numbers = slices.DeleteFunc(slices.Clone(numbers), func(column int) bool {
+	several := len(numbers) > 1
+	numbers = keep(numbers, func(column int) bool {
 		name := strings.ToLower(l.name(column))
-		unnamedIndex := column == 0 && len(numbers) > 1 && l.names != nil && l.names[0] == "" // as pandas writes
-		return column == l.time || column >= l.width || unnamedIndex || slices.Contains(counterNames, name) || slices.Contains(timeNames, name)
+		unnamedIndex := column == 0 && several && l.names != nil && l.names[0] == "" // as pandas writes
+		isID := several && namesSubject(name, subjectNames) && hasWord(name, subjectEndings)
+		return column < l.width && !unnamedIndex && !isID && !slices.Contains(counterNames, name) && !slices.Contains(timeWords, name)
 	})
-	if len(numbers) == 0 {
-		return errors.New("no column beside the time holds numbers")
+	if len(numbers) == 1 {
+		return numbers[0], nil
 	}
-	if l.value = numbers[0]; len(numbers) == 1 {
-		return nil
+	if len(numbers) == 0 {
+		if subjects := keep(texts, func(column int) bool { return namesSubject(l.name(column), subjectNames) }); len(subjects) > 0 && options.Where == "" {
+			return none, fmt.Errorf("its first rows hold no numbers: if later ones do, choose them with %s", l.with(l.name(subjects[0]), "…"))
+		}
+		return none, errors.New("no column beside the time holds numbers")
 	}
 	for _, wanted := range append([]string{options.Feed}, valueNames...) {
-		if i := slices.IndexFunc(numbers, func(column int) bool { return strings.EqualFold(l.name(column), wanted) }); i != none {
-			l.value = numbers[i]
-			return nil
+		if found := l.called(wanted, numbers); len(found) == 1 {
+			return found[0], nil
+		} else if len(found) > 1 {
+			numbers = found // the columns of a ticker that the feed is named after, or the closes of all
 		}
 	}
-	return fmt.Errorf("the values could be in column %s: say which with --column", l.list(numbers))
+	return none, fmt.Errorf("the values could be in column %s: say which with --column", l.list(numbers))
 }

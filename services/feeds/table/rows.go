@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
@@ -29,6 +30,18 @@ type row struct {
 	line  int
 	cells []string
 	fault string // why it cannot be split into cells
+}
+
+func (r row) cell(column int) string {
+	if column == none || column >= len(r.cells) {
+		return ""
+	}
+	return r.cells[column]
+}
+
+func (r row) clone() row {
+	r.cells = slices.Clone(r.cells)
+	return r
 }
 
 // rows is a file's records, the header among them. Empty ones are left out.
@@ -148,7 +161,8 @@ func findSeparator(head string) string {
 				having++
 			}
 		}
-		if 2*having > 3*most {
+		// Titles and times have spaces too, so those count only if the file does not end with another separator.
+		if 2*having > 3*most && (separator != " " || !strings.Contains(sample[len(sample)-1], best)) {
 			best, most = separator, having
 		}
 	}
@@ -160,6 +174,7 @@ type delimited struct {
 	separator string
 	cells     []string
 	quoted    bufio.Reader
+	comments  []string // the first few, which may name the zone
 }
 
 func (d *delimited) next() (row, error) {
@@ -172,6 +187,9 @@ func (d *delimited) next() (row, error) {
 		d.cells = d.cells[:0]
 		switch {
 		case strings.HasPrefix(text, "# ") || strings.HasPrefix(text, "```"):
+			if len(d.comments) < sampleRows {
+				d.comments = append(d.comments, text)
+			}
 		case strings.Contains(text, `"`):
 			size, count = d.unquote(text, size)
 		case d.separator == " ":

@@ -149,8 +149,38 @@ func TestThingsListedOneAfterAnotherAreNotMixed(t *testing.T) {
 			t.Errorf("%.20q gives %v", rows, err)
 		}
 	}
-	if _, mark, err := read(Options{File: file(t, header+series("old", 0, 400)+series("new", 400, 400))}, Mark{}); mark.Rows != 800 {
-		t.Errorf("a renamed one gives %d rows, %v", mark.Rows, err)
+	renamed := file(t, header+series("old", 0, 400)+series("new", 400, 400))
+	if _, _, err := read(Options{File: renamed}, Mark{}); err == nil || !strings.Contains(err.Error(), `--where "symbol=*"`) {
+		t.Errorf("a renamed one gives %v", err)
+	}
+	if _, mark, err := read(Options{File: renamed, Where: "symbol=*"}, Mark{}); mark.Rows != 800 {
+		t.Errorf("taken for one, it gives %d rows, %v", mark.Rows, err)
+	}
+	// Neither end of this long file shows the second thing.
+	hidden := file(t, header+series("A", 0, 40_000)+series("B", 0, 3)+series("A", 40_000, 40_000))
+	if got, _, err := read(Options{File: hidden}, Mark{}); strings.Count(got, "!") != 3 {
+		t.Errorf("%d rows of another thing are rejected, %v", strings.Count(got, "!"), err)
+	}
+}
+
+func TestATableFarDownIsNotMixedIn(t *testing.T) {
+	var hourly strings.Builder
+	for i := range outlinedRows + 10 {
+		fmt.Fprintf(&hourly, "%s,1\n", time.Date(2020, 1, 1, i, 0, 0, 0, time.UTC).Format("2006-01-02T15:04"))
+	}
+	tables := "time,temp\n" + hourly.String() + "\ntime,rain\n2020-01-02,7\n2020-01-03,8\n"
+	for _, c := range []struct{ above, column, ending string }{
+		{"", "", "=1 ! ! !"}, {"", "rain", "0102=7 0103=8"}, {"latitude,longitude\n48.1,11.6\n\n", "", "=1 0221=1"},
+	} {
+		if got, _, err := read(Options{File: file(t, c.above+tables), Column: c.column}, Mark{}); !strings.HasSuffix(got, c.ending) {
+			t.Errorf("%q and column %q give %q, %v", c.above, c.column, got[max(0, len(got)-30):], err)
+		}
+	}
+}
+
+func TestALongPreamble(t *testing.T) {
+	if got, _, err := read(Options{File: file(t, strings.Repeat("a line of the licence\n", 3*sampleRows)+plain)}, Mark{}); got != want {
+		t.Errorf("it gives %q, %v", got, err)
 	}
 }
 
