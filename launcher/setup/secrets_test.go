@@ -28,10 +28,11 @@ api_token = "iii999"
 hooks = ["https://hub.example/api/webhook/jjj000", { url = "https://hub.example/#key=kkk111", secret = "lll222" }]
 `)
 	secrets := strings.Fields("aaa111 bbb222 ccc333 ddd444 eee555 fff666 ggg777 hhh888 iii999 jjj000 kkk111 lll222")
-	shown := p.Must("config", "get")
-	for _, key := range strings.Fields("llm feeds.sources plugins llm.endpoint web.searxng_url feeds.sources.rate.url plugins.hub.hooks") {
-		shown += p.Must("config", "get", key)
+	printed := []string{p.Must("config", "get")}
+	for key := range strings.FieldsSeq("llm feeds.sources plugins llm.endpoint web.searxng_url feeds.sources.rate.url plugins.hub.hooks") {
+		printed = append(printed, p.Must("config", "get", key))
 	}
+	shown := strings.Join(printed, "")
 	revealed := p.Must("config", "get", "--reveal")
 	for _, secret := range secrets {
 		if strings.Contains(shown, secret) || !strings.Contains(revealed, secret) {
