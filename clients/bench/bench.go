@@ -30,6 +30,7 @@ var suites = map[string]suite{
 	"features-voice":    {"both, spoken at real-time speed", spokenSuite},
 	"feeds":             {"the feeds service beside one process for each agent", feedsSuite},
 	"math":              {"textbook integrals and derivatives beside SymPy", mathSuite},
+	"phrases":           {"times, lengths and numbers of phrases.jsonl, read in this process", phrasesSuite},
 	"route":             {"routing of requests.jsonl, beside the chat model unaided", routeSuite},
 	"voice-live":        {"the wait for an answer, and CPU in a quiet room, at real-time speed", liveSuite},
 	"voice-commands":    {"the actions that spoken commands reach", commandSuite},

@@ -90,7 +90,7 @@ type recipient struct {
 
 // findRecipient resolves the parameter "to".
 func (p *phone) findRecipient(ctx context.Context, call *sdk.Call, said string) (recipient, error) {
-	if number, ok := saidNumber(said); ok {
+	if number, ok := saidNumber(call.Language(), said); ok {
 		return recipient{contact: contact{Number: number}}, nil
 	}
 	if sender, isMessage, err := findSender(call, said); isMessage {

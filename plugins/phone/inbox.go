@@ -55,7 +55,7 @@ func (m message) from() contact {
 func (p *phone) resolveInbox(ctx context.Context, call *sdk.Call, params inboxParams) (inboxQuery, string, error) {
 	query := inboxQuery{inboxParams: params}
 	err := termux.Need("termux-sms-list")
-	if number, ok := saidNumber(params.From); ok {
+	if number, ok := saidNumber(call.Language(), params.From); ok {
 		query.Sender.Number = number
 	} else if err == nil && params.From != "" {
 		query.Sender, err = p.contacts.pick(ctx, call, "from", params.From)

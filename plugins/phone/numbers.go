@@ -2,15 +2,13 @@ package phone
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
+
+	"pipit/services/language"
 )
 
-var (
-	separators = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[\s\p{Z}\p{Pd}\p{Cf}()./]`) })
-	digitWords = []string{"zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "oh"}
-)
+var separators = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[\s\p{Z}\p{Pd}\p{Cf}()./]`) })
 
 // normalNumber reduces a number to digits and +. The scripts expand it unquoted, and split it at commas.
 func normalNumber(written string) (string, bool) {
@@ -23,23 +21,19 @@ func normalNumber(written string) (string, bool) {
 }
 
 // saidNumber also reads "five five five oh one double four".
-func saidNumber(said string) (string, bool) {
-	var written strings.Builder
-	times := 1
-	for word := range strings.FieldsSeq(strings.ToLower(said)) {
-		switch digit := slices.Index(digitWords, word); {
-		case digit >= 0:
-			written.WriteString(strings.Repeat(string(rune('0'+digit%10)), times))
-			times = 1
-		case word == "double" && times == 1:
-			times = 2
-		case word == "plus":
-			written.WriteString("+")
-		default:
-			written.WriteString(word)
-		}
+func saidNumber(lang *language.Language, said string) (string, bool) {
+	if number, ok := normalNumber(said); ok {
+		return number, true
 	}
-	return normalNumber(written.String())
+	rest, international := strings.CutPrefix(strings.ToLower(said), "+")
+	digits, ok := lang.ReadDigits(strings.Fields(separators().ReplaceAllString(rest, " ")))
+	if !ok {
+		return "", false
+	}
+	if international {
+		digits = "+" + digits
+	}
+	return normalNumber(digits)
 }
 
 // sameNumber allows for a country code on one and a trunk zero on the other.

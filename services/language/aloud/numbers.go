@@ -3,162 +3,115 @@ package aloud
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
-
-	"pipit/services/language/spoken"
+	"unicode"
 )
 
-const number = `(\d+(?:,\d{3})*(?:\.\d+)?)`
+// rewriters are for what a template cannot say. Each takes a match and its groups.
+func (t *tables) rewriters() map[string]func(g []string) string {
+	var marks []string
+	for mark, said := range t.Marks {
+		marks = append(marks, mark, said)
+	}
+	inAddress := strings.NewReplacer(marks...)
+	return map[string]func([]string) string{
+		"@date": t.date, "@clock": t.clock, "@telephone": t.telephone, "@money": t.money, "@unit": t.unit, "@fraction": t.fraction,
 
-func timeRules() []rule {
-	return []rule{
-		rewrite(`\b(\d{4}-\d\d-\d\d)(T\d|\b)`, func(g []string) string {
-			date, err := time.Parse(time.DateOnly, g[1])
-			if err != nil {
-				return g[0]
-			}
-			return fmt.Sprintf("%s %s, %d%s", date.Month(), ordinal(date.Day()), date.Year(), strings.Replace(g[2], "T", " at ", 1))
-		}),
-		rewrite(`\b(January|February|March|April|May|June|July|August|September|October|November|December) ([12]\d|3[01]|[1-9])([,.?!]?(?: |$))`, func(g []string) string {
-			day, _ := strconv.Atoi(g[2])
-			return g[1] + " " + ordinal(day) + g[3]
-		}),
-		swap(`(?i)(\d:\d\d(?: ?[ap]m)?) ?[-–] ?(\d\d?:\d\d)`, "$1 to $2"),
-		swap(`(?i)\b(\d\d?(?: ?[ap]m)?) ?[-–] ?(\d\d?(?::\d\d)? ?[ap]m)\b`, "$1 to $2"),
-		swap(`(?i)((?:\b(?:from|in) |\pL \()[12]\d{3})-([12]\d{3})\b`, "$1 to $2"),
-		rewrite(`(?i)\b([01]?\d|2[0-3]):([0-5]\d)(?::([0-5]\d))?(?:\s?([ap])(?:m\b|\.m\.)|\b)`, clock),
-		rewrite(`(?i)\b(1[0-2]|[1-9])\s?([ap])(?:m\b|\.m\.)`, func(g []string) string { return g[1] + halfOfDay(g[2]) }),
+		"@address":  func(g []string) string { return inAddress.Replace(g[1]) },
+		"@digits":   func(g []string) string { return g[1] + oneByOne(g[2]) + g[3] },
+		"@scale":    func(g []string) string { return g[1] + g[2] + " " + t.Scales[g[3]] },
+		"@operator": func(g []string) string { return g[1] + " " + t.Operators[g[2]] + " " + g[3] },
+		"@function": func(g []string) string { return t.Functions[g[1]] + " (" },
+		"@symbol":   func(g []string) string { return t.Symbols[g[1]] },
 	}
 }
 
-func clock(g []string) string {
+func (t *tables) say(key string, values ...any) string { return fmt.Sprintf(t.Words[key], values...) }
+
+func (t *tables) date(g []string) string {
+	date, err := time.Parse(time.DateOnly, g[1])
+	if err != nil {
+		return g[0]
+	}
+	return date.Format(t.Words["date"])
+}
+
+func (t *tables) clock(g []string) string {
 	hour, _ := strconv.Atoi(g[1])
-	said := strconv.Itoa(hour)
-	switch minutes := g[2]; {
-	case minutes == "00" && g[4] != "":
+	said, minutes, half := strconv.Itoa(hour), g[2], t.Words[strings.ToLower(g[4])]
+	switch {
+	case minutes == "00" && half != "":
 	case minutes == "00" && hour == 0:
-		said = "midnight"
+		said = t.say("midnight")
 	case minutes == "00" && hour > 12:
-		said += " hundred"
+		said = t.say("late_hour", said)
 	case minutes == "00":
-		said += " o'clock"
+		said = t.say("hour", said)
 	case minutes[0] == '0':
-		said += " oh " + minutes[1:]
+		said = t.say("early_minutes", said, minutes[1:])
 	default:
 		said += " " + minutes
 	}
-	said += halfOfDay(g[4])
 	if seconds, _ := strconv.Atoi(g[3]); seconds > 0 {
-		said += " and " + spoken.Count(seconds, "second")
+		return t.say("and", said+half, t.writer.Count(seconds, t.say("second")))
 	}
-	return said
-}
-
-func halfOfDay(letter string) string {
-	if letter == "" {
-		return ""
-	}
-	return " " + strings.ToUpper(letter) + "M"
-}
-
-func ordinal(n int) string {
-	suffix := "th"
-	if last := n % 10; n/10%10 != 1 && last >= 1 && last <= 3 {
-		suffix = []string{"st", "nd", "rd"}[last-1]
-	}
-	return strconv.Itoa(n) + suffix
+	return said + half
 }
 
 // counted takes a noun as "metre" or "foot|feet".
-func counted(amount, noun string) string {
+func (t *tables) counted(amount, noun string) string {
 	one, many, _ := strings.Cut(noun, "|")
 	if amount == "1" {
 		return "1 " + one
 	}
-	return amount + " " + cmp.Or(many, one+"s")
+	return amount + " " + cmp.Or(many, t.writer.Plural(one))
 }
 
 func oneByOne(digits string) string { return strings.Join(strings.Split(digits, ""), " ") }
 
-func quantityRules(l language) []rule {
-	digitGroups := regexp.MustCompile(`\d+`)
-	return []rule{
-		// A telephone number, a digit at a time. One with no marks of its own is known by where it stands.
-		rewrite(`(\b[Cc]all )(\d{3,15})([?.]?(?: |$))|(^From |" to |\pL \()(\d{7,15})([?):]|, )`, func(g []string) string {
-			return g[1] + g[4] + oneByOne(g[2]+g[5]) + g[3] + g[6]
-		}),
-		rewrite(`(?:\+\d{1,3}[ .-]?)?(?:\(\d{3}\) ?|\b\d{3}[.-])\d{3}[.-]\d{4}\b|\B\+\d(?:[ -]?\d){6,14}\b|\b0\d{2,4}(?: ?\d{3,4}){2}\b|\b\d{3}-0\d{3}\b|\d+\.\d+`, func(g []string) string {
-			if strings.Count(g[0], ".") == 1 {
-				return g[0] // a decimal, matched so that its digits are left alone
-			}
-			groups := digitGroups.FindAllString(g[0], -1)
-			for i, group := range groups {
-				groups[i] = oneByOne(group)
-			}
-			if strings.HasPrefix(g[0], "+") {
-				groups[0] = "plus " + groups[0]
-			}
-			return strings.Join(groups, ", ")
-		}),
-		swap(`\b`+number+`[eE]\+?(-?)0*(\d+)\b`, "$1 times 10^$2$3"),
-		swap(`(^|[\s(=^*/])[-−]([\d$€£]|[a-z]\b|\(|[a-z]+\()`, "$1 minus $2"),
-		rewrite(anyKey(l.Currencies)+number+anyKey(l.Scales)+`\b`, func(g []string) string { return g[1] + g[2] + " " + l.Scales[g[3]] }),
-		rewrite(anyKey(l.Currencies)+number+`( (?:thousand|million|billion|trillion)\b)?`, func(g []string) string {
-			names := l.Currencies[g[1]]
-			whole, cents, _ := strings.Cut(g[2], ".")
-			if len(cents) != 2 || g[3] != "" {
-				return counted(g[2]+g[3], names[0])
-			}
-			small := counted(strings.TrimPrefix(cents, "0"), names[1])
-			switch {
-			case cents == "00":
-				return counted(whole, names[0])
-			case whole == "0":
-				return small
-			}
-			return counted(whole, names[0]) + " and " + small
-		}),
-		swap(`(^|\s)(\d+) ?–`+` ?(\d+)|(^|\s)(\d+)-(\d+ ?[%°]|\d+ \pL{3})`, "$1$2$4$5 to $3$6"),
-		rewrite(`\b`+number+`(\s?)`+anyKey(l.Units)+`([^\pL\d(^*/'-]|$)`, func(g []string) string {
-			if g[2] == "" && g[3] == "s" && strings.HasSuffix(g[1], "0") {
-				return g[0] // the 1990s
-			}
-			return counted(g[1], l.Units[g[3]]) + g[4]
-		}),
-		swap(`(\d)([½¼¾])`, "$1 $2"),
-		rewrite(`(^|\d | )`+anyKey(l.Fractions)+`([\s,;:!?]|\.\s|\.?$)`, func(g []string) string {
-			said := l.Fractions[g[2]]
-			if len(g[1]) > 1 { // a mixed number
-				said = "and " + strings.Replace(said, "one ", "a ", 1)
-			}
-			return g[1] + said + g[3]
-		}),
+func (t *tables) telephone(g []string) string {
+	if strings.Count(g[0], ".") == 1 {
+		return g[0] // a decimal, matched so that its digits are left alone
 	}
+	groups := strings.FieldsFunc(g[0], func(r rune) bool { return !unicode.IsDigit(r) })
+	for i, group := range groups {
+		groups[i] = oneByOne(group)
+	}
+	if strings.HasPrefix(g[0], "+") {
+		return t.say("plus", strings.Join(groups, ", "))
+	}
+	return strings.Join(groups, ", ")
 }
 
-func mathsRules(l language) []rule {
-	// One side of an operator: a number, a bracket or a variable, but not a word.
-	const left, right = `(\d|\)|\b[a-zA-Z]|\bpi)`, `(\d|\(|[a-zA-Z]\b|pi\b|minus\b|[a-z]+\()`
-	operator := func(sign, word string) rule {
-		once := swap(left+sign+right, "$1 "+word+" $2")
-		return func(text string) string { return once(once(text)) } // in a*b*c the matches overlap
+func (t *tables) money(g []string) string {
+	names, amount, scale := t.Currencies[g[1]], g[2], g[3]
+	whole, cents, _ := strings.Cut(amount, ".")
+	if len(cents) != 2 || scale != "" {
+		return t.counted(amount+scale, names[0])
 	}
-	return []rule{
-		swap(`\b(\d\d?)/(\d\d?)/(\d{4})\b`, "$1, $2, $3"),
-		swap(`([\w)])\*\*([\w(])`, "$1^$2"),
-		operator(` ?\* *`, "times"),
-		operator(` ?/ *`, "over"),
-		operator(` ?\+ *`, "plus"),
-		operator(` - +`, "minus"),
-		swap(`(\)|\b[a-z]|\^\d+)-(\d|\(|[a-z]\b)|(\d)-([a-z]\b)`, "$1$3 minus $2$4"),
-		swap(`\^2($|[^\d.]|\.($|\s))`, " squared$1"),
-		swap(`\^3($|[^\d.]|\.($|\s))`, " cubed$1"),
-		swap(`([\w)]) ?\^`, "$1 to the power of "),
-		rewrite(`\b`+anyKey(l.Functions)+`\(`, func(g []string) string { return l.Functions[g[1]] + " (" }),
-		// Brackets are heard as pauses, which a lone term does not need.
-		swap(`( of |times |over )\((\w+)\)`, "$1$2"),
+	large, small := t.counted(whole, names[0]), t.counted(strings.TrimPrefix(cents, "0"), names[1])
+	switch {
+	case cents == "00":
+		return large
+	case whole == "0":
+		return small
 	}
+	return t.say("and", large, small)
+}
+
+func (t *tables) unit(g []string) string {
+	if g[2] == "" && g[3] == "s" && strings.HasSuffix(g[1], "0") {
+		return g[0] // the 1990s
+	}
+	return t.counted(g[1], t.Units[g[3]]) + g[4]
+}
+
+func (t *tables) fraction(g []string) string {
+	alone, afterWhole, _ := strings.Cut(t.Fractions[g[2]], "|")
+	if whole := strings.TrimSpace(g[1]); whole != "" {
+		return t.say("and", whole, cmp.Or(afterWhole, alone)) + g[3]
+	}
+	return g[1] + alone + g[3]
 }

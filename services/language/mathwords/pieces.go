@@ -22,7 +22,7 @@ func (p piece) isNumeral() bool {
 	return isDigit(rune(p.text[0])) || p.text[0] == '.' && len(p.text) > 1
 }
 
-func cut(text string) []piece {
+func (m *Reader) cut(text string) []piece {
 	runes := []rune(strings.TrimRight(typed().Replace(text), " \t\r\n=.,"))
 	var pieces []piece
 	spaced := true
@@ -38,7 +38,7 @@ func cut(text string) []piece {
 			for ; i < len(runes) && slices.Contains(raisedSigns, runes[i]); i++ {
 				level = append(level, levelSigns[slices.Index(raisedSigns, runes[i])])
 			}
-			pieces = append(pieces, cut("^("+string(level)+")")...)
+			pieces = append(pieces, m.cut("^("+string(level)+")")...)
 			continue
 		case isDigit(r) || r == '.' && digitsAt(runes, end) > 0:
 			end = numeralEnd(runes, i, listDepth == 0)
@@ -46,10 +46,10 @@ func cut(text string) []piece {
 			for end < len(runes) && runes[end] < unicode.MaxASCII && unicode.IsLetter(runes[end]) {
 				end++
 			}
-			if base := end + digitsAt(runes, end); base < len(runes) && runes[base] == '(' && phrases()[string(runes[i:base])] != nil {
+			if base := end + digitsAt(runes, end); base < len(runes) && runes[base] == '(' && m.phrases()[string(runes[i:base])] != nil {
 				end = base // log10(
 			}
-		case r == '(' && (listDepth > 0 || len(pieces) > 0 && opensList(pieces[len(pieces)-1].text)):
+		case r == '(' && (listDepth > 0 || len(pieces) > 0 && m.opensList(pieces[len(pieces)-1].text)):
 			listDepth++
 		case r == ')' && listDepth > 0:
 			listDepth--
@@ -60,8 +60,8 @@ func cut(text string) []piece {
 	return pieces
 }
 
-func opensList(word string) bool {
-	tokens := phrases()[strings.ToLower(word)]
+func (m *Reader) opensList(word string) bool {
+	tokens := m.phrases()[strings.ToLower(word)]
 	return len(tokens) == 1 && tokens[0].Kind == List
 }
 

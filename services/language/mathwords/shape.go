@@ -2,20 +2,20 @@ package mathwords
 
 // IsExpression tells whether all of the text reads as mathematics. A lone number or letter does.
 // It looks at the order of the tokens only, so the parser may still find fault.
-func IsExpression(text string) bool {
-	wellFormed, _ := shape(text)
+func (m *Reader) IsExpression(text string) bool {
+	wellFormed, _ := m.shape(text)
 	return wellFormed
 }
 
 // IsCalculation is IsExpression for a text that also has something to work out:
 // "six times seven" and "sin x", but not "seven", "5m" or "nine to five".
-func IsCalculation(text string) bool {
-	wellFormed, operates := shape(text)
+func (m *Reader) IsCalculation(text string) bool {
+	wellFormed, operates := m.shape(text)
 	return wellFormed && operates
 }
 
-func shape(text string) (wellFormed, operates bool) {
-	tokens, err := Tokenize(text)
+func (m *Reader) shape(text string) (wellFormed, operates bool) {
+	tokens, err := m.TokenizeSum(text)
 	if err != nil {
 		return false, false
 	}
@@ -40,6 +40,8 @@ func shape(text string) (wellFormed, operates bool) {
 			complete, operates = false, operates || complete
 		case applying && token.Is("of", "base", "^", "raised"):
 			complete = false
+		case token.Is("extra"):
+			return false, false
 		case !complete && (i == 0 || !token.Is("and") || !previous.Is(",")):
 			return false, false
 		case token.Is(")", "%", "°", "all"):

@@ -3,6 +3,7 @@
 package mathwords
 
 import (
+	"errors"
 	"fmt"
 	"strconv"
 	"strings"
@@ -14,7 +15,7 @@ const MaxLength = 8000
 // Kind is what a token is.
 type Kind uint8
 
-// The kinds of token. en.txt lists the texts of the last three.
+// The kinds of token. maths.txt lists the texts of the last three.
 const (
 	Number   Kind = iota + 1 // "12", "0.5", "6e23" or "3/4"
 	Name                     // a letter, a Greek letter's name, "pi" or "inf"
@@ -49,17 +50,18 @@ func (e *UnknownError) Error() string { return fmt.Sprintf("I don't know what %q
 var ErrTooLong = fmt.Errorf("it is longer than %d characters", MaxLength)
 
 type scanner struct {
+	*Reader
 	pieces []piece
 	words  []string // the pieces in lower case
 	tokens []Token
 }
 
-// Tokenize reads all of the text, or says what stopped it.
-func Tokenize(text string) ([]Token, error) {
+// TokenizeSum reads all of the text, or says what stopped it.
+func (m *Reader) TokenizeSum(text string) ([]Token, error) {
 	if len(text) > MaxLength {
 		return nil, ErrTooLong
 	}
-	s := scanner{pieces: unhyphenate(cut(text))}
+	s := scanner{Reader: m, pieces: m.unhyphenate(m.cut(text))}
 	s.words, s.tokens = make([]string, len(s.pieces)), make([]Token, 0, len(s.pieces))
 	for i, piece := range s.pieces {
 		s.words[i] = strings.ToLower(piece.text)
@@ -76,15 +78,26 @@ func Tokenize(text string) ([]Token, error) {
 		at += used
 	}
 	crossesToTimes(s.tokens)
-	return s.tokens, nil
+	return surcharges(s.tokens), nil
+}
+
+// UnreadInSum names the first word that is not mathematics, if there is one.
+func (m *Reader) UnreadInSum(text string) string {
+	_, err := m.TokenizeSum(text)
+	if unknown, ok := errors.AsType[*UnknownError](err); ok {
+		return unknown.Text
+	}
+	return ""
 }
 
 // unhyphenate drops the hyphens of "twenty-one" and "two-thirds".
-func unhyphenate(pieces []piece) []piece {
+func (m *Reader) unhyphenate(pieces []piece) []piece {
 	kept := make([]piece, 0, len(pieces))
 	for i, p := range pieces {
 		if p.text == "-" && !p.spaced && i+1 < len(pieces) && pieces[i-1].isWord() && pieces[i+1].isWord() {
-			if _, used := number([]string{strings.ToLower(pieces[i-1].text), strings.ToLower(pieces[i+1].text)}); used == 2 {
+			pair := []string{strings.ToLower(pieces[i-1].text), strings.ToLower(pieces[i+1].text)}
+			_, isOrdinal := m.numbers.ReadOrdinal(pair)
+			if _, isNumber := m.numbers.ReadNumber(pair); isNumber || isOrdinal {
 				continue
 			}
 		}
@@ -93,18 +106,25 @@ func unhyphenate(pieces []piece) []piece {
 	return kept
 }
 
+// role is that of the word at a piece, which may be past the end.
+func (s *scanner) role(at int) string {
+	if at >= len(s.words) {
+		return ""
+	}
+	return s.roles()[s.words[at]]
+}
+
 func (s *scanner) emit(kind Kind, text string) {
 	s.tokens = append(s.tokens, Token{Kind: kind, Text: text})
 }
 
 // read emits what begins at a piece, and returns how many pieces that took.
 func (s *scanner) read(at int) int {
-	words := s.words[at:]
 	if p := s.pieces[at]; !p.isWord() && !p.isNumeral() {
 		return s.readSign(p.text)
 	}
-	if value, used := ordinal(words); used > 0 {
-		switch next := strings.Join(words[used:min(used+1, len(words))], ""); {
+	if value, used := s.ordinal(at); used > 0 {
+		switch next := s.role(at + used); {
 		case next == "root":
 			s.emit(Function, "root")
 			s.emit(Symbol, "base")
@@ -118,9 +138,14 @@ func (s *scanner) read(at int) int {
 			return used
 		}
 	}
-	if text, used := number(words); used > 0 {
+	if text, used := s.number(at); used > 0 {
 		s.emit(Number, text)
 		return used
+	}
+	if s.role(at) == "article" && at+1 < len(s.pieces) && s.pieces[at+1].spaced {
+		if _, used := s.number(at + 1); used > 0 { // "a 20% tip"
+			return 1
+		}
 	}
 	if used := s.readPhrase(at); used > 0 {
 		return used
@@ -151,15 +176,15 @@ func (s *scanner) readPhrase(at int) int {
 	}
 	for used := longest; used > 0; used-- {
 		phrase := strings.Join(s.words[at:at+used], " ")
-		tokens, ok := phrases()[phrase]
-		switch {
+		tokens, ok := s.phrases()[phrase]
+		switch role := s.roles()[phrase]; {
 		case !ok:
 			continue
-		case (phrase == "by" || phrase == "ex") && s.amongSigns(at):
+		case role == "letters" && s.amongSigns(at):
 			return 0 // the letters of "ax+by"
-		case phrase == "sign" && at+1 < len(s.pieces) && s.words[at+1] == "(":
+		case role == "sign" && at+1 < len(s.pieces) && s.words[at+1] == "(":
 			s.emit(Function, "sgn") // typed; when spoken it is a recogniser's "sine"
-		case phrase == "power" && at+1 == len(s.pieces): // "to the x power"
+		case role == "power" && at+1 == len(s.pieces): // "to the x power"
 		default:
 			s.tokens = append(s.tokens, tokens...)
 		}
@@ -184,7 +209,7 @@ func (s *scanner) readLetters(at int) int {
 	}
 	loose := 0
 	for i := 0; i < len(word); {
-		if token, length := nameAt(word[i:]); length > 0 {
+		if token, length := s.nameAt(word[i:]); length > 0 {
 			s.tokens = append(s.tokens, token)
 			i, loose = i+length, 0
 			continue
@@ -209,7 +234,7 @@ func (s *scanner) readLetters(at int) int {
 
 func (s *scanner) hasLetter(letter string) bool {
 	for _, p := range s.pieces {
-		if len(p.text) <= 3 && strings.Contains(p.text, letter) && phrases()[p.text] == nil {
+		if len(p.text) <= 3 && strings.Contains(p.text, letter) && s.phrases()[p.text] == nil {
 			return true
 		}
 	}
@@ -217,9 +242,9 @@ func (s *scanner) hasLetter(letter string) bool {
 }
 
 // nameAt finds the longest function or constant that the letters begin with.
-func nameAt(letters string) (Token, int) {
+func (s *scanner) nameAt(letters string) (Token, int) {
 	for length := min(len(letters), 7); length > 1; length-- {
-		tokens := phrases()[letters[:length]]
+		tokens := s.phrases()[letters[:length]]
 		if len(tokens) == 1 && (tokens[0].Kind == Function && (length > 2 || tokens[0].Text == "ln") || tokens[0].Kind == Name && tokens[0].Text == letters[:length]) {
 			return tokens[0], length
 		}

@@ -1,45 +1,61 @@
 package mathwords
 
 import (
-	_ "embed"
+	"io/fs"
 	"strings"
 	"sync"
-)
 
-//go:embed en.txt
-var englishText string
+	"pipit/services/language/lexicon"
+	"pipit/services/language/quantity"
+)
 
 // longestPhrase is in words.
 const longestPhrase = 5
 
-// phrases maps words, joined by spaces, to their tokens.
-var phrases = sync.OnceValue(func() map[string][]Token {
-	sections := map[string]Kind{"[symbols]": Symbol, "[names]": Name, "[functions]": Function, "[lists]": List}
-	all := map[string][]Token{}
-	var kind Kind
-	for line := range strings.Lines(englishText) {
-		line = strings.TrimSpace(line)
-		if section, ok := sections[line]; ok {
-			kind = section
-		}
-		meaning, ways, ok := strings.Cut(line, ":")
-		if !ok || line[0] == '#' {
-			continue
-		}
-		var tokens []Token
-		for text := range strings.FieldsSeq(meaning) {
-			token := Token{Kind: kind, Text: text}
-			if isDigit(rune(text[0])) {
-				token.Kind = Number
+// Reader reads the mathematics of one language.
+type Reader struct {
+	numbers *quantity.Reader
+	// phrases maps words, joined by spaces, to their tokens.
+	phrases func() map[string][]Token
+	// roles maps the words whose meaning depends on their neighbours to what the scanner calls them.
+	roles func() map[string]string
+}
+
+// NewReader loads maths.txt when it is first needed.
+func NewReader(files fs.FS, numbers *quantity.Reader) *Reader {
+	load := sync.OnceValues(func() (map[string][]Token, map[string]string) {
+		kinds := map[string]Kind{"symbols": Symbol, "names": Name, "functions": Function, "lists": List}
+		phrases, roles := map[string][]Token{}, map[string]string{}
+		for row := range lexicon.Rows(files, "maths.txt") {
+			tokens := tokensOf(kinds[row.Section], row.Meaning)
+			for _, way := range row.Ways {
+				if row.Section == "roles" {
+					roles[way] = row.Meaning
+				} else {
+					phrases[way] = tokens
+				}
 			}
-			tokens = append(tokens, token)
 		}
-		for way := range strings.SplitSeq(ways, ",") {
-			all[strings.TrimSpace(way)] = tokens
-		}
+		return phrases, roles
+	})
+	return &Reader{
+		numbers: numbers,
+		phrases: func() map[string][]Token { phrases, _ := load(); return phrases },
+		roles:   func() map[string]string { _, roles := load(); return roles },
 	}
-	return all
-})
+}
+
+func tokensOf(kind Kind, meaning string) []Token {
+	tokens := []Token{}
+	for text := range strings.FieldsSeq(meaning) {
+		token := Token{Kind: kind, Text: text}
+		if isDigit(rune(text[0])) {
+			token.Kind = Number
+		}
+		tokens = append(tokens, token)
+	}
+	return tokens
+}
 
 // typed spells the signs that keyboards, word processors and LaTeX have for the same things.
 var typed = sync.OnceValue(func() *strings.Replacer {

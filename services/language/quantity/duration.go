@@ -2,72 +2,88 @@ package quantity
 
 import (
 	"math"
-	"slices"
+	"math/big"
 	"strings"
 	"unicode"
 )
 
-// Duration reads "90s", "1h30m", "half an hour" or "two minutes and ten seconds", as whole seconds.
-func Duration(said []string) (float64, bool) {
+const (
+	minute = 60
+	hour   = 60 * minute
+)
+
+// ReadDuration reads "90s", "1h30m", "half an hour", "3 hours 45" or "two minutes and ten seconds", as whole seconds.
+func (r *Reader) ReadDuration(said []string) (float64, bool) {
 	said = apart(said)
-	units := english().seconds
+	if r.run(said) < len(said) {
+		return 0, false
+	}
 	total, lastUnit := 0.0, math.Inf(1)
 	for len(said) > 0 {
-		if total > 0 && said[0] == "and" {
-			if said = said[1:]; len(said) == 2 && said[0] == "a" {
-				if part, ok := fraction(said); ok { // "an hour and a half"
-					return math.Round(total + part*lastUnit), true
-				}
-			}
+		joined := total > 0 && r.at(said, 0).role == and
+		if joined {
+			said = said[1:]
 		}
-		at := slices.IndexFunc(said, func(word string) bool { return units[word] > 0 })
-		if at < 0 {
-			count, ok := whole(said) // "one hour twenty"
-			return math.Round(total + count*60), ok && lastUnit == 3600 && count >= 5 && count < 60
+		at := 0
+		for at < len(said) && r.at(said, at).seconds == 0 {
+			at++
 		}
-		count, ok := amount(said[:at])
-		unit := units[said[at]]
-		if !ok || count < 0 || unit >= lastUnit {
+		if at == len(said) {
+			rest, ok := r.remainder(said, lastUnit, joined)
+			return math.Round(total + rest), ok
+		}
+		count, unit := r.amount(said[:at]), float64(r.at(said, at).seconds)
+		if count == nil || count.Sign() < 0 || unit >= lastUnit {
 			return 0, false
 		}
-		total, lastUnit, said = total+count*unit, unit, said[at+1:]
+		units, _ := count.Float64()
+		total, lastUnit, said = total+units*unit, unit, said[at+1:]
 	}
 	return math.Round(total), !math.IsInf(lastUnit, 1)
 }
 
-// apart parts digits from letters, so that "1h30m" is four words.
+// remainder reads what follows the last unit and has none of its own: "and a half", the "45" of "3 hours 45", the "oh five" of "an hour oh five".
+func (r *Reader) remainder(said []string, lastUnit float64, joined bool) (seconds float64, ok bool) {
+	if len(said) == 0 {
+		return 0, false
+	}
+	if part := r.fraction(said); joined && isProper(part) {
+		share, _ := part.Float64()
+		return share * lastUnit, true
+	}
+	padded := said[0][0] == '0'
+	if len(said) == 2 && r.at(said, 0).role == zeroDigit {
+		padded, said = true, said[1:]
+	}
+	count, used := r.LeadingSmall(said)
+	// "5 minutes and 8" may be two timers, and in "an hour one" the one is no number.
+	hasSixtieths := lastUnit == hour || lastUnit == minute && !joined
+	return float64(count) * lastUnit / 60, hasSixtieths && used == len(said) && count < 60 && (count >= 5 || padded)
+}
+
+// amount reads what stands before a unit: a count, "five more" or "another".
+func (r *Reader) amount(said []string) *big.Rat {
+	if len(said) == 1 && r.at(said, 0).role == another {
+		return big.NewRat(1, 1)
+	}
+	return r.count(r.without(said, more))
+}
+
+// apart parts digits from letters, so that "1h30m" is four words, and "2½" two.
 func apart(said []string) []string {
 	parted := make([]string, 0, len(said)+2)
 	for _, word := range said {
-		start, before := 0, rune(0)
+		start, afterFigure := 0, false
 		for i, r := range word {
-			if unicode.IsDigit(before) && unicode.IsLetter(r) || unicode.IsLetter(before) && unicode.IsDigit(r) {
+			figure := unicode.IsDigit(r) || strings.ContainsRune(".,/-", r)
+			if i > 0 && figure != afterFigure {
 				parted, start = append(parted, word[start:i]), i
 			}
-			before = r
+			afterFigure = figure
 		}
-		parted = append(parted, word[start:])
+		if word != "" {
+			parted = append(parted, word[start:])
+		}
 	}
 	return parted
-}
-
-// amount reads what stands before a unit.
-func amount(said []string) (float64, bool) {
-	if last := len(said) - 1; last > 0 && (said[last] == "more" || said[last] == "extra") {
-		said = said[:last]
-	}
-	phrase := strings.Join(said, " ")
-	switch phrase {
-	case "a", "an", "another":
-		return 1, true
-	case "a couple", "a couple of", "couple", "couple of":
-		return 2, true
-	}
-	for _, ending := range []string{" of an", " of a", " an", " a"} {
-		if part, found := strings.CutSuffix(phrase, ending); found {
-			value, ok := Number(strings.Fields(part))
-			return value, ok && value < 1
-		}
-	}
-	return Number(said)
 }

@@ -3,39 +3,60 @@ package spoken
 
 import (
 	"fmt"
+	"io/fs"
 	"strings"
-	"time"
+	"sync"
+
+	"pipit/services/language/lexicon"
 )
 
-// Duration gives "1 hour and 30 minutes", to the second.
-func Duration(d time.Duration) string {
-	d = d.Round(time.Second)
-	var parts []string
-	for _, unit := range []struct {
-		name   string
-		length time.Duration
-	}{{"day", 24 * time.Hour}, {"hour", time.Hour}, {"minute", time.Minute}, {"second", time.Second}} {
-		if count := int(d / unit.length); count > 0 {
-			parts = append(parts, Count(count, unit.name))
-			d %= unit.length
+// Writer words values in one language.
+type Writer struct {
+	tables func() tables
+}
+
+type tables struct {
+	formats map[string]string
+	plurals []lexicon.Row
+}
+
+// NewWriter loads wording.txt when it is first needed.
+func NewWriter(files fs.FS) *Writer {
+	return &Writer{sync.OnceValue(func() tables {
+		t := tables{formats: map[string]string{}}
+		for row := range lexicon.Rows(files, "wording.txt") {
+			if row.Section == "plurals" {
+				t.plurals = append(t.plurals, row)
+			} else {
+				t.formats[row.Meaning] = strings.Join(row.Ways, ", ")
+			}
+		}
+		return t
+	})}
+}
+
+func (w *Writer) format(key string) string { return w.tables().formats[key] }
+
+// Plural gives "timers" or "entries".
+func (w *Writer) Plural(noun string) string {
+	for _, row := range w.tables().plurals {
+		if stem, fits := strings.CutSuffix(noun, row.Meaning); fits || row.Meaning == "-" {
+			return stem + row.Ways[0]
 		}
 	}
-	if len(parts) == 0 {
-		return Count(0, "second")
-	}
-	return List(parts, "and")
+	return noun
 }
 
 // Count gives "1 timer" or "2 timers".
-func Count(n int, noun string) string {
+func (w *Writer) Count(n int, noun string) string {
 	if n != 1 {
-		noun += "s"
+		noun = w.Plural(noun)
 	}
-	return fmt.Sprintf("%d %s", n, noun)
+	return fmt.Sprintf(w.format("count"), n, noun)
 }
 
 // List gives "a, b or c".
-func List(items []string, conjunction string) string {
+func (*Writer) List(items []string, conjunction string) string {
 	last := len(items) - 1
 	if last < 1 {
 		return strings.Join(items, "")
@@ -44,7 +65,7 @@ func List(items []string, conjunction string) string {
 }
 
 // Sentence makes an error's text fit to be a reply.
-func Sentence(text string) string {
+func (*Writer) Sentence(text string) string {
 	first, _, _ := strings.Cut(text, " ")
 	// A command's or a file's name keeps its spelling.
 	if first != "" && first[0] >= 'a' && first[0] <= 'z' && !strings.ContainsAny(first, "-_./") {

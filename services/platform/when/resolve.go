@@ -92,7 +92,7 @@ func (w When) Rules(now time.Time, lean Lean) ([]Rule, error) {
 // hasEnd is true of "every day until Friday", "every weekday in April", "hourly for two days" and "at 7 for the next three days".
 func (w When) hasEnd() bool {
 	if w.Repeat.Unit == 0 {
-		return w.lasts && w.period.unit == Day
+		return w.lasts && (w.period.unit == Day || w.shift.said && w.namesDay())
 	}
 	if w.Repeat.Unit == Second && !w.starts && (w.HasDay() || w.part != anyPart && len(w.clocks) == 0) {
 		return true // "every hour tomorrow"
@@ -148,7 +148,9 @@ func (w When) readings(now time.Time) (all [][]time.Duration) {
 	switch {
 	case all != nil:
 		return all
-	case w.shift.said && w.part == anyPart:
+	case w.usual != 0:
+		return [][]time.Duration{{w.usual}}
+	case w.shift.said && w.part == anyPart && !w.namesDay():
 		return [][]time.Duration{{sinceMidnight(now).Truncate(time.Minute)}}
 	}
 	return [][]time.Duration{{partHours[w.part].usual * time.Hour}}
@@ -210,7 +212,12 @@ func (w When) suits(reading, until time.Duration, today bool, lean Lean) bool {
 func (w When) run(today time.Time) (first, end time.Time, err error) {
 	first, end = w.period.run(today)
 	if w.date.kind != noDate {
-		if first, err = w.date.from(first); err != nil {
+		if w.skip < 0 && w.date.yearly() { // "last Christmas"
+			first, err = w.date.before(today)
+		} else {
+			first, err = w.date.from(first)
+		}
+		if err != nil {
 			return first, end, err
 		}
 		if w.period.unit == Month && (w.period.ahead != 0 || w.period.month != 0) && !first.Before(end) {
@@ -255,63 +262,6 @@ func (w When) nthBefore(end time.Time) time.Time {
 	return on
 }
 
-func (p period) run(today time.Time) (first, end time.Time) {
-	monday := today.AddDate(0, 0, 7*p.ahead-sinceMonday(today.Weekday()))
-	switch p.unit {
-	case Day:
-		return today, today.AddDate(0, 0, p.ahead+1)
-	case Week:
-		first, end = monday, monday.AddDate(0, 0, 7)
-	case weekend:
-		first, end = monday.AddDate(0, 0, 5), monday.AddDate(0, 0, 7)
-	case Month:
-		ahead := p.ahead
-		if p.month != 0 {
-			ahead = (p.month + 12 - int(today.Month())) % 12
-		}
-		if p.year != 0 {
-			ahead = 12*(p.year-today.Year()) + p.month - int(today.Month())
-		}
-		first = today.AddDate(0, ahead, 1-today.Day())
-		end = first.AddDate(0, 1, 0)
-	case Year:
-		first = time.Date(today.Year()+p.ahead, 1, 1, 0, 0, 0, 0, time.UTC)
-		end = first.AddDate(1, 0, 0)
-	default:
-		return today, today.Add(day)
-	}
-	if p.ahead == 0 && first.Before(today) && end.After(today) {
-		first = today
-	}
-	return first, end
-}
-
-// from gives the first such date on or after a day.
-func (d date) from(first time.Time) (time.Time, error) {
-	switch d.kind {
-	case fromToday:
-		return first.AddDate(0, 0, d.day), nil
-	case twoWays:
-		return first, ErrTwoWays
-	}
-	if d.day == lastDay {
-		return first.AddDate(0, 0, 1-first.Day()).AddDate(0, 1, -1), nil
-	}
-	for n := range 9 { // February 29 can be eight years off
-		year, month := first.Year()+n, time.Month(d.month)
-		if d.month == 0 {
-			year, month = first.Year(), first.Month()+time.Month(n)
-		}
-		if d.year != 0 {
-			year = d.year
-		}
-		if on := time.Date(year, month, d.day, 0, 0, 0, 0, time.UTC); on.Day() == d.day && (d.year != 0 || !on.Before(first)) {
-			return on, nil
-		}
-	}
-	return first, ErrNoSuchDate
-}
-
 // Span gives the days meant, from the midnight that starts the first to the one
 // that ends the last, in now's zone. They may be past. With no day named it is today.
 func (w When) Span(now time.Time) (from, to time.Time, err error) {
@@ -321,7 +271,7 @@ func (w When) Span(now time.Time) (from, to time.Time, err error) {
 	}
 	for _, single := range w.eachDay() {
 		first, end, err := single.run(today)
-		if err == nil && w.period == (period{unit: Year}) && w.date.month != 0 { // June 5 this year, though it has gone
+		if err == nil && w.period == (period{unit: Year}) && w.date.yearly() { // June 5 this year, though it has gone
 			first, err = w.date.from(today.AddDate(0, 0, 1-today.YearDay()))
 			end = first.Add(day)
 		}
@@ -357,7 +307,8 @@ func (w When) Covers(rule Rule, now time.Time) bool {
 		if from, to, err = w.Span(now); err != nil {
 			return false
 		}
-		if w.days != 0 && w.beside == 0 && w.period.unit == 0 && w.date.kind == noDate && rule.Repeat.Unit == 0 && !from.After(now) {
+		onlyWeekday := w.days != 0 && w.beside == 0 && w.period.unit == 0 && w.date.kind == noDate && !w.shift.said
+		if onlyWeekday && rule.Repeat.Unit == 0 && !from.After(now) {
 			to = to.AddDate(0, 0, 7) // on a Friday, "Friday" may be the next
 		}
 		if w.beside > 0 {
@@ -371,7 +322,7 @@ func (w When) Covers(rule Rule, now time.Time) bool {
 	}
 	t := rule.After(from.Add(-time.Nanosecond))
 	for n := 0; n < 2000 && !t.IsZero() && t.Before(to); n, t = n+1, rule.After(t) {
-		if (w.days == 0 || w.beside != 0 || w.days.Has(t.Weekday())) && w.coversTimeOfDay(sinceMidnight(t).Truncate(time.Minute)) {
+		if (w.days == 0 || w.beside != 0 || w.shift.said || w.days.Has(t.Weekday())) && w.coversTimeOfDay(sinceMidnight(t).Truncate(time.Minute)) {
 			return true
 		}
 	}

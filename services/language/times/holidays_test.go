@@ -1,4 +1,4 @@
-package times
+package times_test
 
 import (
 	"testing"
@@ -17,7 +17,7 @@ func TestDates(t *testing.T) {
 	} {
 		now, _ := time.Parse(time.DateOnly, c[1])
 		var got string
-		if said, ok := parse(c[0], func() time.Time { return now }); ok {
+		if said, ok := english.ReadTime(c[0]); ok {
 			at, _ := said.Resolve(now)
 			got = at.Format("2006-01-02 15:04")
 		}
@@ -34,9 +34,9 @@ func TestWhatAReminderIsAbout(t *testing.T) {
 	}{
 		{"", "on Easter", true}, {"", "Christmas morning", true}, {"tomorrow", "at five", true}, {"", "for Friday", true}, {"", "7:30", true},
 		{"", "Christmas", false}, {"", "for Easter", false}, {"at five", "for Friday", false}, {"on Monday", "on Thursday", false}, {"tomorrow", "12", false},
-		{"", "a day", false}, {"", "the new year", false},
+		{"tomorrow", "after lunch", true}, {"at 8 am", "after breakfast", false}, {"", "a day", false}, {"", "the new year", false},
 	} {
-		if got := SaysWhen(c.earlier, c.last); got != c.want {
+		if got := english.SaysWhen(c.earlier, c.last); got != c.want {
 			t.Errorf("%+v gives %v", c, got)
 		}
 	}

@@ -1,4 +1,4 @@
-package when_test
+package times_test
 
 import (
 	"errors"
@@ -9,8 +9,11 @@ import (
 
 	"pgregory.net/rapid"
 
+	"pipit/services/language"
 	"pipit/services/platform/when"
 )
+
+var english = language.English()
 
 const layout = "Mon 2006-01-02 15:04"
 
@@ -31,7 +34,7 @@ func wednesday(t testing.TB) time.Time { return at(t, "America/New_York", "2027-
 
 func parse(t testing.TB, text string) when.When {
 	t.Helper()
-	w, ok := when.Parse(text)
+	w, ok := english.ReadTime(text)
 	if !ok {
 		t.Fatalf("%q is not read as a time", text)
 	}
@@ -65,9 +68,23 @@ func TestResolve(t *testing.T) {
 		"Fri 2029-06-01 09:00": "in june 2029",
 		"Tue 2028-02-29 09:00": "february 29",
 		"Sun 2027-03-14 03:30": "sunday at 2:30 am",
+		"Fri 2027-03-19 09:00": "the Friday after next|Friday week|a week on Friday|a week from Friday|next next Friday|two Fridays from now|friday after the next one|Friday in a week",
+		"Fri 2027-03-26 09:00": "the week after next on Friday|Friday the week after next|on Friday of the week after next|Friday fortnight|two weeks on Friday|good friday",
+		"Thu 2027-03-18 17:00": "tomorrow week at 5|a week tomorrow at 5 pm|a week from tomorrow at five|eight days from today at 5",
+		"Sat 2027-03-27 09:00": "the weekend after next|one day before Easter",
+		"Mon 2027-05-03 09:00": "the 3rd of the month after next",
+		"Thu 2027-03-11 11:00": "tomorrow before lunch|late tomorrow morning|tomorrow late morning",
+		"Fri 2027-03-12 14:00": "friday after lunch|after lunch on Friday|Friday afternoon after lunch|Friday after lunch at 2|friday at 2ish",
+		"Fri 2027-03-12 20:00": "friday after dinner|friday night after supper|friday at 8 after work",
+		"Fri 2027-03-12 18:00": "friday after work|on Friday at dinner time|friday at 18h",
+		"Fri 2027-03-12 07:00": "first thing on Friday|early friday morning|friday before work|friday first thing|first thing friday morning|friday at 7a",
+		"Wed 2027-03-10 22:00": "before bed|late tonight|at bedtime|tonight before bed",
+		"Wed 2027-03-10 18:05": "in 3 hours 45|in three hours forty five|in 3h45|in 3 hours and 45|in 3 and 3/4 hours|in three and three quarter hours",
+		"Wed 2027-03-10 19:20": "ten minutes before 7:30|19h20",
+		"Sat 2027-03-27 14:20": "in two weeks and three days",
 	} {
 		for text := range strings.SplitSeq(texts, "|") {
-			if w, ok := when.Parse(text); !ok {
+			if w, ok := english.ReadTime(text); !ok {
 				t.Errorf("%q is not read as a time", text)
 			} else if got, err := w.Resolve(wednesday(t)); err != nil || got.Format(layout) != want {
 				t.Errorf("%q is %s (%v), not %s", text, got.Format(layout), err, want)
@@ -77,8 +94,8 @@ func TestResolve(t *testing.T) {
 }
 
 func TestWhatIsNotATime(t *testing.T) {
-	for text := range strings.SplitSeq("|at|the|tomorrow to|call mom|at 25|7:75|may|seven eggs|in five|every|every other|13 am|in ten minutes at five|monday and|two to four|tomorrow next week|every 15th day of the month|"+strings.Repeat("at ", 30)+"five", "|") {
-		if _, ok := when.Parse(text); ok {
+	for text := range strings.SplitSeq("|tomorrow morning at 5 pm|friday in two days|14 april 15|from ten to five|days before christmas|friday after|tomorrow after|after next|at|the|tomorrow to|call mom|at 25|7:75|may|seven eggs|in five|every|every other|13 am|in ten minutes at five|monday and|two to four|tomorrow next week|"+strings.Repeat("at ", 30)+"five", "|") {
+		if _, ok := english.ReadTime(text); ok {
 			t.Errorf("%q is read as a time", text)
 		}
 	}
@@ -96,7 +113,7 @@ func TestTimesThatCannotBeSet(t *testing.T) {
 		"the 31st of next month": when.ErrNoSuchDate, "monday march 16": when.ErrWeekday, "the second tuesday": when.ErrWeekday,
 		"every day until friday": when.ErrEnds, "every monday till june 5": when.ErrEnds,
 		"every weekday in april at 9": when.ErrEnds, "every day this week": when.ErrEnds, "every 8 hours for 7 days": when.ErrEnds, "at 7 for the next 3 days": when.ErrEnds,
-		"every hour between 9 and 5 on weekdays": when.ErrEnds, "every hour tomorrow": when.ErrEnds, "next monday to friday": when.ErrEnds,
+		"every hour between 9 and 5 on weekdays": when.ErrEnds, "every hour tomorrow": when.ErrEnds, "on friday for two days": when.ErrEnds, "next monday to friday": when.ErrEnds,
 		"every 10 minutes from 5 to 7": when.ErrEnds, "every tuesday until march": when.ErrEnds, "the fifth friday of march": when.ErrNoSuchDate,
 		"first monday of every month": when.ErrNthWeekday, "every third friday": when.ErrNthWeekday, "every second friday of the month": when.ErrNthWeekday,
 	} {
@@ -139,6 +156,8 @@ func TestSeriesOfTimes(t *testing.T) {
 		"every three days at 5 pm":             "03-10 17:00,03-13 17:00",
 		"weekly starting saturday at 8:00 am":  "03-13 08:00,03-20 08:00",
 		"on the 31st of every month":           "03-31 09:00,04-30 09:00,05-31 09:00",
+		"every 15th day of the month":          "03-15 09:00,04-15 09:00",
+		"every day after lunch":                "03-11 14:00,03-12 14:00",
 		"every year on june 5":                 "06-05 09:00,06-05 09:00",
 		"saturday and sunday at midday":        "03-13 12:00,03-14 12:00",
 		"the last day of every month":          "03-31 09:00,04-30 09:00,05-31 09:00",
@@ -194,9 +213,19 @@ func TestCovers(t *testing.T) {
 }
 
 func TestDay(t *testing.T) {
-	for text, want := range map[string]string{"yesterday": "2027-03-09", "in 100 days": "2027-06-18", "last monday": "2027-03-08", "january 5 this year": "2027-01-05", "july 20 1969": "1969-07-20", "3 weeks ago": "2027-02-17"} {
+	for text, want := range map[string]string{"yesterday": "2027-03-09", "last christmas": "2026-12-25", "the monday before last": "2027-03-01", "in 100 days": "2027-06-18", "last monday": "2027-03-08", "january 5 this year": "2027-01-05", "july 20 1969": "1969-07-20", "3 weeks ago": "2027-02-17"} {
 		if got, err := parse(t, text).Day(wednesday(t)); err != nil || got.Format(time.DateOnly) != want {
 			t.Errorf("%q is %v (%v), not %s", text, got, err, want)
+		}
+	}
+}
+
+func TestTheWordThatWasNotReadIsNamed(t *testing.T) {
+	for text, want := range map[string]string{
+		"next wendsdy at 5": "wendsdy", "tomorrow after brunch": "brunch", "at 5 pm past friday": "past", "tomorrow at": "", "tomorrow at 5": "",
+	} {
+		if got := english.UnreadInTime(text); got != want {
+			t.Errorf("%q gives %q", text, got)
 		}
 	}
 }
@@ -206,7 +235,7 @@ func TestCut(t *testing.T) {
 		"call Sam at five": "call Sam|at five", "tomorrow, feed the cat at 8 pm": "feed the cat|tomorrow, at 8 pm", "enjoy the sun": "enjoy the sun|",
 		"buy 12": "buy 12|", "stretch every 20 minutes": "stretch|every 20 minutes", "": "|", "tomorrow": "tomorrow|",
 	} {
-		if rest, said := when.Cut(text); rest+"|"+said != want {
+		if rest, said := english.CutTime(text); rest+"|"+said != want {
 			t.Errorf("%q gives %q and %q", text, rest, said)
 		}
 	}
@@ -218,7 +247,7 @@ func TestWhateverIsSetLiesAhead(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		now := time.Unix(rapid.Int64Range(1.8e9, 1.9e9).Draw(t, "now"), 0).In(zone)
 		for _, said := range rapid.SliceOfN(rapid.SliceOfN(rapid.SampledFrom(vocabulary), 1, 5), 50, 50).Draw(t, "texts") {
-			w, ok := when.Parse(strings.Join(said, " "))
+			w, ok := english.ReadTime(strings.Join(said, " "))
 			if !ok {
 				continue
 			}
@@ -236,7 +265,7 @@ func TestWhateverIsSetLiesAhead(t *testing.T) {
 
 func BenchmarkParse(b *testing.B) {
 	for b.Loop() {
-		when.Parse("tomorrow morning at quarter to eight")
-		when.Parse("to call the dentist")
+		english.ReadTime("tomorrow morning at quarter to eight")
+		english.ReadTime("to call the dentist")
 	}
 }

@@ -1,4 +1,4 @@
-package aloud
+package aloud_test
 
 import (
 	"strings"
@@ -6,6 +6,8 @@ import (
 	"unicode"
 
 	"pgregory.net/rapid"
+
+	"pipit/services/language"
 )
 
 func TestSay(t *testing.T) {
@@ -49,7 +51,7 @@ func TestSay(t *testing.T) {
 		"a well-known T-shirt and/or hat - fine":  "a well-known T-shirt and/or hat - fine",
 		"[[h@l'oU]] \x01 50S":                     "h@l'oU 50S",
 	} {
-		if got := Say(written); got != said {
+		if got := language.English().Aloud(written); got != said {
 			t.Errorf("%q is said as %q, not %q", written, got, said)
 		}
 	}
@@ -57,7 +59,7 @@ func TestSay(t *testing.T) {
 
 func TestNothingSaidIsACommandToTheEngine(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		said := Say(rapid.StringOf(rapid.RuneFrom([]rune("[]\x01\n 012/:-^*$½.xe(@"))).Draw(t, "text"))
+		said := language.English().Aloud(rapid.StringOf(rapid.RuneFrom([]rune("[]\x01\n 012/:-^*$½.xe(@"))).Draw(t, "text"))
 		if strings.ContainsAny(said, "[]") || strings.ContainsFunc(said, unicode.IsControl) {
 			t.Fatalf("%q", said)
 		}
