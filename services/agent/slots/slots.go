@@ -44,11 +44,11 @@ func For(language *words.Language, kind string, property *jsonschema.Schema) *Sl
 	case Text:
 		return &Slot{Kind: kind, Parse: text, Open: true}
 	case Contact:
-		return &Slot{Kind: kind, Parse: words.Recipient, Open: true, mostWords: 9}
+		return &Slot{Kind: kind, Parse: words.Recipient, Open: true, mostWords: 16}
 	case Name, App, Place:
 		return &Slot{Kind: kind, Parse: func(s words.Sentence) (any, bool) { return words.ProperName(kind, s) }, Open: true, mostWords: 9}
 	case Unit:
-		return &Slot{Kind: kind, Parse: words.Unit, Open: true, mostWords: 4}
+		return &Slot{Kind: kind, Parse: words.Unit, Open: true, mostWords: 5}
 	case Number:
 		return &Slot{Kind: kind, Parse: number, mostWords: 10}
 	case Duration:
@@ -119,17 +119,8 @@ func number(s words.Sentence) (any, bool) {
 	return s.Language.ReadNumber(s.Texts())
 }
 
-// duration also takes "1 minute 30", whose last unit goes without saying.
 func duration(s words.Sentence) (any, bool) {
-	said := s.Texts()
-	seconds, ok := s.Language.ReadDuration(said)
-	for at := 1; !ok && at < len(said)-1; at++ {
-		if rest, isNumber := s.Language.ReadNumber(said[at+1:]); isNumber && rest < 60 && rest >= 5 && strings.HasPrefix(said[at], "min") {
-			seconds, ok = s.Language.ReadDuration(said[:at+1])
-			seconds += rest
-		}
-	}
-	return seconds, ok
+	return s.Language.ReadDuration(s.Texts())
 }
 
 func onOrOff(s words.Sentence) (any, bool) {

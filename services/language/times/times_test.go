@@ -68,7 +68,7 @@ func TestResolve(t *testing.T) {
 		"Fri 2029-06-01 09:00": "in june 2029",
 		"Tue 2028-02-29 09:00": "february 29",
 		"Sun 2027-03-14 03:30": "sunday at 2:30 am",
-		"Fri 2027-03-19 09:00": "the Friday after next|Friday week|a week on Friday|a week from Friday|next next Friday|two Fridays from now|friday after the next one|Friday in a week",
+		"Fri 2027-03-19 09:00": "the end of next week|the Friday after next|Friday week|a week on Friday|a week from Friday|next next Friday|two Fridays from now|friday after the next one|Friday in a week",
 		"Fri 2027-03-26 09:00": "the week after next on Friday|Friday the week after next|on Friday of the week after next|Friday fortnight|two weeks on Friday|good friday",
 		"Thu 2027-03-18 17:00": "tomorrow week at 5|a week tomorrow at 5 pm|a week from tomorrow at five|eight days from today at 5",
 		"Sat 2027-03-27 09:00": "the weekend after next|one day before Easter",

@@ -41,7 +41,7 @@ type Language struct {
 
 	Common, Determiners, NotInNames, Titles, Leads, Negators, Harmless, Consequences, Prepositions, Fillers Set
 
-	NotInPlaces, Ordinary, People, Pronouns, Things, Removed, Articles, Selves, States, TimeWords, Digits, Messages, Greetings, AfterNames, Predicates Set
+	NotInPlaces, Ordinary, People, Pronouns, Things, Removed, Articles, Selves, States, TimeWords, Messages, Greetings, AfterNames, Predicates Set
 
 	Links, Units, JoinedUnits, Pasts, Wishes, Thanks, Nobodies, Currencies, NotWhen Set
 	Openings                                                                        []string

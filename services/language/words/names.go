@@ -80,6 +80,9 @@ func isTime(s Sentence) bool {
 
 // Recipient is a name, or a person whom the grammar of recipients knows.
 func Recipient(s Sentence) (any, bool) {
+	if digits, ok := s.Language.ReadDigits(s.Texts()); ok && len(digits) >= 3 && s.Language.IsDigitWord(s.Words[len(s.Words)-1].Text) {
+		return s.Bare(), true // a number in words, however many
+	}
 	name, ok := ProperName(Contact, s)
 	if !ok && len(s.Words) > 0 && !s.Language.isFigures(s.Words[0].Text) && isPersonWhole(s) {
 		if s.Language.Determiners[s.Words[0].Text] {
@@ -97,9 +100,21 @@ func withoutPossessive(name string) string {
 	return cmp.Or(strings.TrimSuffix(strings.TrimSuffix(name, "'s"), "’s"), name)
 }
 
-// Unit takes "miles per hour" or "°F", but no number.
+// hasMarkedLength is true of 5'10", where the units are marks on the figures.
+func hasMarkedLength(s Sentence) bool {
+	said := strings.TrimRight(s.Verbatim(), pauses)
+	return said != "" && unicode.IsDigit(rune(said[0])) && strings.ContainsAny(said, `'"’”′″`) && strings.Trim(said, `0123456789./ '"’”′″`) == ""
+}
+
+// Unit takes "miles per hour", "°F" or "litres per 100 km", but no other number.
 func Unit(s Sentence) (any, bool) {
-	for _, word := range s.Words {
+	if hasMarkedLength(s) {
+		return strings.TrimRight(s.Verbatim(), pauses), true
+	}
+	for i, word := range s.Words {
+		if i > 1 && i < len(s.Words)-1 && s.Words[i-1].Text == "per" {
+			continue
+		}
 		isInch := word.Text == "in" && len(s.Words) == 1
 		if _, counts := s.Language.ReadNumber([]string{word.Text}); counts && word.Text != "quarter" || unicode.IsDigit(rune(word.Text[0])) ||
 			s.Language.NotInNames[word.Text] && !isInch {
@@ -111,7 +126,7 @@ func Unit(s Sentence) (any, bool) {
 
 // KnownUnit reports whether any of the words names a unit.
 func KnownUnit(s Sentence) bool {
-	return slices.ContainsFunc(s.Words, func(word Word) bool {
+	return hasMarkedLength(s) || slices.ContainsFunc(s.Words, func(word Word) bool {
 		class := s.Language.Class(word.Text)
 		return class == "#measure" || class == "#scale" || class == "#span" || s.Language.Units[word.Text] || s.Language.Units[strings.TrimSuffix(word.Text, "s")]
 	})

@@ -82,6 +82,9 @@ func capitalisedNext(s Sentence, at int) bool {
 func addressEnd(s Sentence, from int) int {
 	end := from
 	for ; end < len(s.Words) && s.Language.isFigures(s.Words[end].Text); end++ {
+		if end > from && len(s.Words[end-1].Text) > 2 && !s.Language.IsDigitWord(s.Words[end-1].Text) && s.Language.IsDigitWord(s.Words[end].Text) {
+			break // the "ten" of "text 5550123 ten minutes late"
+		}
 		if s.Words[end].Pause {
 			return end + 1
 		}
@@ -100,7 +103,7 @@ func addressEnd(s Sentence, from int) int {
 }
 
 func (l *Language) isFigures(word string) bool {
-	return strings.Trim(word, "+()-0123456789") == "" && strings.ContainsFunc(word, unicode.IsDigit) || l.Digits[word]
+	return strings.Trim(word, "+()-0123456789") == "" && strings.ContainsFunc(word, unicode.IsDigit) || l.IsDigitWord(word)
 }
 
 // describedEnd reads what follows "my" or "the": up to the last word for a person in "my soccer team", and any name after it.
