@@ -17,6 +17,17 @@ type Report struct {
 	Source string `json:"source"`
 	// Choices are short replies that answer it.
 	Choices []string `json:"choices,omitempty"`
+	// Answer is the bare words of a document that answer the question.
+	Answer    string     `json:"answer,omitempty"`
+	Citations []Citation `json:"citations,omitempty"`
+}
+
+// Citation is a sentence that a reply quotes, and the passage around it.
+type Citation struct {
+	Title    string `json:"title"`
+	Location string `json:"location"`
+	Text     string `json:"text"`
+	Passage  string `json:"passage"`
 }
 
 // Step is one action of a turn.
@@ -32,6 +43,10 @@ func ReportOf(heard string, answer *agentv1.Answer) Report {
 	report := Report{
 		ID: answer.Id, Heard: cmp.Or(answer.Heard, heard), Reply: answer.Reply, Status: StatusName(answer.Status), Steps: []Step{}, Choices: answer.Choices,
 		Source: SourceName(cmp.Or(answer.Source, agentv1.Source_SOURCE_NONE)), // a client's own sentence has none set
+		Answer: answer.Answer,
+	}
+	for _, cited := range answer.Citations {
+		report.Citations = append(report.Citations, Citation{Title: cited.Title, Location: cited.Location, Text: cited.Text, Passage: cited.Passage})
 	}
 	for _, step := range answer.Steps {
 		report.Steps = append(report.Steps, StepOf(step))

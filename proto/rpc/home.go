@@ -28,6 +28,8 @@ const (
 	Schedule = "schedule"
 	Swarm    = "swarm"
 	Feeds    = "feeds"
+	Reader   = "reader"
+	Library  = "library"
 )
 
 // Voice names the voice loop, which the launcher keeps running but which has no socket.

@@ -502,7 +502,11 @@ type Answer struct {
 	// Short replies that a client may offer as buttons, and send back as typed text.
 	Choices []string `protobuf:"bytes,6,rep,name=choices,proto3" json:"choices,omitempty"`
 	// The turn's, for the next request's `answers`.
-	Id            string `protobuf:"bytes,7,opt,name=id,proto3" json:"id,omitempty"`
+	Id string `protobuf:"bytes,7,opt,name=id,proto3" json:"id,omitempty"`
+	// With SOURCE_DOCUMENT, the bare words that answer the question. Empty where the reply is a whole sentence of the source.
+	Answer string `protobuf:"bytes,20,opt,name=answer,proto3" json:"answer,omitempty"`
+	// What the reply quotes. Like the reply, it is untrusted text, and History does not keep it.
+	Citations     []*Citation `protobuf:"bytes,21,rep,name=citations,proto3" json:"citations,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -586,6 +590,91 @@ func (x *Answer) GetId() string {
 	return ""
 }
 
+func (x *Answer) GetAnswer() string {
+	if x != nil {
+		return x.Answer
+	}
+	return ""
+}
+
+func (x *Answer) GetCitations() []*Citation {
+	if x != nil {
+		return x.Citations
+	}
+	return nil
+}
+
+type Citation struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Title string                 `protobuf:"bytes,1,opt,name=title,proto3" json:"title,omitempty"`
+	// A file's path; a ZIM file's path, "#" and the article's path; a web address; or the action that read the text.
+	Location string `protobuf:"bytes,2,opt,name=location,proto3" json:"location,omitempty"`
+	// The sentence that is quoted.
+	Text string `protobuf:"bytes,3,opt,name=text,proto3" json:"text,omitempty"`
+	// The paragraph around it.
+	Passage       string `protobuf:"bytes,4,opt,name=passage,proto3" json:"passage,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Citation) Reset() {
+	*x = Citation{}
+	mi := &file_pipit_agent_v1_agent_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Citation) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Citation) ProtoMessage() {}
+
+func (x *Citation) ProtoReflect() protoreflect.Message {
+	mi := &file_pipit_agent_v1_agent_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Citation.ProtoReflect.Descriptor instead.
+func (*Citation) Descriptor() ([]byte, []int) {
+	return file_pipit_agent_v1_agent_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *Citation) GetTitle() string {
+	if x != nil {
+		return x.Title
+	}
+	return ""
+}
+
+func (x *Citation) GetLocation() string {
+	if x != nil {
+		return x.Location
+	}
+	return ""
+}
+
+func (x *Citation) GetText() string {
+	if x != nil {
+		return x.Text
+	}
+	return ""
+}
+
+func (x *Citation) GetPassage() string {
+	if x != nil {
+		return x.Passage
+	}
+	return ""
+}
+
 type Step struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// "chat" when no tool runs.
@@ -603,7 +692,7 @@ type Step struct {
 
 func (x *Step) Reset() {
 	*x = Step{}
-	mi := &file_pipit_agent_v1_agent_proto_msgTypes[5]
+	mi := &file_pipit_agent_v1_agent_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -615,7 +704,7 @@ func (x *Step) String() string {
 func (*Step) ProtoMessage() {}
 
 func (x *Step) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_agent_v1_agent_proto_msgTypes[5]
+	mi := &file_pipit_agent_v1_agent_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -628,7 +717,7 @@ func (x *Step) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Step.ProtoReflect.Descriptor instead.
 func (*Step) Descriptor() ([]byte, []int) {
-	return file_pipit_agent_v1_agent_proto_rawDescGZIP(), []int{5}
+	return file_pipit_agent_v1_agent_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Step) GetAction() string {
@@ -678,7 +767,7 @@ type RouteRequest struct {
 
 func (x *RouteRequest) Reset() {
 	*x = RouteRequest{}
-	mi := &file_pipit_agent_v1_agent_proto_msgTypes[6]
+	mi := &file_pipit_agent_v1_agent_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -690,7 +779,7 @@ func (x *RouteRequest) String() string {
 func (*RouteRequest) ProtoMessage() {}
 
 func (x *RouteRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_agent_v1_agent_proto_msgTypes[6]
+	mi := &file_pipit_agent_v1_agent_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -703,7 +792,7 @@ func (x *RouteRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RouteRequest.ProtoReflect.Descriptor instead.
 func (*RouteRequest) Descriptor() ([]byte, []int) {
-	return file_pipit_agent_v1_agent_proto_rawDescGZIP(), []int{6}
+	return file_pipit_agent_v1_agent_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *RouteRequest) GetText() string {
@@ -748,7 +837,7 @@ type RouteResponse struct {
 
 func (x *RouteResponse) Reset() {
 	*x = RouteResponse{}
-	mi := &file_pipit_agent_v1_agent_proto_msgTypes[7]
+	mi := &file_pipit_agent_v1_agent_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -760,7 +849,7 @@ func (x *RouteResponse) String() string {
 func (*RouteResponse) ProtoMessage() {}
 
 func (x *RouteResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_agent_v1_agent_proto_msgTypes[7]
+	mi := &file_pipit_agent_v1_agent_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -773,7 +862,7 @@ func (x *RouteResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RouteResponse.ProtoReflect.Descriptor instead.
 func (*RouteResponse) Descriptor() ([]byte, []int) {
-	return file_pipit_agent_v1_agent_proto_rawDescGZIP(), []int{7}
+	return file_pipit_agent_v1_agent_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *RouteResponse) GetStep() *Step {
@@ -828,7 +917,7 @@ type VocabularyRequest struct {
 
 func (x *VocabularyRequest) Reset() {
 	*x = VocabularyRequest{}
-	mi := &file_pipit_agent_v1_agent_proto_msgTypes[8]
+	mi := &file_pipit_agent_v1_agent_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -840,7 +929,7 @@ func (x *VocabularyRequest) String() string {
 func (*VocabularyRequest) ProtoMessage() {}
 
 func (x *VocabularyRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_agent_v1_agent_proto_msgTypes[8]
+	mi := &file_pipit_agent_v1_agent_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -853,7 +942,7 @@ func (x *VocabularyRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use VocabularyRequest.ProtoReflect.Descriptor instead.
 func (*VocabularyRequest) Descriptor() ([]byte, []int) {
-	return file_pipit_agent_v1_agent_proto_rawDescGZIP(), []int{8}
+	return file_pipit_agent_v1_agent_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *VocabularyRequest) GetKnownVersion() string {
@@ -880,7 +969,7 @@ type VocabularyResponse struct {
 
 func (x *VocabularyResponse) Reset() {
 	*x = VocabularyResponse{}
-	mi := &file_pipit_agent_v1_agent_proto_msgTypes[9]
+	mi := &file_pipit_agent_v1_agent_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -892,7 +981,7 @@ func (x *VocabularyResponse) String() string {
 func (*VocabularyResponse) ProtoMessage() {}
 
 func (x *VocabularyResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_agent_v1_agent_proto_msgTypes[9]
+	mi := &file_pipit_agent_v1_agent_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -905,7 +994,7 @@ func (x *VocabularyResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use VocabularyResponse.ProtoReflect.Descriptor instead.
 func (*VocabularyResponse) Descriptor() ([]byte, []int) {
-	return file_pipit_agent_v1_agent_proto_rawDescGZIP(), []int{9}
+	return file_pipit_agent_v1_agent_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *VocabularyResponse) GetVersion() string {
@@ -949,7 +1038,7 @@ type SpokenAction struct {
 
 func (x *SpokenAction) Reset() {
 	*x = SpokenAction{}
-	mi := &file_pipit_agent_v1_agent_proto_msgTypes[10]
+	mi := &file_pipit_agent_v1_agent_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -961,7 +1050,7 @@ func (x *SpokenAction) String() string {
 func (*SpokenAction) ProtoMessage() {}
 
 func (x *SpokenAction) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_agent_v1_agent_proto_msgTypes[10]
+	mi := &file_pipit_agent_v1_agent_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -974,7 +1063,7 @@ func (x *SpokenAction) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SpokenAction.ProtoReflect.Descriptor instead.
 func (*SpokenAction) Descriptor() ([]byte, []int) {
-	return file_pipit_agent_v1_agent_proto_rawDescGZIP(), []int{10}
+	return file_pipit_agent_v1_agent_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *SpokenAction) GetChanges() bool {
@@ -1003,7 +1092,7 @@ type HistoryRequest struct {
 
 func (x *HistoryRequest) Reset() {
 	*x = HistoryRequest{}
-	mi := &file_pipit_agent_v1_agent_proto_msgTypes[11]
+	mi := &file_pipit_agent_v1_agent_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1015,7 +1104,7 @@ func (x *HistoryRequest) String() string {
 func (*HistoryRequest) ProtoMessage() {}
 
 func (x *HistoryRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_agent_v1_agent_proto_msgTypes[11]
+	mi := &file_pipit_agent_v1_agent_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1028,7 +1117,7 @@ func (x *HistoryRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use HistoryRequest.ProtoReflect.Descriptor instead.
 func (*HistoryRequest) Descriptor() ([]byte, []int) {
-	return file_pipit_agent_v1_agent_proto_rawDescGZIP(), []int{11}
+	return file_pipit_agent_v1_agent_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *HistoryRequest) GetConversation() string {
@@ -1054,7 +1143,7 @@ type HistoryResponse struct {
 
 func (x *HistoryResponse) Reset() {
 	*x = HistoryResponse{}
-	mi := &file_pipit_agent_v1_agent_proto_msgTypes[12]
+	mi := &file_pipit_agent_v1_agent_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1066,7 +1155,7 @@ func (x *HistoryResponse) String() string {
 func (*HistoryResponse) ProtoMessage() {}
 
 func (x *HistoryResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_agent_v1_agent_proto_msgTypes[12]
+	mi := &file_pipit_agent_v1_agent_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1079,7 +1168,7 @@ func (x *HistoryResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use HistoryResponse.ProtoReflect.Descriptor instead.
 func (*HistoryResponse) Descriptor() ([]byte, []int) {
-	return file_pipit_agent_v1_agent_proto_rawDescGZIP(), []int{12}
+	return file_pipit_agent_v1_agent_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *HistoryResponse) GetTurns() []*Turn {
@@ -1110,7 +1199,7 @@ type Turn struct {
 
 func (x *Turn) Reset() {
 	*x = Turn{}
-	mi := &file_pipit_agent_v1_agent_proto_msgTypes[13]
+	mi := &file_pipit_agent_v1_agent_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1122,7 +1211,7 @@ func (x *Turn) String() string {
 func (*Turn) ProtoMessage() {}
 
 func (x *Turn) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_agent_v1_agent_proto_msgTypes[13]
+	mi := &file_pipit_agent_v1_agent_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1135,7 +1224,7 @@ func (x *Turn) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Turn.ProtoReflect.Descriptor instead.
 func (*Turn) Descriptor() ([]byte, []int) {
-	return file_pipit_agent_v1_agent_proto_rawDescGZIP(), []int{13}
+	return file_pipit_agent_v1_agent_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Turn) GetTime() *timestamppb.Timestamp {
@@ -1218,7 +1307,7 @@ type ClearHistoryRequest struct {
 
 func (x *ClearHistoryRequest) Reset() {
 	*x = ClearHistoryRequest{}
-	mi := &file_pipit_agent_v1_agent_proto_msgTypes[14]
+	mi := &file_pipit_agent_v1_agent_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1230,7 +1319,7 @@ func (x *ClearHistoryRequest) String() string {
 func (*ClearHistoryRequest) ProtoMessage() {}
 
 func (x *ClearHistoryRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_agent_v1_agent_proto_msgTypes[14]
+	mi := &file_pipit_agent_v1_agent_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1243,7 +1332,7 @@ func (x *ClearHistoryRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ClearHistoryRequest.ProtoReflect.Descriptor instead.
 func (*ClearHistoryRequest) Descriptor() ([]byte, []int) {
-	return file_pipit_agent_v1_agent_proto_rawDescGZIP(), []int{14}
+	return file_pipit_agent_v1_agent_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *ClearHistoryRequest) GetConversation() string {
@@ -1263,7 +1352,7 @@ type ClearHistoryResponse struct {
 
 func (x *ClearHistoryResponse) Reset() {
 	*x = ClearHistoryResponse{}
-	mi := &file_pipit_agent_v1_agent_proto_msgTypes[15]
+	mi := &file_pipit_agent_v1_agent_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1275,7 +1364,7 @@ func (x *ClearHistoryResponse) String() string {
 func (*ClearHistoryResponse) ProtoMessage() {}
 
 func (x *ClearHistoryResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_agent_v1_agent_proto_msgTypes[15]
+	mi := &file_pipit_agent_v1_agent_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1288,7 +1377,7 @@ func (x *ClearHistoryResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ClearHistoryResponse.ProtoReflect.Descriptor instead.
 func (*ClearHistoryResponse) Descriptor() ([]byte, []int) {
-	return file_pipit_agent_v1_agent_proto_rawDescGZIP(), []int{15}
+	return file_pipit_agent_v1_agent_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *ClearHistoryResponse) GetTurns() uint32 {
@@ -1322,7 +1411,7 @@ const file_pipit_agent_v1_agent_proto_rawDesc = "" +
 	"\vAskResponse\x12\x16\n" +
 	"\x05delta\x18\x01 \x01(\tH\x00R\x05delta\x120\n" +
 	"\x06answer\x18\x02 \x01(\v2\x16.pipit.agent.v1.AnswerH\x00R\x06answerB\x06\n" +
-	"\x04part\"\xea\x01\n" +
+	"\x04part\"\xba\x02\n" +
 	"\x06Answer\x12\x14\n" +
 	"\x05reply\x18\x01 \x01(\tR\x05reply\x12.\n" +
 	"\x06status\x18\x02 \x01(\x0e2\x16.pipit.agent.v1.StatusR\x06status\x12*\n" +
@@ -1330,7 +1419,14 @@ const file_pipit_agent_v1_agent_proto_rawDesc = "" +
 	"\x05heard\x18\x04 \x01(\tR\x05heard\x12.\n" +
 	"\x06source\x18\x05 \x01(\x0e2\x16.pipit.agent.v1.SourceR\x06source\x12\x18\n" +
 	"\achoices\x18\x06 \x03(\tR\achoices\x12\x0e\n" +
-	"\x02id\x18\a \x01(\tR\x02id\"\xb4\x01\n" +
+	"\x02id\x18\a \x01(\tR\x02id\x12\x16\n" +
+	"\x06answer\x18\x14 \x01(\tR\x06answer\x126\n" +
+	"\tcitations\x18\x15 \x03(\v2\x18.pipit.agent.v1.CitationR\tcitations\"j\n" +
+	"\bCitation\x12\x14\n" +
+	"\x05title\x18\x01 \x01(\tR\x05title\x12\x1a\n" +
+	"\blocation\x18\x02 \x01(\tR\blocation\x12\x12\n" +
+	"\x04text\x18\x03 \x01(\tR\x04text\x12\x18\n" +
+	"\apassage\x18\x04 \x01(\tR\apassage\"\xb4\x01\n" +
 	"\x04Step\x12\x16\n" +
 	"\x06action\x18\x01 \x01(\tR\x06action\x12/\n" +
 	"\x06params\x18\x02 \x01(\v2\x17.google.protobuf.StructR\x06params\x12\x12\n" +
@@ -1427,7 +1523,7 @@ func file_pipit_agent_v1_agent_proto_rawDescGZIP() []byte {
 }
 
 var file_pipit_agent_v1_agent_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
-var file_pipit_agent_v1_agent_proto_msgTypes = make([]protoimpl.MessageInfo, 18)
+var file_pipit_agent_v1_agent_proto_msgTypes = make([]protoimpl.MessageInfo, 19)
 var file_pipit_agent_v1_agent_proto_goTypes = []any{
 	(Routing)(0),                  // 0: pipit.agent.v1.Routing
 	(Status)(0),                   // 1: pipit.agent.v1.Status
@@ -1437,60 +1533,62 @@ var file_pipit_agent_v1_agent_proto_goTypes = []any{
 	(*RecoverResponse)(nil),       // 5: pipit.agent.v1.RecoverResponse
 	(*AskResponse)(nil),           // 6: pipit.agent.v1.AskResponse
 	(*Answer)(nil),                // 7: pipit.agent.v1.Answer
-	(*Step)(nil),                  // 8: pipit.agent.v1.Step
-	(*RouteRequest)(nil),          // 9: pipit.agent.v1.RouteRequest
-	(*RouteResponse)(nil),         // 10: pipit.agent.v1.RouteResponse
-	(*VocabularyRequest)(nil),     // 11: pipit.agent.v1.VocabularyRequest
-	(*VocabularyResponse)(nil),    // 12: pipit.agent.v1.VocabularyResponse
-	(*SpokenAction)(nil),          // 13: pipit.agent.v1.SpokenAction
-	(*HistoryRequest)(nil),        // 14: pipit.agent.v1.HistoryRequest
-	(*HistoryResponse)(nil),       // 15: pipit.agent.v1.HistoryResponse
-	(*Turn)(nil),                  // 16: pipit.agent.v1.Turn
-	(*ClearHistoryRequest)(nil),   // 17: pipit.agent.v1.ClearHistoryRequest
-	(*ClearHistoryResponse)(nil),  // 18: pipit.agent.v1.ClearHistoryResponse
-	nil,                           // 19: pipit.agent.v1.VocabularyResponse.ActionsEntry
-	nil,                           // 20: pipit.agent.v1.SpokenAction.SlotsEntry
-	(*structpb.Struct)(nil),       // 21: google.protobuf.Struct
-	(*durationpb.Duration)(nil),   // 22: google.protobuf.Duration
-	(*timestamppb.Timestamp)(nil), // 23: google.protobuf.Timestamp
+	(*Citation)(nil),              // 8: pipit.agent.v1.Citation
+	(*Step)(nil),                  // 9: pipit.agent.v1.Step
+	(*RouteRequest)(nil),          // 10: pipit.agent.v1.RouteRequest
+	(*RouteResponse)(nil),         // 11: pipit.agent.v1.RouteResponse
+	(*VocabularyRequest)(nil),     // 12: pipit.agent.v1.VocabularyRequest
+	(*VocabularyResponse)(nil),    // 13: pipit.agent.v1.VocabularyResponse
+	(*SpokenAction)(nil),          // 14: pipit.agent.v1.SpokenAction
+	(*HistoryRequest)(nil),        // 15: pipit.agent.v1.HistoryRequest
+	(*HistoryResponse)(nil),       // 16: pipit.agent.v1.HistoryResponse
+	(*Turn)(nil),                  // 17: pipit.agent.v1.Turn
+	(*ClearHistoryRequest)(nil),   // 18: pipit.agent.v1.ClearHistoryRequest
+	(*ClearHistoryResponse)(nil),  // 19: pipit.agent.v1.ClearHistoryResponse
+	nil,                           // 20: pipit.agent.v1.VocabularyResponse.ActionsEntry
+	nil,                           // 21: pipit.agent.v1.SpokenAction.SlotsEntry
+	(*structpb.Struct)(nil),       // 22: google.protobuf.Struct
+	(*durationpb.Duration)(nil),   // 23: google.protobuf.Duration
+	(*timestamppb.Timestamp)(nil), // 24: google.protobuf.Timestamp
 }
 var file_pipit_agent_v1_agent_proto_depIdxs = []int32{
 	0,  // 0: pipit.agent.v1.AskRequest.routing:type_name -> pipit.agent.v1.Routing
 	7,  // 1: pipit.agent.v1.RecoverResponse.answer:type_name -> pipit.agent.v1.Answer
 	7,  // 2: pipit.agent.v1.AskResponse.answer:type_name -> pipit.agent.v1.Answer
 	1,  // 3: pipit.agent.v1.Answer.status:type_name -> pipit.agent.v1.Status
-	8,  // 4: pipit.agent.v1.Answer.steps:type_name -> pipit.agent.v1.Step
+	9,  // 4: pipit.agent.v1.Answer.steps:type_name -> pipit.agent.v1.Step
 	2,  // 5: pipit.agent.v1.Answer.source:type_name -> pipit.agent.v1.Source
-	21, // 6: pipit.agent.v1.Step.params:type_name -> google.protobuf.Struct
-	21, // 7: pipit.agent.v1.Step.result:type_name -> google.protobuf.Struct
-	0,  // 8: pipit.agent.v1.RouteRequest.routing:type_name -> pipit.agent.v1.Routing
-	8,  // 9: pipit.agent.v1.RouteResponse.step:type_name -> pipit.agent.v1.Step
-	8,  // 10: pipit.agent.v1.RouteResponse.further_steps:type_name -> pipit.agent.v1.Step
-	22, // 11: pipit.agent.v1.RouteResponse.took:type_name -> google.protobuf.Duration
-	19, // 12: pipit.agent.v1.VocabularyResponse.actions:type_name -> pipit.agent.v1.VocabularyResponse.ActionsEntry
-	20, // 13: pipit.agent.v1.SpokenAction.slots:type_name -> pipit.agent.v1.SpokenAction.SlotsEntry
-	16, // 14: pipit.agent.v1.HistoryResponse.turns:type_name -> pipit.agent.v1.Turn
-	23, // 15: pipit.agent.v1.Turn.time:type_name -> google.protobuf.Timestamp
-	1,  // 16: pipit.agent.v1.Turn.status:type_name -> pipit.agent.v1.Status
-	2,  // 17: pipit.agent.v1.Turn.source:type_name -> pipit.agent.v1.Source
-	13, // 18: pipit.agent.v1.VocabularyResponse.ActionsEntry.value:type_name -> pipit.agent.v1.SpokenAction
-	3,  // 19: pipit.agent.v1.AgentService.Ask:input_type -> pipit.agent.v1.AskRequest
-	4,  // 20: pipit.agent.v1.AgentService.Recover:input_type -> pipit.agent.v1.RecoverRequest
-	9,  // 21: pipit.agent.v1.AgentService.Route:input_type -> pipit.agent.v1.RouteRequest
-	11, // 22: pipit.agent.v1.AgentService.Vocabulary:input_type -> pipit.agent.v1.VocabularyRequest
-	14, // 23: pipit.agent.v1.AgentService.History:input_type -> pipit.agent.v1.HistoryRequest
-	17, // 24: pipit.agent.v1.AgentService.ClearHistory:input_type -> pipit.agent.v1.ClearHistoryRequest
-	6,  // 25: pipit.agent.v1.AgentService.Ask:output_type -> pipit.agent.v1.AskResponse
-	5,  // 26: pipit.agent.v1.AgentService.Recover:output_type -> pipit.agent.v1.RecoverResponse
-	10, // 27: pipit.agent.v1.AgentService.Route:output_type -> pipit.agent.v1.RouteResponse
-	12, // 28: pipit.agent.v1.AgentService.Vocabulary:output_type -> pipit.agent.v1.VocabularyResponse
-	15, // 29: pipit.agent.v1.AgentService.History:output_type -> pipit.agent.v1.HistoryResponse
-	18, // 30: pipit.agent.v1.AgentService.ClearHistory:output_type -> pipit.agent.v1.ClearHistoryResponse
-	25, // [25:31] is the sub-list for method output_type
-	19, // [19:25] is the sub-list for method input_type
-	19, // [19:19] is the sub-list for extension type_name
-	19, // [19:19] is the sub-list for extension extendee
-	0,  // [0:19] is the sub-list for field type_name
+	8,  // 6: pipit.agent.v1.Answer.citations:type_name -> pipit.agent.v1.Citation
+	22, // 7: pipit.agent.v1.Step.params:type_name -> google.protobuf.Struct
+	22, // 8: pipit.agent.v1.Step.result:type_name -> google.protobuf.Struct
+	0,  // 9: pipit.agent.v1.RouteRequest.routing:type_name -> pipit.agent.v1.Routing
+	9,  // 10: pipit.agent.v1.RouteResponse.step:type_name -> pipit.agent.v1.Step
+	9,  // 11: pipit.agent.v1.RouteResponse.further_steps:type_name -> pipit.agent.v1.Step
+	23, // 12: pipit.agent.v1.RouteResponse.took:type_name -> google.protobuf.Duration
+	20, // 13: pipit.agent.v1.VocabularyResponse.actions:type_name -> pipit.agent.v1.VocabularyResponse.ActionsEntry
+	21, // 14: pipit.agent.v1.SpokenAction.slots:type_name -> pipit.agent.v1.SpokenAction.SlotsEntry
+	17, // 15: pipit.agent.v1.HistoryResponse.turns:type_name -> pipit.agent.v1.Turn
+	24, // 16: pipit.agent.v1.Turn.time:type_name -> google.protobuf.Timestamp
+	1,  // 17: pipit.agent.v1.Turn.status:type_name -> pipit.agent.v1.Status
+	2,  // 18: pipit.agent.v1.Turn.source:type_name -> pipit.agent.v1.Source
+	14, // 19: pipit.agent.v1.VocabularyResponse.ActionsEntry.value:type_name -> pipit.agent.v1.SpokenAction
+	3,  // 20: pipit.agent.v1.AgentService.Ask:input_type -> pipit.agent.v1.AskRequest
+	4,  // 21: pipit.agent.v1.AgentService.Recover:input_type -> pipit.agent.v1.RecoverRequest
+	10, // 22: pipit.agent.v1.AgentService.Route:input_type -> pipit.agent.v1.RouteRequest
+	12, // 23: pipit.agent.v1.AgentService.Vocabulary:input_type -> pipit.agent.v1.VocabularyRequest
+	15, // 24: pipit.agent.v1.AgentService.History:input_type -> pipit.agent.v1.HistoryRequest
+	18, // 25: pipit.agent.v1.AgentService.ClearHistory:input_type -> pipit.agent.v1.ClearHistoryRequest
+	6,  // 26: pipit.agent.v1.AgentService.Ask:output_type -> pipit.agent.v1.AskResponse
+	5,  // 27: pipit.agent.v1.AgentService.Recover:output_type -> pipit.agent.v1.RecoverResponse
+	11, // 28: pipit.agent.v1.AgentService.Route:output_type -> pipit.agent.v1.RouteResponse
+	13, // 29: pipit.agent.v1.AgentService.Vocabulary:output_type -> pipit.agent.v1.VocabularyResponse
+	16, // 30: pipit.agent.v1.AgentService.History:output_type -> pipit.agent.v1.HistoryResponse
+	19, // 31: pipit.agent.v1.AgentService.ClearHistory:output_type -> pipit.agent.v1.ClearHistoryResponse
+	26, // [26:32] is the sub-list for method output_type
+	20, // [20:26] is the sub-list for method input_type
+	20, // [20:20] is the sub-list for extension type_name
+	20, // [20:20] is the sub-list for extension extendee
+	0,  // [0:20] is the sub-list for field type_name
 }
 
 func init() { file_pipit_agent_v1_agent_proto_init() }
@@ -1509,7 +1607,7 @@ func file_pipit_agent_v1_agent_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_pipit_agent_v1_agent_proto_rawDesc), len(file_pipit_agent_v1_agent_proto_rawDesc)),
 			NumEnums:      3,
-			NumMessages:   18,
+			NumMessages:   19,
 			NumExtensions: 0,
 			NumServices:   1,
 		},
