@@ -2,6 +2,8 @@ package main
 
 import (
 	"errors"
+	"maps"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -27,7 +29,7 @@ import (
 func heavyCommands() []*cobra.Command {
 	kit := plugin.Kit{Folder: tools.Folder(rpc.FindHome().Plugins), Examples: examples.Files, Patterns: routeByPatterns}
 	return []*cobra.Command{
-		setup.Command(), setup.ModelsCommand(), setup.ConfigCommand(), setup.BootCommand(), doctor.Command(),
+		setup.Command(), setup.ModelsCommand(), setup.ConfigCommand(), setup.BootCommand(), doctor.Command(slices.Collect(maps.Keys(plugins))),
 		analyze.Command(mayGoOnline), feeds.Command(), voice.Command(), voice.MuteCommand(), web.Command(loadSettings),
 		kit.Command(), bench.Command(),
 	}

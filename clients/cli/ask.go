@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -19,7 +20,7 @@ import (
 type asking struct {
 	yes, llm, json, speak bool
 	wav                   io.Writer
-	noted                 string // about the model, so that a chat says it once
+	noted                 string // a warning, so that a chat says it once
 	conversation          string
 	// answers is the ID of the last answer shown, in a command that takes several turns.
 	answers *string
@@ -118,7 +119,7 @@ func (how *asking) ask(ctx context.Context, s *session.Session, text string) err
 	if err != nil {
 		answer = &agentv1.Answer{Status: agentv1.Status_STATUS_FAILED, Reply: rpc.Message(err)}
 	}
-	if note := smallerModel(ctx, s, answer, began); note != "" && note != how.noted {
+	if note := cmp.Or(answer.Warning, smallerModel(ctx, s, answer, began)); note != "" && note != how.noted {
 		how.noted = note
 		Note("%s", note)
 	}

@@ -17,6 +17,8 @@ type Report struct {
 	Source string `json:"source"`
 	// Choices are short replies that answer it.
 	Choices []string `json:"choices,omitempty"`
+	// Warning is a fault that did not stop the turn.
+	Warning string `json:"warning,omitempty"`
 	// Answer is the bare words of a document that answer the question.
 	Answer    string     `json:"answer,omitempty"`
 	Citations []Citation `json:"citations,omitempty"`
@@ -43,7 +45,7 @@ func ReportOf(heard string, answer *agentv1.Answer) Report {
 	report := Report{
 		ID: answer.Id, Heard: cmp.Or(answer.Heard, heard), Reply: answer.Reply, Status: StatusName(answer.Status), Steps: []Step{}, Choices: answer.Choices,
 		Source: SourceName(cmp.Or(answer.Source, agentv1.Source_SOURCE_NONE)), // a client's own sentence has none set
-		Answer: answer.Answer,
+		Answer: answer.Answer, Warning: answer.Warning,
 	}
 	for _, cited := range answer.Citations {
 		report.Citations = append(report.Citations, Citation{Title: cited.Title, Location: cited.Location, Text: cited.Text, Passage: cited.Passage})

@@ -94,7 +94,15 @@ type Pipit struct {
 // New makes a home with the given config.toml.
 func New(t testing.TB, config string) *Pipit {
 	t.Helper()
-	p := &Pipit{Root: t.TempDir(), Bin: filepath.Join(Root(t), "bin"), t: t}
+	return newAt(t, t.TempDir(), config)
+}
+
+func newAt(t testing.TB, root, config string) *Pipit {
+	t.Helper()
+	if err := os.MkdirAll(root, 0o700); err != nil {
+		t.Fatal(err)
+	}
+	p := &Pipit{Root: root, Bin: filepath.Join(Root(t), "bin"), t: t}
 	if _, err := os.Stat(filepath.Join(p.Bin, "pipitd")); err != nil {
 		Missing(t, "bin/pipitd")
 	}

@@ -23,6 +23,7 @@ import (
 	"pipit/launcher/supervisor"
 	launcherv1 "pipit/proto/pipit/launcher/v1"
 	"pipit/proto/rpc"
+	"pipit/services/platform/disk"
 	"pipit/services/platform/wallclock"
 )
 
@@ -73,6 +74,7 @@ func run(home rpc.Home, ready func()) error {
 		return err
 	}
 	takeOver(home)
+	disk.KeepReserve(home)
 	log.SetOutput(&lumberjack.Logger{Filename: filepath.Join(home.Logs, "pipit.log"), MaxSize: 1, MaxBackups: 2})
 
 	ctx, shutdown := signal.NotifyContext(context.Background(), syscall.SIGTERM, syscall.SIGHUP, os.Interrupt)

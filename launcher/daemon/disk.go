@@ -8,10 +8,9 @@ import (
 	"runtime/debug"
 	"slices"
 
-	"golang.org/x/sys/unix"
-
 	"pipit/launcher/guard"
 	"pipit/proto/rpc"
+	"pipit/services/platform/disk"
 )
 
 // fullBelow is the free space under which a database's log may no longer fit.
@@ -29,6 +28,7 @@ func (s *server) chores() func(idle bool) {
 		}
 		wasFull = warning != ""
 		trim(s.home.Cache, keep)
+		disk.KeepReserve(s.home)
 		if idle {
 			debug.FreeOSMemory()
 			rpc.Slim()
@@ -37,11 +37,11 @@ func (s *server) chores() func(idle bool) {
 }
 
 func diskWarning(home rpc.Home) string {
-	var disk unix.Statfs_t
-	if unix.Statfs(home.State, &disk) != nil || disk.Blocks == 0 || int64(disk.Bavail)*disk.Bsize >= fullBelow {
+	free, known := disk.Free(home.State)
+	if !known || free >= fullBelow {
 		return ""
 	}
-	return fmt.Sprintf("the disk that holds %s is full (%d MB free): make room, or nothing new can be saved", home.State, int64(disk.Bavail)*disk.Bsize/guard.MB)
+	return fmt.Sprintf("the disk that holds %s is full (%d MB free): make room, or nothing new can be saved", home.State, free/guard.MB)
 }
 
 // trim keeps the newest files under a folder that fit in that many bytes.

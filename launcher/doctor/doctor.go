@@ -50,30 +50,35 @@ func AnyFailed(findings []Finding) bool {
 
 // Machine is what is being checked.
 type Machine struct {
-	Home     rpc.Home
-	Settings settings.File
+	Home           rpc.Home
+	Settings       settings.File
+	BuiltinPlugins []string
 }
 
 // Check is one group of findings.
 type Check func(Machine, context.Context) []Finding
 
 // Command is `pipit doctor`.
-func Command() *cobra.Command {
+func Command(builtinPlugins []string) *cobra.Command {
 	command := &cobra.Command{
 		Use: "doctor", Args: cobra.NoArgs,
 		Long: "Loads each model, records for two seconds and says one sentence. On a phone it\nmay bring up Android's permission prompts. Exit code 1 means that a check failed.",
 	}
 	asJSON := cli.JSONFlag(command)
 	silent := command.Flags().Bool("silent", false, "leave out the microphone, the wake word and the speaker")
+	fix := command.Flags().Bool("fix", false, "only set aside each damaged database, so that it begins again empty")
 	command.RunE = func(command *cobra.Command, _ []string) error {
-		machine := Machine{Home: rpc.FindHome()}
+		machine := Machine{Home: rpc.FindHome(), BuiltinPlugins: builtinPlugins}
+		if *fix {
+			return machine.setAsideDamaged(command.Context())
+		}
 		file, broken := config.Load(machine.Home.ConfigFile)
 		checks := []Check{Machine.Platform, func(Machine, context.Context) []Finding {
 			if broken != nil {
 				return []Finding{{"config", Failed, broken.Error(), "run `pipit config edit`"}}
 			}
 			return []Finding{{"config", OK, machine.Home.ConfigFile, ""}}
-		}, Machine.TimeZone, Machine.Libraries, Machine.Models, Machine.Dictation, Machine.Memory, Machine.Storage, Machine.Companions, Machine.Permissions, Machine.ProcessKiller, Machine.Services}
+		}, Machine.TimeZone, Machine.Libraries, Machine.Models, Machine.Dictation, Machine.Memory, Machine.Storage, Machine.Databases, Machine.Companions, Machine.Permissions, Machine.ProcessKiller, Machine.Services}
 		if machine.Settings = file; broken != nil {
 			machine.Settings = settings.Default()
 		} else if !*silent {

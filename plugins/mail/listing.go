@@ -10,6 +10,7 @@ import (
 	"github.com/google/renameio/v2"
 
 	"pipit/plugins/sdk"
+	"pipit/services/platform/disk"
 )
 
 const listingLasts = time.Hour
@@ -32,7 +33,7 @@ func (m *mailbox) keep(call *sdk.Call, ids []imap.UID, current int) error {
 	if err != nil {
 		return err
 	}
-	return renameio.WriteFile(listingPath(call), encoded, 0o600)
+	return disk.WithReserve(func() error { return renameio.WriteFile(listingPath(call), encoded, 0o600) })
 }
 
 // recall gives an empty listing if the last one's IDs may mean something else by now.

@@ -113,6 +113,9 @@ func (h Home) Database(service string) string { return filepath.Join(h.State, se
 // PluginData is the folder where a plugin keeps its files.
 func (h Home) PluginData(plugin string) string { return filepath.Join(h.State, "plugins", plugin) }
 
+// Reserve is a file of empty space, which is given up for a moment so that deleting works on a full disk.
+func (h Home) Reserve() string { return filepath.Join(h.State, "reserve") }
+
 // RunMarker is a file that exists from the launcher's start until it is told to stop.
 // With no launcher running, it means that one was killed and should come back.
 func (h Home) RunMarker() string { return filepath.Join(h.State, "launcher.session") }

@@ -58,9 +58,13 @@ func (m memory) find(ctx context.Context, s speaker) (key string, kinship lineag
 		key    string
 		thread []byte
 	}
-	rows, err := sqlite.Select(ctx, m.db, func(r *row) []any { return []any{&r.key, &r.thread} },
-		`SELECT conversation, thread FROM dialogues WHERE thread IS NOT NULL AND instr(conversation, ?) = 1 AND at >= ? ORDER BY at DESC`,
-		s.conversation+"#", time.Now().Add(-dialogueLasts).UnixMilli())
+	var rows []row
+	err = m.carryOn(func() (err error) {
+		rows, err = sqlite.Select(ctx, m.db, func(r *row) []any { return []any{&r.key, &r.thread} },
+			`SELECT conversation, thread FROM dialogues WHERE thread IS NOT NULL AND instr(conversation, ?) = 1 AND at >= ? ORDER BY at DESC`,
+			s.conversation+"#", time.Now().Add(-dialogueLasts).UnixMilli())
+		return err
+	})
 	for _, r := range rows {
 		var candidate thread
 		if err := json.Unmarshal(r.thread, &candidate); err != nil {
@@ -95,7 +99,7 @@ func (m memory) peek(ctx context.Context, s speaker) (dialogue, error) {
 func (m memory) dialogue(ctx context.Context, query, argument string) (d dialogue, err error) {
 	var at int64
 	var state []byte
-	err = m.db.QueryRowContext(ctx, query, argument).Scan(&at, &state)
+	err = m.write(ctx, func(tx *sql.Tx) error { return tx.QueryRow(query, argument).Scan(&at, &state) })
 	if errors.Is(err, sql.ErrNoRows) || err == nil && time.Since(time.UnixMilli(at)) > dialogueLasts {
 		return d, nil
 	}

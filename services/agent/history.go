@@ -53,7 +53,7 @@ func (s *server) ClearHistory(ctx context.Context, request *agentv1.ClearHistory
 
 // record stores the turn, and the dialogue that it leaves.
 func (t *turn) record(ctx context.Context) error {
-	err := sqlite.Transact(ctx, t.memory.db, func(tx *sql.Tx) error {
+	err := t.memory.write(ctx, func(tx *sql.Tx) error {
 		contested := t.contests && t.after.Pending != nil
 		return errors.Join(putDialogue(tx, t.speaker, t.after, contested), t.putTurn(tx, t.answer.Status))
 	})
@@ -109,6 +109,9 @@ func (m memory) expire(ctx context.Context) error {
 // history gives the last turns, oldest first. An empty conversation or action stands for all.
 // With an action, it gives only turns that ran it or failed to.
 func (m memory) history(ctx context.Context, conversation, action string, limit int) ([]*agentv1.Turn, error) {
+	if trouble := sqlite.Trouble(m.db); trouble != nil {
+		return nil, trouble
+	}
 	type row struct {
 		at, status, source                            int64
 		conversation, request, reply, actions, answer string
@@ -132,6 +135,9 @@ func (m memory) history(ctx context.Context, conversation, action string, limit 
 
 // clear leaves no trace in the database's files.
 func (m memory) clear(ctx context.Context, conversation string) (turns int64, err error) {
+	if trouble := sqlite.Trouble(m.db); trouble != nil {
+		return 0, trouble
+	}
 	err = sqlite.Transact(ctx, m.db, func(tx *sql.Tx) error {
 		result, err := tx.Exec(`DELETE FROM turns WHERE `+ofConversation, conversation)
 		if err != nil {

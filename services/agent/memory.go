@@ -1,10 +1,12 @@
 package agent
 
 import (
+	"context"
 	"database/sql"
 	"time"
 
 	"pipit/services/agent/router"
+	"pipit/services/platform/disk"
 	"pipit/services/platform/sqlite"
 )
 
@@ -83,11 +85,45 @@ type memory struct {
 	retention time.Duration
 }
 
+// openMemory falls back on a database in RAM if the file is damaged or has no room, so that requests are still answered.
 func openMemory(path string, retention time.Duration) (memory, error) {
-	db, err := sqlite.Open(path, sqlite.SurvivesKill, memorySchema, addSource, addCommits)
+	migrations := []string{memorySchema, addSource, addCommits}
+	db, err := sqlite.OpenEssential(path, sqlite.SurvivesKill, migrations...)
+	if sqlite.IsStorageFault(err) {
+		return memory{sqlite.InMemory(err, migrations...), retention}, nil
+	}
+	m := memory{db, retention}
 	if err == nil && retention == 0 {
 		// If there are turns, the history has just been switched off, and the dialogues hold the same words.
-		_, err = db.Exec(`DELETE FROM dialogues WHERE EXISTS (SELECT 1 FROM turns)`)
+		err = m.write(context.Background(), func(tx *sql.Tx) error {
+			_, err := tx.Exec(`DELETE FROM dialogues WHERE EXISTS (SELECT 1 FROM turns)`)
+			return err
+		})
 	}
-	return memory{db, retention}, err
+	return m, err
+}
+
+// carryOn runs work, and runs it again in RAM if the file fails it.
+func (m memory) carryOn(work func() error) error {
+	err := work()
+	if sqlite.FallBack(m.db, err) {
+		return work()
+	}
+	return err
+}
+
+func (m memory) write(ctx context.Context, work func(*sql.Tx) error) error {
+	return m.carryOn(func() error { return sqlite.Transact(ctx, m.db, work) })
+}
+
+// warning tells the user that turns are not being kept, or is "".
+func (m memory) warning() string {
+	switch trouble := sqlite.Trouble(m.db); {
+	case trouble == nil:
+		return ""
+	case disk.IsFull(trouble):
+		return "no history is being kept, because the disk is full"
+	default:
+		return "no history is being kept, because " + trouble.Error()
+	}
 }

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -20,7 +21,7 @@ import (
 // recordCommit notes that the turn is about to run a confirmed call. Until the turn ends, it is stored with no status.
 func (t *turn) recordCommit(ctx context.Context, call string) error {
 	alone := len(t.answer.Steps) == 1 && len(t.unrun) == 0
-	err := sqlite.Transact(ctx, t.memory.db, func(tx *sql.Tx) error {
+	err := t.memory.write(ctx, func(tx *sql.Tx) error {
 		_, err := tx.Exec(`INSERT INTO commits (answer, call, alone, at) VALUES (?, ?, ?, ?)`, t.answer.Id, call, alone, time.Now().UnixMilli())
 		return errors.Join(err, t.putTurn(tx, agentv1.Status_STATUS_UNSPECIFIED))
 	})
@@ -83,7 +84,7 @@ func (s *server) journalled(ctx context.Context, turnID string, wait bool) (*age
 	commits, err := sqlite.Select(ctx, s.memory.db, func(c *commit) []any { return []any{&c.call, &c.alone} },
 		`SELECT call, alone FROM commits WHERE answer = ? ORDER BY rowid`, turnID)
 	if len(commits) == 0 {
-		return nil, err
+		return nil, cmp.Or(err, sqlite.Trouble(s.memory.db)) // a call may have run, and been forgotten
 	}
 	answer := &agentv1.Answer{Id: turnID, Status: agentv1.Status_STATUS_DONE, Source: agentv1.Source_SOURCE_TOOL}
 	var sentences []string

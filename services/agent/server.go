@@ -26,7 +26,11 @@ import (
 	"pipit/proto/settings"
 	"pipit/services/agent/router"
 	"pipit/services/language/words"
+	"pipit/services/platform/disk"
+	"pipit/services/platform/sqlite"
 )
+
+const roomForHistory = 1 << 20
 
 // Register is the service's registration, for rpc.Run.
 func Register(_ context.Context, service *rpc.Service, settings settings.Agent) error {
@@ -39,6 +43,11 @@ func Register(_ context.Context, service *rpc.Service, settings settings.Agent) 
 	service.OnExit(func() { _ = memory.db.Close() })
 	agentv1.RegisterAgentServiceServer(service, &server{
 		memory: memory, events: service.Events, cache: service.Home.Cache, hold: service.Hold,
+		returnToDisk: func() {
+			if free, _ := disk.Free(service.Home.State); disk.IsFull(sqlite.Trouble(memory.db)) && free > roomForHistory {
+				service.Retire()
+			}
+		},
 		tools:    toolsv1.NewToolsServiceClient(tools),
 		llm:      llmv1.NewLlmServiceClient(service.Home.Dial(rpc.LLM)),
 		embed:    embedv1.NewEmbedServiceClient(service.Home.Dial(rpc.Embed)),
@@ -57,6 +66,8 @@ type server struct {
 	launcher launcherv1.LauncherServiceClient
 	cache    string
 	hold     func() (release func())
+	// returnToDisk ends a process that fell back on RAM for want of room, once there is room again.
+	returnToDisk func()
 
 	lessons  atomic.Int32 // how many models are being learnt
 	handling sync.Map     // for each turn in hand, by ID, a channel that is closed when it has been stored

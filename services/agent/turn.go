@@ -64,7 +64,10 @@ func (t *turn) take(ctx context.Context) {
 	} else if err != nil {
 		t.events.Publish("HISTORY FAILURE", err.Error(), 0) // what was done is still done
 	}
-	t.answer.Reply = strings.Join(t.replies, " ")
+	t.answer.Reply, t.answer.Warning = strings.Join(t.replies, " "), t.memory.warning()
+	if t.after.Pending == nil && t.returnToDisk != nil {
+		t.returnToDisk()
+	}
 }
 
 func (t *turn) failIf(err error) {

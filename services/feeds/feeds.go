@@ -17,6 +17,7 @@ import (
 	"pipit/services/feeds/analysis"
 	"pipit/services/feeds/clean"
 	"pipit/services/feeds/queue"
+	"pipit/services/platform/disk"
 	"pipit/services/platform/sqlite"
 	"pipit/services/platform/wallclock"
 )
@@ -134,10 +135,14 @@ func openSwarm(path, folder string, config settings.Feeds, busy func(bool)) (s *
 	}); err != nil {
 		return nil, err
 	}
-	return s, s.queue.Transact(func(tx *queue.Tx) error {
+	err = s.queue.Transact(func(tx *queue.Tx) error {
 		// The first release stored readings that are dated ahead, and tripped a new rule by them.
 		return errors.Join(s.rearm(tx, `fired = 0`), s.refreshSources(tx))
 	})
+	if disk.IsFull(err) {
+		return s, nil // it must still report and delete; the next start does the rest
+	}
+	return s, err
 }
 
 // Register is the service's registration, for rpc.Run.

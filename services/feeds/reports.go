@@ -20,6 +20,8 @@ import (
 	"pipit/services/feeds/report"
 	"pipit/services/feeds/series"
 	"pipit/services/language"
+	"pipit/services/platform/disk"
+	"pipit/services/platform/sqlite"
 	"pipit/services/platform/wallclock"
 )
 
@@ -95,18 +97,23 @@ func (s *swarm) report(ctx context.Context, f feed, since int64, charts bool, pa
 		wanted = append(wanted, agentCharts)
 	}
 	behind := s.queue.Await(patient, 1, f.id, upstream...)
-	if err := s.queue.Transact(func(tx *queue.Tx) error {
+	nudged := s.queue.Transact(func(tx *queue.Tx) error {
 		if _, err := feedByID(tx, f.id); err != nil {
 			return err
 		}
 		return tx.Nudge(f.id, wanted...)
-	}); err != nil {
-		return nil, err
+	})
+	if nudged != nil && !disk.IsFull(nudged) {
+		return nil, nudged
 	}
 	behind = cmp.Or(behind, s.queue.Await(patient, 1, f.id, agentCorrelation, agentCharts, agentSummary))
+	if sqlite.IsDamage(behind) {
+		return nil, behind
+	}
+	noRoom := nudged != nil || disk.IsFull(behind) // the agents can save nothing, so the report is worked out here
 	r := &feedsv1.Report{Name: f.name}
 	var err error
-	if since != series.Start {
+	if since != series.Start || noRoom {
 		r, err = s.reportSince(f, since, charts)
 	} else if err = mergeOutput(s.db, f.id, agentSummary, r); err == nil && charts {
 		err = mergeOutput(s.db, f.id, agentCharts, r)

@@ -75,7 +75,7 @@ func (s *server) List(context.Context, *feedsv1.ListRequest) (*feedsv1.ListRespo
 }
 
 func (s *server) Remove(ctx context.Context, request *feedsv1.RemoveRequest) (*feedsv1.RemoveResponse, error) {
-	err := s.queue.Transact(func(tx *queue.Tx) error {
+	err := s.deleting(func(tx *queue.Tx) error {
 		f, err := feedByName(tx, request.Name)
 		if err != nil {
 			return err
@@ -89,6 +89,11 @@ func (s *server) Remove(ctx context.Context, request *feedsv1.RemoveRequest) (*f
 		log.Print(err) // the feed is removed even so, which is how a full disk is relieved
 	}
 	return &feedsv1.RemoveResponse{}, nil
+}
+
+// deleting is a transaction that works on a full disk.
+func (s *swarm) deleting(work queue.Commit) error {
+	return sqlite.WithReserve(s.db, func() error { return s.queue.Transact(work) })
 }
 
 func (s *swarm) remove(tx *queue.Tx, f feed) error {

@@ -105,7 +105,11 @@ func (s *server) ListAlerts(_ context.Context, request *feedsv1.ListAlertsReques
 }
 
 func (s *server) RemoveAlert(_ context.Context, request *feedsv1.RemoveAlertRequest) (*feedsv1.RemoveAlertResponse, error) {
-	removed, err := selectAll(s.db, func(id *int64) []any { return []any{id} }, `DELETE FROM rules WHERE id = ? RETURNING id`, request.Id)
+	var removed []int64
+	err := s.deleting(func(tx *queue.Tx) (err error) {
+		removed, err = selectAll(tx, func(id *int64) []any { return []any{id} }, `DELETE FROM rules WHERE id = ? RETURNING id`, request.Id)
+		return err
+	})
 	if err == nil && len(removed) == 0 {
 		err = status.Errorf(codes.NotFound, "there is no rule %d: see `pipit feeds alert`", request.Id)
 	}

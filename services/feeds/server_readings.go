@@ -33,7 +33,7 @@ func (s *server) RemoveReadings(ctx context.Context, request *feedsv1.RemoveRead
 	defer cancel()
 	_ = s.queue.Await(patient, 1, f.id, agentClean, agentValidate, agentOrder)
 	response := &feedsv1.RemoveReadingsResponse{}
-	return response, s.queue.Transact(func(tx *queue.Tx) error {
+	return response, s.deleting(func(tx *queue.Tx) error {
 		ordered := series.Series{DB: tx, Feed: f.id}
 		count, first, err := timesIn(ordered, doomed, zone)
 		if err != nil {

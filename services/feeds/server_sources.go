@@ -20,6 +20,8 @@ import (
 	"pipit/services/feeds/source"
 	"pipit/services/feeds/table"
 	"pipit/services/language"
+	"pipit/services/platform/disk"
+	"pipit/services/platform/sqlite"
 	"pipit/services/platform/wallclock"
 )
 
@@ -189,7 +191,9 @@ func (s *server) Import(ctx context.Context, request *feedsv1.ImportRequest) (*f
 	// Stage by stage, so that the feed's live readings cannot keep it waiting for ever.
 	if err := s.whileRunning(ctx, func(ctx context.Context) error {
 		return cmp.Or(s.queue.Await(ctx, 1, feedID, agentLocal), s.queue.Await(ctx, 1, feedID, towardsReport...))
-	}); err != nil {
+	}); disk.IsFull(err) {
+		return nil, status.Error(codes.ResourceExhausted, "the disk is full, so the import is unfinished: it goes on by itself once there is room, unless you remove the feed")
+	} else if err != nil {
 		return nil, err
 	}
 	r := &feedsv1.ImportResponse{}
@@ -217,6 +221,9 @@ func (s *server) Import(ctx context.Context, request *feedsv1.ImportRequest) (*f
 	}
 	// Commits survive a kill as they are. This makes an import that has been acknowledged survive a flat battery too.
 	_, err = s.db.Exec(`PRAGMA wal_checkpoint(TRUNCATE)`)
+	if disk.IsFull(err) {
+		err = nil // the log was flushed first, and holds it all
+	}
 	s.rescheduled.raise()
 	s.events.Publish("FEED IMPORT", language.English().Count(stored, "reading"), time.Since(started))
 	return r, err
@@ -240,7 +247,9 @@ func (s *server) Push(ctx context.Context, request *feedsv1.PushRequest) (*feeds
 		return nil, status.Error(codes.InvalidArgument, printable(fault))
 	}
 	for posted := false; !posted; {
-		if s.queue.Await(ctx, queue.Capacity, f.id, agentClean) != nil {
+		if err := s.queue.Await(ctx, queue.Capacity, f.id, agentClean); sqlite.IsStorageFault(err) {
+			return nil, err
+		} else if err != nil {
 			return nil, status.Error(codes.ResourceExhausted, "readings are coming faster than they can be stored")
 		}
 		if err := s.queue.Transact(func(tx *queue.Tx) (err error) {

@@ -2,7 +2,6 @@ package schedule
 
 import (
 	"context"
-	"log"
 	"sync"
 	"time"
 )
@@ -14,6 +13,8 @@ const (
 	interruptedGap = 20 * time.Second
 	// Android allows few processes, and the speaker's queue is short.
 	mostRinging = 4
+	// How often a disk that has refused a change is tried again.
+	saveAgainAfter = 30 * time.Second
 )
 
 // world is what ringing touches: the clock, the speaker and the phone.
@@ -44,6 +45,8 @@ type ringer struct {
 	mu    sync.Mutex
 	store *store
 	rings map[int64]context.CancelFunc
+
+	releaseUnsaved func() // set while the process is held for what the disk has not taken
 }
 
 func newRinger(store *store, world world) *ringer {
@@ -93,8 +96,10 @@ func (r *ringer) startRings(ctx context.Context) (next time.Time) {
 		r.markAnnounced(e, now)
 	}
 	forgotten := func(e entry) bool { return !e.set(now) && now.Sub(e.Rang) >= snoozeWithin }
-	if err := r.store.remove(r.store.where(forgotten)); err != nil {
-		log.Printf("what has rung is not erased: %v", err)
+	r.store.remove(r.store.where(forgotten))
+	r.keepUnsaved()
+	if r.releaseUnsaved != nil {
+		next = now.Add(saveAgainAfter)
 	}
 	for _, e := range r.store.entries {
 		switch {
@@ -116,6 +121,17 @@ func (r *ringer) startRings(ctx context.Context) (next time.Time) {
 	return earlier(next, nextNear)
 }
 
+// keepUnsaved keeps the process from an idle exit while only its memory knows that a ring has ended.
+func (r *ringer) keepUnsaved() {
+	switch unsaved := len(r.store.unsaved) > 0; {
+	case unsaved && r.releaseUnsaved == nil:
+		r.releaseUnsaved = r.hold()
+	case !unsaved && r.releaseUnsaved != nil:
+		r.releaseUnsaved()
+		r.releaseUnsaved = nil
+	}
+}
+
 // makeRoom ends the repeats of what has been announced, for the sake of something that has not.
 func (r *ringer) makeRoom(now time.Time) {
 	for id, silence := range r.rings {
@@ -129,10 +145,7 @@ func (r *ringer) makeRoom(now time.Time) {
 
 func (r *ringer) markAnnounced(e entry, now time.Time) {
 	e.announced(now)
-	if err := r.store.put(&e); err != nil {
-		log.Printf("a ring is not on record, and will be repeated after a restart: %v", err)
-		r.store.remember(e)
-	}
+	r.store.settle(e)
 }
 
 func (r *ringer) start(lasting context.Context, e entry) {

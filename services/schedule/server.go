@@ -154,7 +154,8 @@ func (s *server) Add(ctx context.Context, request *schedulev1.AddRequest) (*sche
 		if err := s.insert(&e, now); err != nil {
 			return err
 		}
-		return s.store.remove(same)
+		s.store.remove(same)
+		return nil
 	})
 	if err != nil {
 		return nil, err
@@ -198,7 +199,8 @@ func (s *server) Cancel(ctx context.Context, request *schedulev1.CancelRequest) 
 			return status.Error(codes.NotFound, "that has already rung, or was cancelled")
 		}
 		response.Entries = messages(gone, now)
-		return s.store.remove(gone)
+		s.store.remove(gone)
+		return nil
 	})
 	if err != nil {
 		return nil, err
@@ -236,9 +238,7 @@ func (s *server) Stop(_ context.Context, request *schedulev1.StopRequest) (*sche
 				response.Entries = append(response.Entries, e.message(now))
 			}
 			e.silence(now)
-			if err := s.store.put(&e); err != nil {
-				return err
-			}
+			s.store.settle(e)
 			s.withdraw(e)
 		}
 		return nil
@@ -256,9 +256,7 @@ func (s *server) Snooze(ctx context.Context, request *schedulev1.SnoozeRequest) 
 			if !e.OnPhone {
 				e.silence(now)
 				e.Snoozed = now.Add(length)
-				if err := s.store.put(&e); err != nil {
-					return err
-				}
+				s.store.settle(e)
 				s.withdraw(e)
 			}
 			response.Entries = append(response.Entries, e.message(now))

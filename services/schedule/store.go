@@ -5,6 +5,7 @@ import (
 	"context"
 	"database/sql"
 	"encoding/json"
+	"log"
 	"slices"
 
 	"pipit/services/platform/sqlite"
@@ -15,11 +16,12 @@ const schema = `CREATE TABLE entries (
 	entry TEXT NOT NULL -- JSON
 )`
 
-// store holds the entries in memory, and changes them there only once the disk has the change.
-// It is not for concurrent use.
+// store holds the entries in memory. What adds a ring is changed there only once the disk has it.
+// What ends one takes effect at once, and is saved as soon as the disk allows. It is not for concurrent use.
 type store struct {
 	db      *sql.DB
-	entries []entry // by ID
+	entries []entry        // by ID
+	unsaved map[int64]bool // the IDs of entries that have changed or gone, in memory only
 }
 
 func openStore(path string) (*store, error) {
@@ -32,11 +34,11 @@ func openStore(path string) (*store, error) {
 		encoded []byte
 	}
 	rows, err := sqlite.Select(context.Background(), db, func(r *row) []any { return []any{&r.id, &r.encoded} }, `SELECT id, entry FROM entries ORDER BY id`)
-	s := &store{db: db}
+	s := &store{db: db, unsaved: map[int64]bool{}}
 	for _, r := range rows {
 		e := entry{ID: r.id}
 		if err := json.Unmarshal(r.encoded, &e); err != nil {
-			return nil, err
+			return nil, &sqlite.DamageError{Path: path, Cause: err}
 		}
 		s.entries = append(s.entries, e)
 	}
@@ -81,11 +83,7 @@ func (s *store) put(e *entry) error {
 func (s *store) update(changed []entry) error {
 	err := sqlite.Transact(context.Background(), s.db, func(tx *sql.Tx) error {
 		for _, e := range changed {
-			encoded, err := json.Marshal(e)
-			if err == nil {
-				_, err = tx.Exec(`UPDATE entries SET entry = ? WHERE id = ?`, string(encoded), e.ID)
-			}
-			if err != nil {
+			if err := rewrite(tx, e); err != nil {
 				return err
 			}
 		}
@@ -108,22 +106,62 @@ func (s *store) remember(e entry) {
 	}
 }
 
-func (s *store) remove(gone []entry) error {
-	if len(gone) == 0 {
-		return nil
-	}
-	err := sqlite.Erase(context.Background(), s.db, func(tx *sql.Tx) error {
-		for _, e := range gone {
-			if _, err := tx.Exec(`DELETE FROM entries WHERE id = ?`, e.ID); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
+// settle changes an entry, whether or not the disk takes the change.
+func (s *store) settle(e entry) {
+	s.remember(e)
+	s.unsaved[e.ID] = true
+	s.save()
+}
+
+// remove takes entries away, whether or not the disk takes the change.
+func (s *store) remove(gone []entry) {
 	for _, e := range gone {
-		if at, found := s.find(e.ID); found && err == nil {
-			s.entries = slices.Delete(s.entries, at, at+1)
+		if at, found := s.find(e.ID); found {
+			s.entries, s.unsaved[e.ID] = slices.Delete(s.entries, at, at+1), true
 		}
+	}
+	s.save()
+}
+
+// save writes what is unsaved, if it can.
+func (s *store) save() {
+	if len(s.unsaved) == 0 {
+		return
+	}
+	if err := s.commitUnsaved(); err != nil {
+		log.Printf("what has rung or was cancelled is not on record, and would ring after a restart: %v", err)
+		return
+	}
+	clear(s.unsaved)
+}
+
+func (s *store) commitUnsaved() error {
+	for id := range s.unsaved {
+		if _, found := s.find(id); !found {
+			return sqlite.Erase(context.Background(), s.db, s.writeUnsaved)
+		}
+	}
+	return sqlite.WithReserve(s.db, func() error { return sqlite.Transact(context.Background(), s.db, s.writeUnsaved) })
+}
+
+func (s *store) writeUnsaved(tx *sql.Tx) (err error) {
+	for id := range s.unsaved {
+		if e, found := s.get(id); found {
+			err = rewrite(tx, e)
+		} else {
+			_, err = tx.Exec(`DELETE FROM entries WHERE id = ?`, id)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func rewrite(tx *sql.Tx, e entry) error {
+	encoded, err := json.Marshal(e)
+	if err == nil {
+		_, err = tx.Exec(`UPDATE entries SET entry = ? WHERE id = ?`, string(encoded), e.ID)
 	}
 	return err
 }

@@ -43,7 +43,7 @@ type store struct {
 }
 
 func openStore(path string) (*store, error) {
-	db, err := sqlite.Open(path, sqlite.SurvivesKill, schema)
+	db, err := sqlite.OpenEssential(path, sqlite.SurvivesKill, schema)
 	return &store{db: db}, err
 }
 
@@ -53,7 +53,16 @@ func encode(message proto.Message) []byte {
 }
 
 func (s *store) add(ctx context.Context, request *swarmv1.SubmitRequest, job *swarmv1.Job) error {
-	return s.db.QueryRowContext(ctx, `INSERT INTO jobs (request, job) VALUES (?, ?) RETURNING id`, encode(request), encode(job)).Scan(&job.Id)
+	return sqlite.Transact(ctx, s.db, func(tx *sql.Tx) error {
+		return tx.QueryRow(`INSERT INTO jobs (request, job) VALUES (?, ?) RETURNING id`, encode(request), encode(job)).Scan(&job.Id)
+	})
+}
+
+func (s *store) write(query string, args ...any) error {
+	return sqlite.Transact(context.Background(), s.db, func(tx *sql.Tx) error {
+		_, err := tx.Exec(query, args...)
+		return err
+	})
 }
 
 // jobs reads those that meet a condition, newest first.
@@ -101,8 +110,7 @@ func (s *store) result(job int64, role, part string) ([]byte, error) {
 }
 
 func (s *store) saveResult(job int64, role, part string, result []byte) error {
-	_, err := s.db.Exec(`INSERT INTO results VALUES (?, ?, ?, ?)`, job, role, part, result)
-	return err
+	return s.write(`INSERT INTO results VALUES (?, ?, ?, ?)`, job, role, part, result)
 }
 
 func (s *store) remember(ctx context.Context, key string, compute func() ([]byte, error)) ([]byte, error) {
@@ -115,7 +123,7 @@ func (s *store) remember(ctx context.Context, key string, compute func() ([]byte
 				return value, err
 			}
 			if value, err = compute(); err == nil {
-				_, err = s.db.Exec(`INSERT INTO derived VALUES (?1, ?2, ?3); DELETE FROM derived WHERE key IN (SELECT key FROM derived ORDER BY at DESC LIMIT -1 OFFSET ?4)`,
+				err = s.write(`INSERT INTO derived VALUES (?1, ?2, ?3); DELETE FROM derived WHERE key IN (SELECT key FROM derived ORDER BY at DESC LIMIT -1 OFFSET ?4)`,
 					key, value, time.Now().Unix(), keptDerived)
 			}
 			return value, err

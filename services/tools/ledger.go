@@ -85,7 +85,7 @@ func (l *ledger) open() (_ *sql.DB, err error) {
 	l.opening.Lock()
 	defer l.opening.Unlock()
 	if l.db == nil {
-		l.db, err = sqlite.Open(l.path, sqlite.SurvivesPowerLoss, ledgerSchema, ledgerIndex, ledgerText)
+		l.db, err = sqlite.OpenEssential(l.path, sqlite.SurvivesPowerLoss, ledgerSchema, ledgerIndex, ledgerText)
 	}
 	return l.db, err
 }

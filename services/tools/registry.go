@@ -21,6 +21,7 @@ import (
 	pluginv1 "pipit/proto/pipit/plugin/v1"
 	"pipit/proto/rpc"
 	"pipit/proto/settings"
+	"pipit/services/platform/disk"
 )
 
 // Builtin is a plugin that is linked into this executable, so its manifest is known without running it.
@@ -63,8 +64,20 @@ type registry struct {
 func newRegistry(home rpc.Home, settings settings.Tools, builtins []Builtin) (*registry, error) {
 	slices.SortFunc(builtins, func(a, b Builtin) int { return strings.Compare(a.Manifest.Name, b.Manifest.Name) })
 	r := &registry{home: home, settings: settings, builtins: builtins, processes: map[string]*process{}}
-	_ = os.RemoveAll(r.sockets()) // those of plugins that died with an earlier host
-	return r, os.Mkdir(r.sockets(), 0o700)
+	r.clearSockets() // those of plugins that died with an earlier host
+	return r, makeFolder(r.sockets())
+}
+
+// clearSockets leaves the folder, which a full disk might not give back.
+func (r *registry) clearSockets() {
+	left, _ := os.ReadDir(r.sockets())
+	for _, socket := range left {
+		_ = os.RemoveAll(filepath.Join(r.sockets(), socket.Name()))
+	}
+}
+
+func makeFolder(path string) error {
+	return disk.WithReserve(func() error { return os.MkdirAll(path, 0o700) })
 }
 
 func (r *registry) sockets() string { return filepath.Join(r.home.Run, "plugins") }
@@ -126,7 +139,7 @@ func (r *registry) newProcess(name string, command []string, inherited func() []
 			rpc.PluginSocketsVariable+"="+r.home.Run,
 			rpc.PluginSettingsVariable+"="+string(own),
 			rpc.PluginDataVariable+"="+data,
-		), os.MkdirAll(data, 0o700)
+		), makeFolder(data)
 	}}
 }
 
@@ -212,5 +225,5 @@ func (r *registry) close() {
 	for _, process := range r.processes {
 		process.stopIfIdle()
 	}
-	_ = os.RemoveAll(r.sockets())
+	r.clearSockets()
 }

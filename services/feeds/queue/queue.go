@@ -44,6 +44,7 @@ const (
 	smallBatch = 16
 	attempts   = 3
 	firstDelay = 200 * time.Millisecond // five times that before the third attempt
+	faultDelay = 30 * time.Second
 )
 
 // Message is one batch for one feed.
@@ -77,6 +78,7 @@ type entry struct {
 	attempts  int
 	notBefore time.Time
 	taken     bool
+	fault     error // the disk or the database kept its last attempt from being saved
 }
 
 type inbox struct {
@@ -191,7 +193,7 @@ func (q *Queue) take(box *inbox) *entry {
 		}
 		seen = append(seen, e.feed)
 		if !e.taken && box.count(e.feed) >= room && !time.Now().Before(e.notBefore) && q.below(Capacity, e.feed, box.Sends) && q.below(1, e.feed, box.Follows) {
-			e.taken = true
+			e.taken, e.fault = true, nil
 			box.working++
 			return e
 		}
@@ -202,7 +204,7 @@ func (q *Queue) take(box *inbox) *entry {
 // pressed reports whether an urgent agent has a small batch that it could be working on.
 func (q *Queue) pressed() bool {
 	return slices.ContainsFunc(q.order, func(box *inbox) bool {
-		return box.Urgent && !slices.ContainsFunc(box.waiting, func(e *entry) bool { return e.attempts > 0 }) &&
+		return box.Urgent && !slices.ContainsFunc(box.waiting, func(e *entry) bool { return e.attempts > 0 || e.fault != nil }) &&
 			slices.ContainsFunc(box.waiting, func(e *entry) bool { return e.size <= smallBatch })
 	})
 }
@@ -289,11 +291,15 @@ func (q *Queue) holds(box *inbox, e *entry) bool {
 }
 
 func (q *Queue) failed(box *inbox, e *entry, cause error) {
+	if sqlite.IsStorageFault(cause) {
+		q.postpone(box, e, cause)
+		return
+	}
 	q.mu.Lock()
 	e.attempts++
 	q.mu.Unlock()
-	// If even this cannot be written, as on a full disk, the message stays and is tried again.
-	_ = q.Transact(func(tx *Tx) error {
+	// If even this cannot be written, the message stays and is tried again.
+	err := q.Transact(func(tx *Tx) error {
 		if !q.holds(box, e) {
 			return nil
 		}
@@ -309,6 +315,10 @@ func (q *Queue) failed(box *inbox, e *entry, cause error) {
 		}
 		return tx.finish(e)
 	})
+	if sqlite.IsStorageFault(err) {
+		q.postpone(box, e, err)
+		return
+	}
 	delay := min(firstDelay*time.Duration(4*e.attempts-3), time.Minute)
 	q.mu.Lock()
 	defer q.mu.Unlock()
@@ -323,14 +333,21 @@ func (q *Queue) Below(limit int, feed int64, agents ...string) bool {
 	return q.below(limit, feed, agents)
 }
 
-// Await waits until Below holds.
+// Await waits until Below holds. It fails if the feed's work cannot be saved, though that work is kept and tried again.
 func (q *Queue) Await(ctx context.Context, limit int, feed int64, agents ...string) error {
-	for {
+	for first := true; ; first = false {
 		q.mu.Lock()
 		reached, changed := q.below(limit, feed, agents), q.changed
+		if first && !reached {
+			q.retryPostponed(feed) // room may have been made since
+		}
+		fault := q.faultOf(feed)
 		q.mu.Unlock()
 		if reached {
 			return nil
+		}
+		if fault != nil {
+			return fault
 		}
 		select {
 		case <-changed:

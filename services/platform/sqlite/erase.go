@@ -1,6 +1,7 @@
 package sqlite
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -9,9 +10,10 @@ import (
 )
 
 // Erase is Transact and then Scrub, for work that removes what a user wants gone from the disk.
+// It works on a full disk, where work is run twice.
 // Once the work is committed it is done, so a scrub that fails is logged and left to the next one.
 func Erase(ctx context.Context, db *sql.DB, work func(*sql.Tx) error) error {
-	if err := Transact(ctx, db, work); err != nil {
+	if err := WithReserve(db, func() error { return transact(ctx, db, work) }); err != nil {
 		return err
 	}
 	if err := Scrub(context.WithoutCancel(ctx), db); err != nil {
@@ -23,9 +25,12 @@ func Erase(ctx context.Context, db *sql.DB, work func(*sql.Tx) error) error {
 // Scrub leaves nothing that was deleted or overwritten in the database's files. It rewrites the whole
 // database: secure_delete misses the copies that a row leaves behind when it is moved between pages.
 func Scrub(ctx context.Context, db *sql.DB) error {
-	_, err := db.ExecContext(ctx, `VACUUM`)
-	// The log is emptied even so, since that needs no free space.
-	if err = errors.Join(explain(err), EmptyLog(ctx, db)); err != nil {
+	err := WithReserve(db, func() error {
+		_, err := db.ExecContext(ctx, `VACUUM`)
+		return err
+	})
+	// The log is emptied even so, since that seldom needs free space.
+	if err = cmp.Or(err, EmptyLog(ctx, db)); err != nil {
 		return fmt.Errorf("what was erased may still be on the disk: %w", err)
 	}
 	return nil

@@ -1,15 +1,11 @@
 // Package sqlite opens a service's database and brings its schema up to date.
+// Its errors say in plain words when the disk is full, and name a file that is damaged.
 package sqlite
 
 import (
 	"context"
 	"database/sql"
-	"errors"
 	"fmt"
-	"net/url"
-
-	driver "modernc.org/sqlite"
-	codes "modernc.org/sqlite/lib"
 )
 
 // Durability is what a commit survives.
@@ -24,58 +20,68 @@ const (
 // Open applies the migrations that the file has not had. Never edit a
 // migration that has been released: append another.
 func Open(path string, durability Durability, migrations ...string) (*sql.DB, error) {
-	source := url.URL{Scheme: "file", Path: path, RawQuery: url.Values{
-		"_txlock": {"immediate"},
-		"_pragma": {"busy_timeout(5000)", "journal_mode(WAL)", "foreign_keys(ON)", "secure_delete(ON)",
-			"journal_size_limit(4194304)", "synchronous(" + string(durability) + ")"},
-	}.Encode()}
-	db, err := sql.Open("sqlite", source.String())
-	if err != nil {
+	return open(&source{path: path, durability: durability, migrations: migrations})
+}
+
+// OpenEssential is Open for the small records without which no request can be answered or confirmed.
+// On a full disk, Transact saves them with the home's reserve.
+func OpenEssential(path string, durability Durability, migrations ...string) (*sql.DB, error) {
+	return open(&source{path: path, durability: durability, migrations: migrations, essential: true})
+}
+
+func open(s *source) (*sql.DB, error) {
+	db := s.pool()
+	err := ensureFile(s.path)
+	if err == nil {
+		err = WithReserve(db, func() error { return transact(context.Background(), db, s.migrate) })
+	}
+	if err == nil {
+		return db, nil
+	}
+	_ = db.Close()
+	if IsStorageFault(err) {
 		return nil, err
 	}
-	db.SetMaxOpenConns(1) // writers queue here rather than on SQLite's lock
-	if err := migrate(db, migrations); err != nil {
-		_ = db.Close()
-		return nil, fmt.Errorf("opening %s: %w", path, err)
-	}
-	return db, nil
+	return nil, fmt.Errorf("opening %s: %w", s.path, err)
 }
 
-func migrate(db *sql.DB, migrations []string) error {
-	return Transact(context.Background(), db, func(tx *sql.Tx) error {
-		var applied int
-		if err := tx.QueryRow("PRAGMA user_version").Scan(&applied); err != nil {
+func (s *source) migrate(tx *sql.Tx) error {
+	var applied int
+	if err := tx.QueryRow("PRAGMA user_version").Scan(&applied); err != nil {
+		return err
+	}
+	if applied < 0 {
+		return &DamageError{s.path, fmt.Errorf("its format is %d", applied)}
+	}
+	if applied > len(s.migrations) {
+		return fmt.Errorf("a newer pipit wrote it (format %d; this one knows %d)", applied, len(s.migrations))
+	}
+	for i, migration := range s.migrations[applied:] {
+		if _, err := tx.Exec(fmt.Sprintf("%s; PRAGMA user_version = %d", migration, applied+i+1)); err != nil {
 			return err
 		}
-		if applied > len(migrations) {
-			return fmt.Errorf("a newer pipit wrote it (format %d; this one knows %d)", applied, len(migrations))
-		}
-		for i, migration := range migrations[applied:] {
-			if _, err := tx.Exec(fmt.Sprintf("%s; PRAGMA user_version = %d", migration, applied+i+1)); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
+	}
+	return nil
 }
 
-// Transact commits what work does, unless it fails.
+// Transact commits what work does, unless it fails. On an essential database, work may be run twice.
 func Transact(ctx context.Context, db *sql.DB, work func(*sql.Tx) error) error {
+	if sourceOf(db).essential {
+		return WithReserve(db, func() error { return transact(ctx, db, work) })
+	}
+	return transact(ctx, db, work)
+}
+
+func transact(ctx context.Context, db *sql.DB, work func(*sql.Tx) error) error {
 	tx, err := db.BeginTx(ctx, nil)
 	if err != nil {
-		return explain(err)
+		return err
 	}
-	if err := work(tx); err != nil {
-		_ = tx.Rollback()
-		return explain(err)
+	if err = work(tx); err == nil {
+		return tx.Commit()
 	}
-	return explain(tx.Commit())
-}
-
-// explain words a full disk, which SQLite may report as a mere I/O error.
-func explain(err error) error {
-	if failure, ok := errors.AsType[*driver.Error](err); ok && (failure.Code() == codes.SQLITE_FULL || failure.Code() == codes.SQLITE_IOERR_SHMSIZE) {
-		return fmt.Errorf("the disk is full, so this was not saved: make room and try again (%w)", err)
+	if fault := tx.Rollback(); IsStorageFault(fault) {
+		return fault // alone, without the failures that followed from it
 	}
 	return err
 }

@@ -2,6 +2,8 @@ package sqlite
 
 import (
 	"database/sql"
+	"errors"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -38,6 +40,57 @@ func TestANewerFormatIsRefused(t *testing.T) {
 	}
 	_ = db.Close()
 	if _, err := Open(path, SurvivesKill, "CREATE TABLE a (x)"); err == nil || !strings.Contains(err.Error(), "a newer pipit") {
+		t.Errorf("got %v", err)
+	}
+}
+
+// After such a failure SQLite has rolled back, and would commit the second statement by itself.
+func TestNothingOfATransactionOutlivesAFullDisk(t *testing.T) {
+	db, err := Open(filepath.Join(t.TempDir(), "a.db"), SurvivesKill, "CREATE TABLE notes (body BLOB); INSERT INTO notes VALUES ('kept')")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer db.Close()
+	_, _ = db.Exec("PRAGMA max_page_count = 20")
+	err = Transact(t.Context(), db, func(tx *sql.Tx) error {
+		_, copied := tx.Exec("INSERT INTO notes VALUES (zeroblob(500000))")
+		_, deleted := tx.Exec("DELETE FROM notes")
+		return errors.Join(copied, deleted)
+	})
+	var rows int
+	if _ = db.QueryRow("SELECT count(*) FROM notes").Scan(&rows); rows != 1 || err.Error() != errFull.Error() {
+		t.Errorf("%d rows are left: %v", rows, err)
+	}
+}
+
+func TestTheLogOfADeletedDatabaseIsNotReplayed(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "a.db")
+	db, err := Open(path, SurvivesKill, "CREATE TABLE notes (body); INSERT INTO notes VALUES ('old')")
+	if err != nil {
+		t.Fatal(err)
+	}
+	log, _ := os.ReadFile(path + "-wal")
+	if err := errors.Join(db.Close(), os.Remove(path), os.WriteFile(path+"-wal", log, 0o600)); err != nil {
+		t.Fatal(err)
+	}
+	if db, err = Open(path, SurvivesKill, "CREATE TABLE notes (body)"); err != nil {
+		t.Fatal(err)
+	}
+	defer db.Close()
+	var rows int
+	if err := db.QueryRow("SELECT count(*) FROM notes").Scan(&rows); err != nil || rows != 0 {
+		t.Errorf("%d rows: %v", rows, err)
+	}
+}
+
+func TestAFileThatIsCutWhileOpenTakesNoMoreWrites(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "a.db")
+	db, err := Open(path, SurvivesKill, "CREATE TABLE notes (body)")
+	if err != nil || os.Truncate(path, 0) != nil {
+		t.Fatal(err)
+	}
+	defer db.Close()
+	if _, err := db.Exec("INSERT INTO notes VALUES ('new')"); !IsDamage(err) {
 		t.Errorf("got %v", err)
 	}
 }

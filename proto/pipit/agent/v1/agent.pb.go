@@ -503,6 +503,8 @@ type Answer struct {
 	Choices []string `protobuf:"bytes,6,rep,name=choices,proto3" json:"choices,omitempty"`
 	// The turn's, for the next request's `answers`.
 	Id string `protobuf:"bytes,7,opt,name=id,proto3" json:"id,omitempty"`
+	// A fault that did not stop this turn, but that the user should mend: a damaged history, say.
+	Warning string `protobuf:"bytes,15,opt,name=warning,proto3" json:"warning,omitempty"`
 	// With SOURCE_DOCUMENT, the bare words that answer the question. Empty where the reply is a whole sentence of the source.
 	Answer string `protobuf:"bytes,20,opt,name=answer,proto3" json:"answer,omitempty"`
 	// What the reply quotes. Like the reply, it is untrusted text, and History does not keep it.
@@ -586,6 +588,13 @@ func (x *Answer) GetChoices() []string {
 func (x *Answer) GetId() string {
 	if x != nil {
 		return x.Id
+	}
+	return ""
+}
+
+func (x *Answer) GetWarning() string {
+	if x != nil {
+		return x.Warning
 	}
 	return ""
 }
@@ -1411,7 +1420,7 @@ const file_pipit_agent_v1_agent_proto_rawDesc = "" +
 	"\vAskResponse\x12\x16\n" +
 	"\x05delta\x18\x01 \x01(\tH\x00R\x05delta\x120\n" +
 	"\x06answer\x18\x02 \x01(\v2\x16.pipit.agent.v1.AnswerH\x00R\x06answerB\x06\n" +
-	"\x04part\"\xba\x02\n" +
+	"\x04part\"\xd4\x02\n" +
 	"\x06Answer\x12\x14\n" +
 	"\x05reply\x18\x01 \x01(\tR\x05reply\x12.\n" +
 	"\x06status\x18\x02 \x01(\x0e2\x16.pipit.agent.v1.StatusR\x06status\x12*\n" +
@@ -1419,7 +1428,8 @@ const file_pipit_agent_v1_agent_proto_rawDesc = "" +
 	"\x05heard\x18\x04 \x01(\tR\x05heard\x12.\n" +
 	"\x06source\x18\x05 \x01(\x0e2\x16.pipit.agent.v1.SourceR\x06source\x12\x18\n" +
 	"\achoices\x18\x06 \x03(\tR\achoices\x12\x0e\n" +
-	"\x02id\x18\a \x01(\tR\x02id\x12\x16\n" +
+	"\x02id\x18\a \x01(\tR\x02id\x12\x18\n" +
+	"\awarning\x18\x0f \x01(\tR\awarning\x12\x16\n" +
 	"\x06answer\x18\x14 \x01(\tR\x06answer\x126\n" +
 	"\tcitations\x18\x15 \x03(\v2\x18.pipit.agent.v1.CitationR\tcitations\"j\n" +
 	"\bCitation\x12\x14\n" +
