@@ -11,7 +11,7 @@ import (
 	"pipit/plugins/sdk"
 	schedulev1 "pipit/proto/pipit/schedule/v1"
 	"pipit/services/language"
-	"pipit/services/platform/alike"
+	"pipit/services/language/alike"
 	"pipit/services/platform/when"
 )
 

@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"pipit/services/platform/alike"
+	"pipit/services/language/alike"
 )
 
 //go:embed places.txt

@@ -13,7 +13,7 @@ import (
 
 	"pipit/plugins/sdk"
 	"pipit/proto/rpc"
-	"pipit/services/platform/alike"
+	"pipit/services/language/alike"
 	"pipit/services/platform/sqlite"
 )
 

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"sync"
 
-	"pipit/services/platform/alike"
+	"pipit/services/language/alike"
 )
 
 const (

@@ -14,7 +14,7 @@ import (
 	"github.com/google/renameio/v2"
 
 	"pipit/plugins/sdk"
-	"pipit/services/platform/alike"
+	"pipit/services/language/alike"
 )
 
 const (

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"pipit/plugins/sdk"
-	"pipit/services/platform/alike"
+	"pipit/services/language/alike"
 	"pipit/services/platform/termux"
 )
 

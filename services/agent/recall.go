@@ -15,8 +15,8 @@ import (
 	"pipit/services/agent/router"
 	"pipit/services/agent/slots"
 	values "pipit/services/language"
+	"pipit/services/language/alike"
 	"pipit/services/language/words"
-	"pipit/services/platform/alike"
 )
 
 // This is as many as the journal lists.

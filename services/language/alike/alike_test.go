@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"pipit/services/platform/alike"
+	"pipit/services/language/alike"
 )
 
 func best(said string, names ...string) []string {

@@ -2,13 +2,20 @@
 package alike
 
 import (
-	"slices"
+	"embed"
 	"strings"
 	"unicode"
 
 	"github.com/hbollon/go-edlib"
 	"golang.org/x/text/unicode/norm"
+
+	"pipit/services/language/lexicon"
 )
+
+//go:embed en.txt
+var files embed.FS
+
+var english = lexicon.NewTable(files, "en.txt")
 
 // Fit is how well a name fits what was said.
 type Fit int
@@ -56,7 +63,7 @@ func Words(name string) []string {
 func Gist(text string) string {
 	var gist []string
 	for _, word := range Words(text) {
-		if !slices.Contains(smallWords, word) {
+		if !english.Means("small words", word) {
 			gist = append(gist, stem(word))
 		}
 	}
@@ -66,7 +73,15 @@ func Gist(text string) string {
 	return strings.Join(gist, " ")
 }
 
-var smallWords = []string{"a", "an", "the", "my", "our", "some", "to", "for", "of", "about", "that", "i", "me", "more"}
+// WithRelations gives a person's name and, if it is one such as "Mom", the other words for that relation.
+func WithRelations(name string) []string {
+	for _, relation := range english.Ways("relations") {
+		if english.Means(relation, Words(name)...) {
+			return append([]string{name}, english.Ways(relation)...)
+		}
+	}
+	return []string{name}
+}
 
 func stem(word string) string {
 	for _, ending := range []string{"ing", "ies", "es", "s", "e", "y"} {

@@ -5,15 +5,12 @@ import (
 	"sync"
 )
 
-// English spellings of one sound; at each place the first that fits is taken. ^ and $ are the ends of the word.
 var respelling = sync.OnceValue(func() *strings.Replacer {
-	return strings.NewReplacer(
-		"^sean$", "^Son$", "^geof", "^jef", "^steph", "^stef", "^stev", "^stef", "^kn", "^n", "^wr", "^r", "^wh", "^w", "^x", "^z", "^y", "^Y", "^thom", "^tom",
-		"chr", "kr", "chl", "kl", "chae", "ke", "chol", "kol", "ach$", "ak$", "sch", "S", "tch", "C", "ch", "C", "sh", "S", "ph", "f", "th", "T",
-		"eigh", "A", "igh", "i", "gh", "g", "ck", "k", "cq", "k", "qu", "kw", "q", "k", "x", "ks", "z", "s", "dg", "j",
-		"ce", "se", "ci", "si", "cy", "si", "c", "k", "ie$", "i$", "ey$", "i$", "ee$", "i$",
-		"oa", "O", "ee", "E", "ea", "E", "ei", "E", "ai", "A", "ay", "A", "ae", "A", "aw", "o", "au", "o", "oo", "u", "ou", "u", "ew", "u", "y", "i", "h", "",
-	)
+	var pairs []string
+	for _, pair := range english.Ways("sounds") {
+		pairs = append(pairs, strings.Split(pair, "=")...)
+	}
+	return strings.NewReplacer(pairs...)
 })
 
 func isVowel(letter byte) bool { return strings.IndexByte("aeiouAEO", letter) >= 0 }
