@@ -64,8 +64,8 @@ func (t *timeColumns) of(r row) string {
 func (t *timeColumns) dateOf(r row) string {
 	text := r.cell(t.main)
 	if t.dayOfYear != none {
-		year, _ := strconv.Atoi(text)
-		day, _ := strconv.Atoi(r.cell(t.dayOfYear))
+		year, _ := wholeNumber(text)
+		day, _ := wholeNumber(r.cell(t.dayOfYear))
 		if at := time.Date(year, 1, day, 0, 0, 0, 0, time.UTC); at.Year() == year {
 			return at.Format(time.DateOnly)
 		}
@@ -83,7 +83,23 @@ func (t *timeColumns) dateOf(r row) string {
 			month = strconv.Itoa(int(named.Month()))
 		}
 	}
-	return text + "-" + month + "-" + day
+	return inDigits(text) + "-" + inDigits(month) + "-" + inDigits(day)
+}
+
+// wholeNumber also takes the "7.0" that pandas writes in a column with gaps.
+func wholeNumber(cell string) (int, bool) {
+	if whole, err := strconv.Atoi(cell); err == nil || cell == "" {
+		return whole, err == nil
+	}
+	number, err := clean.Number(strings.Replace(cell, ",", ".", 1), clean.Point)
+	return int(number), err == nil && number == float64(int32(number))
+}
+
+func inDigits(cell string) string {
+	if whole, ok := wholeNumber(cell); ok {
+		return strconv.Itoa(whole)
+	}
+	return cell
 }
 
 // withoutMidnight takes off the time that a spreadsheet gives every date.
@@ -95,11 +111,11 @@ func withoutMidnight(date string) string {
 }
 
 func (t *timeColumns) withHour(date string, r row) string {
-	hour, err := strconv.Atoi(r.cell(t.hour))
-	if err != nil {
+	hour, ok := wholeNumber(r.cell(t.hour))
+	if !ok {
 		return fmt.Sprintf("%s, hour %q", date, r.cell(t.hour))
 	}
-	minute, _ := strconv.Atoi(r.cell(t.minute))
+	minute, _ := wholeNumber(r.cell(t.minute))
 	switch t.hours {
 	case clockDigits:
 		hour, minute = hour/100, hour%100
@@ -188,11 +204,8 @@ func findTime(h header, data []sorted, columns [kinds][]int, options Options) (t
 			return column != t.main && !slices.Contains(h.called(options.Column, h.columns()), column)
 		})
 		t.findTimeOfDay(h, data, columns[clock], others)
-		if t.hour != none && t.hours == clockHours || t.hours == countedHours {
-			t.minute = named(minuteNames, others)
-		}
-		if t.minute != none {
-			t.hours = clockHours
+		if minute := named(minuteNames, others); t.hour != none && minute != none {
+			t.minute, t.hours = minute, clockHours
 		}
 	}
 	if t.dash = findDash(data, t.main); t.clock != none {
@@ -256,6 +269,7 @@ func (t *timeColumns) findTimeOfDay(h header, data []sorted, clocks, numbers []i
 		}
 		return
 	}
+	data = slices.DeleteFunc(slices.Clone(data), func(r sorted) bool { return !isTime(t.dateOf(r.row)) }) // a row of totals sums the hours too
 	days := map[string]bool{}
 	for _, r := range data {
 		days[t.dateOf(r.row)] = true
@@ -266,7 +280,8 @@ func (t *timeColumns) findTimeOfDay(h header, data []sorted, clocks, numbers []i
 			continue
 		}
 		if kind, ok := hoursIn(data, column); ok {
-			if t.hour, t.hours, t.wholeDays = column, kind, false; hasWord(name, []string{"ending", "he"}) && kind == clockHours {
+			t.hour, t.hours, t.wholeDays = column, kind, false
+			if kind == clockHours && hasWord(name, []string{"ending", "he"}) {
 				t.hours = countedHours
 			}
 			return
@@ -277,7 +292,7 @@ func (t *timeColumns) findTimeOfDay(h header, data []sorted, clocks, numbers []i
 func hoursIn(data []sorted, column int) (_ hours, ok bool) {
 	var all []int
 	for _, r := range data {
-		if hour, err := strconv.Atoi(r.cell(column)); err == nil {
+		if hour, ok := wholeNumber(r.cell(column)); ok {
 			all = append(all, hour)
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -190,14 +189,14 @@ func speaksOfAllTimes(cell string, note row) bool {
 
 // offsetBelow reads a table of places, whose names are its first row. The filter may choose among them.
 func offsetBelow(places []row, column int, only filter) namedZone {
-	h, z := header{names: places[0].cells, width: len(places[0].cells)}, namedZone{written: "several offsets"}
+	h, z := header{names: places[0].cells, width: len(places[0].cells)}, namedZone{written: places[0].cells[column]}
 	for _, place := range places[1:] {
-		seconds, err := strconv.Atoi(place.cell(column))
+		seconds, ok := wholeNumber(place.cell(column))
 		isOther := func(c condition) bool {
 			own, err := h.column(c.name)
 			return err == nil && !strings.EqualFold(place.cell(own), c.text)
 		}
-		if err != nil || slices.ContainsFunc(only.conditions, isOther) {
+		if !ok || slices.ContainsFunc(only.conditions, isOther) {
 			continue
 		}
 		if z.zone != "" && z.zone != offsetName(seconds) {
