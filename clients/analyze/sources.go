@@ -15,7 +15,7 @@ import (
 // source is one text to analyse. It is read when its turn comes.
 type source struct {
 	name     string
-	markedUp bool // its prose is not the bytes that the user has
+	markedUp bool // its prose may not be the bytes that the user has
 	read     func(context.Context) (string, error)
 }
 
@@ -34,7 +34,7 @@ func (o options) sources(args []string, hasText bool) (sources []source, err err
 	for _, arg := range args {
 		switch info, err := os.Stat(arg); {
 		case arg == "-":
-			sources = append(sources, source{read: func(context.Context) (string, error) { return document.Read(os.Stdin, "") }})
+			sources = append(sources, source{markedUp: true, read: func(context.Context) (string, error) { return document.Read(os.Stdin, "") }})
 		case document.IsURL(arg):
 			sources = append(sources, source{arg, true, func(ctx context.Context) (string, error) { return o.download(ctx, arg) }})
 		case err == nil && info.IsDir():
@@ -51,8 +51,7 @@ func (o options) sources(args []string, hasText bool) (sources []source, err err
 }
 
 func fileSource(path string) source {
-	format := document.FormatOf(path)
-	return source{path, format == document.Markdown || format == document.HTML, func(context.Context) (string, error) { return document.ReadFile(path) }}
+	return source{path, document.FormatOf(path) != document.Plain, func(context.Context) (string, error) { return document.ReadFile(path) }}
 }
 
 // filesIn takes the documents under a folder, and says how many other files it passed over.

@@ -14,12 +14,12 @@ import (
 
 func (r *rig) rule(rule *feedsv1.Rule) {
 	rule.Feed = "x"
-	r.settle("x")
+	r.settle()
 	must(r.AddAlert(r.t.Context(), &feedsv1.AddAlertRequest{Rule: rule}))
 }
 
 func (r *rig) fired() (texts []string) {
-	r.settle("x")
+	r.settle()
 	for _, alert := range slices.Backward(must(r.ListAlerts(r.t.Context(), &feedsv1.ListAlertsRequest{})).Fired) {
 		texts = append(texts, alert.Text)
 	}

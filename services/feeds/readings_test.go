@@ -35,7 +35,7 @@ func TestAReadingAFewHoursAheadSilencesNoRule(t *testing.T) {
 	r.rule(&feedsv1.Rule{Kind: move, Level: 5})
 	r.rule(&feedsv1.Rule{Kind: below, Level: 60})
 	must(r.Push(t.Context(), &feedsv1.PushRequest{Name: "x", Value: "110", Time: time.Now().Add(9 * time.Hour).Format(time.RFC3339)}))
-	r.settle("x")
+	r.settle()
 	r.push(100, 50)
 	r.expect("X is up 10%, from 100 to 110.", "X is down 50%, from 100 to 50.", "X is 50, below 60.")
 }

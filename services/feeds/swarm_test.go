@@ -78,8 +78,8 @@ func (r *rig) push(values ...float64) {
 	}
 }
 
-func (r *rig) settle(name string) {
-	_ = r.queue.Await(context.Background(), 1, must(feedByName(r.db, name)).id, append([]string{agentAlerts}, towardsReport...)...)
+func (r *rig) settle() {
+	_ = r.queue.Await(context.Background(), 1, must(feedByName(r.db, "x")).id, append([]string{agentAlerts}, towardsReport...)...)
 }
 
 func (r *rig) until(what string, holds func() bool) {
@@ -101,7 +101,7 @@ func BenchmarkLiveReading(b *testing.B) {
 	must(r.AddAlert(b.Context(), &feedsv1.AddAlertRequest{Rule: &feedsv1.Rule{Feed: "x", Kind: above, Level: 100}}))
 	for i := 0; b.Loop(); i++ {
 		r.push(float64(90 + 20*(i%2)))
-		r.settle("x")
+		r.settle()
 	}
 }
 

@@ -11,8 +11,6 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/yuin/goldmark"
-	"github.com/yuin/goldmark/renderer/html"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -78,7 +76,7 @@ func ReadFile(path string) (string, error) {
 }
 
 // Read gives a document's prose. Plain text is unchanged, but for a byte order mark.
-// Without a format it is HTML if it says so, and otherwise plain.
+// Without a format, the content decides.
 func Read(source io.Reader, format Format) (string, error) {
 	content, err := io.ReadAll(transform.NewReader(io.LimitReader(source, longestMarkup+1), unicode.BOMOverride(transform.Nop)))
 	if err != nil {
@@ -90,54 +88,36 @@ func Read(source io.Reader, format Format) (string, error) {
 	if err := checkEncoding(content); err != nil {
 		return "", err
 	}
-	opening := strings.ToLower(string(bytes.TrimSpace(content[:min(len(content), 256)])))
-	if format == "" && (strings.HasPrefix(opening, "<!doctype html") || strings.HasPrefix(opening, "<html")) {
-		format = HTML
+	if format == "" {
+		format = formatIn(content)
+	}
+	if format == Plain {
+		return string(content), Check(string(content))
 	}
 	if format == Markdown {
-		if len(content) > longestMarkdown {
-			return "", ErrTooLong
-		}
-		var page bytes.Buffer
-		// The page is only read for its text, so inline HTML may pass.
-		if err := goldmark.New(goldmark.WithRendererOptions(html.WithUnsafe())).Convert(inShortParagraphs(withoutFrontMatter(content)), &page); err != nil {
+		if content, err = markdownAsHTML(content); err != nil {
 			return "", err
 		}
-		content, format = page.Bytes(), HTML
 	}
-	text := string(content)
-	if format == HTML {
-		if text, err = prose(content); err != nil {
-			return "", err
-		}
+	text, err := prose(content, format)
+	if err != nil {
+		return "", err
+	}
+	if text == "" {
+		return "", errNoProse
 	}
 	return text, Check(text)
 }
 
-// inShortParagraphs ends each line with LF, and begins a new paragraph after so many brackets,
-// since the parser's time grows with their square.
-func inShortParagraphs(markdown []byte) []byte {
-	const mostBrackets = 128
-	var short bytes.Buffer
-	for paragraph := range strings.SplitAfterSeq(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(markdown)), "\n\n") {
-		for i, part := range strings.Split(paragraph, "[") {
-			if i > 0 && i%mostBrackets == 0 {
-				short.WriteString("\n\n")
-			}
-			if i > 0 {
-				short.WriteByte('[')
-			}
-			short.WriteString(part)
-		}
-	}
-	return short.Bytes()
-}
+var errNoProse = errors.New("it has no prose, and menus, tables and code are not read: save the part that you want as a .txt file")
 
-func withoutFrontMatter(content []byte) []byte {
-	if bytes.HasPrefix(content, []byte("---")) {
-		if matter, body, closed := bytes.Cut(content[3:], []byte("\n---")); closed && bytes.Contains(matter, []byte(": ")) {
-			return body
-		}
+func formatIn(content []byte) Format {
+	opening := strings.ToLower(string(bytes.TrimSpace(content[:min(len(content), 1024)])))
+	switch {
+	case strings.HasPrefix(opening, "<") && (strings.Contains(opening, "<!doctype html") || strings.Contains(opening, "<html")):
+		return HTML
+	case looksLikeMarkdown(content):
+		return Markdown
 	}
-	return content
+	return Plain
 }

@@ -56,7 +56,7 @@ func TestAPageIsReadInItsOwnCharset(t *testing.T) {
 }
 
 func TestMarkdownWithManyLinksOrOldLineEnds(t *testing.T) {
-	if text, err := Read(strings.NewReader(strings.Repeat("[a](b) ", 1000)), Markdown); err != nil || strings.Count(text, "a") != 1000 || strings.Contains(text, "b") {
+	if text, err := Read(strings.NewReader(strings.Repeat("[a](b) or ", 1000)), Markdown); err != nil || strings.Count(text, "a") != 1000 || strings.Contains(text, "b") {
 		t.Errorf("got %.80q, %v", text, err)
 	}
 	const page = "# Title\n\nOne.\n\n- two\n"

@@ -4,6 +4,7 @@ package plaintext
 import (
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
@@ -54,7 +55,7 @@ func FromHTML(markup string) string {
 
 func writeVisible(text *strings.Builder, node *html.Node, newline string) {
 	if node.Type == html.TextNode {
-		text.WriteString(strings.ReplaceAll(node.Data, "\n", " "))
+		AppendApart(text, strings.ReplaceAll(node.Data, "\n", " "))
 	}
 	if IsHidden(node) {
 		return
@@ -72,11 +73,22 @@ func writeVisible(text *strings.Builder, node *html.Node, newline string) {
 	}
 }
 
+// AppendApart adds one element's words to another's, with a space where digits would meet: 19<sup>99</sup> is not 1999.
+func AppendApart(text *strings.Builder, words string) {
+	last, _ := utf8.DecodeLastRuneInString(text.String())
+	first, _ := utf8.DecodeRuneInString(words)
+	if unicode.IsDigit(last) && unicode.IsDigit(first) {
+		text.WriteByte(' ')
+	}
+	text.WriteString(words)
+}
+
 // IsBlock reports whether an element stands on lines of its own.
 func IsBlock(element atom.Atom) bool {
 	switch element {
 	case atom.P, atom.Div, atom.Br, atom.Hr, atom.Li, atom.Dt, atom.Dd, atom.Tr, atom.Td, atom.Th, atom.Pre, atom.Blockquote,
-		atom.H1, atom.H2, atom.H3, atom.H4, atom.H5, atom.H6, atom.Section, atom.Article, atom.Header, atom.Footer, atom.Center, atom.Figcaption:
+		atom.H1, atom.H2, atom.H3, atom.H4, atom.H5, atom.H6, atom.Section, atom.Article, atom.Header, atom.Footer, atom.Center, atom.Figcaption,
+		atom.Main, atom.Nav, atom.Aside, atom.Form, atom.Table, atom.Address, atom.Summary:
 		return true
 	}
 	return false
