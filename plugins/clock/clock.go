@@ -24,14 +24,14 @@ func New() *sdk.Plugin {
 	return &sdk.Plugin{Name: "clock", Uses: []string{rpc.Schedule, rpc.TTS}, Words: words, Requests: requests, Tools: []sdk.Tool{
 		sdk.DefineResolved(sdk.Action{Name: "get_time", Effect: sdk.Read}, resolveTime, getTime),
 		sdk.Define(sdk.Action{Name: "set_timer", Effect: sdk.Local}, keepingNames(setTimer)),
-		sdk.Define(sdk.Action{Name: "get_timer", Effect: sdk.Read}, keepingNames(getTimer)),
+		sdk.Define(sdk.Action{Name: "get_timer", Effect: sdk.Read}, keepingNames(getTimer)).Offering(things(timer, "cancel_timer")),
 		sdk.DefineResolved(sdk.Action{Name: "update_timer", Effect: sdk.Local}, resolveUpdate, updateTimer),
 		sdk.DefineResolved(sdk.Action{Name: "cancel_timer", Effect: sdk.Local}, resolveCancelTimer, keepingNames(cancel)),
 		sdk.DefineResolved(sdk.Action{Name: "set_alarm", Effect: sdk.Local}, resolveAlarm, add),
-		sdk.Define(sdk.Action{Name: "list_alarms", Effect: sdk.Read}, listAlarms),
+		sdk.Define(sdk.Action{Name: "list_alarms", Effect: sdk.Read}, listAlarms).Offering(things(alarm, "cancel_alarm")),
 		sdk.DefineResolved(sdk.Action{Name: "cancel_alarm", Effect: sdk.Local}, resolveCancelAlarm, cancel),
 		sdk.DefineResolved(sdk.Action{Name: "set_reminder", Effect: sdk.Local}, resolveReminder, add),
-		sdk.Define(sdk.Action{Name: "list_reminders", Effect: sdk.Read}, listReminders),
+		sdk.Define(sdk.Action{Name: "list_reminders", Effect: sdk.Read}, listReminders).Offering(things(reminder, "cancel_reminder")),
 		sdk.DefineResolved(sdk.Action{Name: "cancel_reminder", Effect: sdk.Local}, resolveCancelReminder, cancel),
 	}}
 }

@@ -38,7 +38,7 @@ func New() *sdk.Plugin {
 	s := &store{}
 	return &sdk.Plugin{Name: "lists", Words: words, Requests: requests, Tools: []sdk.Tool{
 		sdk.DefineResolved(sdk.Action{Name: "add_to_list", Effect: sdk.Local}, s.resolveAdd, s.add),
-		sdk.Define(sdk.Action{Name: "read_list", Effect: sdk.Read}, s.read),
+		sdk.Define(sdk.Action{Name: "read_list", Effect: sdk.Read}, s.read).Offering(s.things),
 		sdk.DefineResolved(sdk.Action{Name: "remove_from_list", Effect: sdk.Local}, s.resolveRemove, s.remove),
 	}}
 }

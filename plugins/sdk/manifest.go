@@ -88,7 +88,7 @@ func (p *Plugin) Manifest() *pluginv1.Manifest {
 		}
 		described := &pluginv1.Action{
 			Name: action.Name, Description: action.Description, Effect: action.Effect, Network: action.Network,
-			Patterns: action.Patterns, Examples: action.Examples,
+			Patterns: action.Patterns, Examples: action.Examples, OffersThings: tool.things != nil,
 			ParamsSchema: string(must(json.Marshal(tool.schema(action)))),
 		}
 		if action.Sample.Text != "" {

@@ -97,6 +97,7 @@ type Tool struct {
 	schema  func(Action) *jsonschema.Schema
 	resolve func(context.Context, *Call, *structpb.Struct) (resolved any, readBack string, err error)
 	run     func(context.Context, *Call, *structpb.Struct) (Outcome, error)
+	things  func(context.Context, *Call) ([]Group, error)
 }
 
 // Define makes a tool of a function. Its context has a deadline.

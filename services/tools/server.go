@@ -119,6 +119,11 @@ func (s *server) Prepare(ctx context.Context, request *toolsv1.PrepareRequest) (
 	if resolution.Question != nil {
 		return &toolsv1.PrepareResponse{Question: resolution.Question}, nil
 	}
+	return s.hold(ctx, action, resolution, request)
+}
+
+// hold keeps a resolved call for Commit.
+func (s *server) hold(ctx context.Context, action action, resolution *pluginv1.ResolveResponse, request *toolsv1.PrepareRequest) (_ *toolsv1.PrepareResponse, err error) {
 	expires := time.Now().Add(s.settings.ConfirmWithin.Duration)
 	response := &toolsv1.PrepareResponse{Expires: timestamppb.New(expires)}
 	// A plugin may ask for a confirmation of one call alone, as when removing from a list would clear it.

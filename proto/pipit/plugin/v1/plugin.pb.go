@@ -10,6 +10,7 @@ import (
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
 	structpb "google.golang.org/protobuf/types/known/structpb"
+	timestamppb "google.golang.org/protobuf/types/known/timestamppb"
 	reflect "reflect"
 	sync "sync"
 	unsafe "unsafe"
@@ -218,7 +219,9 @@ type Action struct {
 	// One request with its parameters, to show the chat model.
 	Sample *Sample `protobuf:"bytes,8,opt,name=sample,proto3" json:"sample,omitempty"`
 	// How to take it back, for "undo that" and "no, make it ten".
-	Undo          *Undo `protobuf:"bytes,9,opt,name=undo,proto3" json:"undo,omitempty"`
+	Undo *Undo `protobuf:"bytes,9,opt,name=undo,proto3" json:"undo,omitempty"`
+	// Things lists what this action reads, such as timers or notes, for the page's Today view.
+	OffersThings  bool `protobuf:"varint,20,opt,name=offers_things,json=offersThings,proto3" json:"offers_things,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -314,6 +317,13 @@ func (x *Action) GetUndo() *Undo {
 		return x.Undo
 	}
 	return nil
+}
+
+func (x *Action) GetOffersThings() bool {
+	if x != nil {
+		return x.OffersThings
+	}
+	return false
 }
 
 type Undo struct {
@@ -850,15 +860,319 @@ func (x *CallResponse) GetOutcome() *Outcome {
 	return nil
 }
 
+type ThingsRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Action        string                 `protobuf:"bytes,1,opt,name=action,proto3" json:"action,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ThingsRequest) Reset() {
+	*x = ThingsRequest{}
+	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ThingsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ThingsRequest) ProtoMessage() {}
+
+func (x *ThingsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ThingsRequest.ProtoReflect.Descriptor instead.
+func (*ThingsRequest) Descriptor() ([]byte, []int) {
+	return file_pipit_plugin_v1_plugin_proto_rawDescGZIP(), []int{12}
+}
+
+func (x *ThingsRequest) GetAction() string {
+	if x != nil {
+		return x.Action
+	}
+	return ""
+}
+
+type ThingsResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Groups        []*Group               `protobuf:"bytes,1,rep,name=groups,proto3" json:"groups,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ThingsResponse) Reset() {
+	*x = ThingsResponse{}
+	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[13]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ThingsResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ThingsResponse) ProtoMessage() {}
+
+func (x *ThingsResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[13]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ThingsResponse.ProtoReflect.Descriptor instead.
+func (*ThingsResponse) Descriptor() ([]byte, []int) {
+	return file_pipit_plugin_v1_plugin_proto_rawDescGZIP(), []int{13}
+}
+
+func (x *ThingsResponse) GetGroups() []*Group {
+	if x != nil {
+		return x.Groups
+	}
+	return nil
+}
+
+// Things under one heading, such as "Timers" or "Shopping list".
+type Group struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Title         string                 `protobuf:"bytes,1,opt,name=title,proto3" json:"title,omitempty"`
+	Things        []*Thing               `protobuf:"bytes,2,rep,name=things,proto3" json:"things,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Group) Reset() {
+	*x = Group{}
+	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[14]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Group) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Group) ProtoMessage() {}
+
+func (x *Group) ProtoReflect() protoreflect.Message {
+	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[14]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Group.ProtoReflect.Descriptor instead.
+func (*Group) Descriptor() ([]byte, []int) {
+	return file_pipit_plugin_v1_plugin_proto_rawDescGZIP(), []int{14}
+}
+
+func (x *Group) GetTitle() string {
+	if x != nil {
+		return x.Title
+	}
+	return ""
+}
+
+func (x *Group) GetThings() []*Thing {
+	if x != nil {
+		return x.Things
+	}
+	return nil
+}
+
+// Something that the user has set or noted.
+type Thing struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Unique among the action's things, and never used again for another.
+	Id    string `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	Title string `protobuf:"bytes,2,opt,name=title,proto3" json:"title,omitempty"`
+	// A second line, such as "7:00 AM every weekday".
+	Detail string `protobuf:"bytes,3,opt,name=detail,proto3" json:"detail,omitempty"`
+	// When it next changes by itself. Things is called again then.
+	Due *timestamppb.Timestamp `protobuf:"bytes,4,opt,name=due,proto3" json:"due,omitempty"`
+	// Show the time that is left until `due`.
+	Countdown bool `protobuf:"varint,5,opt,name=countdown,proto3" json:"countdown,omitempty"`
+	// Unset if it cannot be removed.
+	Removal       *Removal `protobuf:"bytes,6,opt,name=removal,proto3" json:"removal,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Thing) Reset() {
+	*x = Thing{}
+	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[15]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Thing) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Thing) ProtoMessage() {}
+
+func (x *Thing) ProtoReflect() protoreflect.Message {
+	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[15]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Thing.ProtoReflect.Descriptor instead.
+func (*Thing) Descriptor() ([]byte, []int) {
+	return file_pipit_plugin_v1_plugin_proto_rawDescGZIP(), []int{15}
+}
+
+func (x *Thing) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *Thing) GetTitle() string {
+	if x != nil {
+		return x.Title
+	}
+	return ""
+}
+
+func (x *Thing) GetDetail() string {
+	if x != nil {
+		return x.Detail
+	}
+	return ""
+}
+
+func (x *Thing) GetDue() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Due
+	}
+	return nil
+}
+
+func (x *Thing) GetCountdown() bool {
+	if x != nil {
+		return x.Countdown
+	}
+	return false
+}
+
+func (x *Thing) GetRemoval() *Removal {
+	if x != nil {
+		return x.Removal
+	}
+	return nil
+}
+
+// The call that cancels a thing, or ticks it off.
+type Removal struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// One of the same plugin's.
+	Action string `protobuf:"bytes,1,opt,name=action,proto3" json:"action,omitempty"`
+	// Handed to Call as it is, without Resolve.
+	Resolved *structpb.Struct `protobuf:"bytes,2,opt,name=resolved,proto3" json:"resolved,omitempty"`
+	// As ResolveResponse's.
+	ReadBack string `protobuf:"bytes,3,opt,name=read_back,json=readBack,proto3" json:"read_back,omitempty"`
+	// The button's word, such as "Cancel". Without one it is a box to tick.
+	Label         string `protobuf:"bytes,4,opt,name=label,proto3" json:"label,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Removal) Reset() {
+	*x = Removal{}
+	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[16]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Removal) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Removal) ProtoMessage() {}
+
+func (x *Removal) ProtoReflect() protoreflect.Message {
+	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[16]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Removal.ProtoReflect.Descriptor instead.
+func (*Removal) Descriptor() ([]byte, []int) {
+	return file_pipit_plugin_v1_plugin_proto_rawDescGZIP(), []int{16}
+}
+
+func (x *Removal) GetAction() string {
+	if x != nil {
+		return x.Action
+	}
+	return ""
+}
+
+func (x *Removal) GetResolved() *structpb.Struct {
+	if x != nil {
+		return x.Resolved
+	}
+	return nil
+}
+
+func (x *Removal) GetReadBack() string {
+	if x != nil {
+		return x.ReadBack
+	}
+	return ""
+}
+
+func (x *Removal) GetLabel() string {
+	if x != nil {
+		return x.Label
+	}
+	return ""
+}
+
 var File_pipit_plugin_v1_plugin_proto protoreflect.FileDescriptor
 
 const file_pipit_plugin_v1_plugin_proto_rawDesc = "" +
 	"\n" +
-	"\x1cpipit/plugin/v1/plugin.proto\x12\x0fpipit.plugin.v1\x1a\x1cgoogle/protobuf/struct.proto\"e\n" +
+	"\x1cpipit/plugin/v1/plugin.proto\x12\x0fpipit.plugin.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"e\n" +
 	"\bManifest\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
 	"\x04uses\x18\x02 \x03(\tR\x04uses\x121\n" +
-	"\aactions\x18\x03 \x03(\v2\x17.pipit.plugin.v1.ActionR\aactions\"\xc2\x02\n" +
+	"\aactions\x18\x03 \x03(\v2\x17.pipit.plugin.v1.ActionR\aactions\"\xe7\x02\n" +
 	"\x06Action\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12 \n" +
 	"\vdescription\x18\x02 \x01(\tR\vdescription\x12#\n" +
@@ -868,7 +1182,8 @@ const file_pipit_plugin_v1_plugin_proto_rawDesc = "" +
 	"\bpatterns\x18\x06 \x03(\tR\bpatterns\x12\x1a\n" +
 	"\bexamples\x18\a \x03(\tR\bexamples\x12/\n" +
 	"\x06sample\x18\b \x01(\v2\x17.pipit.plugin.v1.SampleR\x06sample\x12)\n" +
-	"\x04undo\x18\t \x01(\v2\x15.pipit.plugin.v1.UndoR\x04undo\"\x94\x01\n" +
+	"\x04undo\x18\t \x01(\v2\x15.pipit.plugin.v1.UndoR\x04undo\x12#\n" +
+	"\roffers_things\x18\x14 \x01(\bR\foffersThings\"\x94\x01\n" +
 	"\x04Undo\x12\x16\n" +
 	"\x06action\x18\x01 \x01(\tR\x06action\x129\n" +
 	"\x06params\x18\x02 \x03(\v2!.pipit.plugin.v1.Undo.ParamsEntryR\x06params\x1a9\n" +
@@ -901,7 +1216,26 @@ const file_pipit_plugin_v1_plugin_proto_rawDesc = "" +
 	"\x06action\x18\x01 \x01(\tR\x06action\x123\n" +
 	"\bresolved\x18\x02 \x01(\v2\x17.google.protobuf.StructR\bresolved\"B\n" +
 	"\fCallResponse\x122\n" +
-	"\aoutcome\x18\x01 \x01(\v2\x18.pipit.plugin.v1.OutcomeR\aoutcome*o\n" +
+	"\aoutcome\x18\x01 \x01(\v2\x18.pipit.plugin.v1.OutcomeR\aoutcome\"'\n" +
+	"\rThingsRequest\x12\x16\n" +
+	"\x06action\x18\x01 \x01(\tR\x06action\"@\n" +
+	"\x0eThingsResponse\x12.\n" +
+	"\x06groups\x18\x01 \x03(\v2\x16.pipit.plugin.v1.GroupR\x06groups\"M\n" +
+	"\x05Group\x12\x14\n" +
+	"\x05title\x18\x01 \x01(\tR\x05title\x12.\n" +
+	"\x06things\x18\x02 \x03(\v2\x16.pipit.plugin.v1.ThingR\x06things\"\xc5\x01\n" +
+	"\x05Thing\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\tR\x02id\x12\x14\n" +
+	"\x05title\x18\x02 \x01(\tR\x05title\x12\x16\n" +
+	"\x06detail\x18\x03 \x01(\tR\x06detail\x12,\n" +
+	"\x03due\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampR\x03due\x12\x1c\n" +
+	"\tcountdown\x18\x05 \x01(\bR\tcountdown\x122\n" +
+	"\aremoval\x18\x06 \x01(\v2\x18.pipit.plugin.v1.RemovalR\aremoval\"\x89\x01\n" +
+	"\aRemoval\x12\x16\n" +
+	"\x06action\x18\x01 \x01(\tR\x06action\x123\n" +
+	"\bresolved\x18\x02 \x01(\v2\x17.google.protobuf.StructR\bresolved\x12\x1b\n" +
+	"\tread_back\x18\x03 \x01(\tR\breadBack\x12\x14\n" +
+	"\x05label\x18\x04 \x01(\tR\x05label*o\n" +
 	"\x06Effect\x12\x16\n" +
 	"\x12EFFECT_UNSPECIFIED\x10\x00\x12\x0f\n" +
 	"\vEFFECT_READ\x10\x01\x12\x10\n" +
@@ -911,11 +1245,12 @@ const file_pipit_plugin_v1_plugin_proto_rawDesc = "" +
 	"\x06Source\x12\x16\n" +
 	"\x12SOURCE_UNSPECIFIED\x10\x00\x12\x13\n" +
 	"\x0fSOURCE_DOCUMENT\x10\x01\x12\x10\n" +
-	"\fSOURCE_MODEL\x10\x022\xfd\x01\n" +
+	"\fSOURCE_MODEL\x10\x022\xcd\x02\n" +
 	"\rPluginService\x12T\n" +
 	"\bDescribe\x12 .pipit.plugin.v1.DescribeRequest\x1a!.pipit.plugin.v1.DescribeResponse\"\x03\x90\x02\x01\x12Q\n" +
 	"\aResolve\x12\x1f.pipit.plugin.v1.ResolveRequest\x1a .pipit.plugin.v1.ResolveResponse\"\x03\x90\x02\x01\x12C\n" +
-	"\x04Call\x12\x1c.pipit.plugin.v1.CallRequest\x1a\x1d.pipit.plugin.v1.CallResponseB&Z$pipit/proto/pipit/plugin/v1;pluginv1b\x06proto3"
+	"\x04Call\x12\x1c.pipit.plugin.v1.CallRequest\x1a\x1d.pipit.plugin.v1.CallResponse\x12N\n" +
+	"\x06Things\x12\x1e.pipit.plugin.v1.ThingsRequest\x1a\x1f.pipit.plugin.v1.ThingsResponse\"\x03\x90\x02\x01B&Z$pipit/proto/pipit/plugin/v1;pluginv1b\x06proto3"
 
 var (
 	file_pipit_plugin_v1_plugin_proto_rawDescOnce sync.Once
@@ -930,51 +1265,64 @@ func file_pipit_plugin_v1_plugin_proto_rawDescGZIP() []byte {
 }
 
 var file_pipit_plugin_v1_plugin_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_pipit_plugin_v1_plugin_proto_msgTypes = make([]protoimpl.MessageInfo, 13)
+var file_pipit_plugin_v1_plugin_proto_msgTypes = make([]protoimpl.MessageInfo, 18)
 var file_pipit_plugin_v1_plugin_proto_goTypes = []any{
-	(Effect)(0),              // 0: pipit.plugin.v1.Effect
-	(Source)(0),              // 1: pipit.plugin.v1.Source
-	(*Manifest)(nil),         // 2: pipit.plugin.v1.Manifest
-	(*Action)(nil),           // 3: pipit.plugin.v1.Action
-	(*Undo)(nil),             // 4: pipit.plugin.v1.Undo
-	(*Sample)(nil),           // 5: pipit.plugin.v1.Sample
-	(*Question)(nil),         // 6: pipit.plugin.v1.Question
-	(*Outcome)(nil),          // 7: pipit.plugin.v1.Outcome
-	(*DescribeRequest)(nil),  // 8: pipit.plugin.v1.DescribeRequest
-	(*DescribeResponse)(nil), // 9: pipit.plugin.v1.DescribeResponse
-	(*ResolveRequest)(nil),   // 10: pipit.plugin.v1.ResolveRequest
-	(*ResolveResponse)(nil),  // 11: pipit.plugin.v1.ResolveResponse
-	(*CallRequest)(nil),      // 12: pipit.plugin.v1.CallRequest
-	(*CallResponse)(nil),     // 13: pipit.plugin.v1.CallResponse
-	nil,                      // 14: pipit.plugin.v1.Undo.ParamsEntry
-	(*structpb.Struct)(nil),  // 15: google.protobuf.Struct
+	(Effect)(0),                   // 0: pipit.plugin.v1.Effect
+	(Source)(0),                   // 1: pipit.plugin.v1.Source
+	(*Manifest)(nil),              // 2: pipit.plugin.v1.Manifest
+	(*Action)(nil),                // 3: pipit.plugin.v1.Action
+	(*Undo)(nil),                  // 4: pipit.plugin.v1.Undo
+	(*Sample)(nil),                // 5: pipit.plugin.v1.Sample
+	(*Question)(nil),              // 6: pipit.plugin.v1.Question
+	(*Outcome)(nil),               // 7: pipit.plugin.v1.Outcome
+	(*DescribeRequest)(nil),       // 8: pipit.plugin.v1.DescribeRequest
+	(*DescribeResponse)(nil),      // 9: pipit.plugin.v1.DescribeResponse
+	(*ResolveRequest)(nil),        // 10: pipit.plugin.v1.ResolveRequest
+	(*ResolveResponse)(nil),       // 11: pipit.plugin.v1.ResolveResponse
+	(*CallRequest)(nil),           // 12: pipit.plugin.v1.CallRequest
+	(*CallResponse)(nil),          // 13: pipit.plugin.v1.CallResponse
+	(*ThingsRequest)(nil),         // 14: pipit.plugin.v1.ThingsRequest
+	(*ThingsResponse)(nil),        // 15: pipit.plugin.v1.ThingsResponse
+	(*Group)(nil),                 // 16: pipit.plugin.v1.Group
+	(*Thing)(nil),                 // 17: pipit.plugin.v1.Thing
+	(*Removal)(nil),               // 18: pipit.plugin.v1.Removal
+	nil,                           // 19: pipit.plugin.v1.Undo.ParamsEntry
+	(*structpb.Struct)(nil),       // 20: google.protobuf.Struct
+	(*timestamppb.Timestamp)(nil), // 21: google.protobuf.Timestamp
 }
 var file_pipit_plugin_v1_plugin_proto_depIdxs = []int32{
 	3,  // 0: pipit.plugin.v1.Manifest.actions:type_name -> pipit.plugin.v1.Action
 	0,  // 1: pipit.plugin.v1.Action.effect:type_name -> pipit.plugin.v1.Effect
 	5,  // 2: pipit.plugin.v1.Action.sample:type_name -> pipit.plugin.v1.Sample
 	4,  // 3: pipit.plugin.v1.Action.undo:type_name -> pipit.plugin.v1.Undo
-	14, // 4: pipit.plugin.v1.Undo.params:type_name -> pipit.plugin.v1.Undo.ParamsEntry
-	15, // 5: pipit.plugin.v1.Sample.params:type_name -> google.protobuf.Struct
-	15, // 6: pipit.plugin.v1.Outcome.result:type_name -> google.protobuf.Struct
+	19, // 4: pipit.plugin.v1.Undo.params:type_name -> pipit.plugin.v1.Undo.ParamsEntry
+	20, // 5: pipit.plugin.v1.Sample.params:type_name -> google.protobuf.Struct
+	20, // 6: pipit.plugin.v1.Outcome.result:type_name -> google.protobuf.Struct
 	1,  // 7: pipit.plugin.v1.Outcome.source:type_name -> pipit.plugin.v1.Source
 	2,  // 8: pipit.plugin.v1.DescribeResponse.manifest:type_name -> pipit.plugin.v1.Manifest
-	15, // 9: pipit.plugin.v1.ResolveRequest.params:type_name -> google.protobuf.Struct
-	15, // 10: pipit.plugin.v1.ResolveResponse.resolved:type_name -> google.protobuf.Struct
+	20, // 9: pipit.plugin.v1.ResolveRequest.params:type_name -> google.protobuf.Struct
+	20, // 10: pipit.plugin.v1.ResolveResponse.resolved:type_name -> google.protobuf.Struct
 	6,  // 11: pipit.plugin.v1.ResolveResponse.question:type_name -> pipit.plugin.v1.Question
-	15, // 12: pipit.plugin.v1.CallRequest.resolved:type_name -> google.protobuf.Struct
+	20, // 12: pipit.plugin.v1.CallRequest.resolved:type_name -> google.protobuf.Struct
 	7,  // 13: pipit.plugin.v1.CallResponse.outcome:type_name -> pipit.plugin.v1.Outcome
-	8,  // 14: pipit.plugin.v1.PluginService.Describe:input_type -> pipit.plugin.v1.DescribeRequest
-	10, // 15: pipit.plugin.v1.PluginService.Resolve:input_type -> pipit.plugin.v1.ResolveRequest
-	12, // 16: pipit.plugin.v1.PluginService.Call:input_type -> pipit.plugin.v1.CallRequest
-	9,  // 17: pipit.plugin.v1.PluginService.Describe:output_type -> pipit.plugin.v1.DescribeResponse
-	11, // 18: pipit.plugin.v1.PluginService.Resolve:output_type -> pipit.plugin.v1.ResolveResponse
-	13, // 19: pipit.plugin.v1.PluginService.Call:output_type -> pipit.plugin.v1.CallResponse
-	17, // [17:20] is the sub-list for method output_type
-	14, // [14:17] is the sub-list for method input_type
-	14, // [14:14] is the sub-list for extension type_name
-	14, // [14:14] is the sub-list for extension extendee
-	0,  // [0:14] is the sub-list for field type_name
+	16, // 14: pipit.plugin.v1.ThingsResponse.groups:type_name -> pipit.plugin.v1.Group
+	17, // 15: pipit.plugin.v1.Group.things:type_name -> pipit.plugin.v1.Thing
+	21, // 16: pipit.plugin.v1.Thing.due:type_name -> google.protobuf.Timestamp
+	18, // 17: pipit.plugin.v1.Thing.removal:type_name -> pipit.plugin.v1.Removal
+	20, // 18: pipit.plugin.v1.Removal.resolved:type_name -> google.protobuf.Struct
+	8,  // 19: pipit.plugin.v1.PluginService.Describe:input_type -> pipit.plugin.v1.DescribeRequest
+	10, // 20: pipit.plugin.v1.PluginService.Resolve:input_type -> pipit.plugin.v1.ResolveRequest
+	12, // 21: pipit.plugin.v1.PluginService.Call:input_type -> pipit.plugin.v1.CallRequest
+	14, // 22: pipit.plugin.v1.PluginService.Things:input_type -> pipit.plugin.v1.ThingsRequest
+	9,  // 23: pipit.plugin.v1.PluginService.Describe:output_type -> pipit.plugin.v1.DescribeResponse
+	11, // 24: pipit.plugin.v1.PluginService.Resolve:output_type -> pipit.plugin.v1.ResolveResponse
+	13, // 25: pipit.plugin.v1.PluginService.Call:output_type -> pipit.plugin.v1.CallResponse
+	15, // 26: pipit.plugin.v1.PluginService.Things:output_type -> pipit.plugin.v1.ThingsResponse
+	23, // [23:27] is the sub-list for method output_type
+	19, // [19:23] is the sub-list for method input_type
+	19, // [19:19] is the sub-list for extension type_name
+	19, // [19:19] is the sub-list for extension extendee
+	0,  // [0:19] is the sub-list for field type_name
 }
 
 func init() { file_pipit_plugin_v1_plugin_proto_init() }
@@ -988,7 +1336,7 @@ func file_pipit_plugin_v1_plugin_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_pipit_plugin_v1_plugin_proto_rawDesc), len(file_pipit_plugin_v1_plugin_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   13,
+			NumMessages:   18,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

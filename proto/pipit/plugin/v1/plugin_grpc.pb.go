@@ -22,6 +22,7 @@ const (
 	PluginService_Describe_FullMethodName = "/pipit.plugin.v1.PluginService/Describe"
 	PluginService_Resolve_FullMethodName  = "/pipit.plugin.v1.PluginService/Resolve"
 	PluginService_Call_FullMethodName     = "/pipit.plugin.v1.PluginService/Call"
+	PluginService_Things_FullMethodName   = "/pipit.plugin.v1.PluginService/Things"
 )
 
 // PluginServiceClient is the client API for PluginService service.
@@ -39,6 +40,9 @@ type PluginServiceClient interface {
 	// Runs an action. The host never repeats a call. DEADLINE_EXCEEDED, INTERNAL
 	// and an answer with no outcome say that the action may or may not have happened.
 	Call(ctx context.Context, in *CallRequest, opts ...grpc.CallOption) (*CallResponse, error)
+	// Lists the user's current things, for an action with `offers_things`. It is
+	// called often and unasked, so it reads only what is on the device.
+	Things(ctx context.Context, in *ThingsRequest, opts ...grpc.CallOption) (*ThingsResponse, error)
 }
 
 type pluginServiceClient struct {
@@ -79,6 +83,16 @@ func (c *pluginServiceClient) Call(ctx context.Context, in *CallRequest, opts ..
 	return out, nil
 }
 
+func (c *pluginServiceClient) Things(ctx context.Context, in *ThingsRequest, opts ...grpc.CallOption) (*ThingsResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ThingsResponse)
+	err := c.cc.Invoke(ctx, PluginService_Things_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // PluginServiceServer is the server API for PluginService service.
 // All implementations must embed UnimplementedPluginServiceServer
 // for forward compatibility.
@@ -94,6 +108,9 @@ type PluginServiceServer interface {
 	// Runs an action. The host never repeats a call. DEADLINE_EXCEEDED, INTERNAL
 	// and an answer with no outcome say that the action may or may not have happened.
 	Call(context.Context, *CallRequest) (*CallResponse, error)
+	// Lists the user's current things, for an action with `offers_things`. It is
+	// called often and unasked, so it reads only what is on the device.
+	Things(context.Context, *ThingsRequest) (*ThingsResponse, error)
 	mustEmbedUnimplementedPluginServiceServer()
 }
 
@@ -112,6 +129,9 @@ func (UnimplementedPluginServiceServer) Resolve(context.Context, *ResolveRequest
 }
 func (UnimplementedPluginServiceServer) Call(context.Context, *CallRequest) (*CallResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Call not implemented")
+}
+func (UnimplementedPluginServiceServer) Things(context.Context, *ThingsRequest) (*ThingsResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method Things not implemented")
 }
 func (UnimplementedPluginServiceServer) mustEmbedUnimplementedPluginServiceServer() {}
 func (UnimplementedPluginServiceServer) testEmbeddedByValue()                       {}
@@ -188,6 +208,24 @@ func _PluginService_Call_Handler(srv interface{}, ctx context.Context, dec func(
 	return interceptor(ctx, in, info, handler)
 }
 
+func _PluginService_Things_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ThingsRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(PluginServiceServer).Things(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: PluginService_Things_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(PluginServiceServer).Things(ctx, req.(*ThingsRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // PluginService_ServiceDesc is the grpc.ServiceDesc for PluginService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -206,6 +244,10 @@ var PluginService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "Call",
 			Handler:    _PluginService_Call_Handler,
+		},
+		{
+			MethodName: "Things",
+			Handler:    _PluginService_Things_Handler,
 		},
 	},
 	Streams:  []grpc.StreamDesc{},

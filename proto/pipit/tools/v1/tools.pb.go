@@ -1021,6 +1021,264 @@ func (*ForgetResponse) Descriptor() ([]byte, []int) {
 	return file_pipit_tools_v1_tools_proto_rawDescGZIP(), []int{18}
 }
 
+type ThingsRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// As PrepareRequest's.
+	Client        string `protobuf:"bytes,1,opt,name=client,proto3" json:"client,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ThingsRequest) Reset() {
+	*x = ThingsRequest{}
+	mi := &file_pipit_tools_v1_tools_proto_msgTypes[19]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ThingsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ThingsRequest) ProtoMessage() {}
+
+func (x *ThingsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_pipit_tools_v1_tools_proto_msgTypes[19]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ThingsRequest.ProtoReflect.Descriptor instead.
+func (*ThingsRequest) Descriptor() ([]byte, []int) {
+	return file_pipit_tools_v1_tools_proto_rawDescGZIP(), []int{19}
+}
+
+func (x *ThingsRequest) GetClient() string {
+	if x != nil {
+		return x.Client
+	}
+	return ""
+}
+
+type ThingsResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// None is empty. Each action gives at most 50, of at most 200 things each.
+	Groups []*OfferedGroup `protobuf:"bytes,1,rep,name=groups,proto3" json:"groups,omitempty"`
+	// One line for each plugin that failed, and for whatever was left out.
+	Problems      []string `protobuf:"bytes,2,rep,name=problems,proto3" json:"problems,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ThingsResponse) Reset() {
+	*x = ThingsResponse{}
+	mi := &file_pipit_tools_v1_tools_proto_msgTypes[20]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ThingsResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ThingsResponse) ProtoMessage() {}
+
+func (x *ThingsResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_pipit_tools_v1_tools_proto_msgTypes[20]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ThingsResponse.ProtoReflect.Descriptor instead.
+func (*ThingsResponse) Descriptor() ([]byte, []int) {
+	return file_pipit_tools_v1_tools_proto_rawDescGZIP(), []int{20}
+}
+
+func (x *ThingsResponse) GetGroups() []*OfferedGroup {
+	if x != nil {
+		return x.Groups
+	}
+	return nil
+}
+
+func (x *ThingsResponse) GetProblems() []string {
+	if x != nil {
+		return x.Problems
+	}
+	return nil
+}
+
+type OfferedGroup struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The action that offers it.
+	Action        string    `protobuf:"bytes,1,opt,name=action,proto3" json:"action,omitempty"`
+	Group         *v1.Group `protobuf:"bytes,2,opt,name=group,proto3" json:"group,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *OfferedGroup) Reset() {
+	*x = OfferedGroup{}
+	mi := &file_pipit_tools_v1_tools_proto_msgTypes[21]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *OfferedGroup) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*OfferedGroup) ProtoMessage() {}
+
+func (x *OfferedGroup) ProtoReflect() protoreflect.Message {
+	mi := &file_pipit_tools_v1_tools_proto_msgTypes[21]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use OfferedGroup.ProtoReflect.Descriptor instead.
+func (*OfferedGroup) Descriptor() ([]byte, []int) {
+	return file_pipit_tools_v1_tools_proto_rawDescGZIP(), []int{21}
+}
+
+func (x *OfferedGroup) GetAction() string {
+	if x != nil {
+		return x.Action
+	}
+	return ""
+}
+
+func (x *OfferedGroup) GetGroup() *v1.Group {
+	if x != nil {
+		return x.Group
+	}
+	return nil
+}
+
+type PrepareRemovalRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The action that offers the thing.
+	Action string `protobuf:"bytes,1,opt,name=action,proto3" json:"action,omitempty"`
+	// The thing's ID.
+	Thing         string `protobuf:"bytes,2,opt,name=thing,proto3" json:"thing,omitempty"`
+	Client        string `protobuf:"bytes,3,opt,name=client,proto3" json:"client,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PrepareRemovalRequest) Reset() {
+	*x = PrepareRemovalRequest{}
+	mi := &file_pipit_tools_v1_tools_proto_msgTypes[22]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PrepareRemovalRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PrepareRemovalRequest) ProtoMessage() {}
+
+func (x *PrepareRemovalRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_pipit_tools_v1_tools_proto_msgTypes[22]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PrepareRemovalRequest.ProtoReflect.Descriptor instead.
+func (*PrepareRemovalRequest) Descriptor() ([]byte, []int) {
+	return file_pipit_tools_v1_tools_proto_rawDescGZIP(), []int{22}
+}
+
+func (x *PrepareRemovalRequest) GetAction() string {
+	if x != nil {
+		return x.Action
+	}
+	return ""
+}
+
+func (x *PrepareRemovalRequest) GetThing() string {
+	if x != nil {
+		return x.Thing
+	}
+	return ""
+}
+
+func (x *PrepareRemovalRequest) GetClient() string {
+	if x != nil {
+		return x.Client
+	}
+	return ""
+}
+
+type PrepareRemovalResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Prepared      *PrepareResponse       `protobuf:"bytes,1,opt,name=prepared,proto3" json:"prepared,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PrepareRemovalResponse) Reset() {
+	*x = PrepareRemovalResponse{}
+	mi := &file_pipit_tools_v1_tools_proto_msgTypes[23]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PrepareRemovalResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PrepareRemovalResponse) ProtoMessage() {}
+
+func (x *PrepareRemovalResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_pipit_tools_v1_tools_proto_msgTypes[23]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PrepareRemovalResponse.ProtoReflect.Descriptor instead.
+func (*PrepareRemovalResponse) Descriptor() ([]byte, []int) {
+	return file_pipit_tools_v1_tools_proto_rawDescGZIP(), []int{23}
+}
+
+func (x *PrepareRemovalResponse) GetPrepared() *PrepareResponse {
+	if x != nil {
+		return x.Prepared
+	}
+	return nil
+}
+
 var File_pipit_tools_v1_tools_proto protoreflect.FileDescriptor
 
 const file_pipit_tools_v1_tools_proto_rawDesc = "" +
@@ -1080,13 +1338,29 @@ const file_pipit_tools_v1_tools_proto_rawDesc = "" +
 	"\x05entry\x18\x01 \x01(\v2\x1c.pipit.tools.v1.JournalEntryR\x05entry\"'\n" +
 	"\rForgetRequest\x12\x16\n" +
 	"\x06client\x18\x01 \x01(\tR\x06client\"\x10\n" +
-	"\x0eForgetResponse2\xf9\x04\n" +
+	"\x0eForgetResponse\"'\n" +
+	"\rThingsRequest\x12\x16\n" +
+	"\x06client\x18\x01 \x01(\tR\x06client\"b\n" +
+	"\x0eThingsResponse\x124\n" +
+	"\x06groups\x18\x01 \x03(\v2\x1c.pipit.tools.v1.OfferedGroupR\x06groups\x12\x1a\n" +
+	"\bproblems\x18\x02 \x03(\tR\bproblems\"T\n" +
+	"\fOfferedGroup\x12\x16\n" +
+	"\x06action\x18\x01 \x01(\tR\x06action\x12,\n" +
+	"\x05group\x18\x02 \x01(\v2\x16.pipit.plugin.v1.GroupR\x05group\"]\n" +
+	"\x15PrepareRemovalRequest\x12\x16\n" +
+	"\x06action\x18\x01 \x01(\tR\x06action\x12\x14\n" +
+	"\x05thing\x18\x02 \x01(\tR\x05thing\x12\x16\n" +
+	"\x06client\x18\x03 \x01(\tR\x06client\"U\n" +
+	"\x16PrepareRemovalResponse\x12;\n" +
+	"\bprepared\x18\x01 \x01(\v2\x1f.pipit.tools.v1.PrepareResponseR\bprepared2\xad\x06\n" +
 	"\fToolsService\x12F\n" +
 	"\x04List\x12\x1b.pipit.tools.v1.ListRequest\x1a\x1c.pipit.tools.v1.ListResponse\"\x03\x90\x02\x01\x12O\n" +
 	"\aPrepare\x12\x1e.pipit.tools.v1.PrepareRequest\x1a\x1f.pipit.tools.v1.PrepareResponse\"\x03\x90\x02\x02\x12G\n" +
 	"\x06Commit\x12\x1d.pipit.tools.v1.CommitRequest\x1a\x1e.pipit.tools.v1.CommitResponse\x12O\n" +
 	"\aDiscard\x12\x1e.pipit.tools.v1.DiscardRequest\x1a\x1f.pipit.tools.v1.DiscardResponse\"\x03\x90\x02\x02\x12I\n" +
-	"\x05Names\x12\x1c.pipit.tools.v1.NamesRequest\x1a\x1d.pipit.tools.v1.NamesResponse\"\x03\x90\x02\x01\x12O\n" +
+	"\x05Names\x12\x1c.pipit.tools.v1.NamesRequest\x1a\x1d.pipit.tools.v1.NamesResponse\"\x03\x90\x02\x01\x12L\n" +
+	"\x06Things\x12\x1d.pipit.tools.v1.ThingsRequest\x1a\x1e.pipit.tools.v1.ThingsResponse\"\x03\x90\x02\x01\x12d\n" +
+	"\x0ePrepareRemoval\x12%.pipit.tools.v1.PrepareRemovalRequest\x1a&.pipit.tools.v1.PrepareRemovalResponse\"\x03\x90\x02\x02\x12O\n" +
 	"\aJournal\x12\x1e.pipit.tools.v1.JournalRequest\x1a\x1f.pipit.tools.v1.JournalResponse\"\x03\x90\x02\x01\x12L\n" +
 	"\x06Settle\x12\x1d.pipit.tools.v1.SettleRequest\x1a\x1e.pipit.tools.v1.SettleResponse\"\x03\x90\x02\x02\x12L\n" +
 	"\x06Forget\x12\x1d.pipit.tools.v1.ForgetRequest\x1a\x1e.pipit.tools.v1.ForgetResponse\"\x03\x90\x02\x02B$Z\"pipit/proto/pipit/tools/v1;toolsv1b\x06proto3"
@@ -1103,66 +1377,79 @@ func file_pipit_tools_v1_tools_proto_rawDescGZIP() []byte {
 	return file_pipit_tools_v1_tools_proto_rawDescData
 }
 
-var file_pipit_tools_v1_tools_proto_msgTypes = make([]protoimpl.MessageInfo, 19)
+var file_pipit_tools_v1_tools_proto_msgTypes = make([]protoimpl.MessageInfo, 24)
 var file_pipit_tools_v1_tools_proto_goTypes = []any{
-	(*ListRequest)(nil),           // 0: pipit.tools.v1.ListRequest
-	(*ListResponse)(nil),          // 1: pipit.tools.v1.ListResponse
-	(*SwitchedOff)(nil),           // 2: pipit.tools.v1.SwitchedOff
-	(*NamesRequest)(nil),          // 3: pipit.tools.v1.NamesRequest
-	(*NamesResponse)(nil),         // 4: pipit.tools.v1.NamesResponse
-	(*NameList)(nil),              // 5: pipit.tools.v1.NameList
-	(*PrepareRequest)(nil),        // 6: pipit.tools.v1.PrepareRequest
-	(*PrepareResponse)(nil),       // 7: pipit.tools.v1.PrepareResponse
-	(*CommitRequest)(nil),         // 8: pipit.tools.v1.CommitRequest
-	(*CommitResponse)(nil),        // 9: pipit.tools.v1.CommitResponse
-	(*DiscardRequest)(nil),        // 10: pipit.tools.v1.DiscardRequest
-	(*DiscardResponse)(nil),       // 11: pipit.tools.v1.DiscardResponse
-	(*JournalRequest)(nil),        // 12: pipit.tools.v1.JournalRequest
-	(*JournalResponse)(nil),       // 13: pipit.tools.v1.JournalResponse
-	(*JournalEntry)(nil),          // 14: pipit.tools.v1.JournalEntry
-	(*SettleRequest)(nil),         // 15: pipit.tools.v1.SettleRequest
-	(*SettleResponse)(nil),        // 16: pipit.tools.v1.SettleResponse
-	(*ForgetRequest)(nil),         // 17: pipit.tools.v1.ForgetRequest
-	(*ForgetResponse)(nil),        // 18: pipit.tools.v1.ForgetResponse
-	(*v1.Manifest)(nil),           // 19: pipit.plugin.v1.Manifest
-	(*structpb.Struct)(nil),       // 20: google.protobuf.Struct
-	(*timestamppb.Timestamp)(nil), // 21: google.protobuf.Timestamp
-	(*v1.Question)(nil),           // 22: pipit.plugin.v1.Question
-	(*v1.Outcome)(nil),            // 23: pipit.plugin.v1.Outcome
+	(*ListRequest)(nil),            // 0: pipit.tools.v1.ListRequest
+	(*ListResponse)(nil),           // 1: pipit.tools.v1.ListResponse
+	(*SwitchedOff)(nil),            // 2: pipit.tools.v1.SwitchedOff
+	(*NamesRequest)(nil),           // 3: pipit.tools.v1.NamesRequest
+	(*NamesResponse)(nil),          // 4: pipit.tools.v1.NamesResponse
+	(*NameList)(nil),               // 5: pipit.tools.v1.NameList
+	(*PrepareRequest)(nil),         // 6: pipit.tools.v1.PrepareRequest
+	(*PrepareResponse)(nil),        // 7: pipit.tools.v1.PrepareResponse
+	(*CommitRequest)(nil),          // 8: pipit.tools.v1.CommitRequest
+	(*CommitResponse)(nil),         // 9: pipit.tools.v1.CommitResponse
+	(*DiscardRequest)(nil),         // 10: pipit.tools.v1.DiscardRequest
+	(*DiscardResponse)(nil),        // 11: pipit.tools.v1.DiscardResponse
+	(*JournalRequest)(nil),         // 12: pipit.tools.v1.JournalRequest
+	(*JournalResponse)(nil),        // 13: pipit.tools.v1.JournalResponse
+	(*JournalEntry)(nil),           // 14: pipit.tools.v1.JournalEntry
+	(*SettleRequest)(nil),          // 15: pipit.tools.v1.SettleRequest
+	(*SettleResponse)(nil),         // 16: pipit.tools.v1.SettleResponse
+	(*ForgetRequest)(nil),          // 17: pipit.tools.v1.ForgetRequest
+	(*ForgetResponse)(nil),         // 18: pipit.tools.v1.ForgetResponse
+	(*ThingsRequest)(nil),          // 19: pipit.tools.v1.ThingsRequest
+	(*ThingsResponse)(nil),         // 20: pipit.tools.v1.ThingsResponse
+	(*OfferedGroup)(nil),           // 21: pipit.tools.v1.OfferedGroup
+	(*PrepareRemovalRequest)(nil),  // 22: pipit.tools.v1.PrepareRemovalRequest
+	(*PrepareRemovalResponse)(nil), // 23: pipit.tools.v1.PrepareRemovalResponse
+	(*v1.Manifest)(nil),            // 24: pipit.plugin.v1.Manifest
+	(*structpb.Struct)(nil),        // 25: google.protobuf.Struct
+	(*timestamppb.Timestamp)(nil),  // 26: google.protobuf.Timestamp
+	(*v1.Question)(nil),            // 27: pipit.plugin.v1.Question
+	(*v1.Outcome)(nil),             // 28: pipit.plugin.v1.Outcome
+	(*v1.Group)(nil),               // 29: pipit.plugin.v1.Group
 }
 var file_pipit_tools_v1_tools_proto_depIdxs = []int32{
-	19, // 0: pipit.tools.v1.ListResponse.manifests:type_name -> pipit.plugin.v1.Manifest
+	24, // 0: pipit.tools.v1.ListResponse.manifests:type_name -> pipit.plugin.v1.Manifest
 	2,  // 1: pipit.tools.v1.ListResponse.switched_off:type_name -> pipit.tools.v1.SwitchedOff
 	5,  // 2: pipit.tools.v1.NamesResponse.lists:type_name -> pipit.tools.v1.NameList
-	20, // 3: pipit.tools.v1.PrepareRequest.params:type_name -> google.protobuf.Struct
-	21, // 4: pipit.tools.v1.PrepareResponse.expires:type_name -> google.protobuf.Timestamp
-	22, // 5: pipit.tools.v1.PrepareResponse.question:type_name -> pipit.plugin.v1.Question
-	23, // 6: pipit.tools.v1.CommitResponse.outcome:type_name -> pipit.plugin.v1.Outcome
+	25, // 3: pipit.tools.v1.PrepareRequest.params:type_name -> google.protobuf.Struct
+	26, // 4: pipit.tools.v1.PrepareResponse.expires:type_name -> google.protobuf.Timestamp
+	27, // 5: pipit.tools.v1.PrepareResponse.question:type_name -> pipit.plugin.v1.Question
+	28, // 6: pipit.tools.v1.CommitResponse.outcome:type_name -> pipit.plugin.v1.Outcome
 	14, // 7: pipit.tools.v1.JournalResponse.entries:type_name -> pipit.tools.v1.JournalEntry
-	21, // 8: pipit.tools.v1.JournalEntry.time:type_name -> google.protobuf.Timestamp
-	20, // 9: pipit.tools.v1.JournalEntry.params:type_name -> google.protobuf.Struct
+	26, // 8: pipit.tools.v1.JournalEntry.time:type_name -> google.protobuf.Timestamp
+	25, // 9: pipit.tools.v1.JournalEntry.params:type_name -> google.protobuf.Struct
 	14, // 10: pipit.tools.v1.SettleResponse.entry:type_name -> pipit.tools.v1.JournalEntry
-	0,  // 11: pipit.tools.v1.ToolsService.List:input_type -> pipit.tools.v1.ListRequest
-	6,  // 12: pipit.tools.v1.ToolsService.Prepare:input_type -> pipit.tools.v1.PrepareRequest
-	8,  // 13: pipit.tools.v1.ToolsService.Commit:input_type -> pipit.tools.v1.CommitRequest
-	10, // 14: pipit.tools.v1.ToolsService.Discard:input_type -> pipit.tools.v1.DiscardRequest
-	3,  // 15: pipit.tools.v1.ToolsService.Names:input_type -> pipit.tools.v1.NamesRequest
-	12, // 16: pipit.tools.v1.ToolsService.Journal:input_type -> pipit.tools.v1.JournalRequest
-	15, // 17: pipit.tools.v1.ToolsService.Settle:input_type -> pipit.tools.v1.SettleRequest
-	17, // 18: pipit.tools.v1.ToolsService.Forget:input_type -> pipit.tools.v1.ForgetRequest
-	1,  // 19: pipit.tools.v1.ToolsService.List:output_type -> pipit.tools.v1.ListResponse
-	7,  // 20: pipit.tools.v1.ToolsService.Prepare:output_type -> pipit.tools.v1.PrepareResponse
-	9,  // 21: pipit.tools.v1.ToolsService.Commit:output_type -> pipit.tools.v1.CommitResponse
-	11, // 22: pipit.tools.v1.ToolsService.Discard:output_type -> pipit.tools.v1.DiscardResponse
-	4,  // 23: pipit.tools.v1.ToolsService.Names:output_type -> pipit.tools.v1.NamesResponse
-	13, // 24: pipit.tools.v1.ToolsService.Journal:output_type -> pipit.tools.v1.JournalResponse
-	16, // 25: pipit.tools.v1.ToolsService.Settle:output_type -> pipit.tools.v1.SettleResponse
-	18, // 26: pipit.tools.v1.ToolsService.Forget:output_type -> pipit.tools.v1.ForgetResponse
-	19, // [19:27] is the sub-list for method output_type
-	11, // [11:19] is the sub-list for method input_type
-	11, // [11:11] is the sub-list for extension type_name
-	11, // [11:11] is the sub-list for extension extendee
-	0,  // [0:11] is the sub-list for field type_name
+	21, // 11: pipit.tools.v1.ThingsResponse.groups:type_name -> pipit.tools.v1.OfferedGroup
+	29, // 12: pipit.tools.v1.OfferedGroup.group:type_name -> pipit.plugin.v1.Group
+	7,  // 13: pipit.tools.v1.PrepareRemovalResponse.prepared:type_name -> pipit.tools.v1.PrepareResponse
+	0,  // 14: pipit.tools.v1.ToolsService.List:input_type -> pipit.tools.v1.ListRequest
+	6,  // 15: pipit.tools.v1.ToolsService.Prepare:input_type -> pipit.tools.v1.PrepareRequest
+	8,  // 16: pipit.tools.v1.ToolsService.Commit:input_type -> pipit.tools.v1.CommitRequest
+	10, // 17: pipit.tools.v1.ToolsService.Discard:input_type -> pipit.tools.v1.DiscardRequest
+	3,  // 18: pipit.tools.v1.ToolsService.Names:input_type -> pipit.tools.v1.NamesRequest
+	19, // 19: pipit.tools.v1.ToolsService.Things:input_type -> pipit.tools.v1.ThingsRequest
+	22, // 20: pipit.tools.v1.ToolsService.PrepareRemoval:input_type -> pipit.tools.v1.PrepareRemovalRequest
+	12, // 21: pipit.tools.v1.ToolsService.Journal:input_type -> pipit.tools.v1.JournalRequest
+	15, // 22: pipit.tools.v1.ToolsService.Settle:input_type -> pipit.tools.v1.SettleRequest
+	17, // 23: pipit.tools.v1.ToolsService.Forget:input_type -> pipit.tools.v1.ForgetRequest
+	1,  // 24: pipit.tools.v1.ToolsService.List:output_type -> pipit.tools.v1.ListResponse
+	7,  // 25: pipit.tools.v1.ToolsService.Prepare:output_type -> pipit.tools.v1.PrepareResponse
+	9,  // 26: pipit.tools.v1.ToolsService.Commit:output_type -> pipit.tools.v1.CommitResponse
+	11, // 27: pipit.tools.v1.ToolsService.Discard:output_type -> pipit.tools.v1.DiscardResponse
+	4,  // 28: pipit.tools.v1.ToolsService.Names:output_type -> pipit.tools.v1.NamesResponse
+	20, // 29: pipit.tools.v1.ToolsService.Things:output_type -> pipit.tools.v1.ThingsResponse
+	23, // 30: pipit.tools.v1.ToolsService.PrepareRemoval:output_type -> pipit.tools.v1.PrepareRemovalResponse
+	13, // 31: pipit.tools.v1.ToolsService.Journal:output_type -> pipit.tools.v1.JournalResponse
+	16, // 32: pipit.tools.v1.ToolsService.Settle:output_type -> pipit.tools.v1.SettleResponse
+	18, // 33: pipit.tools.v1.ToolsService.Forget:output_type -> pipit.tools.v1.ForgetResponse
+	24, // [24:34] is the sub-list for method output_type
+	14, // [14:24] is the sub-list for method input_type
+	14, // [14:14] is the sub-list for extension type_name
+	14, // [14:14] is the sub-list for extension extendee
+	0,  // [0:14] is the sub-list for field type_name
 }
 
 func init() { file_pipit_tools_v1_tools_proto_init() }
@@ -1176,7 +1463,7 @@ func file_pipit_tools_v1_tools_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_pipit_tools_v1_tools_proto_rawDesc), len(file_pipit_tools_v1_tools_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   19,
+			NumMessages:   24,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

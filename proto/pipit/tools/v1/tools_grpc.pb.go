@@ -19,14 +19,16 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	ToolsService_List_FullMethodName    = "/pipit.tools.v1.ToolsService/List"
-	ToolsService_Prepare_FullMethodName = "/pipit.tools.v1.ToolsService/Prepare"
-	ToolsService_Commit_FullMethodName  = "/pipit.tools.v1.ToolsService/Commit"
-	ToolsService_Discard_FullMethodName = "/pipit.tools.v1.ToolsService/Discard"
-	ToolsService_Names_FullMethodName   = "/pipit.tools.v1.ToolsService/Names"
-	ToolsService_Journal_FullMethodName = "/pipit.tools.v1.ToolsService/Journal"
-	ToolsService_Settle_FullMethodName  = "/pipit.tools.v1.ToolsService/Settle"
-	ToolsService_Forget_FullMethodName  = "/pipit.tools.v1.ToolsService/Forget"
+	ToolsService_List_FullMethodName           = "/pipit.tools.v1.ToolsService/List"
+	ToolsService_Prepare_FullMethodName        = "/pipit.tools.v1.ToolsService/Prepare"
+	ToolsService_Commit_FullMethodName         = "/pipit.tools.v1.ToolsService/Commit"
+	ToolsService_Discard_FullMethodName        = "/pipit.tools.v1.ToolsService/Discard"
+	ToolsService_Names_FullMethodName          = "/pipit.tools.v1.ToolsService/Names"
+	ToolsService_Things_FullMethodName         = "/pipit.tools.v1.ToolsService/Things"
+	ToolsService_PrepareRemoval_FullMethodName = "/pipit.tools.v1.ToolsService/PrepareRemoval"
+	ToolsService_Journal_FullMethodName        = "/pipit.tools.v1.ToolsService/Journal"
+	ToolsService_Settle_FullMethodName         = "/pipit.tools.v1.ToolsService/Settle"
+	ToolsService_Forget_FullMethodName         = "/pipit.tools.v1.ToolsService/Forget"
 )
 
 // ToolsServiceClient is the client API for ToolsService service.
@@ -54,6 +56,11 @@ type ToolsServiceClient interface {
 	// 1 MiB in all, and never waits for the phone. It starts a plugin only in a
 	// home that has feeds, lists or timers but no such file for them yet.
 	Names(ctx context.Context, in *NamesRequest, opts ...grpc.CallOption) (*NamesResponse, error)
+	// Lists what the plugins hold for the user now, such as timers and lists,
+	// leaving out those of actions that are switched off.
+	Things(ctx context.Context, in *ThingsRequest, opts ...grpc.CallOption) (*ThingsResponse, error)
+	// Is Prepare for the call that removes one thing. NOT_FOUND: it is gone already.
+	PrepareRemoval(ctx context.Context, in *PrepareRemovalRequest, opts ...grpc.CallOption) (*PrepareRemovalResponse, error)
 	// Lists confirmed calls, newest first.
 	Journal(ctx context.Context, in *JournalRequest, opts ...grpc.CallOption) (*JournalResponse, error)
 	// Tells what came of a Commit whose answer was lost. A call that has not
@@ -122,6 +129,26 @@ func (c *toolsServiceClient) Names(ctx context.Context, in *NamesRequest, opts .
 	return out, nil
 }
 
+func (c *toolsServiceClient) Things(ctx context.Context, in *ThingsRequest, opts ...grpc.CallOption) (*ThingsResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ThingsResponse)
+	err := c.cc.Invoke(ctx, ToolsService_Things_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *toolsServiceClient) PrepareRemoval(ctx context.Context, in *PrepareRemovalRequest, opts ...grpc.CallOption) (*PrepareRemovalResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(PrepareRemovalResponse)
+	err := c.cc.Invoke(ctx, ToolsService_PrepareRemoval_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 func (c *toolsServiceClient) Journal(ctx context.Context, in *JournalRequest, opts ...grpc.CallOption) (*JournalResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(JournalResponse)
@@ -177,6 +204,11 @@ type ToolsServiceServer interface {
 	// 1 MiB in all, and never waits for the phone. It starts a plugin only in a
 	// home that has feeds, lists or timers but no such file for them yet.
 	Names(context.Context, *NamesRequest) (*NamesResponse, error)
+	// Lists what the plugins hold for the user now, such as timers and lists,
+	// leaving out those of actions that are switched off.
+	Things(context.Context, *ThingsRequest) (*ThingsResponse, error)
+	// Is Prepare for the call that removes one thing. NOT_FOUND: it is gone already.
+	PrepareRemoval(context.Context, *PrepareRemovalRequest) (*PrepareRemovalResponse, error)
 	// Lists confirmed calls, newest first.
 	Journal(context.Context, *JournalRequest) (*JournalResponse, error)
 	// Tells what came of a Commit whose answer was lost. A call that has not
@@ -209,6 +241,12 @@ func (UnimplementedToolsServiceServer) Discard(context.Context, *DiscardRequest)
 }
 func (UnimplementedToolsServiceServer) Names(context.Context, *NamesRequest) (*NamesResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Names not implemented")
+}
+func (UnimplementedToolsServiceServer) Things(context.Context, *ThingsRequest) (*ThingsResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method Things not implemented")
+}
+func (UnimplementedToolsServiceServer) PrepareRemoval(context.Context, *PrepareRemovalRequest) (*PrepareRemovalResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method PrepareRemoval not implemented")
 }
 func (UnimplementedToolsServiceServer) Journal(context.Context, *JournalRequest) (*JournalResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Journal not implemented")
@@ -330,6 +368,42 @@ func _ToolsService_Names_Handler(srv interface{}, ctx context.Context, dec func(
 	return interceptor(ctx, in, info, handler)
 }
 
+func _ToolsService_Things_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ThingsRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(ToolsServiceServer).Things(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: ToolsService_Things_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(ToolsServiceServer).Things(ctx, req.(*ThingsRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _ToolsService_PrepareRemoval_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(PrepareRemovalRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(ToolsServiceServer).PrepareRemoval(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: ToolsService_PrepareRemoval_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(ToolsServiceServer).PrepareRemoval(ctx, req.(*PrepareRemovalRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _ToolsService_Journal_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(JournalRequest)
 	if err := dec(in); err != nil {
@@ -410,6 +484,14 @@ var ToolsService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "Names",
 			Handler:    _ToolsService_Names_Handler,
+		},
+		{
+			MethodName: "Things",
+			Handler:    _ToolsService_Things_Handler,
+		},
+		{
+			MethodName: "PrepareRemoval",
+			Handler:    _ToolsService_PrepareRemoval_Handler,
 		},
 		{
 			MethodName: "Journal",
