@@ -58,6 +58,7 @@ func (d device) show(ctx context.Context, e entry, text string) {
 }
 
 func (d device) withdraw(e entry) {
+	d.service.Events.Publish(e.kindName()+" STOP", "", 0)
 	release := d.hold()
 	go func() {
 		defer release()

@@ -50,7 +50,8 @@ type entry struct {
 	Rang      time.Time `json:",omitzero"` // when it last did
 	RuleDone  time.Time `json:",omitzero"` // the rule's times up to this one have rung
 	RingUntil time.Time `json:",omitzero"`
-	Snoozed   time.Time `json:",omitzero"` // to this time
+	Snoozed   time.Time `json:",omitzero"`  // to this time
+	Answered  bool      `json:",omitempty"` // the user has stopped or snoozed its last ring
 }
 
 // byRule gives the rule's next time that has not rung, which may be past.
@@ -109,6 +110,7 @@ func (e *entry) announced(now time.Time) {
 		return
 	}
 	e.Rang, e.RuleDone, e.Snoozed, e.RingUntil = now, now, time.Time{}, time.Time{}
+	e.Answered = false
 	switch {
 	case e.OnPhone:
 		e.Rang = missed
@@ -119,7 +121,7 @@ func (e *entry) announced(now time.Time) {
 
 func (e *entry) silence(now time.Time) {
 	e.announced(now)
-	e.RingUntil = time.Time{}
+	e.RingUntil, e.Answered = time.Time{}, true
 }
 
 // wake is when the service must next look at it. Nothing announces a change of
@@ -185,15 +187,8 @@ func (e entry) announcement(now time.Time) string {
 	late := !missed.IsZero() && now.Sub(missed) > lateAfter
 	ago := language.English().Roughly(now.Sub(missed))
 	switch {
-	case e.Kind == timer:
-		name := "Your timer for " + language.English().Duration(e.Length)
-		if e.Label != "" {
-			name = "Your " + e.Label + " timer"
-		}
-		if late {
-			return fmt.Sprintf("%s ended %s ago; I am late telling you.", name, ago)
-		}
-		return name + " is up."
+	case e.Kind == timer && late:
+		return fmt.Sprintf("%s ended %s ago; I am late telling you.", e.timerName(), ago)
 	case late:
 		return fmt.Sprintf("%s It was for %s, %s ago; I am late telling you.", e.heading(), language.English().Moment(missed, now), ago)
 	case e.Kind == alarm:
@@ -202,7 +197,17 @@ func (e entry) announcement(now time.Time) string {
 	return e.heading()
 }
 
+func (e entry) timerName() string {
+	if e.Label != "" {
+		return "Your " + e.Label + " timer"
+	}
+	return "Your timer for " + language.English().Duration(e.Length)
+}
+
 func (e entry) heading() string {
+	if e.Kind == timer {
+		return e.timerName() + " is up."
+	}
 	heading := map[schedulev1.Kind]string{alarm: "Alarm", reminder: "Reminder"}[e.Kind]
 	if e.Label != "" {
 		heading += ": " + e.Label

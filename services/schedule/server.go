@@ -216,14 +216,17 @@ func (s *server) Cancel(ctx context.Context, request *schedulev1.CancelRequest) 
 	return response, nil
 }
 
-// latest gives what is ringing, or else what rang last, if that was lately.
-func (s *server) latest(now time.Time, kind schedulev1.Kind, lately time.Duration) []entry {
+// latest gives what is ringing, or else what rang last, if that was lately. An ID picks one ring instead.
+func (s *server) latest(now time.Time, kind schedulev1.Kind, id int64) []entry {
+	if id != 0 {
+		return s.store.where(func(e entry) bool { return e.ID == id && e.unanswered(now) })
+	}
 	entries := s.store.where(func(e entry) bool { return e.ringing(now) && (kind == 0 || e.Kind == kind) })
 	if len(entries) > 0 {
 		return entries
 	}
 	entries = s.store.where(func(e entry) bool {
-		return now.Sub(e.Rang) < lately && e.Snoozed.IsZero() && (kind == 0 || e.Kind == kind)
+		return now.Sub(e.Rang) < snoozeWithin && e.Snoozed.IsZero() && (kind == 0 || e.Kind == kind)
 	})
 	slices.SortFunc(entries, func(a, b entry) int { return b.Rang.Compare(a.Rang) })
 	return entries[:min(1, len(entries))]
@@ -232,7 +235,7 @@ func (s *server) latest(now time.Time, kind schedulev1.Kind, lately time.Duratio
 func (s *server) Stop(_ context.Context, request *schedulev1.StopRequest) (*schedulev1.StopResponse, error) {
 	response := &schedulev1.StopResponse{}
 	return response, s.edit(func(now time.Time) error {
-		for _, e := range s.latest(now, request.Kind, snoozeWithin) {
+		for _, e := range s.latest(now, request.Kind, request.Id) {
 			// The clock app is not asked: if the user has stopped it by hand, it would dismiss tomorrow's ring.
 			if e.ringing(now) || e.OnPhone {
 				response.Entries = append(response.Entries, e.message(now))
@@ -252,7 +255,7 @@ func (s *server) Snooze(ctx context.Context, request *schedulev1.SnoozeRequest) 
 	}
 	response := &schedulev1.SnoozeResponse{Length: durationpb.New(length)}
 	err := s.edit(func(now time.Time) error {
-		for _, e := range s.latest(now, 0, snoozeWithin) {
+		for _, e := range s.latest(now, 0, request.Id) {
 			if !e.OnPhone {
 				e.silence(now)
 				e.Snoozed = now.Add(length)

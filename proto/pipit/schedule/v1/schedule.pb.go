@@ -954,17 +954,171 @@ func (x *CancelResponse) GetHandover() Handover {
 	return Handover_HANDOVER_UNSPECIFIED
 }
 
+type ListRingsRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListRingsRequest) Reset() {
+	*x = ListRingsRequest{}
+	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListRingsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListRingsRequest) ProtoMessage() {}
+
+func (x *ListRingsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListRingsRequest.ProtoReflect.Descriptor instead.
+func (*ListRingsRequest) Descriptor() ([]byte, []int) {
+	return file_pipit_schedule_v1_schedule_proto_rawDescGZIP(), []int{12}
+}
+
+type ListRingsResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Rings         []*Ring                `protobuf:"bytes,1,rep,name=rings,proto3" json:"rings,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListRingsResponse) Reset() {
+	*x = ListRingsResponse{}
+	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[13]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListRingsResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListRingsResponse) ProtoMessage() {}
+
+func (x *ListRingsResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[13]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListRingsResponse.ProtoReflect.Descriptor instead.
+func (*ListRingsResponse) Descriptor() ([]byte, []int) {
+	return file_pipit_schedule_v1_schedule_proto_rawDescGZIP(), []int{13}
+}
+
+func (x *ListRingsResponse) GetRings() []*Ring {
+	if x != nil {
+		return x.Rings
+	}
+	return nil
+}
+
+type Ring struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The entry's.
+	Id int64 `protobuf:"varint,1,opt,name=id,proto3" json:"id,omitempty"`
+	// Such as "Reminder: feed the cat."
+	Text string `protobuf:"bytes,2,opt,name=text,proto3" json:"text,omitempty"`
+	// When it began.
+	Time *timestamppb.Timestamp `protobuf:"bytes,3,opt,name=time,proto3" json:"time,omitempty"`
+	// When it will no longer be listed.
+	Until         *timestamppb.Timestamp `protobuf:"bytes,4,opt,name=until,proto3" json:"until,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Ring) Reset() {
+	*x = Ring{}
+	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[14]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Ring) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Ring) ProtoMessage() {}
+
+func (x *Ring) ProtoReflect() protoreflect.Message {
+	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[14]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Ring.ProtoReflect.Descriptor instead.
+func (*Ring) Descriptor() ([]byte, []int) {
+	return file_pipit_schedule_v1_schedule_proto_rawDescGZIP(), []int{14}
+}
+
+func (x *Ring) GetId() int64 {
+	if x != nil {
+		return x.Id
+	}
+	return 0
+}
+
+func (x *Ring) GetText() string {
+	if x != nil {
+		return x.Text
+	}
+	return ""
+}
+
+func (x *Ring) GetTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Time
+	}
+	return nil
+}
+
+func (x *Ring) GetUntil() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Until
+	}
+	return nil
+}
+
 type StopRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Unset stops all kinds.
-	Kind          Kind `protobuf:"varint,1,opt,name=kind,proto3,enum=pipit.schedule.v1.Kind" json:"kind,omitempty"`
+	Kind Kind `protobuf:"varint,1,opt,name=kind,proto3,enum=pipit.schedule.v1.Kind" json:"kind,omitempty"`
+	// Only this one, if ListRings has it.
+	Id            int64 `protobuf:"varint,2,opt,name=id,proto3" json:"id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *StopRequest) Reset() {
 	*x = StopRequest{}
-	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[12]
+	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -976,7 +1130,7 @@ func (x *StopRequest) String() string {
 func (*StopRequest) ProtoMessage() {}
 
 func (x *StopRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[12]
+	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -989,7 +1143,7 @@ func (x *StopRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StopRequest.ProtoReflect.Descriptor instead.
 func (*StopRequest) Descriptor() ([]byte, []int) {
-	return file_pipit_schedule_v1_schedule_proto_rawDescGZIP(), []int{12}
+	return file_pipit_schedule_v1_schedule_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *StopRequest) GetKind() Kind {
@@ -997,6 +1151,13 @@ func (x *StopRequest) GetKind() Kind {
 		return x.Kind
 	}
 	return Kind_KIND_UNSPECIFIED
+}
+
+func (x *StopRequest) GetId() int64 {
+	if x != nil {
+		return x.Id
+	}
+	return 0
 }
 
 type StopResponse struct {
@@ -1009,7 +1170,7 @@ type StopResponse struct {
 
 func (x *StopResponse) Reset() {
 	*x = StopResponse{}
-	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[13]
+	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1021,7 +1182,7 @@ func (x *StopResponse) String() string {
 func (*StopResponse) ProtoMessage() {}
 
 func (x *StopResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[13]
+	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1034,7 +1195,7 @@ func (x *StopResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StopResponse.ProtoReflect.Descriptor instead.
 func (*StopResponse) Descriptor() ([]byte, []int) {
-	return file_pipit_schedule_v1_schedule_proto_rawDescGZIP(), []int{13}
+	return file_pipit_schedule_v1_schedule_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *StopResponse) GetEntries() []*Entry {
@@ -1047,14 +1208,16 @@ func (x *StopResponse) GetEntries() []*Entry {
 type SnoozeRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Default 10 minutes.
-	Length        *durationpb.Duration `protobuf:"bytes,1,opt,name=length,proto3" json:"length,omitempty"`
+	Length *durationpb.Duration `protobuf:"bytes,1,opt,name=length,proto3" json:"length,omitempty"`
+	// Only this one, if ListRings has it.
+	Id            int64 `protobuf:"varint,2,opt,name=id,proto3" json:"id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *SnoozeRequest) Reset() {
 	*x = SnoozeRequest{}
-	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[14]
+	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1066,7 +1229,7 @@ func (x *SnoozeRequest) String() string {
 func (*SnoozeRequest) ProtoMessage() {}
 
 func (x *SnoozeRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[14]
+	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1079,7 +1242,7 @@ func (x *SnoozeRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SnoozeRequest.ProtoReflect.Descriptor instead.
 func (*SnoozeRequest) Descriptor() ([]byte, []int) {
-	return file_pipit_schedule_v1_schedule_proto_rawDescGZIP(), []int{14}
+	return file_pipit_schedule_v1_schedule_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *SnoozeRequest) GetLength() *durationpb.Duration {
@@ -1087,6 +1250,13 @@ func (x *SnoozeRequest) GetLength() *durationpb.Duration {
 		return x.Length
 	}
 	return nil
+}
+
+func (x *SnoozeRequest) GetId() int64 {
+	if x != nil {
+		return x.Id
+	}
+	return 0
 }
 
 type SnoozeResponse struct {
@@ -1101,7 +1271,7 @@ type SnoozeResponse struct {
 
 func (x *SnoozeResponse) Reset() {
 	*x = SnoozeResponse{}
-	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[15]
+	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1113,7 +1283,7 @@ func (x *SnoozeResponse) String() string {
 func (*SnoozeResponse) ProtoMessage() {}
 
 func (x *SnoozeResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[15]
+	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1126,7 +1296,7 @@ func (x *SnoozeResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SnoozeResponse.ProtoReflect.Descriptor instead.
 func (*SnoozeResponse) Descriptor() ([]byte, []int) {
-	return file_pipit_schedule_v1_schedule_proto_rawDescGZIP(), []int{15}
+	return file_pipit_schedule_v1_schedule_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *SnoozeResponse) GetEntries() []*Entry {
@@ -1202,13 +1372,23 @@ const file_pipit_schedule_v1_schedule_proto_rawDesc = "" +
 	"\x03ids\x18\x01 \x03(\x03R\x03ids\"}\n" +
 	"\x0eCancelResponse\x122\n" +
 	"\aentries\x18\x01 \x03(\v2\x18.pipit.schedule.v1.EntryR\aentries\x127\n" +
-	"\bhandover\x18\x02 \x01(\x0e2\x1b.pipit.schedule.v1.HandoverR\bhandover\":\n" +
+	"\bhandover\x18\x02 \x01(\x0e2\x1b.pipit.schedule.v1.HandoverR\bhandover\"\x12\n" +
+	"\x10ListRingsRequest\"B\n" +
+	"\x11ListRingsResponse\x12-\n" +
+	"\x05rings\x18\x01 \x03(\v2\x17.pipit.schedule.v1.RingR\x05rings\"\x8c\x01\n" +
+	"\x04Ring\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\x03R\x02id\x12\x12\n" +
+	"\x04text\x18\x02 \x01(\tR\x04text\x12.\n" +
+	"\x04time\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\x04time\x120\n" +
+	"\x05until\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampR\x05until\"J\n" +
 	"\vStopRequest\x12+\n" +
-	"\x04kind\x18\x01 \x01(\x0e2\x17.pipit.schedule.v1.KindR\x04kind\"B\n" +
+	"\x04kind\x18\x01 \x01(\x0e2\x17.pipit.schedule.v1.KindR\x04kind\x12\x0e\n" +
+	"\x02id\x18\x02 \x01(\x03R\x02id\"B\n" +
 	"\fStopResponse\x122\n" +
-	"\aentries\x18\x01 \x03(\v2\x18.pipit.schedule.v1.EntryR\aentries\"B\n" +
+	"\aentries\x18\x01 \x03(\v2\x18.pipit.schedule.v1.EntryR\aentries\"R\n" +
 	"\rSnoozeRequest\x121\n" +
-	"\x06length\x18\x01 \x01(\v2\x19.google.protobuf.DurationR\x06length\"\xb0\x01\n" +
+	"\x06length\x18\x01 \x01(\v2\x19.google.protobuf.DurationR\x06length\x12\x0e\n" +
+	"\x02id\x18\x02 \x01(\x03R\x02id\"\xb0\x01\n" +
 	"\x0eSnoozeResponse\x122\n" +
 	"\aentries\x18\x01 \x03(\v2\x18.pipit.schedule.v1.EntryR\aentries\x121\n" +
 	"\x06length\x18\x02 \x01(\v2\x19.google.protobuf.DurationR\x06length\x127\n" +
@@ -1238,13 +1418,14 @@ const file_pipit_schedule_v1_schedule_proto_rawDesc = "" +
 	"\x14HANDOVER_UNSPECIFIED\x10\x00\x12\x12\n" +
 	"\x0eHANDOVER_TAKEN\x10\x01\x12\x14\n" +
 	"\x10HANDOVER_REFUSED\x10\x02\x12\x17\n" +
-	"\x13HANDOVER_UNANSWERED\x10\x032\xbf\x04\n" +
+	"\x13HANDOVER_UNANSWERED\x10\x032\x9c\x05\n" +
 	"\x0fScheduleService\x12S\n" +
 	"\bAddTimer\x12\".pipit.schedule.v1.AddTimerRequest\x1a#.pipit.schedule.v1.AddTimerResponse\x12\\\n" +
 	"\vUpdateTimer\x12%.pipit.schedule.v1.UpdateTimerRequest\x1a&.pipit.schedule.v1.UpdateTimerResponse\x12D\n" +
 	"\x03Add\x12\x1d.pipit.schedule.v1.AddRequest\x1a\x1e.pipit.schedule.v1.AddResponse\x12L\n" +
 	"\x04List\x12\x1e.pipit.schedule.v1.ListRequest\x1a\x1f.pipit.schedule.v1.ListResponse\"\x03\x90\x02\x01\x12M\n" +
-	"\x06Cancel\x12 .pipit.schedule.v1.CancelRequest\x1a!.pipit.schedule.v1.CancelResponse\x12G\n" +
+	"\x06Cancel\x12 .pipit.schedule.v1.CancelRequest\x1a!.pipit.schedule.v1.CancelResponse\x12[\n" +
+	"\tListRings\x12#.pipit.schedule.v1.ListRingsRequest\x1a$.pipit.schedule.v1.ListRingsResponse\"\x03\x90\x02\x01\x12G\n" +
 	"\x04Stop\x12\x1e.pipit.schedule.v1.StopRequest\x1a\x1f.pipit.schedule.v1.StopResponse\x12M\n" +
 	"\x06Snooze\x12 .pipit.schedule.v1.SnoozeRequest\x1a!.pipit.schedule.v1.SnoozeResponseB*Z(pipit/proto/pipit/schedule/v1;schedulev1b\x06proto3"
 
@@ -1261,7 +1442,7 @@ func file_pipit_schedule_v1_schedule_proto_rawDescGZIP() []byte {
 }
 
 var file_pipit_schedule_v1_schedule_proto_enumTypes = make([]protoimpl.EnumInfo, 4)
-var file_pipit_schedule_v1_schedule_proto_msgTypes = make([]protoimpl.MessageInfo, 16)
+var file_pipit_schedule_v1_schedule_proto_msgTypes = make([]protoimpl.MessageInfo, 19)
 var file_pipit_schedule_v1_schedule_proto_goTypes = []any{
 	(Kind)(0),                     // 0: pipit.schedule.v1.Kind
 	(Unit)(0),                     // 1: pipit.schedule.v1.Unit
@@ -1279,25 +1460,28 @@ var file_pipit_schedule_v1_schedule_proto_goTypes = []any{
 	(*ListResponse)(nil),          // 13: pipit.schedule.v1.ListResponse
 	(*CancelRequest)(nil),         // 14: pipit.schedule.v1.CancelRequest
 	(*CancelResponse)(nil),        // 15: pipit.schedule.v1.CancelResponse
-	(*StopRequest)(nil),           // 16: pipit.schedule.v1.StopRequest
-	(*StopResponse)(nil),          // 17: pipit.schedule.v1.StopResponse
-	(*SnoozeRequest)(nil),         // 18: pipit.schedule.v1.SnoozeRequest
-	(*SnoozeResponse)(nil),        // 19: pipit.schedule.v1.SnoozeResponse
-	(*timestamppb.Timestamp)(nil), // 20: google.protobuf.Timestamp
-	(*durationpb.Duration)(nil),   // 21: google.protobuf.Duration
+	(*ListRingsRequest)(nil),      // 16: pipit.schedule.v1.ListRingsRequest
+	(*ListRingsResponse)(nil),     // 17: pipit.schedule.v1.ListRingsResponse
+	(*Ring)(nil),                  // 18: pipit.schedule.v1.Ring
+	(*StopRequest)(nil),           // 19: pipit.schedule.v1.StopRequest
+	(*StopResponse)(nil),          // 20: pipit.schedule.v1.StopResponse
+	(*SnoozeRequest)(nil),         // 21: pipit.schedule.v1.SnoozeRequest
+	(*SnoozeResponse)(nil),        // 22: pipit.schedule.v1.SnoozeResponse
+	(*timestamppb.Timestamp)(nil), // 23: google.protobuf.Timestamp
+	(*durationpb.Duration)(nil),   // 24: google.protobuf.Duration
 }
 var file_pipit_schedule_v1_schedule_proto_depIdxs = []int32{
-	20, // 0: pipit.schedule.v1.Rule.start:type_name -> google.protobuf.Timestamp
+	23, // 0: pipit.schedule.v1.Rule.start:type_name -> google.protobuf.Timestamp
 	1,  // 1: pipit.schedule.v1.Rule.unit:type_name -> pipit.schedule.v1.Unit
-	20, // 2: pipit.schedule.v1.Entry.due:type_name -> google.protobuf.Timestamp
-	21, // 3: pipit.schedule.v1.Entry.length:type_name -> google.protobuf.Duration
+	23, // 2: pipit.schedule.v1.Entry.due:type_name -> google.protobuf.Timestamp
+	24, // 3: pipit.schedule.v1.Entry.length:type_name -> google.protobuf.Duration
 	0,  // 4: pipit.schedule.v1.Entry.kind:type_name -> pipit.schedule.v1.Kind
 	4,  // 5: pipit.schedule.v1.Entry.rule:type_name -> pipit.schedule.v1.Rule
-	21, // 6: pipit.schedule.v1.Entry.paused_with:type_name -> google.protobuf.Duration
-	21, // 7: pipit.schedule.v1.AddTimerRequest.length:type_name -> google.protobuf.Duration
+	24, // 6: pipit.schedule.v1.Entry.paused_with:type_name -> google.protobuf.Duration
+	24, // 7: pipit.schedule.v1.AddTimerRequest.length:type_name -> google.protobuf.Duration
 	5,  // 8: pipit.schedule.v1.AddTimerResponse.entry:type_name -> pipit.schedule.v1.Entry
 	2,  // 9: pipit.schedule.v1.UpdateTimerRequest.change:type_name -> pipit.schedule.v1.Change
-	21, // 10: pipit.schedule.v1.UpdateTimerRequest.length:type_name -> google.protobuf.Duration
+	24, // 10: pipit.schedule.v1.UpdateTimerRequest.length:type_name -> google.protobuf.Duration
 	5,  // 11: pipit.schedule.v1.UpdateTimerResponse.entry:type_name -> pipit.schedule.v1.Entry
 	5,  // 12: pipit.schedule.v1.UpdateTimerResponse.further_entries:type_name -> pipit.schedule.v1.Entry
 	0,  // 13: pipit.schedule.v1.AddRequest.kind:type_name -> pipit.schedule.v1.Kind
@@ -1308,31 +1492,36 @@ var file_pipit_schedule_v1_schedule_proto_depIdxs = []int32{
 	5,  // 18: pipit.schedule.v1.ListResponse.entries:type_name -> pipit.schedule.v1.Entry
 	5,  // 19: pipit.schedule.v1.CancelResponse.entries:type_name -> pipit.schedule.v1.Entry
 	3,  // 20: pipit.schedule.v1.CancelResponse.handover:type_name -> pipit.schedule.v1.Handover
-	0,  // 21: pipit.schedule.v1.StopRequest.kind:type_name -> pipit.schedule.v1.Kind
-	5,  // 22: pipit.schedule.v1.StopResponse.entries:type_name -> pipit.schedule.v1.Entry
-	21, // 23: pipit.schedule.v1.SnoozeRequest.length:type_name -> google.protobuf.Duration
-	5,  // 24: pipit.schedule.v1.SnoozeResponse.entries:type_name -> pipit.schedule.v1.Entry
-	21, // 25: pipit.schedule.v1.SnoozeResponse.length:type_name -> google.protobuf.Duration
-	3,  // 26: pipit.schedule.v1.SnoozeResponse.handover:type_name -> pipit.schedule.v1.Handover
-	6,  // 27: pipit.schedule.v1.ScheduleService.AddTimer:input_type -> pipit.schedule.v1.AddTimerRequest
-	8,  // 28: pipit.schedule.v1.ScheduleService.UpdateTimer:input_type -> pipit.schedule.v1.UpdateTimerRequest
-	10, // 29: pipit.schedule.v1.ScheduleService.Add:input_type -> pipit.schedule.v1.AddRequest
-	12, // 30: pipit.schedule.v1.ScheduleService.List:input_type -> pipit.schedule.v1.ListRequest
-	14, // 31: pipit.schedule.v1.ScheduleService.Cancel:input_type -> pipit.schedule.v1.CancelRequest
-	16, // 32: pipit.schedule.v1.ScheduleService.Stop:input_type -> pipit.schedule.v1.StopRequest
-	18, // 33: pipit.schedule.v1.ScheduleService.Snooze:input_type -> pipit.schedule.v1.SnoozeRequest
-	7,  // 34: pipit.schedule.v1.ScheduleService.AddTimer:output_type -> pipit.schedule.v1.AddTimerResponse
-	9,  // 35: pipit.schedule.v1.ScheduleService.UpdateTimer:output_type -> pipit.schedule.v1.UpdateTimerResponse
-	11, // 36: pipit.schedule.v1.ScheduleService.Add:output_type -> pipit.schedule.v1.AddResponse
-	13, // 37: pipit.schedule.v1.ScheduleService.List:output_type -> pipit.schedule.v1.ListResponse
-	15, // 38: pipit.schedule.v1.ScheduleService.Cancel:output_type -> pipit.schedule.v1.CancelResponse
-	17, // 39: pipit.schedule.v1.ScheduleService.Stop:output_type -> pipit.schedule.v1.StopResponse
-	19, // 40: pipit.schedule.v1.ScheduleService.Snooze:output_type -> pipit.schedule.v1.SnoozeResponse
-	34, // [34:41] is the sub-list for method output_type
-	27, // [27:34] is the sub-list for method input_type
-	27, // [27:27] is the sub-list for extension type_name
-	27, // [27:27] is the sub-list for extension extendee
-	0,  // [0:27] is the sub-list for field type_name
+	18, // 21: pipit.schedule.v1.ListRingsResponse.rings:type_name -> pipit.schedule.v1.Ring
+	23, // 22: pipit.schedule.v1.Ring.time:type_name -> google.protobuf.Timestamp
+	23, // 23: pipit.schedule.v1.Ring.until:type_name -> google.protobuf.Timestamp
+	0,  // 24: pipit.schedule.v1.StopRequest.kind:type_name -> pipit.schedule.v1.Kind
+	5,  // 25: pipit.schedule.v1.StopResponse.entries:type_name -> pipit.schedule.v1.Entry
+	24, // 26: pipit.schedule.v1.SnoozeRequest.length:type_name -> google.protobuf.Duration
+	5,  // 27: pipit.schedule.v1.SnoozeResponse.entries:type_name -> pipit.schedule.v1.Entry
+	24, // 28: pipit.schedule.v1.SnoozeResponse.length:type_name -> google.protobuf.Duration
+	3,  // 29: pipit.schedule.v1.SnoozeResponse.handover:type_name -> pipit.schedule.v1.Handover
+	6,  // 30: pipit.schedule.v1.ScheduleService.AddTimer:input_type -> pipit.schedule.v1.AddTimerRequest
+	8,  // 31: pipit.schedule.v1.ScheduleService.UpdateTimer:input_type -> pipit.schedule.v1.UpdateTimerRequest
+	10, // 32: pipit.schedule.v1.ScheduleService.Add:input_type -> pipit.schedule.v1.AddRequest
+	12, // 33: pipit.schedule.v1.ScheduleService.List:input_type -> pipit.schedule.v1.ListRequest
+	14, // 34: pipit.schedule.v1.ScheduleService.Cancel:input_type -> pipit.schedule.v1.CancelRequest
+	16, // 35: pipit.schedule.v1.ScheduleService.ListRings:input_type -> pipit.schedule.v1.ListRingsRequest
+	19, // 36: pipit.schedule.v1.ScheduleService.Stop:input_type -> pipit.schedule.v1.StopRequest
+	21, // 37: pipit.schedule.v1.ScheduleService.Snooze:input_type -> pipit.schedule.v1.SnoozeRequest
+	7,  // 38: pipit.schedule.v1.ScheduleService.AddTimer:output_type -> pipit.schedule.v1.AddTimerResponse
+	9,  // 39: pipit.schedule.v1.ScheduleService.UpdateTimer:output_type -> pipit.schedule.v1.UpdateTimerResponse
+	11, // 40: pipit.schedule.v1.ScheduleService.Add:output_type -> pipit.schedule.v1.AddResponse
+	13, // 41: pipit.schedule.v1.ScheduleService.List:output_type -> pipit.schedule.v1.ListResponse
+	15, // 42: pipit.schedule.v1.ScheduleService.Cancel:output_type -> pipit.schedule.v1.CancelResponse
+	17, // 43: pipit.schedule.v1.ScheduleService.ListRings:output_type -> pipit.schedule.v1.ListRingsResponse
+	20, // 44: pipit.schedule.v1.ScheduleService.Stop:output_type -> pipit.schedule.v1.StopResponse
+	22, // 45: pipit.schedule.v1.ScheduleService.Snooze:output_type -> pipit.schedule.v1.SnoozeResponse
+	38, // [38:46] is the sub-list for method output_type
+	30, // [30:38] is the sub-list for method input_type
+	30, // [30:30] is the sub-list for extension type_name
+	30, // [30:30] is the sub-list for extension extendee
+	0,  // [0:30] is the sub-list for field type_name
 }
 
 func init() { file_pipit_schedule_v1_schedule_proto_init() }
@@ -1346,7 +1535,7 @@ func file_pipit_schedule_v1_schedule_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_pipit_schedule_v1_schedule_proto_rawDesc), len(file_pipit_schedule_v1_schedule_proto_rawDesc)),
 			NumEnums:      4,
-			NumMessages:   16,
+			NumMessages:   19,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -24,6 +24,7 @@ const (
 	ScheduleService_Add_FullMethodName         = "/pipit.schedule.v1.ScheduleService/Add"
 	ScheduleService_List_FullMethodName        = "/pipit.schedule.v1.ScheduleService/List"
 	ScheduleService_Cancel_FullMethodName      = "/pipit.schedule.v1.ScheduleService/Cancel"
+	ScheduleService_ListRings_FullMethodName   = "/pipit.schedule.v1.ScheduleService/ListRings"
 	ScheduleService_Stop_FullMethodName        = "/pipit.schedule.v1.ScheduleService/Stop"
 	ScheduleService_Snooze_FullMethodName      = "/pipit.schedule.v1.ScheduleService/Snooze"
 )
@@ -49,6 +50,9 @@ type ScheduleServiceClient interface {
 	List(ctx context.Context, in *ListRequest, opts ...grpc.CallOption) (*ListResponse, error)
 	// Removes entries for good. NOT_FOUND: none of them is set.
 	Cancel(ctx context.Context, in *CancelRequest, opts ...grpc.CallOption) (*CancelResponse, error)
+	// Lists what is ringing, or rang in the past 15 minutes and has been neither
+	// stopped nor snoozed, the latest first. Alarms in Android's clock app are left out.
+	ListRings(ctx context.Context, in *ListRingsRequest, opts ...grpc.CallOption) (*ListRingsResponse, error)
 	// Silences what is ringing. A repeating entry stays set.
 	Stop(ctx context.Context, in *StopRequest, opts ...grpc.CallOption) (*StopResponse, error)
 	// Has what is ringing, or else what rang last in the past 15 minutes, ring again later.
@@ -113,6 +117,16 @@ func (c *scheduleServiceClient) Cancel(ctx context.Context, in *CancelRequest, o
 	return out, nil
 }
 
+func (c *scheduleServiceClient) ListRings(ctx context.Context, in *ListRingsRequest, opts ...grpc.CallOption) (*ListRingsResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ListRingsResponse)
+	err := c.cc.Invoke(ctx, ScheduleService_ListRings_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 func (c *scheduleServiceClient) Stop(ctx context.Context, in *StopRequest, opts ...grpc.CallOption) (*StopResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(StopResponse)
@@ -154,6 +168,9 @@ type ScheduleServiceServer interface {
 	List(context.Context, *ListRequest) (*ListResponse, error)
 	// Removes entries for good. NOT_FOUND: none of them is set.
 	Cancel(context.Context, *CancelRequest) (*CancelResponse, error)
+	// Lists what is ringing, or rang in the past 15 minutes and has been neither
+	// stopped nor snoozed, the latest first. Alarms in Android's clock app are left out.
+	ListRings(context.Context, *ListRingsRequest) (*ListRingsResponse, error)
 	// Silences what is ringing. A repeating entry stays set.
 	Stop(context.Context, *StopRequest) (*StopResponse, error)
 	// Has what is ringing, or else what rang last in the past 15 minutes, ring again later.
@@ -182,6 +199,9 @@ func (UnimplementedScheduleServiceServer) List(context.Context, *ListRequest) (*
 }
 func (UnimplementedScheduleServiceServer) Cancel(context.Context, *CancelRequest) (*CancelResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Cancel not implemented")
+}
+func (UnimplementedScheduleServiceServer) ListRings(context.Context, *ListRingsRequest) (*ListRingsResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ListRings not implemented")
 }
 func (UnimplementedScheduleServiceServer) Stop(context.Context, *StopRequest) (*StopResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Stop not implemented")
@@ -300,6 +320,24 @@ func _ScheduleService_Cancel_Handler(srv interface{}, ctx context.Context, dec f
 	return interceptor(ctx, in, info, handler)
 }
 
+func _ScheduleService_ListRings_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ListRingsRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(ScheduleServiceServer).ListRings(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: ScheduleService_ListRings_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(ScheduleServiceServer).ListRings(ctx, req.(*ListRingsRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _ScheduleService_Stop_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(StopRequest)
 	if err := dec(in); err != nil {
@@ -362,6 +400,10 @@ var ScheduleService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "Cancel",
 			Handler:    _ScheduleService_Cancel_Handler,
+		},
+		{
+			MethodName: "ListRings",
+			Handler:    _ScheduleService_ListRings_Handler,
 		},
 		{
 			MethodName: "Stop",
