@@ -258,7 +258,7 @@ func choose(sections []*section, column string) choice {
 		case isPiece(s):
 			c.spans = append(c.spans, span{s.line, end})
 		case s.hasTimes() && own.names != nil:
-			c.leftOut = append(c.leftOut, fmt.Sprintf("the table on line %d (%s)", s.line, own.list(own.columns())))
+			c.leftOut = append(c.leftOut, fmt.Sprintf("the table on line %d (%s)", max(s.line, 1), own.list(own.columns())))
 		case s.line < c.line:
 			for _, r := range s.sample {
 				c.notes = append(c.notes, r.row)
