@@ -46,7 +46,7 @@ func mayGoOnline() error {
 }
 
 func routeByPatterns(manifests []*pluginv1.Manifest) (func(string) string, []error) {
-	patterns, broken := router.New(manifests, router.Services{})
+	patterns, broken := router.New(words.English(), manifests, router.Services{})
 	return func(request string) string {
 		if decision, ok := patterns.Template(words.English().Split(request)); ok && decision.Action != router.Chat {
 			return decision.Action

@@ -14,6 +14,8 @@ type routed struct {
 	Action string         `json:"action"`
 	Params map[string]any `json:"params"`
 	Tier   string         `json:"tier"`
+	Reason string         `json:"reason,omitempty"`
+	Unread []string       `json:"unread,omitempty"`
 	// Confidence is the classifier's, and Then the further commands of the same line.
 	Confidence float32  `json:"confidence,omitempty"`
 	Then       []routed `json:"then,omitempty"`
@@ -21,7 +23,7 @@ type routed struct {
 }
 
 func routedOf(step *agentv1.Step, further ...*agentv1.Step) routed {
-	line := routed{Action: step.Action, Params: step.Params.AsMap(), Tier: step.Tier, Confidence: step.Confidence}
+	line := routed{Action: step.Action, Params: step.Params.AsMap(), Tier: step.Tier, Reason: step.Reason, Unread: step.Unread, Confidence: step.Confidence}
 	for _, next := range further {
 		line.Then = append(line.Then, routedOf(next))
 	}

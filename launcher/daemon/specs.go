@@ -33,7 +33,7 @@ func specs(home rpc.Home, current func() *settings.File) []supervisor.Spec {
 		}
 	}
 	return []supervisor.Spec{
-		{Name: rpc.Agent, Plan: pure(rpc.Agent, func(file *settings.File) any { return file.Agent })},
+		{Name: rpc.Agent, Plan: pure(rpc.Agent, func(file *settings.File) any { return file.ForAgent() })},
 		{Name: rpc.LLM, Plan: func() (supervisor.Plan, error) { return planLLM(current()) }, HoldsModel: true, Features: sync.OnceValue(llmFeatures)},
 		{Name: rpc.Embed, Plan: func() (supervisor.Plan, error) { return planEmbed(current()) }},
 		{Name: rpc.STT, Plan: func() (supervisor.Plan, error) { return planSTT(current().STT, current().Launcher.Idle.Duration) }},

@@ -2,12 +2,12 @@ package agent
 
 import (
 	"context"
-	"time"
+	"slices"
+	"strings"
 
 	agentv1 "pipit/proto/pipit/agent/v1"
 	pluginv1 "pipit/proto/pipit/plugin/v1"
 	toolsv1 "pipit/proto/pipit/tools/v1"
-	"pipit/proto/rpc"
 	"pipit/services/agent/router"
 )
 
@@ -29,7 +29,7 @@ func (t *turn) openDialogue(ctx context.Context) error {
 	case t.request.Answers != nil && *t.request.Answers != waiting.AskedBy:
 		t.before.Pending, t.foreign = nil, waiting
 	default:
-		t.contests = waiting.CommitID != "" && !kinship.SameWay
+		t.contests = waiting.wantsYes() && !kinship.SameWay
 	}
 	return nil
 }
@@ -46,31 +46,33 @@ func (t *turn) closeDialogue(ctx context.Context) {
 		t.after.Pending.AskedBy = t.answer.Id
 		t.withdraw(ctx, t.foreign)
 	}
-	if t.memory.retention == 0 && t.reachedOut(t.after.Last) {
-		t.after.Last = nil // it holds the message
+	if !t.untrusted {
+		t.after.Reply, t.after.Source = strings.Join(t.replies, " "), t.answer.Source
+	}
+	if t.memory.retention > 0 {
+		return
+	}
+	// With no history, a dialogue reaches back one request.
+	t.after.Focus = slices.DeleteFunc(slices.Clone(t.after.Focus), func(command router.Spoken) bool { return !command.At.Equal(t.began) })
+	if slices.ContainsFunc(t.after.Focus, t.reachesOut) {
+		t.after.Focus, t.after.Reply = slices.DeleteFunc(t.after.Focus, t.reachesOut), "" // they hold the message
 	}
 }
 
 // keepYesToItself stops a request that is confirmed in advance from sending the words of an earlier one, as "again" would.
 func (t *turn) keepYesToItself() {
-	if t.request.Yes && t.reachedOut(t.before.Last) {
-		t.before.Last = nil
+	if t.request.Yes && slices.ContainsFunc(t.before.Focus, t.reachesOut) {
+		t.before.Focus = nil
 	}
 }
 
-// reachedOut reports whether any command of a request may have been for another person.
-func (t *turn) reachedOut(last *done) bool {
-	for ; last != nil && t.router != nil; last = last.Earlier {
-		action := t.router.Action(last.Decision.Action)
-		if action != nil && needsYes(action) && action.Effect != pluginv1.Effect_EFFECT_DESTRUCTIVE {
-			return true
-		}
+// reachesOut reports whether a command may have been for another person.
+func (t *turn) reachesOut(command router.Spoken) bool {
+	if t.router == nil {
+		return false
 	}
-	return false
-}
-
-func needsYes(action *router.Action) bool {
-	return action.Effect != pluginv1.Effect_EFFECT_READ && action.Effect != pluginv1.Effect_EFFECT_LOCAL
+	action := t.router.Action(command.Action)
+	return action.Confirmed() && action.Effect != pluginv1.Effect_EFFECT_DESTRUCTIVE
 }
 
 // withdraw has the tools service drop the call that a read-back was for. Should that fail, nobody holds its ID any more, and it expires.
@@ -89,20 +91,4 @@ func (t *turn) commitConfirmed(ctx context.Context, decision router.Decision, st
 		return err
 	}
 	return t.commit(ctx, decision, step, id)
-}
-
-func (t *turn) commit(ctx context.Context, decision router.Decision, step *agentv1.Step, id string) error {
-	outcome, err := rpc.Commit(ctx, t.tools, id)
-	t.credit(sourceOf(outcome))
-	if err != nil {
-		return err
-	}
-	step.Result, t.untrusted = outcome.GetResult(), t.untrusted || outcome.GetUntrusted()
-	ran := &done{Decision: decision, At: time.Now()}
-	if !outcome.GetUntrusted() {
-		ran.Undo = t.router.Undoing(decision, outcome.GetResult().AsMap())
-	}
-	t.remember(ran)
-	t.reply(agentv1.Status_STATUS_DONE, outcome.GetReply())
-	return nil
 }

@@ -16,7 +16,7 @@ import (
 
 func ask(t *testing.T, p *testbed.Pipit, text string, alternatives ...string) *agentv1.Answer {
 	t.Helper()
-	request := &agentv1.AskRequest{Text: text, Alternatives: alternatives, Routing: agentv1.Routing_ROUTING_TEMPLATE_ONLY}
+	request := &agentv1.AskRequest{Text: text, Alternatives: alternatives, Routing: agentv1.Routing_ROUTING_NO_LLM}
 	answer, err := p.Session.Ask(t.Context(), request, func(string) {})
 	if err != nil {
 		t.Fatal(err)

@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"time"
 
+	agentv1 "pipit/proto/pipit/agent/v1"
 	"pipit/services/agent/router"
 	"pipit/services/platform/disk"
 	"pipit/services/platform/sqlite"
@@ -45,37 +46,35 @@ CREATE INDEX commits_by_answer ON commits (answer)`
 // A conversation that has been quiet this long is over.
 const dialogueLasts = 30 * time.Minute
 
-// dialogue is what the next turn of a conversation may refer to. It holds nothing that a tool said.
+// dialogue is what the next turn of a conversation may refer to. It holds nothing untrusted.
 type dialogue struct {
-	Pending *pending   `json:",omitempty"`
-	Last    *done      `json:",omitempty"`
-	Chat    []exchange `json:",omitempty"`
+	Pending *pending     `json:",omitempty"`
+	Focus   router.Focus `json:",omitempty"`
+	// Reply is the last one, to say again.
+	Reply  string         `json:",omitempty"`
+	Source agentv1.Source `json:",omitempty"`
+	// Chat is what the model has been asked and has written, in a conversation with it or of one piece of writing.
+	Chat []exchange `json:",omitempty"`
+	// ChatsUntil is when a conversation with the model lapses.
+	ChatsUntil time.Time `json:",omitzero"`
 }
 
-// pending is an action that waits for the user's next turn.
+// pending is a command that waits for the user's next turn.
 type pending struct {
-	Decision router.Decision
-	Expires  time.Time
+	router.Question
+	// Status and Text are how it was asked, and Began is when its request came.
+	Status         agentv1.Status
+	Text           string
+	Began, Expires time.Time
 	// AskedBy is the ID of the answer that put the question. It is set when the turn is stored.
 	AskedBy string
-	// CommitID is set if it waits for a yes, and Param if for a value.
+	// CommitID is set if the tools service holds the call for a yes.
 	CommitID string
-	Param    string
-	Choices  []string
 	// Rest is the commands that came after it in the same request.
 	Rest []router.Decision
 }
 
-// done is the action of the turn before.
-type done struct {
-	Decision router.Decision
-	At       time.Time
-	// Undo takes it back, if its manifest says how.
-	Undo   *router.Decision
-	Failed bool `json:",omitempty"`
-	// Earlier is the command before it in the same request.
-	Earlier *done `json:",omitempty"`
-}
+func (p *pending) wantsYes() bool { return p.Param == "" }
 
 type exchange struct{ Request, Reply string }
 

@@ -1,7 +1,6 @@
 package agent
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -14,7 +13,6 @@ import (
 	"pipit/proto/rpc"
 	"pipit/services/agent/router"
 	"pipit/services/agent/slots"
-	values "pipit/services/language"
 	"pipit/services/language/alike"
 	"pipit/services/language/words"
 )
@@ -22,36 +20,10 @@ import (
 // This is as many as the journal lists.
 const mostRecalled = 10_000
 
-// asksWhetherDone names the action in "have you texted Jo" or "did my message go through", where the patterns alone can tell.
-// A classifier may take either for a question about the inbox, whose answer would sound like a no.
-func (t *turn) asksWhetherDone(said words.Sentence) (action string, asks bool) {
-	var command []string
-	journal := language().Journal
-	if length, ok := router.Own("whether").Opening(said); ok && length < len(said.Words) {
-		command = said.From(length).Texts()
-		command[0] = cmp.Or(journal.Present[command[0]], command[0])
-		for len(command) > 2 && journal.Asides[command[len(command)-1]] && !language().Messages[command[len(command)-1]] {
-			command = command[:len(command)-1]
-		}
-	} else if length, ok := router.Own("whetherMine").Opening(said); ok && length < len(said.Words) && containsAny(said, journal.WentOut) {
-		command = strings.Fields(journal.Sending[said.Words[length].Text])
-	}
-	if len(command) == 0 {
-		return "", false
-	}
-	decision, _ := t.router.Template(language().Split(strings.Join(command, " ")))
-	meant := t.router.Action(decision.Action)
-	return decision.Action, meant != nil && needsYes(meant)
-}
-
-func containsAny(said words.Sentence, set words.Set) bool {
-	return slices.ContainsFunc(said.Texts(), func(word string) bool { return set[word] })
-}
-
 // recall answers "did you text Jo?" from the journal, or for an action that needs no yes, from the history.
 func (t *turn) recall(ctx context.Context, name string) error {
 	action := t.router.Action(name)
-	if !needsYes(action) {
+	if !action.Confirmed() {
 		return t.recallFromHistory(ctx, name)
 	}
 	journal, err := t.tools.Journal(ctx, &toolsv1.JournalRequest{Action: name, Limit: mostRecalled})
@@ -59,24 +31,24 @@ func (t *turn) recall(ctx context.Context, name string) error {
 		return err
 	}
 	t.credit(agentv1.Source_SOURCE_TOOL)
-	asked := newInquiry(action, t.answer.Heard)
+	asked := newInquiry(action, t.language.Split(t.answer.Heard))
 	matches, exact := asked.search(journal.Entries)
 	if matches == nil && !asked.namesSomeone {
 		asked.who, asked.what = nil, append(asked.who, asked.what...) // "did you send the invitation"
 		matches, exact = asked.search(journal.Entries)
 	}
 	if matches == nil {
-		t.reply(agentv1.Status_STATUS_DONE, notOnRecord(journal.Entries))
+		t.reply(agentv1.Status_STATUS_DONE, t.notOnRecord(journal.Entries))
 		return nil
 	}
 	var sentences []string
 	if !exact {
-		sentences = append(sentences, language().Journal.Nearest)
+		sentences = append(sentences, t.language.Journal.Nearest)
 	}
-	sentences = append(sentences, recounted(matches[0]))
+	sentences = append(sentences, t.recounted(matches[0]))
 	// A later attempt that failed does not undo one that went out.
 	if done := slices.IndexFunc(matches, func(e *toolsv1.JournalEntry) bool { return e.State == rpc.CallDone }); done > 0 {
-		sentences = append(sentences, recounted(matches[done]))
+		sentences = append(sentences, t.recounted(matches[done]))
 	}
 	t.untrusted = true // so that the history holds no copy that would outlast the journal's
 	t.reply(agentv1.Status_STATUS_DONE, strings.Join(sentences, " "))
@@ -88,9 +60,9 @@ func (t *turn) recallFromHistory(ctx context.Context, action string) error {
 	if err != nil {
 		return err
 	}
-	reply := language().Replies.NotDone
+	reply := t.language.Replies.NotDone
 	if len(turns) > 0 && turns[0].Reply != "" {
-		reply = fmt.Sprintf(language().Replies.LastDone, since(turns[0].Time.AsTime()), turns[0].Reply)
+		reply = fmt.Sprintf(t.language.Replies.LastDone, t.since(turns[0].Time.AsTime()), turns[0].Reply)
 		t.untrusted = true
 	}
 	t.credit(agentv1.Source_SOURCE_TOOL)
@@ -98,25 +70,25 @@ func (t *turn) recallFromHistory(ctx context.Context, action string) error {
 	return nil
 }
 
-func recounted(entry *toolsv1.JournalEntry) string {
-	return fmt.Sprintf(language().Journal.Confirmed, since(entry.Time.AsTime()), entry.ReadBack, account(entry))
+func (t *turn) recounted(entry *toolsv1.JournalEntry) string {
+	return fmt.Sprintf(t.language.Journal.Confirmed, t.since(entry.Time.AsTime()), entry.ReadBack, account(entry))
 }
 
 // notOnRecord owns up to calls that cannot be searched, since their text is gone.
-func notOnRecord(entries []*toolsv1.JournalEntry) string {
+func (t *turn) notOnRecord(entries []*toolsv1.JournalEntry) string {
 	for i, entry := range entries {
 		if entry.ReadBack == "" && entry.State != rpc.CallFailed || i == mostRecalled-1 {
-			return fmt.Sprintf(language().Journal.NotKept, since(entry.Time.AsTime()))
+			return fmt.Sprintf(t.language.Journal.NotKept, t.since(entry.Time.AsTime()))
 		}
 	}
-	return language().Replies.NotDone
+	return t.language.Replies.NotDone
 }
 
-func since(at time.Time) string {
+func (t *turn) since(at time.Time) string {
 	ago := max(time.Since(at), time.Second)
 	for _, unit := range []time.Duration{24 * time.Hour, time.Hour, time.Minute, time.Second} {
 		if ago >= unit {
-			return values.English().Duration(ago.Round(unit))
+			return t.language.Duration(ago.Round(unit))
 		}
 	}
 	return ""
@@ -124,7 +96,8 @@ func since(at time.Time) string {
 
 // inquiry is what a question says of the call that it asks about.
 type inquiry struct {
-	action *router.Action
+	language *words.Language
+	action   *router.Action
 	// phrasing is the words in which the action itself is asked for.
 	phrasing map[string]bool
 	// who and what are the telling words before and after "that" or "about".
@@ -133,15 +106,14 @@ type inquiry struct {
 	namesSomeone bool
 }
 
-func newInquiry(action *router.Action, question string) inquiry {
-	q := inquiry{action: action, phrasing: map[string]bool{}}
+func newInquiry(action *router.Action, sentence words.Sentence) inquiry {
+	q := inquiry{language: sentence.Language, action: action, phrasing: map[string]bool{}}
 	for _, word := range alike.Words(strings.Join(action.Patterns, " ")) {
 		q.phrasing[word] = true
 	}
 	ofContent := false
-	sentence := language().Split(question)
 	for i, said := range sentence.Texts() {
-		ofContent = ofContent || language().Journal.BeforeContent[said]
+		ofContent = ofContent || q.language.Journal.BeforeContent[said]
 		for _, word := range alike.Words(strings.TrimSuffix(said, "'s")) {
 			switch {
 			case !q.tells(word) || !q.tells(said):
@@ -149,7 +121,7 @@ func newInquiry(action *router.Action, question string) inquiry {
 				q.what = append(q.what, word)
 			default:
 				q.who = append(q.who, word)
-				q.namesSomeone = q.namesSomeone || sentence.Capitalised(i) || language().IsPerson(word) || !language().IsOrdinary(word)
+				q.namesSomeone = q.namesSomeone || sentence.Capitalised(i) || q.language.IsPerson(word) || !q.language.IsOrdinary(word)
 			}
 		}
 	}
@@ -158,7 +130,7 @@ func newInquiry(action *router.Action, question string) inquiry {
 
 // tells reports whether a word could tell one call from another.
 func (q inquiry) tells(word string) bool {
-	l := language()
+	l := q.language
 	return l.IsPerson(word) && !l.Journal.Asides[word] || !q.phrasing[word] && !l.Common[word] && !l.NotInNames[word] && !l.Journal.Asides[word]
 }
 

@@ -104,7 +104,7 @@ func (s *server) journalled(ctx context.Context, turnID string, wait bool) (*age
 		answer.Status = agentv1.Status_STATUS_UNSPECIFIED
 	case !commits[0].alone:
 		answer.Status = agentv1.Status_STATUS_FAILED
-		sentences = append(sentences, language().Journal.RestUnknown)
+		sentences = append(sentences, s.language.Journal.RestUnknown)
 	case last.State != rpc.CallDone:
 		answer.Status = agentv1.Status_STATUS_FAILED
 	}

@@ -3,115 +3,128 @@ package agent
 import (
 	"context"
 	"slices"
-	"strings"
 	"time"
 
-	pluginv1 "pipit/proto/pipit/plugin/v1"
+	schedulev1 "pipit/proto/pipit/schedule/v1"
+	"pipit/proto/rpc"
+	"pipit/services/agent/phrase"
 	"pipit/services/agent/router"
-	"pipit/services/agent/slots"
-	values "pipit/services/language"
 	"pipit/services/language/words"
 )
 
-// isYes holds for a whole, plain yes and nothing else.
-func isYes(said words.Sentence) bool {
-	return router.Own("yes").Covers(said) && !strings.Contains(said.Source, "?")
+// silencesRing reports whether the request is for something that is ringing, which comes before anything that was spoken of.
+func (t *turn) silencesRing(ctx context.Context, said words.Sentence) bool {
+	if !phrase.Is("hush", said) {
+		return false
+	}
+	listed, _ := t.schedule.List(ctx, &schedulev1.ListRequest{}) // if that fails, the words have their other meaning
+	return slices.ContainsFunc(listed.GetEntries(), (*schedulev1.Entry).GetRinging)
+}
+
+// stopRing leaves any question open, and the focus where it was.
+func (t *turn) stopRing(ctx context.Context) error {
+	stop, _ := t.router.Template(t.language.Split(t.language.Replies.StopRinging))
+	err := t.act(ctx, stop)
+	t.after.Focus = t.before.Focus
+	if waiting := t.before.Pending; waiting != nil && err == nil && time.Now().Before(waiting.Expires) {
+		t.askAgain(waiting)
+	}
+	return err
 }
 
 // resume takes the request as the answer to what is pending, if it is one. Any other request ends the wait.
 func (t *turn) resume(ctx context.Context, said words.Sentence) (handled bool, err error) {
-	waiting, no := t.before.Pending, router.Own("no").Covers(said)
+	waiting, yes, no := t.before.Pending, router.IsYes(said), phrase.Covers("no", said)
 	if waiting == nil {
-		// With nothing pending, "stop" may be a command and "cancel that" an undo.
-		command, _ := t.router.Template(said)
-		if handled = (no || isYes(said)) && t.router.Action(command.Action) == nil && (t.recent() == nil || !router.Own("undo").Covers(said)); handled {
-			t.say(language().Replies.NothingPending)
-		}
-		return handled, nil
+		return (yes || no) && t.answersNothing(said), nil
 	}
-	if waiting.CommitID != "" {
-		if isYes(said) {
-			t.after.Last = t.before.Last // the request's earlier commands
-			t.unrun = waiting.Rest
-			if err := t.commitConfirmed(ctx, waiting.Decision, t.step(waiting.Decision), waiting.CommitID); err != nil { // tools knows whether it has expired
-				return true, err
-			}
-			return true, t.each(ctx, waiting.Rest)
-		}
+	open := time.Now().Before(waiting.Expires)
+	switch {
+	case yes && waiting.wantsYes():
+		return true, t.agree(ctx, waiting, open)
+	case no:
 		t.withdraw(ctx, waiting)
-	}
-	if no {
-		t.say(language().Replies.Cancelled)
+		t.say(t.language.Replies.Cancelled)
+		return true, nil
+	case open && phrase.Is("sayAgain", said):
+		t.askAgain(waiting)
 		return true, nil
 	}
-	next, ok := answered(t.router, waiting, said)
-	switch {
-	case !ok:
-		return false, nil
-	case time.Now().Before(waiting.Expires):
-		t.after.Last = t.before.Last
-		return true, t.each(ctx, append([]router.Decision{next}, waiting.Rest...))
-	case next.EndsOpen():
-		return false, nil // any words would have done, so these may be a new request
+	next, answers := t.router.Answered(ctx, waiting.Question, said, t.routing())
+	_, isCommand := t.router.Template(said)
+	triesToCorrect := !isCommand && (phrase.Starts("revise", said) || phrase.Starts("objection", said))
+	if open && waiting.Decision.Action != router.Chat && (answers || triesToCorrect) {
+		return true, t.amend(ctx, waiting, next, answers)
 	}
-	t.say(language().Replies.Lapsed)
-	return true, nil
+	t.withdraw(ctx, waiting)
+	if waiting.Decision.Action != router.Chat && !waiting.Decision.NeedsYes() {
+		t.after.Focus = t.after.Focus.With(router.Spoken{Decision: waiting.Decision}) // for "call her instead"
+	}
+	// Free text could be anything, so after a lapse it is a new request.
+	if answers && !next.EndsOpen() {
+		t.say(t.language.Replies.Lapsed)
+		return true, nil
+	}
+	return false, nil
 }
 
-// answered gives what is pending with the value that was asked for, or with a correction.
-func answered(r *router.Router, waiting *pending, said words.Sentence) (router.Decision, bool) {
-	action := r.Action(waiting.Decision.Action)
-	if action == nil {
-		return router.Decision{}, false
+// answersNothing says so of a yes or a no. But "stop" may be a command, "cancel that" an undo, and either a turn in a conversation.
+func (t *turn) answersNothing(said words.Sentence) bool {
+	command, _ := t.router.Template(said)
+	last, recent := t.before.Focus.Last()
+	undoes := recent && last.Action != router.Chat && phrase.Covers("undo", said)
+	if t.router.Action(command.Action) != nil || undoes || t.conversing() {
+		return false
 	}
-	slot := action.Slot(waiting.Param)
-	if choice, ok := choose(waiting.Choices, said); ok {
-		return waiting.Decision.With(slots.Value{Param: waiting.Param, Value: choice}), true
-	}
-	command, isCommand := r.Template(said)
-	if slot != nil && slot.Kind == slots.Text && waiting.Choices == nil {
-		if other := r.Action(command.Action); other != nil && action.Effect == pluginv1.Effect_EFFECT_LOCAL {
-			// "Call Jo" may well be what to be reminded of, but neither "read my list" nor "add jam to my list" is an item for it.
-			own := other.Plugin == action.Plugin && (!other.Changes() || command.Params[other.ParamOf(slots.Text)] != nil)
-			if own || !other.Changes() && router.Begins("asks", said) {
-				return router.Decision{}, false
-			}
-		}
-		value, ok := slot.Parse(said)
-		return waiting.Decision.With(slots.Value{Param: waiting.Param, Slot: slot, Value: value}), ok
-	}
-	if isCommand && (slot == nil || slot.Kind != slots.Expression) {
-		return router.Decision{}, false
-	}
-	if slot != nil && !isYes(said) {
-		if value, ok := router.Read(waiting.Param, slot, waiting.Decision.Params[waiting.Param], said); ok {
-			return waiting.Decision.With(value), true
-		}
-	}
-	return action.Corrected(waiting.Decision, said)
+	t.say(t.language.Replies.NothingPending)
+	return true
 }
 
-// choose finds the one choice that is named, wholly or in part, or counted ("the second one").
-func choose(choices []string, said words.Sentence) (string, bool) {
-	telling := slices.DeleteFunc(said.Texts(), func(word string) bool { return language().Fillers[word] })
-	if at, ok := values.English().ReadOrdinal(telling); ok && at <= len(choices) {
-		return choices[at-1], true
+// agree runs what was read back or offered.
+func (t *turn) agree(ctx context.Context, waiting *pending, open bool) error {
+	decision := waiting.Decision.Agreed()
+	if waiting.CommitID == "" && !open {
+		t.say(t.language.Replies.Lapsed)
+		return nil
 	}
-	if len(choices) > 0 && slices.Equal(telling, []string{language().Last}) {
-		return choices[len(choices)-1], true
+	t.continues(waiting)
+	if waiting.CommitID == "" {
+		return t.each(ctx, append([]router.Decision{decision}, waiting.Rest...))
 	}
-	var named []string
-	for _, choice := range choices {
-		own := said.Language.Split(choice).Texts()
-		if slices.Equal(own, telling) {
-			return choice, true
+	t.unrun = waiting.Rest
+	if err := t.commitConfirmed(ctx, decision, t.step(decision), waiting.CommitID); err != nil { // tools knows whether it has expired
+		return err
+	}
+	if decision.Reason == router.Emergency {
+		t.replies = append(t.replies, t.language.Replies.EmergencyCall)
+	}
+	return t.each(ctx, waiting.Rest)
+}
+
+// continues counts this turn's commands with those of the request that left the question, so that "undo that" takes back all.
+func (t *turn) continues(waiting *pending) {
+	t.after.Focus = slices.Clone(t.after.Focus)
+	for i, command := range t.after.Focus {
+		if command.At.Equal(waiting.Began) {
+			t.after.Focus[i].At = t.began
 		}
-		if !slices.ContainsFunc(telling, func(word string) bool { return !slices.Contains(own, word) }) {
-			named = append(named, choice)
-		}
 	}
-	if named = slices.Compact(named); len(named) != 1 || len(telling) == 0 {
-		return "", false
+}
+
+// amend goes on with an answer or a correction. If a correction cannot be used, the draft is kept and read back again.
+func (t *turn) amend(ctx context.Context, waiting *pending, next router.Decision, understood bool) error {
+	if !understood {
+		t.say(t.language.Reasons[string(router.UnclearChange)])
+		t.askAgain(waiting)
+		return nil
 	}
-	return named[0], true
+	t.continues(waiting)
+	err := t.each(ctx, append([]router.Decision{t.asHeard(next)}, waiting.Rest...))
+	if err != nil && waiting.CommitID != "" && len(t.answer.Steps) == 1 && ctx.Err() == nil {
+		t.replies = append(t.replies, t.language.Sentence(rpc.Message(err)))
+		t.askAgain(waiting)
+		return nil
+	}
+	t.withdraw(ctx, waiting)
+	return err
 }

@@ -13,6 +13,7 @@ import (
 	toolsv1 "pipit/proto/pipit/tools/v1"
 	"pipit/proto/rpc"
 	"pipit/services/agent/router"
+	"pipit/services/language/words"
 )
 
 // lights stands for somebody's own plugin: a few examples that mark nothing, on a subject that the agent's own examples call unsupported.
@@ -31,7 +32,7 @@ func TestRouting(t *testing.T) {
 	}
 	var learnt []string
 	services := router.Services{Cache: t.TempDir(), Learning: func(what string) func() { learnt = append(learnt, what); return func() {} }}
-	r, problems := router.New(listed.Manifests, services)
+	r, problems := router.New(words.English(), listed.Manifests, services)
 	for _, problem := range append(problems, r.Check()...) {
 		t.Error(problem)
 	}
@@ -51,25 +52,8 @@ func TestRouting(t *testing.T) {
 		for line := range strings.Lines(string(content)) {
 			if text, want, ok := strings.Cut(strings.TrimSpace(line), " => "); ok && text[0] != '#' {
 				if got := route(r, text); !slices.EqualFunc(got, strings.Split(want, " ; "), fits) {
-					t.Errorf("%s: got %+v, want %s", text, got, want)
+					t.Errorf("%s: got %s, want %s", text, described(got), want)
 				}
-			}
-		}
-	})
-	t.Run("a change with a limit that no parameter holds", func(t *testing.T) {
-		for text, want := range map[string]string{
-			"turn off the wifi in ten minutes": "at once", "tomorrow turn on the torch": "at once", "turn on the torch when I get home": "at once",
-			"cancel all timers except the egg one": "exception", "delete all my reminders apart from the dentist one": "exception",
-			"set an alarm for 7 am London time": "this clock", strings.Repeat("turn on the torch and ", 12) + "mute": "60 words",
-			"set a timer for minus 5 minutes": `"minus`, "set three timers for 5 minutes": `"three"`, "set an alarm for 6 or 7": "7", "turn off the wifi for an hour": "change it back",
-			"if it rains set an alarm for 6": "depend", "set an alarm for 6 if it rains": "depend", "text Sam at 5pm that I am leaving": "at once",
-			"remind me to leave at 8 tomorrow, not today": "as one time", "how many days from March 3 to April 10": "into account",
-			"cancel the timer in 2 minutes": "at once", "wake me at 6, I have a flight at 9": "",
-			"I have a train at nine so set an alarm for seven": "", "set a timer for ten minutes if you can": "", "ask Sam if he is free at 6": "",
-			"kill the wifi right now": "", "give me a buzz in twelve minutes": "", "let Marta know all except Al come at five": "", "put laundry on the chore list for tomorrow": "",
-		} {
-			if got := route(r, text)[0]; got.Action == router.Chat || !strings.Contains(got.Refusal, want) || want == "" && got.Refusal != "" {
-				t.Errorf("%s: got %+v", text, got)
 			}
 		}
 	})
@@ -78,16 +62,24 @@ func TestRouting(t *testing.T) {
 	})
 	t.Run("what is learnt is kept until the plugins change", func(t *testing.T) {
 		learnt = nil
-		again, _ := router.New(listed.Manifests, services)
-		if got := route(again, "lose the wifi for now")[0]; !fits(got, "toggle_wifi on=false") || learnt != nil {
+		again, _ := router.New(words.English(), listed.Manifests, services)
+		if got := route(again, "kill the wifi for now")[0]; !fits(got, "toggle_wifi on=false") || learnt != nil {
 			t.Errorf("got %+v, having learnt %v", got, learnt)
 		}
 		const request = "turn on the living room lights"
-		withLights, _ := router.New(append(listed.Manifests, lights), services)
-		if without, with := route(r, request)[0], route(withLights, request)[0]; !fits(without, "chat") || !fits(with, "set_lights on=true") {
+		withLights, _ := router.New(words.English(), append(listed.Manifests, lights), services)
+		if without, with := route(r, request)[0], route(withLights, request)[0]; !fits(without, "chat") || with.Action != "set_lights" || with.Params["on"] != true {
 			t.Errorf("without the plugin %+v, and with it %+v", without, with)
 		}
 	})
+}
+
+func described(decisions []router.Decision) string {
+	var all []string
+	for _, d := range decisions {
+		all = append(all, fmt.Sprintf("%s:%s %v %s %q", d.Action, d.Reason, d.Params, d.Rule, d.Unread))
+	}
+	return strings.Join(all, " ; ")
 }
 
 func fits(got router.Decision, want string) bool {
@@ -97,5 +89,9 @@ func fits(got router.Decision, want string) bool {
 			return false
 		}
 	}
-	return got.Action == action
+	action, reason, hasReason := strings.Cut(action, ":")
+	if hasReason {
+		return got.Action == action && string(got.Reason) == reason
+	}
+	return got.Action == action && (action == router.Chat || got.Understood())
 }

@@ -21,9 +21,11 @@ import (
 	embedv1 "pipit/proto/pipit/embed/v1"
 	launcherv1 "pipit/proto/pipit/launcher/v1"
 	llmv1 "pipit/proto/pipit/llm/v1"
+	schedulev1 "pipit/proto/pipit/schedule/v1"
 	toolsv1 "pipit/proto/pipit/tools/v1"
 	"pipit/proto/rpc"
 	"pipit/proto/settings"
+	"pipit/services/agent/phrase"
 	"pipit/services/agent/router"
 	"pipit/services/language/words"
 	"pipit/services/platform/disk"
@@ -42,7 +44,7 @@ func Register(_ context.Context, service *rpc.Service, settings settings.Agent) 
 	}
 	service.OnExit(func() { _ = memory.db.Close() })
 	agentv1.RegisterAgentServiceServer(service, &server{
-		memory: memory, events: service.Events, cache: service.Home.Cache, hold: service.Hold,
+		language: words.English(), settings: settings, memory: memory, events: service.Events, cache: service.Home.Cache, hold: service.Hold,
 		returnToDisk: func() {
 			if free, _ := disk.Free(service.Home.State); disk.IsFull(sqlite.Trouble(memory.db)) && free > roomForHistory {
 				service.Retire()
@@ -51,6 +53,7 @@ func Register(_ context.Context, service *rpc.Service, settings settings.Agent) 
 		tools:    toolsv1.NewToolsServiceClient(tools),
 		llm:      llmv1.NewLlmServiceClient(service.Home.Dial(rpc.LLM)),
 		embed:    embedv1.NewEmbedServiceClient(service.Home.Dial(rpc.Embed)),
+		schedule: schedulev1.NewScheduleServiceClient(service.Home.Dial(rpc.Schedule)),
 		launcher: launcherv1.NewLauncherServiceClient(service.Home.Dial(rpc.Launcher)),
 	})
 	return nil
@@ -58,11 +61,14 @@ func Register(_ context.Context, service *rpc.Service, settings settings.Agent) 
 
 type server struct {
 	agentv1.UnimplementedAgentServiceServer
+	language *words.Language
+	settings settings.Agent
 	memory   memory
 	events   *rpc.Events
 	tools    toolsv1.ToolsServiceClient
 	llm      llmv1.LlmServiceClient
 	embed    embedv1.EmbedServiceClient
+	schedule schedulev1.ScheduleServiceClient
 	launcher launcherv1.LauncherServiceClient
 	cache    string
 	hold     func() (release func())
@@ -90,7 +96,7 @@ func (s *server) currentRouter(ctx context.Context) (*router.Router, error) {
 	}
 	if s.cachedRouter == nil || listed.Version != s.toolsVersion {
 		var problems []error
-		s.cachedRouter, problems = router.New(listed.Manifests, router.Services{LLM: s.llm, Embed: s.embed, Cache: s.cache, Learning: s.learning})
+		s.cachedRouter, problems = router.New(s.language, listed.Manifests, router.Services{LLM: s.llm, Embed: s.embed, Names: s.names, Cache: s.cache, Learning: s.learning})
 		s.toolsVersion = listed.Version
 		for _, problem := range problems {
 			log.Print(problem)
@@ -98,6 +104,12 @@ func (s *server) currentRouter(ctx context.Context) (*router.Router, error) {
 	}
 	s.switchedOff = listed.SwitchedOff
 	return s.cachedRouter, nil
+}
+
+// names is only a help, so a request goes on without it.
+func (s *server) names(ctx context.Context) []*toolsv1.NameList {
+	known, _ := s.tools.Names(ctx, &toolsv1.NamesRequest{})
+	return known.GetLists()
 }
 
 // options is for a conversation's request, after currentRouter.
@@ -138,7 +150,8 @@ func (s *server) Ask(request *agentv1.AskRequest, stream grpc.ServerStreamingSer
 	t := &turn{server: s, request: request, send: func(delta string) error {
 		return stream.Send(&agentv1.AskResponse{Part: &agentv1.AskResponse_Delta{Delta: delta}})
 	}}
-	if t.take(ctx); t.usedModel {
+	t.take(ctx)
+	if t.usedModel {
 		_, _ = s.launcher.ReleaseModel(ctx, &launcherv1.ReleaseModelRequest{}) // failing that, the model leaves when idle
 	}
 	kind := map[agentv1.Status]string{agentv1.Status_STATUS_DONE: "TASK COMPLETE", agentv1.Status_STATUS_FAILED: "TASK FAILED"}[t.answer.Status]
@@ -160,7 +173,7 @@ func (s *server) Route(ctx context.Context, request *agentv1.RouteRequest) (*age
 	if err != nil && (status.Code(err) != codes.FailedPrecondition || request.Routing == agentv1.Routing_ROUTING_LLM_ONLY) {
 		return nil, err
 	}
-	said, last := words.English().Split(request.Text), decisions[len(decisions)-1]
+	said, last := s.language.Split(request.Text), decisions[len(decisions)-1]
 	response := &agentv1.RouteResponse{
 		Step: stepOf(decisions[0]), Whole: current.Whole(said, last), EndsInFreeText: last.EndsOpen(), EndsInShortName: last.EndsInShortName(),
 		Took: durationpb.New(time.Since(started)),
@@ -173,10 +186,10 @@ func (s *server) Route(ctx context.Context, request *agentv1.RouteRequest) (*age
 	}
 	state, err := s.memory.peek(ctx, speakerOf(ctx, request.Conversation))
 	if waiting := state.Pending; waiting != nil && time.Now().Before(waiting.Expires) {
-		if isYes(said) || router.Own("no").Covers(said) {
+		if router.IsYes(said) || phrase.Covers("no", said) {
 			// "No" may be the start of "no, make it ten".
-			response.Whole, response.EndsInFreeText = true, router.Own("objection").Covers(said)
-		} else if next, ok := answered(current, waiting, said); ok {
+			response.Whole, response.EndsInFreeText = true, phrase.Covers("objection", said)
+		} else if next, ok := current.Answered(ctx, waiting.Question, said, s.options(request.Conversation, request.Routing)); ok {
 			response.Whole, response.EndsInFreeText, response.EndsInShortName = !router.LeadsOn(said), next.EndsOpen(), next.EndsInShortName()
 		}
 	}

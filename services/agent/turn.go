@@ -14,14 +14,11 @@ import (
 	"google.golang.org/grpc/status"
 
 	agentv1 "pipit/proto/pipit/agent/v1"
-	toolsv1 "pipit/proto/pipit/tools/v1"
 	"pipit/proto/rpc"
 	"pipit/services/agent/router"
-	values "pipit/services/language"
-	"pipit/services/language/words"
 )
 
-// An open question lapses after this long, and so does "and tomorrow?", so that a later request is not mistaken for one.
+// An open question lapses after this long, so that a later request is not mistaken for its answer.
 const questionLasts = 2 * time.Minute
 
 // This is enough to encode a new plugin's examples. A new home's take longer than anyone should wait for an answer.
@@ -34,6 +31,7 @@ type turn struct {
 	router  *router.Router
 	send    func(delta string) error
 
+	began         time.Time
 	before, after dialogue
 	answer        *agentv1.Answer
 	replies       []string
@@ -49,12 +47,12 @@ type turn struct {
 
 // take handles the request and stores what came of it.
 func (t *turn) take(ctx context.Context) {
-	t.speaker = speakerOf(ctx, t.request.Conversation)
+	t.began, t.speaker = time.Now().Round(0), speakerOf(ctx, t.request.Conversation)
 	t.answer = &agentv1.Answer{Id: cmp.Or(t.request.Id, rand.Text()), Heard: t.request.Text, Status: agentv1.Status_STATUS_DONE, Source: agentv1.Source_SOURCE_NONE}
 	defer t.track(t.answer.Id)()
 	err := t.run(ctx)
 	if ctx.Err() != nil && (errors.Is(err, context.Canceled) || status.Code(err) == codes.Canceled) {
-		err = errors.New(language().Journal.Stopped)
+		err = errors.New(t.language.Journal.Stopped)
 	}
 	t.failIf(err)
 	t.closeDialogue(ctx)
@@ -74,8 +72,8 @@ func (t *turn) failIf(err error) {
 	if err == nil {
 		return
 	}
-	if t.reply(agentv1.Status_STATUS_FAILED, values.English().Sentence(rpc.Message(err))); len(t.unrun) > 0 {
-		t.replies = append(t.replies, language().Replies.RestNotDone)
+	if t.reply(agentv1.Status_STATUS_FAILED, t.language.Sentence(rpc.Message(err))); len(t.unrun) > 0 {
+		t.replies = append(t.replies, t.language.Replies.RestNotDone)
 	}
 }
 
@@ -83,32 +81,46 @@ func (t *turn) run(ctx context.Context) (err error) {
 	if err := t.openDialogue(ctx); err != nil {
 		return err
 	}
-	t.after.Chat = t.before.Chat
 	if t.router, err = t.currentRouter(ctx); err != nil {
 		return err
 	}
 	t.keepYesToItself()
-	said := words.English().Split(t.request.Text)
+	t.after.Focus = t.before.Focus
+	ctx = router.WithPatience(ctx, learningPatience)
+	said := t.language.Split(t.request.Text)
+	if t.silencesRing(ctx, said) {
+		return t.stopRing(ctx)
+	}
 	if handled, err := t.resume(ctx, said); handled || err != nil {
-		return err
-	}
-	if action, asks := t.asksWhetherDone(said); asks {
-		t.step(router.Decision{Action: router.Chat, Tier: router.TierTemplate})
-		return t.recall(ctx, action)
-	}
-	if handled, err := t.followUp(ctx, said); handled || err != nil {
 		return err
 	}
 	started := time.Now()
 	t.answer.Heard = t.router.Likeliest(t.request.Text, t.request.Alternatives)
-	decisions, err := t.router.Route(router.WithPatience(ctx, learningPatience), t.answer.Heard, t.options(t.request.Conversation, t.request.Routing))
+	decisions, err := t.router.Route(ctx, t.answer.Heard, t.routing())
 	first := decisions[0]
 	t.usedModel = first.Tier == router.TierLLM
 	if err != nil && (first.Action == router.Chat || ctx.Err() != nil) {
 		return t.modelFailure(t.step(first), err)
 	}
 	t.events.Publish("ROUTE", fmt.Sprintf("%s (tier: %s)", first.Action, first.Tier), time.Since(started))
+	for i := range decisions {
+		decisions[i] = t.asHeard(decisions[i])
+	}
 	return t.each(ctx, decisions)
+}
+
+func (t *turn) routing() router.Options {
+	options := t.options(t.request.Conversation, t.request.Routing)
+	options.Focus = t.after.Focus
+	return options
+}
+
+// asHeard has a change read back if a value in it may have been misheard.
+func (t *turn) asHeard(decision router.Decision) router.Decision {
+	if t.request.Doubtful && decision.Understood() && t.router.Action(decision.Action).Changes() {
+		decision.Reason = router.Doubtful
+	}
+	return decision
 }
 
 // each runs commands in order, until one fails or waits for the user.
@@ -116,7 +128,7 @@ func (t *turn) each(ctx context.Context, decisions []router.Decision) error {
 	for t.unrun = decisions; len(t.unrun) > 0 && t.after.Pending == nil; {
 		decision, handle := t.unrun[0], t.act
 		if t.unrun = t.unrun[1:]; decision.Action == router.Chat {
-			handle = t.chat
+			handle = t.talk
 		}
 		if err := handle(ctx, decision); err != nil {
 			return err
@@ -127,7 +139,10 @@ func (t *turn) each(ctx context.Context, decisions []router.Decision) error {
 
 func stepOf(decision router.Decision) *agentv1.Step {
 	params, _ := rpc.ToStruct(decision.Params) // they came from JSON or from slots
-	return &agentv1.Step{Action: decision.Action, Params: params, Tier: decision.Tier, Confidence: float32(decision.Confidence)}
+	return &agentv1.Step{
+		Action: decision.Action, Params: params, Tier: decision.Tier, Confidence: float32(decision.Confidence),
+		Reason: string(decision.Reason), Unread: decision.Unread,
+	}
 }
 
 // step lists a decision in the answer, whatever comes of it.
@@ -139,44 +154,6 @@ func (t *turn) step(decision router.Decision) *agentv1.Step {
 
 func (t *turn) reply(status agentv1.Status, text string) {
 	t.answer.Status, t.replies = status, append(t.replies, text)
-}
-
-func (t *turn) prepare(ctx context.Context, step *agentv1.Step) (*toolsv1.PrepareResponse, error) {
-	t.credit(agentv1.Source_SOURCE_TOOL)
-	return t.tools.Prepare(ctx, &toolsv1.PrepareRequest{Action: step.Action, Params: step.Params, Client: t.speaker.conversation})
-}
-
-// act prepares an action, then runs it or waits for the user.
-func (t *turn) act(ctx context.Context, decision router.Decision) error {
-	decision = t.named(decision)
-	step := t.step(decision)
-	if decision.Refusal != "" {
-		return errors.New(decision.Refusal)
-	}
-	prepared, err := t.prepare(ctx, step)
-	switch {
-	case err != nil:
-		t.remember(&done{Decision: decision, At: time.Now(), Failed: true}) // "no, I meant Sam" can mend it
-		return err
-	case prepared.Question != nil:
-		question := prepared.Question
-		t.after.Pending = &pending{Decision: decision, Param: question.Param, Choices: question.Choices, Expires: time.Now().Add(questionLasts), Rest: t.unrun}
-		t.answer.Choices = question.Choices
-		t.reply(agentv1.Status_STATUS_NEEDS_INPUT, question.Text)
-	case prepared.ReadBack != "" && !t.request.Yes:
-		t.after.Pending = &pending{Decision: decision, CommitID: prepared.Id, Expires: prepared.Expires.AsTime(), Rest: t.unrun}
-		t.reply(agentv1.Status_STATUS_NEEDS_CONFIRMATION, prepared.ReadBack)
-	case prepared.ReadBack != "":
-		return t.commitConfirmed(ctx, decision, step, prepared.Id)
-	default:
-		return t.commit(ctx, decision, step, prepared.Id)
-	}
-	return nil
-}
-
-// remember keeps a command for the next turn, with those before it in the same request.
-func (t *turn) remember(ran *done) {
-	ran.Earlier, t.after.Last = t.after.Last, ran
 }
 
 // say answers without a tool or the model.
@@ -191,5 +168,3 @@ func actionsOf(answer *agentv1.Answer) (names []string) {
 	}
 	return slices.Compact(names)
 }
-
-func language() *words.Language { return words.English() }

@@ -16,7 +16,11 @@ import (
 type Example struct {
 	Sentence words.Sentence
 	Label    string
+	// Kind is a second, finer label that only some examples have.
+	Kind string
 }
+
+func (e Example) is(label string) bool { return e.Label == label || e.Kind != "" && e.Kind == label }
 
 // Model scores each label against the rest.
 type Model struct {
@@ -112,12 +116,14 @@ func (m Margins) With(model *VectorModel, encoded []float32) Margins {
 	return Margins{m.labels, values}
 }
 
-// Rank gives every label, likeliest first.
-func (m Margins) Rank() []Guess {
-	guesses, total := make([]Guess, len(m.labels)), 0.0
+// Rank gives the labels that are wanted, likeliest first, with probabilities that add up to one.
+func (m Margins) Rank(wanted func(label string) bool) (guesses []Guess) {
+	total := 0.0
 	for i, label := range m.labels {
-		guesses[i] = Guess{label, math.Exp(sharpness * float64(m.values[i]))}
-		total += guesses[i].Probability
+		if wanted(label) {
+			odds := math.Exp(sharpness * float64(m.values[i]))
+			guesses, total = append(guesses, Guess{label, odds}), total+odds
+		}
 	}
 	for i := range guesses {
 		guesses[i].Probability /= total

@@ -2,7 +2,6 @@ package classify
 
 import (
 	"slices"
-	"strings"
 
 	"pipit/services/language/words"
 )
@@ -28,7 +27,7 @@ func features(sentence words.Sentence) []feature {
 	var weights []float32
 	before, classBefore, classTwoBefore, shapeBefore := "^", "^", "^", "^"
 	for i, word := range said {
-		text, class := stem(word.Text), sentence.Language.Class(word.Text)
+		text, class := sentence.Language.Stem(word.Text), sentence.Language.Class(word.Text)
 		switch class {
 		case word.Text:
 			class = text
@@ -45,7 +44,7 @@ func features(sentence words.Sentence) []feature {
 		add(0.6*fade, "class", classBefore, class)
 		add(0.4*fade, "class", classTwoBefore, classBefore, class)
 		if text[0] != '#' && len(text) > 3 {
-			add(0.7*fade, "root", root(text))
+			add(0.7*fade, "root", sentence.Language.Root(text))
 		}
 		// Names are all different, but stand in the same places.
 		shape := class
@@ -89,22 +88,4 @@ func features(sentence words.Sentence) []feature {
 		return int(1000 * (b.weight - a.weight))
 	})
 	return slices.CompactFunc(found, func(a, b feature) bool { return a.id == b.id })
-}
-
-// stem only drops a possessive: endings such as -s and -ed tell a question about alarms from an order for one.
-func stem(word string) string {
-	if stem, ok := strings.CutSuffix(word, "'s"); ok && len(stem) > 1 {
-		return stem + "s"
-	}
-	return word
-}
-
-// root is what "remind", "reminded" and "reminders" have in common.
-func root(word string) string {
-	for _, ending := range [...]string{"ing", "ers", "ed", "es", "er", "s", "e"} {
-		if stem, ok := strings.CutSuffix(word, ending); ok {
-			return stem
-		}
-	}
-	return word
 }

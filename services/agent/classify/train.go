@@ -22,6 +22,9 @@ func labelsOf(examples []Example) (labels []string) {
 		if !slices.Contains(labels, example.Label) {
 			labels = append(labels, example.Label)
 		}
+		if example.Kind != "" && !slices.Contains(labels, example.Kind) {
+			labels = append(labels, example.Kind)
+		}
 	}
 	return labels
 }
@@ -52,7 +55,7 @@ func Train(examples []Example) *Model {
 	rows := len(m.Features)
 	table := make([]int8, rows*len(m.Labels))
 	for column, label := range m.Labels {
-		weights := separate(inputs, rows, func(i int) bool { return examples[i].Label == label })
+		weights := separate(inputs, rows, func(i int) bool { return examples[i].is(label) })
 		for row, weight := range weights[:rows] {
 			table[row*len(m.Labels)+column] = int8(max(-math.MaxInt8, min(math.Round(float64(weight/weightStep)), math.MaxInt8)))
 		}
@@ -77,7 +80,7 @@ func TrainOnVectors(examples []Example, vectors [][]float32) *VectorModel {
 		inputs[i].values = values
 	}
 	for _, label := range labelsOf(examples) {
-		m.Weights[label] = separate(inputs, len(vectors[0]), func(i int) bool { return examples[i].Label == label })
+		m.Weights[label] = separate(inputs, len(vectors[0]), func(i int) bool { return examples[i].is(label) })
 	}
 	return m
 }
@@ -155,7 +158,7 @@ func (m *Model) Hardest(examples []Example) (hardest []Example) {
 	for column, label := range m.Labels {
 		var own []scored
 		for _, example := range examples {
-			if example.Label == label {
+			if cmp.Or(example.Kind, example.Label) == label {
 				own = append(own, scored{example, m.Read(example.Sentence).values[column]})
 			}
 		}

@@ -15,7 +15,7 @@ const (
 
 // Match is the best way that a pattern covers a sentence.
 type Match struct {
-	Values []slots.Value
+	Values slots.Values
 	// Score grows with the words that the pattern accounts for.
 	Score int
 	// End is the index of the first word after it.

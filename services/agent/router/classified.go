@@ -1,103 +1,162 @@
 package router
 
 import (
-	"cmp"
-	"context"
 	"slices"
 
+	agentv1 "pipit/proto/pipit/agent/v1"
+	"pipit/services/agent/annotate"
 	"pipit/services/agent/classify"
+	"pipit/services/agent/phrase"
+	"pipit/services/agent/slots"
 	"pipit/services/language/words"
 )
 
-// unsupported is the classifier's label for an order that no tool can carry out.
-const unsupported = "-"
-
-// The probabilities at which the classifier decides alone.
 const (
-	sureToRead   = 0.3
-	sureToChange = 0.45
-	// An action that changes something also needs it to be this unlikely that no tool is wanted.
-	doubtToChange = 0.1
-	// A message with a person and words for them is evidence of its own, and is read back before it goes.
-	doubtToMessage = 0.25
-	sureOfNoTool   = 0.6
-	// An action less likely than this is not worth showing to the chat model.
-	worthAsking = 0.2
+	// A runner-up that accounts for every word is taken before a favourite that does not, if it is this likely.
+	leastRunnerUp = 0.04
 	// A question that sounds like an order may go to an action that reads, if that is this likely.
 	leastReading = 0.03
+	// Each may cost a call to the encoder, and a request has as many parts as the square of its joining words.
+	mostClassified = 24
 )
 
-// classified is the classifier's decision. If it is not sure, it also gives the choices for the chat model.
-func (r *Router) classified(ctx context.Context, sentence words.Sentence) (decision Decision, shortlist []string) {
+// reading is a request with the action that it most likely asks for. The rules judge it.
+type reading struct {
+	annotate.Request
+	router *Router
+	ranking
+	// action is nil if no tool is likely to be wanted.
+	action      *Action
+	probability float64
+	values      slots.Values
+	// unread indexes the words that neither a value nor the action accounts for.
+	unread []int
+	// mentioned is the change that a question speaks of.
+	mentioned *Action
+}
+
+// classify is the classifier's decision, as the rules leave it.
+func (q *request) classify(sentence words.Sentence) Decision {
+	decision, known := q.classified[sentence.Verbatim()]
+	if known {
+		return decision
+	}
+	if q.Routing == agentv1.Routing_ROUTING_TEMPLATE_ONLY || len(sentence.Words) == 0 || len(q.classified) == mostClassified {
+		return chat(TierNone, Remark, sentence)
+	}
+	x := q.read(sentence)
+	decision = chat(TierClassifier, Remark, sentence)
+	if x.action != nil {
+		decision = x.action.decision(TierClassifier, sentence, x.values).because(Examples)
+	}
+	decision = x.judged(decision, rules)
+	decision.Confidence = x.probability
+	q.classified[sentence.Verbatim()] = decision
+	return decision
+}
+
+func (q *request) read(sentence words.Sentence) *reading {
 	// What is quoted is a payload or a mention, and never says what to do.
-	request := unadorned(sentence)
-	request.Words = slices.DeleteFunc(slices.Clone(request.Words), func(w words.Word) bool { return w.Quoted })
-	if len(request.Words) == 0 {
-		return talk(TierClassifier, sentence.Language.Replies.Quoted), nil
+	unquoted := phrase.Plain(sentence)
+	unquoted.Words = slices.DeleteFunc(slices.Clone(unquoted.Words), func(w words.Word) bool { return w.Quoted })
+	x := &reading{Request: annotate.Of(sentence), router: q.Router, ranking: q.learner.rank(q.ctx, unquoted)}
+	guesses := x.actions
+	if x.Asks() {
+		guesses = q.forQuestion(x)
 	}
-	if saysNothing(request) {
-		return talk(TierClassifier, ""), nil
-	}
-	guesses := r.learner.rank(ctx, request)
-	// "How do I say thanks in Greek" wants its answer, and only reads.
-	if top := r.Action(guesses[0].Label); top == nil || top.Changes() || !Begins("howTo", sentence) || len(r.learner.fill(top, sentence)) == 0 {
-		if answer, ok := r.question(ctx, sentence); ok {
-			return answer, nil
+	x.consider(guesses[0])
+	for _, guess := range guesses[1:min(len(guesses), 3)] {
+		if len(x.unread) == 0 || guess.Probability < leastRunnerUp {
+			break
+		}
+		other := *x
+		if other.consider(guess); other.action != nil && other.unreadWords() < x.unreadWords() && other.namesSubject() {
+			other.probability += x.probability
+			x = &other
 		}
 	}
-	guesses, answer := r.inquiry(ctx, sentence, guesses)
-	if answer != nil {
-		return *answer, nil
-	}
-	best := guesses[0]
-	action := r.Action(best.Label)
-	if action == nil {
-		decision = Decision{Action: Chat, Tier: TierClassifier, Confidence: best.Probability}
-		if best.Label == unsupported && best.Probability >= sureOfNoTool {
-			decision.Reply = sentence.Language.Replies.NoTool
-		} else if len(request.Words) < len(unadorned(sentence).Words) && reportedAt(sentence) >= 0 && !Begins("asks", sentence) {
-			decision.Reply = sentence.Language.Replies.Quoted
-		}
-		return decision, nil
-	}
-	values := r.learner.fill(action, sentence)
-	if answer, ok := r.withheld(ctx, sentence, action, values); ok {
-		return answer, nil
-	}
-	if !r.sure(action, guesses, isMessage(sentence, values)) {
-		return Decision{Action: Chat, Tier: TierNone, Confidence: best.Probability}, r.shortlist(guesses)
-	}
-	decision = action.decision(TierClassifier, sentence, values)
-	decision.Refusal = cmp.Or(r.refusal(ctx, action, sentence, values), decision.Refusal)
-	if decision.Confidence = best.Probability; action.Missing(decision.Params) != "" && !r.learner.marks(action) {
-		return decision, []string{action.Name} // its examples do not show where its values stand
-	}
-	return decision, nil
+	return x
 }
 
-func (r *Router) sure(best *Action, guesses []classify.Guess, message bool) bool {
-	if !best.Changes() {
-		return guesses[0].Probability >= sureToRead
+// consider reads the request as one for a label.
+func (x *reading) consider(guess classify.Guess) {
+	x.action, x.probability, x.values, x.unread = x.router.Action(guess.Label), guess.Probability, nil, nil
+	if x.action != nil {
+		x.values = x.router.learner.fill(x.action, x.Request)
+		x.unread = x.unaccounted()
+		x.takeUnreadValues()
 	}
-	noTool := 0.0
-	for _, guess := range guesses {
-		if r.Action(guess.Label) == nil {
-			noTool += guess.Probability
-		}
-	}
-	return guesses[0].Probability >= sureToChange && (noTool <= doubtToChange || message && noTool <= doubtToMessage)
 }
 
-// shortlist is nil if no action is worth asking about. It holds none that changes
-// anything: offered one, a small model takes it for nearly half of the plain questions.
-func (r *Router) shortlist(guesses []classify.Guess) (names []string) {
-	for _, guess := range guesses[:min(len(guesses), 3)] {
-		if action := r.Action(guess.Label); action != nil && !action.Changes() && guess.Probability >= worthAsking {
-			names = append(names, guess.Label)
+// takeUnreadValues gives a typed parameter that is still empty the longest reading of words that are left over: "the date tomorrow".
+func (x *reading) takeUnreadValues() {
+	for _, name := range x.action.Schema.Names() {
+		slot := x.action.Slot(name)
+		if len(x.unread) == 0 || slot == nil || slot.Open || x.values.Has(slot.Kind) || x.action.onlyParamOf(slot.Kind) != name {
+			continue
+		}
+		best := slots.Value{}
+		for from := range x.Read() {
+			for to := from + best.To - best.From + 1; to <= min(slot.Reach(x.Sentence, from), x.Read()) && !x.values.Hold(from, to); to++ {
+				explains := slices.ContainsFunc(x.unread, func(at int) bool { return from <= at && at < to })
+				if value, ok := (slots.Value{Param: name, Slot: slot}).Spanning(x.Sentence, from, to); ok && explains && proves(x.Sentence, value) {
+					best = value
+				}
+			}
+		}
+		if best.Slot != nil {
+			x.values = x.values.With(best)
+			x.unread = x.unaccounted()
 		}
 	}
-	if names != nil {
-		names = append(names, Chat)
+}
+
+// proves reports whether a value's words could hardly be anything else, as a lone number could.
+func proves(sentence words.Sentence, value slots.Value) bool {
+	said := sentence.Slice(value.From, value.To)
+	switch value.Slot.Kind {
+	case slots.When:
+		return words.PlainlyTime(said)
+	case slots.Expression:
+		return words.Calculation(said)
 	}
-	return names
+	return value.Slot.Kind != slots.Number
+}
+
+// forQuestion narrows the guesses to those that change nothing, unless the question goes on to an order.
+func (q *request) forQuestion(x *reading) []classify.Guess {
+	top := q.Action(x.actions[0].Label)
+	if at, ok := x.LaterOrder(); ok && x.Form == annotate.Question {
+		guesses := slices.Clone(x.actions)
+		if ordered := q.about(x.From(at)); ordered.Changes() && top != nil && !top.Changes() && ordered.Plugin == top.Plugin {
+			guesses[0].Label = ordered.Name
+		}
+		return guesses
+	}
+	if x.Form != annotate.Question {
+		x.mentioned = q.about(x.From(x.Body))
+	}
+	guesses := slices.DeleteFunc(slices.Clone(x.actions), func(g classify.Guess) bool { return q.Action(g.Label).Changes() })
+	if top.Changes() && guesses[0].Probability >= leastReading {
+		total := 0.0
+		for _, guess := range guesses {
+			total += guess.Probability
+		}
+		guesses[0].Probability /= total
+	}
+	return guesses
+}
+
+// about gives the action that some words would ask for if they stood alone, or nil.
+func (q *request) about(sentence words.Sentence) *Action {
+	if len(sentence.Words) == 0 {
+		return nil
+	}
+	if action, _ := q.bestPattern(sentence, nil); action != nil {
+		return action
+	}
+	if best := q.learner.rank(q.ctx, phrase.Plain(sentence)).actions[0]; best.Probability >= sureToChange {
+		return q.Action(best.Label)
+	}
+	return nil
 }

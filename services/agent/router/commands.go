@@ -1,137 +1,240 @@
 package router
 
 import (
-	"context"
+	"maps"
+	"reflect"
 	"slices"
+	"strings"
 
-	"pipit/services/agent/pattern"
+	"pipit/services/agent/annotate"
+	"pipit/services/agent/phrase"
 	"pipit/services/agent/slots"
 	"pipit/services/language/words"
 )
 
 const (
-	// Longer requests are dictation, and are not searched for further commands.
-	longestCompound = 60
 	// A part that no pattern covers must be this sure, since splitting a single command would garble it.
 	surePart = 0.9
-	// Each may cost a call to the encoder, and a request has as many parts as the square of its joining words.
-	mostClassifiedParts = 24
+	// How many words two commands may share at their end: "for 5 and 10 minutes".
+	mostShared = 3
 )
 
-// commands splits "set a timer for ten minutes and turn the torch on", or gives nil for a single command.
+// commands reads a sentence as one command or several.
 // Free text runs to the end of the request, so "remind me to eat and call Jo" is one.
-func (r *Router) commands(ctx context.Context, sentence words.Sentence, whole Decision, classify bool) []Decision {
-	if len(sentence.Words) > longestCompound {
-		return nil
+func (q *request) commands(sentence words.Sentence) []Decision {
+	if corrected, ok := q.retracted(sentence); ok {
+		return []Decision{corrected}
 	}
-	templated := whole.Action != ""
-	if !templated {
-		sentence = withUnitsRepeated(sentence)
+	if each, ok := oneByOne(sentence); ok {
+		if several := q.commands(each); len(several) > 1 {
+			return several
+		}
 	}
-	s := splitter{r, ctx, sentence, classify, map[[2]int]*Decision{}, map[int][]Decision{}}
-	if several := s.from(0); several != nil {
-		return several
+	whole, templated := q.Template(sentence)
+	if len(sentence.Words) <= annotate.MostWords && whole.Reason != Emergency {
+		// The classifier is costly, so the patterns have the first try.
+		for _, mayClassify := range []bool{false, true} {
+			s := splitter{request: q, sentence: sentence, templated: templated, mayClassify: mayClassify && !templated, rests: map[int][]Decision{}}
+			if several := s.from(0); several != nil {
+				return several
+			}
+			if templated {
+				break
+			}
+		}
 	}
 	if templated {
-		return r.twice(sentence, whole)
+		return []Decision{q.withKnownRecipient(sentence, whole)}
 	}
-	return s.ending(0)
+	return []Decision{q.single(sentence)}
+}
+
+// oneByOne rewords "set two timers, one for five minutes and one for eight" to begin "set a timer for five minutes".
+func oneByOne(sentence words.Sentence) (words.Sentence, bool) {
+	at, ok := phrase.Within("several", sentence, longestPoliteEnd)
+	if !ok {
+		return sentence, false
+	}
+	count, _ := phrase.Opening("several", sentence.From(at))
+	noun := at + count
+	if noun+1 >= len(sentence.Words) {
+		return sentence, false
+	}
+	length, ok := phrase.Opening("firstOfSeveral", sentence.From(noun+1))
+	parts := []string{sentence.Slice(0, at).Verbatim(), sentence.Language.OneOf(sentence.Words[noun].Text), sentence.From(noun + 1 + length).Verbatim()}
+	return sentence.Language.Split(strings.Join(parts, " ")), ok
 }
 
 type splitter struct {
-	router   *Router
-	ctx      context.Context
+	*request
 	sentence words.Sentence
-	classify bool
-	parts    map[[2]int]*Decision
-	rests    map[int][]Decision // what from gave
+	// templated is set if one pattern covers the whole sentence.
+	templated, mayClassify bool
+	rests                  map[int][]Decision // what from gave
+}
+
+// join is a place where a sentence might be parted: head ends at a joining word or a pause, and tail begins after it.
+type join struct {
+	head, tail words.Sentence
+	next       int
+	hasWord    bool
 }
 
 // from gives two or more commands that cover the words from start on, or nil.
 func (s *splitter) from(start int) []Decision {
-	all := s.sentence.Words
 	found, tried := s.rests[start]
-	for end := start + 1; end < len(all) && found == nil && !tried; end++ {
-		length, joined := Own("joiner").Opening(s.sentence.From(end))
-		if next := end + length; next < len(all) && (joined || all[end-1].Pause) && !all[end].Quoted {
-			found = s.at(start, end, next, joined)
+	if tried {
+		return found
+	}
+	all := s.sentence.Words
+	var joins []join
+	for end := start + 1; end < len(all); end++ {
+		length, hasWord := phrase.Opening("joiner", s.sentence.From(end))
+		if next := end + length; next < len(all) && (hasWord || all[end-1].Pause) && !all[end].Quoted {
+			joins = append(joins, join{s.sentence.Slice(start, end), s.sentence.From(next), next, hasWord})
+		}
+	}
+	for _, way := range []func(join) []Decision{s.apart, s.sharingWords, s.leaning} {
+		for _, at := range joins {
+			if found == nil {
+				found = way(at)
+			}
 		}
 	}
 	s.rests[start] = found
 	return found
 }
 
-// at tries one place. A pause alone parts only commands that patterns cover.
-func (s *splitter) at(start, end, next int, joined bool) []Decision {
-	all := s.sentence.Words
-	if !s.router.beginsCommand(s.sentence.From(next), false) {
+// part reads words that must be a command by themselves. A pause alone parts only commands that patterns cover.
+func (s *splitter) part(said words.Sentence, mayClassify bool) (Decision, bool) {
+	if decision, ok := s.Template(said); ok || !s.mayClassify || !mayClassify {
+		return decision, ok
+	}
+	decision := s.classify(said)
+	return decision, decision.Understood() && decision.Confidence >= surePart
+}
+
+// closed reports whether more words could not belong to a command, as they could to its free text.
+func (s *splitter) closed(first Decision, at join) bool {
+	action := s.Action(first.Action)
+	if action == nil || first.endsIn(slots.Text) && !at.head.Words[len(at.head.Words)-1].Quoted {
+		return false
+	}
+	end := at.next - 1
+	return action.unfilledText(first.Params) == "" || !at.hasWord || messageStart(s.sentence, end) <= at.next // "text Jo and say that…"
+}
+
+// apart is for commands that could each stand alone: "set a timer for ten minutes and turn the torch on".
+func (s *splitter) apart(at join) []Decision {
+	second, whole := s.Template(at.tail)
+	if !whole && !s.language.Verbs[phrase.Plain(at.tail).Words[0].Text] && s.from(at.next) == nil {
 		return nil
 	}
-	first := s.part(start, end, joined)
-	if first == nil || first.Action == Chat || first.last != nil && first.last.Slot.Kind == slots.Text && !all[end-1].Quoted {
+	first, ok := s.part(at.head, at.hasWord)
+	if !ok || !s.closed(first, at) {
 		return nil
 	}
-	if s.router.Action(first.Action).unfilledText(first.Params) != "" && messageStart(s.sentence, end) > next {
-		return nil // "text Jo and say that…"
+	rest := s.from(at.next)
+	if rest == nil && !whole {
+		second, whole = s.part(at.tail, at.hasWord)
 	}
-	rest := s.from(next)
-	if _, templated := s.router.Template(s.sentence.From(next)); rest == nil && !templated {
-		rest = s.ending(next)
+	if rest == nil && whole {
+		rest = []Decision{second}
 	}
 	if rest == nil {
-		second := s.part(next, len(all), joined)
-		if second == nil {
-			return nil
-		}
-		rest = []Decision{*second}
+		return nil
 	}
 	// "Check my list and read it to me" and "text Jo and tell her that…" say one thing twice.
-	sure := first.Tier == TierTemplate && rest[0].Tier == TierTemplate
-	if s.router.Action(first.Action).Missing(first.Params) != "" && (!sure || first.Action == rest[0].Action) ||
-		first.Action == rest[0].Action && (!sure || len(rest[0].Params) == 0) {
+	sure, same := first.Tier == TierTemplate && rest[0].Tier == TierTemplate, first.Action == rest[0].Action
+	if s.Action(first.Action).Missing(first.Params) != "" && (!sure || same) || same && (!sure || len(rest[0].Params) == 0) {
 		return nil
 	}
-	return append([]Decision{*first}, rest...)
+	return append([]Decision{first}, rest...)
 }
 
-func (s *splitter) part(from, to int, mayClassify bool) *Decision {
-	part := s.sentence.Slice(from, to)
-	if decision, ok := s.router.Template(part); ok {
-		return &decision
-	}
-	if !s.classify || !mayClassify {
-		return nil
-	}
-	known, ok := s.parts[[2]int{from, to}]
-	if !ok && len(s.parts) < mostClassifiedParts {
-		if decision, shortlist := s.router.classified(s.ctx, part); shortlist == nil && decision.Action != Chat && decision.Confidence >= surePart {
-			known = &decision
+// sharingWords is for two commands that say their common words once: "turn on the torch and the wifi", "turn off the kitchen and hall lights".
+func (s *splitter) sharingWords(at join) []Decision {
+	for ending := 0; at.hasWord && ending <= min(mostShared, len(at.tail.Words)-1); ending++ {
+		first, ok := s.complete(at.head, at.tail.From(len(at.tail.Words)-ending))
+		longest := len(at.head.Words) - 1
+		if text := first.values.Index(slots.Text); text >= 0 {
+			longest = min(longest, first.values[text].From) // free text is never shared
 		}
-		s.parts[[2]int{from, to}] = known
+		for opening := longest; ok && opening > 0; opening-- {
+			if second, ok := s.complete(at.head.Slice(0, opening), at.tail); ok && s.areTwo(first, second, at) {
+				return []Decision{first, second}
+			}
+		}
 	}
-	return known
+	return nil
 }
 
-// beginsCommand reports whether the first word, after any politeness, is one that a command may begin with.
-// With changing, only a command that changes something counts.
-func (r *Router) beginsCommand(sentence words.Sentence, changing bool) bool {
-	if decision, ok := r.Template(sentence); ok {
-		return !changing || r.Action(decision.Action).Changes()
-	}
-	first := unadorned(sentence).Words[0].Text
-	return !sentence.Language.Common[first] && slices.ContainsFunc(r.actions, func(action *Action) bool {
-		return (!changing || action.Changes()) && action.patternBeginsWith(first)
-	})
+// complete gives the command that a pattern makes of two runs of words, if it lacks nothing.
+func (s *splitter) complete(start, end words.Sentence) (Decision, bool) {
+	decision, _ := s.Template(s.language.Split(start.Bare() + " " + end.Verbatim()))
+	return decision, decision.Understood() && s.Action(decision.Action).Missing(decision.Params) == ""
 }
 
-func (a *Action) patternBeginsWith(word string) bool {
-	return slices.ContainsFunc(a.patterns, func(p *pattern.Pattern) bool { return slices.Contains(p.FirstWords(), word) })
+// areTwo keeps the "and" of free text or of a name from parting it. Any words would do for those, so they prove nothing by themselves.
+func (s *splitter) areTwo(first, second Decision, at join) bool {
+	differing := 0
+	for name, value := range second.Params {
+		if !reflect.DeepEqual(first.Params[name], value) {
+			differing++
+		}
+	}
+	alike := first.Action == second.Action && slices.Equal(slices.Sorted(maps.Keys(first.Params)), slices.Sorted(maps.Keys(second.Params)))
+	switch {
+	case first.values.Has(slots.Contact), first.values.Has(slots.Expression):
+		return false
+	case first.values.Has(slots.Text), second.values.Has(slots.Text):
+		return alike && differing >= 2 // "milk to the shopping list and nails to the hardware list"
+	case s.templated:
+		return false
+	case second.endsIn(slots.Place):
+		return alike && (at.tail.Capitalised(0) || s.language.Class(at.tail.Words[len(at.tail.Words)-1].Text) == "#place")
+	case second.EndsOpen() || first.EndsOpen():
+		return false
+	}
+	return first.Action != second.Action || alike && differing > 0
 }
 
-// unadorned leaves out the polite opening, unless that is all there is.
-func unadorned(sentence words.Sentence) words.Sentence {
-	if length, _ := Own("before").Opening(sentence); length < len(sentence.Words) {
-		return sentence.From(length)
+// leaning is for a last part that no pattern covers: "and another for ten", "then tell me a joke", "and order a pizza".
+func (s *splitter) leaning(at join) []Decision {
+	afterOthers := at.head.Words[0] != s.sentence.Words[0]
+	first, ok := s.complete(at.head, at.tail.Slice(0, 0))
+	if !ok || s.templated || !s.closed(first, at) || !at.hasWord && !afterOthers && !phrase.Starts("another", at.tail) {
+		return nil
 	}
-	return sentence
+	if second, ok := s.Action(first.Action).another(first, at.tail); ok {
+		return []Decision{first, second}
+	}
+	if !s.mayClassify || phrase.Covers("after", at.tail) || phrase.Starts("needless", at.tail) || first.EndsOpen() {
+		return nil
+	}
+	// After a single command, the rest may belong to it: "set a timer for an hour and call it bread".
+	second := s.classify(at.tail)
+	if !afterOthers && (s.classify(s.sentence).Understood() || second.Reason == Remark || second.Action != Chat) {
+		return nil
+	}
+	if second.Reason == Remark {
+		first.Reason, first.Unread = Unread, []string{at.tail.Bare()}
+		return []Decision{first}
+	}
+	return []Decision{first, second}
+}
+
+// retracted reads a command that corrects itself: "set a timer for ten minutes, no wait, fifteen".
+func (r *Router) retracted(sentence words.Sentence) (Decision, bool) {
+	for at := 2; at < min(len(sentence.Words)-1, annotate.MostWords); at++ {
+		length, ok := phrase.Opening("retraction", sentence.From(at))
+		if !ok {
+			continue
+		}
+		first, _ := r.Template(sentence.Slice(0, at))
+		if action := r.Action(first.Action); action != nil && action.Missing(first.Params) == "" && !first.endsIn(slots.Text) {
+			return action.changed(first, sentence.From(at+length), names)
+		}
+	}
+	return Decision{}, false
 }

@@ -3,6 +3,7 @@ package router_test
 import (
 	"strings"
 	"testing"
+	"time"
 
 	"pipit/plugins/clock"
 	"pipit/plugins/lists"
@@ -22,7 +23,7 @@ func FuzzRoute(f *testing.F) {
 	manifests := []*pluginv1.Manifest{
 		clock.New().Manifest(), lists.New().Manifest(), mail.New().Manifest(), math.New().Manifest(), phone.New().Manifest(), weather.New().Manifest(),
 	}
-	r, _ := router.New(manifests, router.Services{Cache: f.TempDir(), Learning: func(string) func() { return func() {} }})
+	r, _ := router.New(words.English(), manifests, router.Services{Cache: f.TempDir(), Learning: func(string) func() { return func() {} }})
 	options := router.Options{Routing: agentv1.Routing_ROUTING_NO_LLM}
 	_, _ = r.Route(f.Context(), "nudge me at five to eat", options) // learning takes longer than the fuzzer allows one input
 	// The longest requests would only slow the fuzzer as seeds.
@@ -47,9 +48,11 @@ func FuzzRoute(f *testing.F) {
 				t.Errorf("the body %q was not said", body)
 			}
 			if action := r.Action(decision.Action); action != nil {
-				action.Corrected(decision, words.English().Split(next))
-				action.FollowedUp(decision, words.English().Split(next))
-				r.OnTopic(decision, words.English().Split(next))
+				r.Wording(decision)
+				r.Answered(t.Context(), router.Question{Decision: decision, Param: action.Missing(decision.Params)}, words.English().Split(next), options)
+				focused := options
+				focused.Focus = router.Focus{{Decision: decision, At: time.Now(), Ran: true}}
+				_, _ = r.Route(t.Context(), next, focused)
 			}
 		}
 	})

@@ -11,7 +11,9 @@ import (
 	"time"
 
 	"pipit/proto/rpc"
+	"pipit/services/agent/annotate"
 	"pipit/services/agent/classify"
+	"pipit/services/agent/phrase"
 	"pipit/services/agent/slots"
 	"pipit/services/agent/tagger"
 	"pipit/services/language/words"
@@ -45,18 +47,41 @@ type learner struct {
 type valueModels struct {
 	Tagger   *tagger.Model
 	Fillings map[string]filling
+	Lexicons map[string]lexicon
 }
 
 func examplesOf(lessons []lesson) []classify.Example {
 	examples := make([]classify.Example, len(lessons))
 	for i, l := range lessons {
-		examples[i] = classify.Example{Sentence: unadorned(l.sentence), Label: l.label}
+		examples[i] = classify.Example{Sentence: phrase.Plain(l.sentence), Label: l.label, Kind: l.kind}
 	}
 	return examples
 }
 
-// rank gives every label, likeliest first.
-func (l *learner) rank(ctx context.Context, sentence words.Sentence) []classify.Guess {
+// ranking has the classifier's guesses, likeliest first.
+type ranking struct {
+	// actions also has Chat and unsupported.
+	actions []classify.Guess
+	// kinds is for a request that no tool takes.
+	kinds []classify.Guess
+}
+
+func rankingOf(margins classify.Margins) ranking {
+	isKind := func(label string) bool { return strings.HasPrefix(label, kindPrefix) }
+	return ranking{margins.Rank(func(label string) bool { return !isKind(label) }), margins.Rank(isKind)}
+}
+
+// noTool is the probability that no tool is wanted.
+func (r ranking) noTool() (probability float64) {
+	for _, guess := range r.actions {
+		if guess.Label == Chat || guess.Label == unsupported {
+			probability += guess.Probability
+		}
+	}
+	return probability
+}
+
+func (l *learner) rank(ctx context.Context, sentence words.Sentence) ranking {
 	l.ngramsOnce.Do(func() {
 		l.ngrams = cached(l, "ngrams", func() *classify.Model {
 			for _, problem := range l.router.Check() {
@@ -67,15 +92,19 @@ func (l *learner) rank(ctx context.Context, sentence words.Sentence) []classify.
 		})
 	})
 	margins := l.ngrams.Read(sentence)
-	guesses := margins.Rank()
-	if guesses[0].Probability >= sureWithoutEncoder {
+	guesses := rankingOf(margins)
+	sureness := guesses.actions[0].Probability
+	if guesses.actions[0].Label == Chat {
+		sureness = min(sureness, guesses.kinds[0].Probability)
+	}
+	if sureness >= sureWithoutEncoder {
 		return guesses
 	}
-	if guesses[0].Probability >= sureWhileLearning {
+	if sureness >= sureWhileLearning {
 		ctx = hurried(ctx)
 	}
 	if model, vector := l.encode(ctx, sentence); model != nil {
-		return margins.With(model, vector).Rank()
+		return rankingOf(margins.With(model, vector))
 	}
 	return guesses
 }
@@ -189,7 +218,7 @@ func encoderText(sentence words.Sentence) string {
 func (l *learner) valueModels() *valueModels {
 	l.valuesOnce.Do(func() {
 		l.values = cached(l, "values", func() *valueModels {
-			models := &valueModels{Fillings: map[string]filling{}}
+			models := &valueModels{Fillings: map[string]filling{}, Lexicons: l.router.lexicons(l.router.curriculum())}
 			var examples []tagger.Example
 			for _, action := range l.router.actions {
 				lessons, _ := action.lessons()
@@ -213,6 +242,8 @@ func (l *learner) valueModels() *valueModels {
 	return l.values
 }
 
+func (l *learner) lexicon(label string) lexicon { return l.valueModels().Lexicons[label] }
+
 // marks reports whether fill can be trusted to find the action's required values.
 func (l *learner) marks(action *Action) bool {
 	how := l.valueModels().Fillings[action.Name]
@@ -220,7 +251,8 @@ func (l *learner) marks(action *Action) bool {
 }
 
 // fill finds the values that a sentence gives an action.
-func (l *learner) fill(action *Action, sentence words.Sentence) []slots.Value {
+func (l *learner) fill(action *Action, request annotate.Request) slots.Values {
+	sentence := request.Sentence
 	if len(action.Schema.Properties) == 0 {
 		return nil
 	}
@@ -228,10 +260,14 @@ func (l *learner) fill(action *Action, sentence words.Sentence) []slots.Value {
 	how := models.Fillings[action.Name]
 	values := models.Tagger.Tag(how.form(action), sentence)
 	wholePlace(sentence, values)
-	values = action.withTimeAsked(sentence, withoutTimeOfReason(sentence, values))
-	values = withoutFragments(sentence, wholeText(sentence, action.addressed(sentence, values)))
+	values = action.withTimeAsked(sentence, withoutTimeOfReason(request, values))
+	values = wholeText(sentence, action.addressed(sentence, values))
+	widest(request, values)
+	if action.Changes() {
+		values = withoutPartsOfLengths(sentence, values)
+	}
 	for name, model := range how.Fixed {
-		best, value := model.Read(unadorned(sentence)).Rank()[0], slots.Value{Param: name}
+		best, value := model.Read(phrase.Plain(sentence)).Rank(func(string) bool { return true })[0], slots.Value{Param: name}
 		said := slices.ContainsFunc(values, func(v slots.Value) bool { return v.Param == name })
 		if !said && best.Probability >= sureOfValue && json.Unmarshal([]byte(best.Label), &value.Value) == nil {
 			values = append(values, value)

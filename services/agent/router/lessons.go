@@ -1,13 +1,16 @@
 package router
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
 	"pipit/proto/params"
 	"pipit/services/agent/classify"
+	"pipit/services/agent/phrase"
 	"pipit/services/agent/slots"
 	"pipit/services/agent/tagger"
 	"pipit/services/language/words"
@@ -16,16 +19,26 @@ import (
 // lesson is one example, ready to learn from.
 type lesson struct {
 	label    string
+	kind     string // of a request that no tool takes
 	sentence words.Sentence
-	marked   []slots.Value
+	marked   slots.Values
 	fixed    map[string]any
 }
+
+func (l lesson) finestLabel() string { return cmp.Or(l.kind, l.label) }
+
+const (
+	// unsupported is the classifier's label for an order that no tool can carry out.
+	unsupported = "-"
+	// kindPrefix keeps the labels of kinds apart from those of actions.
+	kindPrefix = "#"
+)
 
 // lessons reads an action's examples, and leaves out those that it cannot.
 func (a *Action) lessons() (lessons []lesson, problems []error) {
 	for _, marked := range slices.Concat(a.Examples, []string{a.Description, a.Sample.GetText()}) {
 		example, err := params.ParseExample(marked)
-		l := lesson{label: a.Name, sentence: words.English().Split(example.Text), fixed: example.Fixed}
+		l := lesson{label: a.Name, sentence: a.language.Split(example.Text), fixed: example.Fixed}
 		for _, span := range example.Spans {
 			value := slots.Value{Param: span.Param, Slot: a.Slot(span.Param)}
 			for _, word := range l.sentence.Words {
@@ -43,6 +56,9 @@ func (a *Action) lessons() (lessons []lesson, problems []error) {
 			}
 			l.marked = append(l.marked, value)
 		}
+		if l.marked == nil && l.fixed == nil && !a.marksValues() {
+			a.markByPattern(&l)
+		}
 		for name := range example.Fixed {
 			if a.Schema.Properties[name] == nil {
 				err = fmt.Errorf("example %q: there is no parameter %s", marked, name)
@@ -55,6 +71,25 @@ func (a *Action) lessons() (lessons []lesson, problems []error) {
 		}
 	}
 	return lessons, problems
+}
+
+func (a *Action) marksValues() bool {
+	return slices.ContainsFunc(a.Examples, func(example string) bool { return strings.Contains(example, "{") })
+}
+
+// markByPattern has an example that a pattern covers show where the values stand.
+func (a *Action) markByPattern(l *lesson) {
+	for _, compiled := range a.patterns {
+		if match, ok := compiled.Match(phrase.Plain(l.sentence)); ok {
+			for _, value := range match.Values {
+				value.From, value.To = value.From+phrase.PoliteStart(l.sentence), value.To+phrase.PoliteStart(l.sentence)
+				if value.Slot != nil && value.Slot.Open {
+					l.marked = append(l.marked, value)
+				}
+			}
+			return
+		}
+	}
 }
 
 // Check lists what is wrong with the actions' examples.
@@ -77,34 +112,37 @@ func (r *Router) curriculum() []lesson {
 	for _, action := range r.actions {
 		own, _ := action.lessons()
 		if all = append(all, own...); len(own) < fewExamples {
-			ofSmall = append(ofSmall, subjects(own))
-			all = append(all, padded(own)...)
+			ofSmall = append(ofSmall, r.subjects(own))
+			all = append(all, r.padded(own)...)
 		}
 	}
-	add := func(label string, texts []string) {
+	add := func(label, kind string, texts []string) {
 		for _, text := range texts {
-			sentence := words.English().Split(text)
+			sentence := r.language.Split(text)
 			if !slices.ContainsFunc(ofSmall, func(subject map[string]bool) bool {
 				return slices.ContainsFunc(sentence.Words, func(word words.Word) bool { return subject[word.Text] })
 			}) {
-				all = append(all, lesson{label: label, sentence: sentence})
+				all = append(all, lesson{label: label, kind: kind, sentence: sentence})
 			}
 		}
 	}
-	add(Chat, words.English().Examples().Chat)
-	add(unsupported, words.English().Examples().Unsupported)
+	examples := r.language.Examples()
+	for _, kind := range slices.Sorted(maps.Keys(examples.Kinds)) {
+		add(Chat, kindPrefix+kind, examples.Kinds[kind])
+	}
+	add(unsupported, "", examples.Unsupported)
 	return all
 }
 
 // padded repeats a few examples with a word of no account in the middle, so that words around the subject do not hide it.
-func padded(lessons []lesson) (more []lesson) {
-	subject, fillers := subjects(lessons), words.English().Examples().Padding
+func (r *Router) padded(lessons []lesson) (more []lesson) {
+	subject, fillers := r.subjects(lessons), r.language.Examples().Padding
 	for i, l := range lessons {
 		if at := slices.IndexFunc(l.sentence.Words, func(word words.Word) bool { return subject[word.Text] }); at >= 0 {
 			for j := range 3 {
 				said := l.sentence.Texts()
 				text := strings.Join(slices.Insert(said, at, fillers[(3*i+j)%len(fillers)]), " ")
-				more = append(more, lesson{label: l.label, sentence: words.English().Split(text)})
+				more = append(more, lesson{label: l.label, sentence: r.language.Split(text)})
 			}
 		}
 	}
@@ -112,11 +150,11 @@ func padded(lessons []lesson) (more []lesson) {
 }
 
 // subjects are the telling words, other than an opening verb, that a third of the examples have.
-func subjects(lessons []lesson) map[string]bool {
+func (r *Router) subjects(lessons []lesson) map[string]bool {
 	counts, often := map[string]int{}, map[string]bool{}
 	for _, l := range lessons {
-		for _, word := range unadorned(l.sentence).Words[1:] {
-			if counts[word.Text]++; counts[word.Text] >= max(2, len(lessons)/3) && !words.English().NotInNames[word.Text] {
+		for _, word := range phrase.Plain(l.sentence).Words[1:] {
+			if counts[word.Text]++; counts[word.Text] >= max(2, len(lessons)/3) && !r.language.NotInNames[word.Text] {
 				often[word.Text] = true
 			}
 		}
@@ -141,7 +179,7 @@ func (a *Action) fillingFrom(lessons []lesson) filling {
 		var examples []classify.Example
 		isFixed, isMarked := false, false
 		for _, l := range lessons {
-			example := classify.Example{Sentence: unadorned(l.sentence)}
+			example := classify.Example{Sentence: phrase.Plain(l.sentence)}
 			if value, ok := l.fixed[name]; ok {
 				encoded, _ := json.Marshal(value)
 				example.Label, isFixed = string(encoded), true

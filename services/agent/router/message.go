@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"pipit/services/agent/phrase"
 	"pipit/services/agent/slots"
 	"pipit/services/language/words"
 )
@@ -11,13 +12,9 @@ import (
 // A pattern or the tagger finds where a recipient begins. The language's own grammar is surer
 // of where the name ends and the message starts, and serves every plugin alike.
 
-func isKind(kind string) func(slots.Value) bool {
-	return func(v slots.Value) bool { return v.Slot != nil && v.Slot.Kind == kind }
-}
-
 // addressed settles the ends of a recipient and of the message after it.
-func (a *Action) addressed(sentence words.Sentence, values []slots.Value) []slots.Value {
-	at := slices.IndexFunc(values, isKind(slots.Contact))
+func (a *Action) addressed(sentence words.Sentence, values slots.Values) slots.Values {
+	at := values.Index(slots.Contact)
 	if at < 0 {
 		return values
 	}
@@ -32,7 +29,7 @@ func (a *Action) addressed(sentence words.Sentence, values []slots.Value) []slot
 		return values
 	}
 	start := messageStart(sentence, end)
-	message := slots.Value{Param: a.unfilledText(slots.Params(words.English(), values)), From: start, To: len(sentence.Words)}
+	message := slots.Value{Param: a.unfilledText(values.Params(sentence.Language)), From: start, To: len(sentence.Words)}
 	switch {
 	case next >= 0 && end == values[next].To: // it was only the surname
 		values = slices.Delete(values, next, next+1)
@@ -44,7 +41,7 @@ func (a *Action) addressed(sentence words.Sentence, values []slots.Value) []slot
 	case end < name.To && message.Param == "":
 		return values
 	}
-	if moved, ok := spanning(sentence, name, name.From, end); ok {
+	if moved, ok := name.Spanning(sentence, name.From, end); ok {
 		values[at] = moved
 	}
 	if message.Slot = a.Slot(message.Param); message.Slot == nil {
@@ -53,7 +50,7 @@ func (a *Action) addressed(sentence words.Sentence, values []slots.Value) []slot
 	if !slices.ContainsFunc(values, func(v slots.Value) bool { return v.Slot != nil && v.From >= message.To }) {
 		message.To = messageEnd(sentence, message.From)
 	}
-	if message, ok := spanning(sentence, message, message.From, message.To); ok {
+	if message, ok := message.Spanning(sentence, message.From, message.To); ok {
 		values = slices.Insert(values, at+1, message)
 	}
 	return values
@@ -69,14 +66,6 @@ func (a *Action) unfilledText(given map[string]any) string {
 	return ""
 }
 
-func spanning(sentence words.Sentence, value slots.Value, from, to int) (_ slots.Value, ok bool) {
-	if from < to {
-		value.From, value.To = from, to
-		value.Value, ok = value.Slot.Parse(sentence.Slice(from, to))
-	}
-	return value, ok
-}
-
 const longestLead = 20
 
 // messageStart skips the words that lead from a name to its message: "on WhatsApp and let her know that".
@@ -88,7 +77,7 @@ func messageStart(sentence words.Sentence, nameEnd int) int {
 			rest.Words[i].Text = language.Pronoun
 		}
 	}
-	length, _ := Own("toMessage").Opening(rest)
+	length, _ := phrase.Opening("toMessage", rest)
 	if length == 0 && nameEnd > 1 && len(rest.Words) > 1 && language.Asking.Frames[rest.Words[0].Text] != "" && language.Asking.Verbs[sentence.Words[nameEnd-2].Text] {
 		length = 1 // "ask Jo for"
 	}
@@ -107,7 +96,7 @@ func messageStart(sentence words.Sentence, nameEnd int) int {
 // messageEnd leaves out how a message is to go: "by text".
 func messageEnd(sentence words.Sentence, start int) int {
 	for end := max(start, len(sentence.Words)-6); end < len(sentence.Words); end++ {
-		if Own("afterMessage").Covers(sentence.From(end)) {
+		if phrase.Covers("afterMessage", sentence.From(end)) {
 			return end
 		}
 	}
@@ -124,8 +113,8 @@ func opensClause(sentence words.Sentence, at int) bool {
 }
 
 // wholePlace takes in the capitals on either side, so that New Delhi is not Delhi.
-func wholePlace(sentence words.Sentence, values []slots.Value) {
-	at := slices.IndexFunc(values, isKind(slots.Place))
+func wholePlace(sentence words.Sentence, values slots.Values) {
+	at := values.Index(slots.Place)
 	if at < 0 {
 		return
 	}
@@ -134,7 +123,7 @@ func wholePlace(sentence words.Sentence, values []slots.Value) {
 			return false
 		}
 		text, place := sentence.Words[word].Text, values[at]
-		wider, ok := spanning(sentence, place, min(word, place.From), max(word+1, place.To))
+		wider, ok := place.Spanning(sentence, min(word, place.From), max(word+1, place.To))
 		if ok = ok && len(text) > 1 && sentence.Language.Class(text) == text && !sentence.Words[min(word, place.To-1)].Pause; ok {
 			values[at] = wider
 		}
@@ -144,14 +133,14 @@ func wholePlace(sentence words.Sentence, values []slots.Value) {
 	}
 }
 
-func isMessage(sentence words.Sentence, values []slots.Value) bool {
-	return slices.ContainsFunc(values, isKind(slots.Contact)) && slices.ContainsFunc(values, isKind(slots.Text)) && !addressesNobody(sentence, values)
+func isMessage(sentence words.Sentence, values slots.Values) bool {
+	return values.Has(slots.Contact) && values.Has(slots.Text) && !addressesNobody(sentence, values)
 }
 
 // addressesNobody reports a message whose recipient is no person, as in "tell my bank that I am away" and "say goodbye to summer",
 // or one that comes first and does not begin as a message does, as in "text Jo I am driving to Leeds".
-func addressesNobody(sentence words.Sentence, values []slots.Value) bool {
-	name, text := slices.IndexFunc(values, isKind(slots.Contact)), slices.IndexFunc(values, isKind(slots.Text))
+func addressesNobody(sentence words.Sentence, values slots.Values) bool {
+	name, text := values.Index(slots.Contact), values.Index(slots.Text)
 	if name < 0 || text < 0 {
 		return false
 	}
@@ -161,16 +150,16 @@ func addressesNobody(sentence words.Sentence, values []slots.Value) bool {
 }
 
 // isNoMessage reports an order for a machine, or a payment: "tell the oven to preheat", "send 20 quid to Jo".
-func isNoMessage(sentence words.Sentence, values []slots.Value) bool {
+func isNoMessage(sentence words.Sentence, values slots.Values) bool {
 	language := sentence.Language
-	return slices.ContainsFunc(values, isKind(slots.Contact)) && slices.ContainsFunc(values, func(v slots.Value) bool {
-		if !isKind(slots.Contact)(v) && !isKind(slots.Text)(v) || v.To-v.From > 2 || sentence.Words[v.From].Quoted {
+	return values.Has(slots.Contact) && slices.ContainsFunc(values, func(v slots.Value) bool {
+		if !v.Is(slots.Contact) && !v.Is(slots.Text) || v.To-v.From > 2 || sentence.Words[v.From].Quoted {
 			return false
 		}
 		last := sentence.Words[v.To-1].Text
 		if v.Slot.Kind == slots.Contact {
 			return language.Nobodies[last]
 		}
-		return language.Currencies[last] && Begins("pays", sentence)
+		return language.Currencies[last] && phrase.Begins("pays", sentence)
 	})
 }

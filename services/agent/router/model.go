@@ -1,13 +1,13 @@
 package router
 
 import (
-	"context"
 	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
+	agentv1 "pipit/proto/pipit/agent/v1"
 	llmv1 "pipit/proto/pipit/llm/v1"
 	"pipit/services/agent/slots"
 	"pipit/services/language/words"
@@ -29,78 +29,76 @@ func (r *Router) choices() []*llmv1.Action {
 		}
 		all = append(all, described)
 	}
-	prompts := words.English().Prompts
-	chat := &llmv1.Action{Name: Chat, Description: prompts.ChatAction}
+	prompts := r.language.Prompts
+	none := &llmv1.Action{Name: Chat, Description: prompts.ChatAction}
 	for _, sample := range prompts.ChatSamples {
-		chat.Samples = append(chat.Samples, &llmv1.Sample{Request: sample})
+		none.Samples = append(none.Samples, &llmv1.Sample{Request: sample})
 	}
-	return append(all, chat)
+	return append(all, none)
 }
 
 // askModel has the chat model pick from the shortlist, or from all actions if there is none.
-func (r *Router) askModel(ctx context.Context, sentence words.Sentence, shortlist []string) (Decision, error) {
-	picked, err := r.services.LLM.PickAction(ctx, &llmv1.PickActionRequest{Actions: r.choices(), Request: sentence.Source, Shortlist: shortlist})
+func (q *request) askModel(sentence words.Sentence, shortlist []string) (Decision, error) {
+	picked, err := q.services.LLM.PickAction(q.ctx, &llmv1.PickActionRequest{Actions: q.choices(), Request: sentence.Source, Shortlist: shortlist})
 	if err != nil {
-		return talk(TierNone, ""), err
+		return chat(TierNone, Remark, sentence), err
 	}
-	action := r.Action(picked.Action)
+	action := q.Action(picked.Action)
 	if action == nil {
-		return talk(TierLLM, ""), nil
+		return chat(TierLLM, Remark, sentence), nil
 	}
-	decision := Decision{Action: action.Name, Params: map[string]any{}, Tier: TierLLM}
+	decision := Decision{Action: action.Name, Params: map[string]any{}, Tier: TierLLM, Reason: Model}
 	if err := json.Unmarshal([]byte(picked.ParamsJson), &decision.Params); err != nil {
-		return talk(TierNone, ""), fmt.Errorf("the chat model's answer is not valid: %w", err)
+		return chat(TierNone, Remark, sentence), fmt.Errorf("the chat model's answer is not valid: %w", err)
 	}
 	action.ground(decision.Params, sentence)
 	return decision, nil
 }
 
-func without(names, unwanted []string) []string {
-	return slices.DeleteFunc(names, func(name string) bool { return slices.Contains(unwanted, name) })
-}
-
-// modelAlone leaves the choice of action to the chat model.
-func (r *Router) modelAlone(ctx context.Context, sentence words.Sentence, switchedOff []string) (Decision, error) {
-	matched, templated := r.Template(sentence)
+// modelAlone leaves the choice of action to the chat model. It is often wrong, so its choice runs at once only if the other tiers agree.
+func (q *request) modelAlone(sentence words.Sentence) (Decision, error) {
+	own := q.single(sentence)
+	if slices.Contains(q.SwitchedOff, own.Action) || slices.Contains([]Reason{Emergency, Health, Declined}, own.Reason) {
+		return own, nil // denied the right action, the model would pick a wrong one
+	}
 	var allowed []string
-	if len(switchedOff) > 0 {
-		if !templated {
-			matched, _ = r.classified(ctx, sentence)
-		}
-		if slices.Contains(switchedOff, matched.Action) {
-			return matched, nil // denied the right action, the model would pick a wrong one
-		}
-		allowed = without(append(slices.Sorted(maps.Keys(r.byName)), Chat), switchedOff)
+	if len(q.SwitchedOff) > 0 {
+		allowed = slices.DeleteFunc(append(slices.Sorted(maps.Keys(q.byName)), Chat), func(name string) bool { return slices.Contains(q.SwitchedOff, name) })
 	}
-	decision, err := r.askModel(ctx, sentence, allowed)
+	picked, err := q.askModel(sentence, allowed)
 	switch {
-	case decision.Action == Chat:
-	case forbids(sentence):
-		decision = talk(TierLLM, sentence.Language.Replies.Declined)
-	case templated && matched.Action == decision.Action: // that action's own pattern reads the parameters exactly
-		decision.Params, decision.Worded = matched.Params, matched.Worded
+	case err != nil, picked.Action == Chat && own.Action != Chat:
+		picked.About = own.Action
+		return picked, err
+	case picked.Action != own.Action:
+		return picked.because(Doubtful), nil
+	case own.Understood():
+		own.Reason = Model
 	}
-	return decision, err
+	own.Tier = TierLLM
+	return own, nil
 }
 
-// modelAmong has the chat model settle the classifier's doubt.
-func (r *Router) modelAmong(ctx context.Context, sentence words.Sentence, shortlist []string) (Decision, error) {
-	decision, err := r.askModel(ctx, sentence, shortlist)
-	action := r.Action(decision.Action)
-	if action == nil {
+// needsModelToFill is for an action whose examples do not show where its required text stands.
+func (q *request) needsModelToFill(decision Decision) bool {
+	action := q.Action(decision.Action)
+	return action != nil && decision.Tier == TierClassifier && !decision.Refused() && q.Routing == agentv1.Routing_ROUTING_UNSPECIFIED &&
+		action.Missing(decision.Params) != "" && !q.learner.marks(action)
+}
+
+// filledByModel has the chat model find the text. That accounts for the unread words only if it holds them all.
+func (q *request) filledByModel(sentence words.Sentence, decision Decision) (Decision, error) {
+	filled, err := q.askModel(sentence, []string{decision.Action})
+	if err != nil || filled.Action != decision.Action {
 		return decision, err
 	}
-	values := r.learner.fill(action, sentence)
-	if answer, ok := r.withheld(ctx, sentence, action, values); ok {
-		answer.Tier = TierLLM
-		return answer, nil
+	maps.Copy(filled.Params, decision.Params)
+	filled.Confidence = decision.Confidence
+	filled.Unread = slices.DeleteFunc(slices.Clone(decision.Unread), func(run string) bool { return strings.Contains(fmt.Sprint(filled.Params), run) })
+	if len(filled.Unread) > 0 {
+		filled.Reason = Unread
 	}
-	if r.learner.marks(action) {
-		clear(decision.Params) // the examples know better
-	}
-	maps.Copy(decision.Params, action.decision(TierLLM, sentence, values).Params)
-	decision.Refusal = r.refusal(ctx, action, sentence, values)
-	return decision, nil
+	return filled, nil
 }
 
 // ground holds the model to what was said, since small ones invent and miscalculate.

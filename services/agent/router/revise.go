@@ -2,14 +2,14 @@ package router
 
 import (
 	"maps"
-	"math"
 	"slices"
 
+	"pipit/services/agent/phrase"
 	"pipit/services/agent/slots"
 	"pipit/services/language/words"
 )
 
-// What some words may be taken for. The less that an opening says, the less is assumed.
+// latitude is what some words may be taken for. The less that an opening says, the less is assumed.
 type latitude int
 
 const (
@@ -20,194 +20,232 @@ const (
 
 // Corrected reads "no, make it ten" and "sorry, at eight".
 func (a *Action) Corrected(old Decision, said words.Sentence) (Decision, bool) {
-	if length, ok := Own("revise").Opening(said); ok {
-		return changed(a, old, said.From(length), freeText)
+	if length, ok := phrase.Opening("appends", said); ok && a.has(slots.Contact) && length < len(said.Words) {
+		param := a.ParamOf(slots.Text)
+		draft, isText := old.Meant().Params[param].(string)
+		return old.With(slots.Value{Param: param, Value: a.language.Append(draft, said.From(length).Verbatim())}), isText
 	}
-	if starts("notThat", said) { // "not pears, plums"
-		if at := slices.IndexFunc(said.Words, func(w words.Word) bool { return w.Pause }); at > 0 && at+1 < len(said.Words) {
-			return changed(a, old, said.From(at+1), names)
+	if length, ok := phrase.Opening("revise", said); ok {
+		return a.changed(old, said.From(length), freeText)
+	}
+	if phrase.Starts("notThat", said) { // "not pears, plums"
+		if at := slices.IndexFunc(said.Words[1:], func(w words.Word) bool { return w.Pause }) + 1; at > 0 && at+1 < len(said.Words) {
+			return a.changed(old, said.From(at+1), names)
 		}
 	}
-	if length, ok := Own("objection").Opening(said); ok && length < len(said.Words) {
-		if said.Language.Prepositions[said.Words[length].Text] || said.Capitalised(length) {
-			return changed(a, old, said.From(length), names)
+	if length, ok := phrase.Opening("objection", said); ok && length < len(said.Words) {
+		if a.language.Prepositions[said.Words[length].Text] || said.Capitalised(length) || phrase.Covers("instead", said.From(len(said.Words)-1)) {
+			return a.changed(old, said.From(length), names)
 		}
-		return changed(a, old, said.From(length), typedValues)
+		return a.changed(old, said.From(length), typedValues)
 	}
 	return Decision{}, false
 }
 
 // changed puts the words in place of the parameter that they fit best, or of two: "in Oslo on Friday".
-func changed(action *Action, old Decision, said words.Sentence, allowed latitude) (Decision, bool) {
-	if value, ok := fitting(action, old, said, min(allowed, names)); ok {
+func (a *Action) changed(old Decision, said words.Sentence, allowed latitude) (Decision, bool) {
+	said = withoutOldValue(said)
+	if value, ok := a.fitting(old, said, typedValues); ok {
+		return old.With(value), true
+	}
+	// A number or a time mends one in the free text, and is never a new message or a person.
+	param := a.ParamOf(slots.Text)
+	if draft, ok := old.Meant().Params[param].(string); ok && a.Changes() {
+		if mended, isValue := words.ReplaceValue(draft, withoutTrailer(said)); isValue {
+			return old.With(slots.Value{Param: param, Value: mended}), mended != ""
+		}
+	}
+	if value, ok := a.fitting(old, said, min(allowed, names)); ok {
 		return old.With(value), true
 	}
 	for cut := 1; cut < min(len(said.Words), 8); cut++ {
-		first, firstFits := fitting(action, old, said.Slice(0, cut), min(allowed, names))
-		second, secondFits := fitting(action, old, said.From(cut), typedValues)
-		if firstFits && secondFits && first.Param != second.Param && (!action.Changes() || second.Slot.Kind != slots.Choice) {
+		first, firstFits := a.fitting(old, said.Slice(0, cut), min(allowed, names))
+		second, secondFits := a.fitting(old, said.From(cut), typedValues)
+		if firstFits && secondFits && first.Param != second.Param && (!a.Changes() || !second.Is(slots.Choice)) {
 			return old.With(first).With(second), true
 		}
 	}
-	value, ok := fitting(action, old, said, allowed)
-	return old.With(value), ok && !mentionsTime(action, said)
+	// Words that try to give a time are not new free text, even if they cannot be read.
+	value, ok := a.fitting(old, said, allowed)
+	triesTime := a.has(slots.When) && slices.ContainsFunc(said.Texts(), a.language.TimeWords.Has)
+	return old.With(value), ok && !triesTime
+}
+
+// withoutOldValue leaves "seven" of "seven, not six".
+func withoutOldValue(said words.Sentence) words.Sentence {
+	for at := max(len(said.Words)-4, 1); at < len(said.Words)-1; at++ {
+		if phrase.Starts("ratherThan", said.From(at)) && (said.Words[at-1].Pause || said.Language.Counts(said.Words[at-1].Text)) {
+			return said.Slice(0, at)
+		}
+	}
+	return said
 }
 
 // fitting prefers a typed parameter to a name and that to free text, and among those one that was given before.
-func fitting(action *Action, old Decision, said words.Sentence, allowed latitude) (slots.Value, bool) {
-	// "And Easter?" after a question about a date.
-	replacesTime := func(name string) bool {
-		return !action.Changes() && action.Slot(name).Kind == slots.Name && len(said.Words) > 0 && !said.Language.Prepositions[said.Words[0].Text] &&
-			slices.ContainsFunc(action.Schema.Names(), func(other string) bool {
-				return old.Params[other] != nil && action.Slot(other) != nil && (other == name || action.Slot(other).Kind == slots.When)
-			})
+func (a *Action) fitting(old Decision, said words.Sentence, allowed latitude) (slots.Value, bool) {
+	if len(said.Words) == 0 {
+		return slots.Value{}, false
 	}
-	rank := func(name string) int {
-		rank := 0
-		if slot := action.Slot(name); replacesTime(name) {
-			rank = 3
-		} else if slot.Kind == slots.Text {
-			rank = 8
-		} else if slot.Kind == slots.Name && !slices.Contains(action.Schema.Required, name) && !pointsTo(name, said) {
-			rank = 12 // "and eggs" is another item, not another list
-		} else if slot.Open {
-			rank = 4
-		}
-		switch {
-		case old.Params[name] == nil && !action.Said(name):
-			rank += 3
-		case old.Params[name] == nil:
-			rank += 2
-		case name != old.Latest:
-			rank++
-		}
-		return rank
-	}
-	params := slices.DeleteFunc(action.Schema.Names(), func(name string) bool { return action.Slot(name) == nil })
-	slices.SortStableFunc(params, func(a, b string) int { return rank(a) - rank(b) })
+	params := slices.DeleteFunc(a.Schema.Names(), func(name string) bool { return a.Slot(name) == nil })
+	slices.SortStableFunc(params, func(one, other string) int { return a.unlikeliness(old, one, said) - a.unlikeliness(old, other, said) })
 	for _, name := range params {
-		slot := action.Slot(name)
+		slot := a.Slot(name)
 		// An optional name that was not given is a label, which any word would fit.
-		if slot.Open && (allowed == typedValues || old.Params[name] == nil && slot.Kind != slots.Place && !replacesTime(name)) {
+		isLabel := old.Params[name] == nil && slot.Kind != slots.Place && !a.replacesTime(old, name, said) && !namesParam(name, said)
+		if slot.Open && (allowed == typedValues || isLabel) {
 			continue
 		}
 		if slot.Kind == slots.Text && allowed == names {
-			slot = slots.For(words.English(), slots.Name, nil) // "and eggs"
-			if len(said.Words) > 1 && said.Language.Articles[said.Words[0].Text] {
+			slot = slots.For(a.language, slots.Name, nil) // "and eggs"
+			if len(said.Words) > 1 && a.language.Articles[said.Words[0].Text] {
 				said = said.From(1)
 			}
 		}
-		if value, ok := Read(name, slot, old.Params[name], said); ok {
+		if value, ok := slot.Answer(name, old.Params[name], withoutTrailer(said), said); ok {
 			return value, true
 		}
 	}
 	return slots.Value{}, false
 }
 
-// pointsTo reports whether some words single out a name: "to the other one", "the party list".
-func pointsTo(param string, said words.Sentence) bool {
-	return len(said.Words) > 1 && (said.Language.Prepositions[said.Words[0].Text] || said.Words[len(said.Words)-1].Text == param)
-}
-
-// Read takes an answer such as "for ten minutes, please" as a value, in the light of the one that it replaces.
-func Read(param string, slot *slots.Slot, old any, said words.Sentence) (slots.Value, bool) {
-	end := len(said.Words)
-	for at := max(end-4, 1); at < end && slot.Kind != slots.Text; at++ {
-		if Own("trailer").Covers(said.From(at)) {
-			end = at
-		}
+// unlikeliness ranks the parameters that some words might be for.
+func (a *Action) unlikeliness(old Decision, name string, said words.Sentence) (rank int) {
+	pointed := len(said.Words) > 1 && a.language.Prepositions[said.Words[0].Text] || namesParam(name, said)
+	switch slot := a.Slot(name); {
+	case a.replacesTime(old, name, said):
+		rank = 3
+	case slot.Kind == slots.Text:
+		rank = 8
+	case slot.Kind == slots.Name && !slices.Contains(a.Schema.Required, name) && !pointed:
+		rank = 12 // "and eggs" is another item, not another list
+	case slot.Open:
+		rank = 4
 	}
-	for start := 0; start < min(end, 2) && (start == 0 || said.Language.Prepositions[said.Words[0].Text]); start++ {
-		if slot.Reach(said, start) < end {
-			continue
-		}
-		own := said.Slice(start, end)
-		value, ok := slot.Parse(own)
-		count, isNumber := said.Language.ReadNumber(own.Texts())
-		switch earlier, _ := old.(string); {
-		case slot.Kind == slots.Duration && isNumber && count > 0:
-			value, ok = math.Round(count*unitOf(old)), true
-		case slot.Kind == slots.When && earlier != "" && Own("halfOfDay").Covers(own):
-			value, ok = said.Language.InHalfOfDay(earlier, own.Bare())
-		case slot.Kind == slots.When && ok && earlier != "":
-			value = said.Language.ReviseTime(earlier, value.(string))
-		case slot.Open && slot.Kind != slots.Text && slot.Kind != slots.Contact && isNumber:
-			ok = false
-		}
-		if ok {
-			return slots.Value{Param: param, Slot: slot, Value: value}, true
-		}
-	}
-	return slots.Value{}, false
-}
-
-// unitOf gives the seconds in the unit that a length was most likely said in; minutes if there was none.
-func unitOf(old any) float64 {
-	seconds, given := old.(float64)
 	switch {
-	case given && math.Mod(seconds, 3600) == 0:
-		return 3600
-	case given && math.Mod(seconds, 60) != 0 && seconds < 100:
-		return 1
+	case old.Params[name] == nil && !a.Said(name):
+		rank += 3
+	case old.Params[name] == nil:
+		rank += 2
+	case name != old.Latest:
+		rank++
 	}
-	return 60
+	return rank
 }
 
-// pickedAnew is for a question. A name and a time are two ways to pick what it is about, so a new one replaces the other.
-func pickedAnew(action *Action, next Decision) Decision {
-	other := map[string]string{slots.Name: slots.When, slots.When: slots.Name}[action.Slot(next.Latest).Kind]
-	maps.DeleteFunc(next.Params, func(name string, _ any) bool {
-		return !action.Changes() && action.Slot(name) != nil && action.Slot(name).Kind == other
-	})
-	return next
+// replacesTime is for "and Easter?" after a question about a date.
+func (a *Action) replacesTime(old Decision, name string, said words.Sentence) bool {
+	asked := old.Params[name] != nil || old.Params[a.ParamOf(slots.When)] != nil
+	return !a.Changes() && a.Slot(name).Kind == slots.Name && !a.language.Prepositions[said.Words[0].Text] && asked
 }
 
-// FollowedUp reads "and tomorrow?" and "what about Oslo".
-func (a *Action) FollowedUp(old Decision, said words.Sentence) (Decision, bool) {
-	if length, ok := Own("followUp").Opening(said); ok {
-		if next, ok := changed(a, old, said.From(length), names); ok {
-			return pickedAnew(a, next), true
+// namesParam is for "the party list", where the parameter is called list.
+func namesParam(param string, said words.Sentence) bool {
+	said = withoutTrailer(said)
+	return len(said.Words) > 1 && said.Words[len(said.Words)-1].Text == param
+}
+
+// withoutTrailer leaves out "instead" and "please".
+func withoutTrailer(said words.Sentence) words.Sentence {
+	for at := max(len(said.Words)-4, 1); at < len(said.Words); at++ {
+		if phrase.Covers("trailer", said.From(at)) {
+			return said.Slice(0, at)
 		}
 	}
-	return Decision{}, false
+	return said
 }
 
-// Continued reads "plus 6" and "divide that by 3" after a sum.
-func (a *Action) Continued(old Decision, said words.Sentence) (Decision, bool) {
-	var param string
-	for name := range old.Params {
-		param = name
+// followedUp reads "and tomorrow?", "what about Oslo", "oh and bread, butter and two tins of tomatoes" and "another one for the sauce".
+func (a *Action) followedUp(old Decision, said words.Sentence) (Decision, bool) {
+	length, ok := phrase.Opening("followUp", said)
+	rest := said.From(length)
+	if next, isAnother := a.another(old, rest); isAnother {
+		return next, true
 	}
-	sum, _ := old.Params[param].(string)
-	if len(old.Params) != 1 || a.Slot(param) == nil || a.Slot(param).Kind != slots.Expression {
+	if !ok || len(rest.Words) == 0 {
 		return Decision{}, false
 	}
-	said = unadorned(said)
-	for _, operator := range said.Language.Operators {
-		if length, ok := Own(operator).Opening(said); ok {
-			value, ok := a.Slot(param).Parse(said.Language.Split("(" + sum + ") " + operator + " " + said.From(length).Verbatim()))
-			return old.With(slots.Value{Param: param, Slot: a.Slot(param), Value: value}), ok
+	// Only items can go on as free text, and only where the words are neither an order nor a sentence.
+	first, isItem := rest.Words[0].Text, a.Changes() && !a.has(slots.When) && !a.has(slots.Contact)
+	if a.language.Verbs[first] && len(rest.Words) > 1 {
+		return Decision{}, false
+	}
+	if param := a.ParamOf(slots.Text); isItem && param != "" && words.IsListOfThings(withoutTrailer(rest)) {
+		return old.With(slots.Value{Param: param, Value: withoutTrailer(rest).Bare()}), true
+	}
+	next, ok := a.changed(old, rest, names)
+	if !ok || a.Changes() {
+		return next, ok && next.Params[a.ParamOf(slots.Text)] == old.Params[a.ParamOf(slots.Text)] || ok && a.Slot(next.Latest).Kind == slots.Text && isItem
+	}
+	// A name and a time are two ways to pick what a question is about, so a new one replaces the other.
+	replaced := map[string]string{slots.Name: slots.When, slots.When: slots.Name}[a.Slot(next.Latest).Kind]
+	maps.DeleteFunc(next.Params, func(name string, _ any) bool { return a.Slot(name) != nil && a.Slot(name).Kind == replaced })
+	return next, true
+}
+
+// another reads a second thing of the same kind, which has a name and values of its own: "another one for the sauce, 25".
+func (a *Action) another(old Decision, said words.Sentence) (Decision, bool) {
+	length, ok := phrase.Opening("another", said)
+	if !ok || a.Undo.GetAction() == "" || a.Undo.GetAction() == a.Name {
+		return Decision{}, false
+	}
+	rest, label := withoutTrailer(said.From(length)), a.ParamOf(slots.Name)
+	if len(rest.Words) > 0 && a.language.Root(rest.Words[0].Text) == a.language.Root(a.thing()) {
+		rest = rest.From(1)
+	}
+	blank := old
+	for name := range old.Params {
+		if a.Said(name) && (name == label) != a.has(slots.Text) || slices.Contains(a.Schema.Required, name) {
+			blank = blank.without(name)
+		}
+	}
+	// One side of a cut may be the name, and the other the value. Either may be left out.
+	for cut := range len(rest.Words) + 1 {
+		for _, sides := range [][2]words.Sentence{{rest.Slice(0, cut), rest.From(cut)}, {rest.From(cut), rest.Slice(0, cut)}} {
+			next, naming, giving := blank, sides[0], sides[1]
+			value, hasValue := a.fitting(old, giving, typedValues)
+			if hasValue {
+				next = next.With(value)
+			}
+			name, hasName := a.nameIn(naming)
+			if hasName {
+				next = next.With(name)
+			}
+			if (hasValue || len(giving.Words) == 0) && (hasName || len(naming.Words) == 0) {
+				return next, true
+			}
 		}
 	}
 	return Decision{}, false
 }
 
-// retracted reads a command that corrects itself: "set a timer for ten minutes, no wait, fifteen".
-func (r *Router) retracted(sentence words.Sentence) (Decision, bool) {
-	for at := 2; at < min(len(sentence.Words)-1, longestCompound); at++ {
-		length, ok := Own("retraction").Opening(sentence.From(at))
-		if !ok {
-			continue
-		}
-		first, _ := r.Template(sentence.Slice(0, at))
-		if action := r.Action(first.Action); action != nil && action.Missing(first.Params) == "" && (first.last == nil || first.last.Slot.Kind != slots.Text) {
-			return changed(action, first, sentence.From(at+length), names)
+// nameIn reads "for the sauce" as what a thing is called, or "to ring Jo" as its text.
+func (a *Action) nameIn(said words.Sentence) (slots.Value, bool) {
+	length, ok := phrase.Opening("naming", said)
+	param := a.ParamOf(slots.Text)
+	if param == "" {
+		param = a.ParamOf(slots.Name)
+	}
+	if !ok || param == "" || slices.ContainsFunc(said.Texts(), a.language.Counts) {
+		return slots.Value{}, false
+	}
+	return slots.Value{Param: param, Slot: a.Slot(param)}.Spanning(said, length, len(said.Words))
+}
+
+// onlySum gives the mathematics of a command that has nothing else.
+func (a *Action) onlySum(command Decision) (string, bool) {
+	sum, ok := command.Params[a.ParamOf(slots.Expression)].(string)
+	return sum, ok && len(command.Params) == 1
+}
+
+// continued reads "plus 6" and "divide that by 3" after a sum.
+func (a *Action) continued(old Decision, said words.Sentence) (Decision, bool) {
+	sum, isSum := a.onlySum(old)
+	for _, operator := range a.language.Operators {
+		if end, ok := phrase.After(operator, said); ok && isSum {
+			param, whole := a.ParamOf(slots.Expression), a.language.Split("("+sum+") "+operator+" "+said.From(end).Verbatim())
+			value, ok := slots.Value{Param: param, Slot: a.Slot(param)}.Spanning(whole, 0, len(whole.Words))
+			return old.With(value), ok
 		}
 	}
 	return Decision{}, false
-}
-
-// mentionsTime is for words that try to give a time, and so are not new free text even if they cannot be read.
-func mentionsTime(action *Action, said words.Sentence) bool {
-	return action.has(slots.When) && slices.ContainsFunc(said.Words, func(w words.Word) bool { return said.Language.TimeWords[w.Text] })
 }

@@ -1,88 +1,107 @@
 package router
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
+	"pipit/services/agent/annotate"
 	"pipit/services/agent/pattern"
+	"pipit/services/agent/phrase"
 	"pipit/services/agent/slots"
 	"pipit/services/language/words"
 )
 
-// Template gives the pattern that accounts for most of the sentence. It also answers what plainly asks for nothing to be run.
+const longestPoliteEnd = 8 // words
+
+// Template gives the pattern that accounts for most of the sentence. It also knows what plainly asks for no tool.
 func (r *Router) Template(sentence words.Sentence) (Decision, bool) {
-	var froms []int
-	Own("before").MatchFrom(sentence, 0, func(end int) bool {
-		froms = append(froms, end)
-		return false
-	})
-	for _, start := range froms { // "I need to know what is…"
-		if length, ok := Own("wonders").Opening(sentence.From(start)); ok && starts("asks", sentence.From(start+length)) {
-			froms = append(froms, start+length)
+	if phrase.Begins("summons", sentence) {
+		return chat(TierTemplate, Emergency, sentence), true
+	}
+	if action, ok := r.asksWhetherDone(sentence); ok {
+		asked := chat(TierTemplate, Whether, sentence)
+		asked.About = action.Name
+		return asked, true
+	}
+	if action, values := r.bestPattern(sentence, nil); action != nil {
+		decision := action.decision(TierTemplate, sentence, wholeText(sentence, action.addressed(sentence, values)))
+		candidate := &reading{Request: annotate.Request{Sentence: sentence}, router: r, action: action, values: decision.values}
+		return candidate.judged(decision, patternRules), true
+	}
+	for _, row := range plainTalk {
+		if row.holds(sentence) {
+			return chat(TierTemplate, row.reason, sentence), true
 		}
-	}
-	slices.Sort(froms)
-	politeEnd := func(end int) bool {
-		return end == len(sentence.Words) || len(sentence.Words)-end < 9 && Own("after").Covers(sentence.From(end))
-	}
-	var best pattern.Match
-	var chosen *Action
-	for _, start := range slices.Compact(froms) {
-		for _, action := range r.actions {
-			for _, candidate := range action.patterns {
-				match, ok := candidate.MatchFrom(sentence, start, politeEnd)
-				if match.Score += start * pattern.LiteralScore; ok && (chosen == nil || match.Score > best.Score) && sound(match, sentence) {
-					best, chosen = match, action
-				}
-			}
-		}
-	}
-	switch {
-	case chosen != nil && !Begins("looksLike", sentence) && (!chosen.Changes() || !isNoOrder(sentence, best.Values)):
-		return chosen.decision(TierTemplate, sentence, wholeText(sentence, chosen.addressed(sentence, best.Values))), true
-	case forbids(sentence):
-		return talk(TierTemplate, sentence.Language.Replies.Declined), true
-	case Own("thanks").Covers(sentence):
-		return talk(TierTemplate, sentence.Language.Replies.Welcome), true
-	case Own("abilities").Covers(sentence):
-		return talk(TierTemplate, r.abilities()), true
 	}
 	return Decision{}, false
 }
 
-// sound refuses a match that rests on a lone number being mathematics, as "what is 1984" would,
-// or on any word being a unit, as "how many people are in a team" would.
-func sound(match pattern.Match, sentence words.Sentence) bool {
-	return !addressesNobody(sentence, match.Values) && !isNoMessage(sentence, match.Values) && !slices.ContainsFunc(match.Values, func(v slots.Value) bool {
-		switch said := sentence.Slice(v.From, v.To); {
-		case v.Slot == nil:
-			return false
-		case v.Slot.Kind == slots.Unit:
-			return !words.KnownUnit(said)
-		default:
-			return v.Slot.Kind == slots.Expression && len(match.Values) == 1 && !words.Calculation(said)
-		}
-	})
-}
-
-func (r *Router) abilities() string {
-	var samples []string
-	for i, action := range r.actions {
-		if action.Sample != nil && i%max(len(r.actions)/4, 1) == 0 {
-			samples = append(samples, fmt.Sprintf("%q", action.Sample.Text))
+// bestPattern tries the actions that are wanted, or all.
+func (r *Router) bestPattern(sentence words.Sentence, wanted func(*Action) bool) (chosen *Action, values slots.Values) {
+	politeEnd := func(end int) bool {
+		return end == len(sentence.Words) || len(sentence.Words)-end <= longestPoliteEnd && phrase.Covers("after", sentence.From(end))
+	}
+	bestScore := 0
+	for _, start := range commandStarts(sentence) {
+		for _, action := range r.actions {
+			if wanted != nil && !wanted(action) {
+				continue
+			}
+			for _, candidate := range action.patterns {
+				match, ok := candidate.MatchFrom(sentence, start, politeEnd)
+				score := match.Score + start*pattern.LiteralScore
+				if ok && (chosen == nil || score > bestScore) && plausible(sentence, match.Values) {
+					chosen, values, bestScore = action, match.Values, score
+				}
+			}
 		}
 	}
-	return fmt.Sprintf(words.English().Replies.Abilities, len(r.actions), strings.Join(samples, ", "))
+	if chosen != nil && onlyLooksLike(chosen, sentence, values) {
+		return nil, nil
+	}
+	return chosen, values
+}
+
+// commandStarts lists where a command may begin, after more or less of a polite opening.
+func commandStarts(sentence words.Sentence) (starts []int) {
+	phrase.Named(sentence.Language, "before").MatchFrom(sentence, 0, func(end int) bool {
+		starts = append(starts, end)
+		return false
+	})
+	for _, start := range starts { // "I need to know what is…"
+		if length, ok := phrase.Opening("wonders", sentence.From(start)); ok && phrase.Starts("asks", sentence.From(start+length)) {
+			starts = append(starts, start+length)
+		}
+	}
+	slices.Sort(starts)
+	return slices.Compact(starts)
+}
+
+// plausible refuses a match that rests on a lone number being mathematics, as "what is 1984" would,
+// on any word being a unit, as "how many people are in a team" would, or on a thing being a person.
+func plausible(sentence words.Sentence, values slots.Values) bool {
+	for _, value := range values {
+		said := sentence.Slice(value.From, value.To)
+		if value.Is(slots.Unit) && !words.KnownUnit(said) || value.Is(slots.Expression) && len(values) == 1 && !words.Calculation(said) {
+			return false
+		}
+	}
+	return !addressesNobody(sentence, values) && !isNoMessage(sentence, values)
+}
+
+// onlyLooksLike is for what merely has a command's words: "open the door", "phone bill" though not "phone Bill", "remind me where I parked".
+func onlyLooksLike(action *Action, sentence words.Sentence, values slots.Values) bool {
+	if phrase.Begins("looksLike", sentence) && slices.ContainsFunc(values, func(v slots.Value) bool { return v.Slot != nil && v.Slot.Open }) {
+		return true
+	}
+	isNoun := phrase.Starts("compound", sentence) && !sentence.Capitalised(1)
+	wantsAnswer := phrase.Begins("wantsAnswer", sentence) && !values.Has(slots.When) && !values.Has(slots.Contact)
+	return action.Changes() && (isNoun || wantsAnswer)
 }
 
 // Whole reports whether a request could end here.
 func (r *Router) Whole(sentence words.Sentence, last Decision) bool {
 	action := r.Action(last.Action)
-	if action == nil || last.Tier != TierTemplate || action.Missing(last.Params) != "" {
-		return false
-	}
-	return !LeadsOn(sentence)
+	return action != nil && last.Tier == TierTemplate && action.Missing(last.Params) == "" && !LeadsOn(sentence)
 }
 
 // LeadsOn reports whether the last word expects more, as "for" does.

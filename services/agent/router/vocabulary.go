@@ -6,16 +6,16 @@ import (
 	"strings"
 
 	"pipit/services/agent/pattern"
+	"pipit/services/agent/phrase"
 	"pipit/services/agent/slots"
-	"pipit/services/language/words"
 )
 
 // Phrases gives runs of words that together show which word of a command may follow which.
 func (r *Router) Phrases() []string {
 	spoken := map[string][]string{}
 	var phrases []string
-	for kind, template := range words.English().Spoken {
-		spoken[kind] = pattern.MustCompile(words.English(), template).Phrases(nil)
+	for kind, template := range r.language.Spoken {
+		spoken[kind] = pattern.MustCompile(r.language, template).Phrases(nil)
 		phrases = append(phrases, spoken[kind]...)
 		// Within a command only a value's first and last words are new.
 		ends := map[string]bool{}
@@ -39,7 +39,7 @@ func (r *Router) Phrases() []string {
 		}
 	}
 	for _, name := range []string{"yes", "no", "undo", "revise", "followUp", "joiner", "forbids", "after"} {
-		phrases = append(phrases, Own(name).Phrases(nil)...)
+		phrases = append(phrases, phrase.Named(r.language, name).Phrases(nil)...)
 	}
 	phrases = slices.DeleteFunc(phrases, func(phrase string) bool { return strings.Trim(phrase, "abcdefghijklmnopqrstuvwxyz' ") != "" })
 	slices.SortFunc(phrases, func(a, b string) int { return cmp.Or(len(a)-len(b), strings.Compare(a, b)) })

@@ -2,7 +2,9 @@
 package slots
 
 import (
+	"fmt"
 	"strings"
+	"time"
 
 	"github.com/google/jsonschema-go/jsonschema"
 
@@ -84,24 +86,20 @@ func (s *Slot) Fit(sentence words.Sentence, from, to int) int {
 // Verbatim reports whether the value is the words themselves.
 func (s *Slot) Verbatim() bool { return s.Open || s.Kind == When || s.Kind == Expression }
 
-// Value is a parameter's value, and the words that gave it. A fixed one has no Slot and no words.
-type Value struct {
-	Param    string
-	Slot     *Slot
-	Value    any
-	From, To int
-}
-
-// Params gathers values. A time may come in two parts: "remind me tomorrow to ring Jo at five".
-func Params(language *words.Language, values []Value) map[string]any {
-	params := map[string]any{}
-	for _, value := range values {
-		if earlier, again := params[value.Param].(string); again && value.Slot != nil && value.Slot.Kind == When {
-			value.Value = language.JoinTimes(earlier, value.Value.(string))
-		}
-		params[value.Param] = value.Value
+// Say puts a value into words that the slot reads.
+func (s *Slot) Say(language *words.Language, value any) string {
+	if seconds, ok := value.(float64); ok && s.Kind == Duration {
+		return language.Duration(time.Duration(seconds * float64(time.Second)))
 	}
-	return params
+	for word, on := range language.Switch {
+		if s.Kind == Switch && value == on {
+			return word
+		}
+	}
+	if s.Kind == Choice {
+		return strings.ReplaceAll(fmt.Sprint(value), "_", " ")
+	}
+	return fmt.Sprint(value)
 }
 
 func text(s words.Sentence) (any, bool) {

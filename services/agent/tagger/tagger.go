@@ -227,9 +227,9 @@ func (l *lattice) best(weight func(index uint32) float32, extra func(candidate) 
 }
 
 // Tag gives the values in the order of their words.
-func (m *Model) Tag(form Form, sentence words.Sentence) []slots.Value {
+func (m *Model) Tag(form Form, sentence words.Sentence) slots.Values {
 	l := m.latticeOf(form, sentence)
-	var values []slots.Value
+	var values slots.Values
 	for _, c := range l.best(func(i uint32) float32 { return weightStep * float32(m.Weights[i]) }, func(c candidate) float32 {
 		if form.Untaught && !c.Slot.Open {
 			return certain * float32(c.To-c.From)

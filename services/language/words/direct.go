@@ -5,13 +5,11 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 )
 
 // Asking is what it takes to put a reported question directly. en.toml explains each part.
 type Asking struct {
-	Verbs, Whether, Interrogatives, Degrees, Auxiliaries, Subjects, Adverbs, Participles, Several Set
+	Verbs, Whether, Interrogatives, Degrees, Auxiliaries, Subjects, Adverbs, Participles, Several, NoVerbs Set
 
 	Frames, Agreement map[string]string
 	Pronouns          map[string]map[string]string
@@ -55,8 +53,7 @@ func Direct(request Sentence, from, to int) (string, bool) {
 	default:
 		return "", false
 	}
-	initial, size := utf8.DecodeRuneInString(question)
-	return strings.TrimSpace(string(unicode.ToUpper(initial)) + question[size:] + "? " + request.Slice(end, to).Verbatim()), true
+	return strings.TrimSpace(capitalised(question) + "? " + request.Slice(end, to).Verbatim()), true
 }
 
 // question puts the verb before its subject where it is sure of both, and otherwise uses a frame that suits any clause.
@@ -135,7 +132,7 @@ func (l *Language) addressed(clause []string, subject string, several bool) []st
 		}
 		if verb := strings.ToLower(clause[next]); a.Agreement[verb] != "" {
 			clause[next] = a.Agreement[verb]
-		} else if strings.HasSuffix(verb, "s") {
+		} else if strings.HasSuffix(verb, "s") && !a.NoVerbs[verb] {
 			clause[next] = plainVerb(verb)
 		}
 	}

@@ -1,7 +1,7 @@
 package words
 
 import (
-	_ "embed"
+	"embed"
 	"strings"
 	"sync"
 
@@ -10,12 +10,8 @@ import (
 	"pipit/services/language"
 )
 
-var (
-	//go:embed en.toml
-	english []byte
-	//go:embed en.examples.toml
-	englishExamples []byte
-)
+//go:embed *.toml
+var files embed.FS
 
 // Set is words, written in the file as one string.
 type Set map[string]bool
@@ -29,6 +25,9 @@ func (s *Set) UnmarshalText(text []byte) error {
 	return nil
 }
 
+// Has reports whether the set holds a word.
+func (s Set) Has(word string) bool { return s[word] }
+
 // Language is the agent's own vocabulary; a tool's is in its manifest. en.toml explains each part.
 type Language struct {
 	// Language reads and words numbers, times and sums.
@@ -41,24 +40,30 @@ type Language struct {
 
 	Common, Determiners, NotInNames, Titles, Leads, Negators, Harmless, Consequences, Prepositions, Fillers Set
 
-	NotInPlaces, Ordinary, People, Pronouns, Things, Removed, Articles, Selves, States, TimeWords, Messages, Greetings, AfterNames, Predicates Set
+	NotInPlaces, Ordinary, People, Pronouns, Things, Removed, Articles, Selves, TimeWords, Messages, Greetings, AfterNames, Predicates Set
 
-	Links, Units, JoinedUnits, Pasts, Wishes, Thanks, Nobodies, Currencies, NotWhen Set
-	Openings                                                                        []string
-	Last, Topic, Pronoun                                                            string
+	Links, Units, JoinedUnits, Pasts, Wishes, Nobodies, Currencies Set
+	Openings                                                       []string
+	Last, Topic, Pronoun                                           string
 
-	BeforeValues, AfterValues, Uncounted, TimeLinks, Arcs, Circular Set
-	Operators                                                       []string
+	Uncounted, TimeLinks, Arcs, Circular Set
+	Operators                            []string
+
+	Empty, Modifiers, Verbs, Doers, Pointers, AlsoNouns, Ones, InItems, Glue, Social, NoLabels Set
+	Echoes                                                      map[string]string
 
 	Asking Asking
 	Switch map[string]bool
 	// Spoken holds, for a kind of slot, a pattern of the ways to say its values.
 	Spoken map[string]string
 
+	// Reasons holds a reply for each reason of a decision that has a fixed one.
+	Reasons map[string]string
 	Replies struct {
-		Cancelled, NothingPending, Declined, Welcome, UnclearChange, NotUnderstood, NoAnswer, NoTool, Quoted               string
-		HowTo, NotDone, LastDone, RestNotDone, Lapsed, CannotUndo, CannotUndoAll, CannotCheck, Abilities                   string
-		NoExceptions, OnlyNow, OnlyHere, TooMany, NotForAWhile, NoConditions, LeftOut, CannotAnswerFor, NotOneTime, Unread string
+		Cancelled, NothingPending, Lapsed, NothingSaid, NoAnswer, NoModel, HowTo, Nearest, NoneNear, Abilities string
+		NotDone, LastDone, RestNotDone, Unread, Doubtful, ConfirmChange, ConfirmQuestion                       string
+		OfferLookUp, OfferGuess, OrGuess, MayLookUp, LookUpChoice, GuessChoice, Guessed                        string
+		Emergency, IfUrgent, WithPolice, UnknownNumber, CannotCall, EmergencyCall, StopRinging                 string
 	}
 	Journal struct {
 		Confirmed, Nearest, NotKept, RestUnknown, Stopped string
@@ -66,7 +71,7 @@ type Language struct {
 		Asides, BeforeContent, WentOut                    Set
 	}
 	Prompts struct {
-		Chat, ChatAction string
+		Guess, Write, Converse, ChatAction string
 		// Exchanges alternate a request and its answer, to show the chat model how to reply.
 		Exchanges, ChatSamples []string
 	}
@@ -85,32 +90,51 @@ func (l *Language) IsPast(word string) bool {
 // IsOrdinary reports whether a word, or its stem, is one of everyday talk and so unlikely to be a name.
 func (l *Language) IsOrdinary(word string) bool {
 	word, _, _ = strings.Cut(word, "'")
-	if l.Ordinary[word] || l.NotInNames[word] || l.NotInNames[word+"'t"] || l.IsPerson(word) {
-		return true
-	}
-	for _, ending := range [...]string{"s", "es", "ies", "ed", "ing", "ly"} {
-		if stem, ok := strings.CutSuffix(word, ending); ok && len(stem) > 1 {
-			undoubled := stem[:len(stem)-1]
-			if l.Ordinary[stem] || len(stem) > 2 && (ending != "s" && l.Ordinary[stem+"e"] || ending == "ies" && l.Ordinary[stem+"y"] || strings.HasSuffix(undoubled, stem[len(undoubled):]) && l.Ordinary[undoubled]) {
-				return true
-			}
-		}
-	}
-	return len(word) > 6 && strings.HasSuffix(word, "ing")
+	isGerund := len(word) > 6 && strings.HasSuffix(word, "ing")
+	return isGerund || l.NotInNames[word] || l.NotInNames[word+"'t"] || l.IsPerson(word) || l.InAnyForm(l.Ordinary, word)
 }
 
-func read[T any](text []byte) *T {
+// InAnyForm reports whether a set of stems holds a word, with or without an ending: "baking", "berries", "stopped".
+func (l *Language) InAnyForm(stems Set, word string) bool {
+	word, _, _ = strings.Cut(word, "'")
+	for _, ending := range [...]string{"s", "es", "ies", "ed", "ing", "ly"} {
+		stem, ok := strings.CutSuffix(word, ending)
+		if !ok || len(stem) < 2 {
+			continue
+		}
+		if stems[stem] {
+			return true
+		}
+		last := len(stem) - 1
+		lostE, lostY, doubled := ending != "s" && stems[stem+"e"], ending == "ies" && stems[stem+"y"], stem[last] == stem[last-1] && stems[stem[:last]]
+		if len(stem) > 2 && (lostE || lostY || doubled) {
+			return true
+		}
+	}
+	return stems[word]
+}
+
+// read fills one value from several files. They are part of the program, so a mistake in one is a bug.
+func read[T any](names ...string) *T {
 	var value T
-	if err := toml.Unmarshal(text, &value); err != nil {
-		panic(err)
+	for _, name := range names {
+		text, err := files.ReadFile(name)
+		if err == nil {
+			err = toml.Unmarshal(text, &value)
+		}
+		if err != nil {
+			panic(name + ": " + err.Error())
+		}
 	}
 	return &value
 }
 
 // English is the one language so far.
-var English = sync.OnceValue(func() *Language {
-	l := read[Language](english)
-	l.Language = language.English()
-	l.Examples = sync.OnceValue(func() *Examples { return readExamples(englishExamples) })
+var English = sync.OnceValue(func() *Language { return load("en", language.English()) })
+
+func load(code string, values *language.Language) *Language {
+	l := read[Language](code+".toml", code+".phrases.toml", code+".replies.toml")
+	l.Language = values
+	l.Examples = sync.OnceValue(func() *Examples { return readExamples(code+".examples.toml", code+".kinds.toml") })
 	return l
-})
+}

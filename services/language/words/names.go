@@ -40,6 +40,9 @@ func ProperName(kind string, s Sentence) (any, bool) {
 			return nil, false
 		}
 	}
+	if kind == Thing && len(s.Words) == 1 && !s.Words[0].Quoted && language.NoLabels[s.Words[0].Text] {
+		return nil, false
+	}
 	if len(s.Words) == 0 || len(s.Words) > longestName && !slices.Contains(s.Texts(), "dot") || kind == Place && isTime(s) {
 		return nil, false
 	}

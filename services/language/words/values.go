@@ -75,6 +75,12 @@ func (l *Language) InHalfOfDay(old, half string) (string, bool) {
 	return "", false
 }
 
+// IsHalfOfDay is for "pm" and "in the evening".
+func IsHalfOfDay(s Sentence) bool {
+	said := " " + s.Plain()
+	return halves().FindString(said) == said
+}
+
 var halves = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?i)(\d|\s)([ap]\.? ?m\b\.?|(?:in the )?(?:morning|afternoon|evening))`)
 })

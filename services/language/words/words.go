@@ -121,6 +121,9 @@ func (s Sentence) Verbatim() string {
 // Bare is Verbatim without the punctuation at its ends.
 func (s Sentence) Bare() string { return strings.Trim(s.Verbatim(), pauses+openers+"”’» ") }
 
+// IsQuestion reports whether the sentence is written as one.
+func (s Sentence) IsQuestion() bool { return strings.Contains(s.Verbatim(), "?") }
+
 // Capitalised reports whether a word begins with a capital that the whole request does not have.
 func (s Sentence) Capitalised(index int) bool {
 	word := s.Words[index]

@@ -103,3 +103,12 @@ func androidZone() string {
 
 // Now is the time in Zone.
 func Now() time.Time { return time.Now().In(Zone()) }
+
+// ZoneName is the zone's name in the time zone database, such as Europe/London, where it has one.
+func ZoneName() string {
+	name := Zone().String()
+	if link, err := os.Readlink(systemZone); err == nil && name == "Local" {
+		_, name, _ = strings.Cut(link, "zoneinfo/")
+	}
+	return name
+}

@@ -694,7 +694,13 @@ type Step struct {
 	Tier   string           `protobuf:"bytes,3,opt,name=tier,proto3" json:"tier,omitempty"`
 	Result *structpb.Struct `protobuf:"bytes,4,opt,name=result,proto3" json:"result,omitempty"`
 	// The classifier's probability for its likeliest label; 0 if it was not asked.
-	Confidence    float32 `protobuf:"fixed32,5,opt,name=confidence,proto3" json:"confidence,omitempty"`
+	Confidence float32 `protobuf:"fixed32,5,opt,name=confidence,proto3" json:"confidence,omitempty"`
+	// Why it went there. An action runs for "pattern", "examples", "model",
+	// "follow_up", "correction", "undo" and "confirmed", is read back first for
+	// "unread" and "doubtful", and is refused for any other. docs/routing.md lists them all.
+	Reason string `protobuf:"bytes,6,opt,name=reason,proto3" json:"reason,omitempty"`
+	// The words that nothing accounts for, neighbours together.
+	Unread        []string `protobuf:"bytes,7,rep,name=unread,proto3" json:"unread,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -762,6 +768,20 @@ func (x *Step) GetConfidence() float32 {
 		return x.Confidence
 	}
 	return 0
+}
+
+func (x *Step) GetReason() string {
+	if x != nil {
+		return x.Reason
+	}
+	return ""
+}
+
+func (x *Step) GetUnread() []string {
+	if x != nil {
+		return x.Unread
+	}
+	return nil
 }
 
 type RouteRequest struct {
@@ -1436,7 +1456,7 @@ const file_pipit_agent_v1_agent_proto_rawDesc = "" +
 	"\x05title\x18\x01 \x01(\tR\x05title\x12\x1a\n" +
 	"\blocation\x18\x02 \x01(\tR\blocation\x12\x12\n" +
 	"\x04text\x18\x03 \x01(\tR\x04text\x12\x18\n" +
-	"\apassage\x18\x04 \x01(\tR\apassage\"\xb4\x01\n" +
+	"\apassage\x18\x04 \x01(\tR\apassage\"\xe4\x01\n" +
 	"\x04Step\x12\x16\n" +
 	"\x06action\x18\x01 \x01(\tR\x06action\x12/\n" +
 	"\x06params\x18\x02 \x01(\v2\x17.google.protobuf.StructR\x06params\x12\x12\n" +
@@ -1444,7 +1464,9 @@ const file_pipit_agent_v1_agent_proto_rawDesc = "" +
 	"\x06result\x18\x04 \x01(\v2\x17.google.protobuf.StructR\x06result\x12\x1e\n" +
 	"\n" +
 	"confidence\x18\x05 \x01(\x02R\n" +
-	"confidence\"y\n" +
+	"confidence\x12\x16\n" +
+	"\x06reason\x18\x06 \x01(\tR\x06reason\x12\x16\n" +
+	"\x06unread\x18\a \x03(\tR\x06unread\"y\n" +
 	"\fRouteRequest\x12\x12\n" +
 	"\x04text\x18\x01 \x01(\tR\x04text\x121\n" +
 	"\arouting\x18\x02 \x01(\x0e2\x17.pipit.agent.v1.RoutingR\arouting\x12\"\n" +

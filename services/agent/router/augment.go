@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"pipit/services/agent/slots"
-	"pipit/services/language/words"
 )
 
 // varied repeats each example that marks a name or free text, with other values in their places,
@@ -36,11 +35,11 @@ func varied(lessons []lesson, anyText bool) (more []lesson) {
 			parts = append(parts, l.sentence.Slice(read, max(read, value.From)).Verbatim(), other)
 			length += max(value.From-read, 0)
 			read, value.From = value.To, length
-			length += len(words.English().Split(other).Words)
+			length += len(l.sentence.Language.Split(other).Words)
 			value.To = length
 			next.marked = append(next.marked, value)
 		}
-		next.sentence = words.English().Split(strings.Join(append(parts, l.sentence.From(read).Verbatim()), " "))
+		next.sentence = l.sentence.Language.Split(strings.Join(append(parts, l.sentence.From(read).Verbatim()), " "))
 		more = append(more, next)
 	}
 	return more

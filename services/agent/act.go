@@ -1,0 +1,134 @@
+package agent
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	agentv1 "pipit/proto/pipit/agent/v1"
+	toolsv1 "pipit/proto/pipit/tools/v1"
+	"pipit/proto/rpc"
+	"pipit/services/agent/router"
+)
+
+func (t *turn) prepare(ctx context.Context, step *agentv1.Step) (*toolsv1.PrepareResponse, error) {
+	return t.tools.Prepare(ctx, &toolsv1.PrepareRequest{Action: step.Action, Params: step.Params, Client: t.speaker.conversation})
+}
+
+// act prepares an action, then runs it or waits for the user.
+func (t *turn) act(ctx context.Context, decision router.Decision) error {
+	decision = t.router.WithoutPronouns(decision, t.after.Focus)
+	step, action := t.step(decision), t.router.Action(decision.Action)
+	if decision.Refused() {
+		return errors.New(t.language.Reasons[string(decision.Reason)])
+	}
+	// What the tools service reads back needs no second yes. A yes in advance is for a change, and cannot make a question understood.
+	if decision.NeedsYes() && !action.Confirmed() && (!t.request.Yes || !action.Changes()) {
+		t.askIfMeant(decision)
+		return nil
+	}
+	prepared, err := t.prepare(ctx, step)
+	if decision.Reason == router.Unread && prepared.GetQuestion() == nil {
+		t.replies = append(t.replies, t.doubt(decision))
+	}
+	t.credit(agentv1.Source_SOURCE_TOOL)
+	switch {
+	case err != nil:
+		if decision.Replaces == nil {
+			t.focusOn(decision) // "no, I meant Sam" can mend it
+		}
+		return err
+	case prepared.Question != nil:
+		question := prepared.Question
+		t.ask(agentv1.Status_STATUS_NEEDS_INPUT, question.Text, &pending{Question: router.Question{Decision: decision, Param: question.Param, Choices: question.Choices}})
+	case prepared.ReadBack != "" && !t.request.Yes:
+		t.waitForYes(decision, prepared)
+	case prepared.ReadBack != "":
+		return t.commitConfirmed(ctx, decision, step, prepared.Id)
+	default:
+		return t.commit(ctx, decision, step, prepared.Id)
+	}
+	return nil
+}
+
+// ask leaves a question open.
+func (t *turn) ask(status agentv1.Status, text string, question *pending) {
+	question.Status, question.Text, question.Began, question.Rest = status, text, t.began, t.unrun
+	if question.Expires.IsZero() {
+		question.Expires = time.Now().Add(questionLasts)
+	}
+	t.askAgain(question)
+}
+
+// askAgain repeats the open question, so that the next yes is still for what was last read back.
+func (t *turn) askAgain(question *pending) {
+	t.after.Pending, t.answer.Choices = question, question.Choices
+	t.reply(question.Status, question.Text)
+}
+
+func (t *turn) waitForYes(decision router.Decision, prepared *toolsv1.PrepareResponse) {
+	waiting := &pending{Question: router.Question{Decision: decision}, CommitID: prepared.Id, Expires: prepared.Expires.AsTime()}
+	t.ask(agentv1.Status_STATUS_NEEDS_CONFIRMATION, prepared.ReadBack, waiting)
+}
+
+// askIfMeant reads back a request that was not wholly understood.
+func (t *turn) askIfMeant(decision router.Decision) {
+	format := t.language.Replies.ConfirmQuestion
+	if t.router.Action(decision.Action).Changes() {
+		format = t.language.Replies.ConfirmChange
+	}
+	question := t.doubt(decision) + " " + fmt.Sprintf(format, t.router.Wording(decision))
+	t.ask(agentv1.Status_STATUS_NEEDS_CONFIRMATION, question, &pending{Question: router.Question{Decision: decision}})
+}
+
+func (t *turn) doubt(decision router.Decision) string {
+	if len(decision.Unread) == 0 {
+		return t.language.Replies.Doubtful
+	}
+	return fmt.Sprintf(t.language.Replies.Unread, t.language.Quoted(decision.Unread))
+}
+
+func (t *turn) focusOn(decision router.Decision) {
+	t.after.Focus = t.after.Focus.With(router.Spoken{Decision: decision, At: t.began})
+}
+
+func (t *turn) commit(ctx context.Context, decision router.Decision, step *agentv1.Step, id string) error {
+	if decision.Replaces != nil {
+		return t.replace(ctx, decision, step, id)
+	}
+	outcome, err := rpc.Commit(ctx, t.tools, id)
+	t.credit(sourceOf(outcome))
+	if err != nil {
+		return err
+	}
+	step.Result, t.untrusted = outcome.GetResult(), t.untrusted || outcome.GetUntrusted()
+	ran := router.Spoken{Decision: decision, At: t.began, Ran: true}
+	if !outcome.GetUntrusted() {
+		ran.Undo = t.router.Undoing(decision, outcome.GetResult().AsMap())
+	}
+	t.after.Focus = t.after.Focus.With(ran)
+	t.reply(agentv1.Status_STATUS_DONE, outcome.GetReply())
+	return nil
+}
+
+// replace runs a correction that is ready. Only now is the command that it corrects taken back, and that is done again if the correction fails.
+func (t *turn) replace(ctx context.Context, correction router.Decision, step *agentv1.Step, id string) error {
+	old, replies := correction.Replaces, t.replies
+	correction.Replaces = nil
+	t.answer.Steps = t.answer.Steps[:len(t.answer.Steps)-1]
+	if err := t.act(ctx, *old.Undo); err != nil || t.after.Pending != nil {
+		t.withdraw(ctx, &pending{CommitID: id})
+		return err
+	}
+	t.after.Focus = t.after.Focus[:len(t.after.Focus)-1] // "undo that" is to mean the correction
+	if old.Undo.Action == correction.Action {
+		t.replies = replies // the undo's reply tells of a state that is about to change again
+	}
+	t.answer.Steps = append(t.answer.Steps, step)
+	err := t.commit(ctx, correction, step, id)
+	if err != nil {
+		return errors.Join(err, t.act(ctx, old.Decision))
+	}
+	return nil
+}

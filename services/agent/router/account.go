@@ -1,0 +1,263 @@
+package router
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"pipit/services/agent/annotate"
+	"pipit/services/agent/phrase"
+	"pipit/services/agent/slots"
+	"pipit/services/language/words"
+)
+
+// lexicon is the words that an action goes with: those of its patterns, and those around the values of its examples.
+type lexicon struct {
+	// Words has the keys that keysOf gives.
+	Words map[string]bool
+	// Implies holds, for a word that is always seen with the same fixed values, those values: "louder" implies change=up.
+	Implies map[string]map[string]string
+	// Subject holds the words that hardly any other request has, as "umbrella" for the weather.
+	Subject map[string]bool
+}
+
+const (
+	// A word is of an action's subject if this share of the examples that have it are its plugin's.
+	subjectShare = 0.8
+	// Fewer examples than this may share a word or a value by chance.
+	leastAgreeing = 2
+	// valueKey stands for any typed value after a modifier.
+	valueKey = "#value"
+)
+
+// keysOf gives the names under which a word is known. One that bends the meaning of the next, as "by" and "not" do, is known only with it.
+func keysOf(language *words.Language, word, next string) []string {
+	if language.Negators[word] || language.Modifiers[word] && next == valueKey {
+		return []string{word + " " + next}
+	}
+	root := language.Root(language.Stem(word))
+	if class := language.Class(word); class != word {
+		return []string{root, class}
+	}
+	return []string{root}
+}
+
+func keysAt(sentence words.Sentence, values slots.Values, at int) []string {
+	language, next := sentence.Language, ""
+	if at+1 < len(sentence.Words) {
+		next = sentence.Words[at+1].Text
+		if values.At(at+1).Typed() || language.Counts(next) {
+			next = valueKey
+		}
+	}
+	return keysOf(language, sentence.Words[at].Text, next)
+}
+
+// keys lists those of the words around a lesson's values, each once.
+func (l lesson) keys() []string {
+	var keys []string
+	for at := range l.sentence.Words {
+		if !l.marked.Hold(at, at+1) {
+			keys = append(keys, keysAt(l.sentence, l.marked, at)...)
+		}
+	}
+	slices.Sort(keys)
+	return slices.Compact(keys)
+}
+
+// lexicons learns one for each label of the lessons.
+func (r *Router) lexicons(lessons []lesson) map[string]lexicon {
+	type use struct{ owner, key string }
+	all, everywhere, byPlugin, byLabel := map[string]lexicon{}, map[string]int{}, map[use]int{}, map[use]int{}
+	for _, l := range lessons {
+		label := l.finestLabel()
+		if _, begun := all[label]; !begun {
+			all[label] = lexicon{map[string]bool{}, map[string]map[string]string{}, map[string]bool{}}
+		}
+		action := r.Action(label)
+		if action == nil && !r.language.Social[strings.TrimPrefix(label, kindPrefix)] {
+			label = ""
+		}
+		for _, key := range l.keys() {
+			everywhere[key]++
+			if label != "" {
+				all[label].learn(key, l.fixed)
+				byLabel[use{label, key}]++
+			}
+			if action != nil {
+				byPlugin[use{action.Plugin, key}]++
+			}
+		}
+	}
+	for _, action := range r.actions {
+		own := all[action.Name]
+		for key := range own.Words {
+			count := byPlugin[use{action.Plugin, key}]
+			if count >= leastAgreeing && float64(count) >= subjectShare*float64(everywhere[key]) {
+				own.Subject[key] = true
+			}
+			if len(own.Implies[key]) == 0 || byLabel[use{action.Name, key}] < leastAgreeing {
+				delete(own.Implies, key)
+			}
+		}
+		action.addPatternWords(own)
+	}
+	return all
+}
+
+// learn keeps only the fixed values that every example with the word has had.
+func (x lexicon) learn(key string, fixed map[string]any) {
+	if !x.Words[key] {
+		x.Words[key], x.Implies[key] = true, map[string]string{}
+		for name, value := range fixed {
+			x.Implies[key][name] = fmt.Sprint(value)
+		}
+	}
+	maps.DeleteFunc(x.Implies[key], func(name, value string) bool { return fmt.Sprint(fixed[name]) != value })
+}
+
+func (a *Action) addPatternWords(own lexicon) {
+	for _, compiled := range a.patterns {
+		for _, step := range compiled.Steps() {
+			next := step.NextWord
+			if step.NextSlot != nil && !step.NextSlot.Open {
+				next = valueKey
+			}
+			for _, key := range keysOf(a.language, step.Word, next) {
+				own.Words[key] = true
+			}
+		}
+	}
+}
+
+// unaccounted indexes the words that are in no value, and that the action is not known to go with.
+func (x *reading) unaccounted() (unread []int) {
+	own, params := x.router.learner.lexicon(x.action.Name), x.values.Params(x.Language)
+	for at := range x.Read() {
+		if !x.accounts(own, params, at) {
+			unread = append(unread, at)
+		}
+	}
+	return unread
+}
+
+func (x *reading) accounts(own lexicon, params map[string]any, at int) bool {
+	language, word := x.Language, x.Words[at].Text
+	if value := x.values.At(at); value.Slot != nil {
+		if value.Slot.Open && at == value.From && x.isTheOrder(at) {
+			return false
+		}
+		// Of two times that do not make one, only the longer is kept.
+		return !value.Is(slots.When) || strings.Contains(fmt.Sprint(params[value.Param]), fmt.Sprint(value.Value))
+	}
+	keys := keysAt(x.Sentence, x.values, at)
+	agrees := func(key string) bool {
+		for name, value := range own.Implies[key] {
+			if given := params[name]; given != nil && fmt.Sprint(given) != value {
+				return false
+			}
+		}
+		return true
+	}
+	switch {
+	case x.Has(at, annotate.Polite|annotate.Reason|annotate.Idle):
+		return true
+	case x.isOtherChoice(params, at):
+		return false
+	case language.Counts(word):
+		return x.mayPassOverCount(own, params, at)
+	case language.Empty[word] && !strings.Contains(keys[0], " "):
+		return true
+	case x.Has(at, annotate.Purpose) && x.action.Changes() && !x.router.removes(x.action):
+		return true // but the purpose of something that is to be removed says which one
+	}
+	return slices.ContainsFunc(keys, func(key string) bool { return own.Words[key] }) && agrees(keys[0])
+}
+
+// isTheOrder reports the verb that says what to do, which is no part of a value: "switch" in "switch salt and pepper on the list".
+func (x *reading) isTheOrder(at int) bool {
+	value := x.values.At(at)
+	if at != phrase.PoliteStart(x.Sentence) || x.Words[at].Quoted || x.Words[value.To-1].Pause && value.To < len(x.Words) {
+		return false
+	}
+	takesObject := at+1 < value.To && x.Language.Determiners[x.Words[at+1].Text]
+	return x.Orders(at) || takesObject
+}
+
+// isOtherChoice reports a word that names a value which its parameter was not given: "kitchen" where the room is the hall.
+func (x *reading) isOtherChoice(params map[string]any, at int) bool {
+	if at+1 < len(x.Words) && x.Language.Determiners[x.Words[at+1].Text] && x.Language.Prepositions[x.Words[at].Text] {
+		return false // "on my phone"
+	}
+	other := false
+	for name, slot := range x.action.slots {
+		fromWords := slices.ContainsFunc(x.values, func(v slots.Value) bool { return v.Param == name && v.Slot != nil })
+		if !fromWords || slot.Kind != slots.Choice && slot.Kind != slots.Switch {
+			continue
+		}
+		if value, ok := slot.Parse(x.Slice(at, at+1)); ok && value == params[name] {
+			return false
+		} else if ok {
+			other = true
+		}
+	}
+	return other
+}
+
+// mayPassOverCount is for a number or a word of time that no value holds. No example excuses one, unless it gave a fixed value.
+func (x *reading) mayPassOverCount(own lexicon, params map[string]any, at int) bool {
+	language, action, word := x.Language, x.action, x.Words[at].Text
+	class := language.Class(word)
+	isDay := language.Examples().Days[class]
+	implied := own.Implies[keysAt(x.Sentence, x.values, at)[0]]
+	switch {
+	case language.Uncounted[word], len(implied) > 0 && class != "#number" && !isDay:
+		return true
+	case action.has(slots.Expression):
+		return false
+	case action.Changes():
+		isItem := action.has(slots.Text) && !action.has(slots.When) && !action.has(slots.Contact)
+		return isDay && isItem // an item "for Monday" is still an item
+	}
+	// The time is a good answer to "is it five yet", and a number cannot change what is read if a day can.
+	return !action.has(slots.When) || x.isYesOrNo() && !x.values.Has(slots.When) || !isDay && class != "#clock" && !x.values.At(at+1).Is(slots.When)
+}
+
+// unreadWords counts the unread words that are neither numbers nor times.
+func (x *reading) unreadWords() (count int) {
+	for _, at := range x.unread {
+		if word := x.Words[at].Text; !x.Language.Counts(word) && !x.Language.Modifiers[word] {
+			count++
+		}
+	}
+	return count
+}
+
+// namesSubject reports whether the request has a word that hardly any but this action's plugin goes with.
+func (x *reading) namesSubject() bool {
+	subject := x.router.learner.lexicon(x.action.Name).Subject
+	for at := range x.Read() {
+		isSubject := slices.ContainsFunc(keysAt(x.Sentence, x.values, at), func(key string) bool { return subject[key] })
+		if isSubject && !x.values.At(at).IsOpen() && !x.Language.Counts(x.Words[at].Text) {
+			return true
+		}
+	}
+	return false
+}
+
+// unreadRuns gives the unread words as they were written, neighbours together.
+func (x *reading) unreadRuns() (runs []string) {
+	for i := 0; i < len(x.unread); {
+		from, to := x.unread[i], x.unread[i]+1
+		// A small word between two is no reason to part them.
+		for i++; i < len(x.unread) && x.unread[i] <= to+2 && !x.values.Hold(to, x.unread[i]); i++ {
+			to = x.unread[i] + 1
+		}
+		if x.Language.Leads[x.Words[to-1].Text] && !slices.Contains(x.unread, to) { // "by" alone would tell the user little
+			to = min(to+1, len(x.Words))
+		}
+		runs = append(runs, x.Slice(from, to).Bare())
+	}
+	return runs
+}

@@ -1,0 +1,156 @@
+package router
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	pluginv1 "pipit/proto/pipit/plugin/v1"
+
+	"pipit/proto/params"
+	"pipit/services/agent/pattern"
+	"pipit/services/agent/slots"
+	"pipit/services/language/words"
+)
+
+// Action is one action, ready to be routed to.
+type Action struct {
+	*pluginv1.Action
+	Schema params.Schema
+	Plugin string
+
+	language *words.Language
+	slots    map[string]*slots.Slot
+	patterns []*pattern.Pattern
+}
+
+// Slot gives the slot that reads one of the action's parameters, or nil.
+func (a *Action) Slot(param string) *slots.Slot { return a.slots[param] }
+
+// ParamOf names the action's first parameter with a kind of slot, or is "".
+func (a *Action) ParamOf(kind string) string {
+	if a != nil {
+		for _, name := range a.Schema.Names() {
+			if slot := a.Slot(name); slot != nil && slot.Kind == kind {
+				return name
+			}
+		}
+	}
+	return ""
+}
+
+// onlyParamOf names the required parameter with a kind of slot, or else the only one that a request may give.
+func (a *Action) onlyParamOf(kind string) (only string) {
+	if first := a.ParamOf(kind); slices.Contains(a.Schema.Required, first) {
+		return first
+	}
+	for name, slot := range a.slots {
+		if slot != nil && slot.Kind == kind && a.Said(name) {
+			if only != "" {
+				return ""
+			}
+			only = name
+		}
+	}
+	return only
+}
+
+func (a *Action) has(kind string) bool { return a.ParamOf(kind) != "" }
+
+// Changes reports whether running the action does more than read.
+func (a *Action) Changes() bool { return a != nil && a.Effect != pluginv1.Effect_EFFECT_READ }
+
+// Confirmed reports whether the tools service reads the action back and waits for a yes.
+func (a *Action) Confirmed() bool { return a.Changes() && a.Effect != pluginv1.Effect_EFFECT_LOCAL }
+
+// Said reports whether a request may give a parameter in its own words. One that
+// is optional and in none of the action's patterns is only ever an answer to a question.
+func (a *Action) Said(param string) bool {
+	return len(a.Patterns) == 0 || slices.Contains(a.Schema.Required, param) ||
+		slices.ContainsFunc(a.Patterns, func(template string) bool { return strings.Contains(template, "{"+param+"}") })
+}
+
+// Missing names a required parameter that is not given, or is "".
+func (a *Action) Missing(given map[string]any) string {
+	for _, name := range a.Schema.Required {
+		if given[name] == nil {
+			return name
+		}
+	}
+	return ""
+}
+
+// Undoing gives the command that takes back one that has run, or nil.
+func (r *Router) Undoing(ran Decision, result map[string]any) *Decision {
+	action := r.Action(ran.Action)
+	if action == nil || r.Action(action.Undo.GetAction()) == nil {
+		return nil
+	}
+	undo := &Decision{Action: action.Undo.Action, Params: map[string]any{}, Tier: TierTemplate, Reason: Undo}
+	for name, source := range action.Undo.Params {
+		value := params.Fixed(source)
+		if field, ok := strings.CutPrefix(source, "$"); ok {
+			value = result[field]
+		}
+		if list, ok := value.([]any); ok {
+			var items []string
+			for _, item := range list {
+				items = append(items, fmt.Sprint(item))
+			}
+			value = strings.Join(items, ", ")
+		}
+		if value == nil || value == "" {
+			return nil
+		}
+		undo.Params[name] = value
+	}
+	return undo
+}
+
+func (a *Action) decision(tier string, sentence words.Sentence, values slots.Values) Decision {
+	decision := Decision{Action: a.Name, Params: values.Params(a.language), Tier: tier, Reason: Pattern, values: values}
+	for _, value := range values {
+		if value.Is(slots.Text) && a.Effect == pluginv1.Effect_EFFECT_OUTWARD {
+			if direct, ok := words.Direct(sentence, value.From, value.To); ok {
+				decision.Worded = map[string]any{value.Param: direct}
+			}
+		}
+		if value.Slot != nil && value.To == len(sentence.Words) {
+			decision.last = &value
+		}
+	}
+	return decision
+}
+
+// removes reports whether an action is how another is taken back.
+func (r *Router) removes(action *Action) bool {
+	return action.Undo.GetAction() != action.Name && slices.ContainsFunc(r.actions, func(other *Action) bool {
+		makes := len(other.Schema.Required) > 0
+		return other.Undo.GetAction() == action.Name && makes
+	})
+}
+
+// thing gives the noun for what the action is about: the last word of its name or its description that its requests use, as "timer" for set_timer.
+func (a *Action) thing() string {
+	candidates := strings.Split(a.Name, "_")
+	slices.Reverse(candidates)
+	for i, word := range append(candidates, a.language.Split(a.Description).Texts()...) {
+		uses := func(text string) bool { return strings.Contains(text, word) }
+		isNoun := !a.language.NotInNames[word] && !a.language.Empty[word] && (i == 0 || !a.language.Verbs[word])
+		if isNoun && (slices.ContainsFunc(a.Patterns, uses) || slices.ContainsFunc(a.Examples, uses)) {
+			return word
+		}
+	}
+	return candidates[0]
+}
+
+// fixedValue gives the value that one of the action's patterns sets a parameter to without words, or nil.
+func (a *Action) fixedValue(param string) any {
+	for _, template := range a.Patterns {
+		if _, rest, found := strings.Cut(template, "{"+param+"="); found {
+			value, _, _ := strings.Cut(rest, "}")
+			return params.Fixed(value)
+		}
+	}
+	return nil
+}

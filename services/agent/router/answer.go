@@ -1,0 +1,105 @@
+package router
+
+import (
+	"context"
+	"slices"
+
+	pluginv1 "pipit/proto/pipit/plugin/v1"
+	"pipit/services/agent/phrase"
+	"pipit/services/agent/slots"
+	"pipit/services/language/words"
+)
+
+// Question is what was asked about a command. Without a Param, the command was read back.
+type Question struct {
+	Decision Decision
+	Param    string
+	Choices  []string
+}
+
+// Answered gives the command with the value that was asked for, or with a correction. A whole new command is no answer.
+func (r *Router) Answered(ctx context.Context, asked Question, said words.Sentence, options Options) (Decision, bool) {
+	action, old := r.Action(asked.Decision.Action), asked.Decision
+	if action == nil || len(said.Words) == 0 {
+		return Decision{}, false
+	}
+	if choice, ok := choose(asked.Choices, said); ok {
+		return old.With(slots.Value{Param: asked.Param, Value: choice}), true
+	}
+	q, slot := &request{r, options, ctx, map[string]Decision{}}, action.Slot(asked.Param)
+	if slot != nil && slot.Kind == slots.Text && asked.Choices == nil {
+		if length, dictates := phrase.Opening("dictates", said); dictates && length < len(said.Words) {
+			said = said.From(length)
+		} else if q.isNewCommand(action, said) {
+			return Decision{}, false
+		}
+		value, ok := slots.Value{Param: asked.Param, Slot: slot}.Spanning(said, 0, len(said.Words))
+		return old.With(value), ok
+	}
+	command, isCommand := r.Template(said)
+	corrects := phrase.Begins("changes", said) || phrase.Starts("appends", said)
+	if isCommand && command.Reason != Declined && !corrects && (slot == nil || slot.Kind != slots.Expression) {
+		return Decision{}, false
+	}
+	if slot != nil && !IsYes(said) && (!slot.Open || !q.isNewCommand(action, said)) {
+		if value, ok := slot.Answer(asked.Param, old.Params[asked.Param], withoutTrailer(said), said); ok {
+			return old.With(value), true
+		}
+	}
+	return action.Corrected(old, said)
+}
+
+// isNewCommand reports whether words that could be any text are a request of their own.
+func (q *request) isNewCommand(asking *Action, said words.Sentence) bool {
+	if said.Words[0].Quoted {
+		return false
+	}
+	command := q.commands(said)[0]
+	other := q.Action(command.Action)
+	if other == nil {
+		return phrase.Begins("summons", said)
+	}
+	// "Call Jo" is a likely thing to be reminded of.
+	isErrand := asking.Effect == pluginv1.Effect_EFFECT_LOCAL && other.has(slots.Contact) && other.Changes() && !command.values.Has(slots.Text)
+	if isErrand || command.Tier == TierTemplate {
+		return !isErrand
+	}
+	own := q.learner.lexicon(other.Name).Subject
+	namesSubject := slices.ContainsFunc(said.Texts(), func(word string) bool { return own[keysOf(q.language, word, "")[0]] })
+	return !command.NeedsYes() && command.Confidence >= surePart && namesSubject
+}
+
+// IsYes holds for a whole, plain yes and nothing else.
+func IsYes(said words.Sentence) bool { return phrase.Covers("yes", said) && !said.IsQuestion() }
+
+// choose finds the one choice that is named, wholly or in part, or counted: "the second one", "2".
+func choose(choices []string, said words.Sentence) (string, bool) {
+	language := said.Language
+	telling := slices.DeleteFunc(said.Texts(), language.Fillers.Has)
+	var named []string
+	for _, choice := range choices {
+		own := language.Split(choice).Texts()
+		if slices.Equal(own, telling) {
+			return choice, true
+		}
+		if len(telling) > 0 && !slices.ContainsFunc(telling, func(word string) bool { return !slices.Contains(own, word) }) {
+			named = append(named, choice)
+		}
+	}
+	place, counted := language.ReadOrdinal(telling)
+	// A number that is a part of one choice, as of "the 2 minute timer", names that.
+	if named = slices.Compact(named); len(named) == 1 && !counted {
+		return named[0], true
+	}
+	if number, ok := language.ReadNumber(telling); ok && !counted {
+		place = int(number)
+	} else if phrase.Covers("firstChoice", said) {
+		place = 1
+	} else if slices.Equal(telling, []string{language.Last}) {
+		place = len(choices)
+	}
+	if place < 1 || place > len(choices) {
+		return "", false
+	}
+	return choices[place-1], true
+}

@@ -1,0 +1,183 @@
+package router
+
+import (
+	"slices"
+
+	pluginv1 "pipit/proto/pipit/plugin/v1"
+	"pipit/services/agent/annotate"
+	"pipit/services/agent/phrase"
+	"pipit/services/agent/slots"
+)
+
+// The probabilities that the classifier's choice needs.
+const (
+	sureToRead   = 0.3
+	sureToChange = 0.45
+	sureToAsk    = 0.4
+	// An action that changes something also needs it to be this unlikely that no tool is wanted.
+	doubtToChange = 0.1
+	// A message with a person and words for them is evidence of its own, and is read back before it goes.
+	doubtToMessage = 0.25
+	// With words left over, a request that does not name the action's subject needs this much to be asked about.
+	sureWithoutSubject = 0.8
+	// One that names it, and only reads, needs this much to be answered at once.
+	sureDespiteWords = 0.8
+)
+
+// rule is one row of a table. The first whose test holds decides, and a request that passes all runs.
+// The language's examples file has requests for each, under its name.
+type rule struct {
+	name  string
+	holds func(*reading) bool
+	// Without a reason, the request is for no tool, and its kind gives one.
+	reason Reason
+}
+
+// A classifier sees the same words in "call Jo", "don't call Jo", "did you call Jo" and "he said call Jo".
+var rules = slices.Concat([]rule{
+	{"asks how", (*reading).asksHow, HowTo},
+	{"asks whether", (*reading).asksWhether, Whether},
+	{"supposes", func(x *reading) bool { return x.Form == annotate.Supposing && x.mentioned.Changes() }, Mention},
+	{"is reported", (*reading).isReported, Mention},
+	{"is for no tool", (*reading).isForNoTool, ""},
+	{"only looks like it", (*reading).onlyLooksLike, ""},
+	{"is negated", (*reading).isNegated, Declined},
+	{"tells what happened", (*reading).recounts, Remark},
+	{"is unsure", func(x *reading) bool { return x.isUnsure() && !x.isWorthAsking() }, ""},
+	{"is about something else", (*reading).isAboutSomethingElse, ""},
+	{"is too long", (*reading).isTooLong, TooLong},
+	{"has an exception", func(x *reading) bool { return x.isLimitedBy(annotate.Exception) }, Exception},
+	{"has a condition", func(x *reading) bool { return x.isLimitedBy(annotate.Condition) }, Condition},
+	{"is for a while", (*reading).isForAWhile, ForAWhile},
+	{"is for later", (*reading).isForLater, Later},
+	{"is in another zone", (*reading).namesZone, OtherZone},
+}, patternRules, []rule{
+	{"has unread words", (*reading).hasUnread, Unread},
+	{"is only likely", (*reading).isUnsure, Doubtful},
+})
+
+// A pattern leaves no word over, but its free text may have taken a part of the time.
+var patternRules = []rule{
+	{"times a message", (*reading).timesMessage, Later},
+	{"has two times", (*reading).hasTwoTimes, TwoTimes},
+}
+
+// judged gives the decision as the first rule that holds leaves it.
+func (x *reading) judged(decision Decision, table []rule) Decision {
+	at := slices.IndexFunc(table, func(row rule) bool { return row.holds(x) })
+	if at < 0 {
+		return decision
+	}
+	decision.Rule, decision.Reason, decision.Unread = table[at].name, table[at].reason, x.unreadRuns()
+	if span, ok := x.leftTime(); ok && (decision.Reason == Later || decision.Reason == ForAWhile) {
+		decision.Timing, decision.Unread = x.timing(span)
+	}
+	if decision.NeedsYes() || decision.Refused() {
+		return decision
+	}
+	talk := chat(TierClassifier, decision.Reason, x.Sentence)
+	if talk.Reason == "" {
+		talk.Reason = x.kind()
+	}
+	talk.Rule, talk.About = decision.Rule, x.nearest()
+	return talk
+}
+
+func (x *reading) isYesOrNo() bool { return phrase.Begins("isIt", x.Sentence) }
+
+// "How do I say thanks in Greek" wants its answer, and only reads.
+func (x *reading) asksHow() bool {
+	answers := x.action != nil && len(x.values) > 0 && len(x.unread) == 0
+	return x.Form == annotate.HowTo && x.mentioned.Changes() && x.mentioned.Sample != nil && !answers
+}
+
+// The alarms can be listed, but only the journal knows of a message.
+func (x *reading) asksWhether() bool {
+	listed := x.action != nil && x.mentioned.Changes() && x.mentioned.Effect == pluginv1.Effect_EFFECT_LOCAL && x.action.Plugin == x.mentioned.Plugin
+	return x.Form == annotate.Whether && x.mentioned.Changes() && !listed
+}
+
+// isReported holds if somebody else's words come before any order.
+func (x *reading) isReported() bool {
+	for at := range x.Read() {
+		switch {
+		case x.Has(at, annotate.Reported) && x.Words[at].Quoted && !x.values.Hold(at, at+1):
+			return !x.Asks() && x.action == nil && at == 0 || x.action != nil
+		case x.Has(at, annotate.Reported) && !x.values.Hold(at, at+1):
+			return x.action.Changes()
+		case x.Orders(at):
+			return false
+		}
+	}
+	return false
+}
+
+// A word or two that could be about anything, as a misheard "yes" is, asks for no tool either.
+func (x *reading) isForNoTool() bool {
+	said := phrase.Plain(x.Sentence).Texts()
+	telling := slices.ContainsFunc(said, func(word string) bool { return !x.Language.Empty[word] })
+	return x.action == nil || !telling && len(said) <= 2
+}
+
+func (x *reading) onlyLooksLike() bool {
+	return onlyLooksLike(x.action, x.Sentence, x.values) || x.action.Changes() && isNoMessage(x.Sentence, x.values)
+}
+
+// "I don't need the alarm" asks for its removal, but "I don't want the alarm removed" does not.
+func (x *reading) isNegated() bool {
+	for at := range x.Read() {
+		if !x.action.Changes() || !x.Has(at, annotate.Negated) || x.Has(at, annotate.Reason|annotate.Purpose) || x.values.Hold(at, at+1) {
+			continue
+		}
+		if _, orders := x.LaterOrder(); x.Language.Removed[x.Words[at].Text] || x.Orders(at) && (!orders || !x.ordersAfter(at)) {
+			return true
+		}
+	}
+	return false
+}
+
+// ordersAfter reports whether an order that is not negated follows a word: "I don't have to mop, take it off the list".
+func (x *reading) ordersAfter(from int) bool {
+	for at := from + 1; at < x.Read(); at++ {
+		if x.Orders(at) && !x.Has(at, annotate.Negated) {
+			return true
+		}
+	}
+	return false
+}
+
+func (x *reading) recounts() bool {
+	intends := x.Form == annotate.Intention && x.Body < len(x.Words) && x.Language.Verbs[x.Words[x.Body].Text]
+	_, orders := x.LaterOrder()
+	return x.action.Changes() && (x.Form == annotate.Account || intends) && !orders
+}
+
+func (x *reading) isUnsure() bool {
+	if !x.action.Changes() {
+		return x.probability < sureToRead
+	}
+	doubt := doubtToChange
+	if isMessage(x.Sentence, x.values) || len(x.unread) == 0 && x.namesSubject() {
+		doubt = doubtToMessage
+	}
+	return x.probability < sureToChange || x.noTool() > doubt
+}
+
+// isWorthAsking holds where a request may well be for the action, so that a question serves better than giving up.
+func (x *reading) isWorthAsking() bool {
+	return x.probability >= sureToAsk && (x.namesSubject() || len(x.unread) == 0 || isMessage(x.Sentence, x.values))
+}
+
+// "How much storage do I have left" has the shape of a question about a timer.
+func (x *reading) isAboutSomethingElse() bool {
+	return x.unreadWords() > 0 && !x.namesSubject() && x.probability < sureWithoutSubject && !isMessage(x.Sentence, x.values)
+}
+
+// Only the action's subject lets a question have other words: "will it rain on our picnic". A sum or a day is never passed over.
+func (x *reading) hasUnread() bool {
+	if len(x.unread) == 0 {
+		return false
+	}
+	exact := x.action.Changes() || x.action.has(slots.Expression) || x.unreadWords() < len(x.unread)
+	return exact || !x.namesSubject() || x.probability < sureDespiteWords
+}

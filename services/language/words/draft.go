@@ -1,0 +1,104 @@
+package words
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+const longestValue = 5 // words
+
+// sortOf tells a number, a time of day and a day apart, so that one only replaces its like. It is "" for other words.
+func sortOf(s Sentence) string {
+	if len(s.Words) == 0 || s.Language.Prepositions[s.Words[0].Text] {
+		return ""
+	}
+	_, isNumber := s.Language.ReadNumber(s.Texts())
+	_, isLength := s.Language.ReadDuration(s.Texts())
+	moment, isTime := s.Language.ReadTime(s.Bare())
+	switch {
+	case isLength:
+		return "length"
+	case isNumber && !s.Language.Articles[s.Plain()], isTime && moment.HasClock() && !moment.HasDay():
+		return "figure"
+	case isTime && !moment.Bare:
+		return "day"
+	}
+	return ""
+}
+
+// ReplaceValue puts a number or a time in the place of the only one like it in a text: "seven" into "I'll be there at six".
+// The result is "" if the text has none or several, and isValue is false if the words are neither.
+func ReplaceValue(text string, said Sentence) (mended string, isValue bool) {
+	if len(said.Words) > 1 && said.Language.Prepositions[said.Words[0].Text] {
+		said = said.From(1)
+	}
+	sort, draft := sortOf(said), said.Language.Split(text)
+	if sort == "" || len(said.Words) > longestValue {
+		return "", false
+	}
+	var found []Sentence
+	for from := 0; from < len(draft.Words); from++ {
+		for to := min(from+longestValue, len(draft.Words)); to > from; to-- {
+			if sortOf(draft.Slice(from, to)) == sort {
+				found, from = append(found, draft.Slice(from, to)), to-1
+				break
+			}
+		}
+	}
+	if len(found) != 1 {
+		return "", true
+	}
+	start := found[0].Words[0].Start
+	return text[:start] + strings.Replace(text[start:], found[0].Bare(), said.Bare(), 1), true
+}
+
+// Append adds a sentence to a message.
+func (l *Language) Append(message, more string) string {
+	if last, _ := utf8.DecodeLastRuneInString(message); !strings.ContainsRune(pauses, last) {
+		message += "."
+	}
+	return message + " " + capitalised(more)
+}
+
+func capitalised(text string) string {
+	initial, size := utf8.DecodeRuneInString(text)
+	return string(unicode.ToUpper(initial)) + text[size:]
+}
+
+// IsListOfThings reports whether words could be items, as "bread, butter and two tins of tomatoes" could, rather than a sentence.
+func IsListOfThings(s Sentence) bool {
+	return len(s.Words) > 0 && sortOf(s) == "" && !slices.ContainsFunc(s.Texts(), func(word string) bool {
+		return s.Language.NotInNames[word] && !s.Language.InItems[word]
+	})
+}
+
+// Echo says a command back to the one who gave it: "remind me at at five" becomes "Remind you at five".
+func (l *Language) Echo(command []string) string {
+	var said []string
+	for i, part := range command {
+		next := ""
+		if i+1 < len(command) {
+			next, _, _ = strings.Cut(strings.ToLower(command[i+1]), " ")
+		}
+		if l.Prepositions[part] && l.Prepositions[next] || l.Glue[part] && part == next {
+			continue // the value has brought its own
+		}
+		if echoed, ok := l.Echoes[part]; ok {
+			part = echoed
+		}
+		said = append(said, part)
+	}
+	return capitalised(strings.ReplaceAll(strings.Join(said, " "), " %", "%"))
+}
+
+// Quoted lists runs of words, each in quotation marks.
+func (l *Language) Quoted(runs []string) string {
+	quoted := make([]string, len(runs))
+	for i, run := range runs {
+		quoted[i] = fmt.Sprintf(`"%s"`, run)
+	}
+	return l.List(quoted, "or")
+}
