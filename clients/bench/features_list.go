@@ -117,9 +117,9 @@ func modelFeatures(r *run, size int) ([]feature, error) {
 	both := func(format string, texts []string) []string {
 		return []string{fmt.Sprintf(format, texts[0]), fmt.Sprintf(format, texts[1])}
 	}
-	chats := []string{"why is the sky blue", "why do birds sing"}
+	chats := []string{"write a short poem about the sky", "write a short poem about birds"}
 	if size > 1 {
-		chats = both("Explain this to me in simple words: %s", short)
+		chats = both("Reword this in simple words: %s", short)
 	}
 	return []feature{
 		{name: "chat", action: "chat", inputs: chats, grows: true},

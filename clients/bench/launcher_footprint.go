@@ -26,7 +26,7 @@ func (g *rig) work(ctx context.Context) ([][]string, error) {
 		return nil, err
 	}
 	return [][]string{
-		{"ask", "--speak-to", g.file("reply.wav"), "What is the capital of France?"},
+		{"ask", "--speak-to", g.file("reply.wav"), "Tell me a joke."},
 		{"transcribe", g.file("speech.wav")},
 		{"listen", "--input", g.file("speech.wav")},
 		{"ask", "set a timer for two hours"},

@@ -89,7 +89,7 @@ func swarmSuite(ctx context.Context, r *run) error {
 	if err := g.open(ctx, "", ""); err != nil {
 		return err
 	}
-	if err := g.box.do(ctx, "ask", "Explain why the sky is blue."); err != nil {
+	if err := g.box.do(ctx, "ask", "Write a short poem about the sky."); err != nil {
 		return err
 	}
 	chatMemory, err := g.peakMemory(ctx)

@@ -19,7 +19,7 @@ func TestAskSaysWhenASmallerModelWasTaken(t *testing.T) {
 	p := testbed.New(t, fmt.Sprintf("[llm]\nmodel = %q\nmemory_mb = 600\nthreads = 1\n", large))
 	for _, unload := range []string{"idle", "task"} {
 		p.Must("config", "set", "llm.unload", unload)
-		if said := p.Run("ask", "What is the capital of France?").Stderr; !strings.Contains(said, "because the model large needs about") {
+		if said := p.Run("ask", "tell me a joke").Stderr; !strings.Contains(said, "because the model large needs about") {
 			t.Errorf("with unload = %s, it says %q", unload, said)
 		}
 		if said := p.Run("ask", "what time is it").Stderr; said != "" {

@@ -17,7 +17,7 @@ import (
 
 func TestTheModelRoutesAndAnswersThenLeaves(t *testing.T) {
 	testbed.Model(t, "smollm2-135m")
-	p := testbed.New(t, "[llm]\nunload = 'task'\nthreads = 1") // several wait for each other on a busy machine
+	p := testbed.New(t, "agent.guess = true\n[llm]\nunload = 'task'\nthreads = 1") // several wait for each other on a busy machine
 
 	routed := p.Ask("--llm", "have you got the time")
 	actions := p.Must("tool", "list")
@@ -38,7 +38,7 @@ func TestTheModelRoutesAndAnswersThenLeaves(t *testing.T) {
 
 func TestKillingTheModelFailsOnlyItsRequest(t *testing.T) {
 	testbed.Model(t, "smollm2-135m")
-	p := testbed.New(t, "llm.threads = 1")
+	p := testbed.New(t, "llm.threads = 1\nagent.guess = true")
 	p.Must("ask", "set a timer for an hour")
 	others := func() (pids []int32) {
 		return []int32{p.Status().LauncherPid, p.Service(rpc.Agent).Pid, p.Service(rpc.Tools).Pid, p.Service(rpc.Schedule).Pid}
@@ -85,7 +85,7 @@ func TestABadModelGivesOneErrorAndTheRestRunsOn(t *testing.T) {
 				}
 			}
 			p := testbed.New(t, fmt.Sprintf("[llm]\nmodel = %q", path))
-			result := p.Run("ask", "What is the capital of France?")
+			result := p.Run("ask", "tell me a joke")
 			if result.Code != 1 || strings.Count(result.Stderr, "\n") != 1 || !strings.Contains(result.Stderr, test.want) || !strings.Contains(result.Stderr, path) {
 				t.Errorf("got %+v", result)
 			}
@@ -109,7 +109,7 @@ func TestAMissingLibraryCostsOnlyItsService(t *testing.T) {
 		}
 	}
 	p.Bin = withoutLibraries
-	for library, args := range map[string][]string{"libvosk": {"transcribe", "testdata/what-time-is-it.wav"}, "libllama": {"ask", "What is the capital of France?"}} {
+	for library, args := range map[string][]string{"libvosk": {"transcribe", "testdata/what-time-is-it.wav"}, "libllama": {"ask", "tell me a joke"}} {
 		if result := p.Run(args...); result.Code != 1 || strings.Count(result.Stderr, "\n") != 1 || !strings.Contains(result.Stderr, library) {
 			t.Errorf("without %s: %+v", library, result)
 		}
