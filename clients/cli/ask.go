@@ -49,7 +49,7 @@ the same --conversation. --yes confirms its own request, and answers nothing ear
 			if audioPath != "" && !how.json {
 				Note("heard: %s", text)
 			}
-			s, err := session.Start()
+			s, err := session.StartInZone()
 			if err != nil {
 				return err
 			}

@@ -67,7 +67,7 @@ func (how *asking) chatTurn(ctx context.Context, line string) error {
 	case "exit", "quit":
 		return io.EOF
 	}
-	s, err := session.Start() // for each turn, since the launcher may have been killed meanwhile
+	s, err := session.StartInZone() // for each turn, since the launcher may have been killed meanwhile
 	if err != nil {
 		return err
 	}

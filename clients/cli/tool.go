@@ -26,7 +26,7 @@ func toolCommand() *cobra.Command {
 }
 
 func toolsClient() (toolsv1.ToolsServiceClient, error) {
-	s, err := session.Start()
+	s, err := session.StartInZone()
 	return toolsv1.NewToolsServiceClient(s.Conn(rpc.Tools)), err
 }
 

@@ -12,6 +12,7 @@ import (
 	"os/exec"
 	"sync"
 	"syscall"
+	"time"
 
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/connectivity"
@@ -47,6 +48,24 @@ func Start() (*Session, error) {
 	}
 	if os.Getenv("TZ") != "" { // the launcher has checked the machine's zone, but not this shell's
 		return s, wallclock.Check()
+	}
+	return s, nil
+}
+
+// StartInZone is Start for a client that takes requests, whose times the services read.
+// It refuses if the user's TZ is not the one that pipit was started with, since an alarm would be hours off.
+func StartInZone() (*Session, error) {
+	s, err := Start()
+	if err != nil || os.Getenv("TZ") == "" {
+		return s, err
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
+	defer cancel()
+	theirs, failure := s.Launcher().Zone(ctx, &launcherv1.ZoneRequest{}) // the request itself reports a launcher that is away
+	now := wallclock.Now()
+	if _, ours := now.Zone(); failure == nil && ours != int(theirs.OffsetSeconds) {
+		running := now.In(time.FixedZone("", int(theirs.OffsetSeconds))).Format("UTC-07:00")
+		return s, fmt.Errorf("TZ is %q, but pipit is running in %s: run `pipit down`, and it starts again in your zone", os.Getenv("TZ"), running)
 	}
 	return s, nil
 }

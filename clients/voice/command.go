@@ -29,7 +29,7 @@ type options struct {
 
 // open starts pipit, and gives [voice] with the flags laid over it.
 func (o *options) open(command *cobra.Command) (s *session.Session, voice settings.Voice, err error) {
-	if s, err = session.Start(); err == nil {
+	if s, err = session.StartInZone(); err == nil {
 		err = s.Settings(command.Context(), "voice", &voice)
 	}
 	if command.Flags().Changed("wake") {

@@ -32,7 +32,7 @@ func Command(config func() (settings.File, error)) *cobra.Command {
 	noOpen := command.Flags().Bool("no-open", false, "on a phone, do not open the browser")
 	command.RunE = func(*cobra.Command, []string) error {
 		ctx := command.Context()
-		s, err := session.Start()
+		s, err := session.StartInZone()
 		if err != nil {
 			return err
 		}

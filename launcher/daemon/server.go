@@ -23,6 +23,7 @@ import (
 	launcherv1 "pipit/proto/pipit/launcher/v1"
 	"pipit/proto/rpc"
 	"pipit/proto/settings"
+	"pipit/services/platform/wallclock"
 )
 
 const longestEventField = 1024
@@ -74,6 +75,11 @@ func (s *server) Status(context.Context, *launcherv1.StatusRequest) (*launcherv1
 		}
 	}
 	return response, nil
+}
+
+func (s *server) Zone(context.Context, *launcherv1.ZoneRequest) (*launcherv1.ZoneResponse, error) {
+	_, offset := wallclock.Now().Zone()
+	return &launcherv1.ZoneResponse{OffsetSeconds: int32(offset)}, nil
 }
 
 func (s *server) Shutdown(context.Context, *launcherv1.ShutdownRequest) (*launcherv1.ShutdownResponse, error) {

@@ -139,6 +139,87 @@ func (x *StatusResponse) GetWarnings() []string {
 	return nil
 }
 
+type ZoneRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ZoneRequest) Reset() {
+	*x = ZoneRequest{}
+	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ZoneRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ZoneRequest) ProtoMessage() {}
+
+func (x *ZoneRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ZoneRequest.ProtoReflect.Descriptor instead.
+func (*ZoneRequest) Descriptor() ([]byte, []int) {
+	return file_pipit_launcher_v1_launcher_proto_rawDescGZIP(), []int{2}
+}
+
+type ZoneResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Seconds east of UTC.
+	OffsetSeconds int32 `protobuf:"varint,1,opt,name=offset_seconds,json=offsetSeconds,proto3" json:"offset_seconds,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ZoneResponse) Reset() {
+	*x = ZoneResponse{}
+	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ZoneResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ZoneResponse) ProtoMessage() {}
+
+func (x *ZoneResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ZoneResponse.ProtoReflect.Descriptor instead.
+func (*ZoneResponse) Descriptor() ([]byte, []int) {
+	return file_pipit_launcher_v1_launcher_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *ZoneResponse) GetOffsetSeconds() int32 {
+	if x != nil {
+		return x.OffsetSeconds
+	}
+	return 0
+}
+
 type ServiceStatus struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Name  string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
@@ -168,7 +249,7 @@ type ServiceStatus struct {
 
 func (x *ServiceStatus) Reset() {
 	*x = ServiceStatus{}
-	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[2]
+	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -180,7 +261,7 @@ func (x *ServiceStatus) String() string {
 func (*ServiceStatus) ProtoMessage() {}
 
 func (x *ServiceStatus) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[2]
+	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -193,7 +274,7 @@ func (x *ServiceStatus) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ServiceStatus.ProtoReflect.Descriptor instead.
 func (*ServiceStatus) Descriptor() ([]byte, []int) {
-	return file_pipit_launcher_v1_launcher_proto_rawDescGZIP(), []int{2}
+	return file_pipit_launcher_v1_launcher_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *ServiceStatus) GetName() string {
@@ -288,7 +369,7 @@ type ShutdownRequest struct {
 
 func (x *ShutdownRequest) Reset() {
 	*x = ShutdownRequest{}
-	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[3]
+	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -300,7 +381,7 @@ func (x *ShutdownRequest) String() string {
 func (*ShutdownRequest) ProtoMessage() {}
 
 func (x *ShutdownRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[3]
+	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -313,7 +394,7 @@ func (x *ShutdownRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ShutdownRequest.ProtoReflect.Descriptor instead.
 func (*ShutdownRequest) Descriptor() ([]byte, []int) {
-	return file_pipit_launcher_v1_launcher_proto_rawDescGZIP(), []int{3}
+	return file_pipit_launcher_v1_launcher_proto_rawDescGZIP(), []int{5}
 }
 
 type ShutdownResponse struct {
@@ -324,7 +405,7 @@ type ShutdownResponse struct {
 
 func (x *ShutdownResponse) Reset() {
 	*x = ShutdownResponse{}
-	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[4]
+	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -336,7 +417,7 @@ func (x *ShutdownResponse) String() string {
 func (*ShutdownResponse) ProtoMessage() {}
 
 func (x *ShutdownResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[4]
+	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -349,7 +430,7 @@ func (x *ShutdownResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ShutdownResponse.ProtoReflect.Descriptor instead.
 func (*ShutdownResponse) Descriptor() ([]byte, []int) {
-	return file_pipit_launcher_v1_launcher_proto_rawDescGZIP(), []int{4}
+	return file_pipit_launcher_v1_launcher_proto_rawDescGZIP(), []int{6}
 }
 
 type ReloadRequest struct {
@@ -360,7 +441,7 @@ type ReloadRequest struct {
 
 func (x *ReloadRequest) Reset() {
 	*x = ReloadRequest{}
-	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[5]
+	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -372,7 +453,7 @@ func (x *ReloadRequest) String() string {
 func (*ReloadRequest) ProtoMessage() {}
 
 func (x *ReloadRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[5]
+	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -385,7 +466,7 @@ func (x *ReloadRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReloadRequest.ProtoReflect.Descriptor instead.
 func (*ReloadRequest) Descriptor() ([]byte, []int) {
-	return file_pipit_launcher_v1_launcher_proto_rawDescGZIP(), []int{5}
+	return file_pipit_launcher_v1_launcher_proto_rawDescGZIP(), []int{7}
 }
 
 type ReloadResponse struct {
@@ -396,7 +477,7 @@ type ReloadResponse struct {
 
 func (x *ReloadResponse) Reset() {
 	*x = ReloadResponse{}
-	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[6]
+	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -408,7 +489,7 @@ func (x *ReloadResponse) String() string {
 func (*ReloadResponse) ProtoMessage() {}
 
 func (x *ReloadResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[6]
+	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -421,7 +502,7 @@ func (x *ReloadResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReloadResponse.ProtoReflect.Descriptor instead.
 func (*ReloadResponse) Descriptor() ([]byte, []int) {
-	return file_pipit_launcher_v1_launcher_proto_rawDescGZIP(), []int{6}
+	return file_pipit_launcher_v1_launcher_proto_rawDescGZIP(), []int{8}
 }
 
 type ClientSettingsRequest struct {
@@ -434,7 +515,7 @@ type ClientSettingsRequest struct {
 
 func (x *ClientSettingsRequest) Reset() {
 	*x = ClientSettingsRequest{}
-	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[7]
+	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -446,7 +527,7 @@ func (x *ClientSettingsRequest) String() string {
 func (*ClientSettingsRequest) ProtoMessage() {}
 
 func (x *ClientSettingsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[7]
+	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -459,7 +540,7 @@ func (x *ClientSettingsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ClientSettingsRequest.ProtoReflect.Descriptor instead.
 func (*ClientSettingsRequest) Descriptor() ([]byte, []int) {
-	return file_pipit_launcher_v1_launcher_proto_rawDescGZIP(), []int{7}
+	return file_pipit_launcher_v1_launcher_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *ClientSettingsRequest) GetClient() string {
@@ -478,7 +559,7 @@ type ClientSettingsResponse struct {
 
 func (x *ClientSettingsResponse) Reset() {
 	*x = ClientSettingsResponse{}
-	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[8]
+	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -490,7 +571,7 @@ func (x *ClientSettingsResponse) String() string {
 func (*ClientSettingsResponse) ProtoMessage() {}
 
 func (x *ClientSettingsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[8]
+	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -503,7 +584,7 @@ func (x *ClientSettingsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ClientSettingsResponse.ProtoReflect.Descriptor instead.
 func (*ClientSettingsResponse) Descriptor() ([]byte, []int) {
-	return file_pipit_launcher_v1_launcher_proto_rawDescGZIP(), []int{8}
+	return file_pipit_launcher_v1_launcher_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *ClientSettingsResponse) GetJson() string {
@@ -522,7 +603,7 @@ type StopRequest struct {
 
 func (x *StopRequest) Reset() {
 	*x = StopRequest{}
-	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[9]
+	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -534,7 +615,7 @@ func (x *StopRequest) String() string {
 func (*StopRequest) ProtoMessage() {}
 
 func (x *StopRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[9]
+	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -547,7 +628,7 @@ func (x *StopRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StopRequest.ProtoReflect.Descriptor instead.
 func (*StopRequest) Descriptor() ([]byte, []int) {
-	return file_pipit_launcher_v1_launcher_proto_rawDescGZIP(), []int{9}
+	return file_pipit_launcher_v1_launcher_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *StopRequest) GetService() string {
@@ -565,7 +646,7 @@ type StopResponse struct {
 
 func (x *StopResponse) Reset() {
 	*x = StopResponse{}
-	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[10]
+	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -577,7 +658,7 @@ func (x *StopResponse) String() string {
 func (*StopResponse) ProtoMessage() {}
 
 func (x *StopResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[10]
+	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -590,7 +671,7 @@ func (x *StopResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StopResponse.ProtoReflect.Descriptor instead.
 func (*StopResponse) Descriptor() ([]byte, []int) {
-	return file_pipit_launcher_v1_launcher_proto_rawDescGZIP(), []int{10}
+	return file_pipit_launcher_v1_launcher_proto_rawDescGZIP(), []int{12}
 }
 
 type ReleaseModelRequest struct {
@@ -601,7 +682,7 @@ type ReleaseModelRequest struct {
 
 func (x *ReleaseModelRequest) Reset() {
 	*x = ReleaseModelRequest{}
-	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[11]
+	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -613,7 +694,7 @@ func (x *ReleaseModelRequest) String() string {
 func (*ReleaseModelRequest) ProtoMessage() {}
 
 func (x *ReleaseModelRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[11]
+	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -626,7 +707,7 @@ func (x *ReleaseModelRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReleaseModelRequest.ProtoReflect.Descriptor instead.
 func (*ReleaseModelRequest) Descriptor() ([]byte, []int) {
-	return file_pipit_launcher_v1_launcher_proto_rawDescGZIP(), []int{11}
+	return file_pipit_launcher_v1_launcher_proto_rawDescGZIP(), []int{13}
 }
 
 type ReleaseModelResponse struct {
@@ -637,7 +718,7 @@ type ReleaseModelResponse struct {
 
 func (x *ReleaseModelResponse) Reset() {
 	*x = ReleaseModelResponse{}
-	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[12]
+	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -649,7 +730,7 @@ func (x *ReleaseModelResponse) String() string {
 func (*ReleaseModelResponse) ProtoMessage() {}
 
 func (x *ReleaseModelResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[12]
+	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -662,7 +743,7 @@ func (x *ReleaseModelResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReleaseModelResponse.ProtoReflect.Descriptor instead.
 func (*ReleaseModelResponse) Descriptor() ([]byte, []int) {
-	return file_pipit_launcher_v1_launcher_proto_rawDescGZIP(), []int{12}
+	return file_pipit_launcher_v1_launcher_proto_rawDescGZIP(), []int{14}
 }
 
 type SetWakeRequest struct {
@@ -676,7 +757,7 @@ type SetWakeRequest struct {
 
 func (x *SetWakeRequest) Reset() {
 	*x = SetWakeRequest{}
-	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[13]
+	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -688,7 +769,7 @@ func (x *SetWakeRequest) String() string {
 func (*SetWakeRequest) ProtoMessage() {}
 
 func (x *SetWakeRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[13]
+	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -701,7 +782,7 @@ func (x *SetWakeRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SetWakeRequest.ProtoReflect.Descriptor instead.
 func (*SetWakeRequest) Descriptor() ([]byte, []int) {
-	return file_pipit_launcher_v1_launcher_proto_rawDescGZIP(), []int{13}
+	return file_pipit_launcher_v1_launcher_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *SetWakeRequest) GetService() string {
@@ -726,7 +807,7 @@ type SetWakeResponse struct {
 
 func (x *SetWakeResponse) Reset() {
 	*x = SetWakeResponse{}
-	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[14]
+	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -738,7 +819,7 @@ func (x *SetWakeResponse) String() string {
 func (*SetWakeResponse) ProtoMessage() {}
 
 func (x *SetWakeResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[14]
+	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -751,7 +832,7 @@ func (x *SetWakeResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SetWakeResponse.ProtoReflect.Descriptor instead.
 func (*SetWakeResponse) Descriptor() ([]byte, []int) {
-	return file_pipit_launcher_v1_launcher_proto_rawDescGZIP(), []int{14}
+	return file_pipit_launcher_v1_launcher_proto_rawDescGZIP(), []int{16}
 }
 
 type CheckBatchRequest struct {
@@ -762,7 +843,7 @@ type CheckBatchRequest struct {
 
 func (x *CheckBatchRequest) Reset() {
 	*x = CheckBatchRequest{}
-	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[15]
+	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -774,7 +855,7 @@ func (x *CheckBatchRequest) String() string {
 func (*CheckBatchRequest) ProtoMessage() {}
 
 func (x *CheckBatchRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[15]
+	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -787,7 +868,7 @@ func (x *CheckBatchRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CheckBatchRequest.ProtoReflect.Descriptor instead.
 func (*CheckBatchRequest) Descriptor() ([]byte, []int) {
-	return file_pipit_launcher_v1_launcher_proto_rawDescGZIP(), []int{15}
+	return file_pipit_launcher_v1_launcher_proto_rawDescGZIP(), []int{17}
 }
 
 type CheckBatchResponse struct {
@@ -801,7 +882,7 @@ type CheckBatchResponse struct {
 
 func (x *CheckBatchResponse) Reset() {
 	*x = CheckBatchResponse{}
-	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[16]
+	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -813,7 +894,7 @@ func (x *CheckBatchResponse) String() string {
 func (*CheckBatchResponse) ProtoMessage() {}
 
 func (x *CheckBatchResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[16]
+	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -826,7 +907,7 @@ func (x *CheckBatchResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CheckBatchResponse.ProtoReflect.Descriptor instead.
 func (*CheckBatchResponse) Descriptor() ([]byte, []int) {
-	return file_pipit_launcher_v1_launcher_proto_rawDescGZIP(), []int{16}
+	return file_pipit_launcher_v1_launcher_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *CheckBatchResponse) GetWait() bool {
@@ -864,7 +945,7 @@ type Event struct {
 
 func (x *Event) Reset() {
 	*x = Event{}
-	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[17]
+	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -876,7 +957,7 @@ func (x *Event) String() string {
 func (*Event) ProtoMessage() {}
 
 func (x *Event) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[17]
+	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -889,7 +970,7 @@ func (x *Event) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Event.ProtoReflect.Descriptor instead.
 func (*Event) Descriptor() ([]byte, []int) {
-	return file_pipit_launcher_v1_launcher_proto_rawDescGZIP(), []int{17}
+	return file_pipit_launcher_v1_launcher_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *Event) GetSequence() uint64 {
@@ -943,7 +1024,7 @@ type PublishRequest struct {
 
 func (x *PublishRequest) Reset() {
 	*x = PublishRequest{}
-	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[18]
+	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -955,7 +1036,7 @@ func (x *PublishRequest) String() string {
 func (*PublishRequest) ProtoMessage() {}
 
 func (x *PublishRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[18]
+	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -968,7 +1049,7 @@ func (x *PublishRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PublishRequest.ProtoReflect.Descriptor instead.
 func (*PublishRequest) Descriptor() ([]byte, []int) {
-	return file_pipit_launcher_v1_launcher_proto_rawDescGZIP(), []int{18}
+	return file_pipit_launcher_v1_launcher_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *PublishRequest) GetEvent() *Event {
@@ -986,7 +1067,7 @@ type PublishResponse struct {
 
 func (x *PublishResponse) Reset() {
 	*x = PublishResponse{}
-	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[19]
+	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -998,7 +1079,7 @@ func (x *PublishResponse) String() string {
 func (*PublishResponse) ProtoMessage() {}
 
 func (x *PublishResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[19]
+	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1011,7 +1092,7 @@ func (x *PublishResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PublishResponse.ProtoReflect.Descriptor instead.
 func (*PublishResponse) Descriptor() ([]byte, []int) {
-	return file_pipit_launcher_v1_launcher_proto_rawDescGZIP(), []int{19}
+	return file_pipit_launcher_v1_launcher_proto_rawDescGZIP(), []int{21}
 }
 
 type WatchRequest struct {
@@ -1026,7 +1107,7 @@ type WatchRequest struct {
 
 func (x *WatchRequest) Reset() {
 	*x = WatchRequest{}
-	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[20]
+	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1038,7 +1119,7 @@ func (x *WatchRequest) String() string {
 func (*WatchRequest) ProtoMessage() {}
 
 func (x *WatchRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[20]
+	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1051,7 +1132,7 @@ func (x *WatchRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchRequest.ProtoReflect.Descriptor instead.
 func (*WatchRequest) Descriptor() ([]byte, []int) {
-	return file_pipit_launcher_v1_launcher_proto_rawDescGZIP(), []int{20}
+	return file_pipit_launcher_v1_launcher_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *WatchRequest) GetRecent() uint32 {
@@ -1077,7 +1158,7 @@ type WatchResponse struct {
 
 func (x *WatchResponse) Reset() {
 	*x = WatchResponse{}
-	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[21]
+	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1089,7 +1170,7 @@ func (x *WatchResponse) String() string {
 func (*WatchResponse) ProtoMessage() {}
 
 func (x *WatchResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[21]
+	mi := &file_pipit_launcher_v1_launcher_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1102,7 +1183,7 @@ func (x *WatchResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchResponse.ProtoReflect.Descriptor instead.
 func (*WatchResponse) Descriptor() ([]byte, []int) {
-	return file_pipit_launcher_v1_launcher_proto_rawDescGZIP(), []int{21}
+	return file_pipit_launcher_v1_launcher_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *WatchResponse) GetEvent() *Event {
@@ -1123,7 +1204,10 @@ const file_pipit_launcher_v1_launcher_proto_rawDesc = "" +
 	"\bservices\x18\x02 \x03(\v2 .pipit.launcher.v1.ServiceStatusR\bservices\x12*\n" +
 	"\x11memory_room_bytes\x18\x03 \x01(\x03R\x0fmemoryRoomBytes\x12\x1c\n" +
 	"\tprocesses\x18\x04 \x01(\x05R\tprocesses\x12\x1a\n" +
-	"\bwarnings\x18\x05 \x03(\tR\bwarnings\"\xbd\x02\n" +
+	"\bwarnings\x18\x05 \x03(\tR\bwarnings\"\r\n" +
+	"\vZoneRequest\"5\n" +
+	"\fZoneResponse\x12%\n" +
+	"\x0eoffset_seconds\x18\x01 \x01(\x05R\roffsetSeconds\"\xbd\x02\n" +
 	"\rServiceStatus\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
 	"\x05state\x18\x02 \x01(\tR\x05state\x12\x10\n" +
@@ -1175,7 +1259,7 @@ const file_pipit_launcher_v1_launcher_proto_rawDesc = "" +
 	"\x06recent\x18\x01 \x01(\rR\x06recent\x12\x16\n" +
 	"\x06follow\x18\x02 \x01(\bR\x06follow\"?\n" +
 	"\rWatchResponse\x12.\n" +
-	"\x05event\x18\x01 \x01(\v2\x18.pipit.launcher.v1.EventR\x05event2\xfb\x06\n" +
+	"\x05event\x18\x01 \x01(\v2\x18.pipit.launcher.v1.EventR\x05event2\xc4\a\n" +
 	"\x0fLauncherService\x12R\n" +
 	"\x06Status\x12 .pipit.launcher.v1.StatusRequest\x1a!.pipit.launcher.v1.StatusResponse\"\x03\x90\x02\x01\x12S\n" +
 	"\bShutdown\x12\".pipit.launcher.v1.ShutdownRequest\x1a#.pipit.launcher.v1.ShutdownResponse\x12R\n" +
@@ -1185,7 +1269,8 @@ const file_pipit_launcher_v1_launcher_proto_rawDesc = "" +
 	"\fReleaseModel\x12&.pipit.launcher.v1.ReleaseModelRequest\x1a'.pipit.launcher.v1.ReleaseModelResponse\x12U\n" +
 	"\aSetWake\x12!.pipit.launcher.v1.SetWakeRequest\x1a\".pipit.launcher.v1.SetWakeResponse\"\x03\x90\x02\x02\x12^\n" +
 	"\n" +
-	"CheckBatch\x12$.pipit.launcher.v1.CheckBatchRequest\x1a%.pipit.launcher.v1.CheckBatchResponse\"\x03\x90\x02\x01\x12P\n" +
+	"CheckBatch\x12$.pipit.launcher.v1.CheckBatchRequest\x1a%.pipit.launcher.v1.CheckBatchResponse\"\x03\x90\x02\x01\x12G\n" +
+	"\x04Zone\x12\x1e.pipit.launcher.v1.ZoneRequest\x1a\x1f.pipit.launcher.v1.ZoneResponse\x12P\n" +
 	"\aPublish\x12!.pipit.launcher.v1.PublishRequest\x1a\".pipit.launcher.v1.PublishResponse\x12L\n" +
 	"\x05Watch\x12\x1f.pipit.launcher.v1.WatchRequest\x1a .pipit.launcher.v1.WatchResponse0\x01B*Z(pipit/proto/pipit/launcher/v1;launcherv1b\x06proto3"
 
@@ -1201,62 +1286,66 @@ func file_pipit_launcher_v1_launcher_proto_rawDescGZIP() []byte {
 	return file_pipit_launcher_v1_launcher_proto_rawDescData
 }
 
-var file_pipit_launcher_v1_launcher_proto_msgTypes = make([]protoimpl.MessageInfo, 22)
+var file_pipit_launcher_v1_launcher_proto_msgTypes = make([]protoimpl.MessageInfo, 24)
 var file_pipit_launcher_v1_launcher_proto_goTypes = []any{
 	(*StatusRequest)(nil),          // 0: pipit.launcher.v1.StatusRequest
 	(*StatusResponse)(nil),         // 1: pipit.launcher.v1.StatusResponse
-	(*ServiceStatus)(nil),          // 2: pipit.launcher.v1.ServiceStatus
-	(*ShutdownRequest)(nil),        // 3: pipit.launcher.v1.ShutdownRequest
-	(*ShutdownResponse)(nil),       // 4: pipit.launcher.v1.ShutdownResponse
-	(*ReloadRequest)(nil),          // 5: pipit.launcher.v1.ReloadRequest
-	(*ReloadResponse)(nil),         // 6: pipit.launcher.v1.ReloadResponse
-	(*ClientSettingsRequest)(nil),  // 7: pipit.launcher.v1.ClientSettingsRequest
-	(*ClientSettingsResponse)(nil), // 8: pipit.launcher.v1.ClientSettingsResponse
-	(*StopRequest)(nil),            // 9: pipit.launcher.v1.StopRequest
-	(*StopResponse)(nil),           // 10: pipit.launcher.v1.StopResponse
-	(*ReleaseModelRequest)(nil),    // 11: pipit.launcher.v1.ReleaseModelRequest
-	(*ReleaseModelResponse)(nil),   // 12: pipit.launcher.v1.ReleaseModelResponse
-	(*SetWakeRequest)(nil),         // 13: pipit.launcher.v1.SetWakeRequest
-	(*SetWakeResponse)(nil),        // 14: pipit.launcher.v1.SetWakeResponse
-	(*CheckBatchRequest)(nil),      // 15: pipit.launcher.v1.CheckBatchRequest
-	(*CheckBatchResponse)(nil),     // 16: pipit.launcher.v1.CheckBatchResponse
-	(*Event)(nil),                  // 17: pipit.launcher.v1.Event
-	(*PublishRequest)(nil),         // 18: pipit.launcher.v1.PublishRequest
-	(*PublishResponse)(nil),        // 19: pipit.launcher.v1.PublishResponse
-	(*WatchRequest)(nil),           // 20: pipit.launcher.v1.WatchRequest
-	(*WatchResponse)(nil),          // 21: pipit.launcher.v1.WatchResponse
-	(*timestamppb.Timestamp)(nil),  // 22: google.protobuf.Timestamp
-	(*durationpb.Duration)(nil),    // 23: google.protobuf.Duration
+	(*ZoneRequest)(nil),            // 2: pipit.launcher.v1.ZoneRequest
+	(*ZoneResponse)(nil),           // 3: pipit.launcher.v1.ZoneResponse
+	(*ServiceStatus)(nil),          // 4: pipit.launcher.v1.ServiceStatus
+	(*ShutdownRequest)(nil),        // 5: pipit.launcher.v1.ShutdownRequest
+	(*ShutdownResponse)(nil),       // 6: pipit.launcher.v1.ShutdownResponse
+	(*ReloadRequest)(nil),          // 7: pipit.launcher.v1.ReloadRequest
+	(*ReloadResponse)(nil),         // 8: pipit.launcher.v1.ReloadResponse
+	(*ClientSettingsRequest)(nil),  // 9: pipit.launcher.v1.ClientSettingsRequest
+	(*ClientSettingsResponse)(nil), // 10: pipit.launcher.v1.ClientSettingsResponse
+	(*StopRequest)(nil),            // 11: pipit.launcher.v1.StopRequest
+	(*StopResponse)(nil),           // 12: pipit.launcher.v1.StopResponse
+	(*ReleaseModelRequest)(nil),    // 13: pipit.launcher.v1.ReleaseModelRequest
+	(*ReleaseModelResponse)(nil),   // 14: pipit.launcher.v1.ReleaseModelResponse
+	(*SetWakeRequest)(nil),         // 15: pipit.launcher.v1.SetWakeRequest
+	(*SetWakeResponse)(nil),        // 16: pipit.launcher.v1.SetWakeResponse
+	(*CheckBatchRequest)(nil),      // 17: pipit.launcher.v1.CheckBatchRequest
+	(*CheckBatchResponse)(nil),     // 18: pipit.launcher.v1.CheckBatchResponse
+	(*Event)(nil),                  // 19: pipit.launcher.v1.Event
+	(*PublishRequest)(nil),         // 20: pipit.launcher.v1.PublishRequest
+	(*PublishResponse)(nil),        // 21: pipit.launcher.v1.PublishResponse
+	(*WatchRequest)(nil),           // 22: pipit.launcher.v1.WatchRequest
+	(*WatchResponse)(nil),          // 23: pipit.launcher.v1.WatchResponse
+	(*timestamppb.Timestamp)(nil),  // 24: google.protobuf.Timestamp
+	(*durationpb.Duration)(nil),    // 25: google.protobuf.Duration
 }
 var file_pipit_launcher_v1_launcher_proto_depIdxs = []int32{
-	2,  // 0: pipit.launcher.v1.StatusResponse.services:type_name -> pipit.launcher.v1.ServiceStatus
-	22, // 1: pipit.launcher.v1.SetWakeRequest.at:type_name -> google.protobuf.Timestamp
-	22, // 2: pipit.launcher.v1.Event.time:type_name -> google.protobuf.Timestamp
-	23, // 3: pipit.launcher.v1.Event.duration:type_name -> google.protobuf.Duration
-	17, // 4: pipit.launcher.v1.PublishRequest.event:type_name -> pipit.launcher.v1.Event
-	17, // 5: pipit.launcher.v1.WatchResponse.event:type_name -> pipit.launcher.v1.Event
+	4,  // 0: pipit.launcher.v1.StatusResponse.services:type_name -> pipit.launcher.v1.ServiceStatus
+	24, // 1: pipit.launcher.v1.SetWakeRequest.at:type_name -> google.protobuf.Timestamp
+	24, // 2: pipit.launcher.v1.Event.time:type_name -> google.protobuf.Timestamp
+	25, // 3: pipit.launcher.v1.Event.duration:type_name -> google.protobuf.Duration
+	19, // 4: pipit.launcher.v1.PublishRequest.event:type_name -> pipit.launcher.v1.Event
+	19, // 5: pipit.launcher.v1.WatchResponse.event:type_name -> pipit.launcher.v1.Event
 	0,  // 6: pipit.launcher.v1.LauncherService.Status:input_type -> pipit.launcher.v1.StatusRequest
-	3,  // 7: pipit.launcher.v1.LauncherService.Shutdown:input_type -> pipit.launcher.v1.ShutdownRequest
-	5,  // 8: pipit.launcher.v1.LauncherService.Reload:input_type -> pipit.launcher.v1.ReloadRequest
-	7,  // 9: pipit.launcher.v1.LauncherService.ClientSettings:input_type -> pipit.launcher.v1.ClientSettingsRequest
-	9,  // 10: pipit.launcher.v1.LauncherService.Stop:input_type -> pipit.launcher.v1.StopRequest
-	11, // 11: pipit.launcher.v1.LauncherService.ReleaseModel:input_type -> pipit.launcher.v1.ReleaseModelRequest
-	13, // 12: pipit.launcher.v1.LauncherService.SetWake:input_type -> pipit.launcher.v1.SetWakeRequest
-	15, // 13: pipit.launcher.v1.LauncherService.CheckBatch:input_type -> pipit.launcher.v1.CheckBatchRequest
-	18, // 14: pipit.launcher.v1.LauncherService.Publish:input_type -> pipit.launcher.v1.PublishRequest
-	20, // 15: pipit.launcher.v1.LauncherService.Watch:input_type -> pipit.launcher.v1.WatchRequest
-	1,  // 16: pipit.launcher.v1.LauncherService.Status:output_type -> pipit.launcher.v1.StatusResponse
-	4,  // 17: pipit.launcher.v1.LauncherService.Shutdown:output_type -> pipit.launcher.v1.ShutdownResponse
-	6,  // 18: pipit.launcher.v1.LauncherService.Reload:output_type -> pipit.launcher.v1.ReloadResponse
-	8,  // 19: pipit.launcher.v1.LauncherService.ClientSettings:output_type -> pipit.launcher.v1.ClientSettingsResponse
-	10, // 20: pipit.launcher.v1.LauncherService.Stop:output_type -> pipit.launcher.v1.StopResponse
-	12, // 21: pipit.launcher.v1.LauncherService.ReleaseModel:output_type -> pipit.launcher.v1.ReleaseModelResponse
-	14, // 22: pipit.launcher.v1.LauncherService.SetWake:output_type -> pipit.launcher.v1.SetWakeResponse
-	16, // 23: pipit.launcher.v1.LauncherService.CheckBatch:output_type -> pipit.launcher.v1.CheckBatchResponse
-	19, // 24: pipit.launcher.v1.LauncherService.Publish:output_type -> pipit.launcher.v1.PublishResponse
-	21, // 25: pipit.launcher.v1.LauncherService.Watch:output_type -> pipit.launcher.v1.WatchResponse
-	16, // [16:26] is the sub-list for method output_type
-	6,  // [6:16] is the sub-list for method input_type
+	5,  // 7: pipit.launcher.v1.LauncherService.Shutdown:input_type -> pipit.launcher.v1.ShutdownRequest
+	7,  // 8: pipit.launcher.v1.LauncherService.Reload:input_type -> pipit.launcher.v1.ReloadRequest
+	9,  // 9: pipit.launcher.v1.LauncherService.ClientSettings:input_type -> pipit.launcher.v1.ClientSettingsRequest
+	11, // 10: pipit.launcher.v1.LauncherService.Stop:input_type -> pipit.launcher.v1.StopRequest
+	13, // 11: pipit.launcher.v1.LauncherService.ReleaseModel:input_type -> pipit.launcher.v1.ReleaseModelRequest
+	15, // 12: pipit.launcher.v1.LauncherService.SetWake:input_type -> pipit.launcher.v1.SetWakeRequest
+	17, // 13: pipit.launcher.v1.LauncherService.CheckBatch:input_type -> pipit.launcher.v1.CheckBatchRequest
+	2,  // 14: pipit.launcher.v1.LauncherService.Zone:input_type -> pipit.launcher.v1.ZoneRequest
+	20, // 15: pipit.launcher.v1.LauncherService.Publish:input_type -> pipit.launcher.v1.PublishRequest
+	22, // 16: pipit.launcher.v1.LauncherService.Watch:input_type -> pipit.launcher.v1.WatchRequest
+	1,  // 17: pipit.launcher.v1.LauncherService.Status:output_type -> pipit.launcher.v1.StatusResponse
+	6,  // 18: pipit.launcher.v1.LauncherService.Shutdown:output_type -> pipit.launcher.v1.ShutdownResponse
+	8,  // 19: pipit.launcher.v1.LauncherService.Reload:output_type -> pipit.launcher.v1.ReloadResponse
+	10, // 20: pipit.launcher.v1.LauncherService.ClientSettings:output_type -> pipit.launcher.v1.ClientSettingsResponse
+	12, // 21: pipit.launcher.v1.LauncherService.Stop:output_type -> pipit.launcher.v1.StopResponse
+	14, // 22: pipit.launcher.v1.LauncherService.ReleaseModel:output_type -> pipit.launcher.v1.ReleaseModelResponse
+	16, // 23: pipit.launcher.v1.LauncherService.SetWake:output_type -> pipit.launcher.v1.SetWakeResponse
+	18, // 24: pipit.launcher.v1.LauncherService.CheckBatch:output_type -> pipit.launcher.v1.CheckBatchResponse
+	3,  // 25: pipit.launcher.v1.LauncherService.Zone:output_type -> pipit.launcher.v1.ZoneResponse
+	21, // 26: pipit.launcher.v1.LauncherService.Publish:output_type -> pipit.launcher.v1.PublishResponse
+	23, // 27: pipit.launcher.v1.LauncherService.Watch:output_type -> pipit.launcher.v1.WatchResponse
+	17, // [17:28] is the sub-list for method output_type
+	6,  // [6:17] is the sub-list for method input_type
 	6,  // [6:6] is the sub-list for extension type_name
 	6,  // [6:6] is the sub-list for extension extendee
 	0,  // [0:6] is the sub-list for field type_name
@@ -1273,7 +1362,7 @@ func file_pipit_launcher_v1_launcher_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_pipit_launcher_v1_launcher_proto_rawDesc), len(file_pipit_launcher_v1_launcher_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   22,
+			NumMessages:   24,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -27,6 +27,7 @@ const (
 	LauncherService_ReleaseModel_FullMethodName   = "/pipit.launcher.v1.LauncherService/ReleaseModel"
 	LauncherService_SetWake_FullMethodName        = "/pipit.launcher.v1.LauncherService/SetWake"
 	LauncherService_CheckBatch_FullMethodName     = "/pipit.launcher.v1.LauncherService/CheckBatch"
+	LauncherService_Zone_FullMethodName           = "/pipit.launcher.v1.LauncherService/Zone"
 	LauncherService_Publish_FullMethodName        = "/pipit.launcher.v1.LauncherService/Publish"
 	LauncherService_Watch_FullMethodName          = "/pipit.launcher.v1.LauncherService/Watch"
 )
@@ -60,6 +61,8 @@ type LauncherServiceClient interface {
 	// is low or hot, or memory is short. Ask before each batch. It answers within
 	// a second, and from a reading of the battery up to a minute old.
 	CheckBatch(ctx context.Context, in *CheckBatchRequest, opts ...grpc.CallOption) (*CheckBatchResponse, error)
+	// The time zone that the services are in now.
+	Zone(ctx context.Context, in *ZoneRequest, opts ...grpc.CallOption) (*ZoneResponse, error)
 	// Adds an event to the stream. INVALID_ARGUMENT: it has no kind.
 	Publish(ctx context.Context, in *PublishRequest, opts ...grpc.CallOption) (*PublishResponse, error)
 	// Streams events. The launcher keeps the last 1,024; a watcher that falls
@@ -155,6 +158,16 @@ func (c *launcherServiceClient) CheckBatch(ctx context.Context, in *CheckBatchRe
 	return out, nil
 }
 
+func (c *launcherServiceClient) Zone(ctx context.Context, in *ZoneRequest, opts ...grpc.CallOption) (*ZoneResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ZoneResponse)
+	err := c.cc.Invoke(ctx, LauncherService_Zone_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 func (c *launcherServiceClient) Publish(ctx context.Context, in *PublishRequest, opts ...grpc.CallOption) (*PublishResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(PublishResponse)
@@ -213,6 +226,8 @@ type LauncherServiceServer interface {
 	// is low or hot, or memory is short. Ask before each batch. It answers within
 	// a second, and from a reading of the battery up to a minute old.
 	CheckBatch(context.Context, *CheckBatchRequest) (*CheckBatchResponse, error)
+	// The time zone that the services are in now.
+	Zone(context.Context, *ZoneRequest) (*ZoneResponse, error)
 	// Adds an event to the stream. INVALID_ARGUMENT: it has no kind.
 	Publish(context.Context, *PublishRequest) (*PublishResponse, error)
 	// Streams events. The launcher keeps the last 1,024; a watcher that falls
@@ -251,6 +266,9 @@ func (UnimplementedLauncherServiceServer) SetWake(context.Context, *SetWakeReque
 }
 func (UnimplementedLauncherServiceServer) CheckBatch(context.Context, *CheckBatchRequest) (*CheckBatchResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method CheckBatch not implemented")
+}
+func (UnimplementedLauncherServiceServer) Zone(context.Context, *ZoneRequest) (*ZoneResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method Zone not implemented")
 }
 func (UnimplementedLauncherServiceServer) Publish(context.Context, *PublishRequest) (*PublishResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Publish not implemented")
@@ -423,6 +441,24 @@ func _LauncherService_CheckBatch_Handler(srv interface{}, ctx context.Context, d
 	return interceptor(ctx, in, info, handler)
 }
 
+func _LauncherService_Zone_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ZoneRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(LauncherServiceServer).Zone(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: LauncherService_Zone_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(LauncherServiceServer).Zone(ctx, req.(*ZoneRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _LauncherService_Publish_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(PublishRequest)
 	if err := dec(in); err != nil {
@@ -490,6 +526,10 @@ var LauncherService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "CheckBatch",
 			Handler:    _LauncherService_CheckBatch_Handler,
+		},
+		{
+			MethodName: "Zone",
+			Handler:    _LauncherService_Zone_Handler,
 		},
 		{
 			MethodName: "Publish",
