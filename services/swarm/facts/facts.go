@@ -5,6 +5,7 @@
 package facts
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -37,16 +38,17 @@ func Read(text string, language Language) Facts {
 		if len(t.values) == 0 {
 			continue
 		}
-		found := number{t, t.unit()}
-		if found.unit == "" {
-			found.unit = ts.at(i + 1).unit()
-		}
+		found := numberAt(ts, i)
 		if found.unit != "" && v.Clock.Half.has(t.text) {
 			found.doubtful = false // "media hora"
 		}
 		facts.numbers = append(facts.numbers, found)
 	}
 	return facts
+}
+
+func numberAt(ts tokens, i int) number {
+	return number{ts[i], cmp.Or(ts[i].unit(), ts.at(i+1).unit())}
 }
 
 var errNegation = errors.New("it changed what is negated")

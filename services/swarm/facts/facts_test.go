@@ -163,3 +163,30 @@ func TestASummaryMayLeaveOutButNotChange(t *testing.T) {
 		}
 	}
 }
+
+func TestASummaryKeepsEachFigureWithItsOwner(t *testing.T) {
+	source := Read(`Ann paid 40 euros on Monday. Bob paid 15 euros on Friday. The corner shop opens at 9 and closes at 5.
+		The night was -3 degrees. The drug is not safe for children but is safe for adults.`, English)
+	stem := func(word string) string {
+		if len(word) < 3 || word == "the" || word == "and" {
+			return ""
+		}
+		return word[:min(len(word), 4)]
+	}
+	for summary, faithful := range map[string]bool{
+		"Ann paid forty euros and Bob paid 15 euros.": true,
+		"On Friday Bob paid 15 euros.":                true,
+		"The corner shop closes at 5.":                true,
+		"The night was minus three degrees.":          true,
+		"The drug is not safe for children.":          true,
+		"Ann paid 15 euros.":                          false,
+		"Bob paid on Monday.":                         false,
+		"The corner shop opens at 5.":                 false,
+		"The night was 3 degrees.":                    false,
+		"The drug is not safe for adults.":            false,
+	} {
+		if err := CheckSummary(source, Read(summary, English), stem); (err == nil) != faithful {
+			t.Errorf("%s: %v", summary, err)
+		}
+	}
+}

@@ -18,9 +18,12 @@ func CheckSummary(source, summary Facts, stem Stem) error {
 	if added, found := firstLacking(summary.terms, source.terms); found {
 		return fmt.Errorf("the text does not have %q", added.written)
 	}
+	if err := checkFigures(source.figures(stem), summary.figures(stem)); err != nil {
+		return err
+	}
 	sources := source.statements(stem)
 	for _, said := range summary.statements(stem) {
-		if !said.agreesWithNearest(sources) || said.affirmsWhatIsDenied(sources) {
+		if !said.agreesWithNearest(sources) || said.affirmsWhatIsDenied(sources) || said.deniesWhatIsAffirmed(sources) {
 			return errNegation
 		}
 	}
@@ -90,5 +93,13 @@ func (s statement) affirmsWhatIsDenied(sources []statement) bool {
 			denied = denied || at >= 0
 		}
 		return denied
+	})
+}
+
+// deniesWhatIsAffirmed reports whether its negation covers a word that the source has only in statements without one.
+func (s statement) deniesWhatIsAffirmed(sources []statement) bool {
+	return s.negative() && slices.ContainsFunc(s.stems[s.negatedFrom:], func(stem string) bool {
+		having := slices.DeleteFunc(slices.Clone(sources), func(source statement) bool { return !slices.Contains(source.stems, stem) })
+		return len(having) > 0 && !slices.ContainsFunc(having, statement.negative)
 	})
 }
