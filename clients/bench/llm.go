@@ -100,7 +100,7 @@ func (g *llmRig) open(ctx context.Context, name, more string) (err error) {
 	if err != nil {
 		return err
 	}
-	if g.box, err = g.runningSandbox(ctx, fmt.Sprintf("[llm]\nmodel = %q\nunload = 'never'\n%s", name, more)); err != nil {
+	if g.box, err = g.runningSandbox(ctx, fmt.Sprintf("offline = true\n[llm]\nmodel = %q\nunload = 'never'\n%s", name, more)); err != nil {
 		return err
 	}
 	g.model, err = g.llm().Describe(ctx, &llmv1.DescribeRequest{})

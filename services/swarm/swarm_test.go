@@ -24,11 +24,17 @@ import (
 
 const orchard = "testdata/orchard.txt"
 
+// loopbackOnly takes the place of offline = true, which would switch an endpoint off.
+const loopbackOnly = `weather = { forecast_url = "http://127.0.0.1:1", geocoding_url = "http://127.0.0.1:1" }
+web = { wikipedia_url = "http://127.0.0.1:1" }
+feeds = { kraken_url = "http://127.0.0.1:1", coinbase_url = "http://127.0.0.1:1" }
+`
+
 func start(t *testing.T, config string) *testbed.Pipit {
 	testbed.Model(t, "smollm2-135m")
 	testbed.Model(t, "minilm-l6")
 	// Threads wait for each other at every step, which on a busy machine makes two far slower than one.
-	return testbed.New(t, "[llm]\nthreads = 1\n"+config)
+	return testbed.New(t, loopbackOnly+"[llm]\nthreads = 1\n"+config)
 }
 
 func analyze(t *testing.T, p *testbed.Pipit, args ...string) (report analysis.Report, result testbed.Result) {
