@@ -61,6 +61,11 @@ linters:
           list-mode: lax
           allow: [pipit/proto/, pipit/services/platform/, pipit/services/whisper]
           deny: [{ pkg: pipit/, desc: "services know each other only through proto/" }]
+        piper:
+          files: ["${base-path}/services/piper/**", "!$test"]
+          list-mode: lax
+          allow: [pipit/proto/, pipit/services/platform/, pipit/services/piper]
+          deny: [{ pkg: pipit/, desc: "services know each other only through proto/" }]
         tts:
           files: ["${base-path}/services/tts/**", "!$test"]
           list-mode: lax

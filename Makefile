@@ -11,6 +11,7 @@ SCRIPTS := launcher/packaging
 BASELINE := proto/baseline.json
 LLAMA := $(shell PIPIT_CACHE='$(PIPIT_CACHE)' LLAMA_SOURCE='$(LLAMA_SOURCE)' LLAMA_PREFIX='$(LLAMA_PREFIX)' $(SCRIPTS)/llama.sh prefix)
 VOSK := $(PIPIT_CACHE)/vosk-0.3
+ONNX := $(PIPIT_CACHE)/onnxruntime-1.24.4
 TOOLS := $(PIPIT_CACHE)/tools
 
 export PATH := $(PATH):$(TOOLS)
@@ -23,7 +24,7 @@ export GOFLAGS := -trimpath -tags=netgo,osusergo,grpcnotrace -buildvcs=false
 LINK := -ldflags='-s -w -r $$ORIGIN/lib'
 COMPILER_MEMORY := GOMEMLIMIT=400MiB
 GO_BUILD := GOMAXPROCS=$(JOBS) $(COMPILER_MEMORY) go build -p $(JOBS)
-LINK_TESTS := -ldflags='-r $(LLAMA)/lib:$(VOSK)'
+LINK_TESTS := -ldflags='-r $(LLAMA)/lib:$(VOSK):$(ONNX)'
 
 # Narrow a run with, say: make test PKG=./services/agent/... FLAGS='-run Pattern'
 PKG ?= ./...
@@ -44,12 +45,14 @@ native:
 	@$(SCRIPTS)/llama.sh library
 	@$(SCRIPTS)/whisper.sh source services/whisper/whispercpp/_whisper-1.8.5
 	@$(SCRIPTS)/vosk.sh $(VOSK)
+	@$(SCRIPTS)/onnxruntime.sh $(ONNX)
 	@cp -u services/stt/include/vosk_api.h $(VOSK)
 
 build: native
 	@mkdir -p bin/lib
 	@cp -Pu --remove-destination $(LLAMA)/lib/libllama.so* $(LLAMA)/lib/libggml*.so* $(VOSK)/libvosk.so bin/lib
-	$(GO_BUILD) $(LINK) -o bin/ ./services/llm/pipit-llm ./services/stt/pipit-stt ./services/whisper/pipit-whisper
+	@[ ! -d $(ONNX) ] || cp -u --remove-destination $(ONNX)/* bin/lib
+	$(GO_BUILD) $(LINK) -o bin/ ./services/llm/pipit-llm ./services/stt/pipit-stt ./services/whisper/pipit-whisper ./services/piper/pipit-piper
 	CGO_ENABLED=0 $(GO_BUILD) -ldflags='-s -w' -o bin/pipitd ./launcher
 	CGO_ENABLED=0 $(GO_BUILD) -ldflags='-s -w' -o bin/pipit ./clients/cli/pipit
 

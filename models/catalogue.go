@@ -23,6 +23,8 @@ const (
 	Speech  Kind = "speech"
 	// Dictation is Whisper, which a slow or small device does without.
 	Dictation Kind = "dictation"
+	// Voice is one of Piper's, which espeak-ng stands in for.
+	Voice Kind = "voice"
 )
 
 // Kinds lists those that a full set-up has one of.
@@ -40,7 +42,8 @@ type Entry struct {
 
 	Repository string
 	Revision   string
-	Files      []File
+	// Files end with the model itself.
+	Files []File
 	// Quantize is set if the files are safetensors, to be converted.
 	Quantize string
 

@@ -70,7 +70,7 @@ func (in Installer) fromHub(ctx context.Context, entry Entry, staging string) (M
 		if i == 0 {
 			in.Say("downloading %s (%s; %d MB) from %s", entry.Name, entry.About, entry.DownloadMB, model.Source)
 		}
-		model.Path = filepath.Join(folder, file.Name)
+		model.Path = filepath.Join(folder, filepath.Base(file.Name))
 		if err := in.download(ctx, hubURL(entry.Repository, model.Revision, file.Name), model.Path, want); err != nil {
 			return model, err
 		}

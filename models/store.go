@@ -96,7 +96,7 @@ func (s Store) Get(name string) (Model, error) {
 
 // Configured is the name or path that config.toml gives for this kind, or "".
 func (k Kind) Configured(file settings.File) string {
-	return map[Kind]string{Chat: file.LLM.Model, Encoder: file.Embed.Model, Speech: file.STT.Model, Dictation: file.Whisper.Model}[k]
+	return map[Kind]string{Chat: file.LLM.Model, Encoder: file.Embed.Model, Speech: file.STT.Model, Dictation: file.Whisper.Model, Voice: file.Piper.Model}[k]
 }
 
 // Active gives the configured model, a name or an absolute path, or else the best one of its kind that is there.
@@ -146,12 +146,15 @@ func Identify(path string) (Model, error) {
 			return Model{Name: name, Kind: Speech, Path: path}, nil
 		}
 	}
+	if bare, ok := strings.CutSuffix(name, ".onnx"); ok { // the format has no mark of its own
+		return Model{Name: bare, Kind: Voice, Path: path}, nil
+	}
 	header, _ := io.ReadAll(io.LimitReader(file, 64<<10))
 	if bytes.HasPrefix(header, []byte("lmgg")) { // "ggml", as a little-endian number
 		return Model{Name: strings.TrimSuffix(name, ".bin"), Kind: Dictation, Path: path}, nil
 	}
 	if !bytes.HasPrefix(header, []byte("GGUF")) {
-		return Model{}, fmt.Errorf("%s is neither a GGUF file, a whisper.cpp file nor a Vosk model's folder", path)
+		return Model{}, fmt.Errorf("%s is neither a GGUF file, a whisper.cpp file, a Piper voice nor a Vosk model's folder", path)
 	}
 	// Only an encoder pools its tokens, and converters write that key before the vocabulary.
 	if bytes.Contains(header, []byte(".pooling_type")) {

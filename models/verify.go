@@ -63,7 +63,7 @@ func (m Model) Verify(ctx context.Context) (string, error) {
 
 // selfCheck has the executable that links the model's library load it and produce something.
 func (m Model) selfCheck(ctx context.Context) (string, error) {
-	report, err := native(ctx, map[Kind]string{Chat: "pipit-llm", Encoder: "pipit-llm", Speech: "pipit-stt", Dictation: "pipit-whisper"}[m.Kind], "check", m.Path)
+	report, err := native(ctx, map[Kind]string{Chat: "pipit-llm", Encoder: "pipit-llm", Speech: "pipit-stt", Dictation: "pipit-whisper", Voice: "pipit-piper"}[m.Kind], "check", m.Path)
 	if err != nil {
 		return "", fmt.Errorf("%s does not work as a %s model: %w", m.Path, m.Kind, err)
 	}

@@ -61,7 +61,7 @@ func (r *run) weighedSandbox(ctx context.Context, config string) (*sandbox, erro
 	if err != nil {
 		return nil, err
 	}
-	copying := exec.CommandContext(ctx, "cp", "-R", "pipit", "pipitd", "pipit-llm", "pipit-stt", "pipit-whisper", "lib", box.file(""))
+	copying := exec.CommandContext(ctx, "cp", "-R", "pipit", "pipitd", "pipit-llm", "pipit-stt", "pipit-whisper", "pipit-piper", "lib", box.file(""))
 	copying.Dir, box.bin = box.bin, box.file("")
 	_, _, err = timed(copying)
 	return box, err

@@ -28,7 +28,7 @@ func Load(path string) (settings.File, error) {
 	if err != nil {
 		return file, fmt.Errorf("%s, %w", path, err)
 	}
-	for _, model := range []*string{&file.LLM.Model, &file.Embed.Model, &file.STT.Model} {
+	for _, model := range []*string{&file.LLM.Model, &file.Embed.Model, &file.STT.Model, &file.Piper.Model} {
 		*model = anchor(*model, filepath.Dir(path))
 	}
 	return file, nil
@@ -52,7 +52,14 @@ func Parse(content []byte) (settings.File, error) {
 			return file, fmt.Errorf("line %d: %s %w", lineOf(content, key), key, err)
 		}
 	}
+	file.TTS.VoiceIsSet = setsVoice(content)
 	return file, checkHandover(file)
+}
+
+// setsVoice tells tts.voice = "en-us" from the same by default.
+func setsVoice(content []byte) bool {
+	var given struct{ TTS struct{ Voice *string } }
+	return toml.Unmarshal(content, &given) == nil && given.TTS.Voice != nil
 }
 
 func locate(content []byte, err error) error {

@@ -24,7 +24,7 @@ const (
 )
 
 // keptWarm are the services that do not idle out while the voice loop listens.
-var keptWarm = []string{rpc.STT, rpc.Agent, rpc.Embed, rpc.Tools, rpc.TTS}
+var keptWarm = []string{rpc.STT, rpc.Agent, rpc.Embed, rpc.Tools, rpc.TTS, rpc.Piper}
 
 // chatLimitMB is 800 up to the default model's 533 MB, and follows a larger file.
 func chatLimitMB(fileBytes int64) int { return int(max(800, fileBytes*3/2/guard.MB)) }
@@ -35,12 +35,17 @@ func speechNeed(folderBytes int64) int64 { return folderBytes * 5 / 2 }
 // dictationNeed is a Whisper model's weights, and its working memory for a request of ordinary length.
 func dictationNeed(fileBytes int64) int64 { return fileBytes*5/4 + 60*guard.MB }
 
+// voiceNeed is the peak while a Piper voice loads. It then gives some back, which leaves room for small services to start.
+func voiceNeed(fileBytes int64) int64 { return fileBytes*3 + 60*guard.MB }
+
 func rankOf(spec supervisor.Spec) guard.Rank {
 	switch {
 	case spec.HoldsModel:
 		return guard.Model
 	case spec.Name == rpc.Swarm || spec.Name == rpc.Feeds || spec.Name == rpc.Whisper:
 		return guard.Batch
+	case spec.Name == rpc.Piper:
+		return guard.Optional
 	case spec.Name == rpc.STT || spec.Resident:
 		return guard.Listener
 	}
@@ -54,7 +59,7 @@ func (s *server) guarded(spec supervisor.Spec) supervisor.Spec {
 		file := s.settings.Load()
 		fallback := map[guard.Rank]int64{guard.Batch: batchLimit}[rank]
 		plan.LimitBytes = cmp.Or(int64(file.Launcher.LimitsMB.Of(spec.Name))*guard.MB, plan.LimitBytes, fallback, defaultLimit)
-		plan.OOMScore = map[guard.Rank]int{guard.Model: 900, guard.Batch: 700}[rank]
+		plan.OOMScore = map[guard.Rank]int{guard.Model: 900, guard.Optional: 800, guard.Batch: 700}[rank]
 		plan.HangAfter = file.Launcher.HangAfter.Duration
 		if file.Voice.Listen && slices.Contains(keptWarm, spec.Name) {
 			plan.Idle = -1
@@ -79,6 +84,9 @@ func (s *server) guarded(spec supervisor.Spec) supervisor.Spec {
 		}
 		if whisper, ok := plan.Settings.(settings.Whisper); ok {
 			need = dictationNeed(models.Size(whisper.Active.Path))
+		}
+		if piper, ok := plan.Settings.(settings.Piper); ok {
+			need = voiceNeed(models.Size(piper.Active.Path))
 		}
 		if reading := s.guard.MakeRoom(need, rank); reading.Room < need {
 			return plan, fmt.Errorf("there is no room for the %s service: it needs %d MB, but %s", spec.Name, need/guard.MB, reading.Account)

@@ -38,7 +38,8 @@ func specs(home rpc.Home, current func() *settings.File) []supervisor.Spec {
 		{Name: rpc.Embed, Plan: func() (supervisor.Plan, error) { return planEmbed(current()) }},
 		{Name: rpc.STT, Plan: func() (supervisor.Plan, error) { return planSTT(current().STT, current().Launcher.Idle.Duration) }},
 		{Name: rpc.Whisper, Plan: func() (supervisor.Plan, error) { return planWhisper(current()) }},
-		{Name: rpc.TTS, Plan: pure(rpc.TTS, func(file *settings.File) any { return file.TTS })},
+		{Name: rpc.TTS, Plan: pure(rpc.TTS, ttsPart)},
+		{Name: rpc.Piper, Plan: func() (supervisor.Plan, error) { return planPiper(current()) }},
 		{Name: rpc.Tools, Plan: pure(rpc.Tools, func(file *settings.File) any { return file.ForTools() })},
 		{Name: rpc.Schedule, Plan: pure(rpc.Schedule, func(file *settings.File) any { return schedulePart(home, file) }), Wakes: true},
 		{Name: rpc.Swarm, Plan: pure(rpc.Swarm, func(file *settings.File) any { return file.Swarm }), Wakes: true},
@@ -126,6 +127,30 @@ func planWhisper(file *settings.File) (supervisor.Plan, error) {
 	return supervisor.Plan{
 		Command: []string{rpc.Sibling("pipit-whisper")}, Settings: whisper, Idle: file.Launcher.Idle.Duration, Model: model.Name,
 		CPUs: cpu.ForModel(file.LLM.CPUs), LimitBytes: defaultLimit + dictationNeed(models.Size(model.Path)),
+	}, nil
+}
+
+func ttsPart(file *settings.File) any {
+	tts := file.TTS
+	if plan, err := planPiper(file); err == nil {
+		tts.Natural = plan.Settings.(settings.Piper).Active
+	}
+	return tts
+}
+
+func planPiper(file *settings.File) (supervisor.Plan, error) {
+	if !file.TTS.WantsPiper(boot.OnPhone()) {
+		return supervisor.Plan{}, errors.New("the natural voice is not chosen: run `pipit config set tts.engine piper`")
+	}
+	piper := file.Piper
+	model, err := models.DefaultStore().Active(models.Voice, piper.Model)
+	if err != nil {
+		return supervisor.Plan{}, err
+	}
+	piper.Active = settings.Model{Name: model.Name, Path: model.Path}
+	return supervisor.Plan{
+		Command: []string{rpc.Sibling("pipit-piper")}, Settings: piper, Idle: file.Launcher.Idle.Duration, Model: model.Name,
+		LimitBytes: defaultLimit + voiceNeed(models.Size(model.Path)),
 	}, nil
 }
 

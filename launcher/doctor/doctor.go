@@ -78,7 +78,7 @@ func Command(builtinPlugins []string) *cobra.Command {
 				return []Finding{{"config", Failed, broken.Error(), "run `pipit config edit`"}}
 			}
 			return []Finding{{"config", OK, machine.Home.ConfigFile, ""}}
-		}, Machine.TimeZone, Machine.Libraries, Machine.Models, Machine.Dictation, Machine.Memory, Machine.Storage, Machine.Databases, Machine.Companions, Machine.Permissions, Machine.ProcessKiller, Machine.Services}
+		}, Machine.TimeZone, Machine.Libraries, Machine.Models, Machine.Dictation, Machine.Voice, Machine.Memory, Machine.Storage, Machine.Databases, Machine.Companions, Machine.Permissions, Machine.ProcessKiller, Machine.Services}
 		if machine.Settings = file; broken != nil {
 			machine.Settings = settings.Default()
 		} else if !*silent {

@@ -153,6 +153,7 @@ func (g *Guard) LastKill(service string) Kill {
 func (g *Guard) MakeRoom(bytes int64, rank Rank) Reading {
 	reading := g.Read()
 	for _, givesWay := range []func(Process) bool{
+		func(p Process) bool { return p.Rank == Optional && rank > Optional },
 		func(p Process) bool { return p.Spare && rank >= Model },
 		func(p Process) bool { return p.Rank == Model && rank == Listener },
 	} {
@@ -166,8 +167,11 @@ func (g *Guard) MakeRoom(bytes int64, rank Rank) Reading {
 		}
 		for _, process := range leaving {
 			action := Action{Process: process}
-			if process.Rank == Model {
+			switch process.Rank {
+			case Model:
 				action.Event, action.Reason = "MEMORY SHED", "it was stopped to make room for speech recognition: "+reading.Account
+			case Optional: // even in the middle of a sentence, which its stand-in then says
+				action.Event, action.Reason = "MEMORY SHED", "it was stopped to make room for another service: "+reading.Account
 			}
 			g.act(action)
 		}

@@ -15,6 +15,7 @@ type Rank int
 // The ranks, in the order in which they are shed.
 const (
 	Ordinary Rank = iota // leaves once idle, and is never killed to make room
+	Optional             // has a plainer stand-in, so it gives way to all that follow
 	Batch
 	Model
 	Listener
@@ -80,8 +81,8 @@ type Policy struct {
 	modelSeen  time.Time
 }
 
-// Decide kills what is past its limit. Under pressure it sheds what is idle and
-// batch work, then the model, and the listener last.
+// Decide kills what is past its limit. Under pressure it sheds what is optional,
+// then what is idle and batch work, then the model, and the listener last.
 func (p *Policy) Decide(r Reading, now time.Time) (actions []Action) {
 	var services []Process
 	for _, process := range r.Processes {
@@ -106,10 +107,17 @@ func (p *Policy) Decide(r Reading, now time.Time) (actions []Action) {
 	shed := func(process Process) {
 		actions = append(actions, Action{process, "MEMORY SHED", "it was stopped because " + r.Shortage()})
 	}
+	for _, process := range services {
+		if short && process.Rank == Optional && r.heldBy(process.Service) >= -r.Room {
+			p.shortSince = time.Time{} // the others' grace begins if this is not enough
+			shed(process)
+			return actions
+		}
+	}
 	var hoped int64
 	for _, process := range services {
 		switch {
-		case short && process.Rank == Batch:
+		case short && (process.Rank == Optional || process.Rank == Batch):
 			shed(process)
 		case process.Spare && process.Age >= youngest:
 			actions = append(actions, Action{Process: process})

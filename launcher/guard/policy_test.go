@@ -30,6 +30,7 @@ func words(actions []Action) string {
 func TestOneReading(t *testing.T) {
 	grown := everything()
 	grown[1].Resident = 301 * MB
+	withVoice := append(everything(), Process{Service: "piper", Rank: Optional, Spare: true, Age: time.Minute, Resident: 130 * MB, Limit: 500 * MB})
 	for name, test := range map[string]struct {
 		Reading
 		want string
@@ -37,6 +38,8 @@ func TestOneReading(t *testing.T) {
 		"enough":                         {Reading{Room: 1, Processes: everything()}, ""},
 		"a little short":                 {Reading{Room: -10 * MB, Processes: everything()}, "dismiss tools, kill swarm"},
 		"more than those can give":       {Reading{Room: -100 * MB, Processes: everything()}, "dismiss tools, kill swarm, kill llm"},
+		"the voice is enough":            {Reading{Room: -100 * MB, Processes: withVoice}, "kill piper"},
+		"the voice is not enough":        {Reading{Room: -150 * MB, Processes: withVoice}, "dismiss tools, kill swarm, kill piper"},
 		"stalled":                        {Reading{Room: MB, Stalled: true, Processes: everything()}, "dismiss tools, dismiss swarm"},
 		"too many processes":             {Reading{Room: MB, Crowded: true, Processes: everything()}, "dismiss tools, dismiss swarm"},
 		"short because a plugin has run": {Reading{Room: -100 * MB, Processes: grown}, "kill tools"},

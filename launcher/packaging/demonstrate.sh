@@ -4,7 +4,7 @@ set -eu
 . "$(dirname "$0")/common.sh"
 
 bin/pipit models pull
-say "a recording asks for the time: Vosk hears it, the clock plugin answers, and espeak-ng speaks into bin/reply.wav"
+say "a recording asks for the time: Vosk hears it, the clock plugin answers, and the reply is spoken into bin/reply.wav"
 bin/pipit ask --audio clients/cli/testdata/what-time-is-it.wav --speak-to bin/reply.wav
 pacat --playback --file-format=wav bin/reply.wav 2>/dev/null || aplay -q bin/reply.wav 2>/dev/null ||
 	say "no speaker answered, so the reply is only in that file"

@@ -35,7 +35,7 @@ install_files() {
 	# The C++ runtime is a package of Termux's, which an upgrade replaces.
 	runtime=$(dirname "$(command -v c++ || echo .)")/../lib/libc++_shared.so
 	if on_termux && [ -f "$runtime" ]; then put "$runtime" "$folder/lib" 644; fi
-	for program in pipit-llm pipit-stt pipit-whisper pipitd pipit; do put "bin/$program" "$folder" 755; done
+	for program in pipit-llm pipit-stt pipit-whisper pipit-piper pipitd pipit; do put "bin/$program" "$folder" 755; done
 	for program in pipit pipitd; do ln -sfn "../lib/pipit/$program" "$root/bin/$program"; done
 	[ ! -f go.mod ] || install_sdk
 	for page in README.md LICENSE docs/*.md; do

@@ -10,7 +10,8 @@ have dpkg-deb || fail "a package needs dpkg-deb; without it, use make install"
 if on_termux; then
 	prefix=/data/data/com.termux/files/usr shell=/data/data/com.termux/files/usr/bin/sh architecture=aarch64
 	needs='Depends: espeak, pulseaudio, termux-api, ca-certificates, resolv-conf
-Recommends: aapt'
+Recommends: aapt
+Suggests: onnxruntime'
 else
 	prefix=/usr shell=/bin/sh architecture=$(dpkg --print-architecture)
 	needs="Depends: libc6 (>= $(getconf GNU_LIBC_VERSION | cut -d' ' -f2)), libstdc++6, libatomic1, espeak-ng, ca-certificates
@@ -32,7 +33,7 @@ Section: utils
 Priority: optional
 Description: offline voice and chat agent
  It listens, works out what is wanted, acts through tools and answers aloud.
- It includes llama.cpp and whisper.cpp (MIT) and Vosk (Apache-2.0). Run "pipit setup" next.
+ It includes llama.cpp, whisper.cpp and, on Linux, ONNX Runtime (MIT), and Vosk (Apache-2.0). Run "pipit setup" next.
 CONTROL
 
 # llama.cpp is compiled for this CPU. On a lesser one it would die of an illegal instruction.

@@ -40,7 +40,7 @@ func TestAnInstalledCopyStandsAlone(t *testing.T) {
 
 func TestThePackageHasTermuxsLayout(t *testing.T) {
 	testbed.Program(t, "dpkg-deb")
-	got := shell(t, t.TempDir(), os.Environ(), onAndroid+`umask 077; mkdir -p bin/lib; touch bin/pipit bin/pipitd bin/pipit-llm bin/pipit-stt bin/pipit-whisper bin/lib/libvosk.so
+	got := shell(t, t.TempDir(), os.Environ(), onAndroid+`umask 077; mkdir -p bin/lib; touch bin/pipit bin/pipitd bin/pipit-llm bin/pipit-stt bin/pipit-whisper bin/pipit-piper bin/lib/libvosk.so
 		deb=$(package.sh 1.2 dist); echo "$deb"; dpkg-deb -f "$deb"; dpkg-deb -c "$deb"; dpkg-deb -I "$deb" preinst >preinst; head -1 preinst; sh preinst install
 		sed 's/for feature in/& no_such_feature/' preinst | sh -s install || echo refused`)
 	for _, want := range []string{

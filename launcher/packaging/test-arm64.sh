@@ -7,7 +7,7 @@ wanted=$1
 shift
 # shellcheck disable=SC2086 # one word for each pattern
 packages=$(go list -test -f '{{if .ForTest}}{{.ForTest}} {{.ImportPath}} {{join .Deps " "}}{{end}}' $wanted |
-	awk '{ all[$1] } /pipit\/services\/(llm\/llama|whisper\/whispercpp|stt)( |$)|vosk-api/ { native[$1] } END { for (p in all) if (!(p in native)) print p }' | sort)
+	awk '{ all[$1] } /pipit\/services\/(llm\/llama|whisper\/whispercpp|stt|piper)( |$)|vosk-api/ { native[$1] } END { for (p in all) if (!(p in native)) print p }' | sort)
 export GOARCH=arm64 CGO_ENABLED=0
 
 # Some tests start their own executable again, which the kernel must hand to qemu.

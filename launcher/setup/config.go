@@ -119,8 +119,9 @@ func changeKey(command *cobra.Command, name string, change func([]byte, config.K
 	} else if err != nil {
 		return err
 	}
+	noteMissingVoice(key)
 	if file, err := config.Load(rpc.FindHome().ConfigFile); err == nil && key[len(key)-1] == "model" {
-		for _, kind := range append([]models.Kind{models.Dictation}, models.Kinds...) {
+		for _, kind := range append([]models.Kind{models.Dictation, models.Voice}, models.Kinds...) {
 			if _, err := models.DefaultStore().Active(kind, kind.Configured(file)); err != nil && kind.Configured(file) != "" && kind.Configured(file) != settings.NoModel {
 				cli.Note("it is saved, but %v", err)
 			}

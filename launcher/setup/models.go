@@ -12,6 +12,7 @@ import (
 
 	"pipit/clients/cli"
 	"pipit/clients/session"
+	"pipit/launcher/boot"
 	"pipit/launcher/config"
 	"pipit/models"
 	"pipit/proto/rpc"
@@ -81,7 +82,11 @@ func pullCommand() *cobra.Command {
 func toPull(ctx context.Context, file settings.File, names []string) (wanted [][]models.Entry, err error) {
 	store := models.DefaultStore()
 	if len(names) == 0 {
-		for _, kind := range models.Kinds {
+		kinds := slices.Clone(models.Kinds)
+		if file.TTS.WantsPiper(boot.OnPhone()) {
+			kinds = append(kinds, models.Voice)
+		}
+		for _, kind := range kinds {
 			name := kind.Configured(file)
 			active, err := store.Active(kind, name)
 			switch _, known := models.Find(name); {
@@ -121,7 +126,7 @@ func called(name string) func(models.Model) bool {
 func present(file settings.File) []models.Model {
 	store := models.DefaultStore()
 	all := store.Installed()
-	for _, kind := range append([]models.Kind{models.Dictation}, models.Kinds...) {
+	for _, kind := range append([]models.Kind{models.Dictation, models.Voice}, models.Kinds...) {
 		active, err := store.Active(kind, kind.Configured(file))
 		if err == nil && !slices.ContainsFunc(all, func(m models.Model) bool { return m.Path == active.Path }) {
 			all = append(all, active)
@@ -134,7 +139,7 @@ func addCommand() *cobra.Command {
 	var name string
 	command := &cobra.Command{
 		Use:   "add PATH",
-		Short: "Use a GGUF file, a whisper.cpp file or a Vosk folder of your own, where it lies",
+		Short: "Use a GGUF file, a whisper.cpp file, a Piper voice or a Vosk folder of your own, where it lies",
 		Args:  cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			model, err := installer().Add(command.Context(), args[0], name)
@@ -144,7 +149,7 @@ func addCommand() *cobra.Command {
 			fmt.Printf("added %s\n", model.Name)
 			if best, _ := models.DefaultStore().Active(model.Kind, ""); best.Name != model.Name {
 				cli.Note("to use it in place of %s, run: pipit config set %s.model %q", best.Name,
-					map[models.Kind]string{models.Chat: rpc.LLM, models.Encoder: rpc.Embed, models.Speech: rpc.STT, models.Dictation: rpc.Whisper}[model.Kind], model.Name)
+					map[models.Kind]string{models.Chat: rpc.LLM, models.Encoder: rpc.Embed, models.Speech: rpc.STT, models.Dictation: rpc.Whisper, models.Voice: rpc.Piper}[model.Kind], model.Name)
 			}
 			return apply(command)
 		},

@@ -81,6 +81,7 @@ func (w *wizard) run(ctx context.Context) error {
 		{"permissions", true, w.until(doctor.Machine.Permissions)},
 		{"storage", false, w.until(doctor.Machine.Storage)},
 		{"shared storage", true, w.sharedStorage},
+		{"natural voice", true, w.naturalVoice},
 		{"models", false, w.models},
 		{"routing", false, w.learn},
 		{"microphone", true, w.until(doctor.Machine.Microphone)},

@@ -105,6 +105,7 @@ func TestSetupAtATerminalIsInterruptedAndResumed(t *testing.T) {
 	term = inTerminal(t, p.Command("setup"))
 	term.answer("files in Download? [y/N]", "maybe\n")
 	term.answer("files in Download? [y/N]", "y\n")
+	term.answer("to start speaking. [y/N]", "\n")
 	term.answer("(533 MB)? [Y/n]", "\n")
 	term.answer("%)", "\x03")
 	term.ends("`pipit setup` carries on", 1)

@@ -32,6 +32,7 @@ type Limits struct {
 	STT      int `toml:"stt" range:"0 10000000"`
 	Whisper  int `toml:"whisper" range:"0 10000000"`
 	TTS      int `toml:"tts" range:"0 10000000"`
+	Piper    int `toml:"piper" range:"0 10000000"`
 	Tools    int `toml:"tools" range:"0 10000000"`
 	Schedule int `toml:"schedule" range:"0 10000000"`
 	Swarm    int `toml:"swarm" range:"0 10000000"`
@@ -44,7 +45,7 @@ type Limits struct {
 // Of gives a service's limit by its name.
 func (l Limits) Of(service string) int {
 	return map[string]int{
-		"agent": l.Agent, "embed": l.Embed, "stt": l.STT, "whisper": l.Whisper, "tts": l.TTS, "tools": l.Tools,
+		"agent": l.Agent, "embed": l.Embed, "stt": l.STT, "whisper": l.Whisper, "tts": l.TTS, "piper": l.Piper, "tools": l.Tools,
 		"schedule": l.Schedule, "swarm": l.Swarm, "feeds": l.Feeds, "voice": l.Voice,
 	}[service]
 }

@@ -21,6 +21,7 @@ type File struct {
 	STT      STT                       `toml:"stt"`
 	Whisper  Whisper                   `toml:"whisper"`
 	TTS      TTS                       `toml:"tts"`
+	Piper    Piper                     `toml:"piper"`
 	Voice    Voice                     `toml:"voice"`
 	Tools    Tools                     `toml:"tools"`
 	Schedule Schedule                  `toml:"schedule"`

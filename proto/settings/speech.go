@@ -16,23 +16,44 @@ type STT struct {
 
 // The speech engines.
 const (
+	EngineAuto    = "auto"
+	EnginePiper   = "piper"
 	EngineEspeak  = "espeak"
 	EngineAndroid = "android"
 )
 
 // TTS is the [tts] section.
 type TTS struct {
-	// Engine is tried first; the other stands in when it fails.
-	Engine string `toml:"engine" choices:"espeak android"`
+	// Engine is tried first; another stands in when it fails. See WantsPiper for "auto".
+	Engine string `toml:"engine" choices:"auto piper espeak android"`
 	// Voice is espeak-ng's. Android's is chosen in its own settings.
 	Voice string `toml:"voice"`
 	// Rate is in words a minute.
 	Rate int `toml:"rate" range:"80 450"`
 	// QuietHours hold back unprompted speech.
 	QuietHours Hours `toml:"quiet_hours"`
+
+	// VoiceIsSet says that the file names a Voice.
+	VoiceIsSet bool `toml:"-"`
+	// Natural is the voice of the piper service, if that is wanted and installed.
+	Natural Model `toml:"-"`
 }
 
-func defaultTTS() TTS { return TTS{Engine: EngineEspeak, Voice: "en-us", Rate: 165} }
+func defaultTTS() TTS { return TTS{Engine: EngineAuto, Voice: "en-us", Rate: 165} }
+
+// WantsPiper reports whether the natural voice is to speak. Left to itself it does, except on a
+// phone, where memory is scarce, and for someone who has picked one of espeak-ng's voices.
+func (t TTS) WantsPiper(onPhone bool) bool {
+	return t.Engine == EnginePiper || t.Engine == EngineAuto && !onPhone && !t.VoiceIsSet
+}
+
+// Piper is the [piper] section.
+type Piper struct {
+	// Model is an installed voice's name or an .onnx file; empty takes the best one installed.
+	Model string `toml:"model"`
+
+	Active Model `toml:"-"`
+}
 
 // Hours is a part of every day, written like "22:00-07:00". Empty is never.
 type Hours string

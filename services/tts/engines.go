@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	piperv1 "pipit/proto/pipit/piper/v1"
 	"pipit/proto/rpc"
 	"pipit/proto/settings"
 	"pipit/services/language"
@@ -22,18 +23,28 @@ const restAfterFailure = 5 * time.Minute
 // A PulseAudio server that a client started exits 20 seconds after its last one, and forgets the modules that were loaded.
 const sinkLasts = 10 * time.Second
 
-// engines says text with the chosen engine, or with the other when that fails.
+// engines says text with the chosen engine, or with the other when that fails. The natural
+// voice and espeak-ng count as one engine, since both go through the player.
 type engines struct {
 	settings settings.TTS
 	events   *rpc.Events
 	espeak   espeak
+	natural  *natural // or nil
 	speaker  speaker
 	failed   atomic.Int64 // when the chosen one last did, in Unix seconds
 	sinkSeen atomic.Int64 // when PulseAudio last had a real sink
 }
 
-func newEngines(chosen settings.TTS, events *rpc.Events) *engines {
-	return &engines{settings: chosen, events: events, espeak: espeak{settings: chosen}, speaker: speaker{stream: audio.SpeechStream}}
+func newEngines(ctx context.Context, service *rpc.Service, chosen settings.TTS) *engines {
+	e := &engines{settings: chosen, events: service.Events, espeak: espeak{settings: chosen}, speaker: speaker{stream: audio.SpeechStream}}
+	if chosen.Natural.Path != "" {
+		piper := piperv1.NewPiperServiceClient(service.Home.Dial(rpc.Piper))
+		e.natural = &natural{lifetime: ctx, piper: piper, events: service.Events, speed: float32(chosen.Rate) / usualRate}
+	}
+	if chosen.Engine != settings.EngineAndroid {
+		e.settings.Engine = settings.EngineEspeak
+	}
+	return e
 }
 
 func within(period time.Duration, then *atomic.Int64) bool {
@@ -52,10 +63,42 @@ func (e *engines) order() []string {
 }
 
 func (e *engines) prepare(ctx context.Context) {
-	if language.English().PrepareAloud(); e.order()[0] == settings.EngineEspeak && e.checkSink(ctx) == nil {
-		e.espeak.prepare()
-		e.speaker.prepare()
+	language.English().PrepareAloud()
+	if e.order()[0] != settings.EngineEspeak || e.checkSink(ctx) != nil {
+		return
 	}
+	e.speaker.prepare()
+	if e.natural == nil || !e.natural.prepare() {
+		e.espeak.prepare()
+	}
+}
+
+// synthesize uses the natural voice if that can begin at once. espeak-ng carries on from the sentence at which it fails.
+func (e *engines) synthesize(ctx context.Context, lines []string, out sink) error {
+	if e.natural == nil || !e.natural.canSay(lines) {
+		return e.espeak.synthesize(ctx, lines, out)
+	}
+	for i, line := range lines {
+		if i > 0 {
+			if err := breathe(espeakRate, out); err != nil {
+				return err
+			}
+		}
+		var unheard error
+		err := e.natural.sentence(ctx, line, func(audio []byte) error {
+			unheard = out(espeakRate, audio)
+			return unheard
+		})
+		if err == nil {
+			continue
+		}
+		if unheard != nil || ctx.Err() != nil {
+			return err
+		}
+		e.events.Publish("SPEECH FALLBACK", rpc.Message(err), 0)
+		return e.espeak.synthesize(ctx, lines[i:], out)
+	}
+	return nil
 }
 
 // linesOf gives the words of each sentence that has any.
@@ -95,7 +138,7 @@ func (e *engines) sayWith(ctx context.Context, engine string, lines []string) er
 	if err := e.checkSink(ctx); err != nil {
 		return err
 	}
-	return e.speaker.play(ctx, func(out sink) error { return e.espeak.synthesize(ctx, lines, out) })
+	return e.speaker.play(ctx, func(out sink) error { return e.synthesize(ctx, lines, out) })
 }
 
 // checkSink notices a phone whose sound driver failed, where PulseAudio plays into nothing and reports success.

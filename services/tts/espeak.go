@@ -13,11 +13,14 @@ import (
 	"pipit/services/platform/termux"
 )
 
-// The rate of all of espeak-ng's own voices.
+// The rate of all of espeak-ng's own voices, and of the natural one.
 const espeakRate = 22050
 
 // sink takes mono 16-bit samples. The slice is reused.
 type sink func(rate int, samples []byte) error
+
+// breathe is the pause between two sentences.
+func breathe(rate int, out sink) error { return out(rate, make([]byte, 2*(rate/4))) }
 
 // espeak runs espeak-ng once for each sentence.
 type espeak struct {
@@ -25,14 +28,19 @@ type espeak struct {
 	spare    spare
 }
 
-func (e *espeak) command() ([]string, error) {
+func espeakProgram() (string, error) {
 	for _, program := range []string{"espeak-ng", "espeak"} {
 		if termux.Has(program) {
-			// -z: no pause at the end, where it would only delay listening for the answer.
-			return []string{program, "--stdout", "--stdin", "-z", "-b", "1", "-v", e.settings.Voice, "-s", strconv.Itoa(e.settings.Rate)}, nil
+			return program, nil
 		}
 	}
-	return nil, errors.New("espeak-ng is not installed: run `apt install espeak-ng`, or in Termux `pkg install espeak`")
+	return "", errors.New("espeak-ng is not installed: run `apt install espeak-ng`, or in Termux `pkg upgrade && pkg install espeak`")
+}
+
+func (e *espeak) command() ([]string, error) {
+	program, err := espeakProgram()
+	// -z: no pause at the end, where it would only delay listening for the answer.
+	return []string{program, "--stdout", "--stdin", "-z", "-b", "1", "-v", e.settings.Voice, "-s", strconv.Itoa(e.settings.Rate)}, err
 }
 
 func (e *espeak) prepare() {
@@ -47,7 +55,7 @@ func (e *espeak) synthesize(ctx context.Context, lines []string, out sink) error
 	for _, one := range lines {
 		var err error
 		if rate > 0 {
-			err = out(rate, make([]byte, 2*(rate/4))) // a breath
+			err = breathe(rate, out)
 		}
 		if err == nil {
 			rate, err = e.sentence(ctx, one, out)

@@ -25,7 +25,7 @@ const longestText = 64 << 10
 // Register is the service's registration, for rpc.Run.
 func Register(ctx context.Context, service *rpc.Service, settings settings.TTS) error {
 	ttsv1.RegisterTtsServiceServer(service, &server{
-		engines:  newEngines(settings, service.Events),
+		engines:  newEngines(ctx, service, settings),
 		hush:     hush{filepath.Join(service.Home.State, "muted"), settings.QuietHours},
 		draining: ctx.Done(),
 	})
@@ -93,7 +93,10 @@ func (s *server) Synthesize(request *ttsv1.SynthesizeRequest, stream grpc.Server
 	if err := check(request.Text); err != nil {
 		return err
 	}
-	err := s.engines.espeak.synthesize(stream.Context(), linesOf(request.Text), func(rate int, samples []byte) error {
+	if s.engines.natural != nil {
+		s.engines.natural.await(stream.Context())
+	}
+	err := s.engines.synthesize(stream.Context(), linesOf(request.Text), func(rate int, samples []byte) error {
 		return stream.Send(&ttsv1.SynthesizeResponse{SampleRate: uint32(rate), Audio: slices.Clone(samples)})
 	})
 	if err != nil {

@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"pipit/proto/rpc"
 	"pipit/proto/settings"
 )
 
@@ -24,7 +25,7 @@ func TestTheSinkIsLoadedAgainOncePulseAudioMayHaveExited(t *testing.T) {
 	}
 	t.Setenv("PATH", filepath.Dir(pactl)+":"+os.Getenv("PATH"))
 	t.Setenv("PREFIX", "/data/data/com.termux/files/usr")
-	e := newEngines(settings.TTS{}, nil)
+	e := newEngines(t.Context(), &rpc.Service{}, settings.TTS{})
 	for _, when := range []string{"at first", "after the server's idle exit"} {
 		if err := e.checkSink(t.Context()); err != nil || os.Remove(pactl+".loaded") != nil {
 			t.Fatalf("%s, the module is not loaded: %v", when, err)

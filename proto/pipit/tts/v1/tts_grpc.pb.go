@@ -41,7 +41,8 @@ type TtsServiceClient interface {
 	// Queues text for the speaker and returns once it has been said. Cancelling
 	// the call silences it. RESOURCE_EXHAUSTED: 32 are waiting already.
 	Speak(ctx context.Context, in *SpeakRequest, opts ...grpc.CallOption) (*SpeakResponse, error)
-	// Streams espeak-ng's audio back instead, a sentence at a time.
+	// Streams the audio back instead, a sentence at a time. It waits for the natural
+	// voice to load, if that is chosen, and is otherwise espeak-ng's.
 	Synthesize(ctx context.Context, in *SynthesizeRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[SynthesizeResponse], error)
 	// Silences the speaker and empties the queue.
 	Stop(ctx context.Context, in *StopRequest, opts ...grpc.CallOption) (*StopResponse, error)
@@ -187,7 +188,8 @@ type TtsServiceServer interface {
 	// Queues text for the speaker and returns once it has been said. Cancelling
 	// the call silences it. RESOURCE_EXHAUSTED: 32 are waiting already.
 	Speak(context.Context, *SpeakRequest) (*SpeakResponse, error)
-	// Streams espeak-ng's audio back instead, a sentence at a time.
+	// Streams the audio back instead, a sentence at a time. It waits for the natural
+	// voice to load, if that is chosen, and is otherwise espeak-ng's.
 	Synthesize(*SynthesizeRequest, grpc.ServerStreamingServer[SynthesizeResponse]) error
 	// Silences the speaker and empties the queue.
 	Stop(context.Context, *StopRequest) (*StopResponse, error)

@@ -1,0 +1,1 @@
+TEST_MODELS += piper-ljspeech
