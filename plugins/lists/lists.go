@@ -2,11 +2,9 @@
 package lists
 
 import (
-	"cmp"
 	"context"
 	"database/sql"
 	_ "embed"
-	"encoding/json"
 	"errors"
 	"slices"
 	"strings"
@@ -14,7 +12,6 @@ import (
 	"pipit/plugins/sdk"
 	"pipit/proto/rpc"
 	"pipit/services/language/alike"
-	"pipit/services/platform/sqlite"
 )
 
 var (
@@ -44,7 +41,7 @@ func New() *sdk.Plugin {
 }
 
 func which(call *sdk.Call, key, param string, choices []string) error {
-	return &sdk.Question{Param: param, Choices: choices, Text: call.Say(key, call.Language().List(choices[:min(len(choices), 5)], "or"))}
+	return &sdk.Question{Param: param, Choices: choices, Text: call.Say(key, call.Language().List(choices[:min(len(choices), 5)], english.Say("or")))}
 }
 
 type addParams struct {
@@ -53,6 +50,7 @@ type addParams struct {
 	Move     bool   `json:"move,omitempty" jsonschema:"take it off the list that it is on"`
 	From     string `json:"from,omitempty" slot:"name" jsonschema:"with move, that list"`
 	Replaces string `json:"replaces,omitempty" slot:"name" jsonschema:"an item that it takes the place of"`
+	Hinted   bool   `json:"hinted,omitempty" jsonschema:"no list was asked for, so only groceries are added without asking"`
 }
 
 // addition is what to add, and the items that go in the same step.
@@ -66,6 +64,7 @@ func (s *store) resolveAdd(ctx context.Context, call *sdk.Call, params addParams
 	if len(params.Item) > rpc.LongestRequest || len(params.List) > longestName {
 		return a, "", call.Fail("too_long", longestItem, longestName, rpc.LongestRequest)
 	}
+	params.Item = withoutCommand(params.Item)
 	if strings.Trim(params.Item, "., ") == "" || namesNothing(params.Item) {
 		return a, "", &sdk.Question{Param: "item", Text: call.Say("what")}
 	}
@@ -94,10 +93,13 @@ func (s *store) resolveAdd(ctx context.Context, call *sdk.Call, params addParams
 		if len(lists) > 1 {
 			return a, "", which(call, "which", "list", lists)
 		}
-		params.List = append(lists, shopping)[0]
+		params.List = append(lists, shoppingList())[0]
 	}
 	if slices.ContainsFunc(split(params.Item, params.List), func(text string) bool { return len(text) > longestItem }) {
 		return a, "", call.Fail("too_long", longestItem, longestName, rpc.LongestRequest)
+	}
+	if params.Hinted && slices.ContainsFunc(split(params.Item, params.List), func(text string) bool { return !isProduct(text) }) {
+		readBack = call.Say("confirm_hint", params.Item, params.List)
 	}
 	a.List = params.List
 	if a.Drops.IDs == nil || params.Replaces != "" {
@@ -157,7 +159,7 @@ func (s *store) add(ctx context.Context, call *sdk.Call, params addition) (sdk.O
 		sentences = append(sentences, call.Say("already", said(call, already), params.List))
 	}
 	if params.Drops.Missing != nil {
-		sentences = append(sentences, call.Say("missing", call.Language().List(params.Drops.Missing, "or")))
+		sentences = append(sentences, call.Say("missing", call.Language().List(params.Drops.Missing, english.Say("or"))))
 	}
 	return sdk.Outcome{Reply: strings.Join(sentences, " "), Result: result}, err
 }
@@ -204,9 +206,10 @@ func (s *store) read(ctx context.Context, call *sdk.Call, params readParams) (sd
 }
 
 // check says whether an item is there, or each of several.
-func (all items) check(call *sdk.Call, item, list string) (reply string, has bool) {
-	found, fit := all.like(item)
-	if parts := split(strings.ReplaceAll(item, " or ", " and "), ""); fit != alike.Wholly && len(parts) > 1 && len(parts) <= mostSearches && !slices.Contains(parts, item) {
+func (all items) check(call *sdk.Call, wanted, list string) (reply string, has bool) {
+	found, fit := all.like(wanted)
+	parts := split(strings.ReplaceAll(wanted, " "+english.Say("or")+" ", " "+english.Say("and")+" "), "")
+	if fit != alike.Wholly && len(parts) > 1 && len(parts) <= mostSearches && !slices.Contains(parts, wanted) {
 		has = true
 		for _, part := range parts {
 			sentence, there := all.check(call, part, list)
@@ -215,141 +218,19 @@ func (all items) check(call *sdk.Call, item, list string) (reply string, has boo
 		return reply, has
 	}
 	switch {
-	case fit == alike.Misspelt:
-		return call.Say("near", item, found[0].List, found[0].Text), false
+	case len(found) > 0 && !slices.ContainsFunc(found, func(it item) bool { return it.surelyIs(wanted, fit) }):
+		return call.Say("near", wanted, found[0].List, found[0].Text), false
 	case len(found) > 0:
 		return call.Say("has", found[0].List, said(call, found.on(found[0].List).texts())), true
 	case list != "":
-		return call.Say("lacks", item, list), false
+		return call.Say("lacks", wanted, list), false
 	}
-	return call.Say("nowhere", item), false
+	return call.Say("nowhere", wanted), false
 }
 
 func said(call *sdk.Call, texts []string) string {
 	if len(texts) > mostSaid {
 		texts = append(texts[:mostSaid:mostSaid], call.Say("more", len(texts)-mostSaid))
 	}
-	return call.Language().List(texts, "and")
-}
-
-type removeParams struct {
-	Item string `json:"item,omitempty"`
-	List string `json:"list,omitempty" slot:"name"`
-	All  bool   `json:"all,omitempty" jsonschema:"clear the whole list"`
-}
-
-type removal struct {
-	List    string   `json:"list"`
-	IDs     []int64  `json:"ids"`
-	Whole   bool     `json:"whole"`
-	Missing []string `json:"missing"`
-}
-
-func (r *removal) take(found items) {
-	for _, it := range found {
-		r.List, r.IDs = it.List, append(r.IDs, it.ID)
-	}
-}
-
-func (s *store) resolveRemove(ctx context.Context, call *sdk.Call, params removeParams) (removal, string, error) {
-	if len(params.Item) > rpc.LongestRequest {
-		return removal{}, "", call.Fail("too_long", rpc.LongestRequest)
-	}
-	all, err := s.load(ctx, call)
-	if err != nil {
-		return removal{}, "", err
-	}
-	return all.pick(call, params)
-}
-
-// pick finds the items that are to go, and words a read-back if that needs one.
-func (all items) pick(call *sdk.Call, params removeParams) (removal, string, error) {
-	r := removal{List: all.listName(params.List), Whole: params.All && params.Item == "" || meansEverything(params.Item)}
-	if r.List != "" {
-		all = all.on(r.List)
-	}
-	switch {
-	case len(all) == 0 && r.List != "":
-		return r, "", call.Fail("empty", r.List)
-	case len(all) == 0:
-		return r, "", call.Fail("no_lists")
-	case r.Whole && len(all.lists()) > 1:
-		return r, "", which(call, "which", "list", all.lists())
-	case r.Whole:
-		r.take(all)
-		return r, call.Say("confirm", r.List, call.Language().Count(len(all), "item")), nil
-	case params.Item == "":
-		return r, "", &sdk.Question{Param: "item", Text: call.Say("what")}
-	}
-	parts := []string{params.Item}
-	if _, fit := all.like(params.Item); fit != alike.Wholly {
-		parts = split(params.Item, "")
-	}
-	searches := 0
-	var near []string // a letter away may be a slip, or another thing: batter and butter
-	for _, part := range parts {
-		found, fit := all.exactly(part), alike.Wholly
-		if found == nil && searches < mostSearches {
-			found, fit = all.like(part)
-			searches++
-		}
-		switch {
-		case len(found.lists()) > 1:
-			return r, "", which(call, "which", "list", found.lists())
-		case len(found) > 1 && len(parts) == 1:
-			return r, "", which(call, "which_item", "item", found.texts())
-		case len(found) == 1:
-			if r.List == "" {
-				all = all.on(found[0].List)
-			}
-			if r.take(found); fit == alike.Misspelt {
-				near = append(near, found[0].Text)
-			}
-		default:
-			r.Missing = append(r.Missing, part)
-		}
-	}
-	switch {
-	case near != nil:
-		return r, call.Say("confirm_near", said(call, near), r.List), nil
-	case r.IDs != nil:
-		return r, "", nil
-	case r.List == "":
-		return r, "", call.Fail("nowhere", params.Item)
-	}
-	return r, "", call.Fail("lacks", params.Item, r.List)
-}
-
-func (s *store) remove(ctx context.Context, call *sdk.Call, r removal) (sdk.Outcome, error) {
-	var removed []string
-	var remaining int
-	err := s.erase(ctx, call, func(tx *sql.Tx) (err error) {
-		if removed, err = drop(ctx, call, tx, r.IDs); err != nil {
-			return err
-		}
-		return tx.QueryRow(`SELECT count(*) FROM items WHERE list = ?`, r.List).Scan(&remaining)
-	})
-	reply := call.Say("removed", said(call, removed), r.List)
-	if r.Whole && remaining == 0 {
-		reply = call.Say("cleared", r.List)
-	}
-	if r.Missing != nil {
-		reply += " " + call.Say("missing", call.Language().List(r.Missing, "or"))
-	}
-	result := map[string]any{"list": r.List, "removed": removed, "remaining": remaining}
-	if together := strings.Join(removed, ", "); len(together) <= rpc.LongestRequest && slices.Equal(split(together, r.List), removed) {
-		result["to_restore"] = together // adding this gives back just the same items
-	}
-	return sdk.Outcome{Reply: reply, Result: result}, err
-}
-
-// drop deletes items and gives their texts. It fails if none is left to delete.
-func drop(ctx context.Context, call *sdk.Call, tx *sql.Tx, ids []int64) ([]string, error) {
-	encoded, _ := json.Marshal(ids) // numbers always encode
-	texts, err := sqlite.Select(ctx, tx, func(text *string) []any { return []any{text} },
-		`DELETE FROM items WHERE id IN (SELECT value FROM json_each(?)) RETURNING text`, string(encoded))
-	if len(texts) == 0 {
-		return nil, cmp.Or(err, call.Fail("gone"))
-	}
-	return texts, nil
+	return call.Language().List(texts, english.Say("and"))
 }

@@ -97,3 +97,35 @@ func TestLimits(t *testing.T) {
 		t.Error(got)
 	}
 }
+
+func TestPartOfANameIsNotTakenForIt(t *testing.T) {
+	host := sdktest.New(t, lists.New())
+	host.Call("add_to_list", `{"item": "peanut butter, 2 pints of milk, flour"}`)
+	host.Call("add_to_list", `{"item": "call the bank", "list": "tasks"}`)
+	host.Expect("read_list", `{"item": "butter"}`, "I did not find butter, but your shopping list has peanut butter.")
+	for said, want := range map[string]string{
+		"butter": "Do you mean peanut butter, on your shopping list?", "the peanut butter": "", "milk": "", "the bank": "",
+	} {
+		if got := host.Prepare("remove_from_list", fmt.Sprintf(`{"item": %q}`, said)); got.ReadBack != want || got.Err != nil {
+			t.Errorf("%s: %+v", said, got)
+		}
+	}
+	if got := host.Prepare("add_to_list", `{"item": "jam", "replaces": "butter"}`); !strings.Contains(got.ReadBack, "peanut butter") {
+		t.Errorf("replacing gives %+v", got)
+	}
+}
+
+func TestAnAnswerThatRepeatsTheCommand(t *testing.T) {
+	host := sdktest.New(t, lists.New())
+	host.Expect("add_to_list", `{"item": "add passport and charger to it", "list": "packing"}`, "I added passport and charger to your packing list.")
+	host.Expect("add_to_list", `{"item": "put the bins out", "list": "tasks"}`, "I added put the bins out to your to-do list.")
+}
+
+func TestOnlyGroceriesAreAddedOnAHint(t *testing.T) {
+	host := sdktest.New(t, lists.New())
+	for item, want := range map[string]string{"batteries and brown bread": "", "a ticket to Leeds": "Add a ticket to Leeds to your shopping list?"} {
+		if got := host.Prepare("add_to_list", fmt.Sprintf(`{"item": %q, "hinted": true}`, item)); got.ReadBack != want || got.Err != nil {
+			t.Errorf("%s: %+v", item, got)
+		}
+	}
+}
