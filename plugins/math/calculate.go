@@ -23,6 +23,7 @@ type calculateParams struct {
 	At         string `json:"at,omitempty" slot:"expression" jsonschema:"the point of a limit, or at which to evaluate"`
 	Side       string `json:"side,omitempty" choices:"left right" jsonschema:"of a one-sided limit"`
 	Order      string `json:"order,omitempty" slot:"expression" jsonschema:"of a derivative: 2 or second"`
+	Whole      string `json:"whole,omitempty" slot:"expression" jsonschema:"to give the expression as a percentage of this"`
 }
 
 // result is the answer in every form.

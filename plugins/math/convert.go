@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"math/big"
-	"slices"
 	"strings"
 
 	"pipit/plugins/math/expr"
@@ -24,14 +23,18 @@ type convertParams struct {
 	More     string `json:"more,omitempty" slot:"expression" jsonschema:"a second amount, as the 10 of 5 foot 10"`
 	MoreFrom string `json:"more_from,omitempty" slot:"unit"`
 	MoreTo   string `json:"more_to,omitempty" slot:"unit"`
+	Reading  string `json:"reading,omitempty" choices:"difference below_zero" jsonschema:"of a temperature: the amount is a rise or a fall, or is so far below zero"`
 }
 
 func convertUnits(ctx context.Context, call *sdk.Call, params convertParams) (sdk.Outcome, error) {
 	quantity := strings.Join([]string{params.Amount, params.From, params.More, params.MoreFrom}, " ")
-	conversion, err := units.Convert(quantity, params.To+" "+params.MoreTo, func(text string) (*big.Rat, error) {
+	conversion, err := units.Convert(quantity, params.To+" "+params.MoreTo, params.Reading == "difference", func(text string) (*big.Rat, error) {
 		value, ok := amount(ctx, text)
 		if !ok {
 			return nil, call.Fail("amount", text)
+		}
+		if params.Reading == "below_zero" {
+			value = new(big.Rat).Neg(new(big.Rat).Abs(value))
 		}
 		return value, nil
 	})
@@ -48,6 +51,9 @@ func convertUnits(ctx context.Context, call *sdk.Call, params convertParams) (sd
 	} else if !exact {
 		key = "about"
 	}
+	if params.Reading == "difference" {
+		from = call.Say("difference", from)
+	}
 	var parts []any
 	for _, part := range conversion.To {
 		value, _ := part.Value.Float64()
@@ -61,10 +67,7 @@ func convertUnits(ctx context.Context, call *sdk.Call, params convertParams) (sd
 
 // amount reads what stands before a unit: "2.5", "half a", "three quarters of an", or nothing for one.
 func amount(ctx context.Context, text string) (value *big.Rat, ok bool) {
-	words := strings.Fields(strings.TrimPrefix(text, "and "))
-	for len(words) > 0 && slices.Contains([]string{"a", "an", "of"}, strings.ToLower(words[len(words)-1])) {
-		words = words[:len(words)-1]
-	}
+	words := units.BareAmount(text)
 	if len(words) == 0 {
 		return big.NewRat(1, 1), true
 	}

@@ -20,7 +20,13 @@ func (p *problem) evaluate() {
 		p.say("value_at", p.x, point, p.written, p.answer(algebra.Simplify(p.written.ValueAt(p.x, point.Value()))))
 		return
 	}
-	p.say("value", p.written, p.answer(algebra.Simplify(p.value)))
+	if p.Whole != "" {
+		whole := p.parse(p.Whole)
+		percent := p.parse("100 * (" + p.written.Plain() + ") / (" + whole.Plain() + ")")
+		p.say("percentage", p.written, p.decimalAnswer(percent.Value()), whole)
+	} else {
+		p.say("value", p.written, p.answer(algebra.Simplify(p.value)))
+	}
 	if p.written.HasBareAngle() {
 		p.say("radians")
 	}

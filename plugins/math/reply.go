@@ -86,3 +86,16 @@ func (p *problem) answer(value *expr.Expr) phrase {
 	}
 	return p.phrase("nearly", written, decimals)
 }
+
+// decimalAnswer is answer for a number that nobody wants as a fraction.
+func (p *problem) decimalAnswer(value *expr.Expr) phrase {
+	said := p.answer(value)
+	if value.Op != expr.Number {
+		return said
+	}
+	digits, exact := decimal(value.Rat, measuredDigits)
+	if exact {
+		return p.phrase("exactly", notation.Decimal(digits))
+	}
+	return p.phrase("about", notation.Decimal(digits))
+}

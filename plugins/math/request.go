@@ -95,7 +95,7 @@ func (p *problem) order() int {
 	}
 	order, ok := language.English().ReadOrdinal(words)
 	if !ok {
-		order, ok = map[string]int{"once": 1, "twice": 2, "thrice": 3}[words[0]]
+		order, ok = language.English().ReadHowOften(words)
 	}
 	if !ok {
 		order, ok = p.parse(strings.TrimSuffix(p.Order, " times")).Value().Small()

@@ -99,7 +99,7 @@ func (p *parser) sum() *Node {
 		switch minus := p.peek(0).Is("-"); {
 		case p.take("+", "-"):
 			term := p.product()
-			ofTotal := term.is(postfix, "%") && !terms[0].is(postfix, "%") // 50 + 10% is 55, as on a calculator
+			ofTotal := term.is(postfix, "%") && !isPercentage(terms[0]) // 50 + 10% is 55, as on a calculator
 			if ofTotal && len(terms) == 1 && isSimple(terms[0]) {
 				term, ofTotal = named(infix, "of", term, terms[0]), false
 			}
@@ -123,6 +123,13 @@ func (p *parser) sum() *Node {
 			return join(sum, terms...)
 		}
 	}
+}
+
+func isPercentage(n *Node) bool {
+	for n.kind == negation {
+		n = n.args[0]
+	}
+	return n.is(postfix, "%")
 }
 
 func (p *parser) product() *Node {

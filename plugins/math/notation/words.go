@@ -2,24 +2,21 @@ package notation
 
 import (
 	"cmp"
+	"embed"
 	"strings"
-	"sync"
+
+	"pipit/services/language/lexicon"
 )
 
-var spokenNames = sync.OnceValue(func() map[string]string {
-	names := map[string]string{
-		"sin": "sine", "cos": "cosine", "tan": "tangent", "cot": "cotangent", "sec": "secant", "csc": "cosecant",
-		"ln": "the natural log", "sqrt": "the square root", "abs": "the absolute value", "sgn": "the signum", "floor": "the floor",
-		"ceil": "the ceiling", "erf": "the error function", "Ei": "the exponential integral", "Si": "the sine integral",
-		"Ci": "the cosine integral", "mean": "the mean", "gcd": "the greatest common divisor", "lcm": "the least common multiple",
-		"max": "the maximum", "min": "the minimum", "inf": "infinity", "%": "percent", "°": "degrees", "!": "factorial",
-	}
-	for i, function := range circular {
-		names[hyperbolic[i]] = "hyperbolic " + names[function]
-		names["a"+function], names["a"+hyperbolic[i]] = "inverse "+names[function], "inverse "+names[hyperbolic[i]]
-	}
-	return names
-})
+//go:embed en.txt
+var files embed.FS
+
+var english = lexicon.NewTable(files, "en.txt")
+
+// spokenName is the name itself where it has no other.
+func spokenName(name string) string { return cmp.Or(strings.Join(english.Ways(name), ""), name) }
+
+func spaced(name string) string { return " " + spokenName(name) + " " }
 
 // Words is for saying aloud. A group is "the quantity", up to a comma; a group within one has spoken brackets.
 func (n *Node) Words() string { return strings.TrimSuffix(speech{}.of(n), ",") }
@@ -28,9 +25,9 @@ type speech struct{ grouped bool }
 
 func (s speech) group(n *Node) string {
 	if s.grouped {
-		return "open bracket " + s.of(n) + " close bracket"
+		return english.Say("bracketed", s.of(n))
 	}
-	return "the quantity " + speech{grouped: true}.of(n) + ","
+	return english.Say("grouped", speech{grouped: true}.of(n))
 }
 
 func (s speech) within(n *Node, least int) string {
@@ -67,33 +64,33 @@ func (s speech) breath(n *Node) string {
 func (s speech) of(n *Node) string {
 	switch n.kind {
 	case sum:
-		return terms(n, " plus ", " minus ", s.within)
+		return terms(n, spaced("+"), spaced("-"), s.within)
 	case negation:
-		return "minus " + s.within(n.args[0], multiplied)
+		return spokenName("-") + " " + s.within(n.args[0], multiplied)
 	case product:
 		said := []string{s.within(n.args[0], multiplied)}
 		for i, arg := range n.args[1:] {
 			if i > 0 || n.args[0].kind != numeral || leading(arg).kind != name {
-				said = append(said, "times")
+				said = append(said, spokenName("*"))
 			}
 			said = append(said, s.within(arg, raised))
 		}
 		return strings.Join(said, " ")
 	case quotient:
 		if bottom := n.args[1]; bottom.binding() >= raised {
-			return s.within(n.args[0], multiplied) + " over " + s.of(bottom)
+			return s.within(n.args[0], multiplied) + spaced("/") + s.of(bottom)
 		}
-		return s.within(n.args[0], multiplied) + " over " + s.breath(n.args[1])
+		return s.within(n.args[0], multiplied) + spaced("/") + s.breath(n.args[1])
 	case power:
 		return s.power(n.args[0], n.args[1])
 	case postfix:
-		return s.base(n.args[0]) + " " + spokenNames()[n.text]
+		return s.base(n.args[0]) + " " + spokenName(n.text)
 	case infix:
 		return s.within(n.args[0], multiplied) + " " + n.text + " " + s.breath(n.args[1])
 	case call:
 		return s.call(n, "")
 	}
-	return cmp.Or(spokenNames()[n.text], n.text)
+	return spokenName(n.text)
 }
 
 func (s speech) base(n *Node) string {
@@ -105,13 +102,13 @@ func (s speech) base(n *Node) string {
 
 func (s speech) power(base, exponent *Node) string {
 	if exponent.is(numeral, "2", "3") {
-		said := map[string]string{"2": " squared", "3": " cubed"}[exponent.text]
+		said := " " + spokenName("^"+exponent.text)
 		if base.kind == call && isTrigonometric(base.text) {
 			return s.call(base, said)
 		}
 		return s.base(base) + said
 	}
-	said, unsigned := s.base(base)+" to the power of ", exponent
+	said, unsigned := s.base(base)+spaced("^"), exponent
 	if exponent.kind == negation {
 		unsigned = exponent.args[0]
 	}
@@ -122,23 +119,23 @@ func (s speech) power(base, exponent *Node) string {
 }
 
 func (s speech) call(n *Node, raise string) string {
-	function := cmp.Or(spokenNames()[n.text], n.text)
+	function := spokenName(n.text)
 	switch {
 	case n.text == "log":
-		function = "log base " + s.base(n.args[1])
+		function = english.Say("log to a base", s.base(n.args[1]))
 	case n.text == "root":
 		return s.power(n.args[0], join(quotient, named(numeral, "1"), n.args[1]))
 	case n.text == "binomial":
-		return s.base(n.args[0]) + " choose " + s.base(n.args[1])
+		return s.base(n.args[0]) + spaced("binomial") + s.base(n.args[1])
 	case len(n.args) > 1:
-		return function + " of " + each(n.args, s.breath, " and ")
+		return function + spaced("of") + each(n.args, s.breath, spaced("and"))
 	}
 	argument := n.args[0]
 	switch {
 	case argument.any(func(part *Node) bool { return part.is(name, "pi") }) && isTrigonometric(n.text):
-		return function + raise + " of " + s.group(argument)
+		return function + raise + spaced("of") + s.group(argument)
 	case argument.is(call, "abs") || argument.is(postfix, "°"):
-		return function + raise + " of " + s.of(argument)
+		return function + raise + spaced("of") + s.of(argument)
 	}
-	return function + raise + " of " + s.breath(argument)
+	return function + raise + spaced("of") + s.breath(argument)
 }

@@ -5,6 +5,8 @@ import (
 	"math/big"
 	"slices"
 	"strings"
+
+	"pipit/services/language"
 )
 
 // The limits of a unit's name and of a whole quantity, in words.
@@ -60,9 +62,6 @@ func parts(text string) (found []part, rest []string) {
 }
 
 func unitAt(words []string) ([]Unit, int) {
-	if slices.Contains([]string{"eight", "three", "third", "thirds", "fifth", "forty", "point", "minus", "quarter", "quarters"}, words[0]) {
-		return nil, 0 // each is a slip away from some unit
-	}
 	for used := min(len(words), longestName); used > 0; used-- {
 		if units := named(words[:used], false); units != nil {
 			if used == 1 && strings.HasPrefix(units[0].Singular, "degree") && len(words) > 1 { // "degrees celcius"
@@ -73,6 +72,9 @@ func unitAt(words []string) ([]Unit, int) {
 			return units, used
 		}
 	}
+	if language.English().IsQuantityWord(strings.ToLower(words[0])) { // "eight" and "quarter" are each a slip away from a unit
+		return nil, 0
+	}
 	for used := min(len(words), 3); used > 0; used-- {
 		if units := named(words[:used], true); units != nil {
 			return units, used
@@ -82,10 +84,11 @@ func unitAt(words []string) ([]Unit, int) {
 }
 
 // Convert turns a quantity, such as "5 feet 3 inches", into the target, such as "cm" or "pounds and ounces".
-// It calls number for each amount; none means one. An error of its own is a *Refusal.
-func Convert(quantity, target string, number func(string) (*big.Rat, error)) (Conversion, error) {
+// It calls number for each amount; none means one. A difference of temperatures ignores where the scales start.
+// An error of its own is a *Refusal.
+func Convert(quantity, target string, isDifference bool, number func(string) (*big.Rat, error)) (Conversion, error) {
 	from, extra := parts(quantity)
-	if last := len(from) - 1; last >= 0 && len(extra) > 0 && extra[0] != "of" {
+	if last := len(from) - 1; last >= 0 && len(extra) > 0 && !smallWords.Means("of", extra[0]) {
 		if value, err := number(strings.Join(extra, " ")); err == nil && value.Sign() > 0 {
 			if value.Cmp(big.NewRat(1, 1)) < 0 { // "a mile and a half"
 				from, extra = append(from, part{extra, from[last].units, from[last].name}), nil
@@ -99,13 +102,13 @@ func Convert(quantity, target string, number func(string) (*big.Rat, error)) (Co
 	if slices.ContainsFunc(all, func(p part) bool { return p.units[0].Kind == "money" }) {
 		return Conversion{}, refuse("money")
 	}
-	if len(from) == 0 || len(extra) > 0 && extra[0] != "of" {
+	if len(from) == 0 || len(extra) > 0 && !smallWords.Means("of", extra[0]) {
 		return Conversion{}, refuse("unknown", strings.Join(extra[max(len(extra)-1, 0):], ""))
 	}
 	stray := func(p part) bool {
-		return len(p.amount) > 1 || len(p.amount) == 1 && !slices.Contains([]string{"and", "a", "an", "the"}, p.amount[0])
+		return len(p.amount) > 1 || len(p.amount) == 1 && !smallWords.Means("before a unit", p.amount[0])
 	}
-	if len(to) == 0 || len(extraTarget) > 0 && extraTarget[0] != "of" || slices.ContainsFunc(to, stray) {
+	if len(to) == 0 || len(extraTarget) > 0 && !smallWords.Means("of", extraTarget[0]) || slices.ContainsFunc(to, stray) {
 		return Conversion{}, refuse("unknown", strings.Join(split(target)[:min(len(split(target)), longestName)], " "))
 	}
 	chosen, err := sharedKind(all)
@@ -113,6 +116,11 @@ func Convert(quantity, target string, number func(string) (*big.Rat, error)) (Co
 		return Conversion{}, err
 	}
 	keepImperial(all, chosen)
+	if isDifference {
+		for i := range chosen {
+			chosen[i].zero = new(big.Rat)
+		}
+	}
 	var c Conversion
 	total := new(big.Rat)
 	for i, p := range from {
@@ -140,12 +148,24 @@ func Convert(quantity, target string, number func(string) (*big.Rat, error)) (Co
 	if total.Sign() == 0 && chosen[len(from)].reciprocal {
 		return Conversion{}, refuse("zero")
 	}
-	if total.Sign() < 0 && chosen[0].Kind == "temperature" {
+	if total.Sign() < 0 && chosen[0].Kind == "temperature" && !isDifference {
 		return Conversion{}, refuse("too_cold")
 	}
 	c.To = share(total, chosen[len(from):])
 	c.Average = slices.ContainsFunc(chosen, func(u Unit) bool { return u.average != chosen[0].average })
 	return c, nil
+}
+
+// BareAmount gives the words of an amount without the "and" before it, or the "of a" that joins it to its unit.
+func BareAmount(text string) []string {
+	words := strings.Fields(text)
+	if len(words) > 0 && smallWords.Means("and", words[0]) {
+		words = words[1:]
+	}
+	for len(words) > 0 && smallWords.Means("after an amount", strings.ToLower(words[len(words)-1])) {
+		words = words[:len(words)-1]
+	}
+	return words
 }
 
 // sharedKind picks for each part the meaning that lets all measure the same thing.

@@ -1,17 +1,21 @@
 package units
 
 import (
-	_ "embed"
+	"embed"
 	"math/big"
 	"strings"
 	"sync"
 	"unicode"
 
 	"github.com/hbollon/go-edlib"
+
+	"pipit/services/language/lexicon"
 )
 
-//go:embed en.txt
-var english string
+//go:embed en.txt en.words.txt
+var files embed.FS
+
+var smallWords = lexicon.NewTable(files, "en.words.txt")
 
 // Unit is a measure of one kind of quantity.
 type Unit struct {
@@ -30,7 +34,7 @@ const prefixMark = " "
 var table = sync.OnceValue(func() map[string][]Unit {
 	all := map[string][]Unit{}
 	kind := ""
-	for line := range strings.Lines(english) {
+	for line := range strings.Lines(lexicon.Text(files, "en.txt")) {
 		if strings.HasPrefix(line, "[") {
 			kind = strings.Trim(line, "[]\n")
 		}
@@ -89,7 +93,12 @@ func named(words []string, forgiving bool) []Unit {
 		return nil
 	}
 	typed := strings.Join(words, " ")
-	lower := strings.NewReplacer("uk ", "imperial ", "british ", "imperial ", "american ", "us ").Replace(strings.ToLower(typed))
+	lower := strings.ToLower(typed)
+	for _, system := range smallWords.Ways("systems") {
+		if first, rest, _ := strings.Cut(lower, " "); rest != "" && smallWords.Means(system, first) {
+			lower = system + " " + rest
+		}
+	}
 	for _, name := range []string{typed, strings.ToLower(typed), lower} {
 		if found := table()[name]; found != nil {
 			return found
@@ -139,27 +148,35 @@ func ofKind(words []string, kind string, forgiving bool) (Unit, bool) {
 // derived builds "square miles", "cm3" and "feet per minute".
 func derived(words []string, forgiving bool) []Unit {
 	first, last := strings.ToLower(words[0]), strings.ToLower(words[len(words)-1])
-	length, power := words[1:], map[string]int{"square": 2, "sq": 2, "cubic": 3, "cu": 3}[first]
-	if power == 0 {
-		length, power = words[:len(words)-1], map[string]int{"squared": 2, "cubed": 3}[last]
+	var length []string
+	power := 0
+	switch {
+	case smallWords.Means("square", first):
+		length, power = words[1:], 2
+	case smallWords.Means("cubic", first):
+		length, power = words[1:], 3
+	case smallWords.Means("squared", last):
+		length, power = words[:len(words)-1], 2
+	case smallWords.Means("cubed", last):
+		length, power = words[:len(words)-1], 3
 	}
 	if digit := last[len(last)-1]; len(words) == 1 && len(last) > 1 && (digit == '2' || digit == '3') {
 		length, power = []string{last[:len(last)-1]}, int(digit-'0')
 	}
 	if power > 0 {
 		if side, ok := ofKind(length, "length", forgiving); ok {
-			size, prefix, kind := new(big.Rat).Mul(side.size, side.size), "square ", "area"
+			size, prefix, kind := new(big.Rat).Mul(side.size, side.size), smallWords.Ways("square")[0]+" ", "area"
 			if power == 3 {
-				size, prefix, kind = size.Mul(size, side.size), "cubic ", "volume"
+				size, prefix, kind = size.Mul(size, side.size), smallWords.Ways("cubic")[0]+" ", "volume"
 			}
 			return []Unit{{Singular: prefix + side.Singular, Plural: prefix + side.Plural, Kind: kind, size: size, zero: side.zero}}
 		}
 	}
-	if at := len(words) - 2; at > 0 && (words[at] == "per" || words[at] == "an" || words[at] == "a") {
+	if at := len(words) - 2; at > 0 && smallWords.Means("per", words[at]) {
 		time, isTime := ofKind(words[at+1:], "time", forgiving)
 		for top, kind := range map[string]string{"length": "speed", "data": "data rate", "volume": "flow"} {
 			if unit, ok := ofKind(words[:at], top, forgiving); ok && isTime {
-				per := " per " + time.Singular
+				per := " " + smallWords.Ways("per")[0] + " " + time.Singular
 				size := new(big.Rat).Quo(unit.size, time.size)
 				return []Unit{{Singular: unit.Singular + per, Plural: unit.Plural + per, Kind: kind, size: size, zero: unit.zero, average: time.average}}
 			}
