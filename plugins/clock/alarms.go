@@ -28,14 +28,27 @@ type setting struct {
 	Replaces int64 `json:"replaces,omitempty"`
 }
 
-// readWhen joins the answer to "At what time?" to the day that was said first.
+// readWhen joins the answer to "At what time?" to the day that was said first. If the two disagree, the answer holds.
 func readWhen(call *sdk.Call, said, timeOfDay string) (when.When, error) {
-	for _, text := range []string{said + " " + timeOfDay, timeOfDay, said} {
-		if w, ok := call.Language().ReadTime(text); ok {
-			return w, nil
-		}
+	if w, ok := call.Language().ReadTime(said + " " + timeOfDay); ok {
+		return w, nil
 	}
-	return when.When{}, &sdk.Question{Param: "when", Text: call.Say("unclear")}
+	w, isTime := call.Language().ReadTime(timeOfDay)
+	if _, dayIsRead := call.Language().ReadTime(said); !dayIsRead && strings.TrimSpace(said) != "" {
+		return w, askAgain(call, "when", said)
+	}
+	if !isTime {
+		return w, askAgain(call, "time", timeOfDay)
+	}
+	return w, nil
+}
+
+// askAgain names the word that could not be read, if one is to blame.
+func askAgain(call *sdk.Call, param, said string) error {
+	if word := call.Language().UnreadInTime(said); word != "" {
+		return &sdk.Question{Param: param, Text: call.Say("unread", word)}
+	}
+	return &sdk.Question{Param: param, Text: call.Say("unclear")}
 }
 
 func rules(call *sdk.Call, w when.When, now time.Time, lean when.Lean) ([]when.Rule, error) {
@@ -103,7 +116,7 @@ func resolveReminder(ctx context.Context, call *sdk.Call, params reminderParams)
 		return setting{}, "", err
 	}
 	all, err := rules(call, w, wallclock.Now(), when.Daytime)
-	return setting{Kind: reminder, Label: strings.TrimRight(strings.TrimPrefix(strings.TrimSpace(params.Text), "to "), "."), Rules: all}, "", err
+	return setting{Kind: reminder, Label: strings.TrimRight(strings.TrimPrefix(strings.TrimSpace(params.Text), english.Say("before a task")+" "), "."), Rules: all}, "", err
 }
 
 func add(ctx context.Context, call *sdk.Call, s setting) (sdk.Outcome, error) {
@@ -122,13 +135,13 @@ func add(ctx context.Context, call *sdk.Call, s setting) (sdk.Outcome, error) {
 	if added == nil {
 		return sdk.Outcome{}, failure
 	}
-	times, until := call.Language().List(timings, "and"), call.Language().Roughly(left(added[0], now))
+	times, until := call.Language().List(timings, english.Say("and")), call.Language().Roughly(left(added[0], now))
 	onPhone := len(keep(added, func(e *entry) bool { return e.OnPhone }))
 	var reply string
 	switch {
 	case s.Kind == reminder:
 		reply = call.Say("set", times, s.Label)
-		if repeat := s.Rules[0].Repeat; repeat.Every > 1 || repeat.Unit == when.Day && left(added[0], now) > 24*time.Hour || repeat.Unit == when.Week && left(added[0], now) > 7*24*time.Hour {
+		if !startIsObvious(s.Rules[0].Repeat, left(added[0], now)) {
 			reply += " " + call.Say("first", call.Language().Moment(s.Rules[0].First(now.Location()), now))
 		}
 	case onPhone == len(added):
@@ -155,57 +168,9 @@ func add(ctx context.Context, call *sdk.Call, s setting) (sdk.Outcome, error) {
 	return sdk.Outcome{Reply: reply, Result: result}, nil
 }
 
-type whichAlarmParams struct {
-	When  string `json:"when,omitempty" slot:"when"`
-	Label string `json:"label,omitempty" slot:"name"`
-	Which string `json:"which,omitempty" choices:"all next last"`
-}
-
-func (p whichAlarmParams) filter() filter {
-	return filter{kind: alarm, param: "label", label: p.Label, when: p.When, which: p.Which}
-}
-
-type whichReminderParams struct {
-	Text  string `json:"text,omitempty" jsonschema:"words from the reminder"`
-	When  string `json:"when,omitempty" slot:"when"`
-	Which string `json:"which,omitempty" choices:"all next last"`
-}
-
-func (p whichReminderParams) filter() filter {
-	return filter{kind: reminder, param: "text", label: p.Text, when: p.When, which: p.Which}
-}
-
-func listAlarms(ctx context.Context, call *sdk.Call, params whichAlarmParams) (sdk.Outcome, error) {
-	return list(ctx, call, params.filter(), "alarm")
-}
-
-func listReminders(ctx context.Context, call *sdk.Call, params whichReminderParams) (sdk.Outcome, error) {
-	return list(ctx, call, params.filter(), "reminder")
-}
-
-func list(ctx context.Context, call *sdk.Call, f filter, noun string) (sdk.Outcome, error) {
-	now := wallclock.Now()
-	found, all, err := f.find(ctx, call, now)
-	if err != nil {
-		return sdk.Outcome{}, err
-	}
-	var items []string
-	for _, e := range found {
-		if e.Label == "" {
-			items = append(items, timing(e, now))
-		} else {
-			items = append(items, call.Say("labelled", timing(e, now), e.Label))
-		}
-	}
-	reply := call.Say(f.noneKey(all))
-	if len(found) > 0 {
-		reply = call.Say("some", call.Language().Count(len(found), noun), some(items, "and"))
-		if found[0].Due != nil {
-			reply += " " + call.Say("next", call.Language().Roughly(left(found[0], now)))
-		}
-	}
-	if f.kind == alarm && hasClockApp() {
-		reply += " " + call.Say("only_mine")
-	}
-	return sdk.Outcome{Reply: reply, Result: map[string]any{noun + "s": factsOf(now, found...)}}, nil
+// startIsObvious is false of "every other week", and of a repetition that does not begin at its first chance.
+func startIsObvious(repeat when.Repeat, until time.Duration) bool {
+	const day = 24 * time.Hour
+	startsLate := repeat.Unit == when.Day && until > day || repeat.Unit == when.Week && until > 7*day
+	return repeat.Every <= 1 && !startsLate
 }

@@ -3,6 +3,7 @@ package clock
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -30,6 +31,9 @@ type filter struct {
 
 const referencePrefix = "id "
 
+// anyReminder is the text that a pattern gives to "my reminder", since a reminder's text is required.
+const anyReminder = "*"
+
 // reference is a label that means just these entries, so that an undo touches no other.
 func reference(entries ...*entry) string {
 	return referencePrefix + strings.Trim(fmt.Sprint(ids(entries)), "[]")
@@ -55,11 +59,13 @@ func (f *filter) find(ctx context.Context, call *sdk.Call, now time.Time) (found
 		f.which, f.label = "these", ""
 		return keep(all, func(e *entry) bool { return strings.Contains(" "+wanted+" ", fmt.Sprintf(" %d ", e.Id)) }), all, nil
 	}
-	if which, ok := map[string]string{
-		"all": "all", "both": "all", "all of them": "all", "both of them": "all", "everything": "all", "every": "all",
-		"next": "next", "current": "next", "last": "last", "latest": "last", "most recent": "last",
-	}[strings.Join(alike.Words(f.label), " ")]; ok {
-		f.which, f.label = which, ""
+	for _, which := range []string{"all", "next", "last"} {
+		if english.Means(which, alike.Words(f.label)...) {
+			f.which, f.label = which, ""
+		}
+	}
+	if f.label == anyReminder {
+		f.label = ""
 	}
 	if f.seconds != 0 {
 		found = lasting(found, f.seconds)
@@ -67,13 +73,13 @@ func (f *filter) find(ctx context.Context, call *sdk.Call, now time.Time) (found
 	if f.when != "" {
 		said, ok := call.Language().ReadTime(f.when)
 		if !ok {
-			return nil, nil, fmt.Errorf("%q is not a time that I can read", f.when)
+			return nil, nil, errors.New(english.Say("not a time", f.when))
 		}
 		found = covered(found, said, now)
 	}
 	if f.label != "" {
 		each := eachLabelled(found, f.label, now)
-		if found = labelled(found, f.label, now); len(each) > 1 && (len(found) != 1 || !strings.Contains(found[0].Label, " and ")) {
+		if found = labelled(found, f.label, now); len(each) > 1 && (len(found) != 1 || !strings.Contains(found[0].Label, spacedAnd())) {
 			found, f.which = each, "all"
 		}
 	}
@@ -100,9 +106,12 @@ func covered(entries []*entry, said when.When, now time.Time) []*entry {
 	})
 }
 
-// labelled also takes a length or a time in the label's place: "the ten minute timer", "the morning alarm".
+// labelled also takes a length, a time or a state in the label's place: "the ten minute timer", "the morning alarm", "the paused timer".
 func labelled(entries []*entry, label string, now time.Time) []*entry {
 	if found, _ := alike.Best(alike.Gist(label), entries, func(e *entry) []string { return []string{alike.Gist(e.Label)} }); found != nil {
+		return found
+	}
+	if found := keep(entries, func(e *entry) bool { return english.Means(state(e), alike.Words(label)...) }); len(found) > 0 {
 		return found
 	}
 	if seconds, ok := language.English().ReadDuration(alike.Words(label)); ok {
@@ -118,9 +127,22 @@ func labelled(entries []*entry, label string, now time.Time) []*entry {
 	return nil
 }
 
+// state is a key of both en.words.txt and the replies.
+func state(e *entry) string {
+	switch {
+	case e.Ringing:
+		return "ringing"
+	case e.PausedWith != nil:
+		return "paused"
+	}
+	return "running"
+}
+
+func spacedAnd() string { return " " + english.Say("and") + " " }
+
 // eachLabelled is for "the bank and vet reminders". It gives nothing unless each part names an entry.
 func eachLabelled(entries []*entry, label string, now time.Time) []*entry {
-	one, other, both := strings.Cut(label, " and ")
+	one, other, both := strings.Cut(label, spacedAnd())
 	if !both {
 		return nil
 	}
@@ -169,7 +191,7 @@ func (filter) noneKey(all []*entry) string {
 // some lists the first few, and counts the rest.
 func some(items []string, conjunction string) string {
 	if len(items) > mostSaid {
-		items = append(items[:mostSaid:mostSaid], fmt.Sprint(len(items)-mostSaid, " more"))
+		items = append(items[:mostSaid:mostSaid], english.Say("so many more", len(items)-mostSaid))
 	}
-	return language.English().List(items, conjunction)
+	return language.English().List(items, english.Say(conjunction))
 }

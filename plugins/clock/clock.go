@@ -2,13 +2,14 @@
 package clock
 
 import (
-	_ "embed"
+	"embed"
 	"time"
 
 	"pipit/plugins/sdk"
 	schedulev1 "pipit/proto/pipit/schedule/v1"
 	"pipit/proto/rpc"
 	"pipit/services/language"
+	"pipit/services/language/lexicon"
 	"pipit/services/platform/when"
 )
 
@@ -17,6 +18,10 @@ var (
 	words []byte
 	//go:embed en.requests.toml
 	requests []byte
+	//go:embed en.words.txt
+	wordFiles embed.FS
+
+	english = lexicon.NewTable(wordFiles, "en.words.txt")
 )
 
 // New makes the plugin.
@@ -52,15 +57,15 @@ type entry = schedulev1.Entry
 func name(e *entry, now time.Time) string {
 	switch {
 	case e.Kind == timer && e.Label != "":
-		return "the " + e.Label + " timer"
+		return english.Say("the timer", e.Label)
 	case e.Kind == timer:
-		return "the " + language.English().Length(e.Length.AsDuration()) + " timer"
+		return english.Say("the timer", language.English().Length(e.Length.AsDuration()))
 	case e.Kind == reminder:
-		return `the reminder "` + e.Label + `" for ` + timing(e, now)
+		return english.Say("the reminder", e.Label, timing(e, now))
 	case e.Label != "":
-		return "the " + e.Label + " alarm for " + timing(e, now)
+		return english.Say("the labelled alarm", e.Label, timing(e, now))
 	}
-	return "the alarm for " + timing(e, now)
+	return english.Say("the alarm", timing(e, now))
 }
 
 // timing gives "7:00 AM tomorrow" or "7:00 AM every weekday".
@@ -78,11 +83,16 @@ func timing(e *entry, now time.Time) string {
 	if !rule.Floating {
 		rule.Start = rule.Start.In(now.Location())
 	}
-	day := map[when.Unit]string{when.Month: " on day 2", when.Year: " on January 2"}[rule.Repeat.Unit]
-	if rule.Repeat.Unit == when.Month && rule.Start.Day() == 31 {
-		day = " on the last day"
+	said := language.English().Clock(rule.Start) + " " + language.English().Repeat(rule.Repeat)
+	switch {
+	case rule.Repeat.Unit == when.Month && rule.Start.Day() == 31:
+		return said + " " + english.Say("last day of month")
+	case rule.Repeat.Unit == when.Month:
+		return said + " " + rule.Start.Format(english.Say("day of month"))
+	case rule.Repeat.Unit == when.Year:
+		return said + " " + rule.Start.Format(english.Say("day of year"))
 	}
-	return language.English().Clock(rule.Start) + " " + language.English().Repeat(rule.Repeat) + rule.Start.Format(day)
+	return said
 }
 
 func names(entries []*entry, now time.Time) (all []string) {

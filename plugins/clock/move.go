@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"pipit/plugins/sdk"
+	schedulev1 "pipit/proto/pipit/schedule/v1"
 	"pipit/services/platform/wallclock"
 	"pipit/services/platform/when"
 )
@@ -28,30 +29,30 @@ func resolveMove(ctx context.Context, call *sdk.Call, f filter, to, shift string
 	if err != nil {
 		return setting{}, "", err
 	}
-	said, ok := call.Language().ReadTime(to)
-	if !ok {
-		return setting{}, "", &sdk.Question{Param: "when", Text: call.Say("unclear")}
-	}
 	old := found[0]
 	rule := when.RuleFrom(old.Rule)
 	was := rule.First(now.Location())
 	if old.Due != nil && rule.Repeat.Unit != 0 {
 		was = rule.After(now)
 	}
-	if seconds, isLength := call.Language().ReadDuration(strings.Fields(strings.TrimPrefix(strings.ToLower(to), "by "))); isLength {
+	if seconds, isLength := call.Language().ReadDuration(strings.Fields(strings.TrimPrefix(strings.ToLower(to), english.Say("by")+" "))); isLength {
 		return shifted(call, old, was, shift, time.Duration(seconds)*time.Second)
+	}
+	said, ok := call.Language().ReadTime(to)
+	if !ok {
+		return setting{}, "", askAgain(call, "when", to)
 	}
 	var kept []string
 	if !said.HasClock() {
-		kept = append(kept, "at "+call.Language().Clock(was))
+		kept = append(kept, english.Say("at a time", call.Language().Clock(was)))
 	} else if said.EitherHalf() {
-		kept = append(kept, was.Format("PM"))
+		kept = append(kept, halfOfDay(said, was, f.kind))
 	}
 	if !said.HasDay() && said.Repeat.Unit == 0 {
 		kept = append(kept, call.Language().Repeat(rule.Repeat))
 		switch repeat := rule.Repeat; {
 		case repeat.Unit == when.Month && rule.Start.Day() == 31:
-			kept = append(kept, "from the end of "+was.Month().String())
+			kept = append(kept, english.Say("from the end of a month", was.Month()))
 		case repeat.Unit == 0 || repeat.Unit >= when.Month || repeat.Every > 1 && repeat.Unit != when.Second:
 			kept = append(kept, was.Format(time.DateOnly))
 		}
@@ -63,6 +64,19 @@ func resolveMove(ctx context.Context, call *sdk.Call, f filter, to, shift string
 	}
 	moved, err := rules(call, said, now, when.Daytime)
 	return setting{Kind: f.kind, Label: old.Label, Rules: moved, Replaces: old.Id}, "", err
+}
+
+// The hours in which a reminder is not put unless it was there already.
+const nightFrom, nightTo = 22, 7
+
+// halfOfDay keeps AM or PM for an hour that was said without, unless that moves it from the day into the night:
+// a reminder for 10 AM that is moved "to 3" is at 3 PM. Alarms are often early, so for them only 12 counts as night.
+func halfOfDay(said when.When, was time.Time, kind schedulev1.Kind) string {
+	isNight := func(hour int) bool { return hour == 0 || kind == reminder && (hour < nightTo || hour >= nightFrom) }
+	if isNight(said.Hour()%12+was.Hour()/12*12) && !isNight(was.Hour()) {
+		was = was.Add(12 * time.Hour)
+	}
+	return was.Format("PM")
 }
 
 // shifted moves an entry by a length, from its next ring.

@@ -11,11 +11,12 @@ import (
 )
 
 type timeParams struct {
-	Of     string `json:"of,omitempty" choices:"time date zone week countdown"`
-	Event  string `json:"event,omitempty" slot:"name" jsonschema:"a holiday whose date is wanted"`
+	Of     string `json:"of,omitempty" choices:"time date zone week countdown between leap_year next_leap_year age"`
+	Event  string `json:"event,omitempty" slot:"name" jsonschema:"a holiday whose date is wanted; for leap_year and age, a year or a month"`
 	Place  string `json:"place,omitempty" slot:"place"`
 	Source string `json:"source,omitempty" slot:"place" jsonschema:"whose clock when is by, if not this one"`
 	When   string `json:"when,omitempty" slot:"when"`
+	Until  string `json:"until,omitempty" slot:"when" jsonschema:"with between, the later time"`
 }
 
 // timeQuery has the names of zones, which are empty for here.
@@ -26,7 +27,16 @@ type timeQuery struct {
 }
 
 func resolveTime(_ context.Context, call *sdk.Call, params timeParams) (query timeQuery, _ string, err error) {
+	if params.When == "" && params.Of != "between" { // the only time that was said: "how long until Friday"
+		params.When = params.Until
+	}
 	query.timeParams = params
+	if query.Of == "between" && query.Until == "" {
+		return query, "", &sdk.Question{Param: "until", Text: call.Say("until_when")}
+	}
+	if calendarQuestions[query.Of] != nil {
+		return query, "", nil
+	}
 	if _, known := call.Language().ReadTime(params.Event); known {
 		query.When = params.Event
 		if _, both := call.Language().ReadTime(params.Event + " " + params.When); both { // "Easter next year"
@@ -45,21 +55,27 @@ func resolveTime(_ context.Context, call *sdk.Call, params timeParams) (query ti
 }
 
 func resolveZone(call *sdk.Call, param, said string) (zone, name string, err error) {
-	if said == "" || strings.EqualFold(said, "here") {
+	if said == "" || english.Means("here", strings.ToLower(said)) {
 		return "", "", nil
 	}
-	zone, name, known := findZone(said)
+	found, known := findPlace(said)
 	switch {
 	case !known:
-		err = call.Fail("unknown_place", said)
-	case zone == severalZones:
-		err = &sdk.Question{Param: param, Text: call.Say("several_zones", name)}
+		return "", "", call.Fail("unknown_place", said)
+	case found.zones[0] == severalZones:
+		return "", "", &sdk.Question{Param: param, Text: call.Say("several_zones", found.name)}
+	case len(found.zones) > 1:
+		found.name = call.Say("most_of", found.name)
 	}
-	return zone, name, err
+	return found.zones[0], found.name, nil
 }
 
-// inZone takes a zone that findZone gave, and leaves the time as it is for none.
+// inZone takes a zone that findPlace gave, and leaves the time as it is for none.
 func inZone(t time.Time, name string) time.Time {
+	if offset, err := time.Parse(offsetLayout, name); err == nil {
+		_, seconds := offset.Zone()
+		return t.In(time.FixedZone(name, seconds))
+	}
 	if zone, err := time.LoadLocation(name); name != "" && err == nil {
 		return t.In(zone)
 	}
@@ -68,13 +84,16 @@ func inZone(t time.Time, name string) time.Time {
 
 func getTime(_ context.Context, call *sdk.Call, query timeQuery) (sdk.Outcome, error) {
 	here := wallclock.Now()
+	if answer := calendarQuestions[query.Of]; answer != nil {
+		return answer(call, query.timeParams, here)
+	}
 	now, place := inZone(here, query.Zone), ""
 	if query.Zone != "" {
 		place = call.Say("in", query.Place)
 	}
 	said, isTime := call.Language().ReadTime(query.When)
 	if !isTime && query.When != "" {
-		return sdk.Outcome{}, call.Fail("unclear", query.When)
+		return sdk.Outcome{}, unreadTime(call, query.When)
 	}
 	t := now
 	past, isPast := said.Ago(now)
@@ -104,7 +123,7 @@ func getTime(_ context.Context, call *sdk.Call, query timeQuery) (sdk.Outcome, e
 			reply = call.Say("then", call.Language().Moment(t, now), place)
 			t = t.In(now.Location())
 		}
-	case query.Of == "date" || said.HasDay() && !strings.EqualFold(query.When, "today"):
+	case query.Of == "date" || said.HasDay() && !english.Means("today", strings.ToLower(query.When)):
 		t, err = said.Day(now)
 		reply = dateReply(call, t, now, place)
 		if when.DaysBetween(now, t) == 0 {
@@ -132,10 +151,19 @@ func countdown(call *sdk.Call, said when.When, now time.Time) (time.Time, string
 	if days < 1 {
 		return day, dateReply(call, day, now, ""), err
 	}
-	return day, call.Say("days_to_go", call.Language().Count(days, "day"), day.Format(longDate)), err
+	return day, call.Say("days_to_go", inDays(call, days), longDate(day)), err
 }
 
-const longDate = "Monday, January 2, 2006"
+func unreadTime(call *sdk.Call, said string) error {
+	if word := call.Language().UnreadInTime(said); word != "" {
+		return call.Fail("unread", word)
+	}
+	return call.Fail("unclear", said)
+}
+
+func longDate(day time.Time) string { return day.Format(english.Say("long date")) }
+
+func inDays(call *sdk.Call, days int) string { return call.Language().Count(days, english.Say("day")) }
 
 func zoneName(t time.Time) string {
 	if name := t.Location().String(); name != "Local" {
@@ -145,16 +173,16 @@ func zoneName(t time.Time) string {
 }
 
 func dateReply(call *sdk.Call, day, now time.Time, place string) string {
-	date := day.Format(longDate)
+	date := longDate(day)
 	switch days := when.DaysBetween(now, day); {
 	case days == 0:
 		return call.Say("date", date, place)
 	case days == 1:
 		return call.Say("tomorrow", date, place)
 	case days > 0:
-		return call.Say("ahead", date, call.Language().Count(days, "day"))
+		return call.Say("ahead", date, inDays(call, days))
 	default:
-		return call.Say("ago", date, call.Language().Count(-days, "day"))
+		return call.Say("ago", date, inDays(call, -days))
 	}
 }
 

@@ -3,6 +3,7 @@ package clock
 import (
 	"context"
 	"strings"
+	"time"
 
 	"google.golang.org/protobuf/types/known/durationpb"
 
@@ -21,6 +22,9 @@ type timerParams struct {
 }
 
 func setTimer(ctx context.Context, call *sdk.Call, params timerParams) (sdk.Outcome, error) {
+	if english.Means("no label", strings.ToLower(params.Label)) {
+		params.Label = ""
+	}
 	added, err := schedule(call).AddTimer(ctx, &schedulev1.AddTimerRequest{Length: inSeconds(params.Seconds), Label: params.Label})
 	if err != nil {
 		return sdk.Outcome{}, err
@@ -55,18 +59,19 @@ func getTimer(ctx context.Context, call *sdk.Call, params whichTimerParams) (sdk
 		sentences, found = []string{call.Say(f.noneKey(all))}, all
 	}
 	for _, e := range found[:min(len(found), mostSaid)] {
-		sentence := call.Say("running", name(e, now), call.Language().Duration(left(e, now)))
-		if e.Ringing {
-			sentence = call.Say("ringing", name(e, now))
-		} else if e.PausedWith != nil {
-			sentence = call.Say("paused", name(e, now), call.Language().Duration(left(e, now)))
-		}
-		sentences = append(sentences, call.Language().Sentence(sentence))
+		sentences = append(sentences, timerStatus(call, e, now))
 	}
 	if len(found) > mostSaid {
 		sentences = append(sentences, call.Say("more", len(found)))
 	}
 	return sdk.Outcome{Reply: strings.Join(sentences, " "), Result: result}, nil
+}
+
+func timerStatus(call *sdk.Call, e *entry, now time.Time) string {
+	if e.Ringing {
+		return call.Language().Sentence(call.Say("ringing", name(e, now)))
+	}
+	return call.Language().Sentence(call.Say(state(e), name(e, now), call.Language().Duration(left(e, now))))
 }
 
 type updateParams struct {
@@ -80,6 +85,8 @@ type update struct {
 	Change  string  `json:"change"`
 	Seconds int     `json:"seconds"`
 	IDs     []int64 `json:"ids"`
+	// PausedFor is how many seconds a pause was meant to last. It does not end by itself, and the reply says so.
+	PausedFor int `json:"paused_for,omitempty"`
 }
 
 const silence = "silence"
@@ -95,6 +102,10 @@ func resolveUpdate(ctx context.Context, call *sdk.Call, params updateParams) (up
 		f.seconds = u.Seconds // "pause the ten minute timer"
 	}
 	found, all, err := f.find(ctx, call, now)
+	if pausing && f.seconds != 0 && len(found) == 0 && err == nil { // "pause the timer for ten minutes"
+		f.seconds, u.PausedFor = 0, u.Seconds
+		found, all, err = f.find(ctx, call, now)
+	}
 	ringing := keep(found, func(e *entry) bool { return e.Ringing })
 	switch {
 	case err != nil:
@@ -151,11 +162,10 @@ func updateTimer(ctx context.Context, call *sdk.Call, u update) (sdk.Outcome, er
 	changed := append([]*entry{updated.Entry}, updated.FurtherEntries...)
 	var sentences []string
 	for _, e := range changed[:min(len(changed), mostSaid)] {
-		key := "running"
-		if e.PausedWith != nil {
-			key = "paused"
-		}
-		sentences = append(sentences, call.Language().Sentence(call.Say(key, name(e, now), call.Language().Duration(left(e, now)))))
+		sentences = append(sentences, timerStatus(call, e, now))
+	}
+	if u.PausedFor != 0 {
+		sentences = append(sentences, call.Say("resume_yourself", call.Language().Duration(inSeconds(u.PausedFor).AsDuration())))
 	}
 	return sdk.Outcome{Reply: strings.Join(sentences, " "), Result: map[string]any{
 		"timers": factsOf(now, changed...), "reference": reference(changed...), "opposite": opposites[u.Change], "by": u.Seconds,

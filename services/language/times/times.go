@@ -83,6 +83,14 @@ func (r *Reader) ReadTime(text string) (when.When, bool) {
 	return m.result, ok
 }
 
+// ReadYear reads "1984", "nineteen eighty four" and "two thousand and six".
+func (r *Reader) ReadYear(text string) (int, bool) {
+	words := r.split(text[:min(len(text), mostBytes)])
+	m := r.matcher(words)
+	ok := r.matches(&m, "year")
+	return m.value, ok
+}
+
 // UnreadInTime names the word at which a text stops being a time: one that no time has, or else one that is out of place.
 // It gives nothing for a time, for one that ends too soon, and for one whose parts contradict each other.
 func (r *Reader) UnreadInTime(text string) string {

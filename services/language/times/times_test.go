@@ -269,3 +269,13 @@ func BenchmarkParse(b *testing.B) {
 		english.ReadTime("to call the dentist")
 	}
 }
+
+func TestTodaysWeekdayDoesNotTurnAMorningHourIntoTonight(t *testing.T) {
+	for text, want := range map[string]string{
+		"Wednesday at 10": "Wed 2027-03-17 10:00", "Wednesday at 5": "Wed 2027-03-10 17:00", "today at 10": "Wed 2027-03-10 22:00",
+	} {
+		if got, err := parse(t, text).Resolve(wednesday(t)); err != nil || got.Format(layout) != want {
+			t.Errorf("%s is %v: %v", text, got, err)
+		}
+	}
+}

@@ -197,7 +197,7 @@ func (w When) suits(reading, until time.Duration, today bool, lean Lean) bool {
 	usualFrom := []time.Duration{Daytime: 7 * time.Hour, Soonest: 4 * time.Hour, Waking: 3 * time.Hour}[lean]
 	usual := reading >= usualFrom && reading < usualFrom+halfDay
 	switch {
-	case w.Repeat.Unit != 0 || w.HasDay() && !today:
+	case w.Repeat.Unit != 0 || w.HasDay() && !today || w.days != 0 && !w.pinned(): // on a Monday, "Monday at 10" is still the morning
 		return usual
 	case until <= nap || lean == Soonest || w.HasDay():
 		return true

@@ -61,6 +61,9 @@ func (w When) HasPartOfDay() bool { return w.part != anyPart }
 // EitherHalf reports whether a time of day was said that may be AM or PM: "7", but not "7 pm", "19:00" or "7 tonight".
 func (w When) EitherHalf() bool { return len(w.clocks) > 0 && len(w.clocks[0].readings(w.part)) > 1 }
 
+// Hour is that of the first time of day, at its earliest reading. It is for a time of which EitherHalf is true.
+func (w When) Hour() int { return int(w.clocks[0].readings(w.part)[0] / time.Hour) }
+
 // HasDay reports whether a day, or a run of days, was named.
 func (w When) HasDay() bool { return w.namesDay() || w.shift.said && !w.exact() }
 
