@@ -208,6 +208,38 @@ command = ["sh", "-c", "sleep 5 & echo $PWD $0", "~/x"]
 	p.Must("plugin", "rm", "my_shout_2")
 }
 
+func TestACommandTakesJSONAndWordsItsExitCode(t *testing.T) {
+	p := testbed.New(t, "offline = true")
+	p.Must("plugin", "add", write(t, "json.toml", `
+[echo_json]
+description = "Print a value in JSON"
+effect = "read"
+command = ["printf", "%s", '{"note": {"text": {words:json}, "tags": ["a", 2], "at": "/{words:url}"}}']
+reply = "{output.note.text} | {output.note.tags} | {output.note.at}"
+params.words = {}
+[no_field]
+description = "Print JSON without the field"
+effect = "read"
+command = ["echo", "{}"]
+reply = "It is {output.level}"
+[leave]
+description = "Exit with a code"
+effect = "read"
+command = ["sh", "-c", 'exit "$0"', "{code}"]
+exits.1 = "Nothing found for {code}."
+failures.2 = "the file is missing"
+params.code = { type = "integer" }
+`))
+	p.Hears("echo_json", `{"words": "a\", \"b\": {output}&\\"}`, `a", "b": {output}&\ | a, 2 | /a%22%2C%20%22b%22%3A%20%7Boutput%7D%26%5C`)
+	p.Hears("no_field", `{}`, "!the command echo ran, but its output is not JSON with a field level")
+	p.Hears("leave", `{"code": 1}`, "Nothing found for 1.")
+	p.Hears("leave", `{"code": 2}`, "!the file is missing")
+	p.Hears("leave", `{"code": 3}`, "!the command sh failed: exit status 3")
+	for command, complaint := range map[string]string{`["sh", "-c", "echo {x:json}"]`: "as a program or a script", `["echo", '"{x:json}"']`: "its own quotation marks"} {
+		expect(t, p, 1, []string{"plugin", "check", write(t, "bad.toml", "[bad]\nparams.x = {}\ncommand = "+command)}, complaint)
+	}
+}
+
 func TestAScaffoldBuildsOutsideTheCheckoutAndAnswers(t *testing.T) {
 	p := testbed.New(t, "")
 	p.Must("ask", "what time is it")

@@ -40,9 +40,11 @@ type commandAction struct {
 	Network     bool
 	Command     []string
 	Reply       string
-	Patterns    []string
-	Examples    []string
-	Params      map[string]struct {
+	// Exits words exit codes that are an answer, and Failures those that are not.
+	Exits, Failures map[string]string
+	Patterns        []string
+	Examples        []string
+	Params          map[string]struct {
 		Type, Slot, Question string
 		Choices              []string
 		Default              any
@@ -108,7 +110,7 @@ func (c *commands) doubts() (found []string) {
 			found = append(found, fmt.Sprintf("%s: there is no program %q; the program and each argument are texts of their own", name, a.Command[0]))
 		}
 		for _, param := range slices.Sorted(maps.Keys(a.Params)) {
-			if !strings.Contains(strings.Join(a.Command, " ")+a.Reply, "{"+param+"}") {
+			if !mentions(strings.Join(slices.Concat(a.Command, []string{a.Reply}), " "), param) {
 				found = append(found, fmt.Sprintf("%s: neither its command nor its reply has {%s}", name, param))
 			}
 		}
@@ -134,6 +136,9 @@ func (a commandAction) describe(name string) (*pluginv1.Action, error) {
 	if len(a.Command) == 0 {
 		return nil, errors.New("it needs a command: a list of the program and its arguments")
 	}
+	if err := a.checkExits(); err != nil {
+		return nil, err
+	}
 	properties, required := map[string]any{}, []string{}
 	for _, param := range slices.Sorted(maps.Keys(a.Params)) {
 		declared := a.Params[param]
@@ -148,9 +153,12 @@ func (a commandAction) describe(name string) (*pluginv1.Action, error) {
 			required = append(required, param)
 		}
 		for i, arg := range a.Command {
+			if err := checkQuoting(arg, param); err != nil {
+				return nil, err
+			}
 			script := i > 1 && strings.HasPrefix(a.Command[i-1], "-") && strings.HasSuffix(a.Command[i-1], "c") &&
 				slices.ContainsFunc(a.Command[:i], func(word string) bool { return slices.Contains(shells, filepath.Base(word)) })
-			if strings.Contains(arg, "{"+param+"}") && (i == 0 || script) {
+			if mentions(arg, param) && (i == 0 || script) {
 				return nil, fmt.Errorf(`{%s} would be run as a program or a script: pass it as an argument, which a script reads as "$1"`, param)
 			}
 		}
@@ -160,21 +168,6 @@ func (a commandAction) describe(name string) (*pluginv1.Action, error) {
 		Name: name, Description: a.Description, Effect: pluginv1.Effect(effect), Network: a.Network,
 		ParamsSchema: string(schema), Patterns: a.Patterns, Examples: a.Examples,
 	}, err
-}
-
-// filler replaces each {param} in one pass, so that a value is never read as a template.
-func (a commandAction) filler(values map[string]any, more ...string) *strings.Replacer {
-	for param, declared := range a.Params {
-		value := values[param]
-		if value == nil {
-			value = declared.Default
-		}
-		if number, ok := value.(float64); ok {
-			value = strconv.FormatFloat(number, 'f', -1, 64)
-		}
-		more = append(more, "{"+param+"}", fmt.Sprint(value))
-	}
-	return strings.NewReplacer(more...)
 }
 
 func (c *commands) arguments(name string, values map[string]any) (a commandAction, args []string, err error) {
@@ -229,13 +222,24 @@ func (c *commands) Call(ctx context.Context, request *pluginv1.CallRequest, _ ..
 	if child.WasKilled(err) {
 		return nil, fmt.Errorf("the command %s %w: %v%s", args[0], errPluginDied, err.Error(), stderr.lastWords())
 	}
-	if err != nil && !errors.Is(err, exec.ErrWaitDelay) { // a program that it left running may keep its output open
-		return nil, status.Errorf(codes.FailedPrecondition, "the command %s failed: %v%s", args[0], err, stderr.lastWords())
-	}
 	text := strings.ToValidUTF8(strings.TrimSpace(string(output.kept)), "?")
-	reply := cmp.Or(a.filler(values, "{output}", text).Replace(cmp.Or(a.Reply, "{output}")), "I ran "+request.Action+".")
-	result, err := rpc.ToStruct(map[string]string{"output": text})
-	return &pluginv1.CallResponse{Outcome: &pluginv1.Outcome{Reply: reply, Result: result, Untrusted: text != ""}}, err
+	code := strconv.Itoa(cmd.ProcessState.ExitCode())
+	wording, isAnswer := a.Exits[code]
+	switch {
+	case a.Failures[code] != "":
+		return nil, status.Error(codes.FailedPrecondition, a.filler(values).Replace(a.Failures[code]))
+	case isAnswer:
+	case err != nil && !errors.Is(err, exec.ErrWaitDelay): // a program that it left running may keep its output open
+		return nil, status.Errorf(codes.FailedPrecondition, "the command %s failed: %v%s", args[0], err, stderr.lastWords())
+	default:
+		wording = cmp.Or(a.Reply, "{output}")
+	}
+	reply, err := a.word(wording, values, text)
+	if err != nil {
+		return nil, status.Errorf(codes.Internal, "the command %s ran, but %v", args[0], err)
+	}
+	result, err := rpc.ToStruct(map[string]any{"output": text, "exit_code": cmd.ProcessState.ExitCode()})
+	return &pluginv1.CallResponse{Outcome: &pluginv1.Outcome{Reply: cmp.Or(reply, "I ran "+request.Action+"."), Result: result, Untrusted: text != ""}}, err
 }
 
 type capped struct {
