@@ -27,11 +27,11 @@ import (
 
 // heavyCommands are those that pipit hands over to pipitd. What a client may not import is passed to it here.
 func heavyCommands() []*cobra.Command {
-	kit := plugin.Kit{Folder: tools.Folder(rpc.FindHome().Plugins), Examples: examples.Files, Patterns: routeByPatterns}
+	kit := plugin.Kit{Folder: tools.Folder(rpc.FindHome().Plugins), Examples: examples.Files, Patterns: routeByPatterns, MayGoOnline: mayGoOnline}
 	return []*cobra.Command{
 		setup.Command(), setup.ModelsCommand(), setup.ConfigCommand(), setup.BootCommand(), doctor.Command(slices.Collect(maps.Keys(plugins))),
 		analyze.Command(mayGoOnline), feeds.Command(), voice.Command(), voice.MuteCommand(), web.Command(loadSettings),
-		kit.Command(), bench.Command(),
+		kit.Command(), kit.MCPCommand(), bench.Command(),
 	}
 }
 

@@ -15,6 +15,7 @@ import (
 	"pipit/plugins/lists"
 	"pipit/plugins/mail"
 	"pipit/plugins/math"
+	"pipit/plugins/mcp"
 	"pipit/plugins/phone"
 	"pipit/plugins/sdk"
 	"pipit/plugins/text"
@@ -23,6 +24,7 @@ import (
 	"pipit/proto/rpc"
 	"pipit/services/agent"
 	"pipit/services/feeds"
+	"pipit/services/platform/mcpserver"
 	"pipit/services/schedule"
 	"pipit/services/swarm"
 	"pipit/services/tools"
@@ -75,7 +77,20 @@ func main() {
 		}
 		time.AfterFunc(rpc.SlimAfter, rpc.Slim)
 		plugins[args[1]]().Serve()
+	case len(args) == 3 && args[0] == "plugin" && args[1] == "mcp":
+		rpc.Exit(serveMCP(args[2]))
 	default:
 		rpc.Exit(errors.New("pipitd takes no arguments, and runs the launcher in the foreground; for the rest see `pipit --help`"))
 	}
+}
+
+func serveMCP(path string) error {
+	server, err := mcpserver.Read(path)
+	if err != nil {
+		return err
+	}
+	rpc.Frugal()
+	time.AfterFunc(rpc.SlimAfter, rpc.Slim)
+	mcp.New(server).Serve()
+	return nil
 }

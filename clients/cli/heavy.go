@@ -14,6 +14,7 @@ var heavyCommands = map[string]string{
 	"doctor":  "Check everything that pipit needs, and say how to fix it",
 	"feeds":   "Follow prices and sensors, with reports and alerts",
 	"listen":  "Listen for the wake word, and answer aloud",
+	"mcp":     "Use the tools of MCP servers as actions",
 	"models":  "List, download, add, verify and remove models",
 	"mute":    "Hold back unprompted speech, or allow it again",
 	"plugin":  "Write, check, add and remove plugins of your own",

@@ -1,4 +1,4 @@
-// Package plugin is the `pipit plugin` command.
+// Package plugin is the commands `pipit plugin` and `pipit mcp`.
 package plugin
 
 import (
@@ -26,6 +26,7 @@ type Folder interface {
 	Install(source, name string) (checksum string, err error)
 	Remove(name string) error
 	Checksums() map[string]string
+	Servers() map[string]string
 }
 
 // Kit is what the command borrows from the services, so that it judges a plugin as they will.
@@ -34,6 +35,8 @@ type Kit struct {
 	Examples fs.FS
 	// Patterns gives the action that a pattern of these manifests takes a request for, or "".
 	Patterns func([]*pluginv1.Manifest) (route func(request string) string, broken []error)
+	// MayGoOnline fails if pipit is set to be offline.
+	MayGoOnline func() error
 }
 
 // Command makes the command.
@@ -54,6 +57,13 @@ func installed(ctx context.Context) (*toolsv1.ListResponse, error) {
 
 // check shows a plugin's actions, and fails if it breaks the contract. It gives the requests that it would clash over.
 func (k Kit) check(ctx context.Context, path string) (manifest *pluginv1.Manifest, clashes []string, err error) {
+	if manifest, clashes, err = k.inspect(ctx, path); err != nil {
+		return nil, nil, err
+	}
+	return manifest, clashes, printActions(manifest, clashes)
+}
+
+func (k Kit) inspect(ctx context.Context, path string) (manifest *pluginv1.Manifest, clashes []string, err error) {
 	listed, err := installed(ctx)
 	if err != nil {
 		return nil, nil, err
@@ -78,16 +88,19 @@ func (k Kit) check(ctx context.Context, path string) (manifest *pluginv1.Manifes
 	if problems != nil {
 		return nil, nil, cli.ErrReported
 	}
+	return manifest, k.clashes(manifest, others), nil
+}
+
+func printActions(manifest *pluginv1.Manifest, clashes []string) error {
 	rows := [][]string{{"ACTION", "EFFECT", "INTERNET", ""}}
 	for _, action := range manifest.Actions {
 		rows = append(rows, []string{action.Name, cli.EffectName(action.Effect), map[bool]string{true: "yes", false: "no"}[action.Network], action.Description})
 	}
-	clashes = k.clashes(manifest, others)
-	err = cli.PrintTable(rows)
+	err := cli.PrintTable(rows)
 	for _, clash := range clashes {
 		cli.Note("%s", clash)
 	}
-	return manifest, clashes, err
+	return err
 }
 
 func (k Kit) checkCommand() *cobra.Command {
@@ -117,7 +130,7 @@ func (k Kit) addCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if clashes != nil && !yes && !agreed() {
+			if clashes != nil && !yes && !agreed("Add it anyway?") {
 				return fmt.Errorf("%s is not added: narrow its patterns, or add it anyway with --yes", manifest.Name)
 			}
 			checksum, err := k.Folder.Install(args[0], manifest.Name)
@@ -133,11 +146,11 @@ func (k Kit) addCommand() *cobra.Command {
 	return command
 }
 
-func agreed() bool {
+func agreed(question string) bool {
 	if !cli.IsTerminal(os.Stdin) {
 		return false
 	}
-	fmt.Fprint(os.Stderr, "Add it anyway? [y/N] ")
+	fmt.Fprint(os.Stderr, question, " [y/N] ")
 	answer, _ := bufio.NewReader(os.Stdin).ReadString('\n')
 	return strings.HasPrefix(strings.ToLower(answer), "y")
 }

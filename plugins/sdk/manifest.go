@@ -28,6 +28,8 @@ type Plugin struct {
 	// They replace those in Words. A table for an action that the plugin lacks is ignored.
 	Requests []byte
 	Tools    []Tool
+	// Described, if set, is the manifest, for tools whose parameters are not known until the plugin runs.
+	Described *pluginv1.Manifest
 
 	worded sync.Once
 }
@@ -74,6 +76,9 @@ func (p *Plugin) tools() []Tool {
 
 // Manifest describes the plugin to the host.
 func (p *Plugin) Manifest() *pluginv1.Manifest {
+	if p.Described != nil {
+		return p.Described
+	}
 	manifest := &pluginv1.Manifest{Name: p.Name, Uses: p.Uses}
 	asked := tables[requests](p.Name, p.Requests) // only here, so that a plugin started for a call never reads them
 	for _, tool := range p.tools() {

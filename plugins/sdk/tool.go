@@ -91,6 +91,13 @@ type Question struct {
 
 func (q *Question) Error() string { return q.Text }
 
+// MayHaveHappened marks a failure after which the action may have been done all the same. Any other error says that nothing was.
+func MayHaveHappened(err error) error { return unsettled{err} }
+
+type unsettled struct{ error }
+
+func (unsettled) Unwrap() error { return context.DeadlineExceeded }
+
 // Tool is an action with the functions behind it.
 type Tool struct {
 	action  Action

@@ -17,3 +17,6 @@ const (
 // PluginNamesSuffix ends the name of a file in a plugin's data folder that lists
 // names for the router and the recogniser, one on each line.
 const PluginNamesSuffix = ".names.txt"
+
+// PluginServerSuffix ends the name of a file among the user's plugins that defines an MCP server.
+const PluginServerSuffix = ".mcp"

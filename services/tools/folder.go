@@ -13,6 +13,8 @@ import (
 	"syscall"
 
 	"github.com/google/renameio/v2"
+
+	"pipit/proto/rpc"
 )
 
 const pinSuffix = ".sha256"
@@ -23,7 +25,7 @@ type Folder string
 // stamp changes whenever a plugin's file or its pin does. It is empty for any other file.
 func stamp(path string) string {
 	info, err := os.Stat(path)
-	if err != nil || !info.Mode().IsRegular() || strings.HasPrefix(filepath.Base(path), ".") || info.Mode()&0o100 == 0 && !isDeclared(path) {
+	if err != nil || !info.Mode().IsRegular() || strings.HasPrefix(filepath.Base(path), ".") || info.Mode()&0o100 == 0 && !isDeclared(path) && !isServer(path) {
 		return ""
 	}
 	pin, _ := os.ReadFile(path + pinSuffix)
@@ -33,11 +35,13 @@ func stamp(path string) string {
 
 func isDeclared(path string) bool { return strings.EqualFold(filepath.Ext(path), commandSuffix) }
 
+func isServer(path string) bool { return filepath.Ext(path) == rpc.PluginServerSuffix }
+
 // pluginName gives my_tools for "My Tools.TOML", since that has no manifest to name it.
 func pluginName(path string) string {
 	name := filepath.Base(path)
 	if !isDeclared(name) {
-		return name
+		return strings.TrimSuffix(name, rpc.PluginServerSuffix)
 	}
 	return strings.NewReplacer("-", "_", " ", "_").Replace(strings.TrimSuffix(strings.ToLower(name), commandSuffix))
 }
@@ -79,6 +83,8 @@ func (f Folder) Install(source, name string) (checksum string, err error) {
 	path, mode := filepath.Join(string(f), name), fs.FileMode(0o700)
 	if isDeclared(source) {
 		path, mode = path+commandSuffix, 0o600
+	} else if isServer(source) {
+		path, mode = path+rpc.PluginServerSuffix, 0o600
 	}
 	pin, _ := pinLine(bytes.NewReader(content), path)
 	if err := os.MkdirAll(string(f), 0o700); err != nil {
@@ -104,6 +110,17 @@ func (f Folder) Checksums() map[string]string {
 	for _, path := range f.paths() {
 		pin, _ := os.ReadFile(path + pinSuffix)
 		all[pluginName(path)], _, _ = strings.Cut(string(pin), " ")
+	}
+	return all
+}
+
+// Servers gives the file of each MCP server, by its name.
+func (f Folder) Servers() map[string]string {
+	all := map[string]string{}
+	for _, path := range f.paths() {
+		if isServer(path) {
+			all[pluginName(path)] = path
+		}
 	}
 	return all
 }

@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"context"
 	"fmt"
-	"os"
-	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -21,16 +19,6 @@ const (
 	mostBuiltinAnswer = 4 << 20
 	memoryPoll        = 100 * time.Millisecond
 )
-
-// cleanEnvironment keeps what programs need to run, on Android too, and none of the user's tokens.
-func cleanEnvironment() []string {
-	return slices.DeleteFunc(os.Environ(), func(variable string) bool {
-		name, _, _ := strings.Cut(variable, "=")
-		family, _, _ := strings.Cut(name, "_")
-		return !slices.Contains([]string{"PATH", "HOME", "USER", "LANG", "TZ", "TMPDIR", "PREFIX", "LD_PRELOAD", "PYTHONPATH", "XDG_RUNTIME_DIR", "ANDROID_ROOT", "ANDROID_DATA"}, name) &&
-			family != "LC" && family != "TERMUX" && !strings.HasSuffix(name, "CLASSPATH") && (family != "ANDROID" || !strings.HasSuffix(name, "_ROOT"))
-	})
-}
 
 // watchMemory ends ctx, with the reason, if the process outgrows the limit.
 func watchMemory(ctx context.Context, pid, megabytes int, end context.CancelCauseFunc) {

@@ -21,6 +21,7 @@ import (
 	pluginv1 "pipit/proto/pipit/plugin/v1"
 	"pipit/proto/rpc"
 	"pipit/proto/settings"
+	"pipit/services/platform/child"
 	"pipit/services/platform/disk"
 )
 
@@ -145,7 +146,11 @@ func (r *registry) newProcess(name string, command []string, inherited func() []
 
 func (r *registry) userProcess(key, path string) (_ *process, err error) {
 	if r.processes[key] == nil {
-		p := r.newProcess(pluginName(path), []string{path}, cleanEnvironment)
+		command := []string{path}
+		if isServer(path) {
+			command = []string{rpc.Sibling("pipitd"), "plugin", "mcp", path}
+		}
+		p := r.newProcess(pluginName(path), command, child.CleanEnvironment)
 		if p.memoryMB = r.settings.PluginMemoryMB; isDeclared(path) {
 			if p.declared, err = readCommands(path, p); err != nil {
 				return nil, err

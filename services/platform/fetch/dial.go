@@ -60,6 +60,14 @@ func looksPrivate(host string) bool {
 	return oneWord || slices.ContainsFunc(privateEndings, func(ending string) bool { return strings.HasSuffix(host, ending) })
 }
 
+// IsLocal reports whether a host is this device or on the home network, going by how it is written.
+func IsLocal(host string) bool {
+	if address, err := netip.ParseAddr(host); err == nil {
+		return address.IsLoopback() || address.IsPrivate() || address.IsLinkLocalUnicast()
+	}
+	return strings.EqualFold(host, "localhost") || looksPrivate(host)
+}
+
 const androidTimeout = 5 * time.Second
 
 // askAndroid has ping find a name. Android's resolver is reached through its C library, which pipitd
