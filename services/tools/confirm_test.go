@@ -166,12 +166,6 @@ func TestAWithdrawnReadBackSendsNothing(t *testing.T) {
 			_, err := h.ledger.db.Exec(`UPDATE calls SET at = at - ?`, h.settings.ConfirmWithin.Milliseconds()+1)
 			return err
 		},
-		"switched off meanwhile": func(h *host, _ string) error {
-			config := h.settings
-			config.DisabledFor.CLI = []string{"send"}
-			h.start(config)
-			return nil
-		},
 	} {
 		h := newHost(t)
 		id := h.prepare("send", "cli:script").Id
@@ -181,6 +175,16 @@ func TestAWithdrawnReadBackSendsNothing(t *testing.T) {
 		if code := h.commit(id); code == codes.OK || h.calls.Load() != 0 {
 			t.Errorf("%s: got %v after %d calls", name, code, h.calls.Load())
 		}
+	}
+}
+
+func TestAnActionThatWasSwitchedOffMeanwhileIsNotRun(t *testing.T) {
+	h := newHost(t)
+	id := h.prepare("send", "cli:script").Id
+	h.settings.DisabledFor.CLI = []string{"send"}
+	h.start(h.settings)
+	if code := h.commit(id); code != codes.PermissionDenied || h.calls.Load() != 0 {
+		t.Errorf("got %v after %d calls", code, h.calls.Load())
 	}
 }
 

@@ -33,8 +33,8 @@ func figureAt(words tokens, i int) (f figure, ok bool) {
 	switch {
 	case f.isNumber():
 		f.number = numberAt(words, i)
-		f.kind = "number " + f.number.unit
-		if f.number.unit == "" && f.isWholeWithin(1500, 2100) {
+		f.kind = "number " + f.unit
+		if f.unit == "" && f.isWholeWithin(1500, 2100) {
 			f.kind = "year"
 		}
 		f.negative = slices.ContainsFunc(words.at(i-1).terms, isMinus)
