@@ -27,9 +27,6 @@ type timeQuery struct {
 }
 
 func resolveTime(_ context.Context, call *sdk.Call, params timeParams) (query timeQuery, _ string, err error) {
-	if params.When == "" && params.Of != "between" { // the only time that was said: "how long until Friday"
-		params.When = params.Until
-	}
 	query.timeParams = params
 	if query.Of == "between" && query.Until == "" {
 		return query, "", &sdk.Question{Param: "until", Text: call.Say("until_when")}
