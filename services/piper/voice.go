@@ -9,6 +9,7 @@ import (
 	"os"
 	"runtime/debug"
 	"slices"
+	"time"
 
 	"golang.org/x/sys/unix"
 	"golang.org/x/text/unicode/norm"
@@ -20,7 +21,10 @@ const SampleRate = 22050
 // A frame is about 12 ms. The decoder takes two thirds of the time and most of the memory, so it
 // works on a window at a time: a short one to be heard soon, and then longer ones that waste less.
 const (
-	firstWindow   = 28
+	// The first window must last until the second is ready, so it is longer on a slow machine.
+	fastFirstWindow, slowFirstWindow = 12, 28
+	// A fast machine decodes at least this many seconds of speech in a second.
+	fastPace      = 10
 	longestWindow = 120
 	// The sound of a frame depends on no more than this many on either side, so windows join exactly.
 	contextFrames = 14
@@ -78,6 +82,7 @@ type voice struct {
 	description
 	encoder, decoder network
 	gain             float64
+	firstWindow      int
 }
 
 func load(path string) (*voice, error) {
@@ -88,7 +93,7 @@ func load(path string) (*voice, error) {
 	if err := StartRuntime(); err != nil {
 		return nil, err
 	}
-	v := &voice{description: d}
+	v := &voice{description: d, firstWindow: slowFirstWindow}
 	defer debug.FreeOSMemory() // the copies of the weights
 	if err := v.loadNetworks(path); err != nil {
 		return nil, err
@@ -137,19 +142,24 @@ func mapFile(path string) ([]byte, error) {
 	return unix.Mmap(int(file.Fd()), 0, int(info.Size()), unix.PROT_READ, unix.MAP_PRIVATE)
 }
 
-// calibrate finds how loud the voice is, since a sentence that is streamed cannot be scaled by its own peak.
+// calibrate finds how fast the voice is here, and how loud: a sentence that is streamed cannot be scaled by its own peak.
 func (v *voice) calibrate() error {
 	spoken, err := v.encode(trialPhonemes, 0, v.Inference.Length, 0)
 	if err != nil {
 		return err
 	}
 	var peak float32
+	started, seconds := time.Now(), 0.0
 	err = v.stream(spoken, func(samples []float32) error {
+		seconds += float64(len(samples)) / SampleRate
 		peak = max(peak, slices.Max(samples), -slices.Min(samples))
 		return nil
 	})
 	if err == nil && !(peak > audible) {
 		return errors.New("it makes no sound")
+	}
+	if seconds >= fastPace*time.Since(started).Seconds() {
+		v.firstWindow = fastFirstWindow
 	}
 	v.gain = usualPeak / float64(peak)
 	return err
@@ -195,7 +205,7 @@ func (v *voice) decode(f frames, from, to int) ([]float32, error) {
 }
 
 func (v *voice) stream(f frames, out func([]float32) error) error {
-	for from, window := 0, firstWindow; from < f.count; window = min(window*3/2, longestWindow) {
+	for from, window := 0, v.firstWindow; from < f.count; window = min(window*3/2, longestWindow) {
 		to := min(from+window, f.count)
 		samples, err := v.decode(f, from, to)
 		if err == nil {

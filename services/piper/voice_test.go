@@ -33,7 +33,8 @@ func TestWindowsOfTheCutModelSoundLikeTheWholeModel(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, phonemes := range []string{"nˈoʊ.", trialPhonemes + " " + trialPhonemes} {
+	for phonemes, firstWindow := range map[string]int{"nˈoʊ.": slowFirstWindow, trialPhonemes + " " + trialPhonemes: fastFirstWindow} {
+		v.firstWindow = firstWindow
 		ids := v.ids(phonemes)
 		want, _, err := whole.run(tensor(ids, 1, len(ids)), tensor([]int64{int64(len(ids))}, 1), tensor([]float32{0, 1, 0}, 3))
 		if err != nil {

@@ -78,6 +78,9 @@ func (e *engines) synthesize(ctx context.Context, lines []string, out sink) erro
 	if e.natural == nil || !e.natural.canSay(lines) {
 		return e.espeak.synthesize(ctx, lines, out)
 	}
+	// What was started for this speech may go unused: the voice has loaded since, or the phrase was kept.
+	defer e.espeak.spare.discard()
+	defer e.natural.phonemes.spare.discard()
 	for i, line := range lines {
 		if i > 0 {
 			if err := breathe(espeakRate, out); err != nil {

@@ -69,11 +69,13 @@ func (s *spare) prepare(command []string) {
 		return
 	}
 	s.waiting, _ = start(command) // a failure shows when it is wanted
-	s.expiry = time.AfterFunc(spareLife, func() {
-		if p := s.release(); p != nil {
-			p.discard()
-		}
-	})
+	s.expiry = time.AfterFunc(spareLife, s.discard)
+}
+
+func (s *spare) discard() {
+	if p := s.release(); p != nil {
+		p.discard()
+	}
 }
 
 func (s *spare) release() *process {
