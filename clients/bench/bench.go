@@ -33,6 +33,8 @@ var suites = map[string]suite{
 	"phrases":           {"times, lengths and numbers of phrases.jsonl, read in this process", phrasesSuite},
 	"route":             {"routing of requests.jsonl, beside the chat model unaided", routeSuite},
 	"voice-live":        {"the wait for an answer, and CPU in a quiet room, at real-time speed", liveSuite},
+	"voice-natural":     {"the wait for the natural voice, and whether it is understood", naturalSuite},
+	"voice-budget":      {"spoken and typed requests with every model at work in 1 GB", budgetSuite},
 	"voice-commands":    {"the actions that spoken commands reach", commandSuite},
 	"voice-wake":        {"the wake word in quiet and over babble, and other words", wakeSuite},
 	"voice-hour":        {"false wakes in an hour of flite's speech", wakeHourSuite},
@@ -104,7 +106,7 @@ func (r *run) report(m measure) {
 // Command is `pipit bench`.
 func Command() *cobra.Command {
 	names := slices.Sorted(maps.Keys(suites))
-	about := []string{"Runs the named suites, or all; `voice` names the four that begin so. Keep the machine quiet meanwhile.", ""}
+	about := []string{"Runs the named suites, or all; `voice` names all that begin so. Keep the machine quiet meanwhile.", ""}
 	for _, name := range names {
 		about = append(about, fmt.Sprintf("  %-17s %s", name, suites[name].about))
 	}
@@ -116,7 +118,8 @@ func Command() *cobra.Command {
 			chosen = names
 		}
 		if at := slices.Index(chosen, "voice"); at >= 0 {
-			chosen = slices.Replace(chosen, at, at+1, "voice-live", "voice-commands", "voice-wake", "voice-hour")
+			voice := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !strings.HasPrefix(name, "voice-") })
+			chosen = slices.Replace(chosen, at, at+1, voice...)
 		}
 		measures := []measure{}
 		var failures []error

@@ -100,14 +100,21 @@ func (s speaker) use(ctx context.Context, f feature, text string) (float64, erro
 	return millis, errors.Join(err, s.box.do(ctx, "history", "clear"))
 }
 
-// exchange says something, and times the wait from its last word until the answer begins to sound.
+// exchange says a text once pipit is at rest, and gives the wait for the answer.
 func (s speaker) exchange(ctx context.Context, wake []byte, text string) (millis float64, err error) {
 	samples, err := speak(ctx, "rms", text, s.judge.file("said.wav"))
-	if err != nil {
+	if err = errors.Join(err, s.settle(s.box)); err != nil {
 		return 0, err
 	}
-	end, err := endOfSpeech(ctx, s.judge, samples)
-	if err = errors.Join(err, s.settle(s.box)); err != nil {
+	return s.timeAnswer(ctx, wake, recording{text, samples})
+}
+
+var errNoAnswer = errors.New("got no answer")
+
+// timeAnswer plays a request, and times the wait from its last word until the answer begins to sound.
+func (s speaker) timeAnswer(ctx context.Context, wake []byte, request recording) (millis float64, err error) {
+	end, err := endOfSpeech(ctx, s.judge, request.samples)
+	if err != nil {
 		return 0, err
 	}
 	watching, stop := context.WithCancel(ctx)
@@ -122,15 +129,18 @@ func (s speaker) exchange(ctx context.Context, wake []byte, text string) (millis
 		}
 	}()
 	lead := slices.Concat(roomNoise(0.5), wake)
-	began, err := s.say(slices.Concat(lead, samples))
+	began, err := s.say(slices.Concat(lead, request.samples))
 	ended := began.Add(time.Duration((secondsOf(lead) + end) * float64(time.Second)))
 	for err == nil && len(answering) == 0 {
 		if _, err = s.say(roomNoise(0.1)); time.Since(ended) > 30*time.Second {
-			return 0, fmt.Errorf("%q got no answer", text)
+			return 0, fmt.Errorf("%q %w", request.name, errNoAnswer)
 		}
 	}
 	if err == nil {
 		_, err = s.say(roomNoise(0.4))
+	}
+	for err == nil && s.wait("pipit", ended) == noSound && millisSince(ended) < noSound {
+		_, err = s.say(roomNoise(0.1))
 	}
 	if err != nil {
 		return 0, err

@@ -73,15 +73,16 @@ func goShare(process procfs.Proc) (megabytes float64) {
 
 const budget = "launcher.budget_mb = 1000\n"
 
-// atWork reports on every service being busy at once, with only the budget to spend.
-func (g *rig) atWork(ctx context.Context, r *run, config string) error {
-	if err := g.configure(ctx, budget+config); err != nil {
-		return err
-	}
-	commands, err := g.work(ctx)
-	if err != nil {
-		return err
-	}
+// workload is what was seen while commands kept a rig busy. Sizes are peaks, in MB.
+type workload struct {
+	asked, failed  int32
+	all, own, pure float64 // as weigh gives them
+	processes      int32
+	models         map[string]string // by the service that was seen to hold each
+}
+
+// keepBusy runs the commands side by side, again and again. The first is the chat.
+func (g *rig) keepBusy(ctx context.Context, commands [][]string) workload {
 	var workers sync.WaitGroup
 	var asked, failed, finished atomic.Int32
 	for i, command := range commands {
@@ -102,26 +103,39 @@ func (g *rig) atWork(ctx context.Context, r *run, config string) error {
 			}
 		})
 	}
-	var peak, peakOwn, peakPure float64
-	var most int32
-	var model string
+	seen := workload{models: map[string]string{}}
 	for int(finished.Load()) < len(commands) && ctx.Err() == nil {
 		status := g.status(ctx)
 		all, own, pure := g.weigh(status)
-		peak, peakOwn, peakPure, most = max(peak, all), max(peakOwn, own), max(peakPure, pure), max(most, status.Processes)
+		seen.all, seen.own, seen.pure = max(seen.all, all), max(seen.own, own), max(seen.pure, pure)
+		seen.processes = max(seen.processes, status.Processes)
 		for _, service := range status.Services {
-			if service.Name == rpc.LLM && service.Model != "" {
-				model = service.Model
+			if service.Pid != 0 && service.Model != "" {
+				seen.models[service.Name] = service.Model
 			}
 		}
 		time.Sleep(200 * time.Millisecond)
 	}
 	workers.Wait()
-	r.report(measure{Name: "all at work with " + model + ": own PSS beside the models, peak", Value: peakOwn, Unit: "MB"}.atMost(80))
-	r.report(measure{Name: "all at work: of that, in the processes with no model", Value: peakPure, Unit: "MB"})
-	r.report(measure{Name: "all at work: PSS in all, peak", Value: peak, Unit: "MB"}.atMost(1000))
-	r.report(measure{Name: fmt.Sprintf("all at work in 1 GB: failed of %d", asked.Load()), Value: float64(failed.Load()), Unit: "requests"}.atMost(0))
-	r.report(measure{Name: "all at work: processes, peak", Value: float64(most), Unit: "processes"}.atMost(20))
+	seen.asked, seen.failed = asked.Load(), failed.Load()
+	return seen
+}
+
+// atWork reports on every service being busy at once, with only the budget to spend.
+func (g *rig) atWork(ctx context.Context, r *run, config string) error {
+	if err := g.configure(ctx, "offline = true\n"+budget+config); err != nil {
+		return err
+	}
+	commands, err := g.work(ctx)
+	if err != nil {
+		return err
+	}
+	seen := g.keepBusy(ctx, commands)
+	r.report(measure{Name: "all at work with " + seen.models[rpc.LLM] + ": own PSS beside the models, peak", Value: seen.own, Unit: "MB"}.atMost(80))
+	r.report(measure{Name: "all at work: of that, in the processes with no model", Value: seen.pure, Unit: "MB"})
+	r.report(measure{Name: "all at work: PSS in all, peak", Value: seen.all, Unit: "MB"}.atMost(1000))
+	r.report(measure{Name: fmt.Sprintf("all at work in 1 GB: failed of %d", seen.asked), Value: float64(seen.failed), Unit: "requests"}.atMost(0))
+	r.report(measure{Name: "all at work: processes, peak", Value: float64(seen.processes), Unit: "processes"}.atMost(20))
 	return nil
 }
 
@@ -139,7 +153,7 @@ func measureFootprint(ctx context.Context, r *run, g *rig) error {
 		return err
 	}
 	// The launcher that did all that is the one that is weighed.
-	if err := g.configure(ctx, budget+"launcher.idle = '300ms'\nllm.idle = '300ms'"); err != nil {
+	if err := g.configure(ctx, "offline = true\n"+budget+"launcher.idle = '300ms'\nllm.idle = '300ms'"); err != nil {
 		return err
 	}
 	err := eventually(ctx, func() error {

@@ -110,14 +110,17 @@ func (s *stage) say(samples []byte) (began time.Time, err error) {
 	return began, nil
 }
 
-// wait is the milliseconds from a moment to the speaker's next sound. No sound counts as ten seconds.
+// noSound is the wait, in milliseconds, that silence counts as.
+const noSound = 10000
+
+// wait is the milliseconds from a moment to the speaker's next sound.
 func (s *stage) wait(speaker string, from time.Time) float64 {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if at := slices.IndexFunc(s.onsets[speaker], from.Before); at >= 0 {
 		return s.onsets[speaker][at].Sub(from).Seconds() * 1000
 	}
-	return 10000
+	return noSound
 }
 
 // endOfSpeech is the second at which Vosk has the last word end.
