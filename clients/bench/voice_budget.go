@@ -43,20 +43,20 @@ func (c *caller) talkWhileBusy(ctx context.Context, r *run, config string) error
 	if err != nil {
 		return err
 	}
-	requests, err := c.recorded(ctx, "what time is it", dictatedMessages[0])
+	requests, err := c.recorded(ctx, "what is twelve times seven", dictatedMessages[0])
 	if err != nil {
 		return err
 	}
-	actions := []string{"get_time", "send_sms"}
+	wanted := []string{"calculate", "send_sms"} // which none of the commands reaches
 	ended := make(chan workload, 1)
 	go func() { ended <- c.rig.keepBusy(ctx, commands) }()
 	var waits []float64
 	spoken, unanswered := 0, 0
 	for ; spoken < len(requests) || len(ended) == 0; spoken++ {
 		which := spoken % len(requests)
-		millis, action, err := c.ask(ctx, requests[which])
+		millis, actions, err := c.ask(ctx, requests[which])
 		switch {
-		case errors.Is(err, errNoAnswer) || err == nil && action != actions[which]:
+		case errors.Is(err, errNoAnswer) || err == nil && !slices.Contains(actions, wanted[which]):
 			unanswered++
 		case err != nil:
 			return err

@@ -85,24 +85,24 @@ func (c *caller) listen(ctx context.Context, config string) error {
 	return c.settle(c.box)
 }
 
-// ask says the wake word and a request. It gives the wait for the answer, and the action that was reached, if any.
-func (c *caller) ask(ctx context.Context, request recording) (millis float64, action string, err error) {
-	if err := c.rig.do(ctx, "history", "clear"); err != nil {
-		return 0, "", err
-	}
+// ask says the wake word and a request. It gives the wait for the answer, and the spoken requests' actions meanwhile.
+func (c *caller) ask(ctx context.Context, request recording) (millis float64, actions []string, err error) {
+	began := time.Now()
 	if millis, err = c.timeAnswer(ctx, c.wake, request); err != nil {
-		return 0, "", err
+		return 0, nil, err
 	}
 	history, err := c.rig.Agent().History(ctx, &agentv1.HistoryRequest{Conversation: "voice"})
 	if err != nil {
-		return 0, "", err
+		return 0, nil, err
 	}
 	for _, turn := range history.Turns {
-		action = strings.Join(turn.Actions, " ")
+		if turn.Time.AsTime().After(began) && !slices.Contains(turn.Actions, "chat") {
+			actions = append(actions, turn.Actions...)
+		}
 	}
-	cli.Note("%s: %.0f ms, for %q", request.name, millis, action)
-	_, err = c.tts().Stop(ctx, &ttsv1.StopRequest{}) // so the loop awaits no answer to a read-back
-	return millis, action, err
+	cli.Note("%s: %.0f ms, for %v", request.name, millis, slices.Compact(slices.Clone(actions)))
+	_, err = c.tts().Stop(ctx, &ttsv1.StopRequest{}) // the answer may be long
+	return millis, actions, err
 }
 
 // timings are of requests that were each made from rest.
@@ -115,14 +115,14 @@ type timings struct {
 func (c *caller) timeEach(ctx context.Context, requests []recording) (all timings, err error) {
 	for _, request := range requests {
 		_ = c.rig.do(ctx, "ask", "--yes", "cancel all timers") // or one would ring over a later request; it fails if there is none
-		if err := c.settle(c.box); err != nil {
+		if err := errors.Join(c.rig.do(ctx, "history", "clear"), c.settle(c.box)); err != nil {
 			return all, err
 		}
-		millis, action, err := c.ask(ctx, request)
+		millis, actions, err := c.ask(ctx, request)
 		if err != nil {
 			return all, err
 		}
-		if action == "" || action == "chat" {
+		if len(actions) == 0 {
 			all.missed++
 		}
 		all.waits, all.processes = append(all.waits, millis), max(all.processes, c.rig.status(ctx).Processes)
