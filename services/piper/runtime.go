@@ -4,10 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"runtime"
 	"sync"
 
 	ort "github.com/yalue/onnxruntime_go"
+
+	"pipit/proto/rpc"
 )
 
 // A voice is too small to keep more threads busy.
@@ -17,7 +20,11 @@ const mostThreads = 4
 var StartRuntime = sync.OnceValue(func() error {
 	// Whichever version is found, it must not report to its makers.
 	_ = os.Setenv("ORT_DISABLE_TELEMETRY", "1")
-	ort.SetSharedLibraryPath("libonnxruntime.so")
+	library := "libonnxruntime.so"
+	if prefix := rpc.TermuxPrefix(); prefix != "" {
+		library = filepath.Join(prefix, "lib", library) // Android's linker does not look there by itself
+	}
+	ort.SetSharedLibraryPath(library)
 	if err := ort.InitializeEnvironment(ort.WithLogLevelFatal()); err != nil {
 		return fmt.Errorf("ONNX Runtime does not load: %w", err)
 	}
@@ -60,8 +67,13 @@ func tensor[T ort.TensorData](values []T, shape ...int) input {
 	}
 }
 
+// running lets one run go at a time. Each uses every thread, so more would only take more memory.
+var running sync.Mutex
+
 // run gives the output's values, and the size of its last dimension.
 func (n network) run(inputs ...input) (values []float32, width int, err error) {
+	running.Lock()
+	defer running.Unlock()
 	var tensors []ort.Value
 	for _, makeTensor := range inputs {
 		made, err := makeTensor()

@@ -13,6 +13,8 @@ import (
 
 	"golang.org/x/sys/unix"
 	"golang.org/x/text/unicode/norm"
+
+	"pipit/services/platform/malloc"
 )
 
 // SampleRate is that of Piper's medium and high voices. It is espeak-ng's too, so either can carry on from the other.
@@ -95,6 +97,7 @@ func load(path string) (*voice, error) {
 	}
 	v := &voice{description: d, firstWindow: slowFirstWindow}
 	defer debug.FreeOSMemory() // the copies of the weights
+	defer malloc.Trim()
 	if err := v.loadNetworks(path); err != nil {
 		return nil, err
 	}
@@ -221,6 +224,7 @@ func (v *voice) stream(f frames, out func([]float32) error) error {
 
 // speak hands out 16-bit samples as they are made.
 func (v *voice) speak(phonemes string, speed float32, out func(audio []byte) error) error {
+	defer malloc.Trim()
 	spoken, err := v.encode(phonemes, v.Inference.Noise, v.Inference.Length/speed, v.Inference.DurationNoise)
 	if err != nil {
 		return err

@@ -11,6 +11,8 @@ import (
 	vosk "github.com/alphacep/vosk-api/go"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
+
+	"pipit/services/platform/malloc"
 )
 
 // The rate that Vosk's models work at. It converts from a higher one itself.
@@ -84,7 +86,7 @@ func (r *recognizer) open() (err error) {
 
 func (r *recognizer) close() {
 	r.vosk.Free()
-	trim()
+	malloc.Trim()
 }
 
 // A recogniser keeps every state of the graph that it has visited, over a megabyte for each second of
