@@ -3,6 +3,7 @@ package doctor
 import (
 	"context"
 	"fmt"
+	"path/filepath"
 	"time"
 
 	"pipit/launcher/boot"
@@ -40,6 +41,9 @@ func (m Machine) Voice(ctx context.Context) []Finding {
 		return []Finding{{name, Warning, "none is installed, so espeak-ng speaks", "run `pipit models pull`"}}
 	}
 	report, err := model.Verify(ctx)
+	if err != nil && filepath.IsAbs(m.Settings.Piper.Model) {
+		return []Finding{{name, Failed, err.Error(), "replace that file, or run `pipit config unset piper.model`"}}
+	}
 	if err != nil {
 		return []Finding{{name, Failed, err.Error(), fmt.Sprintf("run `pipit models rm %s`, then `pipit models pull`", model.Name)}}
 	}

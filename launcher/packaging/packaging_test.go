@@ -33,6 +33,7 @@ func TestAnInstalledCopyStandsAlone(t *testing.T) {
 	if got := shell(t, checkout, env, `"$P/bin/pipit" up; ldd "$P/lib/pipit/pipit-stt" "$P/lib/pipit/pipit-llm" | grep -E 'vosk|llama'`); strings.Count(got, "=> "+prefix) != 2 {
 		t.Errorf("the libraries are:\n%s", got)
 	}
+	shell(t, checkout, env, `"$P/lib/pipit/pipit-piper" runtime`)
 	if left := shell(t, checkout, env, `install.sh uninstall "$P" >/dev/null 2>&1; find "$P" ! -type d`); left != "" || p.Home.Up() {
 		t.Errorf("still up: %v; left behind: %s", p.Home.Up(), left)
 	}
