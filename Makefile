@@ -55,6 +55,7 @@ build: native
 	$(GO_BUILD) $(LINK) -o bin/ ./services/llm/pipit-llm ./services/stt/pipit-stt ./services/whisper/pipit-whisper ./services/piper/pipit-piper
 	CGO_ENABLED=0 $(GO_BUILD) -ldflags='-s -w' -o bin/pipitd ./launcher
 	CGO_ENABLED=0 $(GO_BUILD) -ldflags='-s -w' -o bin/pipit ./clients/cli/pipit
+	CGO_ENABLED=0 $(GO_BUILD) -ldflags='-s -w' -o bin/pipit-bench ./clients/bench/pipit-bench
 
 install: build
 	@[ -n '$(DESTDIR)' ] || $(SCRIPTS)/system-packages.sh run

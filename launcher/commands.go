@@ -8,7 +8,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"pipit/clients/analyze"
-	"pipit/clients/bench"
 	"pipit/clients/feeds"
 	"pipit/clients/plugin"
 	"pipit/clients/voice"
@@ -31,7 +30,7 @@ func heavyCommands() []*cobra.Command {
 	return []*cobra.Command{
 		setup.Command(), setup.ModelsCommand(), setup.ConfigCommand(), setup.BootCommand(), doctor.Command(slices.Collect(maps.Keys(plugins))),
 		analyze.Command(mayGoOnline), feeds.Command(), voice.Command(), voice.MuteCommand(), web.Command(loadSettings),
-		kit.Command(), kit.MCPCommand(), bench.Command(),
+		kit.Command(), kit.MCPCommand(),
 	}
 }
 

@@ -24,7 +24,6 @@ type suite struct {
 
 var suites = map[string]suite{
 	"ask":               {"a templated request as a whole process, warm and cold", askSuite},
-	"decode":            {"plain decoding beside llama-bench", decodeSuite},
 	"features":          {"each tool through the CLI, the page and grpcurl, cold and warm, small and ten times larger", typedSuite(toolFeatures, 4)},
 	"features-model":    {"the same for what needs the chat model", typedSuite(modelFeatures, 2)},
 	"features-voice":    {"both, spoken at real-time speed", spokenSuite},
@@ -40,7 +39,7 @@ var suites = map[string]suite{
 	"voice-hour":        {"false wakes in an hour of flite's speech", wakeHourSuite},
 	"launcher":          {"restarts, the memory guard, the footprint and 500 random kills", launcherSuite},
 	"kills":             {"those kills alone, and whether what pipit says of each message is true", killSuite},
-	"llm":               {"tool calls, shared passages and memory beside llama-server", llmSuite},
+	"llm":               {"reading, writing, tool calls, whole requests, shared passages and memory beside llama-server", llmSuite},
 	"swarm":             {"a full report on an article, beside llama-server and beside 15 separate readers", swarmSuite},
 	"swarm-answers":     qualitySuite("answers", scoreAnswers),
 	"swarm-sentiment":   qualitySuite("sentiment", scoreSentiment),

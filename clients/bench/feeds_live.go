@@ -141,8 +141,8 @@ func feedsLive(ctx context.Context, r *run) error {
 	if err := errors.Join(ownErr, peerErr); err != nil {
 		return err
 	}
-	r.report(measure{Name: "arrival to alert, median", Value: median(own.latencies), Unit: "ms"}.against(feedsPeer, median(peer.latencies)))
-	r.report(measure{Name: "arrival to alert, p99", Value: quantile(own.latencies, 0.99), Unit: "ms"}.against(feedsPeer, quantile(peer.latencies, 0.99)).atMost(50))
+	r.report(measure{Name: "arrival to alert, median", Value: median(own.latencies), Unit: "ms"}.against(feedsPeer+", waiting for its polls once a second", median(peer.latencies)))
+	r.report(measure{Name: "arrival to alert, p99", Value: quantile(own.latencies, 0.99), Unit: "ms"}.against(feedsPeer+", waiting for its polls once a second", quantile(peer.latencies, 0.99)).atMost(50))
 	r.report(measure{Name: "PSS with 20 live feeds", Value: own.memory, Unit: "MB"}.against(feedsPeer, peer.memory).atMost(25))
 	r.report(measure{Name: "the same with the launcher", Value: own.all, Unit: "MB"}.against(feedsPeer, peer.memory))
 	r.report(measure{Name: "wake-ups in 8 s between polls", Value: own.wakeups, Unit: "wake-ups"}.atMost(0))

@@ -28,7 +28,7 @@ const (
 var llmRows = []struct {
 	name    string
 	measure func(context.Context, *llmRig) error
-}{{"calls", llmCalls}, {"cold", llmCold}, {"passage", llmPassage}, {"decode", llmDecode}, {"memory", llmMemory}}
+}{{"speed", llmSpeed}, {"calls", llmCalls}, {"request", llmRequest}, {"cold", llmCold}, {"passage", llmPassage}, {"memory", llmMemory}}
 
 // llmRig is one model, in a pipit of its own.
 type llmRig struct {
@@ -38,8 +38,8 @@ type llmRig struct {
 	random   bool // its weights are
 	actions  []*llmv1.Action
 	requests []toolRequest
-	// script is what each side wrote on the trained model, for the random one to write as much.
-	script *[]scriptedCall
+	// pipitCalls has pipit's call for each request, which a server on random weights acts out.
+	pipitCalls map[int]call
 }
 
 // llmSuite takes from PIPIT_BENCH_LLM the names of the rows and models to run, and a number of requests.
@@ -67,12 +67,10 @@ func llmSuite(ctx context.Context, r *run) error {
 	if err != nil {
 		return err
 	}
-	script := new([]scriptedCall)
 	for _, name := range names {
-		g := &llmRig{run: r, random: name == llmShape, actions: actions, requests: requests, script: script}
+		g := &llmRig{run: r, random: name == llmShape, actions: actions, requests: requests, pipitCalls: map[int]call{}}
 		for _, row := range llmRows {
-			// Random weights act out the trained model's calls, so those have to be made.
-			if !wanted(row.name, rows) || !wanted(name, names) && (row.name != "calls" || g.random) {
+			if !wanted(row.name, rows) || !wanted(name, names) {
 				continue
 			}
 			cli.Note("%s on %s", row.name, name)
@@ -131,11 +129,4 @@ func (g *llmRig) llm() llmv1.LlmServiceClient { return llmv1.NewLlmServiceClient
 
 func (g *llmRig) figure(name string, value float64, unit string) measure {
 	return measure{Name: g.model.Name + ": " + name, Value: value, Unit: unit}
-}
-
-func llmDecode(ctx context.Context, g *llmRig) error {
-	if err := g.box.stop(ctx, rpc.LLM); err != nil { // llama-bench's context holds nothing else either
-		return err
-	}
-	return measureDecoding(ctx, g.run, g.llm(), 3)
 }

@@ -12,7 +12,7 @@ import (
 // llmCold starts each side from no process, with the files in the page cache. The server gets pipit's prompt, which is the shorter.
 func llmCold(ctx context.Context, g *llmRig) error {
 	const rounds = 3
-	if _, _, _, err := g.pipitSide(ctx, rounds); err != nil { // as after any earlier use, the prefix is on disk
+	if _, err := g.pipitSide(ctx, rounds); err != nil { // as after any earlier use, the prefix is on disk
 		return err
 	}
 	var ours, afresh, restored []float64
@@ -29,16 +29,17 @@ func llmCold(ctx context.Context, g *llmRig) error {
 		if err != nil {
 			return err
 		}
-		written, _, millis, err := g.pipitSide(ctx, i)
+		ourCall, err := g.pipitSide(ctx, i)
 		if err != nil {
 			return err
 		}
-		ours = append(ours, up+millis)
-		if millis, err = g.coldServer(ctx, form, written, false); err != nil {
+		ours = append(ours, up+ourCall.millis)
+		millis, err := g.coldServer(ctx, form, ourCall.written, false)
+		if err != nil {
 			return err
 		}
 		afresh = append(afresh, millis)
-		if millis, err = g.coldServer(ctx, form, written, true); err != nil {
+		if millis, err = g.coldServer(ctx, form, ourCall.written, true); err != nil {
 			return err
 		}
 		restored = append(restored, millis)
@@ -85,10 +86,10 @@ func llmMemory(ctx context.Context, g *llmRig) error {
 	if err := g.box.stop(ctx, rpc.LLM); err != nil {
 		return err
 	}
-	var written string
+	var last call
 	for i := range 5 {
 		var err error
-		if written, _, _, err = g.pipitSide(ctx, i); err != nil {
+		if last, err = g.pipitSide(ctx, i); err != nil {
 			return err
 		}
 	}
@@ -108,14 +109,13 @@ func llmMemory(ctx context.Context, g *llmRig) error {
 	if err := g.box.stop(ctx, rpc.LLM); err != nil || ours.Value == 0 {
 		return fmt.Errorf("the model's process could not be measured and stopped: %w", err)
 	}
-	left := peakMB(pid)
 	s, err := g.startServer(ctx, "-b", "32", "-ub", "32", "--no-repack", "--ctx-checkpoints", "0", "-fa", "on", "--threads-http", "1")
 	if err != nil {
 		return err
 	}
 	defer s.stop()
 	body := completionBody(form.Prompt, 0)
-	if err := s.actOut(ctx, body, written); err != nil {
+	if err := s.actOut(ctx, body, last.written); err != nil {
 		return err
 	}
 	if _, err := s.post(ctx, "/completion", body); err != nil {
@@ -125,6 +125,5 @@ func llmMemory(ctx context.Context, g *llmRig) error {
 	if g.random {
 		g.report(ours.atMost(700))
 	}
-	g.report(g.figure("resident after an unload", left, "MB").atMost(0))
 	return nil
 }

@@ -49,17 +49,19 @@ func llmActions() (actions []*llmv1.Action, err error) {
 	return actions, err
 }
 
-// heldOutRequests draws from every second row. The answer form was tuned on the others.
+// heldOutRequests draws from the half of the rows that the router was not tuned on.
 func heldOutRequests(r *run, count int) (rows []toolRequest, err error) {
-	all, err := dataRows[toolRequest](r, "requests.jsonl")
+	all, err := dataRows[labelledRequest](r, "requests.jsonl")
 	if err != nil {
 		return nil, err
 	}
-	if len(all) < 2*count {
-		return nil, fmt.Errorf("requests.jsonl has %d rows, and %d are needed", len(all), 2*count)
+	for _, i := range rand.New(rand.NewPCG(14, 0)).Perm(len(all)) {
+		if all[i].heldOut() && len(rows) < count {
+			rows = append(rows, all[i].toolRequest)
+		}
 	}
-	for _, i := range rand.New(rand.NewPCG(14, 0)).Perm(len(all) / 2)[:count] {
-		rows = append(rows, all[2*i+1])
+	if len(rows) < count {
+		return nil, fmt.Errorf("requests.jsonl has %d held-out rows, and %d are needed", len(rows), count)
 	}
 	return rows, nil
 }

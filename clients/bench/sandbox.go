@@ -55,7 +55,7 @@ func (r *run) runningSandbox(ctx context.Context, config string) (*sandbox, erro
 	return box, err
 }
 
-// weighedSandbox runs a copy of the executables: this process is a pipitd too, and would take a share of their pages.
+// weighedSandbox runs a copy of the executables: any other pipit that runs from this folder would take a share of their pages.
 func (r *run) weighedSandbox(ctx context.Context, config string) (*sandbox, error) {
 	box, err := r.sandbox(config)
 	if err != nil {

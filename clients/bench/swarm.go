@@ -16,7 +16,7 @@ import (
 // A text of each label, long enough to use every role, so that what is derived once for a model is there before the timing.
 const swarmWarmUp = "The new bridge opened in May. I love it, and the view is wonderful. Buses cross it every ten minutes."
 
-// peerTask is one part of the report, limited to about the length of the swarm's.
+// peerTask is one part of the report, with the most tokens that it may take.
 type peerTask struct {
 	instruction string
 	tokens      int
@@ -25,12 +25,12 @@ type peerTask struct {
 func peerTasks(questions []string) []peerTask {
 	tasks := []peerTask{
 		{"Is the text positive, negative or neutral? Answer in one word.", 2},
-		{"Name its three topics, separated by commas.", 10},
-		{"List eight of its keywords, separated by commas.", 30},
-		{summaryInstruction, summaryTokens},
+		{"Name its three topics, separated by commas.", 16},
+		{"List eight of its keywords, separated by commas.", 24},
+		{summaryInstruction, 64},
 	}
 	for _, question := range questions {
-		tasks = append(tasks, peerTask{question + " Answer in as few words as you can.", 12})
+		tasks = append(tasks, peerTask{question + " Answer in as few words as you can.", 16})
 	}
 	return tasks
 }
@@ -121,7 +121,7 @@ func swarmSuite(ctx context.Context, r *run) error {
 		return err
 	}
 	r.report(g.figure("a report on an article, mean", sumOf(ours)/float64(len(ours)), "s").
-		against("llama-server, one cached slot", sumOf(theirs)/float64(len(ours))).ratioAtLeast(2))
+		against("llama-server, one cached slot", sumOf(theirs)/float64(len(ours))).ratioAtLeast(2.5))
 	r.report(g.figure("peak memory of all services", memory, "MB").against("one chat", chatMemory))
 	r.report(g.figure("the same, as a multiple", memory/chatMemory, "x").atMost(1.3))
 

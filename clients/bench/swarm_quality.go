@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -101,25 +100,39 @@ func scoreAnswers(ctx context.Context, r *run, rig *llmRig) error {
 	return nil
 }
 
+// plainSentiment has the model choose among the swarm's labels, under the swarm's instruction and examples (services/swarm/roles/en.toml).
+func (g *llmRig) plainSentiment(ctx context.Context, text string) (string, error) {
+	labels := []string{"positive", "negative", "neutral"}
+	messages := []*llmv1.Message{{Role: "system", Content: "Say whether each message is positive, negative or neutral. A plain statement of fact is neutral."}}
+	for _, example := range [][2]string{
+		{"It stopped working after a week.", "negative"}, {"Friendly staff, and worth the trip.", "positive"}, {"The shop opens at nine.", "neutral"},
+		{"Works just as it should.", "positive"}, {"I would not go back.", "negative"},
+	} {
+		messages = append(messages, &llmv1.Message{Role: "user", Content: example[0]}, &llmv1.Message{Role: "assistant", Content: example[1]})
+	}
+	chosen, err := g.llm().Choose(ctx, &llmv1.ChooseRequest{Messages: append(messages, &llmv1.Message{Role: "user", Content: text}), Labels: labels})
+	return labels[chosen.GetBest()], err
+}
+
 func scoreSentiment(ctx context.Context, r *run, rig *llmRig) error {
 	rows, err := dataRows[struct{ Text, Label string }](r, "sentiment.jsonl")
 	if err != nil {
 		return err
 	}
 	var right paired
-	label := regexp.MustCompile("positive|negative|neutral")
 	for _, row := range rows {
 		report, err := rig.analyze(ctx, &swarmv1.SubmitRequest{Text: row.Text, Roles: []string{"sentiment"}})
 		if err != nil {
 			return err
 		}
-		plain, err := rig.plain(ctx, "Text: "+row.Text, "What is the sentiment of the text? Answer with one word: positive, negative or neutral.", 16)
+		plain, err := rig.plainSentiment(ctx, row.Text)
 		if err != nil {
 			return err
 		}
-		right.add(percentIf(report.Sentiment.GetLabel() == row.Label), percentIf(label.FindString(strings.ToLower(plain)) == row.Label))
+		right.add(percentIf(report.Sentiment.GetLabel() == row.Label), percentIf(plain == row.Label))
 	}
 	accuracy := right.measure("sentiment", "% right", rig)
+	accuracy.Peer = "the same model, with the same examples and labels"
 	accuracy.Target, accuracy.Met = "at least 90, and 1x", new(*accuracy.Met && accuracy.Value >= 90)
 	r.report(accuracy)
 	return nil

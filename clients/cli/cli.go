@@ -40,9 +40,8 @@ func Usage(format string, values ...any) error {
 // Main runs the command line and returns its exit code. pipitd passes the heavy
 // commands; without them, a call for one is handed over to pipitd.
 func Main(args []string, heavy ...*cobra.Command) int {
-	if len(heavy) == 0 && isHeavy(args) {
-		daemon := rpc.Sibling("pipitd")
-		Note("%s does not start: %v", daemon, syscall.Exec(daemon, append([]string{daemon, HeavyArgument}, args...), os.Environ()))
+	if name := heavyCommand(args); name != "" && len(heavy) == 0 {
+		handOver(name, args)
 		return exitFailed
 	}
 	root := Group("pipit",

@@ -1,14 +1,23 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"pipit/proto/rpc"
+)
 
 // HeavyArgument has pipitd run the command line, with the heavy commands.
 const HeavyArgument = "cli"
 
-// heavyCommands live in pipitd, so that their code does not slow every start of pipit.
+// heavyCommands live in pipitd, or for bench in pipit-bench, so that their code does not slow every start of pipit.
 var heavyCommands = map[string]string{
 	"analyze": "Find a text's sentiment, topics, keywords and summary; answer questions; translate",
-	"bench":   "Measure pipit beside its peers",
+	"bench":   "Measure pipit beside its peers, in the checkout where it was built",
 	"boot":    "Start pipit with the machine",
 	"config":  "Read and change settings",
 	"doctor":  "Check everything that pipit needs, and say how to fix it",
@@ -22,11 +31,29 @@ var heavyCommands = map[string]string{
 	"web":     "Serve the chat and console page, on this device only",
 }
 
-func isHeavy(args []string) bool {
+// heavyCommand names the heavy command that the arguments call or ask about, or is empty.
+func heavyCommand(args []string) string {
 	for len(args) > 0 && (args[0] == "help" || args[0] == cobra.ShellCompRequestCmd || args[0] == cobra.ShellCompNoDescRequestCmd) {
 		args = args[1:]
 	}
-	return len(args) > 0 && heavyCommands[args[0]] != ""
+	if len(args) == 0 || heavyCommands[args[0]] == "" {
+		return ""
+	}
+	return args[0]
+}
+
+// handOver replaces this process with the one that has the command. It returns only if that fails, having said why.
+func handOver(command string, args []string) {
+	program := rpc.Sibling("pipitd")
+	if command == "bench" {
+		program = rpc.Sibling("pipit-bench")
+	}
+	err := syscall.Exec(program, append([]string{program, HeavyArgument}, args...), os.Environ())
+	if command == "bench" && errors.Is(err, fs.ErrNotExist) {
+		Note("the benchmarks are not installed: run `make build` and `bin/pipit bench` in pipit's checkout, or time this device with `pipit doctor --report`")
+		return
+	}
+	Note("%s does not start: %v", program, err)
 }
 
 // withHeavy gives the real commands their summaries, and stands in for the others in help and completions.

@@ -79,7 +79,7 @@ func (e *Engine) PickAction(ctx context.Context, request *llmv1.PickActionReques
 		return nil, err
 	}
 	output := &writer.Output{Limit: min(e.context.Tokens-len(job.Prompt), requestRoom+2*len(request.Request))}
-	guided := &writer.Guided{Output: output, Vocabulary: e.vocabulary, Rehearsed: request.RehearsedAnswer}
+	guided := &writer.Guided{Output: output, Vocabulary: e.vocabulary}
 	cost, err := e.guide(ctx, job, q.rule, guided)
 	if err != nil {
 		return nil, err

@@ -2,7 +2,6 @@ package writer
 
 import (
 	"slices"
-	"strings"
 
 	"pipit/services/llm/grammar"
 	"pipit/services/llm/llama"
@@ -21,8 +20,6 @@ type Guided struct {
 	*Output
 	Vocabulary *Vocabulary
 	Sampler    Sampler
-	// Rehearsed, if set, is a text to steer to, so that random weights can be timed on a real answer.
-	Rehearsed string
 
 	state *grammar.State
 	picks []pick
@@ -43,11 +40,6 @@ func (g *Guided) Begin(rule *grammar.Rule) (forced []llama.Token, more bool) {
 // Next picks a token. It gives what to evaluate next, or nothing once the text has ended.
 func (g *Guided) Next(logits *llama.Logits) []llama.Token {
 	token := g.choose(logits)
-	if rest, ok := strings.CutPrefix(g.Rehearsed, g.Text()); ok && rest != "" {
-		if steered := g.Vocabulary.Continuation(rest); len(steered) > 0 && g.allows(steered[0]) {
-			token = steered[0]
-		}
-	}
 	if token < 0 || slices.Contains(g.Vocabulary.ends, token) {
 		g.Truncated = !g.state.Complete
 		return nil

@@ -603,12 +603,10 @@ type PickActionRequest struct {
 	// What the user said.
 	Request string `protobuf:"bytes,2,opt,name=request,proto3" json:"request,omitempty"`
 	// The names that may be picked; empty allows all. With one name, the model only fills its parameters.
-	Shortlist []string `protobuf:"bytes,3,rep,name=shortlist,proto3" json:"shortlist,omitempty"`
-	Priority  Priority `protobuf:"varint,4,opt,name=priority,proto3,enum=pipit.llm.v1.Priority" json:"priority,omitempty"`
-	// Steers the model to this `answer`, at the cost of having chosen it. For benchmarks on random weights.
-	RehearsedAnswer string `protobuf:"bytes,5,opt,name=rehearsed_answer,json=rehearsedAnswer,proto3" json:"rehearsed_answer,omitempty"`
-	unknownFields   protoimpl.UnknownFields
-	sizeCache       protoimpl.SizeCache
+	Shortlist     []string `protobuf:"bytes,3,rep,name=shortlist,proto3" json:"shortlist,omitempty"`
+	Priority      Priority `protobuf:"varint,4,opt,name=priority,proto3,enum=pipit.llm.v1.Priority" json:"priority,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *PickActionRequest) Reset() {
@@ -667,13 +665,6 @@ func (x *PickActionRequest) GetPriority() Priority {
 		return x.Priority
 	}
 	return Priority_PRIORITY_UNSPECIFIED
-}
-
-func (x *PickActionRequest) GetRehearsedAnswer() string {
-	if x != nil {
-		return x.RehearsedAnswer
-	}
-	return ""
 }
 
 type PickActionResponse struct {
@@ -1224,13 +1215,12 @@ const file_pipit_llm_v1_llm_proto_rawDesc = "" +
 	"\x06Sample\x12\x18\n" +
 	"\arequest\x18\x01 \x01(\tR\arequest\x12\x1f\n" +
 	"\vparams_json\x18\x02 \x01(\tR\n" +
-	"paramsJson\"\xda\x01\n" +
+	"paramsJson\"\xc7\x01\n" +
 	"\x11PickActionRequest\x12.\n" +
 	"\aactions\x18\x01 \x03(\v2\x14.pipit.llm.v1.ActionR\aactions\x12\x18\n" +
 	"\arequest\x18\x02 \x01(\tR\arequest\x12\x1c\n" +
 	"\tshortlist\x18\x03 \x03(\tR\tshortlist\x122\n" +
-	"\bpriority\x18\x04 \x01(\x0e2\x16.pipit.llm.v1.PriorityR\bpriority\x12)\n" +
-	"\x10rehearsed_answer\x18\x05 \x01(\tR\x0frehearsedAnswer\"\xb2\x01\n" +
+	"\bpriority\x18\x04 \x01(\x0e2\x16.pipit.llm.v1.PriorityR\bpriorityJ\x04\b\x05\x10\x06R\x10rehearsed_answer\"\xb2\x01\n" +
 	"\x12PickActionResponse\x12\x16\n" +
 	"\x06action\x18\x01 \x01(\tR\x06action\x12\x1f\n" +
 	"\vparams_json\x18\x02 \x01(\tR\n" +

@@ -1,0 +1,18 @@
+// Pipit-bench holds the benchmarks, which `pipit bench` hands over to it. It is built beside pipit, and never installed.
+package main
+
+import (
+	"errors"
+	"os"
+
+	"pipit/clients/bench"
+	"pipit/clients/cli"
+	"pipit/proto/rpc"
+)
+
+func main() {
+	if len(os.Args) < 2 || os.Args[1] != cli.HeavyArgument {
+		rpc.Exit(errors.New("run the benchmarks with `pipit bench`"))
+	}
+	os.Exit(cli.Main(os.Args[2:], bench.Command()))
+}
