@@ -12,6 +12,7 @@ import (
 	"pipit/launcher/daemon"
 	"pipit/plugins/clock"
 	feedsplugin "pipit/plugins/feeds"
+	"pipit/plugins/home"
 	"pipit/plugins/lists"
 	"pipit/plugins/mail"
 	"pipit/plugins/math"
@@ -21,6 +22,7 @@ import (
 	"pipit/plugins/text"
 	"pipit/plugins/weather"
 	"pipit/plugins/web"
+	pluginv1 "pipit/proto/pipit/plugin/v1"
 	"pipit/proto/rpc"
 	"pipit/services/agent"
 	"pipit/services/feeds"
@@ -35,6 +37,7 @@ import (
 var plugins = map[string]func() *sdk.Plugin{
 	"clock":   clock.New,
 	"feeds":   feedsplugin.New,
+	"home":    home.New,
 	"lists":   lists.New,
 	"mail":    mail.New,
 	"math":    math.New,
@@ -56,7 +59,13 @@ var services = map[string]func() error{
 func builtins() []tools.Builtin {
 	var all []tools.Builtin
 	for name, plugin := range plugins {
-		all = append(all, tools.Builtin{Command: []string{rpc.Sibling("pipitd"), "plugin", name}, Manifest: plugin().Manifest()})
+		builtin := tools.Builtin{Command: []string{rpc.Sibling("pipitd"), "plugin", name}}
+		if name == "home" {
+			builtin.Manifest, builtin.Describe, builtin.Follows = &pluginv1.Manifest{Name: name}, home.Describe, home.HouseFile
+		} else {
+			builtin.Manifest = plugin().Manifest()
+		}
+		all = append(all, builtin)
 	}
 	return all
 }

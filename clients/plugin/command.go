@@ -23,6 +23,7 @@ import (
 // Folder holds the user's plugins.
 type Folder interface {
 	Inspect(ctx context.Context, path string, others []*pluginv1.Manifest) (manifest *pluginv1.Manifest, problems []string, err error)
+	Beside(added *pluginv1.Manifest, installed []*pluginv1.Manifest) (others []*pluginv1.Manifest, reserved bool)
 	Install(source, name string) (checksum string, err error)
 	Remove(name string) error
 	Checksums() map[string]string
@@ -72,8 +73,8 @@ func (k Kit) inspect(ctx context.Context, path string) (manifest *pluginv1.Manif
 	if err != nil {
 		return nil, nil, err
 	}
-	others := slices.DeleteFunc(slices.Clone(listed.Manifests), func(other *pluginv1.Manifest) bool { return other.Name == manifest.GetName() })
-	if _, own := k.Folder.Checksums()[manifest.GetName()]; !own && len(others) < len(listed.Manifests) {
+	others, reserved := k.Folder.Beside(manifest, listed.Manifests)
+	if reserved {
 		problems = append(problems, fmt.Sprintf("the name %q is a built-in plugin's", manifest.Name))
 	}
 	if problems == nil {

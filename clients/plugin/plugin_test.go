@@ -208,6 +208,15 @@ command = ["sh", "-c", "sleep 5 & echo $PWD $0", "~/x"]
 	p.Must("plugin", "rm", "my_shout_2")
 }
 
+func TestAPluginKeepsANameThatPipitTookLater(t *testing.T) {
+	p := testbed.New(t, "offline = true")
+	const action = "\ndescription = 'Mine'\neffect = 'read'\ncommand = ['echo', 'mine']"
+	p.Must("plugin", "add", write(t, "home.toml", "[list_feed_alerts]"+action))
+	p.Hears("list_feed_alerts", "{}", "mine")
+	expect(t, p, 1, []string{"plugin", "add", write(t, "other.toml", "[get_time]"+action)}, "is taken")
+	expect(t, p, 1, []string{"plugin", "add", write(t, "clock.toml", "[tick]"+action)}, "a built-in plugin's")
+}
+
 func TestACommandTakesJSONAndWordsItsExitCode(t *testing.T) {
 	p := testbed.New(t, "offline = true")
 	p.Must("plugin", "add", write(t, "json.toml", `

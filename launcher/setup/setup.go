@@ -61,6 +61,7 @@ It can be stopped at any point: the next run carries on, downloads included.`,
 		}
 		return w.run(command.Context())
 	}
+	w.command.AddCommand(homeAssistantCommand())
 	return w.command
 }
 
@@ -112,6 +113,7 @@ func (w *wizard) run(ctx context.Context) error {
 	if len(failed) > 0 {
 		return fmt.Errorf("not yet in order: %s; the rest works, and `pipit setup` carries on from here", strings.Join(failed, ", "))
 	}
+	fmt.Println("to work your lights and doors, run `pipit setup home-assistant`; for an MCP server's tools, `pipit mcp add`")
 	fmt.Println("pipit is ready: try `pipit chat`, or `pipit config set voice.listen true` to have it always listen")
 	return nil
 }

@@ -7,7 +7,6 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
-	"io"
 	"net"
 	netmail "net/mail"
 	"os"
@@ -19,9 +18,8 @@ import (
 	"pipit/proto/settings"
 	"pipit/services/platform/child"
 	"pipit/services/platform/plaintext"
+	"pipit/services/platform/secret"
 )
-
-const maxPasswordBytes = 4096
 
 // account is the user's settings, with the password once it has been needed.
 type account struct {
@@ -50,12 +48,11 @@ func (a *account) password(ctx context.Context) (_ string, err error) {
 	if a.secret != "" {
 		return a.secret, nil
 	}
-	var text []byte
 	switch {
 	case (a.PasswordFile == "") == (a.PasswordCommand == ""):
 		err = errors.New("set one of mail.password_file and mail.password_command in config.toml")
 	case a.PasswordFile != "":
-		text, err = readPrivate(underHome(a.PasswordFile))
+		a.secret, err = secret.Read(a.PasswordFile, "password")
 	default:
 		var output bytes.Buffer
 		cmd := child.Command(ctx, "sh", "-c", a.PasswordCommand)
@@ -63,30 +60,12 @@ func (a *account) password(ctx context.Context) (_ string, err error) {
 		if err = child.Start(cmd); err == nil {
 			err = cmd.Wait()
 		}
-		if text = output.Bytes(); err != nil {
-			err = fmt.Errorf("the command in mail.password_command failed: %w", err)
+		if err != nil {
+			return "", fmt.Errorf("the command in mail.password_command failed: %w", err)
 		}
+		a.secret, err = secret.FirstLine(output.Bytes(), "password")
 	}
-	if err != nil {
-		return "", err
-	}
-	line, _, _ := strings.Cut(strings.TrimPrefix(string(text), "\ufeff"), "\n")
-	if a.secret = strings.TrimSuffix(line, "\r"); a.secret == "" {
-		return "", errors.New("the mail password is empty: it must be on the first line")
-	}
-	return a.secret, nil
-}
-
-func readPrivate(path string) ([]byte, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, fmt.Errorf("the password file cannot be read: %w", err)
-	}
-	defer file.Close()
-	if info, err := file.Stat(); err != nil || info.Mode().Perm()&0o077 != 0 {
-		return nil, fmt.Errorf("other users can read the password file: run `chmod 600 %s`", path)
-	}
-	return io.ReadAll(io.LimitReader(file, maxPasswordBytes))
+	return a.secret, err
 }
 
 func underHome(path string) string {

@@ -67,6 +67,7 @@ func (p *Plugin) tools() []Tool {
 		for i, tool := range p.Tools {
 			if worded, ok := words[tool.action.Name]; ok {
 				worded.Name, worded.Effect, worded.Network = tool.action.Name, tool.action.Effect, tool.action.Network
+				worded.Choices = tool.action.Choices
 				p.Tools[i].action = worded
 			}
 		}
@@ -122,7 +123,7 @@ func schemaFor[Params any](action Action) *jsonschema.Schema {
 				property.Extra[key] = text
 			}
 		}
-		for choice := range strings.FieldsSeq(field.Tag.Get("choices")) {
+		for _, choice := range append(strings.Fields(field.Tag.Get("choices")), action.Choices[name]...) {
 			property.Enum = append(property.Enum, choice)
 		}
 		if bounds := field.Tag.Get("range"); bounds != "" {

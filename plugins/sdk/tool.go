@@ -46,6 +46,9 @@ type Action struct {
 	Effect  pluginv1.Effect `toml:"-"`
 	Network bool            `toml:"-"` // it needs the internet
 
+	// Choices gives the only values of parameters, where they are too many for a tag.
+	Choices map[string][]string `toml:"-"`
+
 	Description string `toml:"description"`
 	// Patterns are whole sentences: (one|other), [optional], {param} and {param=fixed value}.
 	Patterns []string `toml:"patterns"`

@@ -13,25 +13,26 @@ import (
 
 // File is the whole of config.toml.
 type File struct {
-	Offline  bool                      `toml:"offline"`
-	Launcher Launcher                  `toml:"launcher"`
-	Agent    Agent                     `toml:"agent"`
-	LLM      LLM                       `toml:"llm"`
-	Embed    Embed                     `toml:"embed"`
-	STT      STT                       `toml:"stt"`
-	Whisper  Whisper                   `toml:"whisper"`
-	TTS      TTS                       `toml:"tts"`
-	Piper    Piper                     `toml:"piper"`
-	Voice    Voice                     `toml:"voice"`
-	Tools    Tools                     `toml:"tools"`
-	Schedule Schedule                  `toml:"schedule"`
-	Swarm    Swarm                     `toml:"swarm"`
-	Feeds    Feeds                     `toml:"feeds"`
-	Page     Page                      `toml:"page"`
-	Weather  Weather                   `toml:"weather"`
-	Web      Web                       `toml:"web"`
-	Mail     Mail                      `toml:"mail"`
-	Plugins  map[string]map[string]any `toml:"plugins"`
+	Offline       bool                      `toml:"offline"`
+	Launcher      Launcher                  `toml:"launcher"`
+	Agent         Agent                     `toml:"agent"`
+	LLM           LLM                       `toml:"llm"`
+	Embed         Embed                     `toml:"embed"`
+	STT           STT                       `toml:"stt"`
+	Whisper       Whisper                   `toml:"whisper"`
+	TTS           TTS                       `toml:"tts"`
+	Piper         Piper                     `toml:"piper"`
+	Voice         Voice                     `toml:"voice"`
+	Tools         Tools                     `toml:"tools"`
+	Schedule      Schedule                  `toml:"schedule"`
+	Swarm         Swarm                     `toml:"swarm"`
+	Feeds         Feeds                     `toml:"feeds"`
+	Page          Page                      `toml:"page"`
+	Weather       Weather                   `toml:"weather"`
+	Web           Web                       `toml:"web"`
+	Mail          Mail                      `toml:"mail"`
+	HomeAssistant HomeAssistant             `toml:"home_assistant"`
+	Plugins       map[string]map[string]any `toml:"plugins"`
 }
 
 // Default is what an empty file gives.

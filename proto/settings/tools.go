@@ -43,5 +43,8 @@ func (f File) ForTools() Tools {
 		tools.Plugins[name] = table
 	}
 	tools.Plugins["weather"], tools.Plugins["web"], tools.Plugins["mail"] = f.Weather, f.Web, f.Mail
+	if f.HomeAssistant.URL != "" { // otherwise the name is free for a plugin of the user's
+		tools.Plugins["home"] = f.HomeAssistant
+	}
 	return tools
 }

@@ -19,7 +19,7 @@ import (
 
 // Inspect runs the contract's tests against a plugin that is not installed, with no settings and a folder that is thrown away.
 // It calls none of its actions. The names of the others, which are the plugins that it would join, must stay theirs.
-func (Folder) Inspect(ctx context.Context, path string, others []*pluginv1.Manifest) (manifest *pluginv1.Manifest, problems []string, err error) {
+func (f Folder) Inspect(ctx context.Context, path string, others []*pluginv1.Manifest) (manifest *pluginv1.Manifest, problems []string, err error) {
 	scratch, err := os.MkdirTemp(rpc.SystemTemp(), "pipit-check-")
 	if err != nil {
 		return nil, nil, err
@@ -46,10 +46,9 @@ func (Folder) Inspect(ctx context.Context, path string, others []*pluginv1.Manif
 		return nil, nil, err
 	}
 	c := &catalogue{actions: map[string]action{}}
+	others, _ = f.Beside(manifest, others)
 	for _, other := range others {
-		if other.Name != manifest.GetName() {
-			c.add(other, &process{name: other.Name})
-		}
+		c.add(other, &process{name: other.Name})
 	}
 	if c.add(manifest, p); c.problems != nil {
 		return manifest, c.problems, nil

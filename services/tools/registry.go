@@ -2,6 +2,7 @@ package tools
 
 import (
 	"context"
+	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -29,6 +30,10 @@ import (
 type Builtin struct {
 	Command  []string
 	Manifest *pluginv1.Manifest
+	// Describe is for a plugin whose actions depend on its settings and on the file in its data folder that Follows names.
+	// It gives nil while there are none. Manifest then holds only the plugin's name.
+	Describe func(settings any, dataFolder string) *pluginv1.Manifest
+	Follows  string
 }
 
 // action is one action, with the process that runs it.
@@ -93,17 +98,29 @@ func (r *registry) catalogue() *catalogue {
 		return r.current
 	}
 	r.current = &catalogue{version: version, actions: map[string]action{}}
+	own := r.loadOwn(paths)
 	for _, builtin := range r.builtins {
-		name := builtin.Manifest.Name
-		if r.processes[name] == nil {
-			r.processes[name] = r.newProcess(name, builtin.Command, os.Environ)
-		}
-		r.current.plugins = append(r.current.plugins, name)
-		r.current.add(builtin.Manifest, r.processes[name])
+		r.addBuiltin(builtin, own)
 	}
+	for _, plugin := range own {
+		r.current.add(plugin.manifest, plugin.process)
+		if plugin.manifest != nil {
+			plugin.manifest.Name = plugin.process.name // which its settings, its data and its pin go by, if it was put there by hand
+		}
+	}
+	return r.current
+}
+
+// loaded is a plugin of the user's.
+type loaded struct {
+	manifest *pluginv1.Manifest
+	process  *process
+}
+
+func (r *registry) loadOwn(paths []string) (own []loaded) {
 	for _, path := range paths {
 		name := pluginName(path)
-		if slices.Contains(r.current.plugins, name) { // it would get the other's settings and data
+		if isReserved(reservedPlugins, name) || slices.Contains(r.current.plugins, name) { // it would get the other's settings and data
 			r.current.refuse(name, "another plugin has its name")
 			continue
 		}
@@ -111,19 +128,46 @@ func (r *registry) catalogue() *catalogue {
 		if manifest, process, err := r.load(path); err != nil {
 			r.current.refuse(name, "%s", rpc.Message(err))
 		} else {
-			r.current.add(manifest, process)
-			if manifest != nil && manifest.Name != name {
-				manifest.Name = name // which its settings, its data and its pin go by, if it was put there by hand
-			}
+			own = append(own, loaded{manifest, process})
 		}
 	}
-	return r.current
+	return own
+}
+
+func (r *registry) addBuiltin(builtin Builtin, own []loaded) {
+	name, manifest := builtin.Manifest.Name, builtin.Manifest
+	if slices.Contains(r.current.plugins, name) {
+		return // a plugin of the user's has its name
+	}
+	r.current.plugins = append(r.current.plugins, name)
+	if builtin.Describe != nil {
+		manifest = builtin.Describe(r.settings.Plugins[name], r.home.PluginData(name))
+	}
+	for _, plugin := range own {
+		manifest = givingWay(manifest, plugin.manifest)
+	}
+	if manifest == nil {
+		return
+	}
+	if r.processes[name] == nil {
+		r.processes[name] = r.newProcess(name, builtin.Command, os.Environ)
+	}
+	r.current.add(manifest, r.processes[name])
 }
 
 func (r *registry) version(paths []string) string {
 	stamps := []string{stamp(rpc.Sibling("pipitd"))}
 	for _, path := range paths {
 		stamps = append(stamps, stamp(path))
+	}
+	for _, builtin := range r.builtins {
+		if name := builtin.Manifest.Name; builtin.Describe != nil && r.settings.Plugins[name] != nil {
+			var changed time.Time
+			if info, err := os.Stat(filepath.Join(r.home.PluginData(name), builtin.Follows)); err == nil {
+				changed = info.ModTime()
+			}
+			stamps = append(stamps, fmt.Sprintf("%.12x", sha256.Sum256(fmt.Append(nil, r.settings.Plugins[name], changed.UnixNano()))))
+		}
 	}
 	return strings.Join(stamps, "")
 }
