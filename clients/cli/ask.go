@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"pipit/clients/session"
+	"pipit/clients/voice/ear"
 	agentv1 "pipit/proto/pipit/agent/v1"
 	"pipit/proto/rpc"
 )
@@ -24,6 +25,8 @@ type asking struct {
 	conversation          string
 	// answers is the ID of the last answer shown, in a command that takes several turns.
 	answers *string
+	// doubtful says that the request was spoken, and may have been misheard.
+	doubtful bool
 }
 
 func askCommand() *cobra.Command {
@@ -42,7 +45,8 @@ the same --conversation. --yes confirms its own request, and answers nothing ear
   pipit ask text Sam that I am late
   pipit ask --audio request.wav --speak-to reply.wav`,
 		RunE: func(command *cobra.Command, args []string) error {
-			text, err := requestOf(command.Context(), args, audioPath)
+			how.conversation = namedConversation(how.conversation)
+			text, err := how.requestOf(command.Context(), args, audioPath)
 			if err != nil {
 				return err
 			}
@@ -61,7 +65,6 @@ the same --conversation. --yes confirms its own request, and answers nothing ear
 				defer file.Close()
 				how.wav = file
 			}
-			how.conversation = namedConversation(how.conversation)
 			return how.ask(command.Context(), s, text)
 		},
 	}
@@ -78,14 +81,17 @@ the same --conversation. --yes confirms its own request, and answers nothing ear
 	return command
 }
 
-func requestOf(ctx context.Context, args []string, audioPath string) (text string, err error) {
+func (how *asking) requestOf(ctx context.Context, args []string, audioPath string) (text string, err error) {
 	switch {
 	case audioPath == "":
 		text, err = textOf(args, rpc.LongestRequest)
 	case len(args) > 0:
 		err = Usage("give either text or --audio, not both")
 	default:
-		if text, err = transcribeFile(ctx, audioPath); err == nil && text == "" {
+		var heard ear.Reading
+		heard, err = transcribeFile(ctx, audioPath, cmp.Or(how.conversation, "cli"))
+		text, how.doubtful = heard.Text, heard.Doubtful
+		if err == nil && text == "" {
 			err = fmt.Errorf("no speech was heard in %s", audioPath)
 		}
 	}
@@ -97,7 +103,7 @@ func requestOf(ctx context.Context, args []string, audioPath string) (text strin
 
 // ask runs a turn and shows it. Unless it is done, the error carries the exit code.
 func (how *asking) ask(ctx context.Context, s *session.Session, text string) error {
-	request := &agentv1.AskRequest{Text: text, Yes: how.yes, Conversation: how.conversation, Answers: how.answers}
+	request := &agentv1.AskRequest{Text: text, Yes: how.yes, Conversation: how.conversation, Answers: how.answers, Doubtful: how.doubtful}
 	if how.llm {
 		request.Routing = agentv1.Routing_ROUTING_LLM_ONLY
 	}

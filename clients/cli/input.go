@@ -50,12 +50,12 @@ func textOf(args []string, limit int64) (string, error) {
 }
 
 // transcribeFile gives the request in a recording, with a misheard command put right.
-func transcribeFile(ctx context.Context, path string) (text string, err error) {
+func transcribeFile(ctx context.Context, path, conversation string) (heard ear.Reading, err error) {
 	err = hearFile(ctx, path, func(s *session.Session, wav *audio.Reader) error {
-		text, err = ear.Request(ctx, s, wav)
+		heard, err = ear.Request(ctx, s, conversation, wav)
 		return err
 	})
-	return text, err
+	return heard, err
 }
 
 // hearFile takes "-" as standard input. It starts nothing for a file that it cannot read.

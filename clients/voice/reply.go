@@ -60,7 +60,7 @@ func (l *loop) answer(ctx context.Context, request ear.Reading) *reply {
 }
 
 // respond gives the answer, and the wait for it to have been said. After a read-back, a yes does not reach
-// the agent if it is doubtful, or if the read-back was cut short.
+// the agent if it is unclear, or if the read-back was cut short.
 func (l *loop) respond(ctx, speaking context.Context, request ear.Reading) (*agentv1.Answer, func() error) {
 	speech := l.mouth.speak(speaking)
 	if request.CutOff {
@@ -80,7 +80,7 @@ func (l *loop) respond(ctx, speaking context.Context, request ear.Reading) (*age
 		speech.Add(session.Spoken(l.given))
 		return l.given, speech.Finish
 	}
-	if !request.Doubtful || !confirming {
+	if !request.UnclearYes || !confirming {
 		l.doubts = 0
 		return l.ask(ctx, speaking, request, speech), speech.Finish
 	}
@@ -105,7 +105,7 @@ func (l *loop) ask(ctx, speaking context.Context, request ear.Reading, speech sp
 		_ = word.Finish() // the reply will meet the same fault
 	})
 	var streamed strings.Builder
-	asked := &agentv1.AskRequest{Text: request.Text, Alternatives: request.Alternatives, Conversation: l.conversation, Answers: new(l.given.GetId())}
+	asked := &agentv1.AskRequest{Text: request.Text, Alternatives: request.Alternatives, Doubtful: request.Doubtful, Conversation: l.conversation, Answers: new(l.given.GetId())}
 	answer, err := l.session.Ask(ctx, asked, func(delta string) {
 		if streamed.WriteString(delta); speaking.Err() != nil {
 			cancel()

@@ -31,6 +31,8 @@ type question struct {
 	Tab string `json:"tab"`
 	// Answers is the ID of the answer that the user replies to.
 	Answers *string `json:"answers"`
+	// Doubtful says that the text was spoken, and may have been misheard.
+	Doubtful bool `json:"doubtful"`
 }
 
 // dialogueOf is the agent's name for a tab's dialogue. All tabs have one history.
@@ -46,7 +48,7 @@ func (c *chat) ask(r *http.Request, send func(any) error) error {
 	if err != nil {
 		return err
 	}
-	request := &agentv1.AskRequest{Text: asked.Text, Conversation: dialogueOf(asked.Tab), Answers: asked.Answers}
+	request := &agentv1.AskRequest{Text: asked.Text, Conversation: dialogueOf(asked.Tab), Answers: asked.Answers, Doubtful: asked.Doubtful}
 	if asked.LLM {
 		request.Routing = agentv1.Routing_ROUTING_LLM_ONLY
 	}

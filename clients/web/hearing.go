@@ -44,7 +44,7 @@ func (h *hearing) begin(r *http.Request, send func(any) error) error {
 		return err
 	}
 	shown := ""
-	text, err := ear.Follow(r.Context(), h.Session, dialogueOf(r.URL.Query().Get("tab")), int(rate), current.samples(2*int64(rate)), func(partial string) {
+	heard, err := ear.Follow(r.Context(), h.Session, dialogueOf(r.URL.Query().Get("tab")), int(rate), current.samples(2*int64(rate)), func(partial string) {
 		if partial != shown {
 			shown = partial
 			_ = send(map[string]any{"text": partial, "final": false}) // a reader that has gone ends the context
@@ -53,7 +53,7 @@ func (h *hearing) begin(r *http.Request, send func(any) error) error {
 	if err != nil {
 		return err
 	}
-	return send(map[string]any{"text": text, "final": true})
+	return send(map[string]any{"text": heard.Text, "final": true, "doubtful": heard.Doubtful})
 }
 
 // samples ends in an error once there is too much sound, or too much time has passed.

@@ -205,9 +205,10 @@ func (s *server) Vocabulary(ctx context.Context, request *agentv1.VocabularyRequ
 	if request.KnownVersion == response.Version {
 		return response, nil
 	}
-	response.Phrases = current.Phrases()
+	response.Phrases = current.Phrases(request.Names)
+	response.Actions = current.SpokenActions()
 	response.Words = strings.Fields(strings.Join(response.Phrases, " "))
 	slices.Sort(response.Words)
-	response.Words = slices.Compact(response.Words)
+	response.Words = slices.DeleteFunc(slices.Compact(response.Words), func(word string) bool { return word == router.AnyWords })
 	return response, nil
 }

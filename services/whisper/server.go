@@ -62,8 +62,8 @@ func (s *server) inTurn(ctx context.Context, clip *whisperv1.Clip, work func(*tr
 	if bytes := len(clip.GetAudio()); bytes%2 != 0 || bytes > 2*frameSamples*windowFrames {
 		return status.Error(codes.InvalidArgument, "a clip must be whole 16-bit samples, and last at most 30 seconds")
 	}
-	if len(clip.GetOpening()) > longestOpening {
-		return status.Errorf(codes.InvalidArgument, "a clip's opening has at most %d bytes", longestOpening)
+	if max(len(clip.GetOpening()), len(clip.GetContext())) > longestOpening {
+		return status.Errorf(codes.InvalidArgument, "a clip's opening and its context have at most %d bytes each", longestOpening)
 	}
 	t, err := s.load()
 	if err != nil {
@@ -79,6 +79,8 @@ func (s *server) inTurn(ctx context.Context, clip *whisperv1.Clip, work func(*tr
 	return work(t)
 }
 
+func clipOf(c *whisperv1.Clip) clip { return clip{c.GetAudio(), c.GetContext(), c.GetOpening()} }
+
 func (s *server) Prepare(context.Context, *whisperv1.PrepareRequest) (*whisperv1.PrepareResponse, error) {
 	_, err := s.load()
 	return &whisperv1.PrepareResponse{}, err
@@ -87,7 +89,7 @@ func (s *server) Prepare(context.Context, *whisperv1.PrepareRequest) (*whisperv1
 func (s *server) Transcribe(ctx context.Context, request *whisperv1.TranscribeRequest) (*whisperv1.TranscribeResponse, error) {
 	response := &whisperv1.TranscribeResponse{}
 	err := s.inTurn(ctx, request.Clip, func(t *transcriber) error {
-		words, err := t.transcribe(ctx, request.Clip.GetAudio(), request.Clip.GetOpening())
+		words, err := t.transcribe(ctx, clipOf(request.Clip))
 		var texts []string
 		for _, w := range words {
 			texts = append(texts, w.text)
@@ -115,7 +117,7 @@ func (s *server) Rate(ctx context.Context, request *whisperv1.RateRequest) (*whi
 				return tooMuch
 			}
 		}
-		response.Scores, err = t.rate(ctx, request.Clip.GetAudio(), request.Clip.GetOpening(), texts)
+		response.Scores, err = t.rate(ctx, clipOf(request.Clip), texts)
 		return err
 	})
 	return response, err
@@ -133,6 +135,6 @@ func Check(path string) (string, error) {
 	for i := range sampleRate {
 		tone[2*i+1] = byte(i / halfPeriod % 2 * 16)
 	}
-	words, err := (&transcriber{model: model}).transcribe(context.Background(), tone, "")
+	words, err := (&transcriber{model: model}).transcribe(context.Background(), clip{audio: tone})
 	return fmt.Sprintf("it loads, and in a tone it hears %d words", len(words)), err
 }

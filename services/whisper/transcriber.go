@@ -12,11 +12,19 @@ import (
 const (
 	// The decoder has room for twice this, and was trained on no more.
 	mostTokens = 224
+	// The context and the opening each have at most this many, to leave that room.
+	mostContextTokens = 64
 	// Nobody speaks faster than this, so a longer text has run away.
 	tokensASecond, spareTokens = 9, 8
 	// So many tokens are rated at once: each has 200 KB of logits.
 	ratedAtOnce = 32
 )
+
+// clip is as whisper.proto describes it.
+type clip struct {
+	audio            []byte
+	context, opening string
+}
 
 // transcriber turns clips into text, one at a time.
 type transcriber struct {
@@ -25,13 +33,35 @@ type transcriber struct {
 	// What the encoder holds.
 	audio   []byte
 	seconds float64 // of sound in it; zero for silence
+
+	// What the decoder holds for that audio, before anything else.
+	context       string
+	contextTokens int
 }
 
-// listen encodes a clip, unless that is the one that the encoder holds.
-func (t *transcriber) listen(ctx context.Context, audio []byte) error {
+// listen encodes a clip and reads its context, unless the model holds them already.
+func (t *transcriber) listen(ctx context.Context, c clip) error {
+	if err := t.encode(ctx, c.audio); err != nil || t.seconds == 0 || c.context == t.context {
+		return err
+	}
+	t.context, t.contextTokens = "", 0
+	if c.context == "" {
+		return nil
+	}
+	tokens := append([]whispercpp.Token{t.model.Earlier}, t.model.Tokens(" "+c.context)...)
+	tokens = tokens[:min(len(tokens), mostContextTokens)]
+	if _, err := t.model.Decode(ctx, 0, tokens...); err != nil {
+		return err
+	}
+	t.context, t.contextTokens = c.context, len(tokens)
+	return nil
+}
+
+func (t *transcriber) encode(ctx context.Context, audio []byte) error {
 	if t.audio != nil && bytes.Equal(audio, t.audio) {
 		return nil
 	}
+	t.context, t.contextTokens = "", 0
 	samples := speechIn(audio)
 	t.audio, t.seconds = nil, float64(len(samples))/sampleRate
 	if len(samples) > 0 {
@@ -50,16 +80,16 @@ func (t *transcriber) prompt(opening string) []whispercpp.Token {
 	if opening != "" {
 		prompt = append(prompt, t.model.Tokens(" "+opening)...)
 	}
-	return prompt
+	return prompt[:min(len(prompt), mostContextTokens)]
 }
 
 // transcribe takes the likeliest token at each step.
-func (t *transcriber) transcribe(ctx context.Context, audio []byte, opening string) ([]word, error) {
-	if err := t.listen(ctx, audio); err != nil || t.seconds == 0 {
+func (t *transcriber) transcribe(ctx context.Context, c clip) ([]word, error) {
+	if err := t.listen(ctx, c); err != nil || t.seconds == 0 {
 		return nil, err
 	}
-	prompt := t.prompt(opening)
-	logits, err := t.model.Decode(ctx, 0, prompt...)
+	prompt := t.prompt(c.opening)
+	logits, err := t.model.Decode(ctx, t.contextTokens, prompt...)
 	if err != nil {
 		return nil, err
 	}
@@ -78,7 +108,7 @@ func (t *transcriber) transcribe(ctx context.Context, audio []byte, opening stri
 			pieces = pieces[:len(pieces)-looped]
 			break
 		}
-		if logits, err = t.model.Decode(ctx, len(prompt)+len(tokens)-1, token); err != nil {
+		if logits, err = t.model.Decode(ctx, t.contextTokens+len(prompt)+len(tokens)-1, token); err != nil {
 			return nil, err
 		}
 	}
@@ -89,12 +119,12 @@ func (t *transcriber) transcribe(ctx context.Context, audio []byte, opening stri
 }
 
 // rate gives the log likelihood of each text. What a text shares with the one before it is evaluated once.
-func (t *transcriber) rate(ctx context.Context, audio []byte, opening string, texts [][]whispercpp.Token) ([]float64, error) {
+func (t *transcriber) rate(ctx context.Context, c clip, texts [][]whispercpp.Token) ([]float64, error) {
 	scores := make([]float64, len(texts))
-	if err := t.listen(ctx, audio); err != nil || t.seconds == 0 {
+	if err := t.listen(ctx, c); err != nil || t.seconds == 0 {
 		return scores, err
 	}
-	prompt := t.prompt(opening)
+	prompt := t.prompt(c.opening)
 	var before []whispercpp.Token
 	var following []float64 // for each token so far, the log probability of the next
 	for i, text := range texts {
@@ -105,7 +135,7 @@ func (t *transcriber) rate(ctx context.Context, audio []byte, opening string, te
 		}
 		following, before = following[:shared], tokens
 		for batch := range slices.Chunk(tokens[shared:len(tokens)-1], ratedAtOnce) {
-			logits, err := t.model.Decode(ctx, len(following), batch...)
+			logits, err := t.model.Decode(ctx, t.contextTokens+len(following), batch...)
 			if err != nil {
 				return nil, err
 			}

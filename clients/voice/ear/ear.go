@@ -17,14 +17,14 @@ const faintAnswer = 18
 
 // Ear hears one stream. It is for one goroutine.
 type Ear struct {
-	session      *session.Session
+	services     services
 	conversation string
 	patience     float64
 	vocabulary   Vocabulary
 
 	tape           tape
 	spotter        spotter
-	free, commands *decoder
+	free, commands decoder
 	connected      bool
 	turn           *turn
 	requestLevel   float64
@@ -54,7 +54,11 @@ type Sound struct {
 
 // New connects to the recognisers, for as long as the context lasts. With no wake word, only Listen begins a request.
 func New(ctx context.Context, s *session.Session, conversation string, rate int, wake string, patience float64, vocabulary Vocabulary) (*Ear, error) {
-	e := &Ear{session: s, conversation: conversation, patience: patience, vocabulary: vocabulary, tape: tape{rate: rate}}
+	return newEar(ctx, remote{s}, conversation, rate, wake, patience, vocabulary)
+}
+
+func newEar(ctx context.Context, s services, conversation string, rate int, wake string, patience float64, vocabulary Vocabulary) (*Ear, error) {
+	e := &Ear{services: s, conversation: conversation, patience: patience, vocabulary: vocabulary, tape: tape{rate: rate}}
 	e.spotter = spotter{wake: WakeWords(wake), tape: &e.tape}
 	return e, e.connect(ctx)
 }
@@ -65,14 +69,14 @@ func (e *Ear) FrameBytes() int { return 2 * (e.tape.rate / FramesPerSecond) }
 // connect makes new decoders, which take up from the tape whatever the old ones were in the middle of.
 func (e *Ear) connect(ctx context.Context) (err error) {
 	e.Close()
-	if e.free, err = openDecoder(ctx, e.session, e.tape.rate, nil); err != nil {
+	if e.free, err = e.services.openDecoder(ctx, e.tape.rate, nil); err != nil {
 		return err
 	}
-	if e.commands, err = openDecoder(ctx, e.session, e.tape.rate, e.vocabulary.grammar(e.spotter.wake)); err != nil {
+	if e.commands, err = e.services.openDecoder(ctx, e.tape.rate, e.vocabulary.grammar(e.spotter.wake)); err != nil {
 		return err
 	}
 	if len(e.spotter.wake) > 0 {
-		if e.spotter.decoder, err = openDecoder(ctx, e.session, e.tape.rate, wakeGrammar(e.spotter.wake)); err != nil {
+		if e.spotter.decoder, err = e.services.openDecoder(ctx, e.tape.rate, wakeGrammar(e.spotter.wake)); err != nil {
 			return err
 		}
 	}
@@ -84,7 +88,7 @@ func (e *Ear) connect(ctx context.Context) (err error) {
 
 // Close frees the recognisers.
 func (e *Ear) Close() {
-	for _, d := range []*decoder{e.free, e.commands, e.spotter.decoder} {
+	for _, d := range []decoder{e.free, e.commands, e.spotter.decoder} {
 		if d != nil {
 			d.close()
 		}
@@ -122,7 +126,11 @@ func (e *Ear) Listen(forEver bool) {
 
 // Dismiss stops listening for a request.
 func (e *Ear) Dismiss() {
-	if e.turn != nil && e.turn.rewind() != nil {
+	if e.turn == nil {
+		return
+	}
+	e.turn.discardDraft()
+	if e.turn.rewind() != nil {
 		e.connected = false
 	}
 	e.turn = nil
@@ -130,7 +138,7 @@ func (e *Ear) Dismiss() {
 
 func (e *Ear) open(at int, peak float64) {
 	e.turn = &turn{
-		tape: &e.tape, reader: reader{e.session, e.conversation, e.vocabulary.names}, free: e.free, commands: e.commands, patience: e.patience,
+		tape: &e.tape, reader: reader{e.services, e.conversation, e.vocabulary}, free: e.free, commands: e.commands, patience: e.patience,
 		opened: at, deadline: at + int(e.patience*longestWait), start: at, lead: at, wake: e.spotter.wake,
 		floor: e.tape.quantile(0.1, at-3*second, at), peak: peak,
 	}
@@ -169,11 +177,11 @@ func (e *Ear) advance(ctx context.Context, sound Sound) (outcome Outcome, err er
 	if outcome.Closed, err = e.turn.advance(ctx, sound.Last); err != nil || !outcome.Closed {
 		return outcome, err
 	}
-	if outcome.Request = e.turn.reading; outcome.Request != nil {
+	if outcome.Request = e.turn.request; outcome.Request != nil {
 		outcome.Request.Interrupted = e.turn.interrupted()
 		level := e.tape.quantile(0.95, e.turn.start, e.tape.end())
-		if agrees(strings.Fields(outcome.Request.Text)) && level < e.requestLevel-faintAnswer {
-			outcome.Request.Doubtful = true
+		if agrees(outcome.Request.Text) && level < e.requestLevel-faintAnswer {
+			outcome.Request.UnclearYes = true
 		} else {
 			e.requestLevel = level
 		}
@@ -193,7 +201,7 @@ func (e *Ear) spot(sound Sound) (Outcome, error) {
 	if e.turn != nil && e.turn.speech(e.tape.end()).count > second*3/2 {
 		return Outcome{}, e.spotter.stop()
 	}
-	seen, err := e.spotter.advance(sound.Last, func() (*decoder, error) {
+	seen, err := e.spotter.advance(sound.Last, func() (decoder, error) {
 		if e.turn != nil {
 			return e.free, e.turn.rewind()
 		}

@@ -24,14 +24,12 @@ func (l wordList) has(word string) bool { return slices.Contains(l, word) }
 
 // lexicon is en.toml.
 type lexicon struct {
-	LeadOn, Extensible, SeldomExtended, Noises, Yes, No, BeforeNames, Decoys wordList
-	BeforeNumbers, BeforeTimes, WithinTimes, AfterHours                      wordList
-	Numbers, NotNumbers                                                      map[string]string
-	Digits                                                                   map[string]string
-	Terms                                                                    map[string]map[string]string
-	Repeats                                                                  map[string]int
-	Point                                                                    string
-	Misheard                                                                 [][]string
+	LeadOn, Extensible, SeldomExtended, Noises, Yes, No, Negations, Decoys wordList
+	BeforeMessages, BeforeValues                                           wordList
+	BeforeNumbers, BeforeTimes, WithinTimes, AfterHours                    wordList
+	Numbers, NotNumbers, Digits                                            map[string]string
+	Repeats                                                                map[string]int
+	Context, Point                                                         string
 }
 
 var language = sync.OnceValue(func() (l lexicon) {

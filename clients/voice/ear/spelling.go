@@ -1,11 +1,11 @@
 package ear
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
 	sttv1 "pipit/proto/pipit/stt/v1"
+	values "pipit/services/language"
 )
 
 // Words that sound the same are spelled by Vosk's sense of everyday talk, which seldom has figures in it.
@@ -58,30 +58,30 @@ func joinDigits(hypothesis *sttv1.Hypothesis) {
 	hypothesis.Words = words
 }
 
-// A longer text is dictation or talk, and has too many words that might be mended.
-const longestMended = 16
+// A longer text is dictation or talk, and has too many words that might be respelled.
+const longestRespelled = 16
 
 // respelled gives the text with one, and then two, of its words spelled as the number that they sound like, or the reverse.
 func respelled(text string) (all []string) {
 	l, words := language(), strings.Fields(text)
-	if len(words) > longestMended {
+	if len(words) > longestRespelled {
 		return nil
 	}
-	type spelling struct {
+	type respelling struct {
 		at   int
 		word string
 	}
-	var others []spelling
+	var others []respelling
 	for at, word := range words {
 		// After "twenty", a last "to" leads on.
 		inPlace := at == 0 || l.BeforeNumbers.has(words[at-1]) || at < len(words)-1 && l.Extensible.has(words[at-1])
 		if number := l.Numbers[word]; number != "" && inPlace {
-			others = append(others, spelling{at, number})
-		} else if plain := l.NotNumbers[word]; plain != "" {
-			others = append(others, spelling{at, plain})
+			others = append(others, respelling{at, number})
+		} else if other := l.NotNumbers[word]; other != "" {
+			others = append(others, respelling{at, other})
 		}
 	}
-	with := func(changes ...spelling) string {
+	with := func(changes ...respelling) string {
 		changed := slices.Clone(words)
 		for _, change := range changes {
 			changed[change.at] = change.word
@@ -98,30 +98,10 @@ func respelled(text string) (all []string) {
 	return append(all, twice...)
 }
 
-// mended gives the text with each word in turn that may have been misheard put right. A last word that leads on is left to do so.
-func mended(text string) (all []string) {
-	words := strings.Fields(text)
-	if len(words) > longestMended {
-		return nil
-	}
-	for at := range words {
-		for _, mishearing := range language().Misheard {
-			for _, heard := range mishearing[1:] {
-				end := min(at+1+strings.Count(heard, " "), len(words))
-				if strings.Join(words[at:end], " ") == heard && (at < len(words)-1 || !language().LeadOn.has(heard)) {
-					all = append(all, strings.Join(slices.Concat(words[:at], mishearing[:1], words[end:]), " "))
-				}
-			}
-		}
-	}
-	return all
-}
-
-// inTermsOf puts in the words that an action has for those that sound the same.
-func inTermsOf(action, text string) string {
-	words := strings.Fields(text)
-	for i, word := range words {
-		words[i] = cmp.Or(language().Terms[action][word], word)
-	}
-	return strings.Join(words, " ")
+// keepsNumbers holds unless the grammar, which has few sums and times, has lost a number that was plainly heard.
+func keepsNumbers(heard, recovered string) bool {
+	return !slices.ContainsFunc(strings.Fields(heard), func(word string) bool {
+		_, isNumber := values.English().ReadNumber([]string{word})
+		return isNumber && language().NotNumbers[word] == "" && !contains(recovered, word)
+	})
 }

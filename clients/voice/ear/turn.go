@@ -3,6 +3,7 @@ package ear
 import (
 	"context"
 	"slices"
+	"strings"
 
 	sttv1 "pipit/proto/pipit/stt/v1"
 )
@@ -32,7 +33,7 @@ const (
 type turn struct {
 	tape           *tape
 	reader         reader
-	free, commands *decoder
+	free, commands decoder
 	patience       float64
 
 	opened     int     // when listening began
@@ -45,9 +46,12 @@ type turn struct {
 	start, fed int // of the utterance; fed is how many frames the decoders have
 
 	begun     bool // something has been heard
-	reading   *Reading
-	readUntil int // the end of the audio that it covers
-	wordsEnd  int // where its last word ends, which may be a sound too soft for the threshold
+	warm      warmer
+	draft     *draft   // of the utterance so far, while the speaker pauses
+	pass      *pass    // over that draft
+	request   *Reading // set when the turn is over, if one came
+	readUntil int      // the end of the audio that it covers
+	wordsEnd  int      // where its last word ends, which may be a sound too soft for the threshold
 	reread    bool
 }
 
@@ -117,15 +121,36 @@ func (t *turn) origin() int {
 	return t.start
 }
 
-func (t *turn) unfed() (audio []byte) {
-	from := t.origin() + t.fed
+// audioFrom leaves out pipit's own voice.
+func (t *turn) audioFrom(from int) (audio []byte) {
 	for i, f := range t.tape.span(from, t.tape.end()) {
 		if !t.muted(from+i, f) {
 			audio = append(audio, f.audio...)
 		}
 	}
+	return audio
+}
+
+func (t *turn) unfed() []byte {
+	audio := t.audioFrom(t.origin() + t.fed)
 	t.fed = t.tape.end() - t.origin()
 	return audio
+}
+
+func (t *turn) utterance() utterance {
+	said := utterance{samples: t.audioFrom(t.origin()), rate: t.tape.rate}
+	if t.origin() < t.start {
+		said.opening = capitalised(strings.Join(t.wake, " ")) + ","
+	}
+	return said
+}
+
+// discardDraft is for when the speaker goes on, or the turn is abandoned.
+func (t *turn) discardDraft() {
+	if t.pass != nil {
+		t.pass.cancel()
+	}
+	t.draft, t.pass = nil, nil
 }
 
 // rewind empties the decoders. The next advance gives them the utterance again.
@@ -138,10 +163,10 @@ func (t *turn) rewind() (err error) {
 }
 
 // look finishes the utterance as it stands, and reads it.
-func (t *turn) look(ctx context.Context) (Reading, error) {
+func (t *turn) look(ctx context.Context) (draft, error) {
 	responses, err := feed(t.unfed(), true, t.free, t.commands)
 	if t.fed = 0; err != nil {
-		return Reading{}, err
+		return draft{}, err
 	}
 	free, commands := responses[0].Hypotheses, responses[1].Hypotheses
 	for _, hypothesis := range commands {
@@ -155,7 +180,7 @@ func (t *turn) look(ctx context.Context) (Reading, error) {
 	if t.readUntil, t.wordsEnd = t.tape.end()-1, 0; len(free[0].Words) > 0 {
 		t.wordsEnd = t.origin() + t.tape.framesIn(free[0].Words[len(free[0].Words)-1].End)
 	}
-	return t.reader.recover(ctx, t.reader.read(ctx, free), free[0], commands), nil
+	return t.reader.firstPass(ctx, free, commands), nil
 }
 
 // afterWake drops the wake word, by its text where that was heard and otherwise by its time.
@@ -168,12 +193,12 @@ func (t *turn) afterWake(hypothesis *sttv1.Hypothesis) []*sttv1.Word {
 	return slices.DeleteFunc(words, func(word *sttv1.Word) bool { return within((word.Start + word.End) / 2) })
 }
 
-// advance takes in the tape's new frames. Once the turn is over, t.reading is the request, or nil if none came.
+// advance takes in the tape's new frames. Once the turn is over, t.request is the request, or nil if none came.
 func (t *turn) advance(ctx context.Context, last bool) (over bool, err error) {
 	now := t.tape.end()
 	heard := t.speech(now)
 	if t.begun = heard.count > 0; !t.begun {
-		t.reading = nil
+		t.discardDraft()
 		if err := t.rewind(); err != nil {
 			return false, err
 		}
@@ -184,11 +209,14 @@ func (t *turn) advance(ctx context.Context, last bool) (over bool, err error) {
 		return last || (t.deadline > 0 && now >= t.deadline), nil
 	}
 	if heard.end > t.readUntil {
-		t.reading, t.reread = nil, false
+		t.discardDraft()
+		t.reread = false
 	}
 	// A soft last word may have been cut off, or not begun.
-	if t.reading != nil && !t.reread && !t.reading.settled() && heard.end-t.start <= longRequest && (last || now-t.readUntil >= shortestPause) {
-		t.reading, t.reread = nil, true
+	rereadDue := last || now-t.readUntil >= shortestPause
+	mayReread := !t.reread && heard.end-t.start <= longRequest
+	if t.draft != nil && t.pass == nil && !t.draft.settled && mayReread && rereadDue {
+		t.draft, t.reread, mayReread = nil, true, false
 	}
 	outOfTime := now-t.start >= longestRequest
 	last = last || outOfTime
@@ -196,24 +224,60 @@ func (t *turn) advance(ctx context.Context, last bool) (over bool, err error) {
 	if heard.end-t.start > longRequest {
 		look = lookAfterLong
 	}
+	passOver := func() (bool, error) {
+		t.discardDraft()
+		t.start = max(heard.end, now-lookAfter)
+		return last || (t.deadline > 0 && now >= t.deadline), nil
+	}
 	switch {
-	case t.reading != nil:
+	case t.draft != nil:
 	case last || quiet >= look:
-		reading, err := t.look(ctx)
+		d, err := t.look(ctx)
 		if err != nil {
 			return false, err
 		}
-		if reading.Text == "" || (!reading.route.GetWhole() && (heard.count < leastSpeech || heard.onlyEcho)) {
-			t.start = max(heard.end, now-lookAfter)
-			return last || (t.deadline > 0 && now >= t.deadline), nil
+		if d.Text == "" || (!d.route.GetWhole() && (heard.count < leastSpeech || heard.onlyEcho)) {
+			return passOver()
 		}
-		reading.CutOff = outOfTime && now-t.wordsEnd < second
-		t.reading = &reading
+		if outOfTime && now-t.wordsEnd < second {
+			d.CutOff, d.settled = true, true
+		}
+		t.draft = &d
 	case now-t.origin()-t.fed >= batch:
-		_, err = feed(t.unfed(), false, t.free, t.commands)
+		responses, err := feed(t.unfed(), false, t.free, t.commands)
+		if err == nil {
+			t.warm.consider(ctx, t.reader, withoutWake(responses[0].Partial, t.wake))
+		}
 		return false, err
 	default:
 		return false, nil
 	}
-	return last || float64(now-max(heard.end, t.wordsEnd)) >= t.patience*float64(t.reader.pause(*t.reading)), nil
+
+	pausedFor := func(reading Reading) bool {
+		return last || float64(now-max(heard.end, t.wordsEnd)) >= t.patience*float64(t.reader.pause(reading))
+	}
+	// The second pass runs during the rest of the pause. Only at its end is it waited for, so its speed changes no outcome.
+	if t.pass == nil && (!mayReread || pausedFor(t.draft.Reading)) {
+		t.pass = startPass(ctx, t.reader, *t.draft, t.utterance())
+	}
+	if !pausedFor(t.draft.Reading) {
+		return false, nil
+	}
+	reading := t.pass.wait()
+	if reading.Text == "" {
+		return passOver()
+	}
+	if !pausedFor(reading) {
+		return false, nil
+	}
+	t.request = &reading
+	return true, nil
+}
+
+func withoutWake(text string, wake []string) string {
+	words := strings.Fields(text)
+	if at := find(words, wake); at >= 0 {
+		words = words[at+len(wake):]
+	}
+	return strings.Join(words, " ")
 }

@@ -1,6 +1,7 @@
 package ear
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -14,17 +15,40 @@ import (
 	agentv1 "pipit/proto/pipit/agent/v1"
 	toolsv1 "pipit/proto/pipit/tools/v1"
 	"pipit/proto/rpc"
+	"pipit/services/language/alike"
 	"pipit/services/platform/audio"
 )
 
 // Past this many, names would crowd the commands out of the grammar.
 const mostNames = 2000
 
+// The kinds of slot that take any words.
+const (
+	textSlot    = "text"
+	contactSlot = "contact"
+	appSlot     = "app"
+	placeSlot   = "place"
+	nameSlot    = "name"
+)
+
+func isOpen(kind string) bool {
+	return slices.Contains([]string{textSlot, contactSlot, appSlot, placeSlot, nameSlot}, kind)
+}
+
+// slotOfNoun is the kind of slot that takes the names of a list. Any other list's go in a name slot.
+var slotOfNoun = map[string]string{"contacts": contactSlot, "apps": appSlot}
+
+// spelling is a name as the user wrote it, and how it sounds.
+type spelling struct{ written, sound string }
+
 // Vocabulary is what the command grammar is made from.
 type Vocabulary struct {
 	version string
 	phrases []string
-	names   []string
+	actions map[string]*agentv1.SpokenAction
+	// names are in lower case, whole and by their first word. spellings has them by the kind of slot that takes them.
+	names     []string
+	spellings map[string]map[string]spelling
 
 	phoneListed bool // some of the names are the phone's
 }
@@ -40,7 +64,7 @@ func NewVocabulary(ctx context.Context, s *session.Session) Vocabulary {
 	defer cancel()
 	var prepared sync.WaitGroup
 	for action, param := range map[string]string{"make_call": "to", "open_app": "name"} {
-		params := &structpb.Struct{Fields: map[string]*structpb.Value{param: structpb.NewStringValue(nonsense)}}
+		params := &structpb.Struct{Fields: map[string]*structpb.Value{param: structpb.NewStringValue("qwx")}}
 		prepared.Go(func() {
 			_, _ = toolsv1.NewToolsServiceClient(s.Conn(rpc.Tools)).Prepare(listing, &toolsv1.PrepareRequest{Action: action, Params: params, Client: Conversation})
 		})
@@ -51,24 +75,64 @@ func NewVocabulary(ctx context.Context, s *session.Session) Vocabulary {
 
 // Refreshed is the vocabulary as it now is, as far as that can be had: without it, there is still free recognition.
 func (v Vocabulary) Refreshed(ctx context.Context, s *session.Session) Vocabulary {
-	commands, err := s.Agent().Vocabulary(ctx, &agentv1.VocabularyRequest{KnownVersion: v.version})
-	if err == nil && commands.Version != v.version {
-		v.version, v.phrases = commands.Version, commands.Phrases
+	next := v
+	if known, err := toolsv1.NewToolsServiceClient(s.Conn(rpc.Tools)).Names(ctx, &toolsv1.NamesRequest{}); err == nil {
+		next = v.withNames(known)
+		next.phoneListed = slices.ContainsFunc(known.Lists, func(list *toolsv1.NameList) bool { return list.Plugin == "phone" && len(list.Names) > 0 })
 	}
-	known, err := toolsv1.NewToolsServiceClient(s.Conn(rpc.Tools)).Names(ctx, &toolsv1.NamesRequest{})
+	request := &agentv1.VocabularyRequest{Names: next.names}
+	if slices.Equal(next.names, v.names) {
+		request.KnownVersion = v.version
+	}
+	commands, err := s.Agent().Vocabulary(ctx, request)
 	if err != nil {
 		return v
 	}
-	v.names = nil
-	v.phoneListed = slices.ContainsFunc(known.Lists, func(list *toolsv1.NameList) bool { return list.Plugin == "phone" && len(list.Names) > 0 })
-	for _, name := range known.GetNames()[:min(len(known.GetNames()), mostNames)] {
-		if words := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return !unicode.IsLetter(r) && r != '\'' }); len(words) > 0 {
-			v.names = append(v.names, strings.Join(words, " "), words[0])
+	if commands.Version != request.KnownVersion {
+		next.version, next.phrases, next.actions = commands.Version, commands.Phrases, commands.Actions
+	}
+	return next
+}
+
+func (v Vocabulary) withNames(known *toolsv1.NamesResponse) Vocabulary {
+	v.names, v.spellings = nil, map[string]map[string]spelling{}
+	spoken := known.Names[:min(len(known.Names), mostNames)]
+	for _, list := range known.Lists {
+		kind := cmp.Or(slotOfNoun[list.Noun], nameSlot)
+		for _, name := range list.Names {
+			words := strings.FieldsFunc(name, func(r rune) bool { return !unicode.IsLetter(r) && r != '\'' })
+			if _, isSpoken := slices.BinarySearch(spoken, name); !isSpoken || len(words) == 0 {
+				continue
+			}
+			if v.spellings[kind] == nil {
+				v.spellings[kind] = map[string]spelling{}
+			}
+			for _, written := range []string{strings.Join(words, " "), words[0]} {
+				v.names = append(v.names, plain(written))
+				v.spellings[kind][plain(written)] = spelling{written, alike.Sound(keyOf(written))}
+			}
 		}
 	}
 	slices.Sort(v.names)
 	v.names = slices.Compact(v.names)
 	return v
+}
+
+func (v Vocabulary) kindOf(step *agentv1.Step, param string) string {
+	return v.actions[step.GetAction()].GetSlots()[param]
+}
+
+func (v Vocabulary) knows(value openValue) bool {
+	_, known := v.spellings[value.kind][value.text]
+	return known
+}
+
+// holdsName reports whether any of some words begins a name.
+func (v Vocabulary) holdsName(words string) bool {
+	return slices.ContainsFunc(plainWords(words), func(word string) bool {
+		_, found := slices.BinarySearch(v.names, word)
+		return found
+	})
 }
 
 func (v Vocabulary) equal(other Vocabulary) bool {
@@ -79,11 +143,6 @@ func (v Vocabulary) equal(other Vocabulary) bool {
 // of words, so it is enough that every other phrase with the same first word has it.
 func (v Vocabulary) grammar(wake []string) []string {
 	all := slices.Clone(v.phrases)
-	for _, name := range v.names {
-		for _, verb := range language().BeforeNames {
-			all = append(all, verb+" "+name)
-		}
-	}
 	seen := map[string]int{}
 	for i, phrase := range all {
 		first, _, _ := strings.Cut(phrase, " ")

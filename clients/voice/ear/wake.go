@@ -66,7 +66,7 @@ func wakeGrammar(wake []string) []string {
 type spotter struct {
 	wake    []string
 	tape    *tape
-	decoder *decoder
+	decoder decoder
 
 	running    bool
 	start, fed int // of the utterance that the decoder has
@@ -79,7 +79,7 @@ type spotter struct {
 type sighting struct{ start, end int }
 
 // advance takes in the tape's new frames. The free decoder must be between utterances if it is asked for.
-func (s *spotter) advance(last bool, free func() (*decoder, error)) (*sighting, error) {
+func (s *spotter) advance(last bool, free func() (decoder, error)) (*sighting, error) {
 	now := s.tape.end()
 	if s.tape.stirring() {
 		if s.stirred = now; !s.running {
@@ -150,7 +150,7 @@ func find(words, run []string) int {
 	return -1
 }
 
-func (s *spotter) confirm(seen sighting, free func() (*decoder, error)) (bool, error) {
+func (s *spotter) confirm(seen sighting, free func() (decoder, error)) (bool, error) {
 	level := s.tape.level(seen.start, seen.end)
 	overRoom := level - s.tape.quantile(0.1, seen.start-2*second, s.tape.end())
 	overLately := level - s.tape.level(seen.start-overlap, seen.start-2)

@@ -80,7 +80,7 @@ export function mount(root) {
   const aloud = option("aloud", "Speak replies");
   const talk = talkButton({
     partial: (text) => (input.value = text),
-    heard: (text) => ((input.value = ""), ask(text)),
+    heard: (text, doubtful) => ((input.value = ""), ask(text, doubtful)),
     failed: (error) => ((input.value = ""), turns.append(errorNote(error)), follow()),
   });
   const form = el("form", {}, input, talk, send);
@@ -151,8 +151,8 @@ export function mount(root) {
     talk.disabled = running !== null;
   }
 
-  /** @param {string} request @returns {Promise<void>} */
-  async function ask(request) {
+  /** @param {string} request @param {boolean} [doubtful] @returns {Promise<void>} */
+  async function ask(request, doubtful = false) {
     if (running) return;
     const controller = new AbortController();
     setRunning(controller);
@@ -164,7 +164,7 @@ export function mount(root) {
     bubble.classList.add("pending");
     follow();
     try {
-      for await (const part of stream("api/ask", { text: request, tab, answers: shown, llm: byModel.isOn(), speak: aloud.isOn() }, controller.signal)) {
+      for await (const part of stream("api/ask", { text: request, doubtful, tab, answers: shown, llm: byModel.isOn(), speak: aloud.isOn() }, controller.signal)) {
         if (part.answer) {
           text.textContent = part.answer.reply;
           decorate(bubble, part.answer);

@@ -3,7 +3,7 @@
 import { el, icon, post, stream } from "./kit.js";
 import { tab } from "./tab.js";
 
-/** @typedef {{partial: (text: string) => void, heard: (text: string) => void, failed: (error: unknown) => void}} Listener */
+/** @typedef {{partial: (text: string) => void, heard: (text: string, doubtful: boolean) => void, failed: (error: unknown) => void}} Listener */
 
 const longest = 60_000;
 const shortestHold = 400; // a shorter press is a tap, and the next one ends the recording
@@ -13,7 +13,7 @@ const shortestHold = 400; // a shorter press is a tap, and the next one ends the
  * @param {Promise<void>} stopped
  * @param {() => void} began
  * @param {(text: string) => void} partial
- * @returns {Promise<string>}
+ * @returns {Promise<{text: string, doubtful: boolean}>}
  */
 async function record(stopped, began, partial) {
   const microphone = await navigator.mediaDevices.getUserMedia({ audio: { channelCount: 1 } }).catch((error) => {
@@ -42,8 +42,8 @@ async function record(stopped, began, partial) {
     });
 
     await address;
-    let said = "";
-    for await (const { text } of results) partial((said = text));
+    let said = { text: "", doubtful: false };
+    for await (said of results) partial(said.text);
     return said;
   } finally {
     release();
@@ -71,7 +71,7 @@ export function talkButton({ partial, heard, failed }) {
     });
     try {
       const said = await record(stopped, () => button.classList.add("recording"), partial);
-      if (said) heard(said);
+      if (said.text) heard(said.text, said.doubtful);
       else failed("I heard nothing.");
     } catch (error) {
       failed(error);

@@ -1,6 +1,7 @@
 package pattern
 
 import (
+	"math/rand/v2"
 	"slices"
 	"strings"
 
@@ -58,6 +59,60 @@ func (p *Pattern) Phrases(say func(*slots.Slot) []string) []string {
 	}
 	walk(nil, nil)
 	return phrases
+}
+
+// Sample gives one of the pattern's sentences, taking each branch by chance. say gives the words for a value.
+func (p *Pattern) Sample(random *rand.Rand, say func(*slots.Slot) string) string {
+	var said []string
+	for at := p.start; at != nil; {
+		switch {
+		case at.word != "":
+			said = append(said, at.word)
+		case at.param == nil:
+			at = at.branches[random.IntN(len(at.branches))]
+			continue
+		case at.param.slot != nil:
+			said = append(said, say(at.param.slot))
+		}
+		at = at.next
+	}
+	return strings.Join(said, " ")
+}
+
+// OpenEndings lists the words that can end a sentence of the pattern, although a choice could still follow.
+func (p *Pattern) OpenEndings() (endings []string) {
+	choiceAhead := map[*node]bool{}
+	var visit func(*node) bool
+	visit = func(at *node) bool {
+		if _, seen := choiceAhead[at]; !seen {
+			choiceAhead[at] = false
+			after := followers(at.next)
+			for _, next := range after {
+				if next != nil && (visit(next) || len(next.choices()) > 0) {
+					choiceAhead[at] = true
+				}
+			}
+			if choiceAhead[at] && slices.Contains(after, nil) {
+				for _, said := range append([]string{at.word}, at.choices()...) {
+					endings = append(endings, said[strings.LastIndexByte(said, ' ')+1:])
+				}
+			}
+		}
+		return choiceAhead[at]
+	}
+	for _, first := range followers(p.start) {
+		if first != nil {
+			visit(first)
+		}
+	}
+	return slices.DeleteFunc(endings, func(word string) bool { return word == "" })
+}
+
+func (n *node) choices() []string {
+	if n.param == nil || n.param.slot == nil {
+		return nil
+	}
+	return n.param.slot.Choices
 }
 
 // followers lists the words and slots that can come first from a node on; nil stands for the end.

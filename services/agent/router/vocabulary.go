@@ -2,20 +2,124 @@ package router
 
 import (
 	"cmp"
+	"math/rand/v2"
 	"slices"
 	"strings"
 
+	agentv1 "pipit/proto/pipit/agent/v1"
 	"pipit/services/agent/pattern"
 	"pipit/services/agent/phrase"
 	"pipit/services/agent/slots"
 )
 
-// Phrases gives runs of words that together show which word of a command may follow which.
-func (r *Router) Phrases() []string {
+// AnyWords stands for free text in a phrase. It is Vosk's sign for words outside its grammar.
+const AnyWords = "[unk]"
+
+const (
+	// An action gets this many sentences, and more for each value that it has to choose from.
+	sentencesAnAction, sentencesAChoice, mostSentences = 60, 12, 1500
+	// A name is tried in this many of an action's sentences, to find one that has a place for it.
+	triesAName = 8
+)
+
+// Phrases gives sentences and runs of words from which a recogniser learns which word of a command
+// may follow which, and how often. The names, in lower case, are the user's contacts, apps and the like.
+func (r *Router) Phrases(names []string) []string {
+	s := sampler{random: rand.New(rand.NewPCG(1, 1)), spoken: map[string]*pattern.Pattern{}}
+	for kind, template := range r.language.Spoken {
+		s.spoken[kind] = pattern.MustCompile(r.language, template)
+	}
+	phrases := r.everyPair(s.spoken)
+	for _, action := range r.actions {
+		if len(action.patterns) > 0 {
+			phrases = append(phrases, s.sentences(action, names)...)
+		}
+	}
+	return phrases
+}
+
+// SpokenActions describes the actions for a listener.
+func (r *Router) SpokenActions() map[string]*agentv1.SpokenAction {
+	described := map[string]*agentv1.SpokenAction{}
+	for _, action := range r.actions {
+		kinds := map[string]string{}
+		for name, slot := range action.slots {
+			if slot != nil && action.Said(name) {
+				kinds[name] = slot.Kind
+			}
+		}
+		var endings []string
+		for _, compiled := range action.patterns {
+			endings = append(endings, compiled.OpenEndings()...)
+		}
+		slices.Sort(endings)
+		described[action.Name] = &agentv1.SpokenAction{Changes: action.Changes(), Slots: kinds, OpenEndings: slices.Compact(endings)}
+	}
+	return described
+}
+
+// sampler draws the same sentences every time.
+type sampler struct {
+	random *rand.Rand
+	spoken map[string]*pattern.Pattern // the ways to say each kind of value
+}
+
+func takesName(slot *slots.Slot) bool {
+	return slot != nil && (slot.Kind == slots.Contact || slot.Kind == slots.App || slot.Kind == slots.Name)
+}
+
+// sentence puts the name wherever one can stand.
+func (s sampler) sentence(action *Action, name string) (sentence string, named bool) {
+	sentence = action.patterns[s.random.IntN(len(action.patterns))].Sample(s.random, func(slot *slots.Slot) string {
+		switch {
+		case len(slot.Choices) > 0:
+			return slot.Choices[s.random.IntN(len(slot.Choices))]
+		case s.spoken[slot.Kind] != nil:
+			return s.spoken[slot.Kind].Sample(s.random, nil)
+		case takesName(slot):
+			named = true
+			return name
+		}
+		return AnyWords
+	})
+	return sentence, named
+}
+
+func (s sampler) sentences(action *Action, names []string) (all []string) {
+	count := sentencesAnAction
+	for _, slot := range action.slots {
+		if slot != nil {
+			count += sentencesAChoice * len(slot.Choices)
+		}
+	}
+	for range min(count, mostSentences) {
+		name := AnyWords
+		if len(names) > 0 && s.random.IntN(2) == 0 {
+			name = names[s.random.IntN(len(names))]
+		}
+		sentence, _ := s.sentence(action, name)
+		all = append(all, sentence)
+	}
+	if !slices.ContainsFunc(action.Schema.Required, func(param string) bool { return takesName(action.Slot(param)) }) {
+		return all
+	}
+	for _, name := range names {
+		for range triesAName {
+			if sentence, named := s.sentence(action, name); named {
+				all = append(all, sentence)
+				break
+			}
+		}
+	}
+	return all
+}
+
+// everyPair gives runs of words in which any two words that can be neighbours in a command are so, however rarely.
+func (r *Router) everyPair(values map[string]*pattern.Pattern) []string {
 	spoken := map[string][]string{}
 	var phrases []string
-	for kind, template := range r.language.Spoken {
-		spoken[kind] = pattern.MustCompile(r.language, template).Phrases(nil)
+	for kind, ways := range values {
+		spoken[kind] = ways.Phrases(nil)
 		phrases = append(phrases, spoken[kind]...)
 		// Within a command only a value's first and last words are new.
 		ends := map[string]bool{}

@@ -105,10 +105,10 @@ type name struct {
 func newName(text string) (n name) {
 	words := Words(text)
 	for _, text := range words {
-		n.words = append(n.words, word{text, sound(text)})
+		n.words = append(n.words, word{text, Sound(text)})
 	}
 	joined := strings.Join(words, "")
-	n.joined = word{joined, sound(joined)}
+	n.joined = word{joined, Sound(joined)}
 	return n
 }
 
@@ -142,7 +142,7 @@ func (w word) fitAmong(others []string) (best Fit) {
 		case w.text == other:
 			return Partly
 		case strings.ContainsAny(w.text, "0123456789"): // a number is right or wrong
-		case w.sound == sound(other):
+		case w.sound == Sound(other):
 			best = max(best, Sounding)
 		case misspelt(w.text, other):
 			best = max(best, Misspelt)

@@ -15,9 +15,9 @@ var respelling = sync.OnceValue(func() *strings.Replacer {
 
 func isVowel(letter byte) bool { return strings.IndexByte("aeiouAEO", letter) >= 0 }
 
-// sound is the same for words that are said alike. Unlike Soundex it keeps the
+// Sound is the same for words that are said alike. Unlike Soundex it keeps the
 // first vowel and a final one, so that Tim is not Tom and Dan is not Dana.
-func sound(word string) string {
+func Sound(word string) string {
 	spelt := strings.Trim(respelling().Replace("^"+word+"$"), "^$")
 	if strings.HasPrefix(word, "h") {
 		spelt = "h" + spelt

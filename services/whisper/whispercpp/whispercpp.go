@@ -26,13 +26,15 @@ type Token = int32
 type Model struct {
 	// Start begins a text, Untimed asks for one without times, and End ends it.
 	// NoSpeech follows Start for a clip in which nobody speaks. The pieces of words are below End.
-	Start, Untimed, End, NoSpeech Token
+	// Earlier begins a text that came before the clip.
+	Start, Untimed, End, NoSpeech, Earlier Token
 	// Threads is how many are wanted. Fewer are used while other programs crowd the cores.
 	Threads int
 
 	shim     *C.struct_shim
 	context  *C.struct_whisper_context
 	crowding crowding.Watch
+	tokens   map[string]Token // by their pieces; made when first needed
 }
 
 // Load reads an English-only model in whisper.cpp's own format.
@@ -51,7 +53,7 @@ func Load(path string) (*Model, error) {
 	return &Model{
 		Start: Token(C.whisper_token_sot(context)), Untimed: Token(C.whisper_token_not(context)),
 		End: Token(C.whisper_token_eot(context)), NoSpeech: Token(C.whisper_token_nosp(context)),
-		Threads: 1, shim: shim, context: context,
+		Earlier: Token(C.whisper_token_prev(context)), Threads: 1, shim: shim, context: context,
 	}, nil
 }
 
@@ -61,15 +63,6 @@ func (m *Model) Close() { C.shim_free(m.shim) }
 // Piece is a token's bytes, which may be a part of a character.
 func (m *Model) Piece(token Token) string {
 	return C.GoString(C.whisper_token_to_str(m.context, C.whisper_token(token)))
-}
-
-// Tokens splits a text.
-func (m *Model) Tokens(text string) []Token {
-	bytes := C.CString(text)
-	defer C.free(unsafe.Pointer(bytes))
-	tokens := make([]Token, len(text)+1)
-	count := C.whisper_tokenize(m.context, bytes, (*C.whisper_token)(&tokens[0]), C.int(len(tokens)))
-	return tokens[:max(count, 0)]
 }
 
 // Encode listens to 16 kHz samples, of which there must be more than 200. For each frame that the

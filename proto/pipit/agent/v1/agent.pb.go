@@ -939,7 +939,9 @@ func (x *RouteResponse) GetEndsInShortName() bool {
 type VocabularyRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The version that the caller has; if it is current, nothing else is sent.
-	KnownVersion  string `protobuf:"bytes,1,opt,name=known_version,json=knownVersion,proto3" json:"known_version,omitempty"`
+	KnownVersion string `protobuf:"bytes,1,opt,name=known_version,json=knownVersion,proto3" json:"known_version,omitempty"`
+	// The user's contacts, apps and the like, in lower case, for the phrases to hold wherever a name can stand.
+	Names         []string `protobuf:"bytes,2,rep,name=names,proto3" json:"names,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -981,6 +983,13 @@ func (x *VocabularyRequest) GetKnownVersion() string {
 	return ""
 }
 
+func (x *VocabularyRequest) GetNames() []string {
+	if x != nil {
+		return x.Names
+	}
+	return nil
+}
+
 type VocabularyResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Changes when the plugins do.
@@ -988,7 +997,7 @@ type VocabularyResponse struct {
 	// Every word of the patterns and of the values that they take, sorted, in lower case.
 	Words []string `protobuf:"bytes,2,rep,name=words,proto3" json:"words,omitempty"`
 	// Sentences and runs of words that together show which word may follow which, and
-	// how often. A run ends where free text begins. They suit a Vosk grammar as they are.
+	// how often. "[unk]" stands for free text. They suit a Vosk grammar as they are.
 	Phrases []string `protobuf:"bytes,3,rep,name=phrases,proto3" json:"phrases,omitempty"`
 	// By the action's name.
 	Actions       map[string]*SpokenAction `protobuf:"bytes,4,rep,name=actions,proto3" json:"actions,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
@@ -1060,7 +1069,9 @@ type SpokenAction struct {
 	// It does more than read.
 	Changes bool `protobuf:"varint,1,opt,name=changes,proto3" json:"changes,omitempty"`
 	// The kind of slot, as x-slot names it, of each parameter that its patterns take in words.
-	Slots         map[string]string `protobuf:"bytes,2,rep,name=slots,proto3" json:"slots,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Slots map[string]string `protobuf:"bytes,2,rep,name=slots,proto3" json:"slots,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// Last words of a whole command after which its pattern may go on to a further choice, as "latte" may to "with milk".
+	OpenEndings   []string `protobuf:"bytes,3,rep,name=open_endings,json=openEndings,proto3" json:"open_endings,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1105,6 +1116,13 @@ func (x *SpokenAction) GetChanges() bool {
 func (x *SpokenAction) GetSlots() map[string]string {
 	if x != nil {
 		return x.Slots
+	}
+	return nil
+}
+
+func (x *SpokenAction) GetOpenEndings() []string {
+	if x != nil {
+		return x.OpenEndings
 	}
 	return nil
 }
@@ -1477,9 +1495,10 @@ const file_pipit_agent_v1_agent_proto_rawDesc = "" +
 	"\x11ends_in_free_text\x18\x03 \x01(\bR\x0eendsInFreeText\x129\n" +
 	"\rfurther_steps\x18\x04 \x03(\v2\x14.pipit.agent.v1.StepR\ffurtherSteps\x12-\n" +
 	"\x04took\x18\x05 \x01(\v2\x19.google.protobuf.DurationR\x04took\x12+\n" +
-	"\x12ends_in_short_name\x18\x06 \x01(\bR\x0fendsInShortName\"8\n" +
+	"\x12ends_in_short_name\x18\x06 \x01(\bR\x0fendsInShortName\"N\n" +
 	"\x11VocabularyRequest\x12#\n" +
-	"\rknown_version\x18\x01 \x01(\tR\fknownVersion\"\x83\x02\n" +
+	"\rknown_version\x18\x01 \x01(\tR\fknownVersion\x12\x14\n" +
+	"\x05names\x18\x02 \x03(\tR\x05names\"\x83\x02\n" +
 	"\x12VocabularyResponse\x12\x18\n" +
 	"\aversion\x18\x01 \x01(\tR\aversion\x12\x14\n" +
 	"\x05words\x18\x02 \x03(\tR\x05words\x12\x18\n" +
@@ -1487,10 +1506,11 @@ const file_pipit_agent_v1_agent_proto_rawDesc = "" +
 	"\aactions\x18\x04 \x03(\v2/.pipit.agent.v1.VocabularyResponse.ActionsEntryR\aactions\x1aX\n" +
 	"\fActionsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x122\n" +
-	"\x05value\x18\x02 \x01(\v2\x1c.pipit.agent.v1.SpokenActionR\x05value:\x028\x01\"\xa1\x01\n" +
+	"\x05value\x18\x02 \x01(\v2\x1c.pipit.agent.v1.SpokenActionR\x05value:\x028\x01\"\xc4\x01\n" +
 	"\fSpokenAction\x12\x18\n" +
 	"\achanges\x18\x01 \x01(\bR\achanges\x12=\n" +
-	"\x05slots\x18\x02 \x03(\v2'.pipit.agent.v1.SpokenAction.SlotsEntryR\x05slots\x1a8\n" +
+	"\x05slots\x18\x02 \x03(\v2'.pipit.agent.v1.SpokenAction.SlotsEntryR\x05slots\x12!\n" +
+	"\fopen_endings\x18\x03 \x03(\tR\vopenEndings\x1a8\n" +
 	"\n" +
 	"SlotsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +

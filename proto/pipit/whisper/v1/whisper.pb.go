@@ -27,7 +27,9 @@ type Clip struct {
 	Audio []byte `protobuf:"bytes,1,opt,name=audio,proto3" json:"audio,omitempty"`
 	// Words that the audio is known to begin with, such as the wake word, in at most 200 bytes.
 	// They are no part of any text.
-	Opening       string `protobuf:"bytes,2,opt,name=opening,proto3" json:"opening,omitempty"`
+	Opening string `protobuf:"bytes,2,opt,name=opening,proto3" json:"opening,omitempty"`
+	// Sentences of the kind to expect, in at most 200 bytes. Their words and their style become likelier.
+	Context       string `protobuf:"bytes,3,opt,name=context,proto3" json:"context,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -72,6 +74,13 @@ func (x *Clip) GetAudio() []byte {
 func (x *Clip) GetOpening() string {
 	if x != nil {
 		return x.Opening
+	}
+	return ""
+}
+
+func (x *Clip) GetContext() string {
+	if x != nil {
+		return x.Context
 	}
 	return ""
 }
@@ -400,10 +409,11 @@ var File_pipit_whisper_v1_whisper_proto protoreflect.FileDescriptor
 
 const file_pipit_whisper_v1_whisper_proto_rawDesc = "" +
 	"\n" +
-	"\x1epipit/whisper/v1/whisper.proto\x12\x10pipit.whisper.v1\"6\n" +
+	"\x1epipit/whisper/v1/whisper.proto\x12\x10pipit.whisper.v1\"P\n" +
 	"\x04Clip\x12\x14\n" +
 	"\x05audio\x18\x01 \x01(\fR\x05audio\x12\x18\n" +
-	"\aopening\x18\x02 \x01(\tR\aopening\"\x10\n" +
+	"\aopening\x18\x02 \x01(\tR\aopening\x12\x18\n" +
+	"\acontext\x18\x03 \x01(\tR\acontext\"\x10\n" +
 	"\x0ePrepareRequest\"\x11\n" +
 	"\x0fPrepareResponse\"?\n" +
 	"\x11TranscribeRequest\x12*\n" +
