@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 	"testing"
@@ -67,8 +68,9 @@ func outline(events []voice.Event) string {
 }
 
 func TestRecordings(t *testing.T) {
+	testbed.Model(t, "whisper-base")
 	testbed.Model(t, "vosk-en-us")
-	p := testbed.New(t, "")
+	p := testbed.New(t, "offline = true")
 	phone := p.OnPhone()
 	phone.Set("contacts", `[{"name": "Sam", "number": "5550100"}, {"name": "Priya", "number": "5550101"}]`)
 	hear := func(t *testing.T, want, path string, flags ...string) []voice.Event {
@@ -99,7 +101,7 @@ func TestRecordings(t *testing.T) {
 	})
 	t.Run("dictation survives a pause, and a read-back needs no wake word", func(t *testing.T) {
 		events := hear(t, "wake heard send_sms:needs_confirmation heard send_sms:done", script(t, message, "0.6", "near the door", "2", "yes", "1"))
-		if !strings.HasSuffix(events[1].Text, "the computer is on the table near the door") || sent() != 1 {
+		if !regexp.MustCompile(`^Text Sam that the computer is on the table.? [Nn]ear the door\.$`).MatchString(events[1].Text) || sent() != 1 {
 			t.Errorf("%d sent: %+v", sent(), events)
 		}
 	})

@@ -11,7 +11,7 @@ import (
 )
 
 // An edit of Whisper's text is made if Whisper rates it at most this much lower, as a log likelihood.
-var (
+const (
 	// Vosk's preference counts for this much of Whisper's. The reasons below add to it.
 	voskWeight = 0.8
 	// It makes a whole command of what was none. The reverse costs as much.
