@@ -55,6 +55,8 @@ func rankOf(spec supervisor.Spec) guard.Rank {
 // guarded gives a spec its limits, and the check that it fits before each start.
 func (s *server) guarded(spec supervisor.Spec) supervisor.Spec {
 	rank, bare := rankOf(spec), spec.Plan
+	// These load their model on the first call. Started sooner, they would be admitted to room that is gone by then.
+	spec.OnDemand = rank == guard.Optional || rank == guard.Batch || rank == guard.Model
 	complete := func(plan supervisor.Plan) supervisor.Plan {
 		file := s.settings.Load()
 		fallback := map[guard.Rank]int64{guard.Batch: batchLimit}[rank]

@@ -84,7 +84,7 @@ func (s *Service) Run(ctx context.Context) {
 			s.update(func() { s.backedOff = false })
 		}
 		// One that keeps failing is left until somebody wants it.
-		atOnce = s.Resident || s.Wakes || (!s.HoldsModel && end.worked && delays.streak == 1)
+		atOnce = s.Resident || s.Wakes || (!s.OnDemand && end.worked && delays.streak == 1)
 	}
 }
 

@@ -18,8 +18,10 @@ type Spec struct {
 	// Wakes marks a service with deadlines: it is started with the launcher once it
 	// has a database, and after every failure, since only it knows when it is next needed.
 	Wakes bool
-	// HoldsModel marks a service whose exit unloads the chat model. It is started only on demand.
+	// HoldsModel marks a service whose exit unloads the chat model.
 	HoldsModel bool
+	// OnDemand marks a service that is not started again after a failure until it is called.
+	OnDemand bool
 	// Resident marks a client, which has no socket and is kept running.
 	Resident bool
 	// Features, if set, names the CPU features of its native library.

@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	// A voice that did not load, or found no room, is not tried again for this long.
+	// A voice that did not load, found no room or was killed is not tried again for this long.
 	restAfterRefusal = 20 * time.Second
 	// Audio that nobody is listening to yet waits this long for the voice to load.
 	loadPatience = 15 * time.Second
@@ -63,7 +63,7 @@ func (n *natural) watch(loadEnded func()) {
 	}
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	if n.accent == "" && failure != nil && n.lifetime.Err() == nil {
+	if failure != nil && n.lifetime.Err() == nil {
 		n.refusedAt = time.Now()
 		n.events.Publish("SPEECH FALLBACK", rpc.Message(failure), 0)
 	}

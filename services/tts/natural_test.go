@@ -99,6 +99,9 @@ func TestEspeakFinishesASpeechWhoseVoiceIsKilled(t *testing.T) {
 	if seconds := length / 2 / 22050; seconds < 60*4 || !p.Saw("SPEECH FALLBACK") {
 		t.Errorf("%d s were said; the events are %v", seconds, p.Events())
 	}
+	if p.Service(rpc.Piper).Pid != 0 {
+		t.Error("the voice was started again at once, as it must not be after it is shed")
+	}
 }
 
 func TestEspeakSpeaksWhereItIsChosenOrTheVoiceIsBroken(t *testing.T) {
