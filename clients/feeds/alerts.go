@@ -79,6 +79,16 @@ func addRules(ctx context.Context, feeds client, rules []*feedsv1.Rule, asJSON b
 	return nil
 }
 
+func stateOf(rule *feedsv1.Rule) string {
+	switch {
+	case rule.Tripped:
+		return "tripped"
+	case rule.CoolingUntil != nil:
+		return "cooling down"
+	}
+	return "armed"
+}
+
 func listAlerts(ctx context.Context, feeds client, name string, asJSON bool) error {
 	listed, err := feeds.ListAlerts(ctx, &feedsv1.ListAlertsRequest{Name: name})
 	if err != nil {
@@ -89,7 +99,7 @@ func listAlerts(ctx context.Context, feeds client, name string, asJSON bool) err
 	}
 	rows := [][]string{{"RULE", "WHEN", "COOL-DOWN", "STATE"}}
 	for _, rule := range listed.Rules {
-		rows = append(rows, []string{fmt.Sprint(rule.Id), rule.Text, short(rule.Cooldown), map[bool]string{false: "armed", true: "tripped"}[rule.Tripped]})
+		rows = append(rows, []string{fmt.Sprint(rule.Id), rule.Text, short(rule.Cooldown), stateOf(rule)})
 	}
 	err = cli.PrintTable(rows)
 	if len(listed.Fired) > 0 {

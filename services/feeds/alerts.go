@@ -88,6 +88,9 @@ func (r rule) message(f feed) *feedsv1.Rule {
 	default:
 		m.Text = fmt.Sprintf("%s goes %s %s", f.name, r.kind, report.Amount(report.Exact(r.level), f.source.Unit))
 	}
+	if !r.cooled(time.Now().UnixMicro()) {
+		m.CoolingUntil = analysis.Stamp(r.fired + r.cooldown)
+	}
 	if r.period > 0 {
 		m.Period = durationpb.New(length(r.period))
 	}

@@ -124,7 +124,7 @@ func (s *swarm) announce(tx *queue.Tx, id int64) error {
 	if err != nil {
 		return err
 	}
-	described, err := describe(tx, f)
+	described, err := s.describe(tx, f)
 	tx.After(func() {
 		s.watchers.send(id, &feedsv1.FollowResponse{News: &feedsv1.FollowResponse_Feed{Feed: described}})
 	})

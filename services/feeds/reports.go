@@ -66,6 +66,7 @@ func (s *swarm) summarise(_ context.Context, m queue.Message) (queue.Commit, err
 func (s *swarm) chart(f feed, fold analysis.Fold, into *feedsv1.Report) {
 	bars := fold.(*analysis.Transform)
 	into.TextChart, into.SvgChart = report.TextChart(bars, s.zone(f.zone)), report.SVGChart(f.name, bars, s.zone(f.zone))
+	into.Chart = report.Chart(bars, s.zone(f.zone))
 }
 
 func (s *swarm) draw(_ context.Context, m queue.Message) (queue.Commit, error) {

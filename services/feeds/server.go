@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"context"
 	"errors"
+	"hash/crc32"
 	"iter"
 	"log"
 	"maps"
@@ -47,7 +48,7 @@ func (s *server) whileRunning(ctx context.Context, wait func(context.Context) er
 	return err
 }
 
-func describe(db database, f feed) (*feedsv1.Feed, error) {
+func (s *swarm) describe(db database, f feed) (*feedsv1.Feed, error) {
 	described := &feedsv1.Feed{Name: f.name, Unit: f.source.Unit, Error: f.error}
 	if f.nextPoll != nil {
 		described.Source, described.Every, described.NextPoll = source.Label(f.source), durationpb.New(source.Every(f.source)), analysis.Stamp(*f.nextPoll)
@@ -56,6 +57,7 @@ func describe(db database, f feed) (*feedsv1.Feed, error) {
 	err := mergeOutput(db, f.id, agentSummary, &r)
 	if described.Count = r.Count; r.Count > 0 {
 		described.Last, described.LastText = &feedsv1.Reading{Time: r.LastTime, Value: r.Last}, report.Amount(report.Figure(r.Last), f.source.Unit)
+		described.LastTimeText, described.Revision = report.Moment(r.LastTime.AsTime().In(s.zone(f.zone))), crc32.ChecksumIEEE(encode(&r))
 	}
 	return described, err
 }
@@ -64,7 +66,7 @@ func (s *server) List(context.Context, *feedsv1.ListRequest) (*feedsv1.ListRespo
 	feeds, err := selectFeeds(s.db, `ORDER BY key`)
 	response := &feedsv1.ListResponse{Presets: source.Presets(), Unused: slices.Sorted(maps.Keys(s.config.Sources))}
 	for _, f := range feeds {
-		described, err := describe(s.db, f)
+		described, err := s.describe(s.db, f)
 		if err != nil {
 			return nil, err
 		}

@@ -90,18 +90,27 @@ func (s *server) ListAlerts(_ context.Context, request *feedsv1.ListAlertsReques
 	}
 	type fired struct {
 		feed, text string
-		at         int64
+		id, at     int64
+		dismissed  bool
 	}
 	var only int64
 	if request.Name != "" {
 		only = feeds[0].id
 	}
-	recent, err := selectAll(s.db, func(f *fired) []any { return []any{&f.feed, &f.text, &f.at} },
-		`SELECT name, text, at FROM alerts CROSS JOIN feeds ON feeds.id = feed WHERE ? IN (0, feed) ORDER BY alerts.id DESC LIMIT 50`, only)
+	recent, err := selectAll(s.db, func(f *fired) []any { return []any{&f.feed, &f.text, &f.at, &f.id, &f.dismissed} },
+		`SELECT name, text, at, alerts.id, dismissed FROM alerts CROSS JOIN feeds ON feeds.id = feed WHERE ? IN (0, feed) ORDER BY alerts.id DESC LIMIT 50`, only)
 	for _, f := range recent {
-		response.Fired = append(response.Fired, &feedsv1.Alert{Feed: f.feed, Text: f.text, Time: analysis.Stamp(f.at)})
+		response.Fired = append(response.Fired, &feedsv1.Alert{Feed: f.feed, Text: f.text, Time: analysis.Stamp(f.at), Id: uint32(f.id), Dismissed: f.dismissed})
 	}
 	return response, err
+}
+
+func (s *server) DismissAlert(_ context.Context, request *feedsv1.DismissAlertRequest) (*feedsv1.DismissAlertResponse, error) {
+	_, err := s.db.Exec(`UPDATE alerts SET dismissed = 1 WHERE NOT dismissed AND id <= ?1 AND feed = (SELECT feed FROM alerts WHERE id = ?1)`, request.Id)
+	if err == nil {
+		s.events.Publish("ALERT DISMISSED", "", 0)
+	}
+	return &feedsv1.DismissAlertResponse{}, err
 }
 
 func (s *server) RemoveAlert(_ context.Context, request *feedsv1.RemoveAlertRequest) (*feedsv1.RemoveAlertResponse, error) {

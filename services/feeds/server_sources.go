@@ -104,7 +104,7 @@ func (s *server) Add(ctx context.Context, request *feedsv1.AddRequest) (*feedsv1
 		}
 		// It is added whether or not its first reading gets through before the agents stop.
 		_ = s.whileRunning(ctx, func(ctx context.Context) error { return s.queue.Await(ctx, 1, f.id, towardsReport...) })
-		response.Feed, err = describe(s.db, f)
+		response.Feed, err = s.describe(s.db, f)
 		return response, err
 	}
 	return nil, unreadable("%s", strings.Join(failures, "; "))

@@ -96,7 +96,9 @@ CREATE TABLE alerts (
 );
 CREATE INDEX alerts_untold ON alerts (id) WHERE NOT notified OR NOT spoken;
 CREATE TABLE digest (clock TEXT NOT NULL, due INTEGER NOT NULL);
-` + series.Schema + queue.Schema}
+` + series.Schema + queue.Schema,
+	`ALTER TABLE alerts ADD COLUMN dismissed INTEGER NOT NULL DEFAULT 0`,
+}
 
 // database is the database or a transaction. Inside a transaction only that may be used: there is one connection.
 type database interface {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/guptarohit/asciigraph"
 
+	feedsv1 "pipit/proto/pipit/feeds/v1"
 	"pipit/services/feeds/analysis"
 )
 
@@ -26,12 +27,43 @@ func newPlot(t *analysis.Transform, zone *time.Location) plot {
 			p.low, p.high = min(p.low, bar.Low), max(p.high, bar.High)
 		}
 	}
-	layout := "2006-01-02 15:04"
-	if t.Previous.Time-t.Origin > (10 * 24 * time.Hour).Microseconds() {
-		layout = time.DateOnly
-	}
-	p.first, p.last = time.UnixMicro(t.Origin).In(zone).Format(layout), time.UnixMicro(t.Previous.Time).In(zone).Format(layout)
+	p.first, p.last = ends(time.UnixMicro(t.Origin).In(zone), time.UnixMicro(t.Previous.Time).In(zone))
 	return p
+}
+
+// ends labels the two ends of the time axis, with no more of the time of day than it takes.
+func ends(first, last time.Time) (string, string) {
+	layout := "2006-01-02 15:04"
+	switch span := last.Sub(first); {
+	case span > 10*24*time.Hour || isMidnight(first) && isMidnight(last) && span >= time.Second:
+		layout = time.DateOnly
+	case span < time.Second:
+		layout = "15:04:05.000"
+	case span < time.Minute:
+		layout = time.DateTime
+	}
+	return first.Format(layout), last.Format(layout)
+}
+
+// levels labels the top, the middle and the bottom, with the digits that it takes to tell them apart.
+func (p plot) levels() []string {
+	if p.low == p.high {
+		return []string{Figure(p.low)}
+	}
+	for more := 0; ; more++ {
+		high, middle, low := figure(p.high, more), figure(p.low/2+p.high/2, more), figure(p.low, more)
+		if high != middle && middle != low || more == 15 {
+			return []string{high, middle, low}
+		}
+	}
+}
+
+// levelAt is how far down the chart one of several levels lies, from 0 to 1.
+func levelAt(i, levels int) float64 {
+	if levels == 1 {
+		return 0.5
+	}
+	return float64(i) / float64(levels-1)
 }
 
 // share is how far up the range a value lies, from 0 to 1.
@@ -67,50 +99,68 @@ func TextChart(t *analysis.Transform, zone *time.Location) string {
 	}
 	// Drawn in rows and labelled here, since the library's own scale fails on very large or very close values.
 	drawn := strings.Split(asciigraph.Plot(rows, asciigraph.LowerBound(0), asciigraph.UpperBound(textRows), asciigraph.Height(textRows)), "\n")
-	labels := map[int]string{0: Figure(p.high), textRows / 2: Figure(p.low/2 + p.high/2), textRows: Figure(p.low)}
-	width := max(len(labels[0]), len(labels[textRows/2]), len(labels[textRows]))
+	labels, levels, width := map[int]string{}, p.levels(), 0
+	for i, level := range levels {
+		labels[int(levelAt(i, len(levels))*textRows)], width = level, max(width, len(level))
+	}
 	var chart strings.Builder
 	for i, line := range drawn {
 		fmt.Fprintf(&chart, "%*s %s\n", width, labels[i], strings.TrimRight(strings.TrimLeft(line, " .0123456789"), " "))
 	}
-	fmt.Fprintf(&chart, "%*s %s%*s", width, "", p.first, textColumns-len(p.first), p.last)
+	fmt.Fprintf(&chart, "%*s %s %*s", width, "", p.first, textColumns-len(p.first)-1, p.last)
 	return chart.String()
 }
 
-// SVGChart draws the closing values over a band of each bar's range, broken at
-// gaps, in the text's colour. It is empty for fewer than two readings.
+// paths gives the closing values, broken at gaps, and a stroke over each bar's range, in a box.
+func (p plot) paths(left, top, right, bottom float64) (line, band string, barWidth float64) {
+	y := func(value float64) float64 { return bottom - p.share(value)*(bottom-top) }
+	barWidth = (right - left) / float64(len(p.bars)-1)
+	var closes, ranges strings.Builder
+	for i, bar := range p.bars {
+		x := left + float64(i)*barWidth
+		if bar.Filled && (i == 0 || bar.AfterGap && !p.bars[i-1].Filled) {
+			fmt.Fprintf(&closes, "M%.1f %.1fh0", x, y(bar.Close))
+		} else if bar.Filled {
+			fmt.Fprintf(&closes, "L%.1f %.1f", x, y(bar.Close))
+		}
+		if bar.Low < bar.High {
+			fmt.Fprintf(&ranges, "M%.1f %.1fV%.1f", x, y(bar.Low), y(bar.High))
+		}
+	}
+	return closes.String(), ranges.String(), barWidth
+}
+
+// Chart gives the parts of a chart, or nil for fewer than two readings.
+func Chart(t *analysis.Transform, zone *time.Location) *feedsv1.Chart {
+	if t.Count < 2 {
+		return nil
+	}
+	p := newPlot(t, zone)
+	line, band, barWidth := p.paths(0, 0, 1000, 1000)
+	return &feedsv1.Chart{Line: line, Band: band, BarWidth: float32(barWidth), Levels: p.levels(), First: p.first, Last: p.last}
+}
+
+// SVGChart draws a whole chart in the text's colour. It is empty for fewer than two readings.
 func SVGChart(name string, t *analysis.Transform, zone *time.Location) string {
 	if t.Count < 2 {
 		return ""
 	}
 	const width, height, top, bottom, right = 480, 220, 10, 196, 476
 	p := newPlot(t, zone)
-	levels := []float64{p.low, p.low/2 + p.high/2, p.high}
-	left := 0
+	levels, left := p.levels(), 0
 	for _, level := range levels {
-		left = max(left, 10+8*len(Figure(level)))
+		left = max(left, 10+8*len(level))
 	}
-	y := func(value float64) float64 { return bottom - p.share(value)*(bottom-top) }
-	step := float64(right-left) / float64(len(p.bars)-1)
-	var line, band, svg strings.Builder
-	for i, bar := range p.bars {
-		x := float64(left) + float64(i)*step
-		if bar.Filled && (i == 0 || bar.AfterGap && !p.bars[i-1].Filled) {
-			fmt.Fprintf(&line, "M%.1f %.1fh0", x, y(bar.Close))
-		} else if bar.Filled {
-			fmt.Fprintf(&line, "L%.1f %.1f", x, y(bar.Close))
-		}
-		if bar.Low < bar.High {
-			fmt.Fprintf(&band, "M%.1f %.1fV%.1f", x, y(bar.Low), y(bar.High))
-		}
-	}
+	line, band, barWidth := p.paths(float64(left), top, right, bottom)
+	var svg strings.Builder
 	fmt.Fprintf(&svg, `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 %d %d" role="img" aria-label="%s from %s to %s" fill="currentColor" font-family="sans-serif" font-size="13">`,
 		width, height, html.EscapeString(name), p.first, p.last)
-	for _, level := range levels {
-		fmt.Fprintf(&svg, `<path d="M%d %.1fH%d" stroke="currentColor" opacity=".2"/><text x="%d" y="%.1f" text-anchor="end">%s</text>`, left, y(level), right, left-6, y(level)+4, Figure(level))
+	for i, level := range levels {
+		y := top + levelAt(i, len(levels))*(bottom-top)
+		fmt.Fprintf(&svg, `<path d="M%d %.1fH%d" stroke="currentColor" opacity=".2"/><text x="%d" y="%.1f" text-anchor="end">%s</text>`, left, y, right, left-6, y+4, level)
 	}
 	fmt.Fprintf(&svg, `<text x="%d" y="%d">%s</text><text x="%d" y="%[2]d" text-anchor="end">%[5]s</text>`, left, height-4, p.first, right, p.last)
-	fmt.Fprintf(&svg, `<path d="%s" stroke="#2b8a78" stroke-width="%.1f" opacity=".35"/>`, band.String(), step)
-	fmt.Fprintf(&svg, `<path d="%s" fill="none" stroke="#2b8a78" stroke-width="1.6" stroke-linejoin="round" stroke-linecap="round"/></svg>`, line.String())
+	fmt.Fprintf(&svg, `<path d="%s" stroke="#2b8a78" stroke-width="%.1f" opacity=".35"/>`, band, barWidth)
+	fmt.Fprintf(&svg, `<path d="%s" fill="none" stroke="#2b8a78" stroke-width="1.6" stroke-linejoin="round" stroke-linecap="round"/></svg>`, line)
 	return svg.String()
 }

@@ -66,7 +66,7 @@ func markdown(text string) string {
 }
 
 func reportJSON(r *feedsv1.Report) []byte {
-	r.TextChart, r.SvgChart = "", ""
+	r.TextChart, r.SvgChart, r.Chart = "", "", nil
 	encoded, _ := protojson.MarshalOptions{UseProtoNames: true, EmitDefaultValues: true}.Marshal(r) // its times and texts are valid
 	return encoded
 }

@@ -62,10 +62,15 @@ func Percent(fraction float64) string {
 
 // Moment gives a date, and the time of day unless that is midnight.
 func Moment(at time.Time) string {
-	if hour, minute, second := at.Clock(); hour+minute+second == 0 {
+	if isMidnight(at) {
 		return at.Format("2 January 2006")
 	}
 	return at.Format("2 January 2006 at 15:04")
+}
+
+func isMidnight(at time.Time) bool {
+	hour, minute, second := at.Clock()
+	return hour+minute+second == 0
 }
 
 func counted(n uint32, one, many string) string {

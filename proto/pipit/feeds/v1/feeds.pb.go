@@ -744,7 +744,11 @@ type Feed struct {
 	Error    string                 `protobuf:"bytes,7,opt,name=error,proto3" json:"error,omitempty"`
 	NextPoll *timestamppb.Timestamp `protobuf:"bytes,8,opt,name=next_poll,json=nextPoll,proto3" json:"next_poll,omitempty"`
 	// `last` in words.
-	LastText      string `protobuf:"bytes,9,opt,name=last_text,json=lastText,proto3" json:"last_text,omitempty"`
+	LastText string `protobuf:"bytes,9,opt,name=last_text,json=lastText,proto3" json:"last_text,omitempty"`
+	// Its time in words, in the feed's zone. A date has no time of day.
+	LastTimeText string `protobuf:"bytes,20,opt,name=last_time_text,json=lastTimeText,proto3" json:"last_time_text,omitempty"`
+	// Changes whenever the report does, as when an old reading is corrected.
+	Revision      uint32 `protobuf:"varint,21,opt,name=revision,proto3" json:"revision,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -840,6 +844,20 @@ func (x *Feed) GetLastText() string {
 		return x.LastText
 	}
 	return ""
+}
+
+func (x *Feed) GetLastTimeText() string {
+	if x != nil {
+		return x.LastTimeText
+	}
+	return ""
+}
+
+func (x *Feed) GetRevision() uint32 {
+	if x != nil {
+		return x.Revision
+	}
+	return 0
 }
 
 type ListRequest struct {
@@ -1140,7 +1158,7 @@ type GetReportRequest struct {
 	Name  string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
 	// A date or time, or a length of time before now such as "7d". Empty for the whole series.
 	Since string `protobuf:"bytes,2,opt,name=since,proto3" json:"since,omitempty"`
-	// Fill in `text_chart` and `svg_chart`.
+	// Fill in `text_chart`, `svg_chart` and `chart`.
 	Charts bool `protobuf:"varint,3,opt,name=charts,proto3" json:"charts,omitempty"`
 	// Wait up to four minutes instead of ten seconds, as for a large import.
 	Patient       bool `protobuf:"varint,4,opt,name=patient,proto3" json:"patient,omitempty"`
@@ -1290,7 +1308,9 @@ type Report struct {
 	// Readings were still on their way, so the figures may be behind.
 	Pending bool `protobuf:"varint,28,opt,name=pending,proto3" json:"pending,omitempty"`
 	// Why the source's last poll failed.
-	SourceError   string `protobuf:"bytes,29,opt,name=source_error,json=sourceError,proto3" json:"source_error,omitempty"`
+	SourceError string `protobuf:"bytes,29,opt,name=source_error,json=sourceError,proto3" json:"source_error,omitempty"`
+	// Unset for fewer than two readings.
+	Chart         *Chart `protobuf:"bytes,40,opt,name=chart,proto3" json:"chart,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1528,6 +1548,102 @@ func (x *Report) GetSourceError() string {
 	return ""
 }
 
+func (x *Report) GetChart() *Chart {
+	if x != nil {
+		return x.Chart
+	}
+	return nil
+}
+
+// A chart in parts, for a client that lays out the labels itself.
+type Chart struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// SVG paths in a box of 1,000 by 1,000: the closing values, and a vertical stroke over each bar's range.
+	Line string `protobuf:"bytes,1,opt,name=line,proto3" json:"line,omitempty"`
+	Band string `protobuf:"bytes,2,opt,name=band,proto3" json:"band,omitempty"`
+	// How wide such a stroke is, in that box.
+	BarWidth float32 `protobuf:"fixed32,3,opt,name=bar_width,json=barWidth,proto3" json:"bar_width,omitempty"`
+	// The values at the top, the middle and the bottom; only the middle if all readings are equal.
+	Levels []string `protobuf:"bytes,4,rep,name=levels,proto3" json:"levels,omitempty"`
+	// The times at the left and the right.
+	First         string `protobuf:"bytes,5,opt,name=first,proto3" json:"first,omitempty"`
+	Last          string `protobuf:"bytes,6,opt,name=last,proto3" json:"last,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Chart) Reset() {
+	*x = Chart{}
+	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[19]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Chart) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Chart) ProtoMessage() {}
+
+func (x *Chart) ProtoReflect() protoreflect.Message {
+	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[19]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Chart.ProtoReflect.Descriptor instead.
+func (*Chart) Descriptor() ([]byte, []int) {
+	return file_pipit_feeds_v1_feeds_proto_rawDescGZIP(), []int{19}
+}
+
+func (x *Chart) GetLine() string {
+	if x != nil {
+		return x.Line
+	}
+	return ""
+}
+
+func (x *Chart) GetBand() string {
+	if x != nil {
+		return x.Band
+	}
+	return ""
+}
+
+func (x *Chart) GetBarWidth() float32 {
+	if x != nil {
+		return x.BarWidth
+	}
+	return 0
+}
+
+func (x *Chart) GetLevels() []string {
+	if x != nil {
+		return x.Levels
+	}
+	return nil
+}
+
+func (x *Chart) GetFirst() string {
+	if x != nil {
+		return x.First
+	}
+	return ""
+}
+
+func (x *Chart) GetLast() string {
+	if x != nil {
+		return x.Last
+	}
+	return ""
+}
+
 type Trend struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Means of the last `short_window` and `long_window` readings.
@@ -1545,7 +1661,7 @@ type Trend struct {
 
 func (x *Trend) Reset() {
 	*x = Trend{}
-	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[19]
+	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1557,7 +1673,7 @@ func (x *Trend) String() string {
 func (*Trend) ProtoMessage() {}
 
 func (x *Trend) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[19]
+	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1570,7 +1686,7 @@ func (x *Trend) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Trend.ProtoReflect.Descriptor instead.
 func (*Trend) Descriptor() ([]byte, []int) {
-	return file_pipit_feeds_v1_feeds_proto_rawDescGZIP(), []int{19}
+	return file_pipit_feeds_v1_feeds_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *Trend) GetShortAverage() float64 {
@@ -1634,7 +1750,7 @@ type Regression struct {
 
 func (x *Regression) Reset() {
 	*x = Regression{}
-	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[20]
+	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1646,7 +1762,7 @@ func (x *Regression) String() string {
 func (*Regression) ProtoMessage() {}
 
 func (x *Regression) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[20]
+	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1659,7 +1775,7 @@ func (x *Regression) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Regression.ProtoReflect.Descriptor instead.
 func (*Regression) Descriptor() ([]byte, []int) {
-	return file_pipit_feeds_v1_feeds_proto_rawDescGZIP(), []int{20}
+	return file_pipit_feeds_v1_feeds_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *Regression) GetSlopePerDay() float64 {
@@ -1735,7 +1851,7 @@ type Risk struct {
 
 func (x *Risk) Reset() {
 	*x = Risk{}
-	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[21]
+	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1747,7 +1863,7 @@ func (x *Risk) String() string {
 func (*Risk) ProtoMessage() {}
 
 func (x *Risk) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[21]
+	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1760,7 +1876,7 @@ func (x *Risk) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Risk.ProtoReflect.Descriptor instead.
 func (*Risk) Descriptor() ([]byte, []int) {
-	return file_pipit_feeds_v1_feeds_proto_rawDescGZIP(), []int{21}
+	return file_pipit_feeds_v1_feeds_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *Risk) GetVolatility() float64 {
@@ -1815,7 +1931,7 @@ type Anomaly struct {
 
 func (x *Anomaly) Reset() {
 	*x = Anomaly{}
-	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[22]
+	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1827,7 +1943,7 @@ func (x *Anomaly) String() string {
 func (*Anomaly) ProtoMessage() {}
 
 func (x *Anomaly) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[22]
+	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1840,7 +1956,7 @@ func (x *Anomaly) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Anomaly.ProtoReflect.Descriptor instead.
 func (*Anomaly) Descriptor() ([]byte, []int) {
-	return file_pipit_feeds_v1_feeds_proto_rawDescGZIP(), []int{22}
+	return file_pipit_feeds_v1_feeds_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *Anomaly) GetReading() *Reading {
@@ -1872,7 +1988,7 @@ type Correlation struct {
 
 func (x *Correlation) Reset() {
 	*x = Correlation{}
-	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[23]
+	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1884,7 +2000,7 @@ func (x *Correlation) String() string {
 func (*Correlation) ProtoMessage() {}
 
 func (x *Correlation) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[23]
+	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1897,7 +2013,7 @@ func (x *Correlation) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Correlation.ProtoReflect.Descriptor instead.
 func (*Correlation) Descriptor() ([]byte, []int) {
-	return file_pipit_feeds_v1_feeds_proto_rawDescGZIP(), []int{23}
+	return file_pipit_feeds_v1_feeds_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *Correlation) GetFeed() string {
@@ -1952,7 +2068,7 @@ type ExportRequest struct {
 
 func (x *ExportRequest) Reset() {
 	*x = ExportRequest{}
-	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[24]
+	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1964,7 +2080,7 @@ func (x *ExportRequest) String() string {
 func (*ExportRequest) ProtoMessage() {}
 
 func (x *ExportRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[24]
+	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1977,7 +2093,7 @@ func (x *ExportRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ExportRequest.ProtoReflect.Descriptor instead.
 func (*ExportRequest) Descriptor() ([]byte, []int) {
-	return file_pipit_feeds_v1_feeds_proto_rawDescGZIP(), []int{24}
+	return file_pipit_feeds_v1_feeds_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *ExportRequest) GetName() string {
@@ -2024,7 +2140,7 @@ type ExportResponse struct {
 
 func (x *ExportResponse) Reset() {
 	*x = ExportResponse{}
-	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[25]
+	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2036,7 +2152,7 @@ func (x *ExportResponse) String() string {
 func (*ExportResponse) ProtoMessage() {}
 
 func (x *ExportResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[25]
+	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2049,7 +2165,7 @@ func (x *ExportResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ExportResponse.ProtoReflect.Descriptor instead.
 func (*ExportResponse) Descriptor() ([]byte, []int) {
-	return file_pipit_feeds_v1_feeds_proto_rawDescGZIP(), []int{25}
+	return file_pipit_feeds_v1_feeds_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *ExportResponse) GetData() []byte {
@@ -2074,14 +2190,16 @@ type Rule struct {
 	// The rule in words.
 	Text string `protobuf:"bytes,7,opt,name=text,proto3" json:"text,omitempty"`
 	// Its condition holds now, so it must clear before the rule fires again.
-	Tripped       bool `protobuf:"varint,8,opt,name=tripped,proto3" json:"tripped,omitempty"`
+	Tripped bool `protobuf:"varint,8,opt,name=tripped,proto3" json:"tripped,omitempty"`
+	// Set during a cool-down: it does not fire before then.
+	CoolingUntil  *timestamppb.Timestamp `protobuf:"bytes,9,opt,name=cooling_until,json=coolingUntil,proto3" json:"cooling_until,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Rule) Reset() {
 	*x = Rule{}
-	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[26]
+	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2093,7 +2211,7 @@ func (x *Rule) String() string {
 func (*Rule) ProtoMessage() {}
 
 func (x *Rule) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[26]
+	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2106,7 +2224,7 @@ func (x *Rule) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Rule.ProtoReflect.Descriptor instead.
 func (*Rule) Descriptor() ([]byte, []int) {
-	return file_pipit_feeds_v1_feeds_proto_rawDescGZIP(), []int{26}
+	return file_pipit_feeds_v1_feeds_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *Rule) GetId() uint32 {
@@ -2165,18 +2283,28 @@ func (x *Rule) GetTripped() bool {
 	return false
 }
 
+func (x *Rule) GetCoolingUntil() *timestamppb.Timestamp {
+	if x != nil {
+		return x.CoolingUntil
+	}
+	return nil
+}
+
 type Alert struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Feed          string                 `protobuf:"bytes,1,opt,name=feed,proto3" json:"feed,omitempty"`
-	Time          *timestamppb.Timestamp `protobuf:"bytes,2,opt,name=time,proto3" json:"time,omitempty"`
-	Text          string                 `protobuf:"bytes,3,opt,name=text,proto3" json:"text,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Feed  string                 `protobuf:"bytes,1,opt,name=feed,proto3" json:"feed,omitempty"`
+	Time  *timestamppb.Timestamp `protobuf:"bytes,2,opt,name=time,proto3" json:"time,omitempty"`
+	Text  string                 `protobuf:"bytes,3,opt,name=text,proto3" json:"text,omitempty"`
+	// These two are set by ListAlerts.
+	Id            uint32 `protobuf:"varint,4,opt,name=id,proto3" json:"id,omitempty"`
+	Dismissed     bool   `protobuf:"varint,5,opt,name=dismissed,proto3" json:"dismissed,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Alert) Reset() {
 	*x = Alert{}
-	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[27]
+	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2188,7 +2316,7 @@ func (x *Alert) String() string {
 func (*Alert) ProtoMessage() {}
 
 func (x *Alert) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[27]
+	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2201,7 +2329,7 @@ func (x *Alert) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Alert.ProtoReflect.Descriptor instead.
 func (*Alert) Descriptor() ([]byte, []int) {
-	return file_pipit_feeds_v1_feeds_proto_rawDescGZIP(), []int{27}
+	return file_pipit_feeds_v1_feeds_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *Alert) GetFeed() string {
@@ -2225,6 +2353,100 @@ func (x *Alert) GetText() string {
 	return ""
 }
 
+func (x *Alert) GetId() uint32 {
+	if x != nil {
+		return x.Id
+	}
+	return 0
+}
+
+func (x *Alert) GetDismissed() bool {
+	if x != nil {
+		return x.Dismissed
+	}
+	return false
+}
+
+type DismissAlertRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Id            uint32                 `protobuf:"varint,1,opt,name=id,proto3" json:"id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DismissAlertRequest) Reset() {
+	*x = DismissAlertRequest{}
+	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[29]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DismissAlertRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DismissAlertRequest) ProtoMessage() {}
+
+func (x *DismissAlertRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[29]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DismissAlertRequest.ProtoReflect.Descriptor instead.
+func (*DismissAlertRequest) Descriptor() ([]byte, []int) {
+	return file_pipit_feeds_v1_feeds_proto_rawDescGZIP(), []int{29}
+}
+
+func (x *DismissAlertRequest) GetId() uint32 {
+	if x != nil {
+		return x.Id
+	}
+	return 0
+}
+
+type DismissAlertResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DismissAlertResponse) Reset() {
+	*x = DismissAlertResponse{}
+	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[30]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DismissAlertResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DismissAlertResponse) ProtoMessage() {}
+
+func (x *DismissAlertResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[30]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DismissAlertResponse.ProtoReflect.Descriptor instead.
+func (*DismissAlertResponse) Descriptor() ([]byte, []int) {
+	return file_pipit_feeds_v1_feeds_proto_rawDescGZIP(), []int{30}
+}
+
 type AddAlertRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Rule          *Rule                  `protobuf:"bytes,1,opt,name=rule,proto3" json:"rule,omitempty"`
@@ -2234,7 +2456,7 @@ type AddAlertRequest struct {
 
 func (x *AddAlertRequest) Reset() {
 	*x = AddAlertRequest{}
-	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[28]
+	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2246,7 +2468,7 @@ func (x *AddAlertRequest) String() string {
 func (*AddAlertRequest) ProtoMessage() {}
 
 func (x *AddAlertRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[28]
+	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2259,7 +2481,7 @@ func (x *AddAlertRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AddAlertRequest.ProtoReflect.Descriptor instead.
 func (*AddAlertRequest) Descriptor() ([]byte, []int) {
-	return file_pipit_feeds_v1_feeds_proto_rawDescGZIP(), []int{28}
+	return file_pipit_feeds_v1_feeds_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *AddAlertRequest) GetRule() *Rule {
@@ -2278,7 +2500,7 @@ type AddAlertResponse struct {
 
 func (x *AddAlertResponse) Reset() {
 	*x = AddAlertResponse{}
-	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[29]
+	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2290,7 +2512,7 @@ func (x *AddAlertResponse) String() string {
 func (*AddAlertResponse) ProtoMessage() {}
 
 func (x *AddAlertResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[29]
+	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2303,7 +2525,7 @@ func (x *AddAlertResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AddAlertResponse.ProtoReflect.Descriptor instead.
 func (*AddAlertResponse) Descriptor() ([]byte, []int) {
-	return file_pipit_feeds_v1_feeds_proto_rawDescGZIP(), []int{29}
+	return file_pipit_feeds_v1_feeds_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *AddAlertResponse) GetRule() *Rule {
@@ -2323,7 +2545,7 @@ type ListAlertsRequest struct {
 
 func (x *ListAlertsRequest) Reset() {
 	*x = ListAlertsRequest{}
-	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[30]
+	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[33]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2335,7 +2557,7 @@ func (x *ListAlertsRequest) String() string {
 func (*ListAlertsRequest) ProtoMessage() {}
 
 func (x *ListAlertsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[30]
+	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[33]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2348,7 +2570,7 @@ func (x *ListAlertsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListAlertsRequest.ProtoReflect.Descriptor instead.
 func (*ListAlertsRequest) Descriptor() ([]byte, []int) {
-	return file_pipit_feeds_v1_feeds_proto_rawDescGZIP(), []int{30}
+	return file_pipit_feeds_v1_feeds_proto_rawDescGZIP(), []int{33}
 }
 
 func (x *ListAlertsRequest) GetName() string {
@@ -2369,7 +2591,7 @@ type ListAlertsResponse struct {
 
 func (x *ListAlertsResponse) Reset() {
 	*x = ListAlertsResponse{}
-	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[31]
+	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[34]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2381,7 +2603,7 @@ func (x *ListAlertsResponse) String() string {
 func (*ListAlertsResponse) ProtoMessage() {}
 
 func (x *ListAlertsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[31]
+	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[34]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2394,7 +2616,7 @@ func (x *ListAlertsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListAlertsResponse.ProtoReflect.Descriptor instead.
 func (*ListAlertsResponse) Descriptor() ([]byte, []int) {
-	return file_pipit_feeds_v1_feeds_proto_rawDescGZIP(), []int{31}
+	return file_pipit_feeds_v1_feeds_proto_rawDescGZIP(), []int{34}
 }
 
 func (x *ListAlertsResponse) GetRules() []*Rule {
@@ -2420,7 +2642,7 @@ type RemoveAlertRequest struct {
 
 func (x *RemoveAlertRequest) Reset() {
 	*x = RemoveAlertRequest{}
-	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[32]
+	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[35]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2432,7 +2654,7 @@ func (x *RemoveAlertRequest) String() string {
 func (*RemoveAlertRequest) ProtoMessage() {}
 
 func (x *RemoveAlertRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[32]
+	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[35]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2445,7 +2667,7 @@ func (x *RemoveAlertRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RemoveAlertRequest.ProtoReflect.Descriptor instead.
 func (*RemoveAlertRequest) Descriptor() ([]byte, []int) {
-	return file_pipit_feeds_v1_feeds_proto_rawDescGZIP(), []int{32}
+	return file_pipit_feeds_v1_feeds_proto_rawDescGZIP(), []int{35}
 }
 
 func (x *RemoveAlertRequest) GetId() uint32 {
@@ -2463,7 +2685,7 @@ type RemoveAlertResponse struct {
 
 func (x *RemoveAlertResponse) Reset() {
 	*x = RemoveAlertResponse{}
-	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[33]
+	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[36]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2475,7 +2697,7 @@ func (x *RemoveAlertResponse) String() string {
 func (*RemoveAlertResponse) ProtoMessage() {}
 
 func (x *RemoveAlertResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[33]
+	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[36]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2488,7 +2710,7 @@ func (x *RemoveAlertResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RemoveAlertResponse.ProtoReflect.Descriptor instead.
 func (*RemoveAlertResponse) Descriptor() ([]byte, []int) {
-	return file_pipit_feeds_v1_feeds_proto_rawDescGZIP(), []int{33}
+	return file_pipit_feeds_v1_feeds_proto_rawDescGZIP(), []int{36}
 }
 
 type Agent struct {
@@ -2511,7 +2733,7 @@ type Agent struct {
 
 func (x *Agent) Reset() {
 	*x = Agent{}
-	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[34]
+	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[37]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2523,7 +2745,7 @@ func (x *Agent) String() string {
 func (*Agent) ProtoMessage() {}
 
 func (x *Agent) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[34]
+	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[37]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2536,7 +2758,7 @@ func (x *Agent) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Agent.ProtoReflect.Descriptor instead.
 func (*Agent) Descriptor() ([]byte, []int) {
-	return file_pipit_feeds_v1_feeds_proto_rawDescGZIP(), []int{34}
+	return file_pipit_feeds_v1_feeds_proto_rawDescGZIP(), []int{37}
 }
 
 func (x *Agent) GetName() string {
@@ -2601,7 +2823,7 @@ type SetAside struct {
 
 func (x *SetAside) Reset() {
 	*x = SetAside{}
-	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[35]
+	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[38]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2613,7 +2835,7 @@ func (x *SetAside) String() string {
 func (*SetAside) ProtoMessage() {}
 
 func (x *SetAside) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[35]
+	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[38]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2626,7 +2848,7 @@ func (x *SetAside) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SetAside.ProtoReflect.Descriptor instead.
 func (*SetAside) Descriptor() ([]byte, []int) {
-	return file_pipit_feeds_v1_feeds_proto_rawDescGZIP(), []int{35}
+	return file_pipit_feeds_v1_feeds_proto_rawDescGZIP(), []int{38}
 }
 
 func (x *SetAside) GetAgent() string {
@@ -2665,7 +2887,7 @@ type ListAgentsRequest struct {
 
 func (x *ListAgentsRequest) Reset() {
 	*x = ListAgentsRequest{}
-	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[36]
+	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[39]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2677,7 +2899,7 @@ func (x *ListAgentsRequest) String() string {
 func (*ListAgentsRequest) ProtoMessage() {}
 
 func (x *ListAgentsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[36]
+	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[39]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2690,7 +2912,7 @@ func (x *ListAgentsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListAgentsRequest.ProtoReflect.Descriptor instead.
 func (*ListAgentsRequest) Descriptor() ([]byte, []int) {
-	return file_pipit_feeds_v1_feeds_proto_rawDescGZIP(), []int{36}
+	return file_pipit_feeds_v1_feeds_proto_rawDescGZIP(), []int{39}
 }
 
 type ListAgentsResponse struct {
@@ -2704,7 +2926,7 @@ type ListAgentsResponse struct {
 
 func (x *ListAgentsResponse) Reset() {
 	*x = ListAgentsResponse{}
-	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[37]
+	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[40]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2716,7 +2938,7 @@ func (x *ListAgentsResponse) String() string {
 func (*ListAgentsResponse) ProtoMessage() {}
 
 func (x *ListAgentsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[37]
+	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[40]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2729,7 +2951,7 @@ func (x *ListAgentsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListAgentsResponse.ProtoReflect.Descriptor instead.
 func (*ListAgentsResponse) Descriptor() ([]byte, []int) {
-	return file_pipit_feeds_v1_feeds_proto_rawDescGZIP(), []int{37}
+	return file_pipit_feeds_v1_feeds_proto_rawDescGZIP(), []int{40}
 }
 
 func (x *ListAgentsResponse) GetAgents() []*Agent {
@@ -2754,7 +2976,7 @@ type RetryRequest struct {
 
 func (x *RetryRequest) Reset() {
 	*x = RetryRequest{}
-	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[38]
+	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[41]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2766,7 +2988,7 @@ func (x *RetryRequest) String() string {
 func (*RetryRequest) ProtoMessage() {}
 
 func (x *RetryRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[38]
+	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[41]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2779,7 +3001,7 @@ func (x *RetryRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RetryRequest.ProtoReflect.Descriptor instead.
 func (*RetryRequest) Descriptor() ([]byte, []int) {
-	return file_pipit_feeds_v1_feeds_proto_rawDescGZIP(), []int{38}
+	return file_pipit_feeds_v1_feeds_proto_rawDescGZIP(), []int{41}
 }
 
 type RetryResponse struct {
@@ -2791,7 +3013,7 @@ type RetryResponse struct {
 
 func (x *RetryResponse) Reset() {
 	*x = RetryResponse{}
-	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[39]
+	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[42]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2803,7 +3025,7 @@ func (x *RetryResponse) String() string {
 func (*RetryResponse) ProtoMessage() {}
 
 func (x *RetryResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[39]
+	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[42]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2816,7 +3038,7 @@ func (x *RetryResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RetryResponse.ProtoReflect.Descriptor instead.
 func (*RetryResponse) Descriptor() ([]byte, []int) {
-	return file_pipit_feeds_v1_feeds_proto_rawDescGZIP(), []int{39}
+	return file_pipit_feeds_v1_feeds_proto_rawDescGZIP(), []int{42}
 }
 
 func (x *RetryResponse) GetMessages() uint32 {
@@ -2836,7 +3058,7 @@ type FollowRequest struct {
 
 func (x *FollowRequest) Reset() {
 	*x = FollowRequest{}
-	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[40]
+	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[43]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2848,7 +3070,7 @@ func (x *FollowRequest) String() string {
 func (*FollowRequest) ProtoMessage() {}
 
 func (x *FollowRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[40]
+	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[43]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2861,7 +3083,7 @@ func (x *FollowRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FollowRequest.ProtoReflect.Descriptor instead.
 func (*FollowRequest) Descriptor() ([]byte, []int) {
-	return file_pipit_feeds_v1_feeds_proto_rawDescGZIP(), []int{40}
+	return file_pipit_feeds_v1_feeds_proto_rawDescGZIP(), []int{43}
 }
 
 func (x *FollowRequest) GetName() string {
@@ -2884,7 +3106,7 @@ type FollowResponse struct {
 
 func (x *FollowResponse) Reset() {
 	*x = FollowResponse{}
-	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[41]
+	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[44]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2896,7 +3118,7 @@ func (x *FollowResponse) String() string {
 func (*FollowResponse) ProtoMessage() {}
 
 func (x *FollowResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[41]
+	mi := &file_pipit_feeds_v1_feeds_proto_msgTypes[44]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2909,7 +3131,7 @@ func (x *FollowResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FollowResponse.ProtoReflect.Descriptor instead.
 func (*FollowResponse) Descriptor() ([]byte, []int) {
-	return file_pipit_feeds_v1_feeds_proto_rawDescGZIP(), []int{41}
+	return file_pipit_feeds_v1_feeds_proto_rawDescGZIP(), []int{44}
 }
 
 func (x *FollowResponse) GetNews() isFollowResponse_News {
@@ -3020,7 +3242,7 @@ const file_pipit_feeds_v1_feeds_proto_rawDesc = "" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value\x12\x12\n" +
 	"\x04time\x18\x03 \x01(\tR\x04time\"\x0e\n" +
-	"\fPushResponse\"\xa6\x02\n" +
+	"\fPushResponse\"\xe8\x02\n" +
 	"\x04Feed\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x16\n" +
 	"\x06source\x18\x02 \x01(\tR\x06source\x12/\n" +
@@ -3030,7 +3252,9 @@ const file_pipit_feeds_v1_feeds_proto_rawDesc = "" +
 	"\x04last\x18\x06 \x01(\v2\x17.pipit.feeds.v1.ReadingR\x04last\x12\x14\n" +
 	"\x05error\x18\a \x01(\tR\x05error\x127\n" +
 	"\tnext_poll\x18\b \x01(\v2\x1a.google.protobuf.TimestampR\bnextPoll\x12\x1b\n" +
-	"\tlast_text\x18\t \x01(\tR\blastText\"\r\n" +
+	"\tlast_text\x18\t \x01(\tR\blastText\x12$\n" +
+	"\x0elast_time_text\x18\x14 \x01(\tR\flastTimeText\x12\x1a\n" +
+	"\brevision\x18\x15 \x01(\rR\brevision\"\r\n" +
 	"\vListRequest\"l\n" +
 	"\fListResponse\x12*\n" +
 	"\x05feeds\x18\x01 \x03(\v2\x14.pipit.feeds.v1.FeedR\x05feeds\x12\x16\n" +
@@ -3052,7 +3276,7 @@ const file_pipit_feeds_v1_feeds_proto_rawDesc = "" +
 	"\x06charts\x18\x03 \x01(\bR\x06charts\x12\x18\n" +
 	"\apatient\x18\x04 \x01(\bR\apatient\"C\n" +
 	"\x11GetReportResponse\x12.\n" +
-	"\x06report\x18\x01 \x01(\v2\x16.pipit.feeds.v1.ReportR\x06report\"\x90\b\n" +
+	"\x06report\x18\x01 \x01(\v2\x16.pipit.feeds.v1.ReportR\x06report\"\xbd\b\n" +
 	"\x06Report\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
 	"\x04unit\x18\x02 \x01(\tR\x04unit\x12\x14\n" +
@@ -3087,7 +3311,15 @@ const file_pipit_feeds_v1_feeds_proto_rawDesc = "" +
 	"text_chart\x18\x1a \x01(\tR\ttextChart\x12\x1b\n" +
 	"\tsvg_chart\x18\x1b \x01(\tR\bsvgChart\x12\x18\n" +
 	"\apending\x18\x1c \x01(\bR\apending\x12!\n" +
-	"\fsource_error\x18\x1d \x01(\tR\vsourceError\"\xe2\x01\n" +
+	"\fsource_error\x18\x1d \x01(\tR\vsourceError\x12+\n" +
+	"\x05chart\x18( \x01(\v2\x15.pipit.feeds.v1.ChartR\x05chart\"\x8e\x01\n" +
+	"\x05Chart\x12\x12\n" +
+	"\x04line\x18\x01 \x01(\tR\x04line\x12\x12\n" +
+	"\x04band\x18\x02 \x01(\tR\x04band\x12\x1b\n" +
+	"\tbar_width\x18\x03 \x01(\x02R\bbarWidth\x12\x16\n" +
+	"\x06levels\x18\x04 \x03(\tR\x06levels\x12\x14\n" +
+	"\x05first\x18\x05 \x01(\tR\x05first\x12\x12\n" +
+	"\x04last\x18\x06 \x01(\tR\x04last\"\xe2\x01\n" +
 	"\x05Trend\x12#\n" +
 	"\rshort_average\x18\x01 \x01(\x01R\fshortAverage\x12!\n" +
 	"\flong_average\x18\x02 \x01(\x01R\vlongAverage\x12!\n" +
@@ -3133,7 +3365,7 @@ const file_pipit_feeds_v1_feeds_proto_rawDesc = "" +
 	"\x05every\x18\x04 \x01(\v2\x19.google.protobuf.DurationR\x05every\x12\x1a\n" +
 	"\brejected\x18\x05 \x01(\bR\brejected\"$\n" +
 	"\x0eExportResponse\x12\x12\n" +
-	"\x04data\x18\x01 \x01(\fR\x04data\"\xec\x01\n" +
+	"\x04data\x18\x01 \x01(\fR\x04data\"\xad\x02\n" +
 	"\x04Rule\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\rR\x02id\x12\x12\n" +
 	"\x04feed\x18\x02 \x01(\tR\x04feed\x12\x12\n" +
@@ -3142,11 +3374,17 @@ const file_pipit_feeds_v1_feeds_proto_rawDesc = "" +
 	"\x06period\x18\x05 \x01(\v2\x19.google.protobuf.DurationR\x06period\x125\n" +
 	"\bcooldown\x18\x06 \x01(\v2\x19.google.protobuf.DurationR\bcooldown\x12\x12\n" +
 	"\x04text\x18\a \x01(\tR\x04text\x12\x18\n" +
-	"\atripped\x18\b \x01(\bR\atripped\"_\n" +
+	"\atripped\x18\b \x01(\bR\atripped\x12?\n" +
+	"\rcooling_until\x18\t \x01(\v2\x1a.google.protobuf.TimestampR\fcoolingUntil\"\x8d\x01\n" +
 	"\x05Alert\x12\x12\n" +
 	"\x04feed\x18\x01 \x01(\tR\x04feed\x12.\n" +
 	"\x04time\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x04time\x12\x12\n" +
-	"\x04text\x18\x03 \x01(\tR\x04text\";\n" +
+	"\x04text\x18\x03 \x01(\tR\x04text\x12\x0e\n" +
+	"\x02id\x18\x04 \x01(\rR\x02id\x12\x1c\n" +
+	"\tdismissed\x18\x05 \x01(\bR\tdismissed\"%\n" +
+	"\x13DismissAlertRequest\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\rR\x02id\"\x16\n" +
+	"\x14DismissAlertResponse\";\n" +
 	"\x0fAddAlertRequest\x12(\n" +
 	"\x04rule\x18\x01 \x01(\v2\x14.pipit.feeds.v1.RuleR\x04rule\"<\n" +
 	"\x10AddAlertResponse\x12(\n" +
@@ -3185,7 +3423,7 @@ const file_pipit_feeds_v1_feeds_proto_rawDesc = "" +
 	"\x0eFollowResponse\x12*\n" +
 	"\x04feed\x18\x01 \x01(\v2\x14.pipit.feeds.v1.FeedH\x00R\x04feed\x12-\n" +
 	"\x05alert\x18\x02 \x01(\v2\x15.pipit.feeds.v1.AlertH\x00R\x05alertB\x06\n" +
-	"\x04news2\xdf\b\n" +
+	"\x04news2\xbf\t\n" +
 	"\fFeedsService\x12>\n" +
 	"\x03Add\x12\x1a.pipit.feeds.v1.AddRequest\x1a\x1b.pipit.feeds.v1.AddResponse\x12L\n" +
 	"\x06Import\x12\x1d.pipit.feeds.v1.ImportRequest\x1a\x1e.pipit.feeds.v1.ImportResponse\"\x03\x90\x02\x02\x12A\n" +
@@ -3197,7 +3435,8 @@ const file_pipit_feeds_v1_feeds_proto_rawDesc = "" +
 	"\x06Export\x12\x1d.pipit.feeds.v1.ExportRequest\x1a\x1e.pipit.feeds.v1.ExportResponse0\x01\x12M\n" +
 	"\bAddAlert\x12\x1f.pipit.feeds.v1.AddAlertRequest\x1a .pipit.feeds.v1.AddAlertResponse\x12X\n" +
 	"\n" +
-	"ListAlerts\x12!.pipit.feeds.v1.ListAlertsRequest\x1a\".pipit.feeds.v1.ListAlertsResponse\"\x03\x90\x02\x01\x12V\n" +
+	"ListAlerts\x12!.pipit.feeds.v1.ListAlertsRequest\x1a\".pipit.feeds.v1.ListAlertsResponse\"\x03\x90\x02\x01\x12^\n" +
+	"\fDismissAlert\x12#.pipit.feeds.v1.DismissAlertRequest\x1a$.pipit.feeds.v1.DismissAlertResponse\"\x03\x90\x02\x02\x12V\n" +
 	"\vRemoveAlert\x12\".pipit.feeds.v1.RemoveAlertRequest\x1a#.pipit.feeds.v1.RemoveAlertResponse\x12X\n" +
 	"\n" +
 	"ListAgents\x12!.pipit.feeds.v1.ListAgentsRequest\x1a\".pipit.feeds.v1.ListAgentsResponse\"\x03\x90\x02\x01\x12D\n" +
@@ -3216,7 +3455,7 @@ func file_pipit_feeds_v1_feeds_proto_rawDescGZIP() []byte {
 	return file_pipit_feeds_v1_feeds_proto_rawDescData
 }
 
-var file_pipit_feeds_v1_feeds_proto_msgTypes = make([]protoimpl.MessageInfo, 43)
+var file_pipit_feeds_v1_feeds_proto_msgTypes = make([]protoimpl.MessageInfo, 46)
 var file_pipit_feeds_v1_feeds_proto_goTypes = []any{
 	(*Source)(nil),                 // 0: pipit.feeds.v1.Source
 	(*Reading)(nil),                // 1: pipit.feeds.v1.Reading
@@ -3237,107 +3476,114 @@ var file_pipit_feeds_v1_feeds_proto_goTypes = []any{
 	(*GetReportRequest)(nil),       // 16: pipit.feeds.v1.GetReportRequest
 	(*GetReportResponse)(nil),      // 17: pipit.feeds.v1.GetReportResponse
 	(*Report)(nil),                 // 18: pipit.feeds.v1.Report
-	(*Trend)(nil),                  // 19: pipit.feeds.v1.Trend
-	(*Regression)(nil),             // 20: pipit.feeds.v1.Regression
-	(*Risk)(nil),                   // 21: pipit.feeds.v1.Risk
-	(*Anomaly)(nil),                // 22: pipit.feeds.v1.Anomaly
-	(*Correlation)(nil),            // 23: pipit.feeds.v1.Correlation
-	(*ExportRequest)(nil),          // 24: pipit.feeds.v1.ExportRequest
-	(*ExportResponse)(nil),         // 25: pipit.feeds.v1.ExportResponse
-	(*Rule)(nil),                   // 26: pipit.feeds.v1.Rule
-	(*Alert)(nil),                  // 27: pipit.feeds.v1.Alert
-	(*AddAlertRequest)(nil),        // 28: pipit.feeds.v1.AddAlertRequest
-	(*AddAlertResponse)(nil),       // 29: pipit.feeds.v1.AddAlertResponse
-	(*ListAlertsRequest)(nil),      // 30: pipit.feeds.v1.ListAlertsRequest
-	(*ListAlertsResponse)(nil),     // 31: pipit.feeds.v1.ListAlertsResponse
-	(*RemoveAlertRequest)(nil),     // 32: pipit.feeds.v1.RemoveAlertRequest
-	(*RemoveAlertResponse)(nil),    // 33: pipit.feeds.v1.RemoveAlertResponse
-	(*Agent)(nil),                  // 34: pipit.feeds.v1.Agent
-	(*SetAside)(nil),               // 35: pipit.feeds.v1.SetAside
-	(*ListAgentsRequest)(nil),      // 36: pipit.feeds.v1.ListAgentsRequest
-	(*ListAgentsResponse)(nil),     // 37: pipit.feeds.v1.ListAgentsResponse
-	(*RetryRequest)(nil),           // 38: pipit.feeds.v1.RetryRequest
-	(*RetryResponse)(nil),          // 39: pipit.feeds.v1.RetryResponse
-	(*FollowRequest)(nil),          // 40: pipit.feeds.v1.FollowRequest
-	(*FollowResponse)(nil),         // 41: pipit.feeds.v1.FollowResponse
-	nil,                            // 42: pipit.feeds.v1.Source.HeadersEntry
-	(*durationpb.Duration)(nil),    // 43: google.protobuf.Duration
-	(*timestamppb.Timestamp)(nil),  // 44: google.protobuf.Timestamp
+	(*Chart)(nil),                  // 19: pipit.feeds.v1.Chart
+	(*Trend)(nil),                  // 20: pipit.feeds.v1.Trend
+	(*Regression)(nil),             // 21: pipit.feeds.v1.Regression
+	(*Risk)(nil),                   // 22: pipit.feeds.v1.Risk
+	(*Anomaly)(nil),                // 23: pipit.feeds.v1.Anomaly
+	(*Correlation)(nil),            // 24: pipit.feeds.v1.Correlation
+	(*ExportRequest)(nil),          // 25: pipit.feeds.v1.ExportRequest
+	(*ExportResponse)(nil),         // 26: pipit.feeds.v1.ExportResponse
+	(*Rule)(nil),                   // 27: pipit.feeds.v1.Rule
+	(*Alert)(nil),                  // 28: pipit.feeds.v1.Alert
+	(*DismissAlertRequest)(nil),    // 29: pipit.feeds.v1.DismissAlertRequest
+	(*DismissAlertResponse)(nil),   // 30: pipit.feeds.v1.DismissAlertResponse
+	(*AddAlertRequest)(nil),        // 31: pipit.feeds.v1.AddAlertRequest
+	(*AddAlertResponse)(nil),       // 32: pipit.feeds.v1.AddAlertResponse
+	(*ListAlertsRequest)(nil),      // 33: pipit.feeds.v1.ListAlertsRequest
+	(*ListAlertsResponse)(nil),     // 34: pipit.feeds.v1.ListAlertsResponse
+	(*RemoveAlertRequest)(nil),     // 35: pipit.feeds.v1.RemoveAlertRequest
+	(*RemoveAlertResponse)(nil),    // 36: pipit.feeds.v1.RemoveAlertResponse
+	(*Agent)(nil),                  // 37: pipit.feeds.v1.Agent
+	(*SetAside)(nil),               // 38: pipit.feeds.v1.SetAside
+	(*ListAgentsRequest)(nil),      // 39: pipit.feeds.v1.ListAgentsRequest
+	(*ListAgentsResponse)(nil),     // 40: pipit.feeds.v1.ListAgentsResponse
+	(*RetryRequest)(nil),           // 41: pipit.feeds.v1.RetryRequest
+	(*RetryResponse)(nil),          // 42: pipit.feeds.v1.RetryResponse
+	(*FollowRequest)(nil),          // 43: pipit.feeds.v1.FollowRequest
+	(*FollowResponse)(nil),         // 44: pipit.feeds.v1.FollowResponse
+	nil,                            // 45: pipit.feeds.v1.Source.HeadersEntry
+	(*durationpb.Duration)(nil),    // 46: google.protobuf.Duration
+	(*timestamppb.Timestamp)(nil),  // 47: google.protobuf.Timestamp
 }
 var file_pipit_feeds_v1_feeds_proto_depIdxs = []int32{
-	43, // 0: pipit.feeds.v1.Source.every:type_name -> google.protobuf.Duration
-	42, // 1: pipit.feeds.v1.Source.headers:type_name -> pipit.feeds.v1.Source.HeadersEntry
-	44, // 2: pipit.feeds.v1.Reading.time:type_name -> google.protobuf.Timestamp
+	46, // 0: pipit.feeds.v1.Source.every:type_name -> google.protobuf.Duration
+	45, // 1: pipit.feeds.v1.Source.headers:type_name -> pipit.feeds.v1.Source.HeadersEntry
+	47, // 2: pipit.feeds.v1.Reading.time:type_name -> google.protobuf.Timestamp
 	0,  // 3: pipit.feeds.v1.AddRequest.source:type_name -> pipit.feeds.v1.Source
 	1,  // 4: pipit.feeds.v1.AddResponse.reading:type_name -> pipit.feeds.v1.Reading
 	9,  // 5: pipit.feeds.v1.AddResponse.feed:type_name -> pipit.feeds.v1.Feed
 	0,  // 6: pipit.feeds.v1.ImportRequest.source:type_name -> pipit.feeds.v1.Source
 	6,  // 7: pipit.feeds.v1.ImportResponse.rejections:type_name -> pipit.feeds.v1.Rejection
-	43, // 8: pipit.feeds.v1.Feed.every:type_name -> google.protobuf.Duration
+	46, // 8: pipit.feeds.v1.Feed.every:type_name -> google.protobuf.Duration
 	1,  // 9: pipit.feeds.v1.Feed.last:type_name -> pipit.feeds.v1.Reading
-	44, // 10: pipit.feeds.v1.Feed.next_poll:type_name -> google.protobuf.Timestamp
+	47, // 10: pipit.feeds.v1.Feed.next_poll:type_name -> google.protobuf.Timestamp
 	9,  // 11: pipit.feeds.v1.ListResponse.feeds:type_name -> pipit.feeds.v1.Feed
 	18, // 12: pipit.feeds.v1.GetReportResponse.report:type_name -> pipit.feeds.v1.Report
-	44, // 13: pipit.feeds.v1.Report.first_time:type_name -> google.protobuf.Timestamp
-	44, // 14: pipit.feeds.v1.Report.last_time:type_name -> google.protobuf.Timestamp
-	44, // 15: pipit.feeds.v1.Report.min_time:type_name -> google.protobuf.Timestamp
-	44, // 16: pipit.feeds.v1.Report.max_time:type_name -> google.protobuf.Timestamp
+	47, // 13: pipit.feeds.v1.Report.first_time:type_name -> google.protobuf.Timestamp
+	47, // 14: pipit.feeds.v1.Report.last_time:type_name -> google.protobuf.Timestamp
+	47, // 15: pipit.feeds.v1.Report.min_time:type_name -> google.protobuf.Timestamp
+	47, // 16: pipit.feeds.v1.Report.max_time:type_name -> google.protobuf.Timestamp
 	1,  // 17: pipit.feeds.v1.Report.previous:type_name -> pipit.feeds.v1.Reading
-	19, // 18: pipit.feeds.v1.Report.trend:type_name -> pipit.feeds.v1.Trend
-	20, // 19: pipit.feeds.v1.Report.regression:type_name -> pipit.feeds.v1.Regression
-	21, // 20: pipit.feeds.v1.Report.risk:type_name -> pipit.feeds.v1.Risk
-	22, // 21: pipit.feeds.v1.Report.recent_anomalies:type_name -> pipit.feeds.v1.Anomaly
-	23, // 22: pipit.feeds.v1.Report.correlations:type_name -> pipit.feeds.v1.Correlation
-	1,  // 23: pipit.feeds.v1.Regression.forecast:type_name -> pipit.feeds.v1.Reading
-	1,  // 24: pipit.feeds.v1.Risk.peak:type_name -> pipit.feeds.v1.Reading
-	1,  // 25: pipit.feeds.v1.Risk.trough:type_name -> pipit.feeds.v1.Reading
-	1,  // 26: pipit.feeds.v1.Anomaly.reading:type_name -> pipit.feeds.v1.Reading
-	43, // 27: pipit.feeds.v1.Correlation.period:type_name -> google.protobuf.Duration
-	43, // 28: pipit.feeds.v1.ExportRequest.every:type_name -> google.protobuf.Duration
-	43, // 29: pipit.feeds.v1.Rule.period:type_name -> google.protobuf.Duration
-	43, // 30: pipit.feeds.v1.Rule.cooldown:type_name -> google.protobuf.Duration
-	44, // 31: pipit.feeds.v1.Alert.time:type_name -> google.protobuf.Timestamp
-	26, // 32: pipit.feeds.v1.AddAlertRequest.rule:type_name -> pipit.feeds.v1.Rule
-	26, // 33: pipit.feeds.v1.AddAlertResponse.rule:type_name -> pipit.feeds.v1.Rule
-	26, // 34: pipit.feeds.v1.ListAlertsResponse.rules:type_name -> pipit.feeds.v1.Rule
-	27, // 35: pipit.feeds.v1.ListAlertsResponse.fired:type_name -> pipit.feeds.v1.Alert
-	34, // 36: pipit.feeds.v1.ListAgentsResponse.agents:type_name -> pipit.feeds.v1.Agent
-	35, // 37: pipit.feeds.v1.ListAgentsResponse.set_aside:type_name -> pipit.feeds.v1.SetAside
-	9,  // 38: pipit.feeds.v1.FollowResponse.feed:type_name -> pipit.feeds.v1.Feed
-	27, // 39: pipit.feeds.v1.FollowResponse.alert:type_name -> pipit.feeds.v1.Alert
-	2,  // 40: pipit.feeds.v1.FeedsService.Add:input_type -> pipit.feeds.v1.AddRequest
-	4,  // 41: pipit.feeds.v1.FeedsService.Import:input_type -> pipit.feeds.v1.ImportRequest
-	7,  // 42: pipit.feeds.v1.FeedsService.Push:input_type -> pipit.feeds.v1.PushRequest
-	10, // 43: pipit.feeds.v1.FeedsService.List:input_type -> pipit.feeds.v1.ListRequest
-	12, // 44: pipit.feeds.v1.FeedsService.Remove:input_type -> pipit.feeds.v1.RemoveRequest
-	14, // 45: pipit.feeds.v1.FeedsService.RemoveReadings:input_type -> pipit.feeds.v1.RemoveReadingsRequest
-	16, // 46: pipit.feeds.v1.FeedsService.GetReport:input_type -> pipit.feeds.v1.GetReportRequest
-	24, // 47: pipit.feeds.v1.FeedsService.Export:input_type -> pipit.feeds.v1.ExportRequest
-	28, // 48: pipit.feeds.v1.FeedsService.AddAlert:input_type -> pipit.feeds.v1.AddAlertRequest
-	30, // 49: pipit.feeds.v1.FeedsService.ListAlerts:input_type -> pipit.feeds.v1.ListAlertsRequest
-	32, // 50: pipit.feeds.v1.FeedsService.RemoveAlert:input_type -> pipit.feeds.v1.RemoveAlertRequest
-	36, // 51: pipit.feeds.v1.FeedsService.ListAgents:input_type -> pipit.feeds.v1.ListAgentsRequest
-	38, // 52: pipit.feeds.v1.FeedsService.Retry:input_type -> pipit.feeds.v1.RetryRequest
-	40, // 53: pipit.feeds.v1.FeedsService.Follow:input_type -> pipit.feeds.v1.FollowRequest
-	3,  // 54: pipit.feeds.v1.FeedsService.Add:output_type -> pipit.feeds.v1.AddResponse
-	5,  // 55: pipit.feeds.v1.FeedsService.Import:output_type -> pipit.feeds.v1.ImportResponse
-	8,  // 56: pipit.feeds.v1.FeedsService.Push:output_type -> pipit.feeds.v1.PushResponse
-	11, // 57: pipit.feeds.v1.FeedsService.List:output_type -> pipit.feeds.v1.ListResponse
-	13, // 58: pipit.feeds.v1.FeedsService.Remove:output_type -> pipit.feeds.v1.RemoveResponse
-	15, // 59: pipit.feeds.v1.FeedsService.RemoveReadings:output_type -> pipit.feeds.v1.RemoveReadingsResponse
-	17, // 60: pipit.feeds.v1.FeedsService.GetReport:output_type -> pipit.feeds.v1.GetReportResponse
-	25, // 61: pipit.feeds.v1.FeedsService.Export:output_type -> pipit.feeds.v1.ExportResponse
-	29, // 62: pipit.feeds.v1.FeedsService.AddAlert:output_type -> pipit.feeds.v1.AddAlertResponse
-	31, // 63: pipit.feeds.v1.FeedsService.ListAlerts:output_type -> pipit.feeds.v1.ListAlertsResponse
-	33, // 64: pipit.feeds.v1.FeedsService.RemoveAlert:output_type -> pipit.feeds.v1.RemoveAlertResponse
-	37, // 65: pipit.feeds.v1.FeedsService.ListAgents:output_type -> pipit.feeds.v1.ListAgentsResponse
-	39, // 66: pipit.feeds.v1.FeedsService.Retry:output_type -> pipit.feeds.v1.RetryResponse
-	41, // 67: pipit.feeds.v1.FeedsService.Follow:output_type -> pipit.feeds.v1.FollowResponse
-	54, // [54:68] is the sub-list for method output_type
-	40, // [40:54] is the sub-list for method input_type
-	40, // [40:40] is the sub-list for extension type_name
-	40, // [40:40] is the sub-list for extension extendee
-	0,  // [0:40] is the sub-list for field type_name
+	20, // 18: pipit.feeds.v1.Report.trend:type_name -> pipit.feeds.v1.Trend
+	21, // 19: pipit.feeds.v1.Report.regression:type_name -> pipit.feeds.v1.Regression
+	22, // 20: pipit.feeds.v1.Report.risk:type_name -> pipit.feeds.v1.Risk
+	23, // 21: pipit.feeds.v1.Report.recent_anomalies:type_name -> pipit.feeds.v1.Anomaly
+	24, // 22: pipit.feeds.v1.Report.correlations:type_name -> pipit.feeds.v1.Correlation
+	19, // 23: pipit.feeds.v1.Report.chart:type_name -> pipit.feeds.v1.Chart
+	1,  // 24: pipit.feeds.v1.Regression.forecast:type_name -> pipit.feeds.v1.Reading
+	1,  // 25: pipit.feeds.v1.Risk.peak:type_name -> pipit.feeds.v1.Reading
+	1,  // 26: pipit.feeds.v1.Risk.trough:type_name -> pipit.feeds.v1.Reading
+	1,  // 27: pipit.feeds.v1.Anomaly.reading:type_name -> pipit.feeds.v1.Reading
+	46, // 28: pipit.feeds.v1.Correlation.period:type_name -> google.protobuf.Duration
+	46, // 29: pipit.feeds.v1.ExportRequest.every:type_name -> google.protobuf.Duration
+	46, // 30: pipit.feeds.v1.Rule.period:type_name -> google.protobuf.Duration
+	46, // 31: pipit.feeds.v1.Rule.cooldown:type_name -> google.protobuf.Duration
+	47, // 32: pipit.feeds.v1.Rule.cooling_until:type_name -> google.protobuf.Timestamp
+	47, // 33: pipit.feeds.v1.Alert.time:type_name -> google.protobuf.Timestamp
+	27, // 34: pipit.feeds.v1.AddAlertRequest.rule:type_name -> pipit.feeds.v1.Rule
+	27, // 35: pipit.feeds.v1.AddAlertResponse.rule:type_name -> pipit.feeds.v1.Rule
+	27, // 36: pipit.feeds.v1.ListAlertsResponse.rules:type_name -> pipit.feeds.v1.Rule
+	28, // 37: pipit.feeds.v1.ListAlertsResponse.fired:type_name -> pipit.feeds.v1.Alert
+	37, // 38: pipit.feeds.v1.ListAgentsResponse.agents:type_name -> pipit.feeds.v1.Agent
+	38, // 39: pipit.feeds.v1.ListAgentsResponse.set_aside:type_name -> pipit.feeds.v1.SetAside
+	9,  // 40: pipit.feeds.v1.FollowResponse.feed:type_name -> pipit.feeds.v1.Feed
+	28, // 41: pipit.feeds.v1.FollowResponse.alert:type_name -> pipit.feeds.v1.Alert
+	2,  // 42: pipit.feeds.v1.FeedsService.Add:input_type -> pipit.feeds.v1.AddRequest
+	4,  // 43: pipit.feeds.v1.FeedsService.Import:input_type -> pipit.feeds.v1.ImportRequest
+	7,  // 44: pipit.feeds.v1.FeedsService.Push:input_type -> pipit.feeds.v1.PushRequest
+	10, // 45: pipit.feeds.v1.FeedsService.List:input_type -> pipit.feeds.v1.ListRequest
+	12, // 46: pipit.feeds.v1.FeedsService.Remove:input_type -> pipit.feeds.v1.RemoveRequest
+	14, // 47: pipit.feeds.v1.FeedsService.RemoveReadings:input_type -> pipit.feeds.v1.RemoveReadingsRequest
+	16, // 48: pipit.feeds.v1.FeedsService.GetReport:input_type -> pipit.feeds.v1.GetReportRequest
+	25, // 49: pipit.feeds.v1.FeedsService.Export:input_type -> pipit.feeds.v1.ExportRequest
+	31, // 50: pipit.feeds.v1.FeedsService.AddAlert:input_type -> pipit.feeds.v1.AddAlertRequest
+	33, // 51: pipit.feeds.v1.FeedsService.ListAlerts:input_type -> pipit.feeds.v1.ListAlertsRequest
+	29, // 52: pipit.feeds.v1.FeedsService.DismissAlert:input_type -> pipit.feeds.v1.DismissAlertRequest
+	35, // 53: pipit.feeds.v1.FeedsService.RemoveAlert:input_type -> pipit.feeds.v1.RemoveAlertRequest
+	39, // 54: pipit.feeds.v1.FeedsService.ListAgents:input_type -> pipit.feeds.v1.ListAgentsRequest
+	41, // 55: pipit.feeds.v1.FeedsService.Retry:input_type -> pipit.feeds.v1.RetryRequest
+	43, // 56: pipit.feeds.v1.FeedsService.Follow:input_type -> pipit.feeds.v1.FollowRequest
+	3,  // 57: pipit.feeds.v1.FeedsService.Add:output_type -> pipit.feeds.v1.AddResponse
+	5,  // 58: pipit.feeds.v1.FeedsService.Import:output_type -> pipit.feeds.v1.ImportResponse
+	8,  // 59: pipit.feeds.v1.FeedsService.Push:output_type -> pipit.feeds.v1.PushResponse
+	11, // 60: pipit.feeds.v1.FeedsService.List:output_type -> pipit.feeds.v1.ListResponse
+	13, // 61: pipit.feeds.v1.FeedsService.Remove:output_type -> pipit.feeds.v1.RemoveResponse
+	15, // 62: pipit.feeds.v1.FeedsService.RemoveReadings:output_type -> pipit.feeds.v1.RemoveReadingsResponse
+	17, // 63: pipit.feeds.v1.FeedsService.GetReport:output_type -> pipit.feeds.v1.GetReportResponse
+	26, // 64: pipit.feeds.v1.FeedsService.Export:output_type -> pipit.feeds.v1.ExportResponse
+	32, // 65: pipit.feeds.v1.FeedsService.AddAlert:output_type -> pipit.feeds.v1.AddAlertResponse
+	34, // 66: pipit.feeds.v1.FeedsService.ListAlerts:output_type -> pipit.feeds.v1.ListAlertsResponse
+	30, // 67: pipit.feeds.v1.FeedsService.DismissAlert:output_type -> pipit.feeds.v1.DismissAlertResponse
+	36, // 68: pipit.feeds.v1.FeedsService.RemoveAlert:output_type -> pipit.feeds.v1.RemoveAlertResponse
+	40, // 69: pipit.feeds.v1.FeedsService.ListAgents:output_type -> pipit.feeds.v1.ListAgentsResponse
+	42, // 70: pipit.feeds.v1.FeedsService.Retry:output_type -> pipit.feeds.v1.RetryResponse
+	44, // 71: pipit.feeds.v1.FeedsService.Follow:output_type -> pipit.feeds.v1.FollowResponse
+	57, // [57:72] is the sub-list for method output_type
+	42, // [42:57] is the sub-list for method input_type
+	42, // [42:42] is the sub-list for extension type_name
+	42, // [42:42] is the sub-list for extension extendee
+	0,  // [0:42] is the sub-list for field type_name
 }
 
 func init() { file_pipit_feeds_v1_feeds_proto_init() }
@@ -3346,7 +3592,7 @@ func file_pipit_feeds_v1_feeds_proto_init() {
 		return
 	}
 	file_pipit_feeds_v1_feeds_proto_msgTypes[0].OneofWrappers = []any{}
-	file_pipit_feeds_v1_feeds_proto_msgTypes[41].OneofWrappers = []any{
+	file_pipit_feeds_v1_feeds_proto_msgTypes[44].OneofWrappers = []any{
 		(*FollowResponse_Feed)(nil),
 		(*FollowResponse_Alert)(nil),
 	}
@@ -3356,7 +3602,7 @@ func file_pipit_feeds_v1_feeds_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_pipit_feeds_v1_feeds_proto_rawDesc), len(file_pipit_feeds_v1_feeds_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   43,
+			NumMessages:   46,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -29,6 +29,7 @@ const (
 	FeedsService_Export_FullMethodName         = "/pipit.feeds.v1.FeedsService/Export"
 	FeedsService_AddAlert_FullMethodName       = "/pipit.feeds.v1.FeedsService/AddAlert"
 	FeedsService_ListAlerts_FullMethodName     = "/pipit.feeds.v1.FeedsService/ListAlerts"
+	FeedsService_DismissAlert_FullMethodName   = "/pipit.feeds.v1.FeedsService/DismissAlert"
 	FeedsService_RemoveAlert_FullMethodName    = "/pipit.feeds.v1.FeedsService/RemoveAlert"
 	FeedsService_ListAgents_FullMethodName     = "/pipit.feeds.v1.FeedsService/ListAgents"
 	FeedsService_Retry_FullMethodName          = "/pipit.feeds.v1.FeedsService/Retry"
@@ -67,6 +68,8 @@ type FeedsServiceClient interface {
 	AddAlert(ctx context.Context, in *AddAlertRequest, opts ...grpc.CallOption) (*AddAlertResponse, error)
 	// Lists the rules, and the 50 alerts that fired last.
 	ListAlerts(ctx context.Context, in *ListAlertsRequest, opts ...grpc.CallOption) (*ListAlertsResponse, error)
+	// Marks an alert as seen, with the earlier ones of its feed.
+	DismissAlert(ctx context.Context, in *DismissAlertRequest, opts ...grpc.CallOption) (*DismissAlertResponse, error)
 	// Deletes a rule.
 	RemoveAlert(ctx context.Context, in *RemoveAlertRequest, opts ...grpc.CallOption) (*RemoveAlertResponse, error)
 	// Reports on the agents, and on the messages that they have set aside.
@@ -195,6 +198,16 @@ func (c *feedsServiceClient) ListAlerts(ctx context.Context, in *ListAlertsReque
 	return out, nil
 }
 
+func (c *feedsServiceClient) DismissAlert(ctx context.Context, in *DismissAlertRequest, opts ...grpc.CallOption) (*DismissAlertResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(DismissAlertResponse)
+	err := c.cc.Invoke(ctx, FeedsService_DismissAlert_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 func (c *feedsServiceClient) RemoveAlert(ctx context.Context, in *RemoveAlertRequest, opts ...grpc.CallOption) (*RemoveAlertResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(RemoveAlertResponse)
@@ -276,6 +289,8 @@ type FeedsServiceServer interface {
 	AddAlert(context.Context, *AddAlertRequest) (*AddAlertResponse, error)
 	// Lists the rules, and the 50 alerts that fired last.
 	ListAlerts(context.Context, *ListAlertsRequest) (*ListAlertsResponse, error)
+	// Marks an alert as seen, with the earlier ones of its feed.
+	DismissAlert(context.Context, *DismissAlertRequest) (*DismissAlertResponse, error)
 	// Deletes a rule.
 	RemoveAlert(context.Context, *RemoveAlertRequest) (*RemoveAlertResponse, error)
 	// Reports on the agents, and on the messages that they have set aside.
@@ -324,6 +339,9 @@ func (UnimplementedFeedsServiceServer) AddAlert(context.Context, *AddAlertReques
 }
 func (UnimplementedFeedsServiceServer) ListAlerts(context.Context, *ListAlertsRequest) (*ListAlertsResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method ListAlerts not implemented")
+}
+func (UnimplementedFeedsServiceServer) DismissAlert(context.Context, *DismissAlertRequest) (*DismissAlertResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method DismissAlert not implemented")
 }
 func (UnimplementedFeedsServiceServer) RemoveAlert(context.Context, *RemoveAlertRequest) (*RemoveAlertResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method RemoveAlert not implemented")
@@ -531,6 +549,24 @@ func _FeedsService_ListAlerts_Handler(srv interface{}, ctx context.Context, dec 
 	return interceptor(ctx, in, info, handler)
 }
 
+func _FeedsService_DismissAlert_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(DismissAlertRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(FeedsServiceServer).DismissAlert(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: FeedsService_DismissAlert_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(FeedsServiceServer).DismissAlert(ctx, req.(*DismissAlertRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _FeedsService_RemoveAlert_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(RemoveAlertRequest)
 	if err := dec(in); err != nil {
@@ -638,6 +674,10 @@ var FeedsService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "ListAlerts",
 			Handler:    _FeedsService_ListAlerts_Handler,
+		},
+		{
+			MethodName: "DismissAlert",
+			Handler:    _FeedsService_DismissAlert_Handler,
 		},
 		{
 			MethodName: "RemoveAlert",
