@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -15,7 +16,7 @@ import (
 // Ask runs one turn, and hands a reply that is being written to delta, piece by piece.
 // If the agent dies under it, the answer is what the journal has of any confirmed call.
 func (s *Session) Ask(ctx context.Context, request *agentv1.AskRequest, delta func(string)) (*agentv1.Answer, error) {
-	request.Id = rand.Text()
+	request.Id = cmp.Or(request.Id, rand.Text())
 	for part, err := range rpc.Receive(s.Agent().Ask(ctx, request)) {
 		if status.Code(err) == codes.Unavailable {
 			return s.recoverAnswer(ctx, request.Id, err)

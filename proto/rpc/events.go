@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"google.golang.org/grpc/metadata"
 	"google.golang.org/protobuf/types/known/durationpb"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
@@ -43,10 +44,27 @@ func NewEvent(source, kind, detail string, took time.Duration) *launcherv1.Event
 // Publish never blocks: if the launcher is not keeping up, the event is dropped.
 // The detail reaches the logs, so it must hold nothing that the user said.
 func (e *Events) Publish(kind, detail string, took time.Duration) {
+	e.PublishStep(context.Background(), kind, detail, took)
+}
+
+// The suffix lets the value be any bytes.
+const turnKey = "pipit-turn-bin"
+
+// ForTurn names the agent's turn that a context works for, here and in the services that it calls.
+func ForTurn(ctx context.Context, id string) context.Context {
+	turn := metadata.Pairs(turnKey, id)
+	return metadata.NewOutgoingContext(metadata.NewIncomingContext(ctx, turn), turn)
+}
+
+// PublishStep is Publish for a step of the turn that the context works for, if there is one.
+func (e *Events) PublishStep(ctx context.Context, kind, detail string, took time.Duration) {
 	if e == nil {
 		return
 	}
 	request := &launcherv1.PublishRequest{Event: NewEvent(e.source, kind, detail, took)}
+	if turn := metadata.ValueFromIncomingContext(ctx, turnKey); len(turn) > 0 {
+		request.Event.Turn = strings.ToValidUTF8(turn[0], "?")
+	}
 	e.enqueue(func() { _, _ = e.launcher.Publish(context.Background(), request) })
 }
 

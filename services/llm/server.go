@@ -83,7 +83,7 @@ func Register(_ context.Context, service *rpc.Service, settings settings.LLM) (e
 }
 
 // serve counts a call against its queue, and has the endpoint or else the local model do the work.
-func (s *server) serve(priority llmv1.Priority, work func(backend) (*llmv1.Usage, error)) error {
+func (s *server) serve(ctx context.Context, priority llmv1.Priority, work func(backend) (*llmv1.Usage, error)) error {
 	calls := &s.spoken
 	if priority == llmv1.Priority_PRIORITY_BATCH {
 		calls = &s.batch
@@ -94,7 +94,7 @@ func (s *server) serve(priority llmv1.Priority, work func(backend) (*llmv1.Usage
 	}
 	usage, err := s.delegate(work)
 	if err == nil {
-		s.events.Publish("MODEL WORK", fmt.Sprintf("read %d tokens (%d reused), wrote %d", usage.PromptTokens, usage.ReusedTokens, usage.GeneratedTokens),
+		s.events.PublishStep(ctx, "MODEL WORK", fmt.Sprintf("read %d tokens (%d reused), wrote %d", usage.PromptTokens, usage.ReusedTokens, usage.GeneratedTokens),
 			usage.PromptTime.AsDuration()+usage.GenerateTime.AsDuration())
 	}
 	return toStatus(err)
@@ -140,7 +140,7 @@ func toStatus(err error) error {
 
 func (s *server) Generate(request *llmv1.GenerateRequest, stream grpc.ServerStreamingServer[llmv1.GenerateResponse]) error {
 	var usage *llmv1.Usage
-	if err := s.serve(request.Priority, func(b backend) (_ *llmv1.Usage, err error) {
+	if err := s.serve(stream.Context(), request.Priority, func(b backend) (_ *llmv1.Usage, err error) {
 		usage, err = b.Generate(stream.Context(), request, func(text string) error { return stream.Send(&llmv1.GenerateResponse{Text: text}) })
 		return usage, err
 	}); err != nil {
@@ -150,7 +150,7 @@ func (s *server) Generate(request *llmv1.GenerateRequest, stream grpc.ServerStre
 }
 
 func (s *server) Choose(ctx context.Context, request *llmv1.ChooseRequest) (response *llmv1.ChooseResponse, err error) {
-	err = s.serve(request.Priority, func(b backend) (_ *llmv1.Usage, err error) {
+	err = s.serve(ctx, request.Priority, func(b backend) (_ *llmv1.Usage, err error) {
 		response, err = b.Choose(ctx, request)
 		return response.GetUsage(), err
 	})
@@ -158,7 +158,7 @@ func (s *server) Choose(ctx context.Context, request *llmv1.ChooseRequest) (resp
 }
 
 func (s *server) PickAction(ctx context.Context, request *llmv1.PickActionRequest) (response *llmv1.PickActionResponse, err error) {
-	err = s.serve(request.Priority, func(b backend) (_ *llmv1.Usage, err error) {
+	err = s.serve(ctx, request.Priority, func(b backend) (_ *llmv1.Usage, err error) {
 		response, err = b.PickAction(ctx, request)
 		return response.GetUsage(), err
 	})

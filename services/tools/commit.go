@@ -50,10 +50,10 @@ func (s *server) run(ctx context.Context, call prepared, journalled bool) (outco
 		return err
 	})
 	if err == nil && outcome != nil {
-		s.report(action, "SUCCESS", started)
+		s.report(ctx, action, "SUCCESS", started)
 		return outcome, rpc.CallDone, nil
 	}
-	s.report(action, "FAILURE", started)
+	s.report(ctx, action, "FAILURE", started)
 	if err == nil {
 		return nil, rpc.CallUnknown, status.Errorf(codes.Aborted, "the %s plugin gave no outcome. %s", action.process.name, rpc.OutcomeUnknown)
 	}

@@ -113,7 +113,7 @@ func (s *server) Prepare(ctx context.Context, request *toolsv1.PrepareRequest) (
 		err = action.process.use(ctx, resolve) // resolving changes nothing
 	}
 	if err != nil {
-		s.report(action, "FAILURE", started)
+		s.report(ctx, action, "FAILURE", started)
 		return nil, err
 	}
 	if resolution.Question != nil {
@@ -145,8 +145,8 @@ func readBack(action action, resolution *pluginv1.ResolveResponse) string {
 }
 
 // report leaves the error out, since that may quote the user.
-func (s *server) report(action action, outcome string, started time.Time) {
-	s.events.Publish(strings.ToUpper(action.process.name)+" "+outcome, action.Name, time.Since(started))
+func (s *server) report(ctx context.Context, action action, outcome string, started time.Time) {
+	s.events.PublishStep(ctx, strings.ToUpper(action.process.name)+" "+outcome, action.Name, time.Since(started))
 }
 
 func (s *server) Discard(ctx context.Context, request *toolsv1.DiscardRequest) (*toolsv1.DiscardResponse, error) {

@@ -938,7 +938,9 @@ type Event struct {
 	// Cut at 1,024 bytes.
 	Detail string `protobuf:"bytes,5,opt,name=detail,proto3" json:"detail,omitempty"`
 	// How long the step took, where that means something.
-	Duration      *durationpb.Duration `protobuf:"bytes,6,opt,name=duration,proto3" json:"duration,omitempty"`
+	Duration *durationpb.Duration `protobuf:"bytes,6,opt,name=duration,proto3" json:"duration,omitempty"`
+	// The ID of the agent's turn that it is a step of, if it is one.
+	Turn          string `protobuf:"bytes,7,opt,name=turn,proto3" json:"turn,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1013,6 +1015,13 @@ func (x *Event) GetDuration() *durationpb.Duration {
 		return x.Duration
 	}
 	return nil
+}
+
+func (x *Event) GetTurn() string {
+	if x != nil {
+		return x.Turn
+	}
+	return ""
 }
 
 type PublishRequest struct {
@@ -1244,14 +1253,15 @@ const file_pipit_launcher_v1_launcher_proto_rawDesc = "" +
 	"\x11CheckBatchRequest\"@\n" +
 	"\x12CheckBatchResponse\x12\x12\n" +
 	"\x04wait\x18\x01 \x01(\bR\x04wait\x12\x16\n" +
-	"\x06reason\x18\x02 \x01(\tR\x06reason\"\xce\x01\n" +
+	"\x06reason\x18\x02 \x01(\tR\x06reason\"\xe2\x01\n" +
 	"\x05Event\x12\x1a\n" +
 	"\bsequence\x18\x01 \x01(\x04R\bsequence\x12.\n" +
 	"\x04time\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x04time\x12\x16\n" +
 	"\x06source\x18\x03 \x01(\tR\x06source\x12\x12\n" +
 	"\x04kind\x18\x04 \x01(\tR\x04kind\x12\x16\n" +
 	"\x06detail\x18\x05 \x01(\tR\x06detail\x125\n" +
-	"\bduration\x18\x06 \x01(\v2\x19.google.protobuf.DurationR\bduration\"@\n" +
+	"\bduration\x18\x06 \x01(\v2\x19.google.protobuf.DurationR\bduration\x12\x12\n" +
+	"\x04turn\x18\a \x01(\tR\x04turn\"@\n" +
 	"\x0ePublishRequest\x12.\n" +
 	"\x05event\x18\x01 \x01(\v2\x18.pipit.launcher.v1.EventR\x05event\"\x11\n" +
 	"\x0fPublishResponse\">\n" +
