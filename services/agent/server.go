@@ -5,6 +5,7 @@ package agent
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"log"
 	"slices"
 	"strings"
@@ -145,17 +146,22 @@ func (s *server) Ask(request *agentv1.AskRequest, stream grpc.ServerStreamingSer
 		return status.Errorf(codes.InvalidArgument, "a request's ID has at most %d bytes", longestID)
 	}
 	request.Alternatives = slices.DeleteFunc(request.Alternatives, func(text string) bool { return rpc.CheckRequest(text) != nil })
-	ctx, started := stream.Context(), time.Now()
-	request.Conversation = cmp.Or(request.Conversation, "cli")
+	request.Id, request.Conversation = cmp.Or(request.Id, rand.Text()), cmp.Or(request.Conversation, "cli")
+	ctx, started := rpc.ForTurn(stream.Context(), request.Id), time.Now()
+	var written strings.Builder
 	t := &turn{server: s, request: request, send: func(delta string) error {
+		written.WriteString(delta)
 		return stream.Send(&agentv1.AskResponse{Part: &agentv1.AskResponse_Delta{Delta: delta}})
 	}}
 	t.take(ctx)
+	if written.Len() > 0 && t.answer.Status == agentv1.Status_STATUS_FAILED {
+		t.keepWritten(ctx, strings.TrimSpace(written.String()))
+	}
 	if t.usedModel {
 		_, _ = s.launcher.ReleaseModel(ctx, &launcherv1.ReleaseModelRequest{}) // failing that, the model leaves when idle
 	}
 	kind := map[agentv1.Status]string{agentv1.Status_STATUS_DONE: "TASK COMPLETE", agentv1.Status_STATUS_FAILED: "TASK FAILED"}[t.answer.Status]
-	s.events.Publish(cmp.Or(kind, "TASK WAITING"), strings.Join(actionsOf(t.answer), ", "), time.Since(started))
+	s.events.PublishStep(ctx, cmp.Or(kind, "TASK WAITING"), strings.Join(actionsOf(t.answer), ", "), time.Since(started))
 	return stream.Send(&agentv1.AskResponse{Part: &agentv1.AskResponse_Answer{Answer: t.answer}})
 }
 

@@ -1132,7 +1132,9 @@ type HistoryRequest struct {
 	// Empty for all conversations. "cli" also covers "cli:backup".
 	Conversation string `protobuf:"bytes,1,opt,name=conversation,proto3" json:"conversation,omitempty"`
 	// Only the last so many; default 50, at most 1,000.
-	Limit         uint32 `protobuf:"varint,2,opt,name=limit,proto3" json:"limit,omitempty"`
+	Limit uint32 `protobuf:"varint,2,opt,name=limit,proto3" json:"limit,omitempty"`
+	// Only turns whose number is below this one; 0 for the latest.
+	Before        int64 `protobuf:"varint,3,opt,name=before,proto3" json:"before,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1181,9 +1183,18 @@ func (x *HistoryRequest) GetLimit() uint32 {
 	return 0
 }
 
+func (x *HistoryRequest) GetBefore() int64 {
+	if x != nil {
+		return x.Before
+	}
+	return 0
+}
+
 type HistoryResponse struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Turns         []*Turn                `protobuf:"bytes,1,rep,name=turns,proto3" json:"turns,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Turns []*Turn                `protobuf:"bytes,1,rep,name=turns,proto3" json:"turns,omitempty"`
+	// The read-backs and questions that can still be answered, even if no turns are kept.
+	Open          []*OpenQuestion `protobuf:"bytes,2,rep,name=open,proto3" json:"open,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1225,6 +1236,160 @@ func (x *HistoryResponse) GetTurns() []*Turn {
 	return nil
 }
 
+func (x *HistoryResponse) GetOpen() []*OpenQuestion {
+	if x != nil {
+		return x.Open
+	}
+	return nil
+}
+
+type OpenQuestion struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// What a request that answers it gives as `answers` and as `conversation`.
+	Id           string   `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	Conversation string   `protobuf:"bytes,2,opt,name=conversation,proto3" json:"conversation,omitempty"`
+	Text         string   `protobuf:"bytes,3,opt,name=text,proto3" json:"text,omitempty"`
+	Status       Status   `protobuf:"varint,4,opt,name=status,proto3,enum=pipit.agent.v1.Status" json:"status,omitempty"`
+	Choices      []string `protobuf:"bytes,5,rep,name=choices,proto3" json:"choices,omitempty"`
+	// When the request that it is about was made.
+	Time          *timestamppb.Timestamp `protobuf:"bytes,6,opt,name=time,proto3" json:"time,omitempty"`
+	Expires       *timestamppb.Timestamp `protobuf:"bytes,7,opt,name=expires,proto3" json:"expires,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *OpenQuestion) Reset() {
+	*x = OpenQuestion{}
+	mi := &file_pipit_agent_v1_agent_proto_msgTypes[14]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *OpenQuestion) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*OpenQuestion) ProtoMessage() {}
+
+func (x *OpenQuestion) ProtoReflect() protoreflect.Message {
+	mi := &file_pipit_agent_v1_agent_proto_msgTypes[14]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use OpenQuestion.ProtoReflect.Descriptor instead.
+func (*OpenQuestion) Descriptor() ([]byte, []int) {
+	return file_pipit_agent_v1_agent_proto_rawDescGZIP(), []int{14}
+}
+
+func (x *OpenQuestion) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *OpenQuestion) GetConversation() string {
+	if x != nil {
+		return x.Conversation
+	}
+	return ""
+}
+
+func (x *OpenQuestion) GetText() string {
+	if x != nil {
+		return x.Text
+	}
+	return ""
+}
+
+func (x *OpenQuestion) GetStatus() Status {
+	if x != nil {
+		return x.Status
+	}
+	return Status_STATUS_UNSPECIFIED
+}
+
+func (x *OpenQuestion) GetChoices() []string {
+	if x != nil {
+		return x.Choices
+	}
+	return nil
+}
+
+func (x *OpenQuestion) GetTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Time
+	}
+	return nil
+}
+
+func (x *OpenQuestion) GetExpires() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Expires
+	}
+	return nil
+}
+
+// The `latex` and `plain` of a step's result.
+type Formula struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Latex         string                 `protobuf:"bytes,1,opt,name=latex,proto3" json:"latex,omitempty"`
+	Plain         string                 `protobuf:"bytes,2,opt,name=plain,proto3" json:"plain,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Formula) Reset() {
+	*x = Formula{}
+	mi := &file_pipit_agent_v1_agent_proto_msgTypes[15]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Formula) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Formula) ProtoMessage() {}
+
+func (x *Formula) ProtoReflect() protoreflect.Message {
+	mi := &file_pipit_agent_v1_agent_proto_msgTypes[15]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Formula.ProtoReflect.Descriptor instead.
+func (*Formula) Descriptor() ([]byte, []int) {
+	return file_pipit_agent_v1_agent_proto_rawDescGZIP(), []int{15}
+}
+
+func (x *Formula) GetLatex() string {
+	if x != nil {
+		return x.Latex
+	}
+	return ""
+}
+
+func (x *Formula) GetPlain() string {
+	if x != nil {
+		return x.Plain
+	}
+	return ""
+}
+
 type Turn struct {
 	state        protoimpl.MessageState `protogen:"open.v1"`
 	Time         *timestamppb.Timestamp `protobuf:"bytes,1,opt,name=time,proto3" json:"time,omitempty"`
@@ -1239,14 +1404,17 @@ type Turn struct {
 	// Its answer's.
 	Id string `protobuf:"bytes,9,opt,name=id,proto3" json:"id,omitempty"`
 	// What it confirmed has not ended yet, so it has no status.
-	Running       bool `protobuf:"varint,10,opt,name=running,proto3" json:"running,omitempty"`
+	Running bool `protobuf:"varint,10,opt,name=running,proto3" json:"running,omitempty"`
+	// A later turn has a higher one.
+	Number        int64      `protobuf:"varint,11,opt,name=number,proto3" json:"number,omitempty"`
+	Formulas      []*Formula `protobuf:"bytes,12,rep,name=formulas,proto3" json:"formulas,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Turn) Reset() {
 	*x = Turn{}
-	mi := &file_pipit_agent_v1_agent_proto_msgTypes[14]
+	mi := &file_pipit_agent_v1_agent_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1258,7 +1426,7 @@ func (x *Turn) String() string {
 func (*Turn) ProtoMessage() {}
 
 func (x *Turn) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_agent_v1_agent_proto_msgTypes[14]
+	mi := &file_pipit_agent_v1_agent_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1271,7 +1439,7 @@ func (x *Turn) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Turn.ProtoReflect.Descriptor instead.
 func (*Turn) Descriptor() ([]byte, []int) {
-	return file_pipit_agent_v1_agent_proto_rawDescGZIP(), []int{14}
+	return file_pipit_agent_v1_agent_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *Turn) GetTime() *timestamppb.Timestamp {
@@ -1344,6 +1512,20 @@ func (x *Turn) GetRunning() bool {
 	return false
 }
 
+func (x *Turn) GetNumber() int64 {
+	if x != nil {
+		return x.Number
+	}
+	return 0
+}
+
+func (x *Turn) GetFormulas() []*Formula {
+	if x != nil {
+		return x.Formulas
+	}
+	return nil
+}
+
 type ClearHistoryRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Empty for all conversations. "cli" also covers "cli:backup".
@@ -1354,7 +1536,7 @@ type ClearHistoryRequest struct {
 
 func (x *ClearHistoryRequest) Reset() {
 	*x = ClearHistoryRequest{}
-	mi := &file_pipit_agent_v1_agent_proto_msgTypes[15]
+	mi := &file_pipit_agent_v1_agent_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1366,7 +1548,7 @@ func (x *ClearHistoryRequest) String() string {
 func (*ClearHistoryRequest) ProtoMessage() {}
 
 func (x *ClearHistoryRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_agent_v1_agent_proto_msgTypes[15]
+	mi := &file_pipit_agent_v1_agent_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1379,7 +1561,7 @@ func (x *ClearHistoryRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ClearHistoryRequest.ProtoReflect.Descriptor instead.
 func (*ClearHistoryRequest) Descriptor() ([]byte, []int) {
-	return file_pipit_agent_v1_agent_proto_rawDescGZIP(), []int{15}
+	return file_pipit_agent_v1_agent_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *ClearHistoryRequest) GetConversation() string {
@@ -1399,7 +1581,7 @@ type ClearHistoryResponse struct {
 
 func (x *ClearHistoryResponse) Reset() {
 	*x = ClearHistoryResponse{}
-	mi := &file_pipit_agent_v1_agent_proto_msgTypes[16]
+	mi := &file_pipit_agent_v1_agent_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1411,7 +1593,7 @@ func (x *ClearHistoryResponse) String() string {
 func (*ClearHistoryResponse) ProtoMessage() {}
 
 func (x *ClearHistoryResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_agent_v1_agent_proto_msgTypes[16]
+	mi := &file_pipit_agent_v1_agent_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1424,7 +1606,7 @@ func (x *ClearHistoryResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ClearHistoryResponse.ProtoReflect.Descriptor instead.
 func (*ClearHistoryResponse) Descriptor() ([]byte, []int) {
-	return file_pipit_agent_v1_agent_proto_rawDescGZIP(), []int{16}
+	return file_pipit_agent_v1_agent_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *ClearHistoryResponse) GetTurns() uint32 {
@@ -1514,12 +1696,25 @@ const file_pipit_agent_v1_agent_proto_rawDesc = "" +
 	"\n" +
 	"SlotsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"J\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"b\n" +
 	"\x0eHistoryRequest\x12\"\n" +
 	"\fconversation\x18\x01 \x01(\tR\fconversation\x12\x14\n" +
-	"\x05limit\x18\x02 \x01(\rR\x05limit\"=\n" +
+	"\x05limit\x18\x02 \x01(\rR\x05limit\x12\x16\n" +
+	"\x06before\x18\x03 \x01(\x03R\x06before\"o\n" +
 	"\x0fHistoryResponse\x12*\n" +
-	"\x05turns\x18\x01 \x03(\v2\x14.pipit.agent.v1.TurnR\x05turns\"\xcc\x02\n" +
+	"\x05turns\x18\x01 \x03(\v2\x14.pipit.agent.v1.TurnR\x05turns\x120\n" +
+	"\x04open\x18\x02 \x03(\v2\x1c.pipit.agent.v1.OpenQuestionR\x04open\"\x86\x02\n" +
+	"\fOpenQuestion\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\tR\x02id\x12\"\n" +
+	"\fconversation\x18\x02 \x01(\tR\fconversation\x12\x12\n" +
+	"\x04text\x18\x03 \x01(\tR\x04text\x12.\n" +
+	"\x06status\x18\x04 \x01(\x0e2\x16.pipit.agent.v1.StatusR\x06status\x12\x18\n" +
+	"\achoices\x18\x05 \x03(\tR\achoices\x12.\n" +
+	"\x04time\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\x04time\x124\n" +
+	"\aexpires\x18\a \x01(\v2\x1a.google.protobuf.TimestampR\aexpires\"5\n" +
+	"\aFormula\x12\x14\n" +
+	"\x05latex\x18\x01 \x01(\tR\x05latex\x12\x14\n" +
+	"\x05plain\x18\x02 \x01(\tR\x05plain\"\x99\x03\n" +
 	"\x04Turn\x12.\n" +
 	"\x04time\x18\x01 \x01(\v2\x1a.google.protobuf.TimestampR\x04time\x12\"\n" +
 	"\fconversation\x18\x02 \x01(\tR\fconversation\x12\x18\n" +
@@ -1531,7 +1726,9 @@ const file_pipit_agent_v1_agent_proto_rawDesc = "" +
 	"\x06source\x18\b \x01(\x0e2\x16.pipit.agent.v1.SourceR\x06source\x12\x0e\n" +
 	"\x02id\x18\t \x01(\tR\x02id\x12\x18\n" +
 	"\arunning\x18\n" +
-	" \x01(\bR\arunning\"9\n" +
+	" \x01(\bR\arunning\x12\x16\n" +
+	"\x06number\x18\v \x01(\x03R\x06number\x123\n" +
+	"\bformulas\x18\f \x03(\v2\x17.pipit.agent.v1.FormulaR\bformulas\"9\n" +
 	"\x13ClearHistoryRequest\x12\"\n" +
 	"\fconversation\x18\x01 \x01(\tR\fconversation\",\n" +
 	"\x14ClearHistoryResponse\x12\x14\n" +
@@ -1575,7 +1772,7 @@ func file_pipit_agent_v1_agent_proto_rawDescGZIP() []byte {
 }
 
 var file_pipit_agent_v1_agent_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
-var file_pipit_agent_v1_agent_proto_msgTypes = make([]protoimpl.MessageInfo, 19)
+var file_pipit_agent_v1_agent_proto_msgTypes = make([]protoimpl.MessageInfo, 21)
 var file_pipit_agent_v1_agent_proto_goTypes = []any{
 	(Routing)(0),                  // 0: pipit.agent.v1.Routing
 	(Status)(0),                   // 1: pipit.agent.v1.Status
@@ -1594,14 +1791,16 @@ var file_pipit_agent_v1_agent_proto_goTypes = []any{
 	(*SpokenAction)(nil),          // 14: pipit.agent.v1.SpokenAction
 	(*HistoryRequest)(nil),        // 15: pipit.agent.v1.HistoryRequest
 	(*HistoryResponse)(nil),       // 16: pipit.agent.v1.HistoryResponse
-	(*Turn)(nil),                  // 17: pipit.agent.v1.Turn
-	(*ClearHistoryRequest)(nil),   // 18: pipit.agent.v1.ClearHistoryRequest
-	(*ClearHistoryResponse)(nil),  // 19: pipit.agent.v1.ClearHistoryResponse
-	nil,                           // 20: pipit.agent.v1.VocabularyResponse.ActionsEntry
-	nil,                           // 21: pipit.agent.v1.SpokenAction.SlotsEntry
-	(*structpb.Struct)(nil),       // 22: google.protobuf.Struct
-	(*durationpb.Duration)(nil),   // 23: google.protobuf.Duration
-	(*timestamppb.Timestamp)(nil), // 24: google.protobuf.Timestamp
+	(*OpenQuestion)(nil),          // 17: pipit.agent.v1.OpenQuestion
+	(*Formula)(nil),               // 18: pipit.agent.v1.Formula
+	(*Turn)(nil),                  // 19: pipit.agent.v1.Turn
+	(*ClearHistoryRequest)(nil),   // 20: pipit.agent.v1.ClearHistoryRequest
+	(*ClearHistoryResponse)(nil),  // 21: pipit.agent.v1.ClearHistoryResponse
+	nil,                           // 22: pipit.agent.v1.VocabularyResponse.ActionsEntry
+	nil,                           // 23: pipit.agent.v1.SpokenAction.SlotsEntry
+	(*structpb.Struct)(nil),       // 24: google.protobuf.Struct
+	(*durationpb.Duration)(nil),   // 25: google.protobuf.Duration
+	(*timestamppb.Timestamp)(nil), // 26: google.protobuf.Timestamp
 }
 var file_pipit_agent_v1_agent_proto_depIdxs = []int32{
 	0,  // 0: pipit.agent.v1.AskRequest.routing:type_name -> pipit.agent.v1.Routing
@@ -1611,36 +1810,41 @@ var file_pipit_agent_v1_agent_proto_depIdxs = []int32{
 	9,  // 4: pipit.agent.v1.Answer.steps:type_name -> pipit.agent.v1.Step
 	2,  // 5: pipit.agent.v1.Answer.source:type_name -> pipit.agent.v1.Source
 	8,  // 6: pipit.agent.v1.Answer.citations:type_name -> pipit.agent.v1.Citation
-	22, // 7: pipit.agent.v1.Step.params:type_name -> google.protobuf.Struct
-	22, // 8: pipit.agent.v1.Step.result:type_name -> google.protobuf.Struct
+	24, // 7: pipit.agent.v1.Step.params:type_name -> google.protobuf.Struct
+	24, // 8: pipit.agent.v1.Step.result:type_name -> google.protobuf.Struct
 	0,  // 9: pipit.agent.v1.RouteRequest.routing:type_name -> pipit.agent.v1.Routing
 	9,  // 10: pipit.agent.v1.RouteResponse.step:type_name -> pipit.agent.v1.Step
 	9,  // 11: pipit.agent.v1.RouteResponse.further_steps:type_name -> pipit.agent.v1.Step
-	23, // 12: pipit.agent.v1.RouteResponse.took:type_name -> google.protobuf.Duration
-	20, // 13: pipit.agent.v1.VocabularyResponse.actions:type_name -> pipit.agent.v1.VocabularyResponse.ActionsEntry
-	21, // 14: pipit.agent.v1.SpokenAction.slots:type_name -> pipit.agent.v1.SpokenAction.SlotsEntry
-	17, // 15: pipit.agent.v1.HistoryResponse.turns:type_name -> pipit.agent.v1.Turn
-	24, // 16: pipit.agent.v1.Turn.time:type_name -> google.protobuf.Timestamp
-	1,  // 17: pipit.agent.v1.Turn.status:type_name -> pipit.agent.v1.Status
-	2,  // 18: pipit.agent.v1.Turn.source:type_name -> pipit.agent.v1.Source
-	14, // 19: pipit.agent.v1.VocabularyResponse.ActionsEntry.value:type_name -> pipit.agent.v1.SpokenAction
-	3,  // 20: pipit.agent.v1.AgentService.Ask:input_type -> pipit.agent.v1.AskRequest
-	4,  // 21: pipit.agent.v1.AgentService.Recover:input_type -> pipit.agent.v1.RecoverRequest
-	10, // 22: pipit.agent.v1.AgentService.Route:input_type -> pipit.agent.v1.RouteRequest
-	12, // 23: pipit.agent.v1.AgentService.Vocabulary:input_type -> pipit.agent.v1.VocabularyRequest
-	15, // 24: pipit.agent.v1.AgentService.History:input_type -> pipit.agent.v1.HistoryRequest
-	18, // 25: pipit.agent.v1.AgentService.ClearHistory:input_type -> pipit.agent.v1.ClearHistoryRequest
-	6,  // 26: pipit.agent.v1.AgentService.Ask:output_type -> pipit.agent.v1.AskResponse
-	5,  // 27: pipit.agent.v1.AgentService.Recover:output_type -> pipit.agent.v1.RecoverResponse
-	11, // 28: pipit.agent.v1.AgentService.Route:output_type -> pipit.agent.v1.RouteResponse
-	13, // 29: pipit.agent.v1.AgentService.Vocabulary:output_type -> pipit.agent.v1.VocabularyResponse
-	16, // 30: pipit.agent.v1.AgentService.History:output_type -> pipit.agent.v1.HistoryResponse
-	19, // 31: pipit.agent.v1.AgentService.ClearHistory:output_type -> pipit.agent.v1.ClearHistoryResponse
-	26, // [26:32] is the sub-list for method output_type
-	20, // [20:26] is the sub-list for method input_type
-	20, // [20:20] is the sub-list for extension type_name
-	20, // [20:20] is the sub-list for extension extendee
-	0,  // [0:20] is the sub-list for field type_name
+	25, // 12: pipit.agent.v1.RouteResponse.took:type_name -> google.protobuf.Duration
+	22, // 13: pipit.agent.v1.VocabularyResponse.actions:type_name -> pipit.agent.v1.VocabularyResponse.ActionsEntry
+	23, // 14: pipit.agent.v1.SpokenAction.slots:type_name -> pipit.agent.v1.SpokenAction.SlotsEntry
+	19, // 15: pipit.agent.v1.HistoryResponse.turns:type_name -> pipit.agent.v1.Turn
+	17, // 16: pipit.agent.v1.HistoryResponse.open:type_name -> pipit.agent.v1.OpenQuestion
+	1,  // 17: pipit.agent.v1.OpenQuestion.status:type_name -> pipit.agent.v1.Status
+	26, // 18: pipit.agent.v1.OpenQuestion.time:type_name -> google.protobuf.Timestamp
+	26, // 19: pipit.agent.v1.OpenQuestion.expires:type_name -> google.protobuf.Timestamp
+	26, // 20: pipit.agent.v1.Turn.time:type_name -> google.protobuf.Timestamp
+	1,  // 21: pipit.agent.v1.Turn.status:type_name -> pipit.agent.v1.Status
+	2,  // 22: pipit.agent.v1.Turn.source:type_name -> pipit.agent.v1.Source
+	18, // 23: pipit.agent.v1.Turn.formulas:type_name -> pipit.agent.v1.Formula
+	14, // 24: pipit.agent.v1.VocabularyResponse.ActionsEntry.value:type_name -> pipit.agent.v1.SpokenAction
+	3,  // 25: pipit.agent.v1.AgentService.Ask:input_type -> pipit.agent.v1.AskRequest
+	4,  // 26: pipit.agent.v1.AgentService.Recover:input_type -> pipit.agent.v1.RecoverRequest
+	10, // 27: pipit.agent.v1.AgentService.Route:input_type -> pipit.agent.v1.RouteRequest
+	12, // 28: pipit.agent.v1.AgentService.Vocabulary:input_type -> pipit.agent.v1.VocabularyRequest
+	15, // 29: pipit.agent.v1.AgentService.History:input_type -> pipit.agent.v1.HistoryRequest
+	20, // 30: pipit.agent.v1.AgentService.ClearHistory:input_type -> pipit.agent.v1.ClearHistoryRequest
+	6,  // 31: pipit.agent.v1.AgentService.Ask:output_type -> pipit.agent.v1.AskResponse
+	5,  // 32: pipit.agent.v1.AgentService.Recover:output_type -> pipit.agent.v1.RecoverResponse
+	11, // 33: pipit.agent.v1.AgentService.Route:output_type -> pipit.agent.v1.RouteResponse
+	13, // 34: pipit.agent.v1.AgentService.Vocabulary:output_type -> pipit.agent.v1.VocabularyResponse
+	16, // 35: pipit.agent.v1.AgentService.History:output_type -> pipit.agent.v1.HistoryResponse
+	21, // 36: pipit.agent.v1.AgentService.ClearHistory:output_type -> pipit.agent.v1.ClearHistoryResponse
+	31, // [31:37] is the sub-list for method output_type
+	25, // [25:31] is the sub-list for method input_type
+	25, // [25:25] is the sub-list for extension type_name
+	25, // [25:25] is the sub-list for extension extendee
+	0,  // [0:25] is the sub-list for field type_name
 }
 
 func init() { file_pipit_agent_v1_agent_proto_init() }
@@ -1659,7 +1863,7 @@ func file_pipit_agent_v1_agent_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_pipit_agent_v1_agent_proto_rawDesc), len(file_pipit_agent_v1_agent_proto_rawDesc)),
 			NumEnums:      3,
-			NumMessages:   19,
+			NumMessages:   21,
 			NumExtensions: 0,
 			NumServices:   1,
 		},
