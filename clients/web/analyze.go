@@ -1,10 +1,12 @@
 package web
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
 	"net/http"
-	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
@@ -17,11 +19,6 @@ import (
 
 func analyzeRoutes(p *page) {
 	swarm := func() swarmv1.SwarmServiceClient { return swarmv1.NewSwarmServiceClient(p.Conn(rpc.Swarm)) }
-	// A number that is none is job 0, which the service does not have.
-	jobOf := func(r *http.Request) int64 {
-		id, _ := strconv.ParseInt(r.PathValue("id"), 10, 64)
-		return id
-	}
 	// The body is the text or the file as it is, so that it is read as `pipit analyze` reads it.
 	p.handle("POST /api/jobs", func(r *http.Request) (any, error) {
 		query := r.URL.Query()
@@ -32,15 +29,29 @@ func analyzeRoutes(p *page) {
 		} else if err != nil {
 			return nil, status.Error(codes.InvalidArgument, err.Error())
 		}
-		return swarm().Submit(r.Context(), &swarmv1.SubmitRequest{Text: text, Title: title, Questions: query["question"], To: query.Get("to")})
+		return swarm().Submit(r.Context(), &swarmv1.SubmitRequest{Text: text, Title: cmp.Or(title, opening(text)), Questions: query["question"], To: query.Get("to")})
 	})
 	p.handle("GET /api/jobs", func(r *http.Request) (any, error) { return swarm().ListJobs(r.Context(), &swarmv1.ListJobsRequest{}) })
 	p.handle("POST /api/jobs/{id}/cancel", func(r *http.Request) (any, error) {
-		return swarm().Cancel(r.Context(), &swarmv1.CancelRequest{Id: jobOf(r)})
+		return swarm().Cancel(r.Context(), &swarmv1.CancelRequest{Id: pathID(r)})
 	})
 	p.stream("GET /api/jobs/{id}", func(r *http.Request, send func(any) error) error {
 		// A page that has gone ends the request's context.
-		_, err := analysis.Follow(r.Context(), swarm(), jobOf(r), func(job *swarmv1.Job) { _ = send(job) })
+		_, err := analysis.Follow(r.Context(), swarm(), pathID(r), func(job *swarmv1.Job) { _ = send(job) })
 		return err
 	})
+}
+
+// opening names a pasted text by its first words.
+func opening(text string) string {
+	const mostRunes = 48
+	title := ""
+	for word := range strings.FieldsSeq(text) {
+		longer := strings.TrimSpace(title + " " + word)
+		if utf8.RuneCountInString(longer) > mostRunes {
+			return fmt.Sprintf("%.*s…", mostRunes, cmp.Or(title, word))
+		}
+		title = longer
+	}
+	return title
 }

@@ -1,47 +1,24 @@
 package web_test
 
 import (
-	"bufio"
 	"context"
-	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 	"sync"
-	"syscall"
 	"testing"
 	"time"
 
+	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/log"
 	"github.com/chromedp/cdproto/network"
+	browserpage "github.com/chromedp/cdproto/page"
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/chromedp"
 
 	"pipit/clients/testbed"
 )
-
-var screenshots = flag.String("screenshots", "", "a folder to save screenshots in")
-
-// serve runs `pipit web` until the test ends, and gives the address that it prints.
-func serve(t *testing.T, p *testbed.Pipit) string {
-	t.Helper()
-	cmd := p.Command("web", "--port", "0")
-	cmd.Stderr = os.Stderr
-	stdout, _ := cmd.StdoutPipe()
-	if err := cmd.Start(); err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() {
-		_ = cmd.Process.Signal(syscall.SIGTERM)
-		_ = cmd.Wait()
-	})
-	address, err := bufio.NewReader(stdout).ReadString('\n')
-	if err != nil {
-		t.Fatalf("pipit web printed no address: %v", err)
-	}
-	return strings.TrimSpace(address)
-}
 
 // The tests share one Chromium, whose microphone says "what time is it".
 var (
@@ -53,6 +30,7 @@ var (
 func TestMain(m *testing.M) {
 	code := m.Run()
 	stopChromium()
+	lasting.end()
 	os.Exit(code)
 }
 
@@ -83,14 +61,24 @@ type tab struct {
 	address string
 }
 
-// openPage fails the test if a script throws, breaks the page's policy, or asks for anything from elsewhere.
-func openPage(t *testing.T, p *testbed.Pipit) *tab {
+// openPage opens the chat of the pipit that the tests share.
+func openPage(t *testing.T) (*tab, *home) {
 	t.Helper()
-	return openTab(t, serve(t, p))
+	h := sharedHome(t)
+	return openTab(t, h.address), h
 }
 
 func openTab(t *testing.T, address string) *tab {
 	t.Helper()
+	page := visit(t, address)
+	page.await("#view-chat.ready", "")
+	return page
+}
+
+// visit fails the test if a script throws, breaks the page's policy, or asks for anything from elsewhere.
+func visit(t *testing.T, address string) *tab {
+	t.Helper()
+	origin := address[:len("http://")+strings.Index(address[len("http://"):], "/")+1]
 	ctx, closeTab := chromedp.NewContext(browser(t))
 	ctx, cancel := context.WithTimeout(ctx, 3*time.Minute)
 	page := &tab{ctx, t, address}
@@ -116,15 +104,15 @@ func openTab(t *testing.T, address string) *tab {
 				faults = append(faults, event.Entry.Text)
 			}
 		case *network.EventRequestWillBeSent:
-			if !strings.HasPrefix(event.Request.URL, page.address) {
+			if !strings.HasPrefix(event.Request.URL, origin) {
 				faults = append(faults, "the page asked for "+event.Request.URL)
 			}
 		}
 	}); err != nil {
 		t.Fatal(err)
 	}
-	page.do(chromedp.EmulateViewport(360, 740, chromedp.EmulateScale(2), chromedp.EmulateMobile), chromedp.Navigate(page.address))
-	page.await("#view-chat.ready", "")
+	page.use(phoneScreen)
+	page.do(chromedp.Navigate(page.address))
 	return page
 }
 
@@ -154,12 +142,13 @@ func (b *tab) texts(selector string) []string {
 func (b *tab) await(selector, text string) {
 	b.t.Helper()
 	if !evaluate[bool](b, `new Promise(resolve => {
-		const check = () => [...document.querySelectorAll(%q)].some(e => e.textContent.includes(%q)) && resolve(true);
-		setTimeout(resolve, 90000, false);
-		setInterval(check, 100);
+		const end = (found) => (clearInterval(polling), resolve(found));
+		const check = () => [...document.querySelectorAll(%q)].some(e => e.textContent.includes(%q)) && end(true);
+		const polling = setInterval(check, 50);
+		setTimeout(end, 90000, false);
 		check();
 	})`, selector, text) {
-		b.t.Fatalf("no %s came to hold %q; the page says:\n%s", selector, text, b.texts("main"))
+		b.t.Fatalf("no %s came to hold %q; the page says:\n%s", selector, text, evaluate[string](b, "document.body.innerText"))
 	}
 }
 
@@ -176,24 +165,61 @@ func (b *tab) ask(request string) {
 	b.click("#send")
 }
 
-// capture checks that the page fits the screen, and saves it in light and dark if -screenshots is given.
-func (b *tab) capture(name string) {
+// gone waits until nothing matches.
+func (b *tab) gone(selector string) {
 	b.t.Helper()
-	if !evaluate[bool](b, `[document.documentElement, ...document.querySelectorAll(".scroll")].every(e => e.scrollWidth <= e.clientWidth) && innerWidth == 360`) {
-		b.t.Errorf("%s is wider than the phone", name)
+	b.await("body:not(:has("+selector+"))", "")
+}
+
+// front makes this the tab that is looked at, since a browser holds back the others.
+func (b *tab) front() *tab {
+	b.t.Helper()
+	if _, err := chromedp.Call(b, browserpage.BringToFront, cdp.Empty{}); err != nil {
+		b.t.Fatal(err)
 	}
-	if *screenshots == "" {
-		return
+	return b
+}
+
+func (b *tab) reload() {
+	b.t.Helper()
+	b.do(chromedp.Reload())
+}
+
+// fill sets a field as a user would.
+func (b *tab) fill(selector, value string) {
+	b.t.Helper()
+	b.await(selector, "")
+	evaluate[bool](b, `(field => (field.value = %q, ["input", "change"].every(kind => field.dispatchEvent(new Event(kind)))))(document.querySelector(%q))`, value, selector)
+}
+
+func (b *tab) value(selector string) string {
+	b.t.Helper()
+	return evaluate[string](b, "document.querySelector(%q).value", selector)
+}
+
+// choose gives a file field a new file.
+func (b *tab) choose(selector, name, content string) {
+	b.t.Helper()
+	path := filepath.Join(b.t.TempDir(), name)
+	if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
+		b.t.Fatal(err)
 	}
-	for range 2 {
-		theme := evaluate[string](b, "document.fonts.ready.then(() => document.documentElement.dataset.theme)")
-		picture, err := chromedp.Run(b, chromedp.CaptureScreenshot())
-		if err == nil {
-			err = os.WriteFile(filepath.Join(*screenshots, name+"-"+theme+".png"), picture, 0o644)
-		}
-		if err != nil {
-			b.t.Fatal(err)
-		}
-		b.click("#theme")
-	}
+	b.await(selector, "")
+	b.do(chromedp.SetUploadFiles(chromedp.CSS(selector), []string{path}))
+}
+
+// doubleTap taps twice at the place of an element, with whatever is given in between.
+func (b *tab) doubleTap(selector string, between func()) {
+	b.t.Helper()
+	b.await(selector, "")
+	at := evaluate[[]float64](b, `(e => (e.scrollIntoView({block: "nearest"}), (r => [r.x + r.width / 2, r.y + r.height / 2])(e.getBoundingClientRect())))(document.querySelector(%q))`, selector)
+	b.do(chromedp.MouseClickXY(at[0], at[1], chromedp.ClickCount(1)))
+	between()
+	b.do(chromedp.MouseClickXY(at[0], at[1], chromedp.ClickCount(2)))
+}
+
+// answerDialogs has the user agree to, or refuse, whatever the browser is made to ask. window.asked lists that.
+func (b *tab) answerDialogs(agree bool) {
+	b.t.Helper()
+	evaluate[bool](b, "!!(window.asked = [], window.confirm = (text) => (asked.push(text), %t))", agree)
 }

@@ -12,7 +12,7 @@ import (
 const conversation = "web"
 
 func chatRoutes(p *page) {
-	c := &chat{page: p}
+	c := &chat{page: p, began: time.Now()}
 	p.stream("POST /api/ask", c.ask)
 	p.handle("GET /api/history", c.history)
 	p.handle("POST /api/history/clear", c.clear)
@@ -21,12 +21,17 @@ func chatRoutes(p *page) {
 	p.handle("POST /api/recordings/{id}", h.add)
 }
 
-type chat struct{ *page }
+type chat struct {
+	*page
+	began time.Time
+}
 
 type question struct {
 	Text  string `json:"text"`
 	LLM   bool   `json:"llm"`
 	Speak bool   `json:"speak"`
+	// ID is the caller's own random name for the turn, by which it finds it in the history and the events.
+	ID string `json:"id"`
 	// Tab names the caller, so that it has a dialogue of its own.
 	Tab string `json:"tab"`
 	// Answers is the ID of the answer that the user replies to.
@@ -48,7 +53,7 @@ func (c *chat) ask(r *http.Request, send func(any) error) error {
 	if err != nil {
 		return err
 	}
-	request := &agentv1.AskRequest{Text: asked.Text, Conversation: dialogueOf(asked.Tab), Answers: asked.Answers, Doubtful: asked.Doubtful}
+	request := &agentv1.AskRequest{Id: asked.ID, Text: asked.Text, Conversation: dialogueOf(asked.Tab), Answers: asked.Answers, Doubtful: asked.Doubtful}
 	if asked.LLM {
 		request.Routing = agentv1.Routing_ROUTING_LLM_ONLY
 	}
@@ -78,34 +83,4 @@ func (c *chat) ask(r *http.Request, send func(any) error) error {
 		say(session.Spoken(given))
 	}
 	return send(map[string]any{"answer": session.ReportOf(asked.Text, given)})
-}
-
-type pastTurn struct {
-	ID        string    `json:"id"`
-	Source    string    `json:"source"`
-	Running   bool      `json:"running"`
-	Time      time.Time `json:"time"`
-	Request   string    `json:"request"`
-	Reply     string    `json:"reply"`
-	Failed    bool      `json:"failed"`
-	Untrusted bool      `json:"untrusted"`
-}
-
-func (c *chat) history(r *http.Request) (any, error) {
-	kept, err := c.Agent().History(r.Context(), &agentv1.HistoryRequest{Conversation: conversation, Limit: 100})
-	if err != nil {
-		return nil, err
-	}
-	turns := []pastTurn{}
-	for _, turn := range kept.Turns {
-		turns = append(turns, pastTurn{
-			ID: turn.Id, Time: turn.Time.AsTime(), Request: turn.Request, Reply: turn.Reply, Source: session.SourceName(turn.Source),
-			Failed: turn.Status == agentv1.Status_STATUS_FAILED, Running: turn.Running, Untrusted: turn.Untrusted,
-		})
-	}
-	return map[string]any{"turns": turns}, nil
-}
-
-func (c *chat) clear(r *http.Request) (any, error) {
-	return c.Agent().ClearHistory(r.Context(), &agentv1.ClearHistoryRequest{Conversation: conversation})
 }

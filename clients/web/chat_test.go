@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/chromedp/cdproto/network"
@@ -18,9 +19,8 @@ import (
 )
 
 func TestConfirmationAndHistory(t *testing.T) {
-	p := testbed.New(t, "offline = true")
-	phone := p.OnPhone()
-	page := openPage(t, p)
+	page, h := openPage(t)
+	phone := h.phone
 
 	page.ask("text Sam that I am early")
 	page.await(".choices", "Cancel")
@@ -30,7 +30,7 @@ func TestConfirmationAndHistory(t *testing.T) {
 	const markup = `<img src=x onerror=alert(1)> & <b>late</b>`
 	page.ask("text Sam that " + markup)
 	page.await(".reply:has(.choices)", markup)
-	page.do(chromedp.Reload())
+	page.reload()
 	page.await(".reply:has(.choices)", markup)
 	if sent := phone.Get("sent"); sent != "" {
 		t.Fatalf("sent without a confirmation: %q", sent)
@@ -48,13 +48,7 @@ func TestConfirmationAndHistory(t *testing.T) {
 		t.Errorf("markup or buttons are left: %q", left)
 	}
 
-	background := func() string { return evaluate[string](page, "getComputedStyle(document.body).backgroundColor") }
-	light := background()
-	if page.click("#theme"); background() == light {
-		t.Error("the theme did not change")
-	}
-
-	evaluate[bool](page, "!!(window.confirm = () => true)")
+	page.answerDialogs(true)
 	page.click("#clear")
 	page.await(".turns:empty", "")
 	if _, history := call(t, "GET", page.address+"api/history", "", nil); !strings.Contains(history, `"turns":[]`) {
@@ -62,26 +56,35 @@ func TestConfirmationAndHistory(t *testing.T) {
 	}
 }
 
-func TestAFetchedPageStaysText(t *testing.T) {
+func TestALookUpIsOneTapAndItsPageStaysText(t *testing.T) {
 	const markup = `<a href="x">Birds</a> <script>alert(1)</script>`
+	var asked atomic.Bool
 	wikipedia := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		asked.Store(true)
 		fmt.Fprintf(w, `{"pages": [{"key": "A"}], "type": "standard", "extract": %q, "content_urls": {"desktop": {"page": "https://wiki.example/A"}}}`, markup)
 	}))
 	t.Cleanup(wikipedia.Close)
-	page := openPage(t, testbed.New(t, fmt.Sprintf("[web]\nwikipedia_url = %q", wikipedia.URL)))
-	page.ask("search the web for pipits")
+	page, h := openPage(t)
+	h.reconfigure(t, onlineAt(wikipedia.URL))
+	page.ask("why is the sky blue")
+	page.await(".choices", "Look it up")
+	if asked.Load() {
+		t.Error("the question left the device before the tap")
+	}
+	page.click(".choices button:first-child")
 	page.await(".reply.done > p", markup)
 	if elements := page.texts(".turns a, .turns script"); !slices.Equal(elements, []string{"wiki.example"}) {
 		t.Errorf("the links and scripts are %q", elements)
 	}
-	page.do(chromedp.Reload())
+	page.reload()
 	page.await(".reply", "What was fetched is not kept.")
 }
 
 func TestSpeakReplies(t *testing.T) {
-	p := testbed.New(t, "offline = true")
-	phone := p.OnPhone() // with no sound server, the phone's own voice speaks
-	page := openPage(t, p)
+	page, h := openPage(t)
+	phone := h.phone // with no sound server, the phone's own voice speaks
+	phone.Set("spoken", "")
+	defer page.click("#aloud") // the browser remembers it
 	page.ask("what is 2 plus 2")
 	page.await(".reply.done", "is 4")
 	page.click("#aloud")
@@ -103,7 +106,7 @@ func TestWithoutKaTeXMathsIsPlain(t *testing.T) {
 		t.Errorf("without npm, the build fails: %v: %s", err, output)
 	}
 
-	page := openPage(t, testbed.New(t, "offline = true"))
+	page, _ := openPage(t)
 	if _, err := chromedp.Call(page, network.SetBlockedURLs, network.SetBlockedURLsParams{URLPatterns: []*network.BlockPattern{{URLPattern: page.address + "katex/*", Block: true}}}); err != nil {
 		t.Fatal(err)
 	}

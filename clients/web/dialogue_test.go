@@ -2,33 +2,23 @@ package web_test
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
-	"github.com/chromedp/cdproto/cdp"
-	browserpage "github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 
 	"pipit/clients/testbed"
 )
 
-// front makes this the tab that is looked at, since a browser holds back the others.
-func (b *tab) front() *tab {
-	b.t.Helper()
-	if _, err := chromedp.Call(b, browserpage.BringToFront, cdp.Empty{}); err != nil {
-		b.t.Fatal(err)
-	}
-	return b
-}
-
 func TestEachTabConfirmsItsOwnReadBack(t *testing.T) {
-	p := testbed.New(t, "offline = true")
-	phone := p.OnPhone()
-	first := openPage(t, p)
+	first, p := openPage(t)
+	phone := p.phone
 	first.ask("text Sam that one")
 	first.await(".reply:has(.choices)", "one")
 
 	second := openTab(t, first.address).front()
-	second.await(".reply", "one") // in the history, which tabs share
+	second.await(".reply:has(.elsewhere):not(:has(.choices))", "one") // in the history, which tabs share
+	second.capture("elsewhere")
 	second.ask("yes")
 	second.await(".reply.done", "nothing waiting")
 	second.ask("text Sam that two")
@@ -53,11 +43,11 @@ func TestAReloadWhileAMessageGoesOut(t *testing.T) {
 	p := testbed.New(t, "offline = true\n[tools]\ntimeout = '3m'")
 	phone := p.OnPhone()
 	p.StandIn("termux-sms-send", `cat >"$PHONE/taken"; until [ -e "$PHONE/go" ]; do sleep 0.02; done`)
-	page := openPage(t, p)
+	page := openTab(t, serve(t, p).address)
 	page.ask("text Sam that I am late")
 	page.click(".choices .primary")
 	testbed.Eventually(t, "it is going out", func() bool { return phone.Get("taken") != "" })
-	page.do(chromedp.Reload())
+	page.reload()
 	page.await(".reply.pending", "still under way")
 	phone.Set("go", "")
 	page.await(".reply:last-child:not(.pending, .failed)", "handed the message for Sam")
@@ -67,12 +57,10 @@ func TestAReloadWhileAMessageGoesOut(t *testing.T) {
 }
 
 func TestAChoiceIsOneTap(t *testing.T) {
-	p := testbed.New(t, "offline = true")
-	p.OnPhone().Set("contacts", `[{"name":"Robin Ash","number":"+15550100111"},{"name":"Robin <b>Vale</b> of the Allotment Society Committee","number":"+15550100122"}]`)
-	page := openPage(t, p)
+	page, _ := openPage(t)
 	page.ask("call Robin")
 	page.await(".choices", "Ash")
-	page.do(chromedp.Reload())
+	page.reload()
 	page.await(".choices", "Ash")
 	if buttons := page.texts(".choices button"); !slices.Equal(buttons, []string{"Robin Ash (+15550100111)", "Robin <b>Vale</b> of the Allotment Society Committee (+15550100122)"}) {
 		t.Errorf("the buttons are %q", buttons)
@@ -84,7 +72,7 @@ func TestAChoiceIsOneTap(t *testing.T) {
 
 func TestTheModelsWordsAreMarked(t *testing.T) {
 	testbed.Model(t, "smollm2-135m")
-	page := openPage(t, testbed.New(t, "offline = true"))
+	page, _ := openPage(t)
 	page.ask("what is 2 plus 2")
 	page.await(".reply.done", "is 4")
 	page.ask("tell me a joke")
@@ -95,6 +83,66 @@ func TestTheModelsWordsAreMarked(t *testing.T) {
 		if marks := page.texts(".source"); len(marks) != 1 {
 			t.Errorf("the marks are %q", marks)
 		}
-		page.do(chromedp.Reload())
+		page.reload()
 	}
+}
+
+func TestAGuessIsOneTap(t *testing.T) {
+	testbed.Model(t, "smollm2-135m")
+	page, _ := openPage(t)
+	page.ask("why is the sky blue")
+	page.await(".choices", "uess")
+	if marked := page.texts(".model"); len(marked) > 0 {
+		t.Errorf("the model spoke unasked: %q", marked)
+	}
+	page.click(".choices button:last-child")
+	page.await(".reply.done.model", "guess")
+	page.capture("guess")
+}
+
+func TestAReadBackHasButtonsExactlyWhileItIsOpen(t *testing.T) {
+	h := sharedHome(t)
+	before := serve(t, h.Pipit)
+	old := openTab(t, before.address)
+	old.ask("text Sam that one")
+	old.await(".reply:has(.choices)", "one")
+	before.stop()
+	old.await("#away", "has lost pipit")
+
+	page := openTab(t, serve(t, h.Pipit).address).front()
+	page.await(".reply:has(.choices)", "one")
+	page.ask("yes") // typed, it is still not for what this tab was never asked
+	page.await(".reply.done", "nothing waiting")
+	page.click(".choices .primary")
+	page.await(".reply.done", "handed")
+
+	page.ask("text Sam that two")
+	page.await(".reply:has(.choices)", "two")
+	other := openTab(t, page.address).front()
+	other.click(".elsewhere button")
+	other.click(".choices .button:not(.primary)")
+	other.gone(".answers button, .pending")
+	page.front().gone(".answers button")
+
+	h.reconfigure(t, strings.Replace(sharedConfig, "[tools]", "[tools]\nconfirm_within = '2s'", 1))
+	evaluate[bool](page, `new MutationObserver(() => (window.offered ||= !!document.querySelector(".choices"))).observe(document.body, {childList: true, subtree: true}) ?? true`)
+	page.ask("text Sam that three")
+	page.await(".reply.needs_confirmation:not(:has(.choices))", "three")
+	if !evaluate[bool](page, "window.offered") {
+		t.Error("a read-back had no buttons before it lapsed")
+	}
+	if sent := h.phone.Get("sent"); sent != "+15550100199: one\n" {
+		t.Errorf("the phone sent %q", sent)
+	}
+}
+
+func TestWithNoHistoryAReadBackOutlastsAReload(t *testing.T) {
+	page, h := openPage(t)
+	h.reconfigure(t, sharedConfig+"[agent]\nhistory_days = 0")
+	page.ask("text Sam that one")
+	page.await(".choices", "")
+	page.reload()
+	page.await(".reply:has(.choices)", "one")
+	page.click(".choices .primary")
+	page.await(".reply.done", "handed")
 }

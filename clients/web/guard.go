@@ -2,6 +2,7 @@ package web
 
 import (
 	"crypto/subtle"
+	_ "embed"
 	"net/http"
 	"strconv"
 	"strings"
@@ -35,11 +36,26 @@ func guard(port int, token string, next http.Handler) http.Handler {
 		case origin != "" && origin != "http://"+r.Host:
 			http.Error(w, "pipit does not answer other sites", http.StatusForbidden)
 		case subtle.ConstantTimeCompare([]byte(given), []byte(token)) != 1:
-			http.Error(w, "Open the whole address that `pipit web` printed. It is new each time.", http.StatusUnauthorized)
+			refuseAddress(w, r)
 		case !inside:
 			http.Redirect(w, r, "/"+token+"/", http.StatusTemporaryRedirect)
 		default:
 			next.ServeHTTP(w, r)
 		}
 	})
+}
+
+// It can load no style sheet, since all of them are behind the token.
+//
+//go:embed old-address.html
+var oldAddress []byte
+
+func refuseAddress(w http.ResponseWriter, r *http.Request) {
+	if !strings.Contains(r.Header.Get("Accept"), "text/html") {
+		http.Error(w, "Open the whole address that `pipit web` printed. It is new each time.", http.StatusUnauthorized)
+		return
+	}
+	w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	w.WriteHeader(http.StatusUnauthorized)
+	_, _ = w.Write(oldAddress)
 }

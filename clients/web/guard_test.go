@@ -32,10 +32,10 @@ func call(t *testing.T, method, address, body string, header map[string]string) 
 
 func TestOnlyTheTokenHolderGetsIn(t *testing.T) {
 	p := testbed.New(t, "offline = true")
-	address := serve(t, p)
+	address := serve(t, p).address
 	parsed, _ := url.Parse(address)
 	root, token := "http://"+parsed.Host, strings.Trim(parsed.Path, "/")
-	if parsed.Hostname() != "127.0.0.1" || len(token) < 26 || strings.Contains(serve(t, p), token) {
+	if parsed.Hostname() != "127.0.0.1" || len(token) < 26 || strings.Contains(serve(t, p).address, token) {
 		t.Fatalf("the address is %s", address)
 	}
 	const timer = `{"text": "set a timer for an hour"}`
@@ -77,6 +77,11 @@ func TestOnlyTheTokenHolderGetsIn(t *testing.T) {
 			t.Errorf("too much for %s gave %d %s", route, code, answer)
 		}
 	}
+	for _, source := range []string{`{"command": "echo 1"}`, `{"file": "` + p.Home.ConfigFile + `"}`} {
+		if code, answer := call(t, "POST", address+"api/feeds", `{"name": "mine", "source": `+source+`}`, nil); code != http.StatusForbidden {
+			t.Errorf("a feed from %s gave %d %s", source, code, answer)
+		}
+	}
 	if p.Saw("CLOCK SUCCESS") {
 		t.Error("a refused request ran")
 	}
@@ -86,9 +91,8 @@ func TestOnlyTheTokenHolderGetsIn(t *testing.T) {
 }
 
 func TestAnOldButtonConfirmsNothingElse(t *testing.T) {
-	p := testbed.New(t, "offline = true")
-	phone := p.OnPhone()
-	address := serve(t, p) + "api/ask"
+	h := sharedHome(t)
+	phone, address := h.phone, h.address+"api/ask"
 	readBack := func(text string) string {
 		var sent struct{ Answer struct{ ID string } }
 		_, body := call(t, "POST", address, fmt.Sprintf(`{"text": %q}`, text), nil)

@@ -15,7 +15,7 @@ func TestARecordingIsMendedAndHasALimit(t *testing.T) {
 	p := testbed.New(t, "offline = true")
 	p.OnPhone().Set("contacts", `[{"name": "Priya", "number": "5550101"}]`)
 	p.Use("make_call", `{"to": "nobody"}`) // lists the contacts
-	address := serve(t, p) + "api/recordings"
+	address := serve(t, p).address + "api/recordings"
 	hear := func(rate, samples string) string {
 		response, err := http.Post(address+"?rate="+rate, "", nil)
 		if err != nil {

@@ -5,8 +5,10 @@ import (
 	"embed"
 	"encoding/json"
 	"errors"
+	"io"
 	"io/fs"
 	"net/http"
+	"strconv"
 
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
@@ -19,7 +21,14 @@ import (
 	"pipit/services/language"
 )
 
-const maxBodyBytes = 4 << 20
+const (
+	maxBodyBytes = 4 << 20
+	// A file of readings goes straight to the disk.
+	maxImportBytes = 256 << 20
+)
+
+// downHeader marks the answer to a GET while pipit is not running.
+const downHeader = "Pipit-Down"
 
 //go:embed static
 var static embed.FS
@@ -41,10 +50,15 @@ func newPage(life context.Context, s *session.Session, config func() (settings.F
 		http.FileServerFS(files).ServeHTTP(w, r)
 	})
 	p.mux.HandleFunc("GET /api/views", func(w http.ResponseWriter, _ *http.Request) { _ = writeJSON(w, views) })
+	p.handle("POST /api/start", func(*http.Request) (any, error) { return struct{}{}, nil }) // any POST starts pipit
+	bannerRoutes(p)
 	for _, v := range views {
 		v.routes(p)
 	}
-	return http.MaxBytesHandler(p.mux, maxBodyBytes)
+	limited := http.NewServeMux()
+	limited.Handle("/", http.MaxBytesHandler(p.mux, maxBodyBytes))
+	limited.Handle(importRoute, http.MaxBytesHandler(p.mux, maxImportBytes))
+	return limited
 }
 
 // handle adds a route that answers with one value. A proto message is written with
@@ -63,7 +77,7 @@ func (p *page) handle(pattern string, answer func(*http.Request) (any, error)) {
 func (p *page) stream(pattern string, answer func(r *http.Request, send func(any) error) error) {
 	p.mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
 		begun := false
-		err := p.ensureRunning(r)
+		err := p.ensureRunning(w, r)
 		if err == nil {
 			err = answer(r, func(value any) error {
 				begun = true
@@ -85,11 +99,12 @@ func (p *page) stream(pattern string, answer func(r *http.Request, send func(any
 }
 
 // ensureRunning starts pipit for something that the user did, but not for a page that is only left open.
-func (p *page) ensureRunning(r *http.Request) error {
+func (p *page) ensureRunning(w http.ResponseWriter, r *http.Request) error {
 	if p.Home.Up() {
 		return nil
 	}
 	if r.Method == http.MethodGet {
+		w.Header().Set(downHeader, "true")
 		return status.Error(codes.Unavailable, "nothing is running: your next request starts pipit")
 	}
 	_, err := session.Start()
@@ -112,6 +127,8 @@ func httpStatus(err error) int {
 	switch status.Code(err) {
 	case codes.InvalidArgument:
 		return http.StatusBadRequest
+	case codes.PermissionDenied:
+		return http.StatusForbidden
 	case codes.NotFound:
 		return http.StatusNotFound
 	case codes.FailedPrecondition, codes.AlreadyExists:
@@ -128,9 +145,27 @@ func decode[T any](r *http.Request) (value T, err error) {
 	return value, unreadable(err)
 }
 
+// decodeMessage is decode for a proto message.
+func decodeMessage(r *http.Request, into proto.Message) error {
+	body, err := io.ReadAll(r.Body)
+	if err == nil {
+		err = protojson.Unmarshal(body, into)
+	}
+	return unreadable(err)
+}
+
+// pathID reads the {id} of a route. What is no number is -1, which no service has.
+func pathID(r *http.Request) int64 {
+	id, err := strconv.ParseInt(r.PathValue("id"), 10, 32)
+	if err != nil || id <= 0 {
+		return -1
+	}
+	return id
+}
+
 func unreadable(err error) error {
-	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		return status.Errorf(codes.InvalidArgument, "that is too large: the limit is %d MB", maxBodyBytes>>20)
+	if exceeded, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		return status.Errorf(codes.InvalidArgument, "that is too large: the limit is %d MB", exceeded.Limit>>20)
 	}
 	if err != nil {
 		return status.Errorf(codes.InvalidArgument, "the request cannot be read: %v", err)

@@ -14,7 +14,8 @@ import (
 
 func TestPushToTalk(t *testing.T) {
 	testbed.Model(t, "vosk-en-us")
-	page := openPage(t, testbed.New(t, "offline = true"))
+	page, _ := openPage(t)
+	page.fill("#request", "draft")
 	at := evaluate[[]float64](page, `(r => [r.x + 20, r.y + 20])(document.querySelector("#talk").getBoundingClientRect())`)
 	button := func(kind input.DispatchMouseEventType) {
 		page.do(chromedp.MouseEvent(kind, at[0], at[1], chromedp.ButtonLeft, chromedp.ClickCount(1)))
@@ -29,6 +30,16 @@ func TestPushToTalk(t *testing.T) {
 	page.await(".request", " ")
 	page.await("#talk:not(.recording)", "")
 	t.Logf("heard %q", page.texts(".request"))
+
+	// The next recording is of silence.
+	evaluate[bool](page, `!!(navigator.mediaDevices.getUserMedia = async () => new AudioContext().createMediaStreamDestination().stream)`)
+	page.click("#talk:enabled")
+	page.await("#talk.recording", "")
+	page.click("#talk")
+	page.await("#chat-outcome", "I heard nothing")
+	if draft := page.value("#request"); draft != "draft" {
+		t.Errorf("after two recordings the draft is %q", draft)
+	}
 }
 
 func TestConsoleShowsServicesAndDownloads(t *testing.T) {
@@ -40,18 +51,18 @@ func TestConsoleShowsServicesAndDownloads(t *testing.T) {
 			return
 		default:
 		}
-		w.Header().Set("Content-Length", "700000000")
+		w.Header().Set("Content-Length", "70000000")
 		_, _ = w.Write(make([]byte, 3e6))
 		<-r.Context().Done()
 	}))
 	t.Cleanup(hub.Close)
-	p := testbed.New(t, "")
+	p := testbed.New(t, onlineAt(hub.URL))
 	p.Env = append(p.Env, "HF_ENDPOINT="+hub.URL, "PIPIT_MODELS="+t.TempDir())
-	page := openPage(t, p)
+	page := openTab(t, serve(t, p).address)
 	page.click("#tab-console")
 	page.await(".service.stopped", "schedule")
 	p.Must("ask", "set a timer for an hour")
-	page.await("#events", "CLOCK SUCCESS")
+	page.await("#events .event", "CLOCK SUCCESStoolsset_timer")
 	page.await(".service.running", "schedulerunning · ")
 
 	const row = `[id="model-minilm-l6"]`
@@ -69,11 +80,61 @@ func TestConsoleShowsServicesAndDownloads(t *testing.T) {
 	if code, body := call(t, "POST", page.address+"api/models/smollm2-135m/pull", "", nil); code != http.StatusConflict {
 		t.Errorf("offline, a download gave %d %s", code, body)
 	}
+}
 
-	p.Must("down")
+func TestThePageFollowsPipitDownAndUp(t *testing.T) {
+	page, h := openPage(t)
+	page.ask("what is 2 plus 2")
+	page.await(".reply.done", "is 4")
+	h.Must("down")
+	page.await("#away", "not running")
+	page.capture("down")
+	for _, view := range []string{"today", "analyze", "feeds", "console", "chat"} {
+		page.click("#tab-" + view)
+		page.await("#view-"+view+" .scroll", "")
+	}
+	if h.Home.Up() {
+		t.Fatal("looking at the views started pipit")
+	}
+	h.Must("up")
+	page.await("#link", "live")
+	page.gone("#away *, .error")
+
+	h.Must("down")
+	page.click("#away button")
+	page.await("#link", "live")
+
+	h.Must("down")
 	page.await("#link", "not running")
-	page.click("#tab-chat")
 	page.ask("what time is it")
 	page.await(".reply.done", "It is ")
+
+	h.Must("down")
+	page.reload()
+	page.await(".reply", "is 4")
 	page.await("#link", "live")
+	page.gone("#away *, .error")
+}
+
+func TestAnOldAddressGetsAReadablePage(t *testing.T) {
+	address := sharedHome(t).address
+	page := visit(t, strings.TrimSuffix(address, "/")+"OLD/")
+	page.await("h1", "does not open pipit")
+	page.check("old-address", phoneScreen)
+}
+
+func TestTheBrowsersBarFollowsTheTheme(t *testing.T) {
+	page, _ := openPage(t)
+	var seen []string
+	for range 2 {
+		page.click("#theme")
+		colours := evaluate[[]string](page, `[...document.querySelectorAll("meta[name=theme-color]")].map(meta => Object.assign(new Option().style, {color: meta.content}).color)`)
+		if background := evaluate[string](page, "getComputedStyle(document.body).backgroundColor"); len(colours) != 1 || colours[0] != background {
+			t.Fatalf("the bar is %q over %s", colours, background)
+		}
+		seen = append(seen, colours[0])
+	}
+	if seen[0] == seen[1] {
+		t.Error("the theme did not change")
+	}
 }

@@ -4,14 +4,14 @@ import (
 	"fmt"
 	"net/http"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
-	"github.com/chromedp/chromedp"
-
 	"pipit/clients/testbed"
 	"pipit/models"
+	"pipit/proto/rpc"
 )
 
 func TestTheReferenceTask(t *testing.T) {
@@ -23,12 +23,13 @@ func TestTheReferenceTask(t *testing.T) {
 	// One thread, since several wait for each other on a busy machine.
 	p := testbed.New(t, fmt.Sprintf("offline = true\nllm = { model = %q, unload = 'task', threads = 1 }", model.Path))
 	p.OnPhone()
-	page := openPage(t, p)
+	page := openTab(t, serve(t, p).address)
 	page.ask("text Sam that I am on my way")
 	page.click(".choices .primary")
 	page.await(".reply.done", "handed")
 
 	page.click("#by-model")
+	defer evaluate[bool](page, `localStorage.clear() ?? true`)
 	page.ask("differentiate x^2 sin(x)")
 	page.await(".reply footer", "· llm")
 	if len(page.texts(".maths")) != 1 {
@@ -63,17 +64,27 @@ func TestTheReferenceTask(t *testing.T) {
 	page.capture("console")
 }
 
-func TestMathsIsStillTypesetAfterAReload(t *testing.T) {
-	p := testbed.New(t, "offline = true")
-	p.OnPhone()
-	page := openPage(t, p)
+func TestMathsIsTypesetInANewTab(t *testing.T) {
+	page, h := openPage(t)
 	page.capture("welcome")
+	page.click("#explain")
+	page.await("#about-model:not([hidden])", "the chat model picks")
+	page.capture("explained")
 	page.ask("differentiate x^2 sin(x)")
 	page.await(".reply.done footer", "calculate · template")
 	page.await(".trace", "MATH SUCCESS")
-	page.do(chromedp.Reload())
+	page = openTab(t, page.address).front()
 	page.await(".maths", "cos")
 	page.ask("text Sam that I am on my way")
 	page.await(".trace", "TASK WAITING")
 	page.capture("chat")
+
+	h.Must("history", "clear")
+	page.await(".turns:empty", "")
+	files, _ := filepath.Glob(h.Home.Database(rpc.Agent) + "*")
+	for _, file := range files {
+		if stored, _ := os.ReadFile(file); strings.Contains(string(stored), `\cos`) {
+			t.Errorf("%s still has the formula", file)
+		}
+	}
 }

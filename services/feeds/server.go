@@ -90,6 +90,7 @@ func (s *server) Remove(ctx context.Context, request *feedsv1.RemoveRequest) (*f
 	if err := sqlite.Scrub(context.WithoutCancel(ctx), s.db); err != nil {
 		log.Print(err) // the feed is removed even so, which is how a full disk is relieved
 	}
+	s.events.Publish("FEED REMOVED", "", 0)
 	return &feedsv1.RemoveResponse{}, nil
 }
 

@@ -1,146 +1,123 @@
-// The chat: requests, streamed replies, confirmations and history.
+// The chat: the box for requests, and their streamed replies.
 
-import { eventLine, onEvent } from "./events.js";
-import { el, errorNote, get, icon, link, messageOf, post, stream, typeset } from "./kit.js";
-import { forget, lastGiven, noteGiven, tab } from "./tab.js";
+import { whenever } from "./events.js";
+import { attempt, button, el, errorNote, icon, messageOf, post, refreshing, stream } from "./kit.js";
+import { showReply } from "./reply.js";
+import { lastGiven, noteGiven } from "./tab.js";
 import { talkButton } from "./talk.js";
+import { traceBox } from "./trace.js";
+import { Transcript } from "./turns.js";
 
-/** @typedef {{action: string, tier: string, result: Record<string, any> | null}} Step */
-/** @typedef {{heard: string, reply: string, status: string, steps: Step[], id: string, source: string, choices?: string[]}} Answer */
-/** @typedef {{id: string, time: string, request: string, reply: string, source: string, failed: boolean, running: boolean, untrusted: boolean}} PastTurn */
-/** @typedef {{latex: string, plain: string}} Maths */
+/** @typedef {import("./reply.js").Reply & {id: string, choices?: string[]}} Answer */
 
 const suggestions = ["differentiate x^2 sin(x)", "what time is it", "set a timer for 5 minutes", "what's the weather tomorrow"];
-const traceLines = 8;
-const recheckAfter = 500; // milliseconds, for a turn that was still running
-const icons = { send: "M12 19V5M6 11l6-6 6 6", stop: "M8 8h8v8H8z" };
+const icons = { send: "M12 19V5M6 11l6-6 6 6", stop: "M8 8h8v8H8z", about: "M12 3a9 9 0 1 0 0 18a9 9 0 0 0 0-18M9.5 9.5a2.5 2.5 0 1 1 3.6 2.2c-.7.4-1.1 1-1.1 1.8M12 16.8v.1" };
+const aboutModel = "pipit normally picks the action by its own rules. With “Model decides”, the chat model picks instead, and guesses at general questions. That is slower, and more often wrong.";
+// Send becomes Stop, so a tap on it this soon is the second half of a double tap. In milliseconds.
+const doubleTap = 500;
 
-/** @param {string} name @param {string} label @returns {{element: HTMLElement, isOn: () => boolean}} */
+/** @param {string} name @param {string} label @returns {{element: HTMLElement, box: HTMLInputElement}} */
 function option(name, label) {
   const box = el("input", { type: "checkbox", id: name, checked: localStorage.getItem(name) === "true" });
-  box.onchange = () => localStorage.setItem(name, String(box.checked));
-  return { element: el("label", { className: "chip" }, box, label), isOn: () => box.checked };
+  box.addEventListener("change", () => localStorage.setItem(name, String(box.checked)));
+  return { element: el("label", { className: "chip" }, box, label), box };
 }
 
-// The agent's history has words only, so the tab remembers what it typeset under each reply.
-/** @param {string} reply @returns {Maths[]} */
-const mathsUnder = (reply) => JSON.parse(sessionStorage.getItem(`maths ${reply}`) ?? "[]");
-
-/** @param {Maths} maths @returns {HTMLElement} */
-function formula({ latex, plain }) {
-  const element = el("div", { className: "maths" });
-  typeset(element, latex, plain);
-  return element;
-}
-
-/** @param {Step} step @returns {HTMLElement} */
-const stepNote = (step) => el("span", {}, `${step.action} · ${step.tier}`, link(step.result?.url));
-
-/** @param {HTMLElement} bubble @param {boolean} byModel @returns {void} */
-function markModel(bubble, byModel) {
-  bubble.classList.toggle("model", byModel);
-  bubble.querySelector(".source")?.remove();
-  if (byModel) bubble.prepend(el("small", { className: "source" }, "The model's words, which may be wrong"));
-}
-
-/** @param {HTMLElement} bubble @param {HTMLElement} text @param {PastTurn} turn @returns {void} */
-function showPast(bubble, text, turn) {
-  const unkept = turn.untrusted && !turn.running;
-  text.textContent = unkept ? "What was fetched is not kept." : turn.reply;
-  text.classList.toggle("muted", unkept);
-  bubble.classList.toggle("failed", turn.failed);
-  bubble.classList.toggle("pending", turn.running);
-  markModel(bubble, turn.source === "model" && !unkept);
-}
-
-/** Shows how a turn ends, if its action was still under way when the page loaded. @param {HTMLElement} bubble @param {HTMLElement} text @param {PastTurn} turn @returns {Promise<void>} */
-async function awaitEnd(bubble, text, turn) {
-  for (let running = turn.running; running && bubble.isConnected; ) {
-    await new Promise((resolve) => setTimeout(resolve, recheckAfter));
-    /** @type {{turns: PastTurn[]}} */
-    const history = await get("api/history");
-    const now = history.turns.find(({ id }) => id === turn.id);
-    if (now) showPast(bubble, text, now);
-    running = now?.running ?? false;
-  }
+/**
+ * Keeps the end in sight as the content grows, until the reader scrolls away from it.
+ * @param {HTMLElement} scroller
+ * @param {HTMLElement} content
+ * @returns {(toEnd: boolean) => void} goes back to the end, or lets go of it
+ */
+function stayAtEnd(scroller, content) {
+  let atEnd = true;
+  /** @param {boolean} toEnd @returns {void} */
+  const hold = (toEnd) => {
+    atEnd = toEnd;
+    if (atEnd) scroller.scrollTop = scroller.scrollHeight;
+  };
+  for (const kind of ["wheel", "touchmove"]) scroller.addEventListener(kind, () => hold(false), { passive: true });
+  scroller.addEventListener("click", ({ target }) => target instanceof Element && target.closest("summary") && hold(false));
+  scroller.addEventListener("scroll", () => (atEnd ||= scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight < 8));
+  const resized = new ResizeObserver(() => hold(atEnd));
+  resized.observe(content);
+  resized.observe(scroller);
+  return hold;
 }
 
 /** @type {import("./kit.js").Mount} */
 export function mount(root) {
-  const turns = el("div", { className: "turns", role: "log" });
-  const welcome = el("div", { className: "welcome" },
+  const transcript = new Transcript((text) => void ask(text));
+  const [problem, outcome] = [el("div"), el("div", { id: "chat-outcome" })];
+  const earlier = Object.assign(button("Earlier turns", () => attempt(outcome, showEarlier)), { id: "earlier", hidden: true });
+  const welcome = el("div", { className: "welcome empty" },
     el("h2", {}, "What can I do for you?"),
     el("p", { className: "muted" }, "Type a request, or hold the microphone and say it."),
-    ...suggestions.map((text) => el("button", { className: "button", onclick: () => ask(text) }, text)));
-  const scroller = el("div", { className: "scroll" }, turns, welcome);
-  const trace = el("ol", { className: "trace events", ariaLabel: "The steps of the last request" });
+    ...suggestions.map((text) => button(text, () => ask(text))));
+  const content = el("div", {}, earlier, transcript.element, welcome, problem, outcome);
+  const scroller = el("div", { className: "scroll" }, content);
+  const holdEnd = stayAtEnd(scroller, content);
+  const trace = traceBox();
+
   const input = el("textarea", { id: "request", className: "field", rows: 1, placeholder: "Ask pipit", ariaLabel: "Your request", enterKeyHint: "send", autocapitalize: "none" });
   const send = el("button", { id: "send", className: "round primary", ariaLabel: "Send" }, icon(icons.send));
-  const byModel = option("by-model", "Model decides");
-  const aloud = option("aloud", "Speak replies");
+  let draft = ""; // what was typed, while the box shows what is being heard
   const talk = talkButton({
-    partial: (text) => (input.value = text),
-    heard: (text, doubtful) => ((input.value = ""), ask(text, doubtful)),
-    failed: (error) => ((input.value = ""), turns.append(errorNote(error)), follow()),
+    began: () => (draft = input.value),
+    partial: (text) => (input.value = text || draft),
+    heard(text, doubtful) {
+      input.value = draft;
+      ask(text, doubtful);
+    },
+    failed(error) {
+      input.value = draft;
+      fail(error);
+    },
   });
   const form = el("form", {}, input, talk, send);
-  const options = el("div", { className: "options" }, byModel.element, aloud.element,
-    el("button", { id: "clear", className: "chip", onclick: clear }, "Clear"));
-  root.append(scroller, el("div", { className: "composer" }, trace, options, form));
+
+  const [byModel, aloud] = [option("by-model", "Model decides"), option("aloud", "Speak replies")];
+  const about = el("p", { id: "about-model", className: "note", hidden: true }, aboutModel);
+  const explain = el("button", { id: "explain", className: "icon", ariaLabel: "What “Model decides” means", onclick: () => showAbout(about.hidden) }, icon(icons.about));
+  byModel.box.addEventListener("change", () => showAbout(byModel.box.checked));
+  const options = el("div", { className: "options" }, byModel.element, explain, aloud.element,
+    el("button", { id: "clear", className: "chip", onclick: () => attempt(outcome, clear) }, "Clear"));
+  content.append(about);
+  root.append(scroller, el("div", { className: "composer" }, trace.element, options, form));
 
   /** @type {AbortController | null} */
   let running = null;
-  // The ID of the answer on this screen that a typed or spoken reply is to. No other can be answered from here.
-  let shown = "";
-  let tracedFrom = Infinity;
-  let atEnd = true;
+  let askedAt = 0;
 
-  /** @returns {void} */
-  function follow() {
-    atEnd = true;
-    scroller.scrollTop = scroller.scrollHeight;
-  }
-  // Only the reader's own scrolling lets go of the end.
-  for (const kind of ["wheel", "touchmove"]) scroller.addEventListener(kind, () => (atEnd = false), { passive: true });
-  scroller.addEventListener("scroll", () => (atEnd ||= scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight < 8));
-  const resized = new ResizeObserver(() => atEnd && follow());
-  resized.observe(turns);
-  resized.observe(scroller);
-
-  onEvent((event) => {
-    if (Date.parse(event.time) < tracedFrom || /^SERVICE|^PLUGIN/.test(event.kind)) return;
-    trace.append(eventLine(event));
-    if (trace.children.length > traceLines) trace.firstChild?.remove();
-  });
-
-  /** @param {string} request @returns {{bubble: HTMLElement, text: HTMLElement}} */
-  function addTurn(request) {
-    const text = el("p", { dir: "auto" });
-    const bubble = el("div", { className: "reply" }, text);
-    turns.append(el("p", { className: "request", dir: "auto" }, request), bubble);
-    return { bubble, text };
+  /** @param {boolean} shown @returns {void} */
+  function showAbout(shown) {
+    about.hidden = !shown;
+    explain.ariaExpanded = String(shown);
+    if (shown) holdEnd(true);
   }
 
-  /** @param {HTMLElement} bubble @param {Answer} answer @returns {void} */
-  function decorate(bubble, answer) {
-    bubble.classList.add(answer.status);
-    const maths = answer.steps.flatMap(({ result }) => (result?.latex ? [{ latex: String(result.latex), plain: String(result.plain ?? "") }] : []));
-    if (maths.length) sessionStorage.setItem(`maths ${answer.reply}`, JSON.stringify(maths));
-    bubble.prepend(...maths.map(formula));
-    markModel(bubble, answer.source === "model");
-    offer(bubble, answer);
-    bubble.append(el("footer", {}, ...answer.steps.map(stepNote)));
+  /** @param {unknown} error @returns {void} */
+  function fail(error) {
+    outcome.replaceChildren(errorNote(error));
+    holdEnd(true);
   }
 
-  /** Makes an answer the one that is replied to, with a button for each reply that it offers. @param {HTMLElement} bubble @param {import("./tab.js").Open} answer @returns {void} */
-  function offer(bubble, answer) {
-    shown = answer.id;
-    noteGiven(answer);
-    /** @param {string} label @param {string} reply @param {string} [className] @returns {HTMLElement} */
-    const button = (label, reply, className = "button") => el("button", { className, dir: "auto", onclick: () => ask(reply) }, label);
-    let buttons = (answer.choices ?? []).map((choice) => button(choice, choice));
-    if (!buttons.length && answer.status === "needs_confirmation") buttons = [button("Cancel", "no"), button("Confirm", "yes", "button primary")];
-    if (buttons.length) bubble.append(el("div", { className: "choices" }, ...buttons));
+  /** @param {AbortSignal} [signal] @returns {Promise<number>} when to do so again */
+  async function sync(signal) {
+    let next = Infinity;
+    await refreshing(problem, async () => void (next = await transcript.sync(signal)));
+    earlier.hidden = !transcript.hasEarlier;
+    if (!signal?.aborted) root.classList.add("ready");
+    return next;
+  }
+
+  /** @returns {Promise<void>} */
+  async function showEarlier() {
+    holdEnd(false);
+    const fromEnd = scroller.scrollHeight - scroller.scrollTop;
+    await transcript.showEarlier();
+    earlier.hidden = !transcript.hasEarlier;
+    scroller.scrollTop = scroller.scrollHeight - fromEnd;
   }
 
   /** @param {AbortController | null} controller @returns {void} */
@@ -151,81 +128,85 @@ export function mount(root) {
     talk.disabled = running !== null;
   }
 
-  /** @param {string} request @param {boolean} [doubtful] @returns {Promise<void>} */
-  async function ask(request, doubtful = false) {
-    if (running) return;
-    const controller = new AbortController();
-    setRunning(controller);
-    for (const choices of turns.querySelectorAll(".choices")) choices.remove();
-    noteGiven({ id: "", status: "" }); // after a reload, the last question is not offered again
-    trace.replaceChildren();
-    tracedFrom = Date.now();
-    const { bubble, text } = addTurn(request);
-    bubble.classList.add("pending");
-    follow();
-    try {
-      for await (const part of stream("api/ask", { text: request, doubtful, tab, answers: shown, llm: byModel.isOn(), speak: aloud.isOn() }, controller.signal)) {
-        if (part.answer) {
-          text.textContent = part.answer.reply;
-          decorate(bubble, part.answer);
-        } else {
-          if (!bubble.classList.contains("model")) markModel(bubble, true);
-          text.append(part.delta);
-        }
-      }
-    } catch (error) {
-      const stopped = controller.signal.aborted;
-      bubble.append(el("p", { className: stopped ? "muted" : "" }, stopped ? "Stopped. An action that had begun goes on: reload to see how it ended." : messageOf(error)));
-      bubble.classList.toggle("failed", !stopped);
+  /**
+   * Shows a reply as it is written, and gives the whole answer.
+   * @param {HTMLElement} bubble
+   * @param {AsyncGenerator<{answer?: Answer, delta: string}>} parts
+   * @returns {Promise<Answer>}
+   */
+  async function receive(bubble, parts) {
+    /** @type {HTMLElement | undefined} */
+    let words;
+    for await (const { answer, delta } of parts) {
+      if (answer) return answer;
+      words ??= showReply(bubble, { reply: "", status: "pending", source: "model" });
+      words.append(delta);
     }
-    bubble.classList.remove("pending");
+    throw new Error("pipit stopped before it had answered.");
+  }
+
+  /** @param {string} text @param {boolean} [doubtful] it may have been misheard @returns {Promise<boolean>} false if the request was not taken */
+  async function ask(text, doubtful = false) {
+    if (running) return false;
+    const [id, controller, { tab, id: answers }] = [crypto.randomUUID(), new AbortController(), lastGiven()];
+    let isTaken = true;
+    setRunning(controller);
+    askedAt = performance.now();
+    outcome.replaceChildren();
+    showAbout(false);
+    trace.follow(id);
+    const bubble = transcript.begin(id, text);
+    holdEnd(true);
+    try {
+      const answer = await receive(bubble, stream("api/ask", { id, text, doubtful, tab, answers, llm: byModel.box.checked, speak: aloud.box.checked }, controller.signal));
+      const waits = answer.status.startsWith("needs_");
+      showReply(bubble, answer);
+      noteGiven({ tab, id, offers: waits ? undefined : answer.choices });
+      transcript.end(id, "answered", waits ? { id, tab, status: answer.status, choices: answer.choices } : undefined);
+    } catch (error) {
+      const [stopped, written] = [controller.signal.aborted, bubble.querySelector("p")?.textContent ?? ""];
+      isTaken = stopped || written !== "";
+      if (isTaken) {
+        noteGiven({ tab, id: "" });
+        showReply(bubble, { reply: `${written}\n\n${stopped ? "Stopped." : messageOf(error)}`.trim(), status: "failed", source: written && "model" });
+      } else {
+        trace.follow("");
+        fail(error);
+      }
+      transcript.end(id, isTaken ? "cut off" : "refused");
+    }
     setRunning(null);
+    sync();
+    return isTaken;
   }
 
   /** @returns {Promise<void>} */
   async function clear() {
     if (running || !confirm("Erase this page's history?")) return;
-    try {
-      await post("api/history/clear");
-      forget();
-      shown = "";
-      turns.replaceChildren();
-      trace.replaceChildren();
-    } catch (error) {
-      turns.append(errorNote(error));
-    }
+    await post("api/history/clear");
+    noteGiven({ tab: lastGiven().tab, id: "" });
+    transcript.clear();
+    trace.follow("");
+    earlier.hidden = true;
   }
 
-  /** @param {{turns: PastTurn[]}} history @returns {void} */
-  function restore(history) {
-    const asked = [...turns.children]; // while the history was on its way
-    // This tab's open question goes below other tabs' turns, since it is what a yes would answer.
-    const given = lastGiven();
-    const isOpen = !asked.length && given !== null && (given.status.startsWith("needs_") || Boolean(given.choices));
-    const open = isOpen ? history.turns.find(({ id }) => id === given.id) : undefined;
-    let day = "";
-    for (const turn of open ? [...history.turns.filter((other) => other !== open), open] : history.turns) {
-      const date = new Date(turn.time).toLocaleDateString([], { weekday: "long", month: "long", day: "numeric" });
-      if (date !== day) turns.append(el("p", { className: "day" }, (day = date)));
-      const { bubble, text } = addTurn(turn.request);
-      bubble.prepend(...mathsUnder(turn.reply).map(formula));
-      showPast(bubble, text, turn);
-      awaitEnd(bubble, text, turn).catch((error) => bubble.append(errorNote(error)));
-      if (given && turn === open && !turn.untrusted) offer(bubble, given);
-    }
-    turns.append(...asked);
+  /** @returns {Promise<void>} */
+  async function sendDraft() {
+    const typed = input.value;
+    if (running || !typed.trim()) return;
+    input.value = "";
+    if (!(await ask(typed.trim()))) input.value = typed + input.value;
   }
 
-  form.onsubmit = (event) => {
-    event.preventDefault();
-    const request = input.value.trim();
-    if (running) running.abort();
-    else if (request) (input.value = ""), ask(request);
+  form.onsubmit = (event) => event.preventDefault();
+  send.onclick = (event) => {
+    if (!running) sendDraft();
+    else if (event.detail < 2 && performance.now() - askedAt > doubleTap) running.abort();
   };
   input.onkeydown = (event) => {
     if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
     event.preventDefault();
-    if (!running) form.requestSubmit();
+    sendDraft();
   };
-  get("api/history").then(restore, (error) => turns.prepend(errorNote(error))).finally(() => root.classList.add("ready"));
+  return { show: (signal) => whenever(/^(TASK |HISTORY CLEARED)/, signal, () => sync(signal)) };
 }

@@ -1,7 +1,7 @@
 // The console: live events, each service's state and memory, and the models.
 
 import { eventLine, onEvent } from "./events.js";
-import { el, errorNote, every, get, megabytes, post } from "./kit.js";
+import { el, errorNote, every, get, megabytes, post, refreshing } from "./kit.js";
 
 /** @typedef {{name: string, state: string, rss_bytes: string, restarts: number, last_error: string, model: string}} Service */
 /** @typedef {{step: string, done: number, total: number, failure?: string}} Download */
@@ -45,7 +45,8 @@ export function mount(root) {
   const memory = el("span", { className: "muted" });
   const models = el("ul", { id: "models", className: "rows" });
   const modelsNote = el("span", { className: "muted" });
-  root.append(el("div", { className: "scroll" }, panel("Events", null, events), panel("Services", memory, services), panel("Models", modelsNote, models)));
+  const [servicesProblem, modelsProblem] = [el("div"), el("div")];
+  root.append(el("div", { className: "scroll" }, servicesProblem, modelsProblem, panel("Events", null, events), panel("Services", memory, services), panel("Models", modelsNote, models)));
 
   let scrolling = 0;
   let atEnd = true;
@@ -60,7 +61,11 @@ export function mount(root) {
   /** @param {AbortSignal} signal @returns {Promise<void>} */
   async function showServices(signal) {
     /** @type {{services: Service[]}} */
-    const status = await get("api/status", signal);
+    const status = await get("api/status", signal).catch((error) => {
+      services.replaceChildren(); // none is known to be running
+      memory.replaceChildren();
+      throw error;
+    });
     services.replaceChildren(...status.services.map(serviceTile));
     memory.textContent = `${megabytes(status.services.reduce((sum, service) => sum + Number(service.rss_bytes), 0))} resident`;
   }
@@ -83,8 +88,8 @@ export function mount(root) {
   return {
     show(signal) {
       events.scrollTop = events.scrollHeight;
-      every(1000, signal, () => showServices(signal), (error) => (services.replaceChildren(errorNote(error)), memory.replaceChildren()));
-      every(1000, signal, () => showModels(signal), (error) => models.replaceChildren(errorNote(error)));
+      every(1000, signal, () => refreshing(servicesProblem, () => showServices(signal)));
+      every(1000, signal, () => refreshing(modelsProblem, () => showModels(signal)));
     },
   };
 }

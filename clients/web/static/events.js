@@ -1,10 +1,13 @@
 // The launcher's events, on one connection that the views share. It is held only while the page is in sight.
 
-import { el, every, stream } from "./kit.js";
+import { Down, el, every, Lost, stream } from "./kit.js";
 
-/** @typedef {{sequence: string, time: string, source: string, kind: string, detail: string, duration: string | null}} PipitEvent */
+/** @typedef {{sequence: string, time: string, source: string, kind: string, detail: string, duration: string | null, turn: string}} PipitEvent */
+/** @typedef {"live" | "down" | "lost"} Link Whether pipit runs, is stopped, or cannot be reached from this address. */
 
 const kept = 300;
+// In milliseconds. The longest is all that setTimeout takes.
+const [shortestWait, longestWait] = [500, 2 ** 31 - 1];
 
 /** @type {PipitEvent[]} */
 const recent = [];
@@ -20,19 +23,44 @@ export function onEvent(listener) {
   listeners.add(listener);
 }
 
-/** @param {AbortSignal} signal @param {(live: boolean) => void} report @returns {Promise<void>} */
+/**
+ * Runs work now, and again after each event of a matching kind, until the signal aborts. Events that come during a run make one more.
+ * If work gives a time, in milliseconds since 1970, it is run then too.
+ * @param {RegExp} kinds
+ * @param {AbortSignal} signal
+ * @param {() => Promise<number | void>} work
+ * @returns {Promise<void>}
+ */
+export async function whenever(kinds, signal, work) {
+  /** @type {(value?: unknown) => void} */
+  let wake = () => {};
+  /** @param {PipitEvent} event @returns {void} */
+  const listener = (event) => void (kinds.test(event.kind) && wake());
+  listeners.add(listener);
+  signal.addEventListener("abort", () => wake());
+  while (!signal.aborted) {
+    const woken = new Promise((resolve) => (wake = resolve));
+    const next = (await work()) ?? Infinity;
+    const timer = setTimeout(wake, Math.min(Math.max(next - Date.now(), shortestWait), longestWait));
+    await woken;
+    clearTimeout(timer);
+  }
+  listeners.delete(listener);
+}
+
+/** @param {AbortSignal} signal @param {(link: Link) => void} report @returns {Promise<void>} */
 export function follow(signal, report) {
   const watch = async () => {
     const seen = new Set(recent.map(identity));
     for await (const event of stream("api/events", undefined, signal)) {
-      report(true);
+      report("live");
       if (seen.has(identity(event))) continue;
       if (recent.push(event) > kept) recent.shift();
       for (const listener of listeners) listener(event);
     }
-    report(false);
+    throw new Down();
   };
-  return every(1000, signal, watch, () => report(false));
+  return every(1000, signal, () => watch().catch((error) => void (signal.aborted || report(error instanceof Lost ? "lost" : "down"))));
 }
 
 /** @param {string | null} duration such as "0.25s" @returns {string} */
@@ -55,5 +83,6 @@ export const eventLine = (event) =>
   el("li", { className: "event" },
     el("time", { dateTime: event.time }, new Date(event.time).toLocaleTimeString([], { hourCycle: "h23", timeStyle: "medium" })),
     el("b", { className: tone(event.kind) }, event.kind),
-    el("span", { className: "detail" }, event.detail || event.source),
+    el("span", { className: "service-name" }, event.source),
+    el("span", { className: "detail" }, event.detail),
     el("span", { className: "took" }, took(event.duration)));

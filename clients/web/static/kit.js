@@ -59,6 +59,94 @@ export const messageOf = (error) => (error instanceof Error ? error.message : St
 /** @param {unknown} error @returns {HTMLElement} */
 export const errorNote = (error) => el("p", { className: "error", role: "alert" }, messageOf(error));
 
+/** pipit is not running. The frame says so, for every view. */
+export class Down extends Error {}
+
+/** The page's own server has gone, or has a new address. The frame says so too. */
+export class Lost extends Error {
+  constructor() {
+    super("The page has lost pipit. Run \u201cpipit web\u201d again, and open the address that it prints.");
+  }
+}
+
+/**
+ * Does something that the user asked for, and shows in a slot how it went: its sentence, if it gives one, or its failure.
+ * @param {HTMLElement} slot
+ * @param {() => Promise<string | void>} work
+ * @returns {Promise<void>}
+ */
+export async function attempt(slot, work) {
+  slot.replaceChildren();
+  try {
+    const told = await work();
+    if (told) slot.replaceChildren(el("p", { className: "note", role: "status" }, told));
+  } catch (error) {
+    slot.replaceChildren(errorNote(error));
+  }
+}
+
+/**
+ * Brings a view up to date. A failure stays in the slot until the next success, unless the frame reports it.
+ * @param {HTMLElement} slot
+ * @param {() => Promise<void>} work
+ * @returns {Promise<void>}
+ */
+export async function refreshing(slot, work) {
+  try {
+    await work();
+    slot.replaceChildren();
+  } catch (error) {
+    const aborted = error instanceof DOMException && error.name === "AbortError";
+    if (!aborted && !(error instanceof Down) && !(error instanceof Lost)) showOnce(slot, error);
+  }
+}
+
+/** A screen reader would announce a new note each time. @param {HTMLElement} slot @param {unknown} error @returns {void} */
+function showOnce(slot, error) {
+  if (slot.textContent !== messageOf(error)) slot.replaceChildren(errorNote(error));
+}
+
+/** @type {WeakMap<HTMLElement, string>} */
+const drawnFrom = new WeakMap();
+
+/**
+ * Fills an element, unless it was last drawn from the same facts. A finger or the focus then stays on its button.
+ * @param {HTMLElement} into
+ * @param {unknown} facts
+ * @param {() => Child[]} build
+ * @returns {void}
+ */
+export function draw(into, facts, build) {
+  const encoded = JSON.stringify(facts);
+  if (drawnFrom.get(into) !== encoded) into.replaceChildren(...present(build()));
+  drawnFrom.set(into, encoded);
+}
+
+/**
+ * Makes a button that ignores the second half of a double tap, which may have been meant for what was there before.
+ * @param {string} label
+ * @param {() => unknown} act
+ * @param {string} [className]
+ * @returns {HTMLButtonElement}
+ */
+export const button = (label, act, className = "button") =>
+  el("button", { type: "button", className, dir: "auto", onclick: (event) => void (event.detail > 1 || act()) }, label);
+
+/** A browser will not read a file that has changed since it was chosen. @param {File} file @returns {Promise<File>} */
+export async function readable(file) {
+  await file.slice(0, 1).arrayBuffer().catch(() => {
+    throw new Error("That file has changed since you chose it. Choose it again.");
+  });
+  return file;
+}
+
+/** @param {string} time @returns {string} its time of day, and its date unless that is today */
+export function when(time) {
+  const date = new Date(time);
+  const isToday = date.toDateString() === new Date().toDateString();
+  return date.toLocaleString([], { dateStyle: isToday ? undefined : "medium", timeStyle: "short" });
+}
+
 /** @param {number | string} bytes @returns {string} */
 export const megabytes = (bytes) => `${Math.round(Number(bytes) / 1e6)}\u00a0MB`;
 
@@ -72,10 +160,12 @@ export const megabytes = (bytes) => `${Math.round(Number(bytes) / 1e6)}\u00a0MB`
 export async function* stream(path, body, signal) {
   /** @param {unknown} error @returns {never} */
   const lost = (error) => {
-    throw signal?.aborted ? error : new Error("The page has lost pipit. Run `pipit web` again, and open the address that it prints.");
+    throw signal?.aborted ? error : new Lost();
   };
   const sending = body === undefined ? {} : { method: "POST", body: body instanceof Blob ? body : JSON.stringify(body) };
   const response = await fetch(path, { ...sending, signal }).catch(lost);
+  if (response.status === 401) throw new Lost();
+  if (response.headers.has("Pipit-Down")) throw new Down("pipit is not running.");
   if (!response.body || response.headers.get("Content-Type") !== "application/json") {
     if (response.ok) return;
     throw new Error(await response.text());
@@ -117,12 +207,11 @@ export const post = (path, body = {}, signal) => only(stream(path, body, signal)
  * @param {number} milliseconds
  * @param {AbortSignal} signal
  * @param {() => Promise<void>} work
- * @param {(error: unknown) => void} failed
  * @returns {Promise<void>}
  */
-export async function every(milliseconds, signal, work, failed) {
+export async function every(milliseconds, signal, work) {
   while (!signal.aborted) {
-    await work().catch((error) => signal.aborted || failed(error));
+    await work();
     await new Promise((resolve) => setTimeout(resolve, milliseconds));
   }
 }

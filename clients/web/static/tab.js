@@ -1,20 +1,16 @@
-// What makes this tab a client of its own. It outlasts a reload, and holds no message.
+// What makes this tab a client of its own: the one answer that a typed or spoken reply is to. It outlasts a reload.
 
-/** @typedef {{id: string, status: string, choices?: string[]}} Open An answer that the user may reply to. */
+/**
+ * @typedef {object} Given
+ * @property {string} tab the name of the dialogue that it was given in
+ * @property {string} id the answer's, or "" if there has been none
+ * @property {string[]} [offers] replies that it suggests, where it left no question open
+ */
 
-export const tab = sessionStorage.getItem("tab") ?? crypto.randomUUID();
-sessionStorage.setItem("tab", tab);
-
-/** @returns {Open | null} the last answer that this tab was given */
+/** @returns {Given} */
 export const lastGiven = () => JSON.parse(sessionStorage.getItem("given") ?? "null");
 
-/** @param {Open} answer @returns {void} */
-export function noteGiven({ id, status, choices }) {
-  sessionStorage.setItem("given", JSON.stringify({ id, status, choices }));
-}
+/** @param {Given} given @returns {void} */
+export const noteGiven = (given) => sessionStorage.setItem("given", JSON.stringify(given));
 
-/** Drops all that the tab has stored but its name. @returns {void} */
-export function forget() {
-  sessionStorage.clear();
-  sessionStorage.setItem("tab", tab);
-}
+if (!lastGiven()) noteGiven({ tab: crypto.randomUUID(), id: "" });

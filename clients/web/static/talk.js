@@ -1,9 +1,9 @@
 // Push-to-talk. The audio goes to pipit's own recogniser as it is spoken, never to the browser's.
 
 import { el, icon, post, stream } from "./kit.js";
-import { tab } from "./tab.js";
+import { lastGiven } from "./tab.js";
 
-/** @typedef {{partial: (text: string) => void, heard: (text: string, doubtful: boolean) => void, failed: (error: unknown) => void}} Listener */
+/** @typedef {{began: () => void, partial: (text: string) => void, heard: (text: string, doubtful: boolean) => void, failed: (error: unknown) => void}} Listener */
 
 const longest = 60_000;
 const shortestHold = 400; // a shorter press is a tap, and the next one ends the recording
@@ -22,7 +22,7 @@ async function record(stopped, began, partial) {
   const context = new AudioContext();
   const release = () => microphone.getTracks().forEach((track) => track.stop());
   try {
-    const results = stream(`api/recordings?rate=${context.sampleRate}&tab=${tab}`, {});
+    const results = stream(`api/recordings?rate=${context.sampleRate}&tab=${encodeURIComponent(lastGiven().tab)}`, {});
     const address = results.next().then(({ value }) => `api/recordings/${value.id}`);
     /** @type {Promise<unknown>} */
     let sent = address.catch(() => {});
@@ -52,7 +52,7 @@ async function record(stopped, began, partial) {
 }
 
 /** @param {Listener} listener @returns {HTMLButtonElement} */
-export function talkButton({ partial, heard, failed }) {
+export function talkButton({ began, partial, heard, failed }) {
   const button = el("button", { id: "talk", type: "button", className: "round", ariaLabel: "Hold to talk" },
     icon("M12 3a3 3 0 0 0-3 3v5a3 3 0 0 0 6 0V6a3 3 0 0 0-3-3zM6 11a6 6 0 0 0 12 0M12 17v4"));
   /** @type {(() => void) | null} */
@@ -64,6 +64,7 @@ export function talkButton({ partial, heard, failed }) {
     if (stop) return stop();
     if (button.disabled) return;
     pressedAt = performance.now();
+    began();
     /** @type {Promise<void>} */
     const stopped = new Promise((resolve) => {
       stop = resolve;
