@@ -40,14 +40,14 @@ const badges = (texts, className = "") => texts.map((text) => el("span", { class
 /** @param {string} title @param {(HTMLElement | string | false)[]} body @returns {HTMLElement[]} */
 const part = (title, body) => (body.some(Boolean) ? [el("div", { id: `report-${title.toLowerCase()}` }, el("h3", {}, title), el("div", { className: "body" }, ...body))] : []);
 
-/** @param {(HTMLElement | string)[]} body @returns {(HTMLElement | string)[]} */
-const byModel = (body) => (body.some(Boolean) ? [el("small", { className: "notable" }, "The model's words, which may be wrong"), ...body] : []);
+/** @param {(HTMLElement | string)[]} body @param {string} [mark] @returns {(HTMLElement | string)[]} */
+const byModel = (body, mark = "The model's words, which may be wrong") => (body.some(Boolean) ? [el("small", { className: "notable" }, mark), ...body] : []);
 
 /** @param {Report} report @returns {HTMLElement[]} */
 function reportParts(report) {
   const mood = report.sentiment;
   return [
-    ...part("Summary", [report.summary]),
+    ...part("Summary", byModel([report.summary], "May be the model's words, and may be wrong")),
     ...part("Sentiment", mood ? badges([`${mood.label} · ${Math.round(100 * Math.max(mood.positive, mood.negative, mood.neutral))}%`]) : []),
     ...part("Topics", badges(report.topics)),
     ...part("Keywords", badges(report.keywords.map((keyword) => keyword.text))),
