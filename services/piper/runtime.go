@@ -39,7 +39,7 @@ func newNetwork(model []byte, inputs []string, output string) (network, error) {
 	if err != nil {
 		return network{}, err
 	}
-	defer options.Destroy()
+	defer destroy(options)
 	err = errors.Join(
 		options.SetIntraOpNumThreads(min(runtime.NumCPU(), mostThreads)),
 		// Threads would otherwise spin after each sentence, on a battery.
@@ -80,14 +80,14 @@ func (n network) run(inputs ...input) (values []float32, width int, err error) {
 		if err != nil {
 			return nil, 0, err
 		}
-		defer made.Destroy()
+		defer destroy(made)
 		tensors = append(tensors, made)
 	}
 	outputs := []ort.Value{nil}
 	if err := n.session.Run(tensors, outputs); err != nil {
 		return nil, 0, err
 	}
-	defer outputs[0].Destroy()
+	defer destroy(outputs[0])
 	output, ok := outputs[0].(*ort.Tensor[float32])
 	if !ok || len(output.GetShape()) == 0 {
 		return nil, 0, errNotPiper
@@ -95,3 +95,6 @@ func (n network) run(inputs ...input) (values []float32, width int, err error) {
 	shape := output.GetShape()
 	return output.GetData(), int(shape[len(shape)-1]), nil // the binding has copied it into Go's memory
 }
+
+// destroy frees what ONNX Runtime holds for an object. Nothing can be done about a failure.
+func destroy(object interface{ Destroy() error }) { _ = object.Destroy() }
