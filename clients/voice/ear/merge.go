@@ -68,7 +68,7 @@ func edited(tokens []token, edits ...edit) string {
 // merge corrects Whisper's text where it is unsure and Vosk, or the user's names, offer something that it likes nearly as well.
 func (r reader) merge(ctx context.Context, d draft, tokens []token, clip *whisperv1.Clip) (text string, doubtful bool) {
 	tokens = r.withNamesSpelt(ctx, withoutRepeats(tokens, tokensOf(textOf(d.free[0]))))
-	edits := r.worthRating(ctx, tokens, slices.Concat(r.nameEdits(ctx, tokens), r.voskEdits(d, tokens)))
+	edits := r.worthRating(ctx, tokens, slices.Concat(r.nameEdits(ctx, d, tokens), r.voskEdits(d, tokens)))
 	texts := []string{edited(tokens)}
 	if len(edits) == 0 {
 		return texts[0], false

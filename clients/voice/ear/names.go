@@ -15,7 +15,9 @@ const (
 	longestName = 3 // words
 	// A name is offered to Whisper if this much of its sound is in what Whisper wrote.
 	leastLikeness = 0.5
-	mostNameEdits = 3
+	// One that the grammar heard needs this much less.
+	heardByGrammar = 0.3
+	mostNameEdits  = 3
 )
 
 // namePlace is where in a command a name of some kind stands, or could.
@@ -70,13 +72,21 @@ func (r reader) withNamesSpelt(ctx context.Context, tokens []token) []token {
 }
 
 // nameEdits offers the user's names that sound most like what stands in a name's place.
-func (r reader) nameEdits(ctx context.Context, tokens []token) (edits []edit) {
+func (r reader) nameEdits(ctx context.Context, d draft, tokens []token) (edits []edit) {
+	grammars := ""
+	if len(d.commands) > 0 {
+		grammars = textOf(d.commands[0])
+	}
 	likeness := map[edit]float32{}
 	for _, place := range r.namePlaces(ctx, tokens) {
 		for to := place.from + 1; to <= min(place.from+longestName, len(tokens)); to++ {
 			heard := alike.Sound(joinedKeys(tokens[place.from:to]))
-			for _, name := range r.spellings[place.kind] {
-				if like, _ := edlib.StringsSimilarity(strings.ToLower(heard), strings.ToLower(name.sound), edlib.Levenshtein); like >= leastLikeness {
+			for said, name := range r.spellings[place.kind] {
+				like, _ := edlib.StringsSimilarity(strings.ToLower(heard), strings.ToLower(name.sound), edlib.Levenshtein)
+				if contains(grammars, said) {
+					like += heardByGrammar
+				}
+				if like >= leastLikeness {
 					likeness[edit{from: place.from, to: to, words: name.written}] = like
 				}
 			}

@@ -118,6 +118,10 @@ func TestContactsChooseAmongReadingsOfAName(t *testing.T) {
 			name: "not one that fits far worse", free: "text tim good night", whisper: "Text Tim good night.", contacts: contacts,
 			ratings: ratings{"Text Tom good night.": -10}, want: "Text Tim good night.",
 		},
+		{
+			name: "a far one that the grammar heard", free: "text a tone good night", grammar: "text jon [unk]@-9", whisper: "Text Yarn/30 good night.", contacts: contacts,
+			ratings: ratings{"Text Jon good night.": -4}, want: "Text Jon good night.",
+		},
 		{name: "never in the message", free: "text tom john is here", whisper: "Text Tom John is here.", contacts: contacts, want: "Text Tom John is here."},
 		{name: "without Whisper", free: "text dom good night|text tom good night@-1", whisper: "away", contacts: contacts, want: "text tom good night"},
 	})

@@ -9,6 +9,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sync/atomic"
 
 	"pipit/proto/params"
 	agentv1 "pipit/proto/pipit/agent/v1"
@@ -40,6 +41,8 @@ type Router struct {
 	actions  []*Action
 	byName   map[string]*Action
 	learner  *learner
+
+	lastPhrases atomic.Pointer[drawnPhrases]
 }
 
 // New leaves out what it cannot use, such as a broken pattern, and returns those problems.

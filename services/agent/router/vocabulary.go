@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strings"
+	"unicode"
 
 	agentv1 "pipit/proto/pipit/agent/v1"
 	"pipit/services/agent/pattern"
@@ -24,7 +25,11 @@ const (
 
 // Phrases gives sentences and runs of words from which a recogniser learns which word of a command
 // may follow which, and how often. The names, in lower case, are the user's contacts, apps and the like.
+// The caller must not change them: they are kept, since every recorded request asks.
 func (r *Router) Phrases(names []string) []string {
+	if last := r.lastPhrases.Load(); last != nil && slices.Equal(last.names, names) {
+		return last.phrases
+	}
 	s := sampler{random: rand.New(rand.NewPCG(1, 1)), spoken: map[string]*pattern.Pattern{}}
 	for kind, template := range r.language.Spoken {
 		s.spoken[kind] = pattern.MustCompile(r.language, template)
@@ -35,7 +40,18 @@ func (r *Router) Phrases(names []string) []string {
 			phrases = append(phrases, s.sentences(action, names)...)
 		}
 	}
+	// A pattern also has ways that are only typed, such as "5 %".
+	phrases = slices.DeleteFunc(phrases, func(phrase string) bool {
+		return strings.ContainsFunc(strings.ReplaceAll(phrase, AnyWords, ""), isUnspoken)
+	})
+	r.lastPhrases.Store(&drawnPhrases{names, phrases})
 	return phrases
+}
+
+type drawnPhrases struct{ names, phrases []string }
+
+func isUnspoken(r rune) bool {
+	return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("' -", r)
 }
 
 // SpokenActions describes the actions for a listener.
