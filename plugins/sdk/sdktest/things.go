@@ -15,9 +15,9 @@ func (h *Host) Things(action string) []*pluginv1.Group {
 // Remove does what a tap on a thing's button does, confirming it if need be.
 func (h *Host) Remove(thing *pluginv1.Thing) Answer {
 	h.t.Helper()
-	removal := thing.Removal
-	if removal == nil {
+	if thing.Removal == nil {
 		h.t.Fatalf("%q cannot be removed", thing.Title)
 	}
-	return h.Commit(Answer{ReadBack: removal.ReadBack, call: &pluginv1.CallRequest{Action: removal.Action, Resolved: removal.Resolved}})
+	call := &pluginv1.CallRequest{Action: thing.Removal.Action, Resolved: thing.Removal.Resolved}
+	return h.Commit(Answer{ReadBack: thing.Removal.ReadBack, call: call})
 }
