@@ -173,6 +173,9 @@ func (s *server) Route(ctx context.Context, request *agentv1.RouteRequest) (*age
 	if err != nil {
 		return nil, err
 	}
+	if request.Hurried {
+		ctx = router.WithPatience(ctx, 0)
+	}
 	started := time.Now()
 	decisions, err := current.Route(ctx, request.Text, s.options(request.Conversation, request.Routing))
 	// Without a chat model, the other tiers have the last word.

@@ -138,7 +138,7 @@ func (e *Ear) Dismiss() {
 
 func (e *Ear) open(at int, peak float64) {
 	e.turn = &turn{
-		tape: &e.tape, reader: reader{e.services, e.conversation, e.vocabulary}, free: e.free, commands: e.commands, patience: e.patience,
+		tape: &e.tape, reader: reader{services: e.services, conversation: e.conversation, Vocabulary: e.vocabulary}, free: e.free, commands: e.commands, patience: e.patience,
 		opened: at, deadline: at + int(e.patience*longestWait), start: at, lead: at, wake: e.spotter.wake,
 		floor: e.tape.quantile(0.1, at-3*second, at), peak: peak,
 	}

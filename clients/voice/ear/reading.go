@@ -60,6 +60,8 @@ type reader struct {
 	services     services
 	conversation string
 	Vocabulary
+	// patternsOnly is set once a pattern covers the request, which then need not wait for the classifier.
+	patternsOnly bool
 }
 
 // inConversation also finds whether the text answers the open question.
@@ -73,8 +75,11 @@ func (r reader) guess(ctx context.Context, text string) Reading {
 	return Reading{Text: text, route: r.services.route(ctx, text, "", agentv1.Routing_ROUTING_TEMPLATE_ONLY)}
 }
 
-// understand asks the classifier too, which takes milliseconds.
+// understand asks the classifier too, which takes milliseconds once it is loaded.
 func (r reader) understand(ctx context.Context, text string) Reading {
+	if r.patternsOnly {
+		return r.guess(ctx, text)
+	}
 	return Reading{Text: text, route: r.services.route(ctx, text, "", agentv1.Routing_ROUTING_NO_LLM)}
 }
 

@@ -28,7 +28,7 @@ func check(t *testing.T, cases []hearingCase) {
 	for _, c := range cases {
 		t.Run(c.name, func(t *testing.T) {
 			s := &standIn{whisper: c.whisper, ratings: c.ratings, readBack: c.readBack}
-			r := reader{s, Conversation, standInVocabulary(c.contacts...)}
+			r := reader{services: s, conversation: Conversation, Vocabulary: standInVocabulary(c.contacts...)}
 			d := r.firstPass(t.Context(), hypotheses(strings.Split(c.free, "|")...), hypotheses(strings.Split(c.grammar, "|")...))
 			got := r.secondPass(t.Context(), d, utterance{samples: make([]byte, 2*standInRate), rate: standInRate})
 			if got.Text != c.want || got.Doubtful != c.doubtful || got.UnclearYes != c.unclearYes {
@@ -102,6 +102,8 @@ func TestFreeTextComesFromWhisper(t *testing.T) {
 		},
 		{name: "a repeat", free: "text sam i am late", whisper: "Text Sam I am late. I am late.", want: "Text Sam I am late."},
 		{name: "unless it was said", free: "text sam i am late i am late", whisper: "Text Sam I am late. I am late.", want: "Text Sam I am late. I am late."},
+		{name: "an address", free: "text sam at example dot org hello", whisper: "Text Sam at example.org hello.", want: "Text sam@example.org hello."},
+		{name: "a site in a message", free: "text sam look at example dot org", whisper: "Text Sam look at example.org.", want: "Text Sam look at example.org."},
 		{name: "breaths in the command", free: "text sam that i am late", whisper: "Text, Sam, that I am late.", want: "Text Sam that I am late."},
 	})
 }

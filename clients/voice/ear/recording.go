@@ -59,7 +59,7 @@ func Request(ctx context.Context, s *session.Session, conversation string, wav *
 // Follow is Request for a recording that is still being made. It keeps up, so that little is left to do
 // when the pieces end, and tells partial the words so far.
 func Follow(ctx context.Context, s *session.Session, conversation string, rate int, pieces iter.Seq2[[]byte, error], partial func(string)) (Reading, error) {
-	r := reader{remote{s}, conversation, Vocabulary{}.Refreshed(ctx, s)}
+	r := reader{services: remote{s}, conversation: conversation, Vocabulary: Vocabulary{}.Refreshed(ctx, s)}
 	free, err := r.services.openDecoder(ctx, rate, nil)
 	if err != nil {
 		return Reading{}, err

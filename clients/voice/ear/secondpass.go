@@ -2,6 +2,7 @@ package ear
 
 import (
 	"context"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -57,10 +58,11 @@ func (r reader) secondPass(ctx context.Context, d draft, said utterance) Reading
 		return d.Reading
 	}
 	text, doubtful := writtenOut(tokens), false
+	r.patternsOnly = r.inConversation(ctx, text).route.GetWhole()
 	if len(clips) == 1 {
 		text, doubtful = r.merge(ctx, d, tokens, clips[0])
 	}
-	reading := r.inConversation(ctx, r.withoutStrayMarks(ctx, text))
+	reading := r.inConversation(ctx, r.withAddress(ctx, r.withoutStrayMarks(ctx, text)))
 	reading.Doubtful, reading.UnclearYes = doubtful, d.UnclearYes
 	if isNear && !reading.route.GetWhole() {
 		near.Doubtful = r.meaning(near) != r.meaning(r.understand(ctx, reading.Text))
@@ -146,6 +148,23 @@ func (r reader) withoutStrayMarks(ctx context.Context, text string) string {
 	}
 	if r.understand(ctx, tidy).isCommand() {
 		return tidy
+	}
+	return text
+}
+
+// Whisper writes "sam at example dot com" half as an address.
+var halfAnAddress = regexp.MustCompile(`([\w.]+) at ([\w-]+(?:\.[A-Za-z]{2,})+)`)
+
+// withAddress completes a mail address that is the recipient.
+func (r reader) withAddress(ctx context.Context, text string) string {
+	match := halfAnAddress.FindStringSubmatch(text)
+	if match == nil {
+		return text
+	}
+	address := strings.ToLower(match[1] + "@" + match[2])
+	completed := r.understand(ctx, strings.Replace(text, match[0], address, 1))
+	if slices.Contains(r.openValues(completed), openValue{contactSlot, address}) {
+		return completed.Text
 	}
 	return text
 }

@@ -58,7 +58,7 @@ func (r remote) openDecoder(ctx context.Context, rate int, phrases []string) (de
 func (r remote) route(ctx context.Context, text, conversation string, routing agentv1.Routing) *agentv1.RouteResponse {
 	ctx, cancel := context.WithTimeout(ctx, longestCall)
 	defer cancel()
-	route, _ := r.Agent().Route(ctx, &agentv1.RouteRequest{Text: text, Routing: routing, Conversation: conversation})
+	route, _ := r.Agent().Route(ctx, &agentv1.RouteRequest{Text: text, Routing: routing, Conversation: conversation, Hurried: true})
 	return route
 }
 

@@ -42,7 +42,7 @@ var standInPatterns = []struct {
 	{"set_timer", regexp.MustCompile(`^set a timer for (?P<length>(?:\d+|two|fifteen|fifty) minutes)$`)},
 	{"order", regexp.MustCompile(`^make me an? (?P<drink>latte|mocha)(?: with (?P<milk>milk))?$`)},
 	{"call", regexp.MustCompile(`^call (?P<to>\w+(?: \w+)?)$`)},
-	{"text", regexp.MustCompile(`^text (?P<to>\w+) (?:that )?(?P<body>.+)$`)},
+	{"text", regexp.MustCompile(`^text (?P<to>[\w@.]+) (?:that )?(?P<body>.+)$`)},
 	{"add", regexp.MustCompile(`^add (?P<item>.+) to my list$`)},
 }
 

@@ -789,7 +789,9 @@ type RouteRequest struct {
 	Text    string                 `protobuf:"bytes,1,opt,name=text,proto3" json:"text,omitempty"`
 	Routing Routing                `protobuf:"varint,2,opt,name=routing,proto3,enum=pipit.agent.v1.Routing" json:"routing,omitempty"`
 	// If set, `whole` also holds for an answer to that conversation's open question.
-	Conversation  string `protobuf:"bytes,3,opt,name=conversation,proto3" json:"conversation,omitempty"`
+	Conversation string `protobuf:"bytes,3,opt,name=conversation,proto3" json:"conversation,omitempty"`
+	// A user is waiting. While the examples are still being encoded, the classifier answers by n-grams alone.
+	Hurried       bool `protobuf:"varint,4,opt,name=hurried,proto3" json:"hurried,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -843,6 +845,13 @@ func (x *RouteRequest) GetConversation() string {
 		return x.Conversation
 	}
 	return ""
+}
+
+func (x *RouteRequest) GetHurried() bool {
+	if x != nil {
+		return x.Hurried
+	}
+	return false
 }
 
 type RouteResponse struct {
@@ -1666,11 +1675,12 @@ const file_pipit_agent_v1_agent_proto_rawDesc = "" +
 	"confidence\x18\x05 \x01(\x02R\n" +
 	"confidence\x12\x16\n" +
 	"\x06reason\x18\x06 \x01(\tR\x06reason\x12\x16\n" +
-	"\x06unread\x18\a \x03(\tR\x06unread\"y\n" +
+	"\x06unread\x18\a \x03(\tR\x06unread\"\x93\x01\n" +
 	"\fRouteRequest\x12\x12\n" +
 	"\x04text\x18\x01 \x01(\tR\x04text\x121\n" +
 	"\arouting\x18\x02 \x01(\x0e2\x17.pipit.agent.v1.RoutingR\arouting\x12\"\n" +
-	"\fconversation\x18\x03 \x01(\tR\fconversation\"\x91\x02\n" +
+	"\fconversation\x18\x03 \x01(\tR\fconversation\x12\x18\n" +
+	"\ahurried\x18\x04 \x01(\bR\ahurried\"\x91\x02\n" +
 	"\rRouteResponse\x12(\n" +
 	"\x04step\x18\x01 \x01(\v2\x14.pipit.agent.v1.StepR\x04step\x12\x14\n" +
 	"\x05whole\x18\x02 \x01(\bR\x05whole\x12)\n" +
