@@ -138,7 +138,7 @@ func typedSuite(set featureSet, rounds int) func(context.Context, *run) error {
 		for i := range through {
 			through[i].rounds = rounds
 		}
-		// A home derives some things once, such as a model's sketch. That is timed apart, so that no interface is charged with it.
+		// A home derives some things once, such as a saved prompt. That is timed apart, so that no interface is charged with it.
 		first, used := through[0], map[string]bool{}
 		first.name, first.rounds, first.offers = "CLI, first in a new home", 1, func(f feature) bool {
 			defer func() { used[f.name] = true }()

@@ -108,7 +108,7 @@ func (g *llmRig) open(ctx context.Context, name, more string) (err error) {
 // shapeFile gives random weights in the default model's shape, which it makes once.
 func shapeFile(ctx context.Context) (string, error) {
 	cache := cmp.Or(os.Getenv("PIPIT_CACHE"), filepath.Join(xdg.CacheHome, "pipit"))
-	path := filepath.Join(cache, llmShape+".gguf")
+	path := filepath.Join(cache, "qwen3.5-shape.gguf")
 	if _, err := os.Stat(path); err == nil {
 		return path, nil
 	}

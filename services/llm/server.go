@@ -22,6 +22,7 @@ import (
 	"pipit/proto/settings"
 	"pipit/services/llm/engine"
 	"pipit/services/llm/remote"
+	"pipit/services/llm/thinking"
 	"pipit/services/llm/toolcall"
 )
 
@@ -141,8 +142,16 @@ func toStatus(err error) error {
 func (s *server) Generate(request *llmv1.GenerateRequest, stream grpc.ServerStreamingServer[llmv1.GenerateResponse]) error {
 	var usage *llmv1.Usage
 	if err := s.serve(stream.Context(), request.Priority, func(b backend) (_ *llmv1.Usage, err error) {
-		usage, err = b.Generate(stream.Context(), request, func(text string) error { return stream.Send(&llmv1.GenerateResponse{Text: text}) })
-		return usage, err
+		send := func(text string) error { return stream.Send(&llmv1.GenerateResponse{Text: text}) }
+		if request.JsonSchema != "" { // a tag in a JSON string is text
+			usage, err = b.Generate(stream.Context(), request, send)
+			return usage, err
+		}
+		filter := thinking.Filter{Emit: send}
+		if usage, err = b.Generate(stream.Context(), request, filter.Write); err != nil {
+			return nil, err
+		}
+		return usage, filter.Flush()
 	}); err != nil {
 		return err
 	}

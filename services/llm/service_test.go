@@ -177,6 +177,20 @@ func TestAnAnswerThatBreaksOffIsNotBegunAgain(t *testing.T) {
 	}
 }
 
+func TestAnEndpointsThinkingIsNotPassedOn(t *testing.T) {
+	endpoint := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		for _, piece := range []string{"<thi", "nk>They want a bird.</", "think>\n\nA pipit."} {
+			fmt.Fprintf(w, `data: {"choices":[{"delta":{"content":%q}}]}`+"\n\n", piece)
+		}
+		fmt.Fprint(w, `data: {"choices":[{"finish_reason":"stop"}]}`+"\n\n")
+	}))
+	defer endpoint.Close()
+	_, client := start(t, fmt.Sprintf("endpoint = %q\n", endpoint.URL))
+	if text, err := generate(t.Context(), client, &llmv1.GenerateRequest{Messages: ask("Name a bird.")}); err != nil || text != "A pipit." {
+		t.Errorf("it gave %q, %v", text, err)
+	}
+}
+
 func TestOfflineKeepsPromptsFromTheEndpoint(t *testing.T) {
 	endpoint := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("the endpoint was called") }))
 	defer endpoint.Close()

@@ -8,6 +8,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/ardanlabs/jinja"
+
+	"pipit/services/llm/thinking"
 )
 
 // Message is one turn of a conversation.
@@ -56,6 +58,10 @@ func (t *Template) Render(messages []Message) (string, error) {
 	})
 	if err != nil {
 		return "", fmt.Errorf("the model's chat template refuses the conversation: %w", err)
+	}
+	// Some templates begin a think block whatever they are told.
+	if opened := strings.TrimRight(prompt, " \n"); strings.HasSuffix(opened, thinking.Open) {
+		return opened + thinking.Nothing, nil
 	}
 	return prompt, nil
 }

@@ -43,6 +43,8 @@ func (f *fork) Next(logits *llama.Logits) []llama.Token {
 	return nil
 }
 
+func (f *fork) Few() bool { return true }
+
 // forks lists where some labels part, from a depth on; the first is where they all do.
 func forks(spelled [][]llama.Token, labels []int, depth int) (found []*fork) {
 	if len(labels) < 2 || depth == len(spelled[labels[0]]) {

@@ -7,6 +7,9 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime"
+	"slices"
+	"strings"
 	"sync/atomic"
 
 	"google.golang.org/protobuf/types/known/durationpb"
@@ -16,7 +19,6 @@ import (
 	"pipit/services/llm/chat"
 	"pipit/services/llm/llama"
 	"pipit/services/llm/scheduler"
-	"pipit/services/llm/sketch"
 	"pipit/services/llm/writer"
 )
 
@@ -42,7 +44,7 @@ type Options struct {
 	ContextTokens int // the most that is wanted; the memory limit may leave less
 	MemoryMB      int // 0 follows the model
 	Threads       int // 0 takes one for each usable CPU
-	// CacheFolder is where prefixes and the sketch are saved; empty saves nothing.
+	// CacheFolder is where prefixes are saved; empty saves nothing.
 	CacheFolder string
 	// Report is told of trouble with a saved file. It is needed only with CacheFolder.
 	Report func(error)
@@ -55,7 +57,6 @@ type Engine struct {
 	model      *llama.Model
 	context    *llama.Context
 	vocabulary *writer.Vocabulary
-	sketch     *sketch.Sketch
 	template   *chat.Template
 	scheduler  *scheduler.Scheduler
 	menu       atomic.Pointer[menu] // the last that was asked for
@@ -69,30 +70,46 @@ func Load(path string, options Options) (*Engine, error) {
 	}
 	weights := int(file.Size())
 	limit := cmp.Or(options.MemoryMB*megabyte, weights+usualAllowance)
-	e := &Engine{options: options, repacked: repacks(limit, weights)}
-	if e.model, err = llama.LoadModel(path, llama.ModelOptions{Repack: e.repacked}); err != nil {
+	e := &Engine{options: options}
+	if e.model, e.repacked, err = loadFastest(path); err != nil {
 		return nil, err
 	}
 	store := cache.Store{
 		Folder: options.CacheFolder, MostBytes: mostSavedBytes, Report: options.Report,
 		Identity: fmt.Sprintf("%q %d %d %q", path, file.Size(), file.ModTime().UnixNano(), llama.Build()),
 	}
-	e.sketch = &sketch.Sketch{Store: store, Threads: e.threads}
 	if err := e.open(limit, weights); err != nil {
 		e.model.Close()
 		return nil, err
 	}
-	e.scheduler = scheduler.New(e.context, scheduler.Options{Rewinds: e.model.Rewinds(), Threads: e.threads, Store: store})
+	e.scheduler = scheduler.New(e.context, scheduler.Options{Rewinds: e.model.Rewinds(), LeastBatch: e.leastBatch(), Threads: e.threads, Store: store})
 	return e, nil
 }
 
-func (e *Engine) open(limit, weights int) (err error) {
-	// The output layer is stored no smaller than the average weight, and only its sketch is resident.
-	rows, width := e.model.VocabularySize(), e.model.Width()
-	needs := footprint{weights: weights - rows*width*(weights/1000)/(e.model.Parameters()/1000) + sketch.Bytes(rows, width), vocabulary: rows}
-	if e.repacked {
-		needs.weights = 2 * weights
+// loadFastest repacks the weights where that pays for the slower start: on ARM with dot-product instructions, and on x86
+// for Q4_0. x86 has other kernels for the K types that are as quick, and none for a repacked Q8_0.
+func loadFastest(path string) (model *llama.Model, repacked bool, err error) {
+	features := llama.Features()
+	repacked = slices.Contains(features, "DOTPROD")
+	model, err = llama.LoadModel(path, llama.ModelOptions{Repack: repacked})
+	if err != nil || !slices.Contains(features, "AVX2") || !strings.HasSuffix(model.Description(), "Q4_0") {
+		return model, repacked, err
 	}
+	model.Close() // the type is known only once it has loaded
+	model, err = llama.LoadModel(path, llama.ModelOptions{Repack: true})
+	return model, true, err
+}
+
+// leastBatch avoids x86's kernel for several Q8_0 tokens where it is slow: two tokens take it as long as three one by one.
+func (e *Engine) leastBatch() int {
+	if runtime.GOARCH == "amd64" && strings.HasSuffix(e.model.Description(), "Q8_0") {
+		return 5
+	}
+	return 1
+}
+
+func (e *Engine) open(limit, weights int) (err error) {
+	needs := footprint{weights: weights, vocabulary: e.model.VocabularySize(), heads: e.model.Heads()}
 	needs.perToken, needs.perSequence = e.model.StateBytes()
 	sizes := needs.fit(limit, min(e.options.ContextTokens, e.model.TrainedTokens()))
 	opened := make(chan error)
@@ -101,7 +118,7 @@ func (e *Engine) open(limit, weights int) (err error) {
 		e.context, err = e.model.NewContext(sizes)
 		opened <- err
 	}()
-	e.vocabulary = writer.NewVocabulary(e.model, e.sketch.Ceilings)
+	e.vocabulary = writer.NewVocabulary(e.model)
 	bos, _ := e.model.BOS()
 	e.template, err = chat.NewTemplate(e.model.ChatTemplate(), e.vocabulary.Spelling(bos), e.vocabulary.Spelling(e.model.EOS()), e.vocabulary.Controls)
 	if err = errors.Join(err, <-opened); err != nil && e.context != nil {
@@ -113,7 +130,6 @@ func (e *Engine) open(limit, weights int) (err error) {
 // Close frees the model. No request may be running.
 func (e *Engine) Close() {
 	e.scheduler.Close()
-	e.sketch.Close()
 	e.context.Close()
 	e.model.Close()
 }

@@ -16,6 +16,7 @@ import (
 
 	"pipit/clients/testbed"
 	llmv1 "pipit/proto/pipit/llm/v1"
+	"pipit/services/llm/chat"
 	"pipit/services/llm/grammar"
 	"pipit/services/llm/llama"
 	"pipit/services/llm/shape"
@@ -104,6 +105,17 @@ func thinkingIsOff(t *testing.T, e *Engine) {
 	const want = "<|im_start|>user\nHi<|im_end|>\n<|im_start|>assistant\n<think>\n\n</think>\n\n"
 	if got := promptOf(t, e, "", turns("Hi")...).text; got != want {
 		t.Errorf("the prompt is %q", got)
+	}
+	always, _ := chat.NewTemplate("{{ messages[0].content }}<think>\n", "", "", nil)
+	if got, err := always.Render([]chat.Message{{Role: "user", Content: "Hi"}}); got != "Hi<think>\n\n</think>\n\n" {
+		t.Errorf("a template that always thinks gave %q, %v", got, err)
+	}
+
+	open, logits := e.model.Tokenize("<think>"), make([]float32, e.model.VocabularySize())
+	logits[open[0]] = 1
+	free := &writer.Free{Output: &writer.Output{Limit: 50}, Vocabulary: e.vocabulary}
+	if next := free.Next(&llama.Logits{All: logits}); len(open) != 1 || !slices.Equal(next, e.model.Tokenize("<think>\n\n</think>\n\n")) || free.Text() != "" {
+		t.Errorf("a model that begins to think is fed %v, and shows %q", next, free.Text())
 	}
 }
 

@@ -7,38 +7,36 @@ const (
 	// With no limit given, the service may hold this much beside the weights.
 	usualAllowance = 270 * megabyte
 	// What the process holds whatever the model, and for each token of its vocabulary.
-	processBytes    = 30 * megabyte
+	processBytes    = 45 * megabyte
 	vocabularyBytes = 260
-	// What a batch works in, for each of its tokens, and for each of them and each token of the context.
-	batchBytes, attentionBytes = 100_000, 64
+	// What a batch works in, for each of its tokens. Attention takes a float more for each head and each token of the context.
+	batchBytes, floatBytes = 100_000, 4
 
 	// Eight jobs, and the prefix that they share.
 	mostSequences = 9
-	// Where each holds a state of its own, a batch of more than four gains too little for its memory.
-	mostStatefulSequences = 5
+	// Where each holds a state of its own, a batch of more than three gains too little for its memory.
+	mostStatefulSequences = 4
 	// A job, and the prefix that it came from.
 	leastSequences = 2
-	// Small batches keep the working memory small, and let a spoken request in soon.
-	usualBatch, leastBatch = 64, 32
+	// The K types are read a quarter faster in batches of 256 than of 64.
+	usualBatch, leastBatch = 256, 32
 	leastContext           = 512
 )
 
 // comfortable is how much of a limit may go on speed. The rest is held back, since the launcher stops a service that passes it.
-func comfortable(limit int) int { return limit - limit/8 }
-
-// repacks reports whether there is room for a second copy of the weights, in the CPU's fastest layout.
-func repacks(limit, weights int) bool { return 2*weights+usualAllowance <= comfortable(limit) }
+func comfortable(limit int) int { return limit - limit/50 }
 
 // footprint is what a model needs, in bytes.
 type footprint struct {
 	weights, vocabulary   int // the latter in tokens
 	perToken, perSequence int
+	heads                 int
 }
 
 func (f footprint) total(c llama.ContextOptions) int {
-	logits := 2 * 4 * f.vocabulary // computed, then copied out
+	logits := 2 * floatBytes * f.vocabulary // computed, then copied out
 	return processBytes + f.weights + f.vocabulary*vocabularyBytes +
-		c.Tokens*f.perToken + c.Sequences*(f.perSequence+logits) + c.Batch*(batchBytes+c.Tokens*attentionBytes)
+		c.Tokens*f.perToken + c.Sequences*(f.perSequence+logits) + c.Batch*(batchBytes+c.Tokens*(f.heads+1)*floatBytes)
 }
 
 // fit gives up speed to stay comfortable, and context only to stay under the limit. If even the least does not fit, it gives the least.
@@ -49,8 +47,8 @@ func (f footprint) fit(limit, contextTokens int) llama.ContextOptions {
 			c.Sequences--
 		}
 	}
-	if f.total(c) > comfortable(limit) {
-		c.Batch = leastBatch
+	for f.total(c) > comfortable(limit) && c.Batch > leastBatch {
+		c.Batch /= 2
 	}
 	for f.total(c) > limit && c.Tokens > leastContext {
 		c.Tokens = max(c.Tokens-256, leastContext)

@@ -8,14 +8,14 @@ import (
 	"pipit/services/llm/llama"
 )
 
-var defaultShape = footprint{weights: 430 * megabyte, vocabulary: 248320, perToken: 12288, perSequence: 20_201_472}
+var defaultShape = footprint{weights: 533 * megabyte, vocabulary: 248320, perToken: 12288, perSequence: 20_201_472, heads: 8}
 
 func TestTheDefaultModelKeepsItsContextUnderTheDefaultLimit(t *testing.T) {
 	limit := 800 * megabyte
-	if c := defaultShape.fit(limit, 2048); c.Tokens != 2048 || defaultShape.total(c) > 700*megabyte || repacks(limit, 533*megabyte) {
+	if c := defaultShape.fit(limit, 2048); c.Tokens != 2048 || c.Batch != usualBatch || c.Sequences < 3 || defaultShape.total(c) > 785*megabyte {
 		t.Errorf("it gets %+v, in %d bytes", c, defaultShape.total(c))
 	}
-	if limit := 2000 * megabyte; !repacks(limit, 533*megabyte) || defaultShape.fit(limit, 2048).Sequences != mostStatefulSequences {
+	if limit := 2000 * megabyte; defaultShape.fit(limit, 2048).Sequences != mostStatefulSequences {
 		t.Error("a generous limit goes unused")
 	}
 }

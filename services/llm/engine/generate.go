@@ -73,6 +73,7 @@ func (e *Engine) generation(request *llmv1.GenerateRequest, answer int) (p promp
 		return p, job, err
 	}
 	job = e.job(p)
+	job.Chat = request.TrimHistory
 	if request.TrimHistory && !e.model.Rewinds() {
 		job.Marks = []int{e.turnMark(p)}
 	}

@@ -131,11 +131,17 @@ func Pools(path string) (bool, error) {
 	return false, nil
 }
 
-// ReadVocabulary gives a file's tokens and their types, as its metadata has them.
-func ReadVocabulary(path string) (tokens []string, types []int32, err error) {
+// Vocabulary is a byte-pair tokenizer, as a file's metadata has it.
+type Vocabulary struct {
+	Tokens, Merges []string
+	Types          []int32
+}
+
+// ReadVocabulary reads a file's tokenizer.
+func ReadVocabulary(path string) (Vocabulary, error) {
 	file, err := readHeader(path)
 	if err != nil {
-		return nil, nil, err
+		return Vocabulary{}, err
 	}
 	defer C.gguf_free(file)
 	find := func(key string) C.int64_t {
@@ -143,14 +149,18 @@ func ReadVocabulary(path string) (tokens []string, types []int32, err error) {
 		defer free()
 		return C.gguf_find_key(file, cKey)
 	}
-	tokensKey, typesKey := find("tokenizer.ggml.tokens"), find("tokenizer.ggml.token_type")
-	if tokensKey < 0 || typesKey < 0 {
-		return nil, nil, fmt.Errorf("%s has no vocabulary", path)
+	texts := func(key C.int64_t) (list []string) {
+		for i := range C.gguf_get_arr_n(file, key) {
+			list = append(list, C.GoString(C.gguf_get_arr_str(file, key, i)))
+		}
+		return list
 	}
-	for i := range C.gguf_get_arr_n(file, tokensKey) {
-		tokens = append(tokens, C.GoString(C.gguf_get_arr_str(file, tokensKey, i)))
+	tokens, merges, types := find("tokenizer.ggml.tokens"), find("tokenizer.ggml.merges"), find("tokenizer.ggml.token_type")
+	if min(tokens, merges, types) < 0 {
+		return Vocabulary{}, fmt.Errorf("%s has no vocabulary", path)
 	}
-	return tokens, slices.Clone(unsafe.Slice((*int32)(C.gguf_get_arr_data(file, typesKey)), C.gguf_get_arr_n(file, typesKey))), nil
+	kinds := unsafe.Slice((*int32)(C.gguf_get_arr_data(file, types)), C.gguf_get_arr_n(file, types))
+	return Vocabulary{texts(tokens), texts(merges), slices.Clone(kinds)}, nil
 }
 
 func setValue(file *C.struct_gguf_context, key string, value any) {

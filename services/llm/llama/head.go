@@ -14,8 +14,11 @@ struct mapping { uintptr_t start, end; int64_t offset; };
 struct table { int64_t offset, rows, width, row_bytes; enum ggml_type type; };
 
 struct tables {
-	int file, error, mappings;
-	struct table head; // with no rows until it has been claimed
+	int file, error, mappings, vocabulary;
+	bool few; // whether this evaluation is for a few logits only
+	bool claimed; // whether it gave the state before the head in place of logits
+	struct table head, embedding;
+	const char *embedding_name;
 	struct mapping mapped[];
 };
 
@@ -55,20 +58,29 @@ static float logit_of(struct tables *t, int token, const void *packed) {
 }
 
 // The library asks about each node before it computes the graph, and calls again after those that were claimed.
-// A head whose product goes through a further step has another name, and is left to the library.
+// A head whose product goes through a further step is not the graph's output, and is left to the library.
 static bool claim(struct ggml_tensor *node, bool ask, void *data) {
 	struct tables *t = data;
-	bool embeds = node->op == GGML_OP_GET_ROWS && !strcmp(node->src[0]->name, "token_embd.weight");
-	bool scores = node->op == GGML_OP_MUL_MAT && !strcmp(node->name, "result_output") && node->ne[0] >= node->src[0]->ne[0];
-	if (!embeds && !scores) return false;
-	struct table table = table_of(t, node->src[0]);
-	if (!table.rows) return false;
+	const struct ggml_tensor *weights = node->src[0];
+	bool embeds = node->op == GGML_OP_GET_ROWS;
+	bool scores = node->op == GGML_OP_MUL_MAT && node->flags & GGML_TENSOR_FLAG_OUTPUT && node->ne[0] >= weights->ne[0];
+	if ((!embeds && !scores) || weights->op != GGML_OP_NONE || weights->ne[1] != t->vocabulary) return false;
+	struct table table = table_of(t, weights);
+	// A head that is a repacked copy of the embedding has the same rows in the file.
+	if (!table.rows && t->embedding_name && !strcmp(weights->name, t->embedding_name)) table = t->embedding;
+	node->flags |= GGML_TENSOR_FLAG_COMPUTE;
+	if (!table.rows || (scores && !t->few)) return false;
 	if (ask) {
 		node->flags &= ~GGML_TENSOR_FLAG_COMPUTE;
 		return true;
 	}
-	node->flags |= GGML_TENSOR_FLAG_COMPUTE;
-	if (scores) t->head = table;
+	if (scores) {
+		t->head = table;
+		t->claimed = true;
+	} else {
+		t->embedding = table;
+		t->embedding_name = weights->name;
+	}
 	const struct ggml_tensor *input = node->src[1];
 	for (int i = 0; i < node->ne[1]; i++) {
 		float *out = (float *)((char *)node->data + i * node->nb[1]);
@@ -94,14 +106,15 @@ import (
 	"unsafe"
 )
 
-// Head is the output layer, which has a row for each token and is two fifths of the default
-// model. Its rows, and those of the input embedding, are read from the file as they are needed,
-// so neither is resident. The library then gives the state before the layer in place of logits.
+// Head is the output layer, which has a row for each token and is two fifths of the default model.
+// Where a grammar or a list of labels allows few tokens, only their rows are read from the file and multiplied.
+// The input embedding's rows come from the file too, so it is not resident beside a repacked head.
 type Head struct{ c *C.struct_tables }
 
 func (m *Model) newHead(params *C.struct_llama_context_params) Head {
-	h := Head{C.new_tables(params, C.int(m.file.Fd()), C.int(len(m.mappings)))}
-	for _, span := range m.mappings {
+	h := Head{C.new_tables(params, C.int(m.file.Fd()), C.int(len(m.file.mappings)))}
+	h.c.vocabulary = C.int(m.VocabularySize())
+	for _, span := range m.file.mappings {
 		C.add_mapping(h.c, C.struct_mapping{C.uintptr_t(span.StartAddr), C.uintptr_t(span.EndAddr), C.int64_t(span.Offset)})
 	}
 	return h
@@ -109,13 +122,8 @@ func (m *Model) newHead(params *C.struct_llama_context_params) Head {
 
 func (h Head) close() { C.free(unsafe.Pointer(h.c)) }
 
-// Size gives the number of rows, and their length.
-func (h Head) Size() (rows, width int) { return int(h.c.head.rows), int(h.c.head.width) }
-
-// Row reads a token's weights. It may be called from several goroutines.
-func (h Head) Row(token int, weights []float32) {
-	C.read_floats(h.c, &h.c.head, C.int(token), (*C.float)(&weights[:h.c.head.width][0]))
-}
+// prepare says whether the next evaluation is for a few logits only.
+func (h Head) prepare(few bool) { h.c.few, h.c.claimed = C.bool(few), false }
 
 // Err tells whether any row could not be read. What was computed since is then wrong.
 func (h Head) Err() error {
@@ -127,19 +135,19 @@ func (h Head) Err() error {
 
 // Logits are the scores of the tokens that may follow a run.
 type Logits struct {
-	// All is set if the library computed them itself. Otherwise each is the product of State and a row of Head.
-	All, State []float32
-	Head       Head
-	packed     []float32
+	// All is set unless every run of the batch asked for few.
+	All    []float32
+	Head   Head
+	packed []float32 // the state before the head
 }
 
 func (h Head) logits(output []float32) *Logits {
-	if rows, width := h.Size(); rows > 0 {
-		l := &Logits{State: output[:width], Head: h, packed: make([]float32, width)}
-		C.pack_state(&h.c.head, (*C.float)(&l.State[0]), unsafe.Pointer(&l.packed[0]))
-		return l
+	if !h.c.claimed {
+		return &Logits{All: output, Head: h}
 	}
-	return &Logits{All: output, Head: h}
+	l := &Logits{Head: h, packed: make([]float32, h.c.head.width)}
+	C.pack_state(&h.c.head, (*C.float)(&output[0]), unsafe.Pointer(&l.packed[0]))
+	return l
 }
 
 // Of gives one token's logit.

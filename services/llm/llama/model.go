@@ -1,44 +1,53 @@
 package llama
 
-// #include <llama.h>
+/*
+#include <malloc.h>
+#include <llama.h>
+
+// Loading frees a copy of the vocabulary, which the allocator would keep.
+static void return_freed_memory(void) {
+#if defined(__GLIBC__)
+	malloc_trim(0);
+#endif
+}
+*/
 import "C"
 
 import (
 	"cmp"
 	"fmt"
 	"os"
-	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/prometheus/procfs"
-	"golang.org/x/sys/unix"
 )
 
 // Model is a GGUF file, mapped into memory.
 type Model struct {
-	model    *C.struct_llama_model
-	vocab    *C.struct_llama_vocab
-	file     *os.File
-	mappings []*procfs.ProcMap // of the file
+	model *C.struct_llama_model
+	vocab *C.struct_llama_vocab
+	file  *mappedFile
 }
 
 // ModelOptions says how to load a model.
 type ModelOptions struct {
-	// Repack copies the weights into a layout that is faster on some CPUs, at the cost of that much memory.
+	// Repack copies the weights into a layout that is faster on some CPUs. That takes time, but no more memory.
 	Repack bool
 }
 
 // LoadModel opens a GGUF file.
 func LoadModel(path string, options ModelOptions) (*Model, error) {
 	start()
-	file, err := os.Open(path)
+	opened, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
+	file := &mappedFile{File: opened}
 	params := C.llama_model_default_params()
 	params.load_mode = C.LLAMA_LOAD_MODE_MMAP // without it, loading has crashed Termux
 	params.use_extra_bufts = C.bool(options.Repack)
+	if options.Repack {
+		defer file.releaseWhileLoading(&params)()
+	}
 	cPath, free := cString(path)
 	defer free()
 	model := C.llama_model_load_from_file(cPath, params)
@@ -46,19 +55,10 @@ func LoadModel(path string, options ModelOptions) (*Model, error) {
 		_ = file.Close()
 		return nil, loggedError()
 	}
-	m := &Model{model: model, vocab: C.llama_model_get_vocab(model), file: file, mappings: mappingsOf(file)}
-	// The library has made every page resident. Those that are used come back from the page cache.
-	for _, span := range m.mappings {
-		_, _, _ = unix.Syscall(unix.SYS_MADVISE, span.StartAddr, span.EndAddr-span.StartAddr, unix.MADV_DONTNEED)
-	}
-	return m, nil
-}
-
-func mappingsOf(file *os.File) []*procfs.ProcMap {
-	path, _ := os.Readlink(fmt.Sprint("/proc/self/fd/", file.Fd()))
-	self, _ := procfs.Self()
-	all, _ := self.ProcMaps()
-	return slices.DeleteFunc(all, func(span *procfs.ProcMap) bool { return !span.Perms.Shared || span.Pathname != path })
+	C.return_freed_memory()
+	file.findMappings()
+	file.release() // the library has made every page resident
+	return &Model{model: model, vocab: C.llama_model_get_vocab(model), file: file}, nil
 }
 
 // Close frees the model, after its contexts.
@@ -69,6 +69,9 @@ func (m *Model) Close() {
 
 // Width is the length of the state that the output layer reads.
 func (m *Model) Width() int { return int(C.llama_model_n_embd(m.model)) }
+
+// Heads counts the attention heads of a layer.
+func (m *Model) Heads() int { return max(int(C.llama_model_n_head(m.model)), 1) }
 
 // Parameters counts the weights.
 func (m *Model) Parameters() int { return int(C.llama_model_n_params(m.model)) }
@@ -110,7 +113,7 @@ func (m *Model) number(key string) int {
 // StateBytes estimates what a context holds for each token and for each sequence.
 // Where the metadata does not say which layers are of which kind, it errs upwards.
 func (m *Model) StateBytes() (token, sequence int) {
-	layers, heads := int(C.llama_model_n_layer(m.model)), max(int(C.llama_model_n_head(m.model)), 1)
+	layers, heads := int(C.llama_model_n_layer(m.model)), m.Heads()
 	attending, recurrent := layers, layers
 	if interval := m.number("full_attention_interval"); interval > 0 {
 		attending, recurrent = layers/interval, layers-layers/interval

@@ -58,7 +58,7 @@ func (s *Scheduler) start(t *task, source *slot, length int) bool {
 	if !s.fits(t, source, length) {
 		return false
 	}
-	s.dropSpares(t, source, length)
+	length = s.dropSpares(t, source, length)
 	target := s.vacancy(t, source, length)
 	if target == nil {
 		return false

@@ -7,19 +7,26 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"pipit/services/llm/cache"
 	"pipit/services/llm/llama"
 )
 
-// Batch work that sends nothing for this long has ended.
-const batchEnded = time.Second
+const (
+	// Batch work that sends nothing for this long has ended.
+	batchEnded = time.Second
+	// A batch of this many tokens is soon over. Only a prompt that is read by itself gets a larger one, which can be cut short.
+	shortBatch = 64
+)
 
 // Reader takes a job's logits. It runs on the scheduler's goroutine, and must not block.
 type Reader interface {
 	// Next gives the tokens to evaluate next. None ends the job.
 	Next(logits *llama.Logits) []llama.Token
+	// Few reports whether the coming Next reads only a few logits.
+	Few() bool
 }
 
 // Job is a prompt to evaluate and continue.
@@ -32,6 +39,8 @@ type Job struct {
 	Marks []int
 	// Saved, if above 0, is the length of a prefix to keep on disk.
 	Saved int
+	// Chat says that a later job will go on from this one, so its tokens stay even where they slow others.
+	Chat bool
 	// Batch work waits for all other.
 	Batch  bool
 	Reader Reader
@@ -45,17 +54,20 @@ type Cost struct {
 
 // Options configures a scheduler.
 type Options struct {
-	Rewinds bool        // whether the model can cut a sequence short
-	Threads func() int  // asked before each batch
-	Store   cache.Store // for prefixes
+	Rewinds    bool        // whether the model can cut a sequence short
+	LeastBatch int         // fewer tokens than this are quicker one by one
+	Threads    func() int  // asked before each batch
+	Store      cache.Store // for prefixes
 }
 
 // Scheduler owns a context.
 type Scheduler struct {
 	Options
-	context  *llama.Context
-	arrivals chan *task
-	stopped  chan struct{}
+	context        *llama.Context
+	arrivals       chan *task
+	stopped        chan struct{}
+	spokenArrivals atomic.Int32 // those that the loop has yet to take
+	cutBatchWork   atomic.Pointer[context.CancelFunc]
 
 	tasks []*task // spoken before batch, then oldest first
 	slots []*slot
@@ -70,6 +82,7 @@ type task struct {
 	slot   *slot         // nil while it waits
 	read   int           // tokens of the prompt that it evaluated itself
 	primed time.Time     // when its prompt had been read
+	wasCut bool          // it then goes on in short batches, so that it cannot be set back for ever
 	done   chan error
 }
 
@@ -102,6 +115,12 @@ func (s *Scheduler) Run(ctx context.Context, job Job) (Cost, error) {
 	started := time.Now()
 	job.Marks = append(slices.Clone(job.Marks), job.Saved)
 	t := &task{Job: job, ctx: ctx, tokens: slices.Clone(job.Prompt), done: make(chan error, 1)}
+	if !job.Batch {
+		s.spokenArrivals.Add(1)
+		if cut := s.cutBatchWork.Load(); cut != nil {
+			(*cut)()
+		}
+	}
 	s.arrivals <- t
 	if err := <-t.done; err != nil {
 		return Cost{}, err
@@ -117,6 +136,9 @@ func (s *Scheduler) loop() {
 			t, open := <-s.arrivals
 			if !open {
 				return
+			}
+			if !t.Batch {
+				s.spokenArrivals.Add(-1)
 			}
 			if time.Since(waiting) > batchEnded {
 				s.endBatch()
@@ -142,8 +164,17 @@ func (s *Scheduler) step() {
 	// Those that are writing come first, so that a long prompt does not hold up their text.
 	ready := slices.DeleteFunc(slices.Clone(s.tasks), func(t *task) bool { return t.slot == nil || t.Batch != s.tasks[0].Batch })
 	slices.SortStableFunc(ready, func(a, b *task) int { return cmp.Compare(len(a.pending()), len(b.pending())) })
+	if len(ready) == 0 {
+		return
+	}
+	s.context.SetThreads(s.Threads())
+	if run := s.nextRun(ready[0], s.context.Batch); len(run.Tokens) > shortBatch && !ready[0].wasCut {
+		s.readAlone(ready[0], run)
+		return
+	}
 	var runs []llama.Run
-	room := s.context.Batch
+	size := min(s.context.Batch, shortBatch)
+	room := size
 	for _, t := range ready {
 		if room == 0 {
 			break
@@ -151,11 +182,18 @@ func (s *Scheduler) step() {
 		run := s.nextRun(t, room)
 		runs, room = append(runs, run), room-len(run.Tokens)
 	}
-	if len(runs) == 0 {
+	s.makeRoom(size - room)
+	if size-room >= s.LeastBatch {
+		s.evaluate(ready, runs)
 		return
 	}
-	s.makeRoom(s.context.Batch - room)
-	s.context.SetThreads(s.Threads())
+	for _, t := range ready[:len(runs)] {
+		s.evaluate([]*task{t}, []llama.Run{s.nextRun(t, 1)})
+	}
+}
+
+// evaluate takes a run for each of the first tasks.
+func (s *Scheduler) evaluate(ready []*task, runs []llama.Run) {
 	logits, err := s.context.Decode(runs)
 	for i, run := range runs {
 		if t := ready[i]; err != nil {
@@ -167,6 +205,34 @@ func (s *Scheduler) step() {
 	}
 }
 
+// readAlone evaluates a large batch of one task. It stops at once if the task is cancelled, or is batch work and someone is waiting.
+func (s *Scheduler) readAlone(t *task, run llama.Run) {
+	ctx, cut := context.WithCancel(t.ctx)
+	defer cut()
+	if t.Batch {
+		s.cutBatchWork.Store(&cut)
+		if s.spokenArrivals.Load() > 0 {
+			return
+		}
+	}
+	s.makeRoom(len(run.Tokens))
+	logits, err := s.context.DecodeUntil(ctx, run)
+	switch {
+	case err == nil:
+		s.advance(t, run.Tokens, logits[0])
+	case ctx.Err() == nil:
+		s.truncate(t.slot, 0)
+		s.finish(t, err)
+	default:
+		if !s.Rewinds {
+			s.context.Truncate(t.slot.id, 0) // even if the slot was empty before
+			s.truncate(t.slot, 0)
+		}
+		t.wasCut = true
+		s.pause(t)
+	}
+}
+
 func (s *Scheduler) nextRun(t *task, room int) llama.Run {
 	at := len(t.slot.tokens)
 	end := min(len(t.tokens), at+room)
@@ -175,7 +241,8 @@ func (s *Scheduler) nextRun(t *task, room int) llama.Run {
 			end = min(end, mark)
 		}
 	}
-	return llama.Run{Sequence: t.slot.id, Position: at, Tokens: t.tokens[at:end], Score: end == len(t.tokens)}
+	score := end == len(t.tokens)
+	return llama.Run{Sequence: t.slot.id, Position: at, Tokens: t.tokens[at:end], Score: score, Few: !score || t.Reader.Few()}
 }
 
 func (s *Scheduler) advance(t *task, evaluated []llama.Token, logits *llama.Logits) {
@@ -212,7 +279,8 @@ func (s *Scheduler) pause(t *task) {
 	if t.slot.batch, t.slot.saved = t.Batch, 0; s.Store.Folder != "" && len(t.slot.tokens) >= t.Saved {
 		t.slot.saved = t.Saved
 	}
-	t.slot.spare = t.slot.saved > 0 && len(t.slot.tokens)-t.slot.saved <= cheapTail
+	onDisk := t.slot.saved > 0 && len(t.slot.tokens)-t.slot.saved <= cheapTail
+	t.slot.spare = onDisk || !t.Batch && !t.Chat
 	t.slot.busy, t.slot = false, nil
 }
 

@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"sync"
 	"testing"
@@ -44,11 +45,15 @@ func bothKinds(t *testing.T, test func(*testing.T, *llama.Model)) {
 }
 
 func start(t *testing.T, model *llama.Model, sequences int, disk cache.Store) *Scheduler {
-	context, err := model.NewContext(llama.ContextOptions{Tokens: 256, Batch: 16, Sequences: sequences})
+	return startSized(t, model, llama.ContextOptions{Tokens: 256, Batch: 16, Sequences: sequences}, disk)
+}
+
+func startSized(t *testing.T, model *llama.Model, sizes llama.ContextOptions, disk cache.Store) *Scheduler {
+	context, err := model.NewContext(sizes)
 	if err != nil {
 		t.Fatal(err)
 	}
-	s := New(context, Options{Rewinds: model.Rewinds(), Threads: func() int { return 1 }, Store: disk})
+	s := New(context, Options{Rewinds: model.Rewinds(), LeastBatch: 4, Threads: func() int { return 1 }, Store: disk})
 	t.Cleanup(func() {
 		s.Close()
 		context.Close()
@@ -67,10 +72,13 @@ func tokens(seed uint64, count int) (list []llama.Token) {
 // script feeds given tokens one by one, and keeps the last logits.
 type script struct {
 	feed   []llama.Token
+	whole  bool // whether it asks for all logits
 	single bool // whether the logits came from single rows
 	each   func()
 	logits []float32
 }
+
+func (s *script) Few() bool { return !s.whole }
 
 func all(logits *llama.Logits) (values []float32) {
 	for token := range llama.Token(shape.BareVocabulary) {
@@ -194,25 +202,75 @@ func TestAnyMixOfJobsAgreesWithPlainRuns(t *testing.T) {
 	})
 }
 
-// Rows are read singly unless they are plain floats, so the same weights in both forms compare the two ways.
 func TestLogitsFromSingleRowsAreThoseOfTheWholeLayer(t *testing.T) {
 	for _, hybrid := range []bool{false, true} {
-		whole, single := load(t, shape.Bare(hybrid).WriteFile), load(t, func(path string) error { return shape.Bare(hybrid).WriteQuantized(path, "F16") })
-		s := start(t, single, 3, cache.Store{})
-		hold(t, s, 2)
-		var group sync.WaitGroup
-		for seed := range uint64(2) {
-			prompt, reader := tokens(seed, 5+int(seed)), &script{feed: tokens(3, 2)}
-			want := plainRun(t, whole, slices.Concat(prompt, reader.feed))
-			group.Go(func() {
-				_, err := s.Run(t.Context(), Job{Prompt: prompt, Writes: 2, Reader: reader})
-				if d := distance(reader.logits, want); err != nil || !reader.single || !(d < 4*rounding) {
-					t.Errorf("the logits are off by %g (read singly: %v, error: %v)", d, reader.single, err)
-				}
-			})
+		model := load(t, func(path string) error { return shape.Bare(hybrid).WriteQuantized(path, "F16") })
+		s := start(t, model, 3, cache.Store{})
+		for _, whole := range []bool{false, true, false} {
+			hold(t, s, 2)
+			var group sync.WaitGroup
+			for seed := range uint64(2) {
+				prompt, reader := tokens(seed, 5+int(seed)), &script{feed: tokens(3, 2), whole: whole}
+				want := plainRun(t, model, slices.Concat(prompt, reader.feed))
+				group.Go(func() {
+					_, err := s.Run(t.Context(), Job{Prompt: prompt, Writes: 2, Reader: reader})
+					if d := distance(reader.logits, want); err != nil || reader.single == whole || !(d < 4*rounding) {
+						t.Errorf("the logits are off by %g (read singly: %v, error: %v)", d, reader.single, err)
+					}
+				})
+			}
+			group.Wait()
 		}
-		group.Wait()
 	}
+}
+
+// interrupter is a script that calls a function just before its prompt's last batch is evaluated.
+type interrupter struct {
+	script
+	interrupt func()
+}
+
+func (i *interrupter) Few() bool {
+	i.interrupt()
+	return true
+}
+
+func TestALargeBatchThatIsCutShortSpoilsNothing(t *testing.T) {
+	bothKinds(t, func(t *testing.T, model *llama.Model) {
+		s := startSized(t, model, llama.ContextOptions{Tokens: 1024, Batch: 512, Sequences: 4}, cache.Store{})
+		chat := Job{Prompt: tokens(1, 31), Marks: []int{30}, Chat: true}
+		check(t, s, model, chat, nil)
+		// A cut takes a moment to arrive, and a model this small may finish first.
+		cuts := 0
+		for seed := uint64(2); cuts < 3; seed++ {
+			if seed > 200 {
+				t.Fatal("no batch was cut short")
+			}
+			var group sync.WaitGroup
+			prompt, steps := slices.Concat(chat.Prompt[:30*(seed%2)], tokens(seed, 220)), 0
+			reader := &interrupter{interrupt: sync.OnceFunc(func() {
+				previous := s.cutBatchWork.Load()
+				group.Go(func() {
+					for s.cutBatchWork.Load() == previous {
+						runtime.Gosched()
+					}
+					if _, err := s.Run(t.Context(), Job{Prompt: tokens(seed, 1), Reader: &script{}}); err != nil {
+						t.Error(err)
+					}
+				})
+			})}
+			reader.each = func() {
+				if steps++; s.tasks[len(s.tasks)-1].wasCut {
+					cuts++
+				}
+			}
+			_, err := s.Run(t.Context(), Job{Prompt: prompt, Batch: true, Reader: reader})
+			if group.Wait(); err != nil || steps != 1 || !(distance(reader.logits, plainRun(t, model, prompt)) < rounding) {
+				t.Fatalf("after %d cuts a job went wrong (%v)", cuts, err)
+			}
+			check(t, s, model, chat, nil)
+		}
+	})
 }
 
 func TestASavedPrefixIsRestoredUnlessStaleOrDamaged(t *testing.T) {
@@ -302,7 +360,7 @@ func TestACancelledJobFreesItsSequence(t *testing.T) {
 func TestALongJobClearsAwayASavedPrefixButNotAChat(t *testing.T) {
 	bothKinds(t, func(t *testing.T, model *llama.Model) {
 		s := start(t, model, 5, cache.Store{Folder: t.TempDir(), MostBytes: 1 << 30})
-		saved, chat := Job{Prompt: tokens(1, 21), Saved: 20}, Job{Prompt: tokens(2, 21), Marks: []int{20}}
+		saved, chat := Job{Prompt: tokens(1, 21), Saved: 20}, Job{Prompt: tokens(2, 21), Marks: []int{20}, Chat: true}
 		for _, job := range []Job{saved, chat, {Prompt: tokens(3, longTask)}} {
 			check(t, s, model, job, nil)
 		}
@@ -312,6 +370,26 @@ func TestALongJobClearsAwayASavedPrefixButNotAChat(t *testing.T) {
 		for _, job := range []Job{chat, saved} {
 			if cost := check(t, s, model, job, nil); cost.Reused != 20 {
 				t.Errorf("%d tokens were reused", cost.Reused)
+			}
+		}
+	})
+}
+
+func TestALongJobKeepsOnlyWhatItSharesWithFinishedOnes(t *testing.T) {
+	bothKinds(t, func(t *testing.T, model *llama.Model) {
+		s := startSized(t, model, llama.ContextOptions{Tokens: 1024, Batch: 128, Sequences: 5}, cache.Store{})
+		check(t, s, model, Job{Prompt: tokens(1, 100)}, nil)
+		for seed := range uint64(3) {
+			job := Job{Prompt: slices.Concat(tokens(2, 20), tokens(10+seed, longTask+10)), Marks: []int{20}}
+			if cost := check(t, s, model, job, tokens(3, 2)); cost.Reused != 20*min(int(seed), 1) {
+				t.Errorf("job %d reused %d tokens", seed, cost.Reused)
+			}
+			var lists [][]int
+			for _, slot := range s.slots {
+				lists = append(lists, slot.cells)
+			}
+			if held := distinct(lists); held > len(job.Prompt)+2 {
+				t.Errorf("after job %d the context holds %d tokens", seed, held)
 			}
 		}
 	})

@@ -14,7 +14,7 @@ type slot struct {
 	busy   bool
 	used   int  // when, by the scheduler's clock
 	batch  bool // whether batch work used it last
-	spare  bool // whether it is on disk but for a cheap tail, or left by batch work that has ended
+	spare  bool // whether it is on disk but for a cheap tail, or left by work that has ended and was not a chat
 	saved  int  // how many of its tokens are on disk
 }
 
@@ -117,17 +117,29 @@ func (s *Scheduler) endBatch() {
 	}
 }
 
-// dropSpares empties the slots that a long task would only be slowed by.
-func (s *Scheduler) dropSpares(t *task, source *slot, length int) {
+// dropSpares empties the slots that a long task would only be slowed by, and cuts its source down to what it shares.
+// It gives the length that the task can still take from the source.
+func (s *Scheduler) dropSpares(t *task, source *slot, length int) int {
 	if len(t.Prompt)+t.Writes-length < longTask {
-		return
+		return length
 	}
-	awaited := s.awaited(t)
+	awaited, alone := s.awaited(t), true
 	for _, slot := range s.slots {
-		if slot.spare && !slot.busy && slot != source && !slices.Contains(awaited, slot) {
+		switch {
+		case !slot.spare || slot.busy || slices.Contains(awaited, slot):
+			alone = alone && len(slot.tokens) == 0
+		case slot == source:
+			s.truncate(slot, length)
+		default:
 			s.truncate(slot, 0)
 		}
 	}
+	// A short prefix may lie far into the context, behind all that has just gone.
+	if alone && s.Rewinds && length > 0 && length < longTask && !s.context.Compact(source.id) {
+		s.truncate(source, 0)
+		return 0
+	}
+	return length
 }
 
 // makeRoom empties idle slots until that many more tokens fit. Admission has seen to it that they can.

@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"io"
+	"maps"
 	"math"
 	"math/rand/v2"
 	"os"
@@ -29,31 +30,26 @@ var (
 )
 
 const (
-	qwenVocabulary = 248320
-	qwenKernel     = 4
-	fullInterval   = 4
+	qwenKernel   = 4
+	fullInterval = 4
 )
 
-// RandomQwen describes a model with seeded random weights. Its vocabulary and
-// chat template are the real ones, from the llama.cpp source in llamaSource.
+// RandomQwen describes a model with seeded random weights. Its chat template is the real one,
+// and its vocabulary has the real size. Both come from the llama.cpp source in llamaSource.
 func RandomQwen(llamaSource string, shape Qwen) (llama.GGUF, error) {
 	template, err := os.ReadFile(filepath.Join(llamaSource, "models/templates/Qwen3.5-4B.jinja"))
 	if err != nil {
 		return llama.GGUF{}, err
 	}
 	vocabulary := filepath.Join(llamaSource, "models/ggml-vocab-qwen35.gguf")
-	tokens, types, err := llama.ReadVocabulary(vocabulary)
+	tokenizer, err := qwenTokenizer(vocabulary)
 	if err != nil {
 		return llama.GGUF{}, err
-	}
-	for id := len(tokens); id < qwenVocabulary; id++ {
-		const unused = 5
-		tokens, types = append(tokens, fmt.Sprintf("[PAD%d]", id)), append(types, unused)
 	}
 	model := shape.weights(qwenVocabulary)
 	model.Base = vocabulary
 	model.Metadata["tokenizer.chat_template"] = string(template)
-	model.Metadata["tokenizer.ggml.tokens"], model.Metadata["tokenizer.ggml.token_type"] = tokens, types
+	maps.Copy(model.Metadata, tokenizer)
 	return model, nil
 }
 

@@ -22,7 +22,9 @@ type Guided struct {
 	Sampler    Sampler
 
 	state *grammar.State
-	picks []pick
+	// allowed lists the tokens that may come next, unless they are many.
+	allowed []llama.Token
+	picks   []pick
 }
 
 // pick is a choice among few tokens.
@@ -36,6 +38,9 @@ func (g *Guided) Begin(rule *grammar.Rule) (forced []llama.Token, more bool) {
 	g.state = rule.Start()
 	return g.force()
 }
+
+// Few reports whether the grammar allows only a few tokens next.
+func (g *Guided) Few() bool { return g.allowed != nil }
 
 // Next picks a token. It gives what to evaluate next, or nothing once the text has ended.
 func (g *Guided) Next(logits *llama.Logits) []llama.Token {
@@ -60,9 +65,9 @@ func (g *Guided) allows(token llama.Token) bool {
 }
 
 func (g *Guided) choose(logits *llama.Logits) llama.Token {
-	allowed := g.Vocabulary.allowed(g.state)
+	allowed := g.allowed
 	if allowed == nil {
-		return g.Sampler.drawAny(logits, g.Vocabulary.ceilings(logits), g.allows)
+		return g.Sampler.drawAny(logits.All, g.allows)
 	}
 	scores := Gather(logits, allowed)
 	i := g.Sampler.draw(scores)
@@ -93,6 +98,7 @@ func (g *Guided) force() (tokens []llama.Token, more bool) {
 		g.Truncated = !g.state.Complete
 		return nil, false
 	}
+	g.allowed = g.Vocabulary.allowed(g.state)
 	return tokens, true
 }
 

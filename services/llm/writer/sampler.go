@@ -41,25 +41,23 @@ func (s Sampler) draw(logits []float32) int {
 	return best
 }
 
-// drawAny picks from the whole vocabulary, or gives -1 if no token is allowed. It asks
-// whether a token is allowed, and for its logit, only if its ceiling gives it a chance.
-func (s Sampler) drawAny(logits *llama.Logits, ceilings []float32, allows func(llama.Token) bool) llama.Token {
-	// A first look finds a good token, so that the second can pass over nearly all.
-	first, top, highest := llama.Token(-1), float32(math.Inf(-1)), float32(math.Inf(-1))
-	for i, ceiling := range ceilings {
-		if token := llama.Token(i); ceiling > highest && allows(token) {
-			if logit := logits.Of(token); logit > top {
-				first, top = token, logit
-			}
-			highest = ceiling
+// drawAny picks from the whole vocabulary, or gives -1 if no token is allowed. It asks about a token only if that could be drawn.
+func (s Sampler) drawAny(logits []float32, allows func(llama.Token) bool) llama.Token {
+	best, top := llama.Token(-1), float32(math.Inf(-1))
+	for i, logit := range logits {
+		if logit > top && allows(llama.Token(i)) {
+			best, top = llama.Token(i), logit
 		}
 	}
-	tokens, found, reach := []llama.Token{first}, []float32{top}, s.reach()
-	for i, ceiling := range ceilings {
-		if token := llama.Token(i); ceiling >= top-reach && token != first && allows(token) {
-			if logit := logits.Of(token); logit >= top-reach {
-				tokens, found, top = append(tokens, token), append(found, logit), max(top, logit)
-			}
+	if best < 0 || s.temperature <= 0 {
+		return best
+	}
+	var tokens []llama.Token
+	var found []float32
+	least := top - s.reach()
+	for i, logit := range logits {
+		if logit >= least && allows(llama.Token(i)) {
+			tokens, found = append(tokens, llama.Token(i)), append(found, logit)
 		}
 	}
 	return tokens[s.draw(found)]

@@ -15,7 +15,6 @@ const mostNarrowChoices, mostNarrowTokens = 64, 1024
 // Vocabulary is a model's tokens as text. It may be shared between goroutines.
 type Vocabulary struct {
 	model     *llama.Model
-	ceilings  func(*llama.Logits) []float32
 	spellings llama.Spellings
 	ends      []llama.Token
 	// anchor goes before a text for a tokenizer that would put a space there.
@@ -25,9 +24,9 @@ type Vocabulary struct {
 	Controls []string
 }
 
-// NewVocabulary reads a model's tokens. Given logits, ceilings has a figure for each token that its own does not pass.
-func NewVocabulary(model *llama.Model, ceilings func(*llama.Logits) []float32) *Vocabulary {
-	v := &Vocabulary{model: model, ceilings: ceilings, spellings: model.Spellings()}
+// NewVocabulary reads a model's tokens.
+func NewVocabulary(model *llama.Model) *Vocabulary {
+	v := &Vocabulary{model: model, spellings: model.Spellings()}
 	for i, special := range v.spellings.Special {
 		token := llama.Token(i)
 		if !special {
