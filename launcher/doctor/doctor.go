@@ -67,6 +67,8 @@ func Command(builtinPlugins []string) *cobra.Command {
 	asJSON := cli.JSONFlag(command)
 	silent := command.Flags().Bool("silent", false, "leave out the microphone, the wake word and the speaker")
 	fix := command.Flags().Bool("fix", false, "only set aside each damaged database, so that it begins again empty")
+	report := command.Flags().Bool("report", false, "time this device, and print what a bug report needs, with nothing private in it")
+	command.MarkFlagsMutuallyExclusive("fix", "report")
 	command.RunE = func(command *cobra.Command, _ []string) error {
 		machine := Machine{Home: rpc.FindHome(), BuiltinPlugins: builtinPlugins}
 		if *fix {
@@ -81,8 +83,11 @@ func Command(builtinPlugins []string) *cobra.Command {
 		}, Machine.TimeZone, Machine.Libraries, Machine.Models, Machine.Dictation, Machine.Voice, Machine.Memory, Machine.Storage, Machine.Databases, Machine.Companions, Machine.Permissions, Machine.ProcessKiller, Machine.Services}
 		if machine.Settings = file; broken != nil {
 			machine.Settings = settings.Default()
-		} else if !*silent {
+		} else if !*silent && !*report {
 			checks = append(checks, Machine.Microphone, Machine.WakeWord, Machine.Speaker)
+		}
+		if *report {
+			cli.Note("checking this device")
 		}
 		var all []Finding
 		for _, check := range checks {
@@ -91,10 +96,13 @@ func Command(builtinPlugins []string) *cobra.Command {
 				return err
 			}
 			for _, finding := range findings {
-				if all = append(all, finding); !*asJSON {
+				if all = append(all, finding); !*asJSON && !*report {
 					finding.Print()
 				}
 			}
+		}
+		if *report {
+			return machine.printReport(command.Context(), all, *asJSON)
 		}
 		if *asJSON {
 			if err := cli.PrintJSON(map[string]any{"checks": all}); err != nil {
