@@ -44,12 +44,22 @@ linters:
         llm:
           files: ["${base-path}/services/llm/**", "!$test"]
           list-mode: lax
-          allow: [pipit/proto/, pipit/services/platform/, pipit/services/language, pipit/services/llm, pipit/services/embed]
+          allow: [pipit/proto/, pipit/services/platform/, pipit/services/language, pipit/services/llm, pipit/services/embed, pipit/services/reader]
           deny: [{ pkg: pipit/, desc: "services know each other only through proto/" }]
         embed:
           files: ["${base-path}/services/embed/**", "!$test"]
           list-mode: lax
           allow: [pipit/proto/, pipit/services/platform/, pipit/services/language, pipit/services/embed, pipit/services/llm/llama]
+          deny: [{ pkg: pipit/, desc: "services know each other only through proto/" }]
+        reader:
+          files: ["${base-path}/services/reader/**", "!$test"]
+          list-mode: lax
+          allow: [pipit/proto/, pipit/services/platform/, pipit/services/language, pipit/services/reader, pipit/services/llm/llama]
+          deny: [{ pkg: pipit/, desc: "services know each other only through proto/" }]
+        library:
+          files: ["${base-path}/services/library/**", "!$test"]
+          list-mode: lax
+          allow: [pipit/proto/, pipit/services/platform/, pipit/services/language, pipit/services/library]
           deny: [{ pkg: pipit/, desc: "services know each other only through proto/" }]
         stt:
           files: ["${base-path}/services/stt/**", "!$test"]

@@ -9,6 +9,7 @@ import (
 
 	"pipit/clients/analyze"
 	"pipit/clients/feeds"
+	"pipit/clients/library"
 	"pipit/clients/plugin"
 	"pipit/clients/voice"
 	"pipit/clients/web"
@@ -29,7 +30,7 @@ func heavyCommands() []*cobra.Command {
 	kit := plugin.Kit{Folder: tools.Folder(rpc.FindHome().Plugins), Examples: examples.Files, Patterns: routeByPatterns, MayGoOnline: mayGoOnline}
 	return []*cobra.Command{
 		setup.Command(), setup.ModelsCommand(), setup.ConfigCommand(), setup.BootCommand(), doctor.Command(slices.Collect(maps.Keys(plugins))),
-		analyze.Command(mayGoOnline), feeds.Command(), voice.Command(), voice.MuteCommand(), web.Command(loadSettings),
+		analyze.Command(mayGoOnline), feeds.Command(), library.Command(), voice.Command(), voice.MuteCommand(), web.Command(loadSettings),
 		kit.Command(), kit.MCPCommand(),
 	}
 }

@@ -26,6 +26,7 @@ import (
 	"pipit/proto/rpc"
 	"pipit/services/agent"
 	"pipit/services/feeds"
+	"pipit/services/library"
 	"pipit/services/platform/mcpserver"
 	"pipit/services/schedule"
 	"pipit/services/swarm"
@@ -50,6 +51,7 @@ var plugins = map[string]func() *sdk.Plugin{
 var services = map[string]func() error{
 	rpc.Agent:    func() error { return rpc.Run(agent.Register) },
 	rpc.Feeds:    func() error { return rpc.Run(feeds.Register) },
+	rpc.Library:  func() error { return rpc.Run(library.Register) },
 	rpc.Schedule: func() error { return rpc.Run(schedule.Register) },
 	rpc.Swarm:    func() error { return rpc.Run(swarm.Register) },
 	rpc.Tools:    func() error { return rpc.Run(tools.With(builtins())) },

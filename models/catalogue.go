@@ -25,10 +25,13 @@ const (
 	Dictation Kind = "dictation"
 	// Voice is one of Piper's, which espeak-ng stands in for.
 	Voice Kind = "voice"
+	// A Reader finds the words that answer a question, in the passages that a Reranker picks.
+	Reader   Kind = "reader"
+	Reranker Kind = "reranker"
 )
 
 // Kinds lists those that a full set-up has one of.
-var Kinds = []Kind{Speech, Encoder, Chat}
+var Kinds = []Kind{Speech, Encoder, Reader, Reranker, Chat}
 
 // Entry is a model that can be downloaded: Files from the hub, or the first usable of Archives.
 type Entry struct {

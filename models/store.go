@@ -96,7 +96,10 @@ func (s Store) Get(name string) (Model, error) {
 
 // Configured is the name or path that config.toml gives for this kind, or "".
 func (k Kind) Configured(file settings.File) string {
-	return map[Kind]string{Chat: file.LLM.Model, Encoder: file.Embed.Model, Speech: file.STT.Model, Dictation: file.Whisper.Model, Voice: file.Piper.Model}[k]
+	return map[Kind]string{
+		Chat: file.LLM.Model, Encoder: file.Embed.Model, Speech: file.STT.Model, Dictation: file.Whisper.Model,
+		Voice: file.Piper.Model, Reader: file.Reader.Model, Reranker: file.Reader.Reranker,
+	}[k]
 }
 
 // Active gives the configured model, a name or an absolute path, or else the best one of its kind that is there.
@@ -155,6 +158,13 @@ func Identify(path string) (Model, error) {
 	}
 	if !bytes.HasPrefix(header, []byte("GGUF")) {
 		return Model{}, fmt.Errorf("%s is neither a GGUF file, a whisper.cpp file, a Piper voice nor a Vosk model's folder", path)
+	}
+	// pipit's converter writes these two keys.
+	if bytes.Contains(header, []byte("pipit.answer_head")) {
+		return Model{Name: name, Kind: Reader, Path: path}, nil
+	}
+	if bytes.Contains(header, []byte("pipit.second_text_offset")) {
+		return Model{Name: name, Kind: Reranker, Path: path}, nil
 	}
 	// Only an encoder pools its tokens, and converters write that key before the vocabulary.
 	if bytes.Contains(header, []byte(".pooling_type")) {

@@ -63,7 +63,18 @@ func (m Model) Verify(ctx context.Context) (string, error) {
 
 // selfCheck has the executable that links the model's library load it and produce something.
 func (m Model) selfCheck(ctx context.Context) (string, error) {
-	report, err := native(ctx, map[Kind]string{Chat: "pipit-llm", Encoder: "pipit-llm", Speech: "pipit-stt", Dictation: "pipit-whisper", Voice: "pipit-piper"}[m.Kind], "check", m.Path)
+	program, check := "pipit-llm", "check"
+	switch m.Kind {
+	case Speech:
+		program = "pipit-stt"
+	case Dictation:
+		program = "pipit-whisper"
+	case Voice:
+		program = "pipit-piper"
+	case Reader, Reranker:
+		check = "check-reader"
+	}
+	report, err := native(ctx, program, check, m.Path)
 	if err != nil {
 		return "", fmt.Errorf("%s does not work as a %s model: %w", m.Path, m.Kind, err)
 	}

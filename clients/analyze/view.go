@@ -183,7 +183,14 @@ func (v *view) body(report analysis.Report, role string) string {
 		return line
 	case "answers":
 		for _, answer := range report.Answers {
-			items = append(items, answer.Question+" — "+cmp.Or(answer.Text, "the text does not say"))
+			found := strings.Join(strings.Fields(answer.Text), " ")
+			if answer.Confidence < 0.5 {
+				found = "perhaps " + found
+			}
+			if !answer.Answered {
+				found = "no answer found. The nearest sentence: " + strings.Join(strings.Fields(answer.Nearest), " ")
+			}
+			items = append(items, answer.Question+" — "+found)
 		}
 	}
 	for _, finding := range report.Findings {

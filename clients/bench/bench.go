@@ -23,6 +23,10 @@ type suite struct {
 }
 
 var suites = map[string]suite{
+	"answers-reader":    {"the reader on questions.jsonl", readerSuite},
+	"answers-library":   {"the questions of library.jsonl, through pipit ask", librarySuite},
+	"answers-speed":     {"the time to a cited answer, beside llama-server on the same paragraphs", answerSpeedSuite},
+	"answers-scale":     {"a library of 10,000 notes, and of ten times that", scaleSuite},
 	"ask":               {"a templated request as a whole process, warm and cold", askSuite},
 	"features":          {"each tool through the CLI, the page and grpcurl, cold and warm, small and ten times larger", typedSuite(toolFeatures, 4)},
 	"features-model":    {"the same for what needs the chat model", typedSuite(modelFeatures, 2)},
@@ -44,7 +48,6 @@ var suites = map[string]suite{
 	"kills":             {"those kills alone, and whether what pipit says of each message is true", killSuite},
 	"llm":               {"reading, writing, tool calls, whole requests, shared passages and memory beside llama-server", llmSuite},
 	"swarm":             {"a full report on an article, beside llama-server and beside 15 separate readers", swarmSuite},
-	"swarm-answers":     qualitySuite("answers", scoreAnswers),
 	"swarm-sentiment":   qualitySuite("sentiment", scoreSentiment),
 	"swarm-summary":     qualitySuite("summary", scoreSummaries),
 	"swarm-translation": qualitySuite("translation", scoreTranslations),
@@ -108,11 +111,11 @@ func (r *run) report(m measure) {
 // Command is `pipit bench`.
 func Command() *cobra.Command {
 	names := slices.Sorted(maps.Keys(suites))
-	about := []string{"Runs the named suites, or all; `voice` names all that begin so. Keep the machine quiet meanwhile.", ""}
+	about := []string{"Runs the named suites, or all; `voice` and `answers` each name all that begin so. Keep the machine quiet meanwhile.", ""}
 	for _, name := range names {
 		about = append(about, fmt.Sprintf("  %-17s %s", name, suites[name].about))
 	}
-	command := &cobra.Command{Use: "bench [SUITE...]", Long: strings.Join(about, "\n"), ValidArgs: append(slices.Clone(names), "voice"), Args: cobra.OnlyValidArgs}
+	command := &cobra.Command{Use: "bench [SUITE...]", Long: strings.Join(about, "\n"), ValidArgs: append(slices.Clone(names), "voice", "answers"), Args: cobra.OnlyValidArgs}
 	asJSON := cli.JSONFlag(command)
 	data := command.Flags().String("data", "", "the `folder` of evaluation data, for the suites that use it")
 	command.RunE = func(command *cobra.Command, chosen []string) error {
@@ -122,6 +125,9 @@ func Command() *cobra.Command {
 		if at := slices.Index(chosen, "voice"); at >= 0 {
 			voice := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !strings.HasPrefix(name, "voice-") })
 			chosen = slices.Replace(chosen, at, at+1, voice...)
+		}
+		if at := slices.Index(chosen, "answers"); at >= 0 {
+			chosen = slices.Replace(chosen, at, at+1, "answers-reader", "answers-library", "answers-speed", "answers-scale")
 		}
 		measures := []measure{}
 		var failures []error

@@ -102,7 +102,7 @@ func measureRestarts(ctx context.Context, r *run, g *rig) error {
 }
 
 func holdsModel(service string) bool {
-	return service == rpc.LLM || service == rpc.STT || service == rpc.Whisper || service == rpc.Piper || service == rpc.Embed
+	return service == rpc.LLM || service == rpc.STT || service == rpc.Whisper || service == rpc.Piper || service == rpc.Embed || service == rpc.Reader
 }
 
 // hog takes that much memory as fast as the kernel gives it, and keeps it.

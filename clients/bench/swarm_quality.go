@@ -67,39 +67,6 @@ func (p paired) measure(name, unit string, rig *llmRig) measure {
 
 func percentIf(condition bool) float64 { return map[bool]float64{true: 100}[condition] }
 
-func scoreAnswers(ctx context.Context, r *run, rig *llmRig) error {
-	rows, err := dataRows[struct {
-		Text      string
-		Questions []struct{ Question, Answer string }
-	}](r, "questions.jsonl")
-	if err != nil {
-		return err
-	}
-	var f1, declined paired
-	for i, row := range rows {
-		// The last question is another paragraph's.
-		request := &swarmv1.SubmitRequest{Text: row.Text, Roles: []string{"answers"}}
-		for _, asked := range append(slices.Clone(row.Questions), rows[(i+len(rows)/2)%len(rows)].Questions[0]) {
-			request.Questions = append(request.Questions, asked.Question)
-		}
-		report, err := rig.analyze(ctx, request)
-		if err != nil || len(report.Answers) != len(request.Questions) {
-			return errors.Join(err, fmt.Errorf("the report has gaps: %v", report.GetGaps()))
-		}
-		declined.add(percentIf(report.Answers[len(row.Questions)].Span == nil), 0)
-		for j, asked := range row.Questions {
-			plain, err := rig.plain(ctx, row.Text, asked.Question+" Answer in as few words as you can.", 32)
-			if err != nil {
-				return err
-			}
-			f1.add(wordF1(report.Answers[j].Span.GetText(), asked.Answer), wordF1(plain, asked.Answer))
-		}
-	}
-	r.report(f1.measure("answers", "F1", rig))
-	r.report(measure{Name: "another paragraph's question is left unanswered", Value: declined.ours / declined.count, Unit: "%"})
-	return nil
-}
-
 // plainSentiment has the model choose among the swarm's labels, under the swarm's instruction and examples (services/swarm/roles/en.toml).
 func (g *llmRig) plainSentiment(ctx context.Context, text string) (string, error) {
 	labels := []string{"positive", "negative", "neutral"}

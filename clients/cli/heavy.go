@@ -22,6 +22,7 @@ var heavyCommands = map[string]string{
 	"config":  "Read and change settings",
 	"doctor":  "Check everything that pipit needs, and say how to fix it",
 	"feeds":   "Follow prices and sensors, with reports and alerts",
+	"library": "Answer questions from your notes and an offline Wikipedia",
 	"listen":  "Listen for the wake word, and answer aloud",
 	"mcp":     "Use the tools of MCP servers as actions",
 	"models":  "List, download, add, verify and remove models",

@@ -42,7 +42,7 @@ func rankOf(spec supervisor.Spec) guard.Rank {
 	switch {
 	case spec.HoldsModel:
 		return guard.Model
-	case spec.Name == rpc.Swarm || spec.Name == rpc.Feeds || spec.Name == rpc.Whisper:
+	case spec.Name == rpc.Swarm || spec.Name == rpc.Feeds || spec.Name == rpc.Whisper || spec.Name == rpc.Library:
 		return guard.Batch
 	case spec.Name == rpc.Piper:
 		return guard.Optional

@@ -44,6 +44,8 @@ func specs(home rpc.Home, current func() *settings.File) []supervisor.Spec {
 		{Name: rpc.Schedule, Plan: pure(rpc.Schedule, func(file *settings.File) any { return schedulePart(home, file) }), Wakes: true},
 		{Name: rpc.Swarm, Plan: pure(rpc.Swarm, func(file *settings.File) any { return file.Swarm }), Wakes: true},
 		{Name: rpc.Feeds, Plan: pure(rpc.Feeds, feedsPart), Wakes: true},
+		{Name: rpc.Reader, Plan: func() (supervisor.Plan, error) { return planReader(current()) }},
+		{Name: rpc.Library, Plan: pure(rpc.Library, func(*settings.File) any { return struct{}{} })},
 		{Name: rpc.Voice, Resident: true, Plan: func() (supervisor.Plan, error) { return planVoice(current().Voice) }},
 	}
 }
@@ -100,6 +102,23 @@ func planEmbed(file *settings.File) (supervisor.Plan, error) {
 	}
 	embed.Active = settings.Model{Name: model.Name, Path: model.Path}
 	return supervisor.Plan{Command: []string{rpc.Sibling("pipit-llm"), "embed"}, Settings: embed, Idle: file.Launcher.Idle.Duration, Model: model.Name}, nil
+}
+
+func planReader(file *settings.File) (supervisor.Plan, error) {
+	reader := file.Reader
+	model, err := models.DefaultStore().Active(models.Reader, reader.Model)
+	if err != nil {
+		return supervisor.Plan{}, err
+	}
+	reranker, err := models.DefaultStore().Active(models.Reranker, reader.Reranker)
+	if err != nil {
+		return supervisor.Plan{}, err
+	}
+	reader.Active, reader.ActiveReranker = settings.Model{Name: model.Name, Path: model.Path}, settings.Model{Name: reranker.Name, Path: reranker.Path}
+	return supervisor.Plan{
+		Command: []string{rpc.Sibling("pipit-llm"), "reader"}, Settings: reader, Idle: file.Launcher.Idle.Duration, Model: model.Name,
+		CPUs: cpu.ForModel(file.LLM.CPUs),
+	}, nil
 }
 
 func planSTT(stt settings.STT, idle time.Duration) (supervisor.Plan, error) {

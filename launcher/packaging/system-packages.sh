@@ -40,6 +40,9 @@ for purpose; do
 		need sox sox sox
 		need ffmpeg ffmpeg ffmpeg
 		need pulseaudio pulseaudio pulseaudio
+		need pdftotext poppler-utils poppler
+		need kiwix-serve kiwix-tools kiwix-tools
+		on_termux || need zimwriterfs zim-tools -
 		on_termux || need flite flite -
 		on_termux || need chromium chromium -
 		;;

@@ -135,6 +135,11 @@ func present(file settings.File) []models.Model {
 	return all
 }
 
+var settingOf = map[models.Kind]string{
+	models.Chat: "llm.model", models.Encoder: "embed.model", models.Speech: "stt.model", models.Dictation: "whisper.model",
+	models.Voice: "piper.model", models.Reader: "reader.model", models.Reranker: "reader.reranker",
+}
+
 func addCommand() *cobra.Command {
 	var name string
 	command := &cobra.Command{
@@ -148,8 +153,7 @@ func addCommand() *cobra.Command {
 			}
 			fmt.Printf("added %s\n", model.Name)
 			if best, _ := models.DefaultStore().Active(model.Kind, ""); best.Name != model.Name {
-				cli.Note("to use it in place of %s, run: pipit config set %s.model %q", best.Name,
-					map[models.Kind]string{models.Chat: rpc.LLM, models.Encoder: rpc.Embed, models.Speech: rpc.STT, models.Dictation: rpc.Whisper, models.Voice: rpc.Piper}[model.Kind], model.Name)
+				cli.Note("to use it in place of %s, run: pipit config set %s %q", best.Name, settingOf[model.Kind], model.Name)
 			}
 			return apply(command)
 		},

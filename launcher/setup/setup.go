@@ -90,6 +90,7 @@ func (w *wizard) run(ctx context.Context) error {
 		{"speaker", true, w.speaker},
 		{"home location", w.place == "", w.homeLocation},
 		{"boot", !w.boot, w.startAtBoot},
+		{"Wikipedia", true, w.wikipedia},
 	} {
 		if step.once && !w.again && slices.Contains(done, step.name) {
 			continue

@@ -63,7 +63,7 @@ func (term *terminal) ends(text string, code int) {
 func TestSetupAtATerminalIsInterruptedAndResumed(t *testing.T) {
 	p, script := phone(t, "llm.threads = 1")
 	store := t.TempDir()
-	for _, name := range []string{"vosk-en-us", "minilm-l6", "whisper-base"} {
+	for _, name := range []string{"vosk-en-us", "minilm-l6", "whisper-base", "distilbert-squad", "msmarco-minilm-l6"} {
 		if err := os.Symlink(filepath.Dir(testbed.Model(t, name)), filepath.Join(store, name)); err != nil {
 			t.Fatal(err)
 		}
@@ -120,6 +120,7 @@ func TestSetupAtATerminalIsInterruptedAndResumed(t *testing.T) {
 	term.answer("Did you hear it? [Y/n]", "y\n")
 	term.answer("skips this.)", "Leeds\n")
 	term.answer("survive one? [Y/n]", "n\n")
+	term.answer("general questions? [y/N]", "\n")
 	term.ends("not yet in order: microphone;", 1)
 	if got := p.Must("config", "get", "voice.wake") + p.Must("config", "get", "weather.home") + p.Must("boot", "status"); got != "hey robin\nLeeds\ndisabled\n" || !resumed.Load() {
 		t.Errorf("the download was resumed: %v; the settings are %q", resumed.Load(), got)

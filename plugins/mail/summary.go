@@ -1,6 +1,7 @@
 package mail
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -11,6 +12,7 @@ import (
 	launcherv1 "pipit/proto/pipit/launcher/v1"
 	llmv1 "pipit/proto/pipit/llm/v1"
 	"pipit/proto/rpc"
+	"pipit/services/language/search"
 	"pipit/services/platform/plaintext"
 )
 
@@ -37,8 +39,9 @@ func (m *mailbox) sumUp(ctx context.Context, call *sdk.Call, letters []letter) e
 		text := sayable(l.Text)
 		if l.Summary = plaintext.Opening(text, summaryBytes); len(text) > summaryBytes {
 			usedModel = true
-			if written := summarize(writing, call, plaintext.Opening(text, promptBytes)); written != "" && isGrounded(written, l.From+" "+l.Subject+" "+text) {
-				l.Summary, l.byModel = written, true
+			read := plaintext.Opening(text, promptBytes)
+			if written := summarize(writing, call, read); written != "" && isGrounded(written, l.From+" "+l.Subject+" "+text) {
+				l.Summary, l.byModel = search.Supported(written, read, l.From)
 			}
 		}
 	}
@@ -51,6 +54,10 @@ func (m *mailbox) sumUp(ctx context.Context, call *sdk.Call, letters []letter) e
 // told is the outcome that reads out some letters.
 func told(sentences []string, result found) sdk.Outcome {
 	outcome := sdk.Outcome{Reply: strings.Join(sentences, "\n"), Result: result, Untrusted: result.Count > 0}
+	for _, l := range result.Messages {
+		body := cmp.Or(sayable(l.Text), l.Subject)
+		outcome.Documents = append(outcome.Documents, sdk.Document{Title: l.From + ": " + l.Subject, Body: body})
+	}
 	if slices.ContainsFunc(result.Messages, func(l letter) bool { return l.byModel }) {
 		outcome.Source = sdk.FromModel
 	}

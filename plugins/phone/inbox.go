@@ -115,6 +115,7 @@ func readSMS(ctx context.Context, call *sdk.Call, q inboxQuery) (sdk.Outcome, er
 	}
 	inbox = inbox[:min(len(inbox), cmp.Or(q.Count, usualCount))]
 	results, senders := []map[string]any{}, []recipient{}
+	var documents []sdk.Document
 	for _, m := range inbox {
 		sender, at := m.from(), ""
 		if t := received(m); !t.IsZero() {
@@ -127,9 +128,10 @@ func readSMS(ctx context.Context, call *sdk.Call, q inboxQuery) (sdk.Outcome, er
 		sentences = append(sentences, call.Say("message", cmp.Or(sender.Name, sender.Number), at, body))
 		results = append(results, map[string]any{"id": m.ID, "name": sender.Name, "number": sender.Number, "received": m.Received, "read": m.Read, "body": m.Body})
 		senders = append(senders, recipient{contact: sender, Answer: m.ID})
+		documents = append(documents, sdk.Document{Title: cmp.Or(sender.Name, sender.Number), Body: m.Body})
 	}
 	remember(call.DataFolder(), "senders", senders)
-	return sdk.Outcome{Reply: strings.Join(sentences, " "), Result: map[string]any{"messages": results, "unread": len(unread)}, Untrusted: true}, nil
+	return sdk.Outcome{Reply: strings.Join(sentences, " "), Result: map[string]any{"messages": results, "unread": len(unread)}, Untrusted: true, Documents: documents}, nil
 }
 
 // findSender resolves "message 12" and "last message" among those that were last read out, so that no word of a message picks a recipient.

@@ -104,7 +104,12 @@ func (s *server) Call(ctx context.Context, request *pluginv1.CallRequest) (*plug
 	return response, s.with(ctx, request.Action, func(ctx context.Context, tool Tool, call *Call) error {
 		outcome, err := tool.run(ctx, call, request.Resolved)
 		if err == nil {
-			response.Outcome = &pluginv1.Outcome{Reply: strings.ToValidUTF8(outcome.Reply, "?"), Untrusted: outcome.Untrusted, Source: outcome.Source}
+			response.Outcome = &pluginv1.Outcome{Reply: valid(outcome.Reply), Untrusted: outcome.Untrusted, Source: outcome.Source}
+			for _, d := range outcome.Documents {
+				response.Outcome.Documents = append(response.Outcome.Documents, &pluginv1.Document{
+					Title: valid(d.Title), Location: valid(d.Location), Body: valid(d.Body), Quoted: valid(d.Quoted), Answer: valid(d.Answer),
+				})
+			}
 			if response.Outcome.Result, err = rpc.ToStruct(outcome.Result); err != nil {
 				return status.Errorf(codes.Internal, "%s ran, but its result cannot be encoded: %v", request.Action, err)
 			}
@@ -112,3 +117,5 @@ func (s *server) Call(ctx context.Context, request *pluginv1.CallRequest) (*plug
 		return err
 	})
 }
+
+func valid(text string) string { return strings.ToValidUTF8(text, "?") }

@@ -82,6 +82,15 @@ type Outcome struct {
 	Result    any             // the same facts, as a struct or map
 	Untrusted bool            // Reply holds text from outside, such as a message or a page
 	Source    pluginv1.Source // FromDocument or FromModel; unset for the tool's own words
+	// Documents are the whole texts that Reply is from. The user's next question may be answered from them.
+	Documents []Document
+}
+
+// Document is a message, a page or another text from outside.
+type Document struct {
+	Title, Location, Body string
+	// Quoted is the sentence of it that the reply gives, and Answer the words of that which answer a question.
+	Quoted, Answer string
 }
 
 // Question is the error for a parameter that is unclear. The user's answer

@@ -140,7 +140,13 @@ func analyze(ctx context.Context, call *sdk.Call, source summarizeParams, reques
 	if job.State != swarmv1.State_STATE_DONE {
 		return sdk.Outcome{}, explainGaps(call, report, request.Text)
 	}
-	return sdk.Outcome{Reply: report.Summary + report.Translation, Result: report, Untrusted: true, Source: sdk.FromModel}, nil
+	read := sdk.Document{Title: call.Say("the_text"), Location: source.File, Body: request.Text}
+	if source.Clipboard {
+		read.Title = call.Say("the_clipboard")
+	} else if source.File != "" {
+		read.Title = filepath.Base(source.File)
+	}
+	return sdk.Outcome{Reply: report.Summary + report.Translation, Result: report, Untrusted: true, Source: sdk.FromModel, Documents: []sdk.Document{read}}, nil
 }
 
 // explainGaps points to the rest of the report only if there is any. A sentence that was not translated stays in it, in brackets.

@@ -10,6 +10,7 @@ import (
 
 	"pipit/plugins/sdk"
 	"pipit/proto/settings"
+	"pipit/services/platform/plaintext"
 	"pipit/services/platform/webapi"
 )
 
@@ -43,23 +44,30 @@ func askSearXNG(ctx context.Context, call *sdk.Call, config settings.Web, query 
 		return finding{}, err
 	}
 	var candidates []finding
+	add := func(text, title, link string) {
+		if plaintext.Line(text) != "" {
+			candidates = append(candidates, finding{text: text, Title: title, URL: link, Source: cmp.Or(siteOf(link), searxng.Name)})
+		}
+	}
 	for _, answer := range page.Answers {
-		candidates = append(candidates, finding{Answer: answer.Answer, URL: answer.URL})
+		add(answer.Answer, "", answer.URL)
+	}
+	if len(candidates) > 0 { // an engine has worked it out
+		candidates[0].Answer = passage(candidates[0].text, query, "")
+		return candidates[0], nil
 	}
 	for _, box := range page.Infoboxes {
-		candidates = append(candidates, finding{Answer: box.Content, Title: box.Infobox, URL: box.ID})
+		add(box.Content, box.Infobox, box.ID)
 	}
 	for _, result := range page.Results {
-		candidates = append(candidates, finding{Answer: result.Content, Title: result.Title, URL: result.URL})
+		add(result.Content, result.Title, result.URL)
 	}
 	for _, result := range page.Results {
-		candidates = append(candidates, finding{Answer: result.Title, URL: result.URL})
+		add(result.Title, "", result.URL)
 	}
-	for _, found := range candidates {
-		if found.Answer = passage(found.Answer, query, found.Title); found.Answer != "" {
-			found.Source = cmp.Or(siteOf(found.URL), searxng.Name)
-			return found, nil
-		}
+	if len(candidates) > 0 {
+		found, _ := settle(ctx, call, query, candidates)
+		return found, nil
 	}
 	if len(page.Unresponsive) > 0 {
 		return finding{}, call.Fail("engines_down")

@@ -1,8 +1,9 @@
 // Package web is the plugin that looks things up, on Wikipedia or through the user's SearXNG.
-// Its answer is a passage of the source, chosen by code: no model reads the page.
+// Its answer is a passage of the source, chosen by code or by the reader: the chat model never sees the page.
 package web
 
 import (
+	"cmp"
 	"context"
 	_ "embed"
 	"net/url"
@@ -10,6 +11,7 @@ import (
 	"unicode/utf8"
 
 	"pipit/plugins/sdk"
+	"pipit/proto/rpc"
 	"pipit/proto/settings"
 	"pipit/services/platform/fetch"
 	"pipit/services/platform/plaintext"
@@ -25,8 +27,8 @@ var requests []byte
 
 // New makes the plugin.
 func New() *sdk.Plugin {
-	return &sdk.Plugin{Name: "web", Words: words, Requests: requests, Tools: []sdk.Tool{
-		sdk.Define(sdk.Action{Name: "search_web", Effect: sdk.Read, Network: true}, search),
+	return &sdk.Plugin{Name: "web", Uses: []string{rpc.Reader}, Words: words, Requests: requests, Tools: []sdk.Tool{
+		sdk.Define(sdk.Action{Name: "search_web", Effect: sdk.Read, Network: true}, lookUp),
 	}}
 }
 
@@ -40,9 +42,14 @@ type finding struct {
 	Title  string `json:"title,omitempty"`
 	Source string `json:"source,omitempty"`
 	URL    string `json:"url,omitempty"`
+	// Span is the words of Answer that answer a question. Nearest is set if there are none, and Answer only comes closest.
+	Span    string `json:"span,omitempty"`
+	Nearest bool   `json:"nearest,omitempty"`
+
+	text string // all that the source gave
 }
 
-func search(ctx context.Context, call *sdk.Call, params searchParams) (sdk.Outcome, error) {
+func lookUp(ctx context.Context, call *sdk.Call, params searchParams) (sdk.Outcome, error) {
 	var config settings.Web
 	if err := call.Settings(&config); err != nil {
 		return sdk.Outcome{}, err
@@ -73,7 +80,13 @@ func search(ctx context.Context, call *sdk.Call, params searchParams) (sdk.Outco
 	if found.Title != "" {
 		source = call.Say("titled", source, found.Title)
 	}
-	return sdk.Outcome{Reply: call.Say("answer", call.Language().Sentence(found.Answer), source), Result: found, Untrusted: true, Source: sdk.FromDocument}, nil
+	// The sentence is given whole, since a bare figure from the web could be a dose.
+	reply := call.Say("answer", call.Language().Sentence(found.Answer), source)
+	if found.Nearest {
+		reply = call.Say("nearest", reply)
+	}
+	read := sdk.Document{Title: cmp.Or(found.Title, found.Source), Location: found.URL, Body: cmp.Or(found.text, found.Answer), Quoted: found.Answer, Answer: found.Span}
+	return sdk.Outcome{Reply: reply, Result: found, Untrusted: true, Source: sdk.FromDocument, Documents: []sdk.Document{read}}, nil
 }
 
 // siteOf is the host of a web address, and "" for any other kind of link.

@@ -63,7 +63,7 @@ func TestWikipedia(t *testing.T) {
 		t.Errorf("the link is %v", used.Result["url"])
 	}
 	for query, want := range map[string]string{
-		"how do pipits build nests": `…birds. They nest on the ground. Source…`,
+		"how do pipits build nests": `They nest on the ground. Source…`,
 		"moved":                     `The page says "it moved & stayed". Source: Wikipedia, "Gone".`,
 		"nothing":                   `I found nothing about "nothing".`,
 		"null":                      `I found nothing about "null".`,

@@ -24,7 +24,7 @@ func askWikipedia(ctx context.Context, call *sdk.Call, config settings.Web, quer
 	if err := wikipedia.Get(ctx, "/w/rest.php/v1/search/page", url.Values{"q": {subjectOf(query)}, "limit": {strconv.Itoa(pagesTried)}}, &hits); err != nil {
 		return finding{}, err
 	}
-	var excerpt finding
+	var excerpt, nearest finding
 	for _, page := range hits.Pages[:min(len(hits.Pages), pagesTried)] {
 		var summary struct {
 			Type, Title, Extract string
@@ -33,6 +33,9 @@ func askWikipedia(ctx context.Context, call *sdk.Call, config settings.Web, quer
 		key := url.PathEscape(page.Key)
 		err := wikipedia.Get(ctx, "/api/rest_v1/page/summary/"+key, nil, &summary)
 		if status := webapi.Status(err); err != nil && status != http.StatusNotFound && status != http.StatusBadRequest {
+			if nearest.Answer != "" {
+				break
+			}
 			return finding{}, err
 		}
 		found := finding{
@@ -40,13 +43,17 @@ func askWikipedia(ctx context.Context, call *sdk.Call, config settings.Web, quer
 			URL: cmp.Or(summary.URLs.Desktop.Page, strings.TrimRight(config.WikipediaURL, "/")+"/wiki/"+key),
 		}
 		// Any other type, such as a disambiguation, has an extract that answers nothing.
-		if found.Answer = passage(summary.Extract, query, found.Title); summary.Type == "standard" && found.Answer != "" {
-			return found, nil
+		if found.text = plaintext.Line(summary.Extract); summary.Type == "standard" && found.text != "" {
+			read, settled := settle(ctx, call, query, []finding{found})
+			if settled {
+				return read, nil
+			}
+			nearest = cmp.Or(nearest, read)
 		}
 		if text := plaintext.Line(plaintext.FromHTML(page.Excerpt)); err != nil && text != "" && excerpt.Answer == "" {
 			excerpt = found
 			excerpt.Answer = call.Say("excerpt", plaintext.Opening(text, answerBytes))
 		}
 	}
-	return excerpt, nil
+	return cmp.Or(nearest, excerpt), nil
 }

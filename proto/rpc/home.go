@@ -37,7 +37,7 @@ const (
 const Voice = "voice"
 
 // Services lists what the launcher runs, in the order that status shows.
-var Services = []string{Agent, LLM, Embed, STT, Whisper, TTS, Piper, Tools, Schedule, Swarm, Feeds}
+var Services = []string{Agent, LLM, Embed, STT, Whisper, TTS, Piper, Tools, Schedule, Swarm, Feeds, Reader, Library}
 
 // A socket's path holds 107 bytes, and the longest name under Run is a plugin's.
 const longestRunFolder = 107 - len("/plugins/plugin4294967295")

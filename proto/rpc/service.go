@@ -78,7 +78,7 @@ func Run[Settings any](register func(context.Context, *Service, Settings) error)
 	} else if given.Decode(&handover) != nil {
 		return errors.New("an older launcher is still running: run `pipit down`")
 	}
-	if slices.Contains([]string{TTS, Piper, Tools, Schedule, STT, Whisper, Swarm, Embed}, handover.Service) {
+	if slices.Contains([]string{TTS, Piper, Tools, Schedule, STT, Whisper, Swarm, Embed, Reader}, handover.Service) {
 		Frugal()
 	}
 	if handover.LimitBytes > 0 {

@@ -37,6 +37,8 @@ type Limits struct {
 	Schedule int `toml:"schedule" range:"0 10000000"`
 	Swarm    int `toml:"swarm" range:"0 10000000"`
 	Feeds    int `toml:"feeds" range:"0 10000000"`
+	Reader   int `toml:"reader" range:"0 10000000"`
+	Library  int `toml:"library" range:"0 10000000"`
 	Voice    int `toml:"voice" range:"0 10000000"`
 	// Plugin is for each plugin, and each other program that a service runs.
 	Plugin int `toml:"plugin" range:"0 10000000"`
@@ -46,7 +48,7 @@ type Limits struct {
 func (l Limits) Of(service string) int {
 	return map[string]int{
 		"agent": l.Agent, "embed": l.Embed, "stt": l.STT, "whisper": l.Whisper, "tts": l.TTS, "piper": l.Piper, "tools": l.Tools,
-		"schedule": l.Schedule, "swarm": l.Swarm, "feeds": l.Feeds, "voice": l.Voice,
+		"schedule": l.Schedule, "swarm": l.Swarm, "feeds": l.Feeds, "reader": l.Reader, "library": l.Library, "voice": l.Voice,
 	}[service]
 }
 

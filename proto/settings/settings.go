@@ -18,6 +18,7 @@ type File struct {
 	Agent         Agent                     `toml:"agent"`
 	LLM           LLM                       `toml:"llm"`
 	Embed         Embed                     `toml:"embed"`
+	Reader        Reader                    `toml:"reader"`
 	STT           STT                       `toml:"stt"`
 	Whisper       Whisper                   `toml:"whisper"`
 	TTS           TTS                       `toml:"tts"`

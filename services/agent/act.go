@@ -103,6 +103,7 @@ func (t *turn) commit(ctx context.Context, decision router.Decision, step *agent
 		return err
 	}
 	step.Result, t.untrusted = outcome.GetResult(), t.untrusted || outcome.GetUntrusted()
+	t.keepDocuments(decision, outcome)
 	ran := router.Spoken{Decision: decision, At: t.began, Ran: true}
 	if !outcome.GetUntrusted() {
 		ran.Undo = t.router.Undoing(decision, outcome.GetResult().AsMap())

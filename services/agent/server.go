@@ -54,6 +54,7 @@ func Register(_ context.Context, service *rpc.Service, settings settings.Agent) 
 		tools:    toolsv1.NewToolsServiceClient(tools),
 		llm:      llmv1.NewLlmServiceClient(service.Home.Dial(rpc.LLM)),
 		embed:    embedv1.NewEmbedServiceClient(service.Home.Dial(rpc.Embed)),
+		sources:  newSources(service.Home),
 		schedule: schedulev1.NewScheduleServiceClient(service.Home.Dial(rpc.Schedule)),
 		launcher: launcherv1.NewLauncherServiceClient(service.Home.Dial(rpc.Launcher)),
 	})
@@ -68,6 +69,7 @@ type server struct {
 	events   *rpc.Events
 	tools    toolsv1.ToolsServiceClient
 	llm      llmv1.LlmServiceClient
+	sources  *sources
 	embed    embedv1.EmbedServiceClient
 	schedule schedulev1.ScheduleServiceClient
 	launcher launcherv1.LauncherServiceClient

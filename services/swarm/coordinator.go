@@ -12,7 +12,7 @@ import (
 	llmv1 "pipit/proto/pipit/llm/v1"
 	swarmv1 "pipit/proto/pipit/swarm/v1"
 	"pipit/proto/rpc"
-	"pipit/services/swarm/passage"
+	"pipit/services/language/passage"
 	"pipit/services/swarm/roles"
 )
 

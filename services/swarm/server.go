@@ -19,11 +19,12 @@ import (
 	embedv1 "pipit/proto/pipit/embed/v1"
 	launcherv1 "pipit/proto/pipit/launcher/v1"
 	llmv1 "pipit/proto/pipit/llm/v1"
+	readerv1 "pipit/proto/pipit/reader/v1"
 	swarmv1 "pipit/proto/pipit/swarm/v1"
 	"pipit/proto/rpc"
 	"pipit/proto/settings"
+	"pipit/services/language/passage"
 	"pipit/services/platform/document"
-	"pipit/services/swarm/passage"
 	"pipit/services/swarm/roles"
 )
 
@@ -50,7 +51,8 @@ func Register(ctx context.Context, service *rpc.Service, settings settings.Swarm
 		lifetime: ctx, service: service, store: store, roster: roster, pool: newPool(roster),
 		launcher: launcherv1.NewLauncherServiceClient(service.Home.Dial(rpc.Launcher)),
 		models: roles.Models{
-			LLM: llmv1.NewLlmServiceClient(service.Home.Dial(rpc.LLM)), Encoder: embedv1.NewEmbedServiceClient(service.Home.Dial(rpc.Embed)), Remember: store.remember,
+			LLM: llmv1.NewLlmServiceClient(service.Home.Dial(rpc.LLM)), Encoder: embedv1.NewEmbedServiceClient(service.Home.Dial(rpc.Embed)),
+			Reader: readerv1.NewReaderServiceClient(service.Home.Dial(rpc.Reader)), Remember: store.remember,
 		},
 	}
 	unfinished, err := store.jobs(ctx, `request IS NOT NULL`)

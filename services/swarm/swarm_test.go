@@ -56,7 +56,7 @@ schema = '{"type": "object", "required": ["for"], "properties": {"for": {"enum":
 	if result.Code != 0 || report.Sentiment == nil || report.Summary == "" || !slices.Contains(report.Topics, "agriculture") || len(report.Answers) != 2 {
 		t.Fatalf("got %+v", result)
 	}
-	if !strings.Contains(strings.Join(report.Keywords, " "), "orchard") || !strings.Contains(report.Answers[0].Text, "college") || report.Answers[1].Answered {
+	if !strings.Contains(strings.Join(report.Keywords, " "), "orchard") || !strings.Contains(report.Answers[0].Text, "students") || report.Answers[1].Answered {
 		t.Errorf("got %s", result.Stdout)
 	}
 	for _, span := range append(report.KeywordSpans, report.Answers[0].Span) {

@@ -12,7 +12,7 @@ import { attempt, button, draw, el, get, post, readable, refreshing, stream, whe
  * @property {Span[]} keywords
  * @property {string[]} related_keywords
  * @property {string} summary
- * @property {{question: string, span: Span | null, sentence: Span | null}[]} answers
+ * @property {{question: string, span: Span | null, sentence: Span | null, nearest: Span | null}[]} answers
  * @property {string} translation
  * @property {{role: string, json: string}[]} findings
  * @property {{role: string, part: string, reason: string}[]} gaps
@@ -52,8 +52,8 @@ function reportParts(report) {
     ...part("Topics", badges(report.topics)),
     ...part("Keywords", badges(report.keywords.map((keyword) => keyword.text))),
     ...part("Related", byModel(badges(report.related_keywords, "muted"))),
-    ...part("Answers", report.answers.map(({ question, span, sentence }) =>
-      el("p", {}, `${question} `, el("b", {}, span?.text ?? "The text does not say."), sentence && el("small", { className: "muted" }, sentence.text)))),
+    ...part("Answers", report.answers.map(({ question, span, sentence, nearest }) =>
+      el("p", {}, `${question} `, el("b", {}, span?.text ?? "No answer found. The nearest sentence:"), el("small", { className: "muted" }, (sentence ?? nearest)?.text ?? "")))),
     ...part("Translation", byModel([report.translation])),
     ...part("Findings", report.findings.map((finding) => el("p", {}, `${finding.role}: ${finding.json}`))),
     ...part("Missing", report.gaps.map((gap) => el("p", { className: "bad" }, `${gap.role} (${gap.part}): ${gap.reason}`))),

@@ -4,10 +4,16 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 )
 
-const meanPooling uint32 = 1
+// The kinds of pooling in GGUF.
+const (
+	noPooling   uint32 = 0
+	meanPooling uint32 = 1
+	rankPooling uint32 = 4
+)
 
 var (
 	bertTensor = regexp.MustCompile(`^(?:encoder\.layer\.(\d+)\.)?(.+)\.(weight|bias)$`)
@@ -20,22 +26,37 @@ var (
 	}
 )
 
-// describeBERT covers a sentence encoder that takes the mean of a BERT's outputs.
+// bertConfig is what is used of config.json.
+type bertConfig struct {
+	Architectures []string
+	Width         uint32  `json:"hidden_size"`
+	FeedForward   uint32  `json:"intermediate_size"`
+	Layers        uint32  `json:"num_hidden_layers"`
+	Heads         uint32  `json:"num_attention_heads"`
+	Context       uint32  `json:"max_position_embeddings"`
+	Vocabulary    uint32  `json:"vocab_size"`
+	TokenTypes    uint32  `json:"type_vocab_size"`
+	Epsilon       float32 `json:"layer_norm_eps"`
+}
+
+// describeBERT covers a reranker, and a sentence encoder that takes the mean of a BERT's outputs.
 func describeBERT(folder string) (architecture, error) {
-	var config struct {
-		Width       uint32  `json:"hidden_size"`
-		FeedForward uint32  `json:"intermediate_size"`
-		Layers      uint32  `json:"num_hidden_layers"`
-		Heads       uint32  `json:"num_attention_heads"`
-		Context     uint32  `json:"max_position_embeddings"`
-		Vocabulary  uint32  `json:"vocab_size"`
-		TokenTypes  uint32  `json:"type_vocab_size"`
-		Epsilon     float32 `json:"layer_norm_eps"`
-	}
+	var config bertConfig
 	var tokenizer tokenizerFile
 	if err := errors.Join(readJSON(folder, "config.json", &config), readJSON(folder, "tokenizer.json", &tokenizer)); err != nil {
 		return architecture{}, err
 	}
+	metadata, err := bertMetadata(config, tokenizer)
+	if err != nil {
+		return architecture{}, err
+	}
+	if slices.Contains(config.Architectures, "BertForSequenceClassification") {
+		return describeReranker(config, metadata), nil
+	}
+	return architecture{metadata: metadata, place: placeBERT}, nil
+}
+
+func bertMetadata(config bertConfig, tokenizer tokenizerFile) (map[string]any, error) {
 	ids := tokenizer.Model.Vocab
 	// WordPiece marks the pieces that continue a word, and llama.cpp those that begin one.
 	tokens, types, err := tokenizer.table(config.Vocabulary, func(token string) string {
@@ -45,30 +66,27 @@ func describeBERT(folder string) (architecture, error) {
 		return "▁" + token
 	})
 	if err != nil {
-		return architecture{}, err
+		return nil, err
 	}
-	return architecture{
-		metadata: map[string]any{
-			"general.architecture":              "bert",
-			"bert.block_count":                  config.Layers,
-			"bert.context_length":               config.Context,
-			"bert.embedding_length":             config.Width,
-			"bert.feed_forward_length":          config.FeedForward,
-			"bert.attention.head_count":         config.Heads,
-			"bert.attention.layer_norm_epsilon": config.Epsilon,
-			"bert.attention.causal":             false,
-			"bert.pooling_type":                 meanPooling,
-			"tokenizer.ggml.model":              "bert",
-			"tokenizer.ggml.tokens":             tokens,
-			"tokenizer.ggml.token_type":         types,
-			"tokenizer.ggml.token_type_count":   config.TokenTypes,
-			"tokenizer.ggml.bos_token_id":       ids["[CLS]"],
-			"tokenizer.ggml.seperator_token_id": ids["[SEP]"], // so spelled by llama.cpp
-			"tokenizer.ggml.unknown_token_id":   ids["[UNK]"],
-			"tokenizer.ggml.padding_token_id":   ids["[PAD]"],
-			"tokenizer.ggml.mask_token_id":      ids["[MASK]"],
-		},
-		place: placeBERT,
+	return map[string]any{
+		"general.architecture":              "bert",
+		"bert.block_count":                  config.Layers,
+		"bert.context_length":               config.Context,
+		"bert.embedding_length":             config.Width,
+		"bert.feed_forward_length":          config.FeedForward,
+		"bert.attention.head_count":         config.Heads,
+		"bert.attention.layer_norm_epsilon": config.Epsilon,
+		"bert.attention.causal":             false,
+		"bert.pooling_type":                 meanPooling,
+		"tokenizer.ggml.model":              "bert",
+		"tokenizer.ggml.tokens":             tokens,
+		"tokenizer.ggml.token_type":         types,
+		"tokenizer.ggml.token_type_count":   config.TokenTypes,
+		"tokenizer.ggml.bos_token_id":       ids["[CLS]"],
+		"tokenizer.ggml.seperator_token_id": ids["[SEP]"], // so spelled by llama.cpp
+		"tokenizer.ggml.unknown_token_id":   ids["[UNK]"],
+		"tokenizer.ggml.padding_token_id":   ids["[PAD]"],
+		"tokenizer.ggml.mask_token_id":      ids["[MASK]"],
 	}, nil
 }
 

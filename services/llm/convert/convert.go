@@ -21,6 +21,8 @@ type architecture struct {
 	metadata map[string]any
 	// place gives a tensor's GGUF name, or "" to drop it, and the number of heads whose rows must be permuted, or 0.
 	place func(name string) (gguf string, heads int, err error)
+	// finish, if set, changes the tensors or the metadata before they are written.
+	finish func([]llama.Tensor) ([]llama.Tensor, error)
 }
 
 // Folder converts the model.safetensors, config.json and tokenizer files in a folder.
@@ -31,7 +33,7 @@ func Folder(folder, target, quantization string) error {
 	if err := readJSON(folder, "config.json", &config); err != nil {
 		return err
 	}
-	describe := map[string]func(string) (architecture, error){"llama": describeLlama, "bert": describeBERT}[config.ModelType]
+	describe := map[string]func(string) (architecture, error){"llama": describeLlama, "bert": describeBERT, "distilbert": describeReader}[config.ModelType]
 	if describe == nil {
 		return fmt.Errorf("pipit cannot convert a model of type %q: get a GGUF file of it instead", config.ModelType)
 	}
@@ -45,6 +47,9 @@ func Folder(folder, target, quantization string) error {
 	}
 	defer weights.Close()
 	tensors, err := readTensors(weights, arch)
+	if err == nil && arch.finish != nil {
+		tensors, err = arch.finish(tensors)
+	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", weights.Name(), err)
 	}
@@ -109,7 +114,7 @@ func readTensors(file *os.File, arch architecture) ([]llama.Tensor, error) {
 
 // copyAll fails on a file that was cut short.
 func copyAll(out io.Writer, data *io.SectionReader) error {
-	_, err := io.CopyN(out, data, data.Size())
+	_, err := io.CopyN(out, io.NewSectionReader(data, 0, data.Size()), data.Size())
 	return err
 }
 

@@ -6,6 +6,7 @@ import "fmt"
 const (
 	normalToken  = 1
 	controlToken = 3
+	unusedToken  = 5
 )
 
 // tokenizerFile is what is used of tokenizer.json.
@@ -14,7 +15,8 @@ type tokenizerFile struct {
 		ID      uint32
 		Content string
 	} `json:"added_tokens"`
-	Before struct {
+	Normalizer struct{ Lowercase bool }
+	Before     struct {
 		Steps []struct{ Type string } `json:"pretokenizers"`
 	} `json:"pre_tokenizer"`
 	Model struct {

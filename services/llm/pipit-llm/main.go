@@ -1,5 +1,5 @@
 // Pipit-llm is the one executable that links llama.cpp. Without arguments it is
-// the llm service, and with `embed` the embed service. Its other subcommands serve
+// the llm service, and with `embed` or `reader` that service. Its other subcommands serve
 // `pipit models`, `pipit status` and `pipit bench`.
 package main
 
@@ -15,6 +15,7 @@ import (
 	"pipit/services/llm/convert"
 	"pipit/services/llm/llama"
 	"pipit/services/llm/shape"
+	"pipit/services/reader"
 )
 
 func main() { rpc.Exit(run(os.Args[1:])) }
@@ -25,6 +26,10 @@ func run(args []string) error {
 		return rpc.Run(llm.Register)
 	case len(args) == 1 && args[0] == "embed":
 		return rpc.Run(embed.Register)
+	case len(args) == 1 && args[0] == "reader":
+		return rpc.Run(reader.Register)
+	case len(args) == 2 && args[0] == "check-reader":
+		return printReport(reader.Check(args[1]))
 	case len(args) == 1 && args[0] == "features":
 		fmt.Println(strings.Join(llama.Features(), " "))
 		return nil
@@ -35,7 +40,7 @@ func run(args []string) error {
 	case len(args) == 4 && args[0] == "convert":
 		return convert.Folder(args[1], args[2], args[3])
 	}
-	return errors.New("usage: pipit-llm [embed | features | check MODEL.gguf | convert FOLDER OUT.gguf QUANTISATION | random-qwen LLAMA_SOURCE OUT.gguf]")
+	return errors.New("usage: pipit-llm [embed | reader | features | check MODEL.gguf | check-reader MODEL.gguf | convert FOLDER OUT.gguf QUANTISATION | random-qwen LLAMA_SOURCE OUT.gguf]")
 }
 
 func check(path string) error {
@@ -47,7 +52,10 @@ func check(path string) error {
 	if pools {
 		run = embed.Check
 	}
-	report, err := run(path)
+	return printReport(run(path))
+}
+
+func printReport(report string, err error) error {
 	if err == nil {
 		fmt.Println(report)
 	}

@@ -52,7 +52,10 @@ type Answer struct {
 	Question string `json:"question"`
 	Answered bool   `json:"answered"`
 	Span
-	Sentence string `json:"sentence,omitempty"`
+	Sentence   string  `json:"sentence,omitempty"`
+	Confidence float32 `json:"confidence"`
+	// Nearest is the sentence that comes closest, where there is no answer.
+	Nearest string `json:"nearest,omitempty"`
 }
 
 // Finding is what a user's own role wrote about the passage between two byte offsets.
@@ -104,7 +107,7 @@ func ReportOf(job *swarmv1.Job, text string) Report {
 		}
 	}
 	for _, a := range from.GetAnswers() {
-		report.Answers = append(report.Answers, Answer{a.Question, a.Span != nil, span(a.Span), a.Sentence.GetText()})
+		report.Answers = append(report.Answers, Answer{a.Question, a.Span != nil, span(a.Span), a.Sentence.GetText(), a.Confidence, a.Nearest.GetText()})
 	}
 	for _, f := range from.GetFindings() {
 		report.Findings = append(report.Findings, Finding{f.Role, f.Start, f.End, json.RawMessage(f.Json)})

@@ -78,14 +78,8 @@ func ReadFile(path string) (string, error) {
 // Read gives a document's prose. Plain text is unchanged, but for a byte order mark.
 // Without a format, the content decides.
 func Read(source io.Reader, format Format) (string, error) {
-	content, err := io.ReadAll(transform.NewReader(io.LimitReader(source, longestMarkup+1), unicode.BOMOverride(transform.Nop)))
+	content, err := decode(source)
 	if err != nil {
-		return "", err
-	}
-	if len(content) >= longestMarkup-utf8.UTFMax {
-		return "", ErrTooLong
-	}
-	if err := checkEncoding(content); err != nil {
 		return "", err
 	}
 	if format == "" {
@@ -107,6 +101,17 @@ func Read(source io.Reader, format Format) (string, error) {
 		return "", errNoProse
 	}
 	return text, Check(text)
+}
+
+func decode(source io.Reader) ([]byte, error) {
+	content, err := io.ReadAll(transform.NewReader(io.LimitReader(source, longestMarkup+1), unicode.BOMOverride(transform.Nop)))
+	if err != nil {
+		return nil, err
+	}
+	if len(content) >= longestMarkup-utf8.UTFMax {
+		return nil, ErrTooLong
+	}
+	return content, checkEncoding(content)
 }
 
 var errNoProse = errors.New("it has no prose, and menus, tables and code are not read: save the part that you want as a .txt file")

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/yuin/goldmark"
+	"github.com/yuin/goldmark/renderer"
 	"github.com/yuin/goldmark/renderer/html"
 )
 
@@ -15,11 +16,15 @@ func markdownAsHTML(content []byte) ([]byte, error) {
 	if len(content) > longestMarkdown {
 		return nil, ErrTooLong
 	}
-	markdown := withoutTables(withoutFrontMatter(withLineFeeds(content)))
+	_, body := splitFrontMatter(withLineFeeds(content))
+	return render(withoutTables(body))
+}
+
+func render(markdown string, options ...renderer.Option) ([]byte, error) {
 	markdown = extendedMarks().ReplaceAllString(markdown, "$1")
 	var page bytes.Buffer
 	// The page is only read for its text, so inline HTML may pass.
-	err := goldmark.New(goldmark.WithRendererOptions(html.WithUnsafe())).Convert(inShortParagraphs(markdown), &page)
+	err := goldmark.New(goldmark.WithRendererOptions(append(options, html.WithUnsafe())...)).Convert(inShortParagraphs(markdown), &page)
 	return page.Bytes(), err
 }
 
@@ -66,16 +71,16 @@ func withoutTables(markdown string) string {
 	return strings.Join(kept, "")
 }
 
-// withoutFrontMatter takes off the YAML or TOML at the top.
-func withoutFrontMatter(markdown string) string {
-	for fence, assignment := range map[string]string{"---": ": ", "+++": "="} {
+// splitFrontMatter takes off the YAML or TOML at the top.
+func splitFrontMatter(markdown string) (matter, body string) {
+	for fence, assignment := range map[string]string{"---": ":", "+++": "="} {
 		if rest, opened := strings.CutPrefix(strings.TrimLeft(markdown, "\n"), fence); opened {
 			if matter, body, closed := strings.Cut(rest, "\n"+fence); closed && strings.Contains(matter, assignment) {
-				return body
+				return matter, body
 			}
 		}
 	}
-	return markdown
+	return "", markdown
 }
 
 // inShortParagraphs begins a new paragraph after so many brackets, since the parser's time grows with their square.

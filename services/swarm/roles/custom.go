@@ -8,7 +8,7 @@ import (
 
 	llmv1 "pipit/proto/pipit/llm/v1"
 	swarmv1 "pipit/proto/pipit/swarm/v1"
-	"pipit/services/swarm/passage"
+	"pipit/services/language/passage"
 )
 
 const customTokens = 400

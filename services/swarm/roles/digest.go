@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"pipit/services/swarm/passage"
+	"pipit/services/language/passage"
 )
 
 const digestBytes = 360

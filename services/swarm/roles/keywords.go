@@ -9,7 +9,7 @@ import (
 	"unicode/utf8"
 
 	swarmv1 "pipit/proto/pipit/swarm/v1"
-	"pipit/services/swarm/passage"
+	"pipit/services/language/passage"
 )
 
 const (

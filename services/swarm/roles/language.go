@@ -13,18 +13,16 @@ var languageText []byte
 
 // languageData is the roles' prompts, word lists and examples.
 type languageData struct {
-	Common      string // words that say little
-	Spanish     string // words that give Spanish away
-	Leaning     string // words that, at a sentence's start, refer to another
-	Topics      [][2]string
-	WantsFigure []string `toml:"wants_figure"` // phrases of a question
+	Common  string // words that say little
+	Spanish string // words that give Spanish away
+	Leaning string // words that, at a sentence's start, refer to another
+	Topics  [][2]string
 
 	Passage   Prompt
 	Digest    Prompt
 	Summarize string
 	Combine   string
 	Related   Prompt
-	Answer    Prompt
 	Translate map[string]Prompt
 	Sentiment struct {
 		Prompt

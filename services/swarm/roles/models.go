@@ -10,13 +10,15 @@ import (
 
 	embedv1 "pipit/proto/pipit/embed/v1"
 	llmv1 "pipit/proto/pipit/llm/v1"
+	readerv1 "pipit/proto/pipit/reader/v1"
 	"pipit/proto/rpc"
 )
 
-// Models is how the roles reach the chat model and the encoder.
+// Models is how the roles reach the chat model, the encoder and the reader.
 type Models struct {
 	LLM      llmv1.LlmServiceClient
 	Encoder  embedv1.EmbedServiceClient
+	Reader   readerv1.ReaderServiceClient
 	Priority llmv1.Priority
 	// Remember gives what compute gave for the key before, in any job.
 	Remember func(ctx context.Context, key string, compute func() ([]byte, error)) ([]byte, error)

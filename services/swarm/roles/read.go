@@ -11,8 +11,8 @@ import (
 
 	swarmv1 "pipit/proto/pipit/swarm/v1"
 	"pipit/proto/rpc"
+	"pipit/services/language/passage"
 	linear "pipit/services/platform/vector"
-	"pipit/services/swarm/passage"
 )
 
 // Reading is the coordinator's own role: having the encoder read the text for the others.

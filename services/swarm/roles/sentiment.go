@@ -7,7 +7,7 @@ import (
 
 	llmv1 "pipit/proto/pipit/llm/v1"
 	swarmv1 "pipit/proto/pipit/swarm/v1"
-	"pipit/services/swarm/passage"
+	"pipit/services/language/passage"
 )
 
 var labels = []string{"positive", "negative", "neutral"}

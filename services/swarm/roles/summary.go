@@ -9,9 +9,10 @@ import (
 	"unicode/utf8"
 
 	swarmv1 "pipit/proto/pipit/swarm/v1"
+	"pipit/services/language/passage"
+	"pipit/services/language/search"
 	"pipit/services/platform/sentence"
 	"pipit/services/swarm/facts"
-	"pipit/services/swarm/passage"
 )
 
 const (
@@ -47,24 +48,23 @@ func summary(ctx context.Context, w *Work) {
 	w.job.Update(func(r *swarmv1.Report) { r.Summary = joinLines(lines) })
 }
 
-// sumUp has the chat model write one sentence. If that says what the text does not, the model
-// is started on the text's own first words, and failing that the text's first sentence stands.
+// sumUp has the chat model write one sentence. If the text does not support that, the text's own nearest sentence stands.
 func (w *Work) sumUp(ctx context.Context, text, instruction string) (string, error) {
-	words := strings.Fields(text)
+	request := language().Digest.line(text, "\n\n"+instruction, sentenceTokens)
+	request.Stop = append(request.Stop, ". ")
 	namesAStranger := func(line string) bool { return inventsName(line, w.request.Text) }
-	for _, begin := range []string{"", strings.Join(words[:min(len(words), 3)], " ")} {
-		request := language().Digest.line(text, "\n\n"+instruction, sentenceTokens)
-		request.AnswerPrefix, request.Stop = begin, append(request.Stop, ". ")
-		written, usage, err := w.models.writeUntil(ctx, request, namesAStranger)
-		if err != nil {
-			return "", err
-		}
-		line, err := wholeSentence(written, usage.GetTruncated())
-		if err != nil || !namesAStranger(line) && isFaithful(line, text) {
-			return line, err
-		}
+	written, usage, err := w.models.writeUntil(ctx, request, namesAStranger)
+	if err != nil {
+		return "", err
 	}
-	return wholeSentence(text, false)
+	line, err := wholeSentence(written)
+	if err != nil {
+		return wholeSentence(text)
+	}
+	if _, supported := search.Supported(line, text, ""); supported && !usage.GetTruncated() && !namesAStranger(line) && isFaithful(line, text) {
+		return line, nil
+	}
+	return wholeSentence(search.Nearest(line, text))
 }
 
 // inventsName reports whether a sentence has a capitalised word, after its first, that the source lacks.
@@ -111,13 +111,10 @@ func tellingStem(word string) string {
 }
 
 // wholeSentence gives the first sentence of what was written, with its stop.
-func wholeSentence(text string, truncated bool) (string, error) {
+func wholeSentence(text string) (string, error) {
 	sentences := sentence.Split(text)
-	switch {
-	case len(sentences) == 0:
-		return "", errors.New("the chat model wrote nothing")
-	case truncated && len(sentences) == 1:
-		return text + "…", nil
+	if len(sentences) == 0 {
+		return "", errors.New("there is nothing to sum up")
 	}
 	if text = strings.TrimSpace(sentences[0]); strings.TrimRight(text, `.!?"”`) == text {
 		text += "."

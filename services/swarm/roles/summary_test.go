@@ -3,7 +3,7 @@ package roles
 import (
 	"testing"
 
-	"pipit/services/swarm/passage"
+	"pipit/services/language/passage"
 )
 
 func TestANameFigureOrPhraseThatTheSourceLacksIsNoticed(t *testing.T) {

@@ -8,8 +8,8 @@ import (
 	"unicode"
 
 	swarmv1 "pipit/proto/pipit/swarm/v1"
+	"pipit/services/language/passage"
 	"pipit/services/swarm/facts"
-	"pipit/services/swarm/passage"
 )
 
 // Translation is the name of that role.

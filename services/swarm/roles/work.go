@@ -16,7 +16,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	swarmv1 "pipit/proto/pipit/swarm/v1"
-	"pipit/services/swarm/passage"
+	"pipit/services/language/passage"
 )
 
 // Task is one sub-task.

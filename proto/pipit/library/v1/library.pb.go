@@ -578,7 +578,9 @@ type AskResponse struct {
 	// Without an answer, a sentence that is about what was asked. Unset if there is none.
 	Citation *Citation `protobuf:"bytes,2,opt,name=citation,proto3" json:"citation,omitempty"`
 	// The chance that the answer is right, from 0 to 1.
-	Confidence    float32 `protobuf:"fixed32,3,opt,name=confidence,proto3" json:"confidence,omitempty"`
+	Confidence float32 `protobuf:"fixed32,3,opt,name=confidence,proto3" json:"confidence,omitempty"`
+	// The question only names a subject, and the citation is the opening of the document of that name.
+	Opening       bool `protobuf:"varint,4,opt,name=opening,proto3" json:"opening,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -632,6 +634,13 @@ func (x *AskResponse) GetConfidence() float32 {
 		return x.Confidence
 	}
 	return 0
+}
+
+func (x *AskResponse) GetOpening() bool {
+	if x != nil {
+		return x.Opening
+	}
+	return false
 }
 
 type Citation struct {
@@ -847,13 +856,14 @@ const file_pipit_library_v1_library_proto_rawDesc = "" +
 	"AskRequest\x12\x1a\n" +
 	"\bquestion\x18\x01 \x01(\tR\bquestion\x12\x19\n" +
 	"\bown_only\x18\x02 \x01(\bR\aownOnly\x12\x1a\n" +
-	"\bdocument\x18\x03 \x01(\tR\bdocument\"}\n" +
+	"\bdocument\x18\x03 \x01(\tR\bdocument\"\x97\x01\n" +
 	"\vAskResponse\x12\x16\n" +
 	"\x06answer\x18\x01 \x01(\tR\x06answer\x126\n" +
 	"\bcitation\x18\x02 \x01(\v2\x1a.pipit.library.v1.CitationR\bcitation\x12\x1e\n" +
 	"\n" +
 	"confidence\x18\x03 \x01(\x02R\n" +
-	"confidence\"|\n" +
+	"confidence\x12\x18\n" +
+	"\aopening\x18\x04 \x01(\bR\aopening\"|\n" +
 	"\bCitation\x12\x14\n" +
 	"\x05title\x18\x01 \x01(\tR\x05title\x12\x1a\n" +
 	"\blocation\x18\x02 \x01(\tR\blocation\x12\x12\n" +

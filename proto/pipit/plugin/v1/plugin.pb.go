@@ -503,8 +503,10 @@ type Outcome struct {
 	// The same facts for a program.
 	Result *structpb.Struct `protobuf:"bytes,2,opt,name=result,proto3" json:"result,omitempty"`
 	// The reply holds text from outside (a message, a page), which must not reach a routing prompt.
-	Untrusted     bool   `protobuf:"varint,3,opt,name=untrusted,proto3" json:"untrusted,omitempty"`
-	Source        Source `protobuf:"varint,4,opt,name=source,proto3,enum=pipit.plugin.v1.Source" json:"source,omitempty"`
+	Untrusted bool   `protobuf:"varint,3,opt,name=untrusted,proto3" json:"untrusted,omitempty"`
+	Source    Source `protobuf:"varint,4,opt,name=source,proto3,enum=pipit.plugin.v1.Source" json:"source,omitempty"`
+	// The whole texts that the reply is from, so that the user's next question can be about them. They are not stored.
+	Documents     []*Document `protobuf:"bytes,10,rep,name=documents,proto3" json:"documents,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -567,6 +569,92 @@ func (x *Outcome) GetSource() Source {
 	return Source_SOURCE_UNSPECIFIED
 }
 
+func (x *Outcome) GetDocuments() []*Document {
+	if x != nil {
+		return x.Documents
+	}
+	return nil
+}
+
+// A message, a page or another text from outside.
+type Document struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Title string                 `protobuf:"bytes,1,opt,name=title,proto3" json:"title,omitempty"`
+	// A web address or a file's path, if it has one.
+	Location string `protobuf:"bytes,2,opt,name=location,proto3" json:"location,omitempty"`
+	Body     string `protobuf:"bytes,3,opt,name=body,proto3" json:"body,omitempty"`
+	// The sentence of it that the reply quotes, and the words of that which answer a question.
+	Quoted        string `protobuf:"bytes,4,opt,name=quoted,proto3" json:"quoted,omitempty"`
+	Answer        string `protobuf:"bytes,5,opt,name=answer,proto3" json:"answer,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Document) Reset() {
+	*x = Document{}
+	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Document) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Document) ProtoMessage() {}
+
+func (x *Document) ProtoReflect() protoreflect.Message {
+	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Document.ProtoReflect.Descriptor instead.
+func (*Document) Descriptor() ([]byte, []int) {
+	return file_pipit_plugin_v1_plugin_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *Document) GetTitle() string {
+	if x != nil {
+		return x.Title
+	}
+	return ""
+}
+
+func (x *Document) GetLocation() string {
+	if x != nil {
+		return x.Location
+	}
+	return ""
+}
+
+func (x *Document) GetBody() string {
+	if x != nil {
+		return x.Body
+	}
+	return ""
+}
+
+func (x *Document) GetQuoted() string {
+	if x != nil {
+		return x.Quoted
+	}
+	return ""
+}
+
+func (x *Document) GetAnswer() string {
+	if x != nil {
+		return x.Answer
+	}
+	return ""
+}
+
 type DescribeRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	unknownFields protoimpl.UnknownFields
@@ -575,7 +663,7 @@ type DescribeRequest struct {
 
 func (x *DescribeRequest) Reset() {
 	*x = DescribeRequest{}
-	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[6]
+	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -587,7 +675,7 @@ func (x *DescribeRequest) String() string {
 func (*DescribeRequest) ProtoMessage() {}
 
 func (x *DescribeRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[6]
+	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -600,7 +688,7 @@ func (x *DescribeRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DescribeRequest.ProtoReflect.Descriptor instead.
 func (*DescribeRequest) Descriptor() ([]byte, []int) {
-	return file_pipit_plugin_v1_plugin_proto_rawDescGZIP(), []int{6}
+	return file_pipit_plugin_v1_plugin_proto_rawDescGZIP(), []int{7}
 }
 
 type DescribeResponse struct {
@@ -612,7 +700,7 @@ type DescribeResponse struct {
 
 func (x *DescribeResponse) Reset() {
 	*x = DescribeResponse{}
-	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[7]
+	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -624,7 +712,7 @@ func (x *DescribeResponse) String() string {
 func (*DescribeResponse) ProtoMessage() {}
 
 func (x *DescribeResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[7]
+	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -637,7 +725,7 @@ func (x *DescribeResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DescribeResponse.ProtoReflect.Descriptor instead.
 func (*DescribeResponse) Descriptor() ([]byte, []int) {
-	return file_pipit_plugin_v1_plugin_proto_rawDescGZIP(), []int{7}
+	return file_pipit_plugin_v1_plugin_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *DescribeResponse) GetManifest() *Manifest {
@@ -658,7 +746,7 @@ type ResolveRequest struct {
 
 func (x *ResolveRequest) Reset() {
 	*x = ResolveRequest{}
-	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[8]
+	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -670,7 +758,7 @@ func (x *ResolveRequest) String() string {
 func (*ResolveRequest) ProtoMessage() {}
 
 func (x *ResolveRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[8]
+	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -683,7 +771,7 @@ func (x *ResolveRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResolveRequest.ProtoReflect.Descriptor instead.
 func (*ResolveRequest) Descriptor() ([]byte, []int) {
-	return file_pipit_plugin_v1_plugin_proto_rawDescGZIP(), []int{8}
+	return file_pipit_plugin_v1_plugin_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *ResolveRequest) GetAction() string {
@@ -715,7 +803,7 @@ type ResolveResponse struct {
 
 func (x *ResolveResponse) Reset() {
 	*x = ResolveResponse{}
-	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[9]
+	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -727,7 +815,7 @@ func (x *ResolveResponse) String() string {
 func (*ResolveResponse) ProtoMessage() {}
 
 func (x *ResolveResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[9]
+	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -740,7 +828,7 @@ func (x *ResolveResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResolveResponse.ProtoReflect.Descriptor instead.
 func (*ResolveResponse) Descriptor() ([]byte, []int) {
-	return file_pipit_plugin_v1_plugin_proto_rawDescGZIP(), []int{9}
+	return file_pipit_plugin_v1_plugin_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *ResolveResponse) GetResolved() *structpb.Struct {
@@ -774,7 +862,7 @@ type CallRequest struct {
 
 func (x *CallRequest) Reset() {
 	*x = CallRequest{}
-	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[10]
+	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -786,7 +874,7 @@ func (x *CallRequest) String() string {
 func (*CallRequest) ProtoMessage() {}
 
 func (x *CallRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[10]
+	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -799,7 +887,7 @@ func (x *CallRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CallRequest.ProtoReflect.Descriptor instead.
 func (*CallRequest) Descriptor() ([]byte, []int) {
-	return file_pipit_plugin_v1_plugin_proto_rawDescGZIP(), []int{10}
+	return file_pipit_plugin_v1_plugin_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *CallRequest) GetAction() string {
@@ -825,7 +913,7 @@ type CallResponse struct {
 
 func (x *CallResponse) Reset() {
 	*x = CallResponse{}
-	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[11]
+	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -837,7 +925,7 @@ func (x *CallResponse) String() string {
 func (*CallResponse) ProtoMessage() {}
 
 func (x *CallResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[11]
+	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -850,7 +938,7 @@ func (x *CallResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CallResponse.ProtoReflect.Descriptor instead.
 func (*CallResponse) Descriptor() ([]byte, []int) {
-	return file_pipit_plugin_v1_plugin_proto_rawDescGZIP(), []int{11}
+	return file_pipit_plugin_v1_plugin_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *CallResponse) GetOutcome() *Outcome {
@@ -869,7 +957,7 @@ type ThingsRequest struct {
 
 func (x *ThingsRequest) Reset() {
 	*x = ThingsRequest{}
-	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[12]
+	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -881,7 +969,7 @@ func (x *ThingsRequest) String() string {
 func (*ThingsRequest) ProtoMessage() {}
 
 func (x *ThingsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[12]
+	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -894,7 +982,7 @@ func (x *ThingsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ThingsRequest.ProtoReflect.Descriptor instead.
 func (*ThingsRequest) Descriptor() ([]byte, []int) {
-	return file_pipit_plugin_v1_plugin_proto_rawDescGZIP(), []int{12}
+	return file_pipit_plugin_v1_plugin_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *ThingsRequest) GetAction() string {
@@ -913,7 +1001,7 @@ type ThingsResponse struct {
 
 func (x *ThingsResponse) Reset() {
 	*x = ThingsResponse{}
-	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[13]
+	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -925,7 +1013,7 @@ func (x *ThingsResponse) String() string {
 func (*ThingsResponse) ProtoMessage() {}
 
 func (x *ThingsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[13]
+	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -938,7 +1026,7 @@ func (x *ThingsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ThingsResponse.ProtoReflect.Descriptor instead.
 func (*ThingsResponse) Descriptor() ([]byte, []int) {
-	return file_pipit_plugin_v1_plugin_proto_rawDescGZIP(), []int{13}
+	return file_pipit_plugin_v1_plugin_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *ThingsResponse) GetGroups() []*Group {
@@ -959,7 +1047,7 @@ type Group struct {
 
 func (x *Group) Reset() {
 	*x = Group{}
-	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[14]
+	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -971,7 +1059,7 @@ func (x *Group) String() string {
 func (*Group) ProtoMessage() {}
 
 func (x *Group) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[14]
+	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -984,7 +1072,7 @@ func (x *Group) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Group.ProtoReflect.Descriptor instead.
 func (*Group) Descriptor() ([]byte, []int) {
-	return file_pipit_plugin_v1_plugin_proto_rawDescGZIP(), []int{14}
+	return file_pipit_plugin_v1_plugin_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *Group) GetTitle() string {
@@ -1021,7 +1109,7 @@ type Thing struct {
 
 func (x *Thing) Reset() {
 	*x = Thing{}
-	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[15]
+	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1033,7 +1121,7 @@ func (x *Thing) String() string {
 func (*Thing) ProtoMessage() {}
 
 func (x *Thing) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[15]
+	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1046,7 +1134,7 @@ func (x *Thing) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Thing.ProtoReflect.Descriptor instead.
 func (*Thing) Descriptor() ([]byte, []int) {
-	return file_pipit_plugin_v1_plugin_proto_rawDescGZIP(), []int{15}
+	return file_pipit_plugin_v1_plugin_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *Thing) GetId() string {
@@ -1108,7 +1196,7 @@ type Removal struct {
 
 func (x *Removal) Reset() {
 	*x = Removal{}
-	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[16]
+	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1120,7 +1208,7 @@ func (x *Removal) String() string {
 func (*Removal) ProtoMessage() {}
 
 func (x *Removal) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[16]
+	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1133,7 +1221,7 @@ func (x *Removal) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Removal.ProtoReflect.Descriptor instead.
 func (*Removal) Descriptor() ([]byte, []int) {
-	return file_pipit_plugin_v1_plugin_proto_rawDescGZIP(), []int{16}
+	return file_pipit_plugin_v1_plugin_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *Removal) GetAction() string {
@@ -1196,12 +1284,20 @@ const file_pipit_plugin_v1_plugin_proto_rawDesc = "" +
 	"\bQuestion\x12\x14\n" +
 	"\x05param\x18\x01 \x01(\tR\x05param\x12\x12\n" +
 	"\x04text\x18\x02 \x01(\tR\x04text\x12\x18\n" +
-	"\achoices\x18\x03 \x03(\tR\achoices\"\x9f\x01\n" +
+	"\achoices\x18\x03 \x03(\tR\achoices\"\xd8\x01\n" +
 	"\aOutcome\x12\x14\n" +
 	"\x05reply\x18\x01 \x01(\tR\x05reply\x12/\n" +
 	"\x06result\x18\x02 \x01(\v2\x17.google.protobuf.StructR\x06result\x12\x1c\n" +
 	"\tuntrusted\x18\x03 \x01(\bR\tuntrusted\x12/\n" +
-	"\x06source\x18\x04 \x01(\x0e2\x17.pipit.plugin.v1.SourceR\x06source\"\x11\n" +
+	"\x06source\x18\x04 \x01(\x0e2\x17.pipit.plugin.v1.SourceR\x06source\x127\n" +
+	"\tdocuments\x18\n" +
+	" \x03(\v2\x19.pipit.plugin.v1.DocumentR\tdocuments\"\x80\x01\n" +
+	"\bDocument\x12\x14\n" +
+	"\x05title\x18\x01 \x01(\tR\x05title\x12\x1a\n" +
+	"\blocation\x18\x02 \x01(\tR\blocation\x12\x12\n" +
+	"\x04body\x18\x03 \x01(\tR\x04body\x12\x16\n" +
+	"\x06quoted\x18\x04 \x01(\tR\x06quoted\x12\x16\n" +
+	"\x06answer\x18\x05 \x01(\tR\x06answer\"\x11\n" +
 	"\x0fDescribeRequest\"I\n" +
 	"\x10DescribeResponse\x125\n" +
 	"\bmanifest\x18\x01 \x01(\v2\x19.pipit.plugin.v1.ManifestR\bmanifest\"Y\n" +
@@ -1265,7 +1361,7 @@ func file_pipit_plugin_v1_plugin_proto_rawDescGZIP() []byte {
 }
 
 var file_pipit_plugin_v1_plugin_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_pipit_plugin_v1_plugin_proto_msgTypes = make([]protoimpl.MessageInfo, 18)
+var file_pipit_plugin_v1_plugin_proto_msgTypes = make([]protoimpl.MessageInfo, 19)
 var file_pipit_plugin_v1_plugin_proto_goTypes = []any{
 	(Effect)(0),                   // 0: pipit.plugin.v1.Effect
 	(Source)(0),                   // 1: pipit.plugin.v1.Source
@@ -1275,54 +1371,56 @@ var file_pipit_plugin_v1_plugin_proto_goTypes = []any{
 	(*Sample)(nil),                // 5: pipit.plugin.v1.Sample
 	(*Question)(nil),              // 6: pipit.plugin.v1.Question
 	(*Outcome)(nil),               // 7: pipit.plugin.v1.Outcome
-	(*DescribeRequest)(nil),       // 8: pipit.plugin.v1.DescribeRequest
-	(*DescribeResponse)(nil),      // 9: pipit.plugin.v1.DescribeResponse
-	(*ResolveRequest)(nil),        // 10: pipit.plugin.v1.ResolveRequest
-	(*ResolveResponse)(nil),       // 11: pipit.plugin.v1.ResolveResponse
-	(*CallRequest)(nil),           // 12: pipit.plugin.v1.CallRequest
-	(*CallResponse)(nil),          // 13: pipit.plugin.v1.CallResponse
-	(*ThingsRequest)(nil),         // 14: pipit.plugin.v1.ThingsRequest
-	(*ThingsResponse)(nil),        // 15: pipit.plugin.v1.ThingsResponse
-	(*Group)(nil),                 // 16: pipit.plugin.v1.Group
-	(*Thing)(nil),                 // 17: pipit.plugin.v1.Thing
-	(*Removal)(nil),               // 18: pipit.plugin.v1.Removal
-	nil,                           // 19: pipit.plugin.v1.Undo.ParamsEntry
-	(*structpb.Struct)(nil),       // 20: google.protobuf.Struct
-	(*timestamppb.Timestamp)(nil), // 21: google.protobuf.Timestamp
+	(*Document)(nil),              // 8: pipit.plugin.v1.Document
+	(*DescribeRequest)(nil),       // 9: pipit.plugin.v1.DescribeRequest
+	(*DescribeResponse)(nil),      // 10: pipit.plugin.v1.DescribeResponse
+	(*ResolveRequest)(nil),        // 11: pipit.plugin.v1.ResolveRequest
+	(*ResolveResponse)(nil),       // 12: pipit.plugin.v1.ResolveResponse
+	(*CallRequest)(nil),           // 13: pipit.plugin.v1.CallRequest
+	(*CallResponse)(nil),          // 14: pipit.plugin.v1.CallResponse
+	(*ThingsRequest)(nil),         // 15: pipit.plugin.v1.ThingsRequest
+	(*ThingsResponse)(nil),        // 16: pipit.plugin.v1.ThingsResponse
+	(*Group)(nil),                 // 17: pipit.plugin.v1.Group
+	(*Thing)(nil),                 // 18: pipit.plugin.v1.Thing
+	(*Removal)(nil),               // 19: pipit.plugin.v1.Removal
+	nil,                           // 20: pipit.plugin.v1.Undo.ParamsEntry
+	(*structpb.Struct)(nil),       // 21: google.protobuf.Struct
+	(*timestamppb.Timestamp)(nil), // 22: google.protobuf.Timestamp
 }
 var file_pipit_plugin_v1_plugin_proto_depIdxs = []int32{
 	3,  // 0: pipit.plugin.v1.Manifest.actions:type_name -> pipit.plugin.v1.Action
 	0,  // 1: pipit.plugin.v1.Action.effect:type_name -> pipit.plugin.v1.Effect
 	5,  // 2: pipit.plugin.v1.Action.sample:type_name -> pipit.plugin.v1.Sample
 	4,  // 3: pipit.plugin.v1.Action.undo:type_name -> pipit.plugin.v1.Undo
-	19, // 4: pipit.plugin.v1.Undo.params:type_name -> pipit.plugin.v1.Undo.ParamsEntry
-	20, // 5: pipit.plugin.v1.Sample.params:type_name -> google.protobuf.Struct
-	20, // 6: pipit.plugin.v1.Outcome.result:type_name -> google.protobuf.Struct
+	20, // 4: pipit.plugin.v1.Undo.params:type_name -> pipit.plugin.v1.Undo.ParamsEntry
+	21, // 5: pipit.plugin.v1.Sample.params:type_name -> google.protobuf.Struct
+	21, // 6: pipit.plugin.v1.Outcome.result:type_name -> google.protobuf.Struct
 	1,  // 7: pipit.plugin.v1.Outcome.source:type_name -> pipit.plugin.v1.Source
-	2,  // 8: pipit.plugin.v1.DescribeResponse.manifest:type_name -> pipit.plugin.v1.Manifest
-	20, // 9: pipit.plugin.v1.ResolveRequest.params:type_name -> google.protobuf.Struct
-	20, // 10: pipit.plugin.v1.ResolveResponse.resolved:type_name -> google.protobuf.Struct
-	6,  // 11: pipit.plugin.v1.ResolveResponse.question:type_name -> pipit.plugin.v1.Question
-	20, // 12: pipit.plugin.v1.CallRequest.resolved:type_name -> google.protobuf.Struct
-	7,  // 13: pipit.plugin.v1.CallResponse.outcome:type_name -> pipit.plugin.v1.Outcome
-	16, // 14: pipit.plugin.v1.ThingsResponse.groups:type_name -> pipit.plugin.v1.Group
-	17, // 15: pipit.plugin.v1.Group.things:type_name -> pipit.plugin.v1.Thing
-	21, // 16: pipit.plugin.v1.Thing.due:type_name -> google.protobuf.Timestamp
-	18, // 17: pipit.plugin.v1.Thing.removal:type_name -> pipit.plugin.v1.Removal
-	20, // 18: pipit.plugin.v1.Removal.resolved:type_name -> google.protobuf.Struct
-	8,  // 19: pipit.plugin.v1.PluginService.Describe:input_type -> pipit.plugin.v1.DescribeRequest
-	10, // 20: pipit.plugin.v1.PluginService.Resolve:input_type -> pipit.plugin.v1.ResolveRequest
-	12, // 21: pipit.plugin.v1.PluginService.Call:input_type -> pipit.plugin.v1.CallRequest
-	14, // 22: pipit.plugin.v1.PluginService.Things:input_type -> pipit.plugin.v1.ThingsRequest
-	9,  // 23: pipit.plugin.v1.PluginService.Describe:output_type -> pipit.plugin.v1.DescribeResponse
-	11, // 24: pipit.plugin.v1.PluginService.Resolve:output_type -> pipit.plugin.v1.ResolveResponse
-	13, // 25: pipit.plugin.v1.PluginService.Call:output_type -> pipit.plugin.v1.CallResponse
-	15, // 26: pipit.plugin.v1.PluginService.Things:output_type -> pipit.plugin.v1.ThingsResponse
-	23, // [23:27] is the sub-list for method output_type
-	19, // [19:23] is the sub-list for method input_type
-	19, // [19:19] is the sub-list for extension type_name
-	19, // [19:19] is the sub-list for extension extendee
-	0,  // [0:19] is the sub-list for field type_name
+	8,  // 8: pipit.plugin.v1.Outcome.documents:type_name -> pipit.plugin.v1.Document
+	2,  // 9: pipit.plugin.v1.DescribeResponse.manifest:type_name -> pipit.plugin.v1.Manifest
+	21, // 10: pipit.plugin.v1.ResolveRequest.params:type_name -> google.protobuf.Struct
+	21, // 11: pipit.plugin.v1.ResolveResponse.resolved:type_name -> google.protobuf.Struct
+	6,  // 12: pipit.plugin.v1.ResolveResponse.question:type_name -> pipit.plugin.v1.Question
+	21, // 13: pipit.plugin.v1.CallRequest.resolved:type_name -> google.protobuf.Struct
+	7,  // 14: pipit.plugin.v1.CallResponse.outcome:type_name -> pipit.plugin.v1.Outcome
+	17, // 15: pipit.plugin.v1.ThingsResponse.groups:type_name -> pipit.plugin.v1.Group
+	18, // 16: pipit.plugin.v1.Group.things:type_name -> pipit.plugin.v1.Thing
+	22, // 17: pipit.plugin.v1.Thing.due:type_name -> google.protobuf.Timestamp
+	19, // 18: pipit.plugin.v1.Thing.removal:type_name -> pipit.plugin.v1.Removal
+	21, // 19: pipit.plugin.v1.Removal.resolved:type_name -> google.protobuf.Struct
+	9,  // 20: pipit.plugin.v1.PluginService.Describe:input_type -> pipit.plugin.v1.DescribeRequest
+	11, // 21: pipit.plugin.v1.PluginService.Resolve:input_type -> pipit.plugin.v1.ResolveRequest
+	13, // 22: pipit.plugin.v1.PluginService.Call:input_type -> pipit.plugin.v1.CallRequest
+	15, // 23: pipit.plugin.v1.PluginService.Things:input_type -> pipit.plugin.v1.ThingsRequest
+	10, // 24: pipit.plugin.v1.PluginService.Describe:output_type -> pipit.plugin.v1.DescribeResponse
+	12, // 25: pipit.plugin.v1.PluginService.Resolve:output_type -> pipit.plugin.v1.ResolveResponse
+	14, // 26: pipit.plugin.v1.PluginService.Call:output_type -> pipit.plugin.v1.CallResponse
+	16, // 27: pipit.plugin.v1.PluginService.Things:output_type -> pipit.plugin.v1.ThingsResponse
+	24, // [24:28] is the sub-list for method output_type
+	20, // [20:24] is the sub-list for method input_type
+	20, // [20:20] is the sub-list for extension type_name
+	20, // [20:20] is the sub-list for extension extendee
+	0,  // [0:20] is the sub-list for field type_name
 }
 
 func init() { file_pipit_plugin_v1_plugin_proto_init() }
@@ -1336,7 +1434,7 @@ func file_pipit_plugin_v1_plugin_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_pipit_plugin_v1_plugin_proto_rawDesc), len(file_pipit_plugin_v1_plugin_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   18,
+			NumMessages:   19,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -27,7 +27,9 @@ type ReadRequest struct {
 	Texts    []*Text                `protobuf:"bytes,2,rep,name=texts,proto3" json:"texts,omitempty"`
 	// A search found the texts, so they may share the question's words and be about
 	// something else. More evidence is needed than from a text that the user chose.
-	Searched      bool `protobuf:"varint,3,opt,name=searched,proto3" json:"searched,omitempty"`
+	Searched bool `protobuf:"varint,3,opt,name=searched,proto3" json:"searched,omitempty"`
+	// The question came after the texts were read out, and may be about something else. The evidence needed is between the two.
+	FollowUp      bool `protobuf:"varint,4,opt,name=follow_up,json=followUp,proto3" json:"follow_up,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -79,6 +81,13 @@ func (x *ReadRequest) GetTexts() []*Text {
 func (x *ReadRequest) GetSearched() bool {
 	if x != nil {
 		return x.Searched
+	}
+	return false
+}
+
+func (x *ReadRequest) GetFollowUp() bool {
+	if x != nil {
+		return x.FollowUp
 	}
 	return false
 }
@@ -283,11 +292,12 @@ var File_pipit_reader_v1_reader_proto protoreflect.FileDescriptor
 
 const file_pipit_reader_v1_reader_proto_rawDesc = "" +
 	"\n" +
-	"\x1cpipit/reader/v1/reader.proto\x12\x0fpipit.reader.v1\"r\n" +
+	"\x1cpipit/reader/v1/reader.proto\x12\x0fpipit.reader.v1\"\x8f\x01\n" +
 	"\vReadRequest\x12\x1a\n" +
 	"\bquestion\x18\x01 \x01(\tR\bquestion\x12+\n" +
 	"\x05texts\x18\x02 \x03(\v2\x15.pipit.reader.v1.TextR\x05texts\x12\x1a\n" +
-	"\bsearched\x18\x03 \x01(\bR\bsearched\"0\n" +
+	"\bsearched\x18\x03 \x01(\bR\bsearched\x12\x1b\n" +
+	"\tfollow_up\x18\x04 \x01(\bR\bfollowUp\"0\n" +
 	"\x04Text\x12\x14\n" +
 	"\x05title\x18\x01 \x01(\tR\x05title\x12\x12\n" +
 	"\x04body\x18\x02 \x01(\tR\x04body\"\xf4\x01\n" +

@@ -917,7 +917,11 @@ type Answer struct {
 	// Unset if the text does not answer it.
 	Span *Span `protobuf:"bytes,2,opt,name=span,proto3" json:"span,omitempty"`
 	// The sentence that holds the answer.
-	Sentence      *Span `protobuf:"bytes,3,opt,name=sentence,proto3" json:"sentence,omitempty"`
+	Sentence *Span `protobuf:"bytes,3,opt,name=sentence,proto3" json:"sentence,omitempty"`
+	// Set in place of those two: the sentence that comes nearest to the question.
+	Nearest *Span `protobuf:"bytes,4,opt,name=nearest,proto3" json:"nearest,omitempty"`
+	// The chance that the answer is right, from 0 to 1.
+	Confidence    float32 `protobuf:"fixed32,5,opt,name=confidence,proto3" json:"confidence,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -971,6 +975,20 @@ func (x *Answer) GetSentence() *Span {
 		return x.Sentence
 	}
 	return nil
+}
+
+func (x *Answer) GetNearest() *Span {
+	if x != nil {
+		return x.Nearest
+	}
+	return nil
+}
+
+func (x *Answer) GetConfidence() float32 {
+	if x != nil {
+		return x.Confidence
+	}
+	return 0
 }
 
 // What one of the user's own roles wrote about one passage.
@@ -1167,11 +1185,15 @@ const file_pipit_swarm_v1_swarm_proto_rawDesc = "" +
 	"\x04Span\x12\x12\n" +
 	"\x04text\x18\x01 \x01(\tR\x04text\x12\x14\n" +
 	"\x05start\x18\x02 \x01(\rR\x05start\x12\x10\n" +
-	"\x03end\x18\x03 \x01(\rR\x03end\"\x80\x01\n" +
+	"\x03end\x18\x03 \x01(\rR\x03end\"\xd0\x01\n" +
 	"\x06Answer\x12\x1a\n" +
 	"\bquestion\x18\x01 \x01(\tR\bquestion\x12(\n" +
 	"\x04span\x18\x02 \x01(\v2\x14.pipit.swarm.v1.SpanR\x04span\x120\n" +
-	"\bsentence\x18\x03 \x01(\v2\x14.pipit.swarm.v1.SpanR\bsentence\"Y\n" +
+	"\bsentence\x18\x03 \x01(\v2\x14.pipit.swarm.v1.SpanR\bsentence\x12.\n" +
+	"\anearest\x18\x04 \x01(\v2\x14.pipit.swarm.v1.SpanR\anearest\x12\x1e\n" +
+	"\n" +
+	"confidence\x18\x05 \x01(\x02R\n" +
+	"confidence\"Y\n" +
 	"\aFinding\x12\x12\n" +
 	"\x04role\x18\x01 \x01(\tR\x04role\x12\x14\n" +
 	"\x05start\x18\x02 \x01(\rR\x05start\x12\x10\n" +
@@ -1244,19 +1266,20 @@ var file_pipit_swarm_v1_swarm_proto_depIdxs = []int32{
 	16, // 11: pipit.swarm.v1.Report.gaps:type_name -> pipit.swarm.v1.Gap
 	13, // 12: pipit.swarm.v1.Answer.span:type_name -> pipit.swarm.v1.Span
 	13, // 13: pipit.swarm.v1.Answer.sentence:type_name -> pipit.swarm.v1.Span
-	1,  // 14: pipit.swarm.v1.SwarmService.Submit:input_type -> pipit.swarm.v1.SubmitRequest
-	3,  // 15: pipit.swarm.v1.SwarmService.WatchJob:input_type -> pipit.swarm.v1.WatchJobRequest
-	5,  // 16: pipit.swarm.v1.SwarmService.Cancel:input_type -> pipit.swarm.v1.CancelRequest
-	7,  // 17: pipit.swarm.v1.SwarmService.ListJobs:input_type -> pipit.swarm.v1.ListJobsRequest
-	2,  // 18: pipit.swarm.v1.SwarmService.Submit:output_type -> pipit.swarm.v1.SubmitResponse
-	4,  // 19: pipit.swarm.v1.SwarmService.WatchJob:output_type -> pipit.swarm.v1.WatchJobResponse
-	6,  // 20: pipit.swarm.v1.SwarmService.Cancel:output_type -> pipit.swarm.v1.CancelResponse
-	8,  // 21: pipit.swarm.v1.SwarmService.ListJobs:output_type -> pipit.swarm.v1.ListJobsResponse
-	18, // [18:22] is the sub-list for method output_type
-	14, // [14:18] is the sub-list for method input_type
-	14, // [14:14] is the sub-list for extension type_name
-	14, // [14:14] is the sub-list for extension extendee
-	0,  // [0:14] is the sub-list for field type_name
+	13, // 14: pipit.swarm.v1.Answer.nearest:type_name -> pipit.swarm.v1.Span
+	1,  // 15: pipit.swarm.v1.SwarmService.Submit:input_type -> pipit.swarm.v1.SubmitRequest
+	3,  // 16: pipit.swarm.v1.SwarmService.WatchJob:input_type -> pipit.swarm.v1.WatchJobRequest
+	5,  // 17: pipit.swarm.v1.SwarmService.Cancel:input_type -> pipit.swarm.v1.CancelRequest
+	7,  // 18: pipit.swarm.v1.SwarmService.ListJobs:input_type -> pipit.swarm.v1.ListJobsRequest
+	2,  // 19: pipit.swarm.v1.SwarmService.Submit:output_type -> pipit.swarm.v1.SubmitResponse
+	4,  // 20: pipit.swarm.v1.SwarmService.WatchJob:output_type -> pipit.swarm.v1.WatchJobResponse
+	6,  // 21: pipit.swarm.v1.SwarmService.Cancel:output_type -> pipit.swarm.v1.CancelResponse
+	8,  // 22: pipit.swarm.v1.SwarmService.ListJobs:output_type -> pipit.swarm.v1.ListJobsResponse
+	19, // [19:23] is the sub-list for method output_type
+	15, // [15:19] is the sub-list for method input_type
+	15, // [15:15] is the sub-list for extension type_name
+	15, // [15:15] is the sub-list for extension extendee
+	0,  // [0:15] is the sub-list for field type_name
 }
 
 func init() { file_pipit_swarm_v1_swarm_proto_init() }

@@ -49,7 +49,8 @@ func unwrap(text string) string {
 	for i := range len(lines) - 1 {
 		line, next := strings.TrimSpace(lines[i]), strings.TrimSpace(lines[i+1])
 		first, _ := utf8.DecodeRuneInString(next)
-		if line != "" && next != "" && (unicode.IsLower(first) || len(line) >= wrappedLine && !isItem(next)) {
+		runsOn := unicode.IsLower(first) || len(line) >= wrappedLine && !isItem(next)
+		if line != "" && next != "" && runsOn && !(isField(next) && (isField(line) || len(line) < wrappedLine)) {
 			content := strings.TrimRight(lines[i], "\r\n")
 			lines[i] = content + strings.Repeat(" ", len(lines[i])-len(content))
 		}
@@ -61,6 +62,13 @@ func unwrap(text string) string {
 func isItem(line string) bool {
 	marker, _, _ := strings.Cut(line, " ")
 	return len(marker) <= 3 && slices.Contains([]string{"-", "*", "•", ".", ")"}, strings.TrimLeft(marker, "0123456789"))
+}
+
+// isField reports whether a line begins with a short label, as in "door code: 4512".
+func isField(line string) bool {
+	const mostWords = 4
+	label, _, found := strings.Cut(line, ": ")
+	return found && len(strings.Fields(label)) <= mostWords
 }
 
 func cut(text string) int {

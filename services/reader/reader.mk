@@ -1,0 +1,1 @@
+TEST_MODELS += distilbert-squad msmarco-minilm-l6
