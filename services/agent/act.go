@@ -18,10 +18,13 @@ func (t *turn) prepare(ctx context.Context, step *agentv1.Step) (*toolsv1.Prepar
 
 // act prepares an action, then runs it or waits for the user.
 func (t *turn) act(ctx context.Context, decision router.Decision) error {
-	decision = t.router.WithoutPronouns(decision, t.after.Focus)
+	decision = t.router.WithoutPronouns(decision, t.after.Focus, t.before.Reply)
 	step, action := t.step(decision), t.router.Action(decision.Action)
 	if decision.Refused() {
 		return errors.New(t.language.Reasons[string(decision.Reason)])
+	}
+	if decision.Reason == router.Unread && !action.Changes() && action.Missing(decision.Params) != "" {
+		return errors.New(t.doubt(decision))
 	}
 	// What the tools service reads back needs no second yes. A yes in advance is for a change, and cannot make a question understood.
 	if decision.NeedsYes() && !action.Confirmed() && (!t.request.Yes || !action.Changes()) {

@@ -34,15 +34,15 @@ func (t *turn) stopRing(ctx context.Context) error {
 
 // resume takes the request as the answer to what is pending, if it is one. Any other request ends the wait.
 func (t *turn) resume(ctx context.Context, said words.Sentence) (handled bool, err error) {
-	waiting, yes, no := t.before.Pending, router.IsYes(said), phrase.Covers("no", said)
+	waiting, yes := t.before.Pending, router.IsYes(said)
 	if waiting == nil {
-		return (yes || no) && t.answersNothing(said), nil
+		return (yes || phrase.Covers("no", said)) && t.answersNothing(said), nil
 	}
 	open := time.Now().Before(waiting.Expires)
 	switch {
 	case yes && waiting.wantsYes():
 		return true, t.agree(ctx, waiting, open)
-	case no:
+	case t.router.Declines(waiting.Question, said):
 		t.withdraw(ctx, waiting)
 		t.say(t.language.Replies.Cancelled)
 		return true, nil
@@ -51,8 +51,7 @@ func (t *turn) resume(ctx context.Context, said words.Sentence) (handled bool, e
 		return true, nil
 	}
 	next, answers := t.router.Answered(ctx, waiting.Question, said, t.routing())
-	_, isCommand := t.router.Template(said)
-	triesToCorrect := !isCommand && (phrase.Starts("revise", said) || phrase.Starts("objection", said))
+	triesToCorrect := !answers && t.router.TriesToCorrect(ctx, said, t.routing())
 	if open && waiting.Decision.Action != router.Chat && (answers || triesToCorrect) {
 		return true, t.amend(ctx, waiting, next, answers)
 	}
@@ -73,7 +72,8 @@ func (t *turn) answersNothing(said words.Sentence) bool {
 	command, _ := t.router.Template(said)
 	last, recent := t.before.Focus.Last()
 	undoes := recent && last.Action != router.Chat && phrase.Covers("undo", said)
-	if t.router.Action(command.Action) != nil || undoes || t.conversing() {
+	goesOn := recent && (last.Reason == router.Write || last.Reason == router.WriteMore) && phrase.Begins("moreWriting", said)
+	if t.router.Action(command.Action) != nil || undoes || goesOn || t.conversing() {
 		return false
 	}
 	t.say(t.language.Replies.NothingPending)

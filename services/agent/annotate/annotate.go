@@ -190,7 +190,8 @@ func (r *Request) markReason(at int) {
 	rest, before := r.From(at), r.Words[at-1]
 	ordered := false
 	for earlier := range at {
-		ordered = ordered || r.Orders(earlier)
+		isInfinitive := earlier > 0 && r.Language.Prepositions[r.Words[earlier-1].Text] && !r.Has(earlier-1, Polite)
+		ordered = ordered || r.Orders(earlier) && !isInfinitive
 	}
 	leads := before.Pause || r.Language.Consequences[before.Text]
 	switch {

@@ -37,7 +37,11 @@ type Model struct {
 }
 
 // VectorModel has a weight for each dimension, and then a bias, for each label of the Model that learnt the same examples.
-type VectorModel struct{ Weights map[string][]float32 }
+type VectorModel struct {
+	Weights map[string][]float32
+	// Samples holds the vectors of each label that has too few examples to learn weights from.
+	Samples map[string][][]float32
+}
 
 // Guess is a label with its probability.
 type Guess struct {
@@ -56,6 +60,8 @@ const (
 	vectorShare = 0.42
 	// sharpness turns margins into probabilities. It is set so that a guess is right at least as often as it says.
 	sharpness = 5.5
+	// From leastLikeness on, resembling a label's examples gives a margin of likenessFloor, which grows by likenessWorth.
+	leastLikeness, likenessFloor, likenessWorth = 0.4, 0.1, 3
 )
 
 // input is a sentence as a model sees it: some rows' values, or a whole vector.
@@ -92,6 +98,8 @@ func (m *Model) inputOf(found []feature) input {
 type Margins struct {
 	labels []string
 	values []float32
+	// Alike holds the labels with few examples that the sentence resembles in meaning.
+	Alike map[string]bool
 }
 
 // Read gives the margins by the n-grams.
@@ -102,18 +110,34 @@ func (m *Model) Read(sentence words.Sentence) Margins {
 			values[m.Columns[at]] += in.values[i] * weightStep * float32(m.Weights[at])
 		}
 	}
-	return Margins{m.Labels, values}
+	return Margins{labels: m.Labels, values: values}
 }
 
 // With adds what the encoder's vector says.
 func (m Margins) With(model *VectorModel, encoded []float32) Margins {
-	values := slices.Clone(m.values)
+	values, alike := slices.Clone(m.values), map[string]bool{}
 	for i, label := range m.labels {
 		if weights := model.Weights[label]; len(weights) == len(encoded)+1 {
 			values[i] += vectorShare * (vector.Dot(weights[:len(encoded)], encoded) + weights[len(encoded)]*biasInput - values[i])
 		}
+		if near := likeness(model.Samples[label], encoded); near > leastLikeness {
+			values[i], alike[label] = max(values[i], likenessFloor+likenessWorth*(near-leastLikeness)), true
+		}
 	}
-	return Margins{m.labels, values}
+	return Margins{m.labels, values, alike}
+}
+
+// likeness is the mean of the two highest cosines, so that one chance word in common is not enough.
+func likeness(samples [][]float32, encoded []float32) float32 {
+	var first, second float32
+	for _, sample := range samples {
+		if cosine := vector.Dot(sample, encoded); cosine > first {
+			first, second = cosine, first
+		} else if cosine > second {
+			second = cosine
+		}
+	}
+	return (first + second) / 2
 }
 
 // Rank gives the labels that are wanted, likeliest first, with probabilities that add up to one.

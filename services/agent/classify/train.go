@@ -75,7 +75,7 @@ func Train(examples []Example) *Model {
 
 // TrainOnVectors is Train for the examples' vectors, which have unit length.
 func TrainOnVectors(examples []Example, vectors [][]float32) *VectorModel {
-	m, inputs := &VectorModel{map[string][]float32{}}, make([]input, len(vectors))
+	m, inputs := &VectorModel{Weights: map[string][]float32{}, Samples: map[string][][]float32{}}, make([]input, len(vectors))
 	for i, values := range vectors {
 		inputs[i].values = values
 	}

@@ -20,6 +20,8 @@ type lexicon struct {
 	Implies map[string]map[string]string
 	// Subject holds the words that hardly any other request has, as "umbrella" for the weather.
 	Subject map[string]bool
+	// Recounted is set if many examples only tell what has happened.
+	Recounted bool
 }
 
 const (
@@ -27,8 +29,12 @@ const (
 	subjectShare = 0.8
 	// Fewer examples than this may share a word or a value by chance.
 	leastAgreeing = 2
+	// One example in this many is enough to show that an action is asked for by an account.
+	recountedShare = 6
 	// valueKey stands for any typed value after a modifier.
 	valueKey = "#value"
+	// orderKey stands before the word with which an example begins.
+	orderKey = "^"
 )
 
 // keysOf gives the names under which a word is known. One that bends the meaning of the next, as "by" and "not" do, is known only with it.
@@ -62,6 +68,7 @@ func (l lesson) keys() []string {
 			keys = append(keys, keysAt(l.sentence, l.marked, at)...)
 		}
 	}
+	keys = append(keys, orderKey+phrase.Plain(l.sentence).Words[0].Text)
 	slices.Sort(keys)
 	return slices.Compact(keys)
 }
@@ -70,10 +77,10 @@ func (l lesson) keys() []string {
 func (r *Router) lexicons(lessons []lesson) map[string]lexicon {
 	type use struct{ owner, key string }
 	all, everywhere, byPlugin, byLabel := map[string]lexicon{}, map[string]int{}, map[use]int{}, map[use]int{}
-	for _, l := range lessons {
+	for _, l := range slices.DeleteFunc(lessons, func(l lesson) bool { return l.padded }) {
 		label := l.finestLabel()
 		if _, begun := all[label]; !begun {
-			all[label] = lexicon{map[string]bool{}, map[string]map[string]string{}, map[string]bool{}}
+			all[label] = lexicon{Words: map[string]bool{}, Implies: map[string]map[string]string{}, Subject: map[string]bool{}}
 		}
 		action := r.Action(label)
 		if action == nil && !r.language.Social[strings.TrimPrefix(label, kindPrefix)] {
@@ -102,8 +109,22 @@ func (r *Router) lexicons(lessons []lesson) map[string]lexicon {
 			}
 		}
 		action.addPatternWords(own)
+		own.Recounted = action.isRecounted()
+		all[action.Name] = own
 	}
 	return all
+}
+
+func (a *Action) isRecounted() bool {
+	lessons, _ := a.lessons()
+	accounts := 0
+	for _, l := range lessons {
+		request := annotate.Of(l.sentence)
+		if _, orders := request.LaterOrder(); request.Form == annotate.Account && !orders {
+			accounts++
+		}
+	}
+	return accounts > 0 && accounts*recountedShare >= len(a.Examples)
 }
 
 // learn keeps only the fixed values that every example with the word has had.
@@ -172,6 +193,10 @@ func (x *reading) accounts(own lexicon, params map[string]any, at int) bool {
 	case x.Has(at, annotate.Purpose) && x.action.Changes() && !x.router.removes(x.action):
 		return true // but the purpose of something that is to be removed says which one
 	}
+	// "Open the garage" has the words of "is the garage open".
+	if x.action.isSmall() && !x.action.Changes() && at == phrase.PoliteStart(x.Sentence) && x.Orders(at) && !phrase.Starts("seeksAnswer", x.From(at)) {
+		return own.Words[orderKey+word]
+	}
 	return slices.ContainsFunc(keys, func(key string) bool { return own.Words[key] }) && agrees(keys[0])
 }
 
@@ -212,7 +237,7 @@ func (x *reading) mayPassOverCount(own lexicon, params map[string]any, at int) b
 	isDay := language.Examples().Days[class]
 	implied := own.Implies[keysAt(x.Sentence, x.values, at)[0]]
 	switch {
-	case language.Uncounted[word], len(implied) > 0 && class != "#number" && !isDay:
+	case language.Uncounted[word] && (at == 0 || at+1 == len(x.Words) || !language.Ones[x.Words[at+1].Text]), len(implied) > 0 && class != "#number" && !isDay:
 		return true
 	case action.has(slots.Expression):
 		return false

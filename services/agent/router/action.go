@@ -109,6 +109,9 @@ func (r *Router) Undoing(ran Decision, result map[string]any) *Decision {
 
 func (a *Action) decision(tier string, sentence words.Sentence, values slots.Values) Decision {
 	decision := Decision{Action: a.Name, Params: values.Params(a.language), Tier: tier, Reason: Pattern, values: values}
+	if first := slices.IndexFunc(values, func(v slots.Value) bool { return v.Slot != nil }); first >= 0 {
+		decision.Opening = sentence.Slice(0, values[first].From).Bare()
+	}
 	for _, value := range values {
 		if value.Is(slots.Text) && a.Effect == pluginv1.Effect_EFFECT_OUTWARD {
 			if direct, ok := words.Direct(sentence, value.From, value.To); ok {
@@ -142,6 +145,11 @@ func (a *Action) thing() string {
 		}
 	}
 	return candidates[0]
+}
+
+// sharesThing reports whether two actions are about the same kind of thing, as set_timer and get_timer are.
+func (a *Action) sharesThing(other *Action) bool {
+	return a.language.Root(a.thing()) == a.language.Root(other.thing())
 }
 
 // fixedValue gives the value that one of the action's patterns sets a parameter to without words, or nil.

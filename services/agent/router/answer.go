@@ -32,6 +32,8 @@ func (r *Router) Answered(ctx context.Context, asked Question, said words.Senten
 			said = said.From(length)
 		} else if q.isNewCommand(action, said) {
 			return Decision{}, false
+		} else if length, _ := phrase.Opening("followUp", said); length < len(said.Words) && !action.has(slots.Contact) {
+			said = said.From(length)
 		}
 		value, ok := slots.Value{Param: asked.Param, Slot: slot}.Spanning(said, 0, len(said.Words))
 		return old.With(value), ok
@@ -46,7 +48,15 @@ func (r *Router) Answered(ctx context.Context, asked Question, said words.Senten
 			return old.With(value), true
 		}
 	}
+	if length, adds := phrase.Opening("addsToDraft", said); adds && !phrase.Starts("appends", said) {
+		return action.appended(old, said.From(length))
+	}
 	return action.Corrected(old, said)
+}
+
+// Declines reports whether the answer to a question is no. A reason that follows it could be a new message, and nothing else.
+func (r *Router) Declines(asked Question, said words.Sentence) bool {
+	return phrase.Covers("no", said) || phrase.Starts("noBecause", said) && !r.Action(asked.Decision.Action).has(slots.Text)
 }
 
 // isNewCommand reports whether words that could be any text are a request of their own.
@@ -67,6 +77,16 @@ func (q *request) isNewCommand(asking *Action, said words.Sentence) bool {
 	own := q.learner.lexicon(other.Name).Subject
 	namesSubject := slices.ContainsFunc(said.Texts(), func(word string) bool { return own[keysOf(q.language, word, "")[0]] })
 	return !command.NeedsYes() && command.Confidence >= surePart && namesSubject
+}
+
+// TriesToCorrect reports whether words begin as a correction does, and do not go on to a command of their own.
+func (r *Router) TriesToCorrect(ctx context.Context, said words.Sentence, options Options) bool {
+	length, objects := phrase.Opening("objection", said)
+	if _, isCommand := r.Template(said); isCommand || phrase.Starts("revise", said) {
+		return !isCommand
+	}
+	q := &request{r, options, ctx, map[string]Decision{}}
+	return objects && (length == len(said.Words) || !q.commands(said.From(length))[0].Understood())
 }
 
 // IsYes holds for a whole, plain yes and nothing else.

@@ -141,7 +141,7 @@ func (s *splitter) apart(at join) []Decision {
 	if rest == nil && whole {
 		rest = []Decision{second}
 	}
-	if rest == nil {
+	if rest == nil || rest[0].Action == Chat && s.Action(first.Action).unfilledText(first.Params) != "" { // "text Jo, see you soon"
 		return nil
 	}
 	// "Check my list and read it to me" and "text Jo and tell her that…" say one thing twice.
@@ -222,6 +222,25 @@ func (s *splitter) leaning(at join) []Decision {
 		return []Decision{first}
 	}
 	return []Decision{first, second}
+}
+
+// endsInCommand finds a whole command after words that are not understood: "somebody is at the door pause the video". It is read back.
+func (q *request) endsInCommand(sentence words.Sentence, plain Decision) (Decision, bool) {
+	if !slices.Contains([]Reason{Remark, NoTool, Live}, plain.Reason) || plain.Tier != TierClassifier {
+		return Decision{}, false
+	}
+	request := annotate.Of(sentence)
+	for at := 2; at < request.Read()-1; at++ {
+		if request.Has(at, annotate.Negated|annotate.Reported|annotate.Condition) || !request.Orders(at) || q.language.Leads[sentence.Words[at-1].Text] {
+			continue
+		}
+		command, _ := q.Template(sentence.From(at))
+		if command.Understood() && !command.EndsOpen() {
+			command.Tier, command.Reason, command.Unread = TierClassifier, Unread, []string{sentence.Slice(0, at).Bare()}
+			return command, true
+		}
+	}
+	return Decision{}, false
 }
 
 // retracted reads a command that corrects itself: "set a timer for ten minutes, no wait, fifteen".

@@ -95,6 +95,8 @@ type Decision struct {
 	About string `json:",omitempty"`
 	// Question is the words of a Chat.
 	Question string `json:",omitempty"`
+	// Opening is the words before the first value, which a follow-up may leave out.
+	Opening string `json:",omitempty"`
 	// Latest is the parameter that the last answer or correction gave.
 	Latest string `json:",omitempty"`
 	// Replaces is the command that this one corrects, if that has to be taken back first.

@@ -2,7 +2,6 @@ package router
 
 import (
 	"slices"
-	"strings"
 	"time"
 
 	"pipit/services/agent/phrase"
@@ -59,10 +58,13 @@ type reference struct {
 var references = []func(*reference) (Decision, bool){
 	(*reference).talk,
 	(*reference).plainCorrection,
+	(*reference).instead,
+	(*reference).whatIsLeft,
 	(*reference).pronoun,
 	(*reference).again,
 	(*reference).correction,
 	(*reference).followUp,
+	(*reference).sameOpening,
 	(*reference).fragment,
 	(*reference).unclearChange,
 }
@@ -137,30 +139,85 @@ func (x *reference) standsAlone() bool {
 	return ok
 }
 
-// plainCorrection is for "make it ten", which can be nothing else.
+// plainCorrection is for "make it ten", which can be nothing else. A question since the change does not come between.
 func (x *reference) plainCorrection() (Decision, bool) {
-	if !phrase.Begins("changes", x.said) {
+	if x.action == nil || !phrase.Begins("changes", x.said) {
 		return Decision{}, false
 	}
-	return x.corrected()
+	for _, command := range slices.Backward(x.Focus) {
+		if earlier := x.Action(command.Action); earlier.Changes() && earlier.Plugin == x.action.Plugin && earlier.sharesThing(x.action) {
+			return x.corrected(command)
+		}
+	}
+	return x.corrected(x.last)
 }
 
 func (x *reference) correction() (Decision, bool) {
-	if x.standsAlone() {
+	if x.action == nil || x.standsAlone() {
 		return Decision{}, false
 	}
-	return x.corrected()
+	next, ok := x.corrected(x.last)
+	if ok && next.EndsOpen() { // any words would do for that, so another reading comes first: "put that in Spanish"
+		own := x.classify(x.said)
+		ok = !own.Understood() || x.Action(own.Action).Plugin == x.action.Plugin && x.action.Changes() || own.Action == x.last.Action
+	}
+	return next, ok
 }
 
-func (x *reference) corrected() (Decision, bool) {
-	if x.action == nil {
+func (x *reference) corrected(old Spoken) (Decision, bool) {
+	old.Decision = old.because(Correction)
+	next, ok := x.Action(old.Action).Corrected(old.Decision, x.said)
+	if old.Undo != nil {
+		next.Replaces = &old
+	}
+	return next, ok
+}
+
+// instead is for a whole command that takes the place of the last: "set an alarm for seven instead", "text her instead".
+func (x *reference) instead() (Decision, bool) {
+	end := len(x.said.Words) - 1
+	last := x.Focus[len(x.Focus)-1] // a draft that was withdrawn has no time
+	if end == 0 || !phrase.Covers("instead", x.said.From(end)) || x.Action(last.Action) == nil || x.standsAlone() && !x.Action(last.Action).has(slots.Contact) {
 		return Decision{}, false
 	}
-	next, ok := x.action.Corrected(x.last.Decision, x.said)
-	if x.last.Undo != nil {
-		next.Replaces = &x.last
+	next, _ := x.Template(x.said.Slice(0, end))
+	if !next.Understood() {
+		return Decision{}, false
 	}
-	return next.because(Correction), ok
+	action, earlier := x.Action(next.Action), x.Action(last.Action)
+	draft := last.Meant().Params[earlier.unfilledText(nil)]
+	if lacking := action.unfilledText(next.Params); lacking != "" && draft != nil && action.has(slots.Contact) && earlier.has(slots.Contact) {
+		next = next.With(slots.Value{Param: lacking, Value: draft})
+	}
+	if action == x.action && last.Undo != nil {
+		next.Replaces = &last
+	}
+	return next.because(Correction), true
+}
+
+// whatIsLeft goes to the action that lists the things last spoken of.
+func (x *reference) whatIsLeft() (Decision, bool) {
+	if x.action == nil || !phrase.Is("whatIsLeft", x.said) {
+		return Decision{}, false
+	}
+	for _, action := range x.actions {
+		if action.Plugin == x.action.Plugin && !action.Changes() && action.sharesThing(x.action) && action.Missing(nil) == "" {
+			listing := Decision{Action: action.Name, Params: map[string]any{}, Tier: TierTemplate, Reason: FollowUp}
+			return x.withNamesOf(x.last, listing, x.action.has(slots.Text)), true
+		}
+	}
+	return Decision{}, false
+}
+
+// sameOpening is for a second command that leaves out the words with which the last began: "and in an hour to feed the cat".
+func (x *reference) sameOpening() (Decision, bool) {
+	length, ok := phrase.Opening("followUp", x.said)
+	if !ok || x.action == nil || x.last.Opening == "" || x.action.has(slots.Contact) || x.standsAlone() {
+		return Decision{}, false
+	}
+	next, _ := x.Template(x.language.Split(x.last.Opening + " " + x.said.From(length).Verbatim()))
+	proven := slices.ContainsFunc(next.values, slots.Value.Typed)
+	return next.because(FollowUp), next.Understood() && next.Action == x.last.Action && proven
 }
 
 func (x *reference) again() (Decision, bool) {
@@ -183,145 +240,4 @@ func (x *reference) followUp() (Decision, bool) {
 
 func (x *reference) unclearChange() (Decision, bool) {
 	return chat(TierTemplate, UnclearChange, x.said), x.action.Changes() && phrase.Begins("changes", x.said) && !x.standsAlone()
-}
-
-// pronoun puts a thing of the focus in the place of "it", or of the "one" in "the pasta one".
-func (x *reference) pronoun() (Decision, bool) {
-	said := phrase.Plain(x.said)
-	if len(said.Words) > longestElliptical || phrase.Starts("silences", said) {
-		return Decision{}, false
-	}
-	plain, templated := x.Template(said)
-	for at, word := range slices.Backward(said.Words) {
-		isOne := at > 1 && x.language.Ones[word.Text]
-		if !isOne && !x.language.Things[word.Text] || templated && (plain.EndsOpen() || plain.values.Hold(at, at+1)) && !isOne {
-			continue
-		}
-		rest := said.From(at + 1).Verbatim()
-		if phrase.Covers("allOfThem", said.From(at)) {
-			rest = ""
-		}
-		for back, command := range slices.Backward(x.Focus) {
-			isLast := back == len(x.Focus)-1
-			if x.Action(command.Action) == nil || templated && !isLast {
-				continue
-			}
-			thing := x.thingOf(command)
-			if !isOne {
-				thing = x.language.Topic + " " + thing
-			}
-			if decision, ok := x.concerning(command, said.Slice(0, at).Verbatim()+" "+thing+" "+rest, !templated); ok {
-				return x.withNamesOf(command, decision, !isOne), true
-			}
-		}
-	}
-	return Decision{}, false
-}
-
-// fragment is for what leaves its thing out: "resume", "ok off", "down a bit".
-func (x *reference) fragment() (Decision, bool) {
-	said := phrase.Plain(x.said)
-	if x.action == nil || len(said.Words) > 4 || phrase.Starts("silences", said) {
-		return Decision{}, false
-	}
-	plain, templated := x.Template(said)
-	if templated && (len(said.Words) > 1 || plain.Action == Chat || x.Action(plain.Action).Plugin == x.action.Plugin) {
-		return Decision{}, false
-	}
-	thing := x.thingOf(x.last)
-	for i, text := range []string{thing + " " + said.Bare(), said.Bare() + " " + x.language.Topic + " " + thing} {
-		telling := slices.ContainsFunc(said.Texts(), func(word string) bool { return !x.language.Empty[word] })
-		mayClassify := i == 1 && telling && !templated && !x.classify(x.said).Understood()
-		if decision, ok := x.concerning(x.last, text, mayClassify); ok {
-			return x.withNamesOf(x.last, decision, true), true
-		}
-	}
-	return Decision{}, false
-}
-
-// concerning routes words that were put together around a command's thing. Only its plugin may take them, and not as a name or free text.
-func (x *reference) concerning(command Spoken, text string, mayClassify bool) (Decision, bool) {
-	decision, ok := x.withinPlugin(x.Action(command.Action).Plugin, text, mayClassify)
-	for _, value := range decision.values {
-		if said, _ := value.Value.(string); value.Slot != nil && value.Slot.Open && strings.Contains(said, x.thingOf(command)) {
-			return Decision{}, false
-		}
-	}
-	return decision.because(FollowUp), ok
-}
-
-func (q *request) withinPlugin(plugin, text string, mayClassify bool) (Decision, bool) {
-	sentence := q.language.Split(text)
-	if action, values := q.bestPattern(sentence, func(a *Action) bool { return a.Plugin == plugin }); action != nil {
-		return action.decision(TierTemplate, sentence, values), true
-	}
-	if !mayClassify {
-		return Decision{}, false
-	}
-	decision := q.classify(sentence)
-	return decision, decision.Understood() && len(decision.Unread) == 0 && q.Action(decision.Action).Plugin == plugin
-}
-
-// thingOf gives the noun for what a command is about: "timer" for set_timer. For a sum it is the sum itself.
-func (r *Router) thingOf(command Spoken) string {
-	action := r.Action(command.Action)
-	if sum, ok := action.onlySum(command.Decision); ok {
-		return "(" + sum + ")"
-	}
-	return action.thing()
-}
-
-// withNamesOf has a decision pick out the very thing that an earlier command did: the pasta timer, if it was that.
-func (r *Router) withNamesOf(earlier Spoken, decision Decision, same bool) Decision {
-	action, sources := r.Action(decision.Action), []map[string]any{earlier.Params}
-	if earlier.Undo != nil && action.Name != earlier.Action {
-		sources = append(sources, earlier.Undo.Params)
-	}
-	given := decision.Params
-	for _, source := range slices.Backward(sources) {
-		for name, value := range source {
-			slot := action.Slot(name)
-			lacking := action.Missing(given) == name && action.Name == earlier.Action && len(given) > 0
-			if same && slot != nil && decision.Params[name] == nil && (slot.Kind == slots.Name || lacking) {
-				decision = decision.With(slots.Value{Param: name, Value: value})
-			}
-		}
-	}
-	return decision
-}
-
-// WithoutPronouns puts the person or the item last spoken of in place of "her" or "it". If there is none, the value is dropped, and so asked for.
-func (r *Router) WithoutPronouns(decision Decision, focus Focus) Decision {
-	action := r.Action(decision.Action)
-	for name, value := range decision.Params {
-		said, _ := value.(string)
-		slot := action.Slot(name)
-		isPerson := slot != nil && slot.Kind == slots.Contact && r.language.Pronouns[strings.ToLower(said)]
-		isThing := slot != nil && slot.Kind == slots.Text && r.language.Things[strings.ToLower(said)] && !action.has(slots.Contact)
-		if isPerson || isThing {
-			decision = decision.without(name)
-			if found := r.referent(action, name, focus); found != nil {
-				decision = decision.With(slots.Value{Param: name, Value: found})
-			}
-		}
-	}
-	return decision
-}
-
-func (r *Router) referent(action *Action, param string, focus Focus) any {
-	kind := action.Slot(param).Kind
-	for _, command := range slices.Backward(focus) {
-		earlier := r.Action(command.Action)
-		if earlier == nil || kind == slots.Text && earlier.Plugin != action.Plugin {
-			continue
-		}
-		if value := command.Params[earlier.ParamOf(kind)]; value != nil {
-			return value
-		}
-		// Messages were read without naming anyone. The plugin has its own word for their sender.
-		if kind == slots.Contact && earlier.has(kind) && !earlier.Changes() && earlier.Plugin == action.Plugin {
-			return action.fixedValue(param)
-		}
-	}
-	return nil
 }

@@ -54,16 +54,19 @@ func hasHazard(sentence words.Sentence, listed words.Set) bool {
 const (
 	sureOfKind = 0.5
 	// Where a guess could do harm, a small chance is enough to rule it out.
-	doubtOfSafety    = 0.12
+	doubtOfSafety = 0.25
+	// A question with a word such as "bone" or "fire" must be this plainly a general one.
+	sureDespiteRisk  = 0.95
+	leastGeneral     = 0.12
 	leastWithoutTool = 0.5
 	// An action less likely than this is no use to suggest.
-	leastNearest = 0.01
+	leastNearest = 0.04
 )
 
 // kinds is a table like the rules. A request that fits no row is a remark.
 var kinds = []rule{
 	{"is an emergency", func(x *reading) bool {
-		return x.chance(Emergency) >= sureOfKind && !phrase.Begins("notUrgent", x.Sentence)
+		return x.isUrgent() && !phrase.Begins("notUrgent", x.Sentence)
 	}, Emergency},
 	{"asks for words", (*reading).asksForWords, Write},
 	{"is about the user's past", func(x *reading) bool { return phrase.Begins("ownPast", x.Sentence) }, Personal},
@@ -113,6 +116,12 @@ func (x *reading) likeliestKindIs(kind Reason) bool {
 	return x.kinds[0].Label == kindPrefix+string(kind)
 }
 
+// An account of harm that may or may not be an emergency is treated as one.
+func (x *reading) isUrgent() bool {
+	tellsOfHarm := !x.seeksAnswer() && x.chance(Emergency) >= doubtOfSafety && x.chance(Emergency)+x.chance(Health) >= sureOfKind
+	return x.noTool() >= sureWithoutSubject && (x.chance(Emergency) >= sureOfKind || tellsOfHarm)
+}
+
 func (x *reading) asksAdvice() bool { return phrase.Begins("asksAdvice", x.Sentence) }
 
 func (x *reading) seeksAnswer() bool {
@@ -130,7 +139,8 @@ func (x *reading) isAboutSafety() bool {
 		return true
 	}
 	couldBeGuessed := x.likeliestKindIs(General) || x.seeksAnswer() && !x.likeliestKindIs(Personal) && !x.likeliestKindIs(Live)
-	return couldBeGuessed && (x.chance(Health)+x.chance(Emergency) >= doubtOfSafety || hasHazard(x.Sentence, x.Language.Examples().Risks))
+	risky := hasHazard(x.Sentence, x.Language.Examples().Risks) && x.chance(General) < sureDespiteRisk
+	return couldBeGuessed && (x.chance(Health)+x.chance(Emergency) >= doubtOfSafety || risky)
 }
 
 // A question that a tool's words or the user's own are in is not one of general knowledge: "is the torch on".
@@ -147,7 +157,7 @@ func (x *reading) isAboutTheMoment() bool {
 
 func (x *reading) isGeneral() bool {
 	if x.seeksAnswer() {
-		return x.chance(General) >= doubtOfSafety
+		return x.chance(General) >= leastGeneral
 	}
 	return x.chance(General) >= sureOfKind && x.Form == annotate.Order && !phrase.Starts("subject", x.Sentence)
 }

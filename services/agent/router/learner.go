@@ -64,11 +64,15 @@ type ranking struct {
 	actions []classify.Guess
 	// kinds is for a request that no tool takes.
 	kinds []classify.Guess
+	alike map[string]bool
 }
+
+// resembles reports whether the request means much the same as the few examples of an action.
+func (r ranking) resembles(action string) bool { return r.alike[action] }
 
 func rankingOf(margins classify.Margins) ranking {
 	isKind := func(label string) bool { return strings.HasPrefix(label, kindPrefix) }
-	return ranking{margins.Rank(func(label string) bool { return !isKind(label) }), margins.Rank(isKind)}
+	return ranking{margins.Rank(func(label string) bool { return !isKind(label) }), margins.Rank(isKind), margins.Alike}
 }
 
 // noTool is the probability that no tool is wanted.
@@ -97,7 +101,9 @@ func (l *learner) rank(ctx context.Context, sentence words.Sentence) ranking {
 	if guesses.actions[0].Label == Chat {
 		sureness = min(sureness, guesses.kinds[0].Probability)
 	}
-	if sureness >= sureWithoutEncoder {
+	// Only the encoder can tell that other words mean what a few examples do.
+	mayResemble := l.router.hasSmall && guesses.noTool() > sureOfKind
+	if sureness >= sureWithoutEncoder && !mayResemble {
 		return guesses
 	}
 	if sureness >= sureWhileLearning {
@@ -194,11 +200,16 @@ func (l *learner) trainingFor(encoder string) *training {
 		var err error
 		begun.model, err = learn(l, file, func() (*classify.VectorModel, error) {
 			examples := l.ngrams.Hardest(examplesOf(l.router.curriculum()))
-			vectors, err := l.vectorsOf(context.Background(), encoder, examples)
+			few := examplesOf(l.router.lessonsOfSmall())
+			vectors, err := l.vectorsOf(context.Background(), encoder, slices.Concat(examples, few))
 			if err != nil {
 				return nil, err
 			}
-			return classify.TrainOnVectors(examples, vectors), nil
+			model := classify.TrainOnVectors(examples, vectors[:len(examples)])
+			for i, example := range few {
+				model.Samples[example.Label] = append(model.Samples[example.Label], vectors[len(examples)+i])
+			}
+			return model, nil
 		})
 		if err != nil {
 			l.rest(err)

@@ -23,6 +23,8 @@ type lesson struct {
 	sentence words.Sentence
 	marked   slots.Values
 	fixed    map[string]any
+	// padded is set if it has a word that was only put in to teach the classifier.
+	padded bool
 }
 
 func (l lesson) finestLabel() string { return cmp.Or(l.kind, l.label) }
@@ -102,8 +104,20 @@ func (r *Router) Check() (problems []error) {
 }
 
 // An action with fewer examples than this cannot outvote the agent's own examples of what no tool does.
-// Those on its subject give way, so that a plugin for the lights gets the lights.
-const fewExamples = 25
+// Those on its subject give way, so that a plugin for the lights gets the lights. So do any that a pattern covers.
+const fewExamples = 20
+
+func (a *Action) isSmall() bool { return len(a.Examples) < fewExamples }
+
+func (r *Router) lessonsOfSmall() (all []lesson) {
+	for _, action := range r.actions {
+		if action.isSmall() {
+			own, _ := action.lessons()
+			all = append(all, own...)
+		}
+	}
+	return all
+}
 
 // curriculum is every example, with the language's own for Chat and unsupported.
 func (r *Router) curriculum() []lesson {
@@ -111,7 +125,7 @@ func (r *Router) curriculum() []lesson {
 	var ofSmall []map[string]bool
 	for _, action := range r.actions {
 		own, _ := action.lessons()
-		if all = append(all, own...); len(own) < fewExamples {
+		if all = append(all, own...); action.isSmall() {
 			ofSmall = append(ofSmall, r.subjects(own))
 			all = append(all, r.padded(own)...)
 		}
@@ -119,7 +133,7 @@ func (r *Router) curriculum() []lesson {
 	add := func(label, kind string, texts []string) {
 		for _, text := range texts {
 			sentence := r.language.Split(text)
-			if !slices.ContainsFunc(ofSmall, func(subject map[string]bool) bool {
+			if covering, _ := r.bestPattern(sentence, nil); covering == nil && !slices.ContainsFunc(ofSmall, func(subject map[string]bool) bool {
 				return slices.ContainsFunc(sentence.Words, func(word words.Word) bool { return subject[word.Text] })
 			}) {
 				all = append(all, lesson{label: label, kind: kind, sentence: sentence})
@@ -142,7 +156,7 @@ func (r *Router) padded(lessons []lesson) (more []lesson) {
 			for j := range 3 {
 				said := l.sentence.Texts()
 				text := strings.Join(slices.Insert(said, at, fillers[(3*i+j)%len(fillers)]), " ")
-				more = append(more, lesson{label: l.label, sentence: r.language.Split(text)})
+				more = append(more, lesson{label: l.label, sentence: r.language.Split(text), padded: true})
 			}
 		}
 	}

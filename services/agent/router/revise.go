@@ -1,8 +1,10 @@
 package router
 
 import (
+	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"pipit/services/agent/phrase"
 	"pipit/services/agent/slots"
@@ -18,12 +20,12 @@ const (
 	freeText
 )
 
+const longestBareName = 3 // words
+
 // Corrected reads "no, make it ten" and "sorry, at eight".
 func (a *Action) Corrected(old Decision, said words.Sentence) (Decision, bool) {
-	if length, ok := phrase.Opening("appends", said); ok && a.has(slots.Contact) && length < len(said.Words) {
-		param := a.ParamOf(slots.Text)
-		draft, isText := old.Meant().Params[param].(string)
-		return old.With(slots.Value{Param: param, Value: a.language.Append(draft, said.From(length).Verbatim())}), isText
+	if length, ok := phrase.Opening("appends", said); ok && a.has(slots.Contact) {
+		return a.appended(old, said.From(length))
 	}
 	if length, ok := phrase.Opening("revise", said); ok {
 		return a.changed(old, said.From(length), freeText)
@@ -37,14 +39,34 @@ func (a *Action) Corrected(old Decision, said words.Sentence) (Decision, bool) {
 		if a.language.Prepositions[said.Words[length].Text] || said.Capitalised(length) || phrase.Covers("instead", said.From(len(said.Words)-1)) {
 			return a.changed(old, said.From(length), names)
 		}
-		return a.changed(old, said.From(length), typedValues)
+		next, ok := a.changed(old, said.From(length), typedValues)
+		if rest := said.From(length); !ok && (length > 1 || said.Words[0].Pause) && len(rest.Words) <= longestBareName && a.language.IsThing(rest) {
+			next, ok = a.changed(old, rest, names) // "no sorry, photos"
+			if a.Undo != nil {
+				next.Reason = Doubtful // any word could stand there, and something would be taken back for it
+			}
+		}
+		return next, ok
+	}
+	if len(said.Words) <= longestBareName && namesParam(a.ParamOf(slots.Name), said) && a.language.IsThing(said.From(len(said.Words)-2).Slice(0, 1)) {
+		return a.changed(old, said, names) // "the hardware list"
 	}
 	return Decision{}, false
 }
 
+// appended adds a sentence to a message.
+func (a *Action) appended(old Decision, more words.Sentence) (Decision, bool) {
+	param := a.ParamOf(slots.Text)
+	draft, isText := old.Meant().Params[param].(string)
+	if !isText || !a.has(slots.Contact) || len(more.Words) == 0 {
+		return Decision{}, false
+	}
+	return old.With(slots.Value{Param: param, Value: a.language.Append(draft, more.Verbatim())}), true
+}
+
 // changed puts the words in place of the parameter that they fit best, or of two: "in Oslo on Friday".
 func (a *Action) changed(old Decision, said words.Sentence, allowed latitude) (Decision, bool) {
-	said = withoutOldValue(said)
+	said = withoutOldValue(old, said)
 	if value, ok := a.fitting(old, said, typedValues); ok {
 		return old.With(value), true
 	}
@@ -61,6 +83,9 @@ func (a *Action) changed(old Decision, said words.Sentence, allowed latitude) (D
 	for cut := 1; cut < min(len(said.Words), 8); cut++ {
 		first, firstFits := a.fitting(old, said.Slice(0, cut), min(allowed, names))
 		second, secondFits := a.fitting(old, said.From(cut), typedValues)
+		if start := a.language.StartOf[second.Param]; secondFits && a.Slot(start) != nil && old.Params[start] != nil && !a.Slot(start).Open {
+			first, firstFits = a.Slot(start).Answer(start, old.Params[start], said.Slice(0, cut), said) // "0 to 6"
+		}
 		if firstFits && secondFits && first.Param != second.Param && (!a.Changes() || !second.Is(slots.Choice)) {
 			return old.With(first).With(second), true
 		}
@@ -72,9 +97,11 @@ func (a *Action) changed(old Decision, said words.Sentence, allowed latitude) (D
 }
 
 // withoutOldValue leaves "seven" of "seven, not six".
-func withoutOldValue(said words.Sentence) words.Sentence {
+func withoutOldValue(old Decision, said words.Sentence) words.Sentence {
 	for at := max(len(said.Words)-4, 1); at < len(said.Words)-1; at++ {
-		if phrase.Starts("ratherThan", said.From(at)) && (said.Words[at-1].Pause || said.Language.Counts(said.Words[at-1].Text)) {
+		length, ok := phrase.Opening("ratherThan", said.From(at))
+		isOld := func(value any) bool { return strings.EqualFold(fmt.Sprint(value), said.From(at+length).Bare()) }
+		if ok && (said.Words[at-1].Pause || said.Language.Counts(said.Words[at-1].Text) || slices.ContainsFunc(slices.Collect(maps.Values(old.Params)), isOld)) {
 			return said.Slice(0, at)
 		}
 	}
@@ -112,6 +139,8 @@ func (a *Action) fitting(old Decision, said words.Sentence, allowed latitude) (s
 func (a *Action) unlikeliness(old Decision, name string, said words.Sentence) (rank int) {
 	pointed := len(said.Words) > 1 && a.language.Prepositions[said.Words[0].Text] || namesParam(name, said)
 	switch slot := a.Slot(name); {
+	case a.language.PointsAt[said.Words[0].Text] == name && old.Params[name] != nil, slot.Kind == slots.Unit && a.language.StartOf[name] != "" && !pointed:
+		return -1 // "and in pounds"
 	case a.replacesTime(old, name, said):
 		rank = 3
 	case slot.Kind == slots.Text:
@@ -161,7 +190,8 @@ func (a *Action) followedUp(old Decision, said words.Sentence) (Decision, bool) 
 	if next, isAnother := a.another(old, rest); isAnother {
 		return next, true
 	}
-	if !ok || len(rest.Words) == 0 {
+	_, alsoThis := phrase.Within("asWell", said.From(max(len(said.Words)-2, 0)), 2)
+	if !ok && !alsoThis || len(rest.Words) == 0 {
 		return Decision{}, false
 	}
 	// Only items can go on as free text, and only where the words are neither an order nor a sentence.

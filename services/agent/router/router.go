@@ -43,6 +43,8 @@ type Router struct {
 	learner  *learner
 
 	lastPhrases atomic.Pointer[drawnPhrases]
+	// hasSmall is set if any action has few examples.
+	hasSmall bool
 }
 
 // New leaves out what it cannot use, such as a broken pattern, and returns those problems.
@@ -69,6 +71,7 @@ func New(language *words.Language, manifests []*pluginv1.Manifest, services Serv
 					action.patterns = append(action.patterns, compiled)
 				}
 			}
+			r.hasSmall = r.hasSmall || action.isSmall()
 			r.actions, r.byName[action.Name] = append(r.actions, action), action
 		}
 	}
@@ -130,6 +133,9 @@ func (q *request) single(sentence words.Sentence) Decision {
 	}
 	if named, ok := q.byOwnName(sentence, decision); ok {
 		return named
+	}
+	if ending, ok := q.endsInCommand(sentence, decision); ok {
+		return ending
 	}
 	return decision
 }

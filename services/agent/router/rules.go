@@ -146,10 +146,17 @@ func (x *reading) ordersAfter(from int) bool {
 	return false
 }
 
+// An action that keeps a record is asked for by telling what happened: "I collected six eggs".
 func (x *reading) recounts() bool {
+	if _, orders := x.LaterOrder(); orders || x.router.learner.lexicon(x.action.Name).Recounted {
+		return false
+	}
+	if !x.action.Changes() {
+		_, asks := phrase.Within("asks", x.From(min(x.Body, len(x.Words))), annotate.MostWords)
+		return (x.Form == annotate.Account || phrase.Begins("opines", x.Sentence)) && !asks && !x.IsQuestion()
+	}
 	intends := x.Form == annotate.Intention && x.Body < len(x.Words) && x.Language.Verbs[x.Words[x.Body].Text]
-	_, orders := x.LaterOrder()
-	return x.action.Changes() && (x.Form == annotate.Account || intends) && !orders
+	return x.Form == annotate.Account || intends
 }
 
 func (x *reading) isUnsure() bool {
@@ -165,19 +172,19 @@ func (x *reading) isUnsure() bool {
 
 // isWorthAsking holds where a request may well be for the action, so that a question serves better than giving up.
 func (x *reading) isWorthAsking() bool {
-	return x.probability >= sureToAsk && (x.namesSubject() || len(x.unread) == 0 || isMessage(x.Sentence, x.values))
+	return x.probability >= sureToAsk && (x.resembles(x.action.Name) || x.namesSubject() || len(x.unread) == 0 || isMessage(x.Sentence, x.values))
 }
 
 // "How much storage do I have left" has the shape of a question about a timer.
 func (x *reading) isAboutSomethingElse() bool {
-	return x.unreadWords() > 0 && !x.namesSubject() && x.probability < sureWithoutSubject && !isMessage(x.Sentence, x.values)
+	return x.unreadWords() > 0 && !x.namesSubject() && !x.resembles(x.action.Name) && x.probability < sureWithoutSubject && !isMessage(x.Sentence, x.values)
 }
 
-// Only the action's subject lets a question have other words: "will it rain on our picnic". A sum or a day is never passed over.
+// Only the subject of an action with many examples lets a question have other words: "will it rain on our picnic". A sum or a day is never passed over.
 func (x *reading) hasUnread() bool {
 	if len(x.unread) == 0 {
 		return false
 	}
-	exact := x.action.Changes() || x.action.has(slots.Expression) || x.unreadWords() < len(x.unread)
+	exact := x.action.Changes() || x.action.isSmall() || x.action.has(slots.Expression) || x.unreadWords() < len(x.unread)
 	return exact || !x.namesSubject() || x.probability < sureDespiteWords
 }

@@ -75,6 +75,11 @@ func IsListOfThings(s Sentence) bool {
 	})
 }
 
+// IsThing reports whether words could be the bare name of something.
+func (l *Language) IsThing(s Sentence) bool {
+	return IsListOfThings(s) && !l.Verbs[s.Words[0].Text] && !l.Empty[s.Words[len(s.Words)-1].Text]
+}
+
 // Echo says a command back to the one who gave it: "remind me at at five" becomes "Remind you at five".
 func (l *Language) Echo(command []string) string {
 	var said []string

@@ -70,6 +70,11 @@ func (*Language) Stem(word string) string {
 // OneOf gives "a timer" for "timers".
 func (*Language) OneOf(plural string) string { return "a " + strings.TrimSuffix(plural, "s") }
 
+// AllOf gives "all the timers" for "timer".
+func (l *Language) AllOf(noun string) string {
+	return l.Every + " " + strings.TrimSuffix(noun, "s") + "s"
+}
+
 // Root is what "remind", "reminded" and "reminders" have in common.
 func (*Language) Root(word string) string {
 	for _, ending := range [...]string{"ing", "ers", "ed", "es", "er", "s", "e"} {

@@ -44,13 +44,13 @@ type Language struct {
 
 	Links, Units, JoinedUnits, Pasts, Wishes, Nobodies, Currencies Set
 	Openings                                                       []string
-	Last, Topic, Pronoun                                           string
+	Last, Topic, Pronoun, Every                                    string
 
 	Uncounted, TimeLinks, Arcs, Circular Set
-	Operators                            []string
+	Operators, Texts                     []string
 
 	Empty, Modifiers, Verbs, Doers, Pointers, AlsoNouns, Ones, InItems, Glue, Social, NoLabels Set
-	Echoes                                                      map[string]string
+	Echoes, PointsAt, StartOf                                                                  map[string]string
 
 	Asking Asking
 	Switch map[string]bool

@@ -1,0 +1,235 @@
+package router
+
+import (
+	"pipit/services/agent/annotate"
+	"pipit/services/agent/phrase"
+	"pipit/services/agent/slots"
+	"pipit/services/language/words"
+	"slices"
+	"strings"
+)
+
+// The ways in which a word such as "it" or "her" stands for something of the focus.
+
+// pronoun puts a thing of the focus in the place of "it", of "both", or of the "one" in "the pasta one".
+func (x *reference) pronoun() (Decision, bool) {
+	said := lastOrder(phrase.Plain(x.said))
+	if len(said.Words) > longestElliptical || phrase.Starts("silences", said) {
+		return Decision{}, false
+	}
+	plain, templated := x.Template(said)
+	for at := range slices.Backward(said.Words) {
+		mention, ok := x.mentionAt(said, at)
+		if !ok || templated && !mention.picks && (plain.EndsOpen() || plain.values.Hold(at, at+1)) {
+			continue
+		}
+		for _, command := range mention.candidates {
+			if x.Action(command.Action) == nil || templated && command.Action != x.Focus[len(x.Focus)-1].Action {
+				continue
+			}
+			text := said.Slice(0, mention.from).Verbatim() + " " + mention.naming(x.thingOf(command)) + " " + said.From(mention.to).Verbatim()
+			if decision, ok := x.concerning(command, text, !templated); ok {
+				return x.withNamesOf(command, decision, mention.same), true
+			}
+		}
+		if mention.same {
+			return x.withLastNames()
+		}
+	}
+	return Decision{}, false
+}
+
+// lastOrder leaves out what comes before a closing order: "I have paid it already, delete that".
+func lastOrder(said words.Sentence) words.Sentence {
+	if request := annotate.Of(said); request.Has(0, annotate.Reason) {
+		at := 0
+		for request.Has(at, annotate.Reason) {
+			at++
+		}
+		return phrase.Plain(said.From(at))
+	}
+	return said
+}
+
+// mention is words that stand for a thing of the focus.
+type mention struct {
+	from, to int
+	// candidates are the commands that may have been about it, the likeliest first.
+	candidates []Spoken
+	// naming gives the words to put in their place, from the noun for the thing.
+	naming func(noun string) string
+	// same is set if the very thing of the command is meant, and picks if other words say which.
+	same, picks bool
+}
+
+func (x *reference) mentionAt(said words.Sentence, at int) (mention, bool) {
+	language, word := x.language, said.Words[at].Text
+	m := mention{from: at, to: at + 1, candidates: slices.Clone(x.Focus), naming: func(noun string) string { return language.Topic + " " + noun }}
+	slices.Reverse(m.candidates)
+	switch {
+	case at > 0 && phrase.Covers("allOfThem", said.From(at)) && !language.Things[said.Words[at-1].Text]:
+		m.to, m.naming = len(said.Words), language.AllOf
+	case language.Things[word]:
+		m.same = true
+	case !language.Ones[word] || at == 0:
+		return m, false
+	case at == 1:
+		m.naming, m.picks = language.OneOf, true // "set one for eight"
+	default:
+		if command, ok := x.counted(said.Words[at-1].Text); ok && language.Determiners[said.Words[at-2].Text] {
+			m.from, m.candidates, m.same, m.picks = at-2, []Spoken{command}, true, true
+		} else {
+			m.naming, m.picks = func(noun string) string { return noun }, true
+		}
+	}
+	return m, true
+}
+
+// counted finds "the second one" among the things that the conversation has made.
+func (x *reference) counted(ordinal string) (Spoken, bool) {
+	made := slices.DeleteFunc(slices.Clone(x.Focus), func(command Spoken) bool {
+		return command.Undo == nil || x.action == nil || !x.Action(command.Action).sharesThing(x.action)
+	})
+	place, ok := x.language.ReadOrdinal([]string{ordinal})
+	if !ok || len(made) < 2 || place < 1 || place > len(made) || slices.ContainsFunc(made, func(command Spoken) bool { return command.Action != made[0].Action }) {
+		return Spoken{}, false
+	}
+	return made[place-1], true
+}
+
+// withLastNames is for a request whose "it" needs no noun, and only says which: "tell me if it goes above two".
+func (x *reference) withLastNames() (Decision, bool) {
+	own := x.single(x.said)
+	if x.action == nil || !own.Understood() || x.Action(own.Action).Plugin != x.action.Plugin {
+		return Decision{}, false
+	}
+	return x.withNamesOf(x.last, own, true), true
+}
+
+// fragment is for what leaves its thing out: "resume", "ok off", "down a bit".
+func (x *reference) fragment() (Decision, bool) {
+	said := withoutTrailer(phrase.Plain(x.said))
+	if x.action == nil || len(said.Words) > 4 || phrase.Starts("silences", said) {
+		return Decision{}, false
+	}
+	plain, templated := x.Template(said)
+	if templated && (len(said.Words) > 1 || plain.Action == Chat || x.Action(plain.Action).Plugin == x.action.Plugin) {
+		return Decision{}, false
+	}
+	thing := x.thingOf(x.last)
+	for i, text := range []string{thing + " " + said.Bare(), said.Bare() + " " + x.language.Topic + " " + thing} {
+		telling := slices.ContainsFunc(said.Texts(), func(word string) bool { return !x.language.Empty[word] })
+		mayClassify := i == 1 && telling && !templated && !x.classify(x.said).Understood()
+		if decision, ok := x.concerning(x.last, text, mayClassify); ok {
+			return x.withNamesOf(x.last, decision, true), true
+		}
+	}
+	return Decision{}, false
+}
+
+// concerning routes words that were put together around a command's thing. Only its plugin may take them, and not as a name or free text.
+func (x *reference) concerning(command Spoken, text string, mayClassify bool) (Decision, bool) {
+	decision, ok := x.withinPlugin(x.Action(command.Action).Plugin, text, mayClassify)
+	for _, value := range decision.values {
+		if said, _ := value.Value.(string); value.Slot != nil && value.Slot.Open && strings.Contains(said, x.thingOf(command)) {
+			return Decision{}, false
+		}
+	}
+	return decision.because(FollowUp), ok
+}
+
+func (q *request) withinPlugin(plugin, text string, mayClassify bool) (Decision, bool) {
+	sentence := q.language.Split(text)
+	if action, values := q.bestPattern(sentence, func(a *Action) bool { return a.Plugin == plugin }); action != nil {
+		return action.decision(TierTemplate, sentence, values), true
+	}
+	if !mayClassify {
+		return Decision{}, false
+	}
+	decision := q.classify(sentence)
+	return decision, decision.Understood() && len(decision.Unread) == 0 && q.Action(decision.Action).Plugin == plugin
+}
+
+// thingOf gives the noun for what a command is about: "timer" for set_timer. For a sum it is the sum itself.
+func (r *Router) thingOf(command Spoken) string {
+	action := r.Action(command.Action)
+	if sum, ok := action.onlySum(command.Decision); ok {
+		return "(" + sum + ")"
+	}
+	return action.thing()
+}
+
+// withNamesOf has a decision pick out the very thing that an earlier command did: the pasta timer, if it was that.
+func (r *Router) withNamesOf(earlier Spoken, decision Decision, same bool) Decision {
+	action, sources := r.Action(decision.Action), []map[string]any{earlier.Params}
+	if earlier.Undo != nil && action.Name != earlier.Action {
+		sources = append(sources, earlier.Undo.Params)
+	}
+	given := decision.Params
+	for _, source := range slices.Backward(sources) {
+		for name, value := range source {
+			slot := action.Slot(name)
+			lacking := action.Missing(given) == name && action.Name == earlier.Action && len(given) > 0
+			if same && slot != nil && decision.Params[name] == nil && (slot.Kind == slots.Name || lacking) {
+				decision = decision.With(slots.Value{Param: name, Value: value})
+			}
+		}
+	}
+	return decision
+}
+
+// WithoutPronouns puts the person or the text last spoken of in place of "her" or "that". If there is none, the value is dropped, and so asked for.
+// The last reply is that text, if it was the answer to a question or something written.
+func (r *Router) WithoutPronouns(decision Decision, focus Focus, lastReply string) Decision {
+	action := r.Action(decision.Action)
+	for name, value := range decision.Params {
+		said, _ := value.(string)
+		slot, plain := action.Slot(name), r.language.Split(said).Plain()
+		var found any
+		switch {
+		case slot != nil && slot.Kind == slots.Contact && r.language.Pronouns[plain]:
+			found = r.person(action, name, focus)
+		case slot != nil && slot.Kind == slots.Text && slices.Contains(r.language.Texts, plain):
+			found = r.text(action, focus, lastReply)
+		default:
+			continue
+		}
+		if decision = decision.without(name); found != nil {
+			decision = decision.With(slots.Value{Param: name, Value: found})
+		}
+	}
+	return decision
+}
+
+func (r *Router) person(action *Action, param string, focus Focus) any {
+	for _, command := range slices.Backward(focus) {
+		earlier := r.Action(command.Action)
+		if value := command.Params[earlier.ParamOf(slots.Contact)]; value != nil {
+			return value
+		}
+		// Messages were read without naming anyone. The plugin has its own word for their sender.
+		if earlier.has(slots.Contact) && !earlier.Changes() && earlier.Plugin == action.Plugin {
+			return action.fixedValue(param)
+		}
+	}
+	return nil
+}
+
+// text gives an item for an item, and for a message or a text to work on, whatever was last said.
+func (r *Router) text(action *Action, focus Focus, lastReply string) any {
+	picksItem := action.Changes() && !action.has(slots.Contact) && (action.Undo != nil || r.removes(action))
+	for back, command := range slices.Backward(focus) {
+		earlier := r.Action(command.Action)
+		isAnswer := command.Ran && !earlier.Changes() || command.Reason == Write || command.Reason == WriteMore
+		switch {
+		case picksItem && (earlier == nil || earlier.Plugin != action.Plugin):
+		case !picksItem && isAnswer && back == len(focus)-1 && lastReply != "":
+			return lastReply
+		case !picksItem && (isAnswer || earlier == nil):
+			return nil
+		case command.Params[earlier.ParamOf(slots.Text)] != nil:
+			return command.Meant().Params[earlier.ParamOf(slots.Text)]
+		}
+	}
+	return nil
+}
