@@ -109,7 +109,7 @@ func (t *turn) commit(ctx context.Context, decision router.Decision, step *agent
 	t.keepDocuments(decision, outcome)
 	ran := router.Spoken{Decision: decision, At: t.began, Ran: true}
 	if !outcome.GetUntrusted() {
-		ran.Undo = t.router.Undoing(decision, outcome.GetResult().AsMap())
+		ran = t.router.Ran(decision, t.began, outcome.GetResult().AsMap())
 	}
 	t.after.Focus = t.after.Focus.With(ran)
 	t.reply(agentv1.Status_STATUS_DONE, outcome.GetReply())

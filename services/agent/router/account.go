@@ -245,8 +245,25 @@ func (x *reading) mayPassOverCount(own lexicon, params map[string]any, at int) b
 		isItem := action.has(slots.Text) && !action.has(slots.When) && !action.has(slots.Contact)
 		return isDay && isItem // an item "for Monday" is still an item
 	}
-	// The time is a good answer to "is it five yet", and a number cannot change what is read if a day can.
-	return !action.has(slots.When) || x.isYesOrNo() && !x.values.Has(slots.When) || !isDay && class != "#clock" && !x.values.At(at+1).Is(slots.When)
+	// The time is a good answer to "is it five yet", and the forecast to "will it reach 30 degrees".
+	if !action.has(slots.When) || phrase.Begins("isItNow", x.Sentence) && !x.values.Has(slots.When) {
+		return true
+	}
+	return !isDay && class != "#clock" && !x.values.At(at+1).Is(slots.When) && x.countsSomething(at)
+}
+
+// countsSomething reports whether a run of numbers has a telling word beside it, which must be accounted for in turn.
+func (x *reading) countsSomething(at int) bool {
+	for _, step := range []int{-1, 1} {
+		beside := at
+		for beside >= 0 && beside < len(x.Words) && x.Language.Counts(x.Words[beside].Text) {
+			beside += step
+		}
+		if beside >= 0 && beside < len(x.Words) && !x.Language.Empty[x.Words[beside].Text] {
+			return true
+		}
+	}
+	return false
 }
 
 // unreadWords counts the unread words that are neither numbers nor times.

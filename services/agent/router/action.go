@@ -80,8 +80,8 @@ func (a *Action) Missing(given map[string]any) string {
 	return ""
 }
 
-// Undoing gives the command that takes back one that has run, or nil.
-func (r *Router) Undoing(ran Decision, result map[string]any) *Decision {
+// undoing gives the command that takes back one that has run, or nil.
+func (r *Router) undoing(ran Decision, result map[string]any) *Decision {
 	action := r.Action(ran.Action)
 	if action == nil || r.Action(action.Undo.GetAction()) == nil {
 		return nil
@@ -149,7 +149,14 @@ func (a *Action) thing() string {
 
 // sharesThing reports whether two actions are about the same kind of thing, as set_timer and get_timer are.
 func (a *Action) sharesThing(other *Action) bool {
-	return a.language.Root(a.thing()) == a.language.Root(other.thing())
+	return a.language.OneOf(a.thing()) == a.language.OneOf(other.thing())
+}
+
+// patternsHave reports whether a word is part of how the action is asked for, as "if" is for an alert.
+func (a *Action) patternsHave(word string) bool {
+	return slices.ContainsFunc(a.patterns, func(compiled *pattern.Pattern) bool {
+		return slices.ContainsFunc(compiled.Steps(), func(step pattern.Step) bool { return step.Word == word })
+	})
 }
 
 // fixedValue gives the value that one of the action's patterns sets a parameter to without words, or nil.

@@ -90,7 +90,7 @@ func (s *splitter) from(start int) []Decision {
 	var joins []join
 	for end := start + 1; end < len(all); end++ {
 		length, hasWord := phrase.Opening("joiner", s.sentence.From(end))
-		if next := end + length; next < len(all) && (hasWord || all[end-1].Pause) && !all[end].Quoted {
+		if next := end + length; next < len(all) && (hasWord || all[end-1].Pause) && !all[end].Quoted && !s.isWithinNumber(end) {
 			joins = append(joins, join{s.sentence.Slice(start, end), s.sentence.From(next), next, hasWord})
 		}
 	}
@@ -103,6 +103,12 @@ func (s *splitter) from(start int) []Decision {
 	}
 	s.rests[start] = found
 	return found
+}
+
+// isWithinNumber is for the "and" of "two thousand and eight".
+func (s *splitter) isWithinNumber(at int) bool {
+	_, isNumber := s.language.ReadNumber(s.sentence.Slice(max(at-2, 0), min(at+2, len(s.sentence.Words))).Texts())
+	return isNumber
 }
 
 // part reads words that must be a command by themselves. A pause alone parts only commands that patterns cover.

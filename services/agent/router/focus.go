@@ -14,11 +14,13 @@ const (
 	followUpWithin = 2 * time.Minute
 	// "Her" and "the pasta one" may reach this many commands back.
 	mostInFocus = 8
+	// plainResult is the field of a sum's result that can be read as a sum again.
+	plainResult = "plain"
 	// Longer requests say enough by themselves.
 	longestElliptical = 12
 )
 
-// Spoken is a command of the conversation. It holds nothing that a tool said.
+// Spoken is a command of the conversation. It holds nothing that a tool fetched.
 type Spoken struct {
 	Decision
 	// At is when its request came, and so is the same for all commands of one request.
@@ -26,6 +28,17 @@ type Spoken struct {
 	Ran bool `json:",omitempty"`
 	// Undo takes it back, if its manifest says how.
 	Undo *Decision `json:",omitempty"`
+	// Value is the result of a sum, from which the next may go on.
+	Value string `json:",omitempty"`
+}
+
+// Ran is a command with what its result says of it.
+func (r *Router) Ran(decision Decision, at time.Time, result map[string]any) Spoken {
+	command := Spoken{Decision: decision, At: at, Ran: true, Undo: r.undoing(decision, result)}
+	if r.Action(decision.Action).has(slots.Expression) {
+		command.Value, _ = result[plainResult].(string)
+	}
+	return command
 }
 
 // Focus is what a conversation has been about, the latest last: its things, its people and its draft.
@@ -58,6 +71,7 @@ type reference struct {
 var references = []func(*reference) (Decision, bool){
 	(*reference).talk,
 	(*reference).plainCorrection,
+	(*reference).sum,
 	(*reference).instead,
 	(*reference).whatIsLeft,
 	(*reference).pronoun,
@@ -224,12 +238,17 @@ func (x *reference) again() (Decision, bool) {
 	return x.last.because(FollowUp), x.action != nil && !x.last.NeedsYes() && !x.last.Refused() && phrase.Covers("again", x.said)
 }
 
+func (x *reference) sum() (Decision, bool) {
+	if x.action == nil || x.last.Value == "" {
+		return Decision{}, false
+	}
+	next, ok := x.action.continued(x.last.Value, x.said)
+	return next.because(FollowUp), ok
+}
+
 func (x *reference) followUp() (Decision, bool) {
 	if x.action == nil || x.last.Refused() {
 		return Decision{}, false
-	}
-	if next, ok := x.action.continued(x.last.Decision, x.said); ok && x.last.Ran {
-		return next.because(FollowUp), true
 	}
 	if x.standsAlone() {
 		return Decision{}, false

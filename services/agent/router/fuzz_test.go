@@ -5,14 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"pipit/plugins/clock"
-	"pipit/plugins/lists"
-	"pipit/plugins/mail"
-	"pipit/plugins/math"
-	"pipit/plugins/phone"
-	"pipit/plugins/weather"
 	agentv1 "pipit/proto/pipit/agent/v1"
-	pluginv1 "pipit/proto/pipit/plugin/v1"
 	"pipit/proto/rpc"
 	"pipit/services/agent/router"
 	"pipit/services/language/words"
@@ -20,10 +13,7 @@ import (
 
 // FuzzRoute takes a request and then an answer to it through the patterns, the n-grams and the tagger.
 func FuzzRoute(f *testing.F) {
-	manifests := []*pluginv1.Manifest{
-		clock.New().Manifest(), lists.New().Manifest(), mail.New().Manifest(), math.New().Manifest(), phone.New().Manifest(), weather.New().Manifest(),
-	}
-	r, _ := router.New(words.English(), manifests, router.Services{Cache: f.TempDir(), Learning: func(string) func() { return func() {} }})
+	r := router.OfSomePlugins(f)
 	options := router.Options{Routing: agentv1.Routing_ROUTING_NO_LLM}
 	_, _ = r.Route(f.Context(), "nudge me at five to eat", options) // learning takes longer than the fuzzer allows one input
 	// The longest requests would only slow the fuzzer as seeds.

@@ -24,7 +24,7 @@ func (x *reading) isLimitedBy(mark annotate.Mark) bool {
 		begins := x.Has(at, mark) && (at == 0 || !x.Has(at-1, mark))
 		picks := x.values.At(at).Is(slots.Text) && x.router.removes(x.action)
 		unread := slices.ContainsFunc(x.unread, func(word int) bool { return x.Has(word, mark) })
-		if begins && x.action.Changes() && (picks || unread && !x.values.Hold(at, at+1)) {
+		if begins && x.action.Changes() && !x.action.patternsHave(x.Words[at].Text) && (picks || unread && !x.values.Hold(at, at+1)) {
 			return true
 		}
 	}

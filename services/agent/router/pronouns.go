@@ -29,6 +29,9 @@ func (x *reference) pronoun() (Decision, bool) {
 			}
 			text := said.Slice(0, mention.from).Verbatim() + " " + mention.naming(x.thingOf(command)) + " " + said.From(mention.to).Verbatim()
 			if decision, ok := x.concerning(command, text, !templated); ok {
+				if !mention.picks && x.Action(decision.Action).Changes() && x.Focus[len(x.Focus)-1].Ran && !x.isOfLastRequest(command) {
+					decision.Reason = Doubtful // something else has been spoken of since
+				}
 				return x.withNamesOf(command, decision, mention.same), true
 			}
 		}
@@ -37,6 +40,11 @@ func (x *reference) pronoun() (Decision, bool) {
 		}
 	}
 	return Decision{}, false
+}
+
+func (x *reference) isOfLastRequest(command Spoken) bool {
+	last := x.Focus[len(x.Focus)-1]
+	return command.At.Equal(last.At) || x.Action(command.Action).Plugin == x.Action(last.Action).Plugin
 }
 
 // lastOrder leaves out what comes before a closing order: "I have paid it already, delete that".
@@ -103,7 +111,8 @@ func (x *reference) withLastNames() (Decision, bool) {
 	if x.action == nil || !own.Understood() || x.Action(own.Action).Plugin != x.action.Plugin {
 		return Decision{}, false
 	}
-	return x.withNamesOf(x.last, own, true), true
+	named := x.withNamesOf(x.last, own, true)
+	return named, len(named.Params) > len(own.Params)
 }
 
 // fragment is for what leaves its thing out: "resume", "ok off", "down a bit".
@@ -121,7 +130,7 @@ func (x *reference) fragment() (Decision, bool) {
 		telling := slices.ContainsFunc(said.Texts(), func(word string) bool { return !x.language.Empty[word] })
 		mayClassify := i == 1 && telling && !templated && !x.classify(x.said).Understood()
 		if decision, ok := x.concerning(x.last, text, mayClassify); ok {
-			return x.withNamesOf(x.last, decision, true), true
+			return x.withNamesOf(x.last, decision, !slices.ContainsFunc(decision.values, slots.Value.IsOpen)), true
 		}
 	}
 	return Decision{}, false
@@ -131,7 +140,8 @@ func (x *reference) fragment() (Decision, bool) {
 func (x *reference) concerning(command Spoken, text string, mayClassify bool) (Decision, bool) {
 	decision, ok := x.withinPlugin(x.Action(command.Action).Plugin, text, mayClassify)
 	for _, value := range decision.values {
-		if said, _ := value.Value.(string); value.Slot != nil && value.Slot.Open && strings.Contains(said, x.thingOf(command)) {
+		said, _ := value.Value.(string)
+		if value.IsOpen() && (strings.Contains(said, x.thingOf(command)) || strings.HasSuffix(said, " "+x.language.Topic)) {
 			return Decision{}, false
 		}
 	}
@@ -150,11 +160,11 @@ func (q *request) withinPlugin(plugin, text string, mayClassify bool) (Decision,
 	return decision, decision.Understood() && len(decision.Unread) == 0 && q.Action(decision.Action).Plugin == plugin
 }
 
-// thingOf gives the noun for what a command is about: "timer" for set_timer. For a sum it is the sum itself.
+// thingOf gives the noun for what a command is about: "timer" for set_timer. For a sum it is the result.
 func (r *Router) thingOf(command Spoken) string {
 	action := r.Action(command.Action)
-	if sum, ok := action.onlySum(command.Decision); ok {
-		return "(" + sum + ")"
+	if command.Value != "" {
+		return "(" + command.Value + ")"
 	}
 	return action.thing()
 }
@@ -170,7 +180,8 @@ func (r *Router) withNamesOf(earlier Spoken, decision Decision, same bool) Decis
 		for name, value := range source {
 			slot := action.Slot(name)
 			lacking := action.Missing(given) == name && action.Name == earlier.Action && len(given) > 0
-			if same && slot != nil && decision.Params[name] == nil && (slot.Kind == slots.Name || lacking) {
+			undoes := earlier.Undo != nil && earlier.Undo.Action == action.Name && earlier.Undo.Params[name] != nil && len(given) == 0
+			if same && slot != nil && decision.Params[name] == nil && (slot.Kind == slots.Name || lacking || undoes) {
 				decision = decision.With(slots.Value{Param: name, Value: value})
 			}
 		}

@@ -261,20 +261,20 @@ func (a *Action) nameIn(said words.Sentence) (slots.Value, bool) {
 	return slots.Value{Param: param, Slot: a.Slot(param)}.Spanning(said, length, len(said.Words))
 }
 
-// onlySum gives the mathematics of a command that has nothing else.
-func (a *Action) onlySum(command Decision) (string, bool) {
-	sum, ok := command.Params[a.ParamOf(slots.Expression)].(string)
-	return sum, ok && len(command.Params) == 1
-}
-
 // continued reads "plus 6" and "divide that by 3" after a sum.
-func (a *Action) continued(old Decision, said words.Sentence) (Decision, bool) {
-	sum, isSum := a.onlySum(old)
+func (a *Action) continued(sum string, said words.Sentence) (Decision, bool) {
 	for _, operator := range a.language.Operators {
-		if end, ok := phrase.After(operator, said); ok && isSum {
-			param, whole := a.ParamOf(slots.Expression), a.language.Split("("+sum+") "+operator+" "+said.From(end).Verbatim())
+		if end, ok := phrase.After(operator, said); ok {
+			operand := said.From(end)
+			if at, ok := phrase.Within("afterOperand", operand, len(operand.Words)); ok && phrase.Covers("afterOperand", operand.From(at)) {
+				operand = operand.Slice(0, at)
+			}
+			if len(operand.Words) > 2 && a.language.Articles[operand.Words[0].Text] && operand.Words[1].Text[0] <= '9' {
+				operand = operand.From(1) // "a 20% tip"
+			}
+			param, whole := a.ParamOf(slots.Expression), a.language.Split("("+sum+") "+operator+" "+operand.Verbatim())
 			value, ok := slots.Value{Param: param, Slot: a.Slot(param)}.Spanning(whole, 0, len(whole.Words))
-			return old.With(value), ok
+			return Decision{Action: a.Name, Tier: TierTemplate}.With(value), ok
 		}
 	}
 	return Decision{}, false

@@ -25,7 +25,7 @@ const (
 )
 
 // rule is one row of a table. The first whose test holds decides, and a request that passes all runs.
-// The language's examples file has requests for each, under its name.
+// testdata/rules.txt has requests for each, under its name.
 type rule struct {
 	name  string
 	holds func(*reading) bool

@@ -1,0 +1,63 @@
+package router
+
+import (
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"pipit/plugins/clock"
+	"pipit/plugins/lists"
+	"pipit/plugins/mail"
+	"pipit/plugins/math"
+	"pipit/plugins/phone"
+	"pipit/plugins/weather"
+	agentv1 "pipit/proto/pipit/agent/v1"
+	pluginv1 "pipit/proto/pipit/plugin/v1"
+	"pipit/services/language/words"
+)
+
+// OfSomePlugins is a router that has no encoder.
+func OfSomePlugins(t testing.TB) *Router {
+	manifests := []*pluginv1.Manifest{
+		clock.New().Manifest(), lists.New().Manifest(), mail.New().Manifest(), math.New().Manifest(), phone.New().Manifest(), weather.New().Manifest(),
+	}
+	r, _ := New(words.English(), manifests, Services{Cache: t.TempDir(), Learning: func(string) func() { return func() {} }})
+	return r
+}
+
+func TestEveryRuleChangesAResult(t *testing.T) {
+	content, err := os.ReadFile("testdata/rules.txt")
+	if err != nil {
+		t.Fatal(err)
+	}
+	examples := map[string][]string{}
+	for line := range strings.Lines(string(content)) {
+		if name, request, ok := strings.Cut(strings.TrimSpace(line), " => "); ok && name[0] != '#' {
+			examples[name] = append(examples[name], request)
+		}
+	}
+	r := OfSomePlugins(t)
+	outcomes := func(requests []string) (all []string) {
+		for _, request := range requests {
+			decisions, _ := r.Route(t.Context(), request, Options{Routing: agentv1.Routing_ROUTING_NO_LLM})
+			all = append(all, decisions[0].Action+":"+string(decisions[0].Reason))
+		}
+		return all
+	}
+	tables := []*[]rule{&rules, &patternRules, &kinds}
+	for _, row := range slices.Concat(rules, kinds) {
+		with := outcomes(examples[row.name])
+		var whole [][]rule
+		for _, table := range tables {
+			whole = append(whole, *table)
+			*table = slices.DeleteFunc(slices.Clone(*table), func(other rule) bool { return other.name == row.name })
+		}
+		if without := outcomes(examples[row.name]); slices.Equal(with, without) {
+			t.Errorf("without %q its examples still give %v", row.name, with)
+		}
+		for i, table := range tables {
+			*table = whole[i]
+		}
+	}
+}
