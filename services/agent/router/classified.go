@@ -13,7 +13,8 @@ import (
 
 const (
 	// A runner-up that accounts for every word is taken before a favourite that does not, if it is this likely.
-	leastRunnerUp = 0.04
+	leastRunnerUp      = 0.04
+	leastAgainstNoTool = 0.1
 	// A question that sounds like an order may go to an action that reads, if that is this likely.
 	leastReading = 0.03
 	// Each may cost a call to the encoder, and a request has as many parts as the square of its joining words.
@@ -31,6 +32,8 @@ type reading struct {
 	values      slots.Values
 	// unread indexes the words that neither a value nor the action accounts for.
 	unread []int
+	// outvoted is set if it is likelier that no tool is wanted.
+	outvoted bool
 	// mentioned is the change that a question speaks of.
 	mentioned *Action
 }
@@ -65,6 +68,9 @@ func (q *request) read(sentence words.Sentence) *reading {
 		guesses = q.forQuestion(x)
 	}
 	x.consider(guesses[0])
+	if x.action == nil {
+		return x.orLikeliestAction(guesses)
+	}
 	for _, guess := range guesses[1:min(len(guesses), 3)] {
 		if len(x.unread) == 0 || guess.Probability < leastRunnerUp {
 			break
@@ -76,6 +82,20 @@ func (q *request) read(sentence words.Sentence) *reading {
 		}
 	}
 	return x
+}
+
+// orLikeliestAction prefers an action to no tool at all, if it has every word and its subject is named. It is then read back.
+func (x *reading) orLikeliestAction(guesses []classify.Guess) *reading {
+	at := slices.IndexFunc(guesses, func(guess classify.Guess) bool { return x.router.Action(guess.Label) != nil })
+	if at < 0 || guesses[at].Probability < leastAgainstNoTool {
+		return x
+	}
+	other := *x
+	if other.consider(guesses[at]); len(other.unread) > 0 || !other.namesSubject() {
+		return x
+	}
+	other.outvoted = true
+	return &other
 }
 
 // consider reads the request as one for a label.

@@ -22,6 +22,7 @@ const (
 	sureWithoutSubject = 0.8
 	// One that names it, and only reads, needs this much to be answered at once.
 	sureDespiteWords = 0.8
+	sureOfGeneral    = 0.45
 )
 
 // rule is one row of a table. The first whose test holds decides, and a request that passes all runs.
@@ -43,6 +44,7 @@ var rules = slices.Concat([]rule{
 	{"only looks like it", (*reading).onlyLooksLike, ""},
 	{"is negated", (*reading).isNegated, Declined},
 	{"tells what happened", (*reading).recounts, Remark},
+	{"is about the world", (*reading).isAboutTheWorld, ""},
 	{"is unsure", func(x *reading) bool { return x.isUnsure() && !x.isWorthAsking() }, ""},
 	{"is about something else", (*reading).isAboutSomethingElse, ""},
 	{"is too long", (*reading).isTooLong, TooLong},
@@ -54,12 +56,14 @@ var rules = slices.Concat([]rule{
 }, patternRules, []rule{
 	{"has unread words", (*reading).hasUnread, Unread},
 	{"is only likely", (*reading).isUnsure, Doubtful},
+	{"only comments", (*reading).onlyComments, Doubtful},
 })
 
 // A pattern leaves no word over, but its free text may have taken a part of the time.
 var patternRules = []rule{
 	{"times a message", (*reading).timesMessage, Later},
 	{"has two times", (*reading).hasTwoTimes, TwoTimes},
+	{"is cut off", (*reading).isCutOff, Doubtful},
 }
 
 // judged gives the decision as the first rule that holds leaves it.
@@ -161,7 +165,7 @@ func (x *reading) recounts() bool {
 
 func (x *reading) isUnsure() bool {
 	if !x.action.Changes() {
-		return x.probability < sureToRead
+		return x.probability < sureToRead || x.outvoted
 	}
 	doubt := doubtToChange
 	if isMessage(x.Sentence, x.values) || len(x.unread) == 0 && x.namesSubject() {
@@ -170,9 +174,28 @@ func (x *reading) isUnsure() bool {
 	return x.probability < sureToChange || x.noTool() > doubt
 }
 
+// "Who sent the first email" is no question about the user's mail.
+func (x *reading) isAboutTheWorld() bool {
+	ofUser := slices.ContainsFunc(x.Texts(), x.Language.Users.Has)
+	return x.Asks() && !ofUser && x.chance(General) >= sureOfGeneral && x.router.learner.lexicon(x.action.Name).Personal
+}
+
+// "Dad never reads his messages" neither asks nor orders.
+func (x *reading) onlyComments() bool {
+	start := phrase.PoliteStart(x.Sentence)
+	requests := start > 0 || x.Orders(0) || x.seeksAnswer() || slices.ContainsFunc(x.Texts(), x.Language.Wishes.Has)
+	return !x.action.Changes() && !requests && len(x.values) == 0 && len(x.Words) > longestBareName && x.chance(Remark) >= sureOfKind
+}
+
+// With a value missing there is a better question to ask.
+func (x *reading) isCutOff() bool {
+	last := len(x.Words) - 1
+	return phrase.Covers("unfinished", x.From(last)) && !x.Words[last].Quoted && x.action.Missing(x.values.Params(x.Language)) == ""
+}
+
 // isWorthAsking holds where a request may well be for the action, so that a question serves better than giving up.
 func (x *reading) isWorthAsking() bool {
-	return x.probability >= sureToAsk && (x.resembles(x.action.Name) || x.namesSubject() || len(x.unread) == 0 || isMessage(x.Sentence, x.values))
+	return x.outvoted || x.probability >= sureToAsk && (x.resembles(x.action.Name) || x.namesSubject() || len(x.unread) == 0 || isMessage(x.Sentence, x.values))
 }
 
 // "How much storage do I have left" has the shape of a question about a timer.
