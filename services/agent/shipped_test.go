@@ -1,12 +1,13 @@
 package agent_test
 
 import (
-	"encoding/json"
 	"os"
 	"strings"
 	"testing"
 
 	"pipit/clients/testbed"
+	agentv1 "pipit/proto/pipit/agent/v1"
+	"pipit/proto/rpc"
 )
 
 // Any change to the examples moves a few unrelated rows, so the bounds are on shares.
@@ -29,16 +30,14 @@ func TestRoutingAsItShips(t *testing.T) {
 		}
 	}
 	p := testbed.New(t, "offline = true")
-	lines := strings.Split(strings.TrimSpace(p.Pipe(strings.Join(requests, "\n"), "route", "--no-llm").Stdout), "\n")
-	if len(lines) != len(requests) || len(lines) < 500 || p.Service("embed").Pid == 0 {
-		t.Fatalf("%d requests gave %d lines, and the encoder's status is %v", len(requests), len(lines), p.Service("embed"))
-	}
+	p.Must("up")
 	var right, asking, unasked float64
-	for i, line := range lines {
-		var got struct{ Action, Reason string }
-		if err := json.Unmarshal([]byte(line), &got); err != nil {
+	for i, request := range requests {
+		routed, err := p.Session.Agent().Route(t.Context(), &agentv1.RouteRequest{Text: request, Routing: agentv1.Routing_ROUTING_NO_LLM})
+		if err != nil {
 			t.Fatal(err)
 		}
+		got := routed.Step
 		asks := got.Reason == "unread" || got.Reason == "doubtful"
 		switch {
 		case got.Action == wanted[i] && asks:
@@ -49,10 +48,13 @@ func TestRoutingAsItShips(t *testing.T) {
 			unasked++
 			fallthrough
 		default:
-			t.Logf("%s: got %s, want %s", requests[i], line, wanted[i])
+			t.Logf("%s: got %s, want %s", request, got, wanted[i])
 		}
 	}
-	if all := float64(len(lines)); right < leastRight*all || asking > mostAsking*all || unasked > mostUnasked*all {
+	if encoder := p.Service(rpc.Embed); encoder.Pid == 0 || len(requests) < 500 {
+		t.Errorf("there are %d requests, and the encoder's status is %v", len(requests), encoder)
+	}
+	if all := float64(len(requests)); right < leastRight*all || asking > mostAsking*all || unasked > mostUnasked*all {
 		t.Errorf("of %.0f, %.0f are right, %.0f of those ask first, and %.0f run the wrong action unasked", all, right, asking, unasked)
 	}
 }

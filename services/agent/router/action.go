@@ -41,8 +41,10 @@ func (a *Action) ParamOf(kind string) string {
 
 // onlyParamOf names the required parameter with a kind of slot, or else the only one that a request may give.
 func (a *Action) onlyParamOf(kind string) (only string) {
-	if first := a.ParamOf(kind); slices.Contains(a.Schema.Required, first) {
-		return first
+	for _, name := range a.Schema.Required {
+		if slot := a.Slot(name); slot != nil && slot.Kind == kind {
+			return name
+		}
 	}
 	for name, slot := range a.slots {
 		if slot != nil && slot.Kind == kind && a.Said(name) {
@@ -53,6 +55,12 @@ func (a *Action) onlyParamOf(kind string) (only string) {
 		}
 	}
 	return only
+}
+
+func (a *Action) requires(param string) bool { return slices.Contains(a.Schema.Required, param) }
+
+func (a *Action) takesTime(param string) bool {
+	return a.Slot(param) != nil && a.Slot(param).Kind == slots.When
 }
 
 func (a *Action) has(kind string) bool { return a.ParamOf(kind) != "" }

@@ -191,7 +191,7 @@ func (x *reference) corrected(old Spoken) (Decision, bool) {
 func (x *reference) instead() (Decision, bool) {
 	end := len(x.said.Words) - 1
 	last := x.Focus[len(x.Focus)-1] // a draft that was withdrawn has no time
-	if end == 0 || !phrase.Covers("instead", x.said.From(end)) || x.Action(last.Action) == nil || x.standsAlone() && !x.Action(last.Action).has(slots.Contact) {
+	if end == 0 || !phrase.Covers("instead", x.said.From(end)) || x.Action(last.Action) == nil {
 		return Decision{}, false
 	}
 	next, _ := x.Template(x.said.Slice(0, end))
@@ -203,8 +203,16 @@ func (x *reference) instead() (Decision, bool) {
 	if lacking := action.unfilledText(next.Params); lacking != "" && draft != nil && action.has(slots.Contact) && earlier.has(slots.Contact) {
 		next = next.With(slots.Value{Param: lacking, Value: draft})
 	}
-	if action == x.action && last.Undo != nil {
-		next.Replaces = &last
+	for _, command := range x.Focus {
+		if command.Action == next.Action && command.Undo != nil && x.action != nil && action.sharesThing(x.action) {
+			next.Replaces = &command
+		} else if action.Undo.GetAction() == command.Action {
+			next.Replaces = nil // it may be gone already
+		}
+	}
+	if next.Replaces == nil && action.Undo != nil && action.sharesThing(earlier) {
+		next.Reason, next.Unread = Unread, x.said.From(end).Texts()
+		return next, true
 	}
 	return next.because(Correction), true
 }

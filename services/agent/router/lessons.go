@@ -217,9 +217,13 @@ func (a *Action) fillingFrom(lessons []lesson) filling {
 
 func (f filling) form(a *Action) tagger.Form {
 	form := tagger.Form{Action: a.Name, Untaught: f.Untaught}
-	for i, name := range slices.Concat(f.Marked, f.Implied) {
-		field := tagger.Field{Param: name, Slot: a.Slot(name), Implied: i >= len(f.Marked)}
-		if form.Fields = append(form.Fields, field); field.Slot.Kind == slots.When {
+	// The tagger takes only so many fields, so those that are required come first.
+	names := slices.Concat(f.Marked, f.Implied)
+	optional := slices.DeleteFunc(slices.Clone(names), a.requires)
+	for _, name := range slices.Concat(slices.DeleteFunc(names, func(name string) bool { return !a.requires(name) }), optional) {
+		field := tagger.Field{Param: name, Slot: a.Slot(name), Implied: slices.Contains(f.Implied, name)}
+		form.Fields = append(form.Fields, field)
+		if field.Slot.Kind == slots.When && (a.requires(name) || !slices.ContainsFunc(a.Schema.Required, a.takesTime)) {
 			form.Fields = append(form.Fields, field) // a time may come in two parts
 		}
 	}

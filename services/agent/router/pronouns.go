@@ -18,6 +18,8 @@ func (x *reference) pronoun() (Decision, bool) {
 		return Decision{}, false
 	}
 	plain, templated := x.Template(said)
+	// What tries to correct and could not must fit a pattern, or it might be taken for a new command.
+	mayClassify := !templated && !phrase.Begins("changes", said)
 	for at := range slices.Backward(said.Words) {
 		mention, ok := x.mentionAt(said, at)
 		if !ok || templated && !mention.picks && (plain.EndsOpen() || plain.values.Hold(at, at+1)) {
@@ -28,7 +30,7 @@ func (x *reference) pronoun() (Decision, bool) {
 				continue
 			}
 			text := said.Slice(0, mention.from).Verbatim() + " " + mention.naming(x.thingOf(command)) + " " + said.From(mention.to).Verbatim()
-			if decision, ok := x.concerning(command, text, !templated); ok {
+			if decision, ok := x.concerning(command, text, mayClassify); ok {
 				if !mention.picks && x.Action(decision.Action).Changes() && x.Focus[len(x.Focus)-1].Ran && !x.isOfLastRequest(command) {
 					decision.Reason = Doubtful // something else has been spoken of since
 				}

@@ -22,6 +22,7 @@ const (
 	sureWithoutSubject = 0.8
 	// One that names it, and only reads, needs this much to be answered at once.
 	sureDespiteWords = 0.8
+	sureDespiteKind  = 0.995
 	sureOfGeneral    = 0.45
 )
 
@@ -177,7 +178,8 @@ func (x *reading) isUnsure() bool {
 // "Who sent the first email" is no question about the user's mail.
 func (x *reading) isAboutTheWorld() bool {
 	ofUser := slices.ContainsFunc(x.Texts(), x.Language.Users.Has)
-	return x.Asks() && !ofUser && x.chance(General) >= sureOfGeneral && x.router.learner.lexicon(x.action.Name).Personal
+	familiar := len(x.unread) == 0 && x.probability >= sureDespiteKind
+	return x.Asks() && !ofUser && !familiar && x.chance(General) >= sureOfGeneral && x.router.learner.lexicon(x.action.Name).Personal
 }
 
 // "Dad never reads his messages" neither asks nor orders.
@@ -195,7 +197,8 @@ func (x *reading) isCutOff() bool {
 
 // isWorthAsking holds where a request may well be for the action, so that a question serves better than giving up.
 func (x *reading) isWorthAsking() bool {
-	return x.outvoted || x.probability >= sureToAsk && (x.resembles(x.action.Name) || x.namesSubject() || len(x.unread) == 0 || isMessage(x.Sentence, x.values))
+	fits := x.resembles(x.action.Name) || x.namesSubject() || len(x.unread) == 0 || isMessage(x.Sentence, x.values)
+	return (x.outvoted || x.probability >= sureToAsk && fits) && !addressesNobody(x.Sentence, x.values)
 }
 
 // "How much storage do I have left" has the shape of a question about a timer.
