@@ -30,7 +30,7 @@ LINK_TESTS := -ldflags='-r $(LLAMA)/lib:$(VOSK):$(ONNX)'
 PKG ?= ./...
 TEST_MODELS := smollm2-135m vosk-en-us
 
-.PHONY: run build native install uninstall package peers test test-models test-arm64 lint lint-contracts baseline generate check-generated check-android clean
+.PHONY: run build native install uninstall package peers test test-models test-race test-arm64 lint lint-contracts baseline generate check-generated check-android clean
 
 run: build
 	@$(SCRIPTS)/system-packages.sh run
@@ -82,6 +82,13 @@ test: export PIPIT_LLAMA_SOURCE := $(shell PIPIT_CACHE='$(PIPIT_CACHE)' LLAMA_SO
 test: test-models $(if $(shell command -v grpcurl),,$(TOOLS)/grpcurl)
 	@$(SCRIPTS)/system-packages.sh run test
 	go test -count=1 $(LINK_TESTS) $(FLAGS) $(PKG)
+
+# The packages whose own tests drive goroutines. The race detector needs them compiled again, so it is no part of `make test`.
+RACE_PKG := ./launcher/events ./launcher/guard ./launcher/supervisor ./services/agent/router ./services/feeds/queue \
+	./services/llm/scheduler ./services/swarm/roles ./services/tools ./clients/voice/ear
+test-race: export PIPIT_MODELS := $(PIPIT_CACHE)/test-models
+test-race: test-models
+	go test -race -count=1 $(LINK_TESTS) $(FLAGS) $(RACE_PKG)
 
 # Not part of `make test`: it compiles everything a second time, and runs it emulated.
 test-arm64: export PIPIT_MODELS := $(PIPIT_CACHE)/test-models

@@ -4,6 +4,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"pipit/plugins/clock"
@@ -24,6 +25,21 @@ func OfSomePlugins(t testing.TB) *Router {
 	}
 	r, _ := New(words.English(), manifests, Services{Cache: t.TempDir(), Learning: func(string) func() { return func() {} }})
 	return r
+}
+
+// The first requests to arrive all need what has yet to be learnt.
+func TestRequestsAtOnceAgree(t *testing.T) {
+	r := OfSomePlugins(t)
+	var all sync.WaitGroup
+	for range 4 {
+		all.Go(func() {
+			decisions, err := r.Route(t.Context(), "give me a buzz in twelve minutes", Options{Routing: agentv1.Routing_ROUTING_NO_LLM})
+			if err != nil || decisions[0].Params["seconds"] != 720.0 {
+				t.Errorf("got %+v, %v", decisions, err)
+			}
+		})
+	}
+	all.Wait()
 }
 
 func TestEveryRuleChangesAResult(t *testing.T) {
