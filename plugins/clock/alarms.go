@@ -172,5 +172,5 @@ func add(ctx context.Context, call *sdk.Call, s setting) (sdk.Outcome, error) {
 func startIsObvious(repeat when.Repeat, until time.Duration) bool {
 	const day = 24 * time.Hour
 	startsLate := repeat.Unit == when.Day && until > day || repeat.Unit == when.Week && until > 7*day
-	return repeat.Every <= 1 && !startsLate
+	return repeat.Every <= 1 && !startsLate && repeat.Nth == 0
 }

@@ -21,13 +21,22 @@ type cancellation struct {
 	IDs     []int64 `json:"ids,omitempty"`
 	Ringing string  `json:"ringing,omitempty"`
 	Seconds int     `json:"seconds,omitempty"`
+	Skips   []skip  `json:"skips,omitempty"`
 }
 
 func resolveCancelTimer(ctx context.Context, call *sdk.Call, params whichTimerParams) (cancellation, string, error) {
 	return resolveCancel(ctx, call, params.filter())
 }
 
-func resolveCancelReminder(ctx context.Context, call *sdk.Call, params whichReminderParams) (cancellation, string, error) {
+type cancelReminderParams struct {
+	whichReminderParams
+	Skip bool `json:"skip,omitempty" jsonschema:"leave out the next ring, or those of a day, and keep the rest"`
+}
+
+func resolveCancelReminder(ctx context.Context, call *sdk.Call, params cancelReminderParams) (cancellation, string, error) {
+	if params.Skip {
+		return resolveSkip(ctx, call, params.filter())
+	}
 	return resolveCancel(ctx, call, params.filter())
 }
 
@@ -35,11 +44,15 @@ type cancelAlarmParams struct {
 	whichAlarmParams
 	Ringing string `json:"ringing,omitempty" choices:"stop snooze" jsonschema:"for whatever is ringing, a timer or reminder too; it cancels nothing"`
 	Seconds int    `json:"seconds,omitempty" slot:"duration" jsonschema:"how long to snooze"`
+	Skip    bool   `json:"skip,omitempty" jsonschema:"leave out the next ring, or those of a day, and keep the rest"`
 }
 
 func resolveCancelAlarm(ctx context.Context, call *sdk.Call, params cancelAlarmParams) (cancellation, string, error) {
 	if params.Ringing != "" {
 		return cancellation{Ringing: params.Ringing, Seconds: params.Seconds}, "", nil
+	}
+	if params.Skip {
+		return resolveSkip(ctx, call, params.filter())
 	}
 	return resolveCancel(ctx, call, params.filter())
 }
@@ -80,6 +93,9 @@ func namesOneDay(said string) bool {
 }
 
 func cancel(ctx context.Context, call *sdk.Call, c cancellation) (sdk.Outcome, error) {
+	if c.Skips != nil {
+		return skipRings(ctx, call, c)
+	}
 	now := wallclock.Now()
 	switch c.Ringing {
 	case "stop":

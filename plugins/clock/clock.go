@@ -70,6 +70,10 @@ func name(e *entry, now time.Time) string {
 
 // timing gives "7:00 AM tomorrow" or "7:00 AM every weekday".
 func timing(e *entry, now time.Time) string {
+	return usualTiming(e, now) + limits(when.RuleFrom(e.Rule), now)
+}
+
+func usualTiming(e *entry, now time.Time) string {
 	rule := when.RuleFrom(e.Rule)
 	switch rule.Repeat.Unit {
 	case 0:
@@ -85,6 +89,7 @@ func timing(e *entry, now time.Time) string {
 	}
 	said := language.English().Clock(rule.Start) + " " + language.English().Repeat(rule.Repeat)
 	switch {
+	case rule.Repeat.Nth != 0:
 	case rule.Repeat.Unit == when.Month && rule.Start.Day() == 31:
 		return said + " " + english.Say("last day of month")
 	case rule.Repeat.Unit == when.Month:

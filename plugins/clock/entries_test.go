@@ -48,7 +48,7 @@ func TestTimersAlarmsAndReminders(t *testing.T) {
 			t.Errorf("%s %s: %q lacks %q", step[0], step[1], got, step[2])
 		}
 	}
-	if asked := host.Prepare("cancel_alarm", `{"when": "Sunday"}`).ReadBack; !strings.HasSuffix(asked, "every Sunday. Cancel it for good?") {
+	if asked := host.Prepare("cancel_alarm", `{"when": "Sunday"}`).ReadBack; !strings.HasSuffix(asked, "every Sunday. To leave out one ring, ask me to skip it. Cancel it for good?") {
 		t.Errorf("one day of a repeating alarm gives %q", asked)
 	}
 }

@@ -51,7 +51,8 @@ func resolveMove(ctx context.Context, call *sdk.Call, f filter, to, shift string
 	if !said.HasDay() && said.Repeat.Unit == 0 {
 		kept = append(kept, call.Language().Repeat(rule.Repeat))
 		switch repeat := rule.Repeat; {
-		case repeat.Unit == when.Month && rule.Start.Day() == 31:
+		case repeat.Nth != 0 && repeat.Every == 1:
+		case repeat.Unit == when.Month && rule.Start.Day() == 31 && repeat.Nth == 0:
 			kept = append(kept, english.Say("from the end of a month", was.Month()))
 		case repeat.Unit == 0 || repeat.Unit >= when.Month || repeat.Every > 1 && repeat.Unit != when.Second:
 			kept = append(kept, was.Format(time.DateOnly))
@@ -63,6 +64,11 @@ func resolveMove(ctx context.Context, call *sdk.Call, f filter, to, shift string
 		}
 	}
 	moved, err := rules(call, said, now, when.Daytime)
+	for i, next := range moved {
+		if next.Repeat.Unit != 0 && next.Until.IsZero() {
+			moved[i] = next.EndingAs(rule, now)
+		}
+	}
 	return setting{Kind: f.kind, Label: old.Label, Rules: moved, Replaces: old.Id}, "", err
 }
 
@@ -88,7 +94,7 @@ func shifted(call *sdk.Call, old *entry, next time.Time, shift string, by time.D
 		by = -by
 	}
 	rule, moved := when.RuleFrom(old.Rule), next.Add(by)
-	if rule.Repeat.Unit > when.Day && (moved.YearDay() != next.YearDay() || rule.Repeat.Unit == when.Month && next.Day() != rule.Start.Day()) {
+	if rule.Repeat.KeepsHours() || rule.Repeat.Unit > when.Day && (moved.YearDay() != next.YearDay() || rule.Repeat.Unit == when.Month && rule.Repeat.Nth == 0 && next.Day() != rule.Start.Day()) {
 		return setting{}, "", &sdk.Question{Param: "when", Text: call.Say("unclear")}
 	}
 	if rule.Start = moved; rule.Floating {

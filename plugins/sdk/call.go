@@ -21,9 +21,12 @@ type Call struct {
 	action Action
 }
 
-// Say fills in one of the action's Replies, as fmt.Sprintf does.
+// Say fills in one of the action's Replies, or one that the plugin's actions share, as fmt.Sprintf does.
 func (c *Call) Say(key string, values ...any) string {
 	format, ok := c.action.Replies[key]
+	if !ok {
+		format, ok = c.plugin.sharedReplies[key]
+	}
 	if !ok {
 		panic(fmt.Sprintf("%s has no reply %q", c.action.Name, key))
 	}

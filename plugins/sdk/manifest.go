@@ -23,6 +23,7 @@ type Plugin struct {
 	// Uses names the services that its tools reach with Call.Dial.
 	Uses []string
 	// Words is optional TOML with a table for each action, which holds the parts of Action that depend on the language.
+	// The replies of a table named "shared" serve every action, and so do its parts in Requests.
 	Words []byte
 	// Requests is optional TOML of the same shape for the ways of asking alone: patterns, examples, sample and undo.
 	// They replace those in Words. A table for an action that the plugin lacks is ignored.
@@ -31,8 +32,11 @@ type Plugin struct {
 	// Described, if set, is the manifest, for tools whose parameters are not known until the plugin runs.
 	Described *pluginv1.Manifest
 
-	worded sync.Once
+	worded        sync.Once
+	sharedReplies map[string]string
 }
+
+const sharedTable = "shared"
 
 // must is for mistakes in a plugin's own source, which show on its first run.
 func must[T any](value T, err error) T {
@@ -64,6 +68,7 @@ type requests struct {
 func (p *Plugin) tools() []Tool {
 	p.worded.Do(func() {
 		words := tables[Action](p.Name, p.Words)
+		p.sharedReplies = words[sharedTable].Replies
 		for i, tool := range p.Tools {
 			if worded, ok := words[tool.action.Name]; ok {
 				worded.Name, worded.Effect, worded.Network = tool.action.Name, tool.action.Effect, tool.action.Network
@@ -86,10 +91,8 @@ func (p *Plugin) Manifest() *pluginv1.Manifest {
 		action := tool.action
 		if ways, ok := asked[action.Name]; ok {
 			action.Patterns, action.Examples, action.Sample, action.Undo = ways.Patterns, ways.Examples, ways.Sample, ways.Undo
-			for name, part := range ways.Parts {
-				for i, pattern := range action.Patterns {
-					action.Patterns[i] = strings.ReplaceAll(pattern, "<"+name+">", part)
-				}
+			for i, pattern := range action.Patterns {
+				action.Patterns[i] = withListedValues(withParts(withParts(pattern, ways.Parts), asked[sharedTable].Parts))
 			}
 		}
 		described := &pluginv1.Action{
@@ -106,6 +109,28 @@ func (p *Plugin) Manifest() *pluginv1.Manifest {
 		manifest.Actions = append(manifest.Actions, described)
 	}
 	return manifest
+}
+
+func withParts(pattern string, parts map[string]string) string {
+	for name, part := range parts {
+		pattern = strings.ReplaceAll(pattern, "<"+name+">", part)
+	}
+	return pattern
+}
+
+// withListedValues writes out "{pet=(cat|dog)}", which takes one of those words as the value: "(cat {pet=cat}|dog {pet=dog})".
+func withListedValues(pattern string) string {
+	before, rest, opens := strings.Cut(pattern, "=(")
+	listed, after, closes := strings.Cut(rest, ")}")
+	brace := strings.LastIndexByte(before, '{')
+	if !opens || !closes || brace < 0 {
+		return pattern
+	}
+	ways := strings.Split(listed, "|")
+	for i, way := range ways {
+		ways[i] = way + " " + before[brace:] + "=" + way + "}"
+	}
+	return before[:brace] + "(" + strings.Join(ways, "|") + ")" + withListedValues(after)
 }
 
 func schemaFor[Params any](action Action) *jsonschema.Schema {

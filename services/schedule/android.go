@@ -63,6 +63,8 @@ func alarmExtras(e entry, now time.Time) ([]string, bool) {
 	switch {
 	case e.Kind != alarm || first.Sub(now) < leastLead || !first.Equal(first.Truncate(time.Minute)):
 		return nil, false
+	case !e.Rule.Until.IsZero() || e.Rule.Skips != nil:
+		return nil, false
 	case repeat.Unit == when.Week && repeat.Every == 1 && repeat.Days != 0:
 		days = repeat.Days
 	case repeat.Unit != 0 && repeat != when.Repeat{Every: 1, Unit: when.Day}:

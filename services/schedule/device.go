@@ -2,6 +2,7 @@ package schedule
 
 import (
 	"context"
+	"encoding/base64"
 	"errors"
 	"fmt"
 	"os"
@@ -47,11 +48,15 @@ func (d device) show(ctx context.Context, e entry, text string) {
 	unlabelled := e // events reach the logs
 	unlabelled.Label = ""
 	d.service.Events.Publish(e.kindName()+" RING", unlabelled.announcement(d.now()), 0)
-	button := func(label string) termux.Button {
-		call := []string{"env", "PIPIT_HOME=" + os.Getenv("PIPIT_HOME"), rpc.Sibling("pipit"), "tool", "call", "cancel_alarm"}
-		return termux.Button{Label: label, Command: append(call, `{"ringing": "`+strings.ToLower(label)+`"}`)}
+	button := func(label, action, params string) termux.Button {
+		return termux.Button{Label: label, Command: []string{"env", "PIPIT_HOME=" + os.Getenv("PIPIT_HOME"), rpc.Sibling("pipit"), "tool", "call", action, params}}
 	}
-	err := termux.Notify(ctx, notificationID(e), "pipit", text, button("Stop"), button("Snooze"))
+	buttons := []termux.Button{button("Stop", "cancel_alarm", `{"ringing": "stop"}`), button("Snooze", "cancel_alarm", `{"ringing": "snooze"}`)}
+	if e.Kind == reminder {
+		done := notificationID(e) + ":" + base64.RawURLEncoding.EncodeToString([]byte(e.Label))
+		buttons = append(buttons, button("Done", "mark_done", `{"button": "`+done+`"}`))
+	}
+	err := termux.Notify(ctx, notificationID(e), "pipit", text, buttons...)
 	if err != nil && !errors.Is(err, termux.ErrNoPhone) {
 		d.service.Events.Publish("NOTIFICATION FAILURE", err.Error(), 0)
 	}

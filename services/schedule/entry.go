@@ -19,6 +19,7 @@ const (
 	timer    = schedulev1.Kind_KIND_TIMER
 	alarm    = schedulev1.Kind_KIND_ALARM
 	reminder = schedulev1.Kind_KIND_REMINDER
+	action   = schedulev1.Kind_KIND_ACTION
 )
 
 const (
@@ -42,7 +43,8 @@ type entry struct {
 	Kind    schedulev1.Kind
 	Label   string `json:",omitempty"`
 	Rule    when.Rule
-	OnPhone bool `json:",omitempty"`
+	OnPhone bool   `json:",omitempty"`
+	Call    []byte `json:",omitempty"` // an action's
 
 	Length     time.Duration `json:",omitempty"` // a timer's
 	PausedWith time.Duration `json:",omitempty"`
@@ -59,8 +61,8 @@ func (e entry) byRule(now time.Time) time.Time {
 	switch {
 	case e.PausedWith > 0:
 		return time.Time{}
-	case e.RuleDone.IsZero():
-		return e.Rule.First(now.Location())
+	case e.RuleDone.IsZero(): // the first may be skipped
+		return e.Rule.After(e.Rule.First(now.Location()).Add(-time.Nanosecond))
 	case e.Rule.Repeat.Unit == 0:
 		return time.Time{} // not again, though a flight west brings its hour back
 	}
@@ -95,7 +97,7 @@ func (e entry) missed(now time.Time) (latest time.Time) {
 }
 
 func (e entry) ringing(now time.Time) bool {
-	return !e.OnPhone && (e.isDue(now) || e.RingUntil.After(now))
+	return !e.OnPhone && e.Kind != action && (e.isDue(now) || e.RingUntil.After(now))
 }
 
 // set is false once there is nothing left to ring.
@@ -106,7 +108,7 @@ func (e entry) set(now time.Time) bool {
 // announced records that what was due has been told.
 func (e *entry) announced(now time.Time) {
 	missed := e.missed(now)
-	if missed.IsZero() {
+	if missed.IsZero() || e.Kind == action {
 		return
 	}
 	e.Rang, e.RuleDone, e.Snoozed, e.RingUntil = now, now, time.Time{}, time.Time{}
@@ -127,6 +129,9 @@ func (e *entry) silence(now time.Time) {
 // wake is when the service must next look at it. Nothing announces a change of
 // zone, so it looks at each moment that is the entry's time in some zone.
 func (e entry) wake(now time.Time) time.Time {
+	if e.Kind == action {
+		return time.Time{}
+	}
 	next := e.byRule(now)
 	if e.Rule.Floating && !e.OnPhone && next.After(now) {
 		next = next.Add(-min(next.Sub(now)-1, zoneRange).Truncate(zoneStep))
@@ -217,6 +222,7 @@ func (e entry) heading() string {
 
 func (e entry) message(now time.Time) *schedulev1.Entry {
 	message := &schedulev1.Entry{Id: e.ID, Kind: e.Kind, Label: e.Label, Rule: e.Rule.Message(), Ringing: e.ringing(now), OnPhone: e.OnPhone}
+	message.Notification, message.Call = notificationID(e), e.Call
 	if e.Kind == timer {
 		message.Length = durationpb.New(e.Length)
 	}

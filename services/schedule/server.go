@@ -3,6 +3,7 @@
 package schedule
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"math"
@@ -23,6 +24,7 @@ import (
 
 const (
 	longestLabel  = 1000
+	longestCall   = 64 << 10
 	mostEntries   = 1000
 	defaultSnooze = 10 * time.Minute
 	// "In one second" is past by the time that it gets here.
@@ -130,6 +132,14 @@ func checkRule(rule when.Rule, now time.Time) error {
 		problem = "nothing repeats more often than once a minute"
 	case repeat.Unit != when.Second && repeat.Every > 1000:
 		problem = "a repetition is at most 1,000 days, weeks, months or years long"
+	case repeat.Nth != 0 && (repeat.Unit != when.Month || repeat.Days == 0 || repeat.Nth < -1 || repeat.Nth > 5):
+		problem = "a weekday of the month is the first to the fifth, or the last"
+	case repeat.From < 0 || repeat.From >= day || repeat.To < repeat.From || repeat.To > repeat.From+day:
+		problem = "the hours that it keeps must fit in a day"
+	case len(rule.Skips) > mostSkips:
+		problem = errManySkips
+	case rule.After(first.Add(-time.Second)).IsZero():
+		problem = when.ErrEndsFirst.Error()
 	default:
 		return nil
 	}
@@ -137,17 +147,21 @@ func checkRule(rule when.Rule, now time.Time) error {
 }
 
 func (s *server) Add(ctx context.Context, request *schedulev1.AddRequest) (*schedulev1.AddResponse, error) {
-	if request.Kind != alarm && request.Kind != reminder {
-		return nil, status.Error(codes.InvalidArgument, "the kind must be an alarm or a reminder")
+	switch {
+	case request.Kind != alarm && request.Kind != reminder && request.Kind != action:
+		return nil, status.Error(codes.InvalidArgument, "the kind must be an alarm, a reminder or an action")
+	case len(request.Call) > longestCall:
+		return nil, status.Error(codes.InvalidArgument, "that is too long to be set for later")
 	}
-	e := entry{Kind: request.Kind, Label: request.Label, Rule: when.RuleFrom(request.Rule)}
+	e := entry{Kind: request.Kind, Label: request.Label, Rule: when.RuleFrom(request.Rule), Call: request.Call}
 	// It is pipit's own until the clock app has it, so a kill in between loses nothing.
 	err := s.edit(func(now time.Time) error {
 		if err := checkRule(e.Rule, now); err != nil {
 			return err
 		}
 		same := s.store.where(func(other entry) bool {
-			return other.Kind == e.Kind && other.Label == e.Label && other.Rule.Repeat == e.Rule.Repeat && other.byRule(now).Equal(e.byRule(now))
+			sameTimes := other.Rule.Repeat == e.Rule.Repeat && other.Rule.Until.Equal(e.Rule.Until) && other.byRule(now).Equal(e.byRule(now))
+			return other.Kind == e.Kind && other.Label == e.Label && bytes.Equal(other.Call, e.Call) && sameTimes
 		})
 		e.OnPhone = len(same) > 0 && same[0].OnPhone
 		// It gets a new ID, by which it is the last one set.
@@ -176,7 +190,12 @@ func (s *server) List(_ context.Context, request *schedulev1.ListRequest) (*sche
 	now := s.now()
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	entries := messages(s.store.where(func(e entry) bool { return e.set(now) && (request.Kind == 0 || e.Kind == request.Kind) }), now)
+	if request.RangLast {
+		return &schedulev1.ListResponse{Entries: messages(s.latest(now, request.Kind, 0), now)}, nil
+	}
+	entries := messages(s.store.where(func(e entry) bool {
+		return e.set(now) && (request.Kind == 0 && e.Kind != action || e.Kind == request.Kind)
+	}), now)
 	order := func(e *schedulev1.Entry) int64 {
 		switch {
 		case e.Ringing:

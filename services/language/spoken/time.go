@@ -96,7 +96,20 @@ func (w *Writer) Repeat(r when.Repeat) string {
 		}
 	}
 	named := w.List(days, w.format("and"))
+	every := fmt.Sprintf(w.format("every"), w.interval(r))
 	switch {
+	case r.Nth != 0:
+		return fmt.Sprintf(w.format("weekday of month"), w.format(fmt.Sprint("weekday ", r.Nth)), named, every)
+	case r.KeepsHours():
+		var midnight time.Time
+		every = fmt.Sprintf(w.format("within hours"), every, w.Clock(midnight.Add(r.From)), w.Clock(midnight.Add(r.To)))
+		if r.Days == when.Weekdays {
+			named = w.format("weekdays")
+		}
+		if days == nil || r.Days == when.EveryDay {
+			return every
+		}
+		return fmt.Sprintf(w.format("on days"), every, named)
 	case days == nil:
 		named = w.interval(r)
 	case r.Every > 1:

@@ -111,11 +111,9 @@ func TestTimesThatCannotBeSet(t *testing.T) {
 		"today at 9 am": when.ErrPast, "yesterday": when.ErrPast, "ten minutes ago": when.ErrPast, "this morning": when.ErrPast, "last friday": when.ErrPast,
 		"february 30": when.ErrNoSuchDate, "3/4": when.ErrTwoWays,
 		"the 31st of next month": when.ErrNoSuchDate, "monday march 16": when.ErrWeekday, "the second tuesday": when.ErrWeekday,
-		"every day until friday": when.ErrEnds, "every monday till june 5": when.ErrEnds,
-		"every weekday in april at 9": when.ErrEnds, "every day this week": when.ErrEnds, "every 8 hours for 7 days": when.ErrEnds, "at 7 for the next 3 days": when.ErrEnds,
-		"every hour between 9 and 5 on weekdays": when.ErrEnds, "every hour tomorrow": when.ErrEnds, "on friday for two days": when.ErrEnds, "next monday to friday": when.ErrEnds,
-		"every 10 minutes from 5 to 7": when.ErrEnds, "every tuesday until march": when.ErrEnds, "the fifth friday of march": when.ErrNoSuchDate,
-		"first monday of every month": when.ErrNthWeekday, "every third friday": when.ErrNthWeekday, "every second friday of the month": when.ErrNthWeekday,
+		"every hour tomorrow": when.ErrHours, "every 30 minutes on weekdays": when.ErrHours, "on friday for two days": when.ErrEnds, "next monday to friday": when.ErrEnds,
+		"tomorrow from 2 to 4": when.ErrEnds, "every tuesday until tomorrow": when.ErrEndsFirst, "the fifth friday of march": when.ErrNoSuchDate,
+		"every third friday": when.ErrNthWeekday,
 	} {
 		if _, err := parse(t, text).Resolve(wednesday(t)); !errors.Is(err, want) {
 			t.Errorf("%q gives %v, not %v", text, err, want)

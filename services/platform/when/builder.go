@@ -11,6 +11,8 @@ import (
 // Builder gathers the facts of one time. A copy is independent, so a reader can go back to it.
 type Builder struct {
 	w When
+	// before is what was said ahead of "until", while the end is being read.
+	before *When
 
 	clock  clock // the one being read
 	count  int   // of the unit that comes next
@@ -39,6 +41,13 @@ func Facts() map[string]Fact {
 		"starts": always(func(b *Builder, _ int) { b.w.starts = true }),
 		"ends":   always(func(b *Builder, _ int) { b.w.ends = true }),
 		"lasts":  always(func(b *Builder, _ int) { b.w.lasts = true }),
+
+		// The end of a repetition is a time of its own, which is read between these two.
+		"until":    (*Builder).beginEnd,
+		"untilEnd": always(func(b *Builder, _ int) { b.finishEnd() }),
+		"frequent": func(b *Builder, _ int) bool { return b.before != nil && b.before.Repeat.Unit == Second },
+		"opens":    func(b *Builder, _ int) bool { return b.takeHour(&b.w.hours.opens) },
+		"closes":   func(b *Builder, _ int) bool { return b.takeHour(&b.w.hours.closes) && once(&b.w.hours.said, true) },
 
 		// A time of day is built up, then added by "clock".
 		"noClockYet": func(b *Builder, _ int) bool { return len(b.w.clocks) == 0 },
@@ -110,6 +119,23 @@ func once[T comparable](field *T, value T) bool {
 
 // same is once, but lets the same thing be said again.
 func same[T comparable](field *T, value T) bool { return *field == value || once(field, value) }
+
+func (b *Builder) beginEnd(int) bool {
+	before := b.w
+	b.w, b.before = When{}, &before
+	return before.Repeat.Unit != 0 && before.until == nil
+}
+
+func (b *Builder) finishEnd() {
+	end := b.w
+	b.w, b.before, b.lone = *b.before, nil, false
+	b.w.until = &end
+}
+
+func (b *Builder) takeHour(into *clock) bool {
+	*into, b.clock, b.lone = b.clock, clock{}, false
+	return true
+}
 
 func (b *Builder) setHour(hour int) {
 	b.clock.hour, b.clock.settled = hour, b.clock.settled || hour == 0 || hour > 12
@@ -197,13 +223,29 @@ var weekly = Repeat{Every: 1, Unit: Week}
 func (b *Builder) repeatWeekly(int) {
 	if !b.excepting {
 		once(&b.w.Repeat, weekly)
+		b.w.daily = true
 	}
 }
 
+// setRepeat takes a second repetition only where one of them picks the days: "Mondays every other week", "hourly every day".
 func (b *Builder) setRepeat(int) bool {
-	if b.w.Repeat.Unit != 0 && b.w.Repeat != weekly { // "Mondays" has said only that it repeats
+	earlier := b.w.Repeat
+	if !b.readRepeat() {
 		return false
 	}
+	picksDays := func(r Repeat) bool { return r == weekly || r == Repeat{Every: 1, Unit: Day} }
+	switch {
+	case earlier.Unit == Second && picksDays(b.w.Repeat):
+		b.w.Repeat, b.w.daily = earlier, true
+	case b.w.Repeat.Unit == Second && picksDays(earlier):
+		b.w.daily = true
+	case earlier.Unit != 0 && earlier != weekly:
+		return false
+	}
+	return true
+}
+
+func (b *Builder) readRepeat() bool {
 	length, times := b.takeLength(), max(b.times, 1)
 	switch {
 	case length.months > 0 && length.days > 0:
@@ -227,11 +269,11 @@ func (b *Builder) Done() (When, bool) {
 	w := b.w
 	w.Bare = !b.sure
 	if b.except != 0 {
-		w.days = cmp.Or(w.days, EveryDay) &^ b.except
+		w.days, w.daily = cmp.Or(w.days, EveryDay)&^b.except, true
 	}
 	contradictsPart := func(c clock) bool { return c.contradicts(w.part) }
 	switch {
-	case b.except != 0 && (w.days == 0 || w.repeat().Unit != Week):
+	case b.except != 0 && (w.days == 0 || w.repeat().Unit != Week && w.Repeat.Unit != Second):
 	case w.nth != 0 && w.period.unit != Month && w.Repeat.Unit != Month:
 	case w.date.kind == fromToday && w.period.unit != 0 && w.period != period{unit: Week}: // "tomorrow next week"
 	case w.date.moves() && w.Repeat.Unit != 0: // a repetition keeps its date
@@ -247,6 +289,9 @@ func (b *Builder) Done() (When, bool) {
 // shiftFits is true of "today in an hour" and "a week on Friday", but not of "in ten minutes at five" or "Friday in two days".
 func (b *Builder) shiftFits() bool {
 	w := b.w
+	if w.lasts && w.Repeat.Unit != 0 {
+		return true
+	}
 	if w.exact() {
 		onlyToday := !w.namesDay() || w.date == date{kind: fromToday} && w.days == 0 && w.period.unit == 0
 		return onlyToday && len(w.clocks) == 0 && w.part == anyPart

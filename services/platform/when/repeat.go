@@ -31,5 +31,13 @@ func (d Days) Has(day time.Weekday) bool { return d&(1<<day) != 0 }
 type Repeat struct {
 	Every int
 	Unit  Unit
-	Days  Days // with Week
+	Days  Days // with Week, Nth or hours
+	// Nth, with Month, is 1 for the first of Days in the month and -1 for the last.
+	Nth int `json:",omitempty"`
+	// From and To, with Second, are the hours that it keeps, as times after midnight. To may be past 24 hours.
+	From time.Duration `json:",omitempty"`
+	To   time.Duration `json:",omitempty"`
 }
+
+// KeepsHours is true of "every hour from nine to five".
+func (r Repeat) KeepsHours() bool { return r.Unit == Second && r.To > r.From }

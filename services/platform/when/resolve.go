@@ -13,8 +13,10 @@ var (
 	ErrNoSuchDate = errors.New("the calendar has no such date")
 	ErrTwoWays    = errors.New("that date can be read day first or month first: name the month")
 	ErrWeekday    = errors.New("that date is not on that day of the week")
-	ErrEnds       = errors.New("a repetition cannot end by itself: leave the end out, and cancel it when it is over")
-	ErrNthWeekday = errors.New("it can repeat on a date of the month, or every so many weeks, but not on a weekday of the month")
+	ErrEnds       = errors.New(`I cannot tell when that ends: say it as in "every day at nine until Friday", or "for seven days"`)
+	ErrEndsFirst  = errors.New("that would end before its first time")
+	ErrHours      = errors.New(`say which hours it keeps, as in "every hour from nine to five"`)
+	ErrNthWeekday = errors.New(`that can be read two ways: say "the third Friday of each month", or "every three weeks on Friday"`)
 )
 
 // Lean settles an hour that was said without AM or PM.
@@ -41,16 +43,9 @@ func (w When) Resolve(now time.Time) (time.Time, error) {
 	return rules[0].First(now.Location()), nil
 }
 
-// Rules gives what to set, soonest first: a rule for each time that was named.
-// A day without a time means 9:00, or the usual hour of its morning, afternoon, evening or night.
-func (w When) Rules(now time.Time, lean Lean) ([]Rule, error) {
+// endlessRules is Rules, without any end or hours.
+func (w When) endlessRules(now time.Time, lean Lean) ([]Rule, error) {
 	repeat := w.repeat()
-	switch {
-	case w.days != 0 && repeat.Unit >= Month, w.nthWeekday && (repeat.Every != 2 || w.period.unit != 0):
-		return nil, ErrNthWeekday
-	case w.hasEnd():
-		return nil, ErrEnds
-	}
 	if w.exact() || repeat.Unit == Second && len(w.clocks) == 0 && !w.HasDay() {
 		start := w.moment(now)
 		if !w.exact() {
@@ -68,8 +63,12 @@ func (w When) Rules(now time.Time, lean Lean) ([]Rule, error) {
 			if err != nil {
 				return nil, err
 			}
-			rule := Rule{start, true, repeat}
-			if pastMidnight { // Friday at midnight is on Saturday
+			rule := Rule{Start: start, Floating: true, Repeat: repeat}
+			if repeat.Nth != 0 {
+				monthly := repeat
+				monthly.Every = 1
+				rule.Start = monthly.onCalendarAfter(start, start.Add(-time.Second))
+			} else if pastMidnight { // Friday at midnight is on Saturday
 				rule.Repeat.Days = (repeat.Days<<1 | repeat.Days>>6) & EveryDay
 			}
 			if rule.Repeat.Unit == Week && rule.Repeat.Days == 0 {
@@ -86,18 +85,7 @@ func (w When) Rules(now time.Time, lean Lean) ([]Rule, error) {
 		}
 	}
 	slices.SortFunc(rules, func(a, b Rule) int { return a.Start.Compare(b.Start) })
-	return slices.Compact(rules), nil
-}
-
-// hasEnd is true of "every day until Friday", "every weekday in April", "hourly for two days" and "at 7 for the next three days".
-func (w When) hasEnd() bool {
-	if w.Repeat.Unit == 0 {
-		return w.lasts && (w.period.unit == Day || w.shift.said && w.namesDay())
-	}
-	if w.Repeat.Unit == Second && !w.starts && (w.HasDay() || w.part != anyPart && len(w.clocks) == 0) {
-		return true // "every hour tomorrow"
-	}
-	return w.ends || w.lasts && w.shift.said || w.period.unit != 0 && !w.starts && (w.Repeat.Unit < Month || w.period.unit != Month)
+	return slices.CompactFunc(rules, func(a, b Rule) bool { return a.Start.Equal(b.Start) && a.Repeat == b.Repeat }), nil
 }
 
 // repeat joins the days of the week to the repetition: "daily on weekdays" is weekly.

@@ -34,10 +34,12 @@ type When struct {
 	starts  bool      // the day that is named is only where a repetition begins
 	instant time.Time // written with its offset from UTC
 
-	// What a Rule cannot hold is still read, so that it is refused rather than taken for something else.
-	ends       bool // "until"
-	lasts      bool // "for" a length of time
-	nthWeekday bool // "every third Friday", which may be of the month
+	hours      hours
+	until      *When // the end of a repetition
+	daily      bool  // "on weekdays" or "every day", beside a repetition of hours or minutes
+	ends       bool  // an end that until does not hold, which is read so that it is refused
+	lasts      bool  // "for" a length of time
+	nthWeekday bool  // "every third Friday", which may be of the month
 }
 
 // At is an instant, which is the same in every zone.
@@ -52,7 +54,7 @@ type shift struct {
 
 // HasClock reports whether the time of day is settled: "at six" or "in an hour", but not "tomorrow morning".
 func (w When) HasClock() bool {
-	return len(w.clocks) > 0 || w.exact() || w.Repeat.Unit == Second
+	return len(w.clocks) > 0 || w.exact() || w.Repeat.Unit == Second || w.hours.said
 }
 
 // HasPartOfDay is true of "tomorrow morning" and "after lunch".
@@ -69,6 +71,9 @@ func (w When) HasDay() bool { return w.namesDay() || w.shift.said && !w.exact() 
 
 // namesDay is HasDay, leaving out a mere distance from now.
 func (w When) namesDay() bool { return w.date.kind != noDate || w.days != 0 || w.period.unit != 0 }
+
+// IsExact is true of "in an hour", which counts from now whatever the day.
+func (w When) IsExact() bool { return w.exact() }
 
 // exact is true of a moment, as opposed to a reading of the wall clock.
 func (w When) exact() bool {

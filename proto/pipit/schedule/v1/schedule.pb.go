@@ -30,6 +30,8 @@ const (
 	Kind_KIND_TIMER       Kind = 1
 	Kind_KIND_ALARM       Kind = 2
 	Kind_KIND_REMINDER    Kind = 3
+	// A call that the tools service has set for later. It never rings: it stays until that service cancels it to run it.
+	Kind_KIND_ACTION Kind = 4
 )
 
 // Enum value maps for Kind.
@@ -39,12 +41,14 @@ var (
 		1: "KIND_TIMER",
 		2: "KIND_ALARM",
 		3: "KIND_REMINDER",
+		4: "KIND_ACTION",
 	}
 	Kind_value = map[string]int32{
 		"KIND_UNSPECIFIED": 0,
 		"KIND_TIMER":       1,
 		"KIND_ALARM":       2,
 		"KIND_REMINDER":    3,
+		"KIND_ACTION":      4,
 	}
 )
 
@@ -255,8 +259,17 @@ type Rule struct {
 	Floating bool   `protobuf:"varint,2,opt,name=floating,proto3" json:"floating,omitempty"`
 	Every    uint32 `protobuf:"varint,3,opt,name=every,proto3" json:"every,omitempty"`
 	Unit     Unit   `protobuf:"varint,4,opt,name=unit,proto3,enum=pipit.schedule.v1.Unit" json:"unit,omitempty"`
-	// With UNIT_WEEK, the days of the week: 1 for Sunday, plus 2 for Monday, 4 for Tuesday and so on.
-	Days          uint32 `protobuf:"varint,5,opt,name=days,proto3" json:"days,omitempty"`
+	// With UNIT_WEEK, `nth` or hours, the days of the week: 1 for Sunday, plus 2 for Monday, 4 for Tuesday and so on.
+	Days uint32 `protobuf:"varint,5,opt,name=days,proto3" json:"days,omitempty"`
+	// With UNIT_MONTH, 1 to 5 for that one of `days` in the month, and -1 for the last.
+	Nth int32 `protobuf:"varint,6,opt,name=nth,proto3" json:"nth,omitempty"`
+	// With UNIT_SECOND, the hours that it keeps, as times after midnight. It starts
+	// afresh at the first each day. The second may be on the next day.
+	HoursFrom *durationpb.Duration `protobuf:"bytes,7,opt,name=hours_from,json=hoursFrom,proto3" json:"hours_from,omitempty"`
+	HoursTo   *durationpb.Duration `protobuf:"bytes,8,opt,name=hours_to,json=hoursTo,proto3" json:"hours_to,omitempty"`
+	// The latest that it may ring, read as `start` is. Unset for no end.
+	Until         *timestamppb.Timestamp `protobuf:"bytes,9,opt,name=until,proto3" json:"until,omitempty"`
+	Skips         []*Skip                `protobuf:"bytes,10,rep,name=skips,proto3" json:"skips,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -326,6 +339,94 @@ func (x *Rule) GetDays() uint32 {
 	return 0
 }
 
+func (x *Rule) GetNth() int32 {
+	if x != nil {
+		return x.Nth
+	}
+	return 0
+}
+
+func (x *Rule) GetHoursFrom() *durationpb.Duration {
+	if x != nil {
+		return x.HoursFrom
+	}
+	return nil
+}
+
+func (x *Rule) GetHoursTo() *durationpb.Duration {
+	if x != nil {
+		return x.HoursTo
+	}
+	return nil
+}
+
+func (x *Rule) GetUntil() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Until
+	}
+	return nil
+}
+
+func (x *Rule) GetSkips() []*Skip {
+	if x != nil {
+		return x.Skips
+	}
+	return nil
+}
+
+// Times that are left out, read as the rule's `start` is: from one moment until another, or just that moment if they are equal.
+type Skip struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	From          *timestamppb.Timestamp `protobuf:"bytes,1,opt,name=from,proto3" json:"from,omitempty"`
+	To            *timestamppb.Timestamp `protobuf:"bytes,2,opt,name=to,proto3" json:"to,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Skip) Reset() {
+	*x = Skip{}
+	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Skip) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Skip) ProtoMessage() {}
+
+func (x *Skip) ProtoReflect() protoreflect.Message {
+	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Skip.ProtoReflect.Descriptor instead.
+func (*Skip) Descriptor() ([]byte, []int) {
+	return file_pipit_schedule_v1_schedule_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *Skip) GetFrom() *timestamppb.Timestamp {
+	if x != nil {
+		return x.From
+	}
+	return nil
+}
+
+func (x *Skip) GetTo() *timestamppb.Timestamp {
+	if x != nil {
+		return x.To
+	}
+	return nil
+}
+
 type Entry struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Id    int64                  `protobuf:"varint,1,opt,name=id,proto3" json:"id,omitempty"`
@@ -340,14 +441,18 @@ type Entry struct {
 	PausedWith *durationpb.Duration `protobuf:"bytes,7,opt,name=paused_with,json=pausedWith,proto3" json:"paused_with,omitempty"`
 	Ringing    bool                 `protobuf:"varint,8,opt,name=ringing,proto3" json:"ringing,omitempty"`
 	// Android's clock app rings it, and this is only a record.
-	OnPhone       bool `protobuf:"varint,9,opt,name=on_phone,json=onPhone,proto3" json:"on_phone,omitempty"`
+	OnPhone bool `protobuf:"varint,9,opt,name=on_phone,json=onPhone,proto3" json:"on_phone,omitempty"`
+	// The ID of the notification that it shows when it rings.
+	Notification string `protobuf:"bytes,10,opt,name=notification,proto3" json:"notification,omitempty"`
+	// An action's call, as it was given.
+	Call          []byte `protobuf:"bytes,11,opt,name=call,proto3" json:"call,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Entry) Reset() {
 	*x = Entry{}
-	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[1]
+	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -359,7 +464,7 @@ func (x *Entry) String() string {
 func (*Entry) ProtoMessage() {}
 
 func (x *Entry) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[1]
+	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -372,7 +477,7 @@ func (x *Entry) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Entry.ProtoReflect.Descriptor instead.
 func (*Entry) Descriptor() ([]byte, []int) {
-	return file_pipit_schedule_v1_schedule_proto_rawDescGZIP(), []int{1}
+	return file_pipit_schedule_v1_schedule_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *Entry) GetId() int64 {
@@ -438,6 +543,20 @@ func (x *Entry) GetOnPhone() bool {
 	return false
 }
 
+func (x *Entry) GetNotification() string {
+	if x != nil {
+		return x.Notification
+	}
+	return ""
+}
+
+func (x *Entry) GetCall() []byte {
+	if x != nil {
+		return x.Call
+	}
+	return nil
+}
+
 type AddTimerRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Length        *durationpb.Duration   `protobuf:"bytes,1,opt,name=length,proto3" json:"length,omitempty"`
@@ -448,7 +567,7 @@ type AddTimerRequest struct {
 
 func (x *AddTimerRequest) Reset() {
 	*x = AddTimerRequest{}
-	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[2]
+	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -460,7 +579,7 @@ func (x *AddTimerRequest) String() string {
 func (*AddTimerRequest) ProtoMessage() {}
 
 func (x *AddTimerRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[2]
+	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -473,7 +592,7 @@ func (x *AddTimerRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AddTimerRequest.ProtoReflect.Descriptor instead.
 func (*AddTimerRequest) Descriptor() ([]byte, []int) {
-	return file_pipit_schedule_v1_schedule_proto_rawDescGZIP(), []int{2}
+	return file_pipit_schedule_v1_schedule_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *AddTimerRequest) GetLength() *durationpb.Duration {
@@ -499,7 +618,7 @@ type AddTimerResponse struct {
 
 func (x *AddTimerResponse) Reset() {
 	*x = AddTimerResponse{}
-	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[3]
+	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -511,7 +630,7 @@ func (x *AddTimerResponse) String() string {
 func (*AddTimerResponse) ProtoMessage() {}
 
 func (x *AddTimerResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[3]
+	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -524,7 +643,7 @@ func (x *AddTimerResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AddTimerResponse.ProtoReflect.Descriptor instead.
 func (*AddTimerResponse) Descriptor() ([]byte, []int) {
-	return file_pipit_schedule_v1_schedule_proto_rawDescGZIP(), []int{3}
+	return file_pipit_schedule_v1_schedule_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *AddTimerResponse) GetEntry() *Entry {
@@ -547,7 +666,7 @@ type UpdateTimerRequest struct {
 
 func (x *UpdateTimerRequest) Reset() {
 	*x = UpdateTimerRequest{}
-	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[4]
+	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -559,7 +678,7 @@ func (x *UpdateTimerRequest) String() string {
 func (*UpdateTimerRequest) ProtoMessage() {}
 
 func (x *UpdateTimerRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[4]
+	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -572,7 +691,7 @@ func (x *UpdateTimerRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UpdateTimerRequest.ProtoReflect.Descriptor instead.
 func (*UpdateTimerRequest) Descriptor() ([]byte, []int) {
-	return file_pipit_schedule_v1_schedule_proto_rawDescGZIP(), []int{4}
+	return file_pipit_schedule_v1_schedule_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *UpdateTimerRequest) GetId() int64 {
@@ -613,7 +732,7 @@ type UpdateTimerResponse struct {
 
 func (x *UpdateTimerResponse) Reset() {
 	*x = UpdateTimerResponse{}
-	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[5]
+	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -625,7 +744,7 @@ func (x *UpdateTimerResponse) String() string {
 func (*UpdateTimerResponse) ProtoMessage() {}
 
 func (x *UpdateTimerResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[5]
+	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -638,7 +757,7 @@ func (x *UpdateTimerResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UpdateTimerResponse.ProtoReflect.Descriptor instead.
 func (*UpdateTimerResponse) Descriptor() ([]byte, []int) {
-	return file_pipit_schedule_v1_schedule_proto_rawDescGZIP(), []int{5}
+	return file_pipit_schedule_v1_schedule_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *UpdateTimerResponse) GetEntry() *Entry {
@@ -656,17 +775,19 @@ func (x *UpdateTimerResponse) GetFurtherEntries() []*Entry {
 }
 
 type AddRequest struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Kind          Kind                   `protobuf:"varint,1,opt,name=kind,proto3,enum=pipit.schedule.v1.Kind" json:"kind,omitempty"`
-	Label         string                 `protobuf:"bytes,2,opt,name=label,proto3" json:"label,omitempty"`
-	Rule          *Rule                  `protobuf:"bytes,3,opt,name=rule,proto3" json:"rule,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Kind  Kind                   `protobuf:"varint,1,opt,name=kind,proto3,enum=pipit.schedule.v1.Kind" json:"kind,omitempty"`
+	Label string                 `protobuf:"bytes,2,opt,name=label,proto3" json:"label,omitempty"`
+	Rule  *Rule                  `protobuf:"bytes,3,opt,name=rule,proto3" json:"rule,omitempty"`
+	// For an action, up to 64 KiB that only the tools service reads.
+	Call          []byte `protobuf:"bytes,4,opt,name=call,proto3" json:"call,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *AddRequest) Reset() {
 	*x = AddRequest{}
-	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[6]
+	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -678,7 +799,7 @@ func (x *AddRequest) String() string {
 func (*AddRequest) ProtoMessage() {}
 
 func (x *AddRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[6]
+	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -691,7 +812,7 @@ func (x *AddRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AddRequest.ProtoReflect.Descriptor instead.
 func (*AddRequest) Descriptor() ([]byte, []int) {
-	return file_pipit_schedule_v1_schedule_proto_rawDescGZIP(), []int{6}
+	return file_pipit_schedule_v1_schedule_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *AddRequest) GetKind() Kind {
@@ -715,6 +836,13 @@ func (x *AddRequest) GetRule() *Rule {
 	return nil
 }
 
+func (x *AddRequest) GetCall() []byte {
+	if x != nil {
+		return x.Call
+	}
+	return nil
+}
+
 type AddResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Entry *Entry                 `protobuf:"bytes,1,opt,name=entry,proto3" json:"entry,omitempty"`
@@ -726,7 +854,7 @@ type AddResponse struct {
 
 func (x *AddResponse) Reset() {
 	*x = AddResponse{}
-	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[7]
+	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -738,7 +866,7 @@ func (x *AddResponse) String() string {
 func (*AddResponse) ProtoMessage() {}
 
 func (x *AddResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[7]
+	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -751,7 +879,7 @@ func (x *AddResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AddResponse.ProtoReflect.Descriptor instead.
 func (*AddResponse) Descriptor() ([]byte, []int) {
-	return file_pipit_schedule_v1_schedule_proto_rawDescGZIP(), []int{7}
+	return file_pipit_schedule_v1_schedule_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *AddResponse) GetEntry() *Entry {
@@ -770,15 +898,17 @@ func (x *AddResponse) GetHandover() Handover {
 
 type ListRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// Unset lists all kinds.
-	Kind          Kind `protobuf:"varint,1,opt,name=kind,proto3,enum=pipit.schedule.v1.Kind" json:"kind,omitempty"`
+	// Unset lists all kinds but actions.
+	Kind Kind `protobuf:"varint,1,opt,name=kind,proto3,enum=pipit.schedule.v1.Kind" json:"kind,omitempty"`
+	// Lists only what is ringing, or else what rang last in the past 15 minutes.
+	RangLast      bool `protobuf:"varint,2,opt,name=rang_last,json=rangLast,proto3" json:"rang_last,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *ListRequest) Reset() {
 	*x = ListRequest{}
-	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[8]
+	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -790,7 +920,7 @@ func (x *ListRequest) String() string {
 func (*ListRequest) ProtoMessage() {}
 
 func (x *ListRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[8]
+	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -803,7 +933,7 @@ func (x *ListRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListRequest.ProtoReflect.Descriptor instead.
 func (*ListRequest) Descriptor() ([]byte, []int) {
-	return file_pipit_schedule_v1_schedule_proto_rawDescGZIP(), []int{8}
+	return file_pipit_schedule_v1_schedule_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *ListRequest) GetKind() Kind {
@@ -811,6 +941,13 @@ func (x *ListRequest) GetKind() Kind {
 		return x.Kind
 	}
 	return Kind_KIND_UNSPECIFIED
+}
+
+func (x *ListRequest) GetRangLast() bool {
+	if x != nil {
+		return x.RangLast
+	}
+	return false
 }
 
 type ListResponse struct {
@@ -822,7 +959,7 @@ type ListResponse struct {
 
 func (x *ListResponse) Reset() {
 	*x = ListResponse{}
-	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[9]
+	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -834,7 +971,7 @@ func (x *ListResponse) String() string {
 func (*ListResponse) ProtoMessage() {}
 
 func (x *ListResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[9]
+	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -847,7 +984,7 @@ func (x *ListResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListResponse.ProtoReflect.Descriptor instead.
 func (*ListResponse) Descriptor() ([]byte, []int) {
-	return file_pipit_schedule_v1_schedule_proto_rawDescGZIP(), []int{9}
+	return file_pipit_schedule_v1_schedule_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *ListResponse) GetEntries() []*Entry {
@@ -866,7 +1003,7 @@ type CancelRequest struct {
 
 func (x *CancelRequest) Reset() {
 	*x = CancelRequest{}
-	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[10]
+	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -878,7 +1015,7 @@ func (x *CancelRequest) String() string {
 func (*CancelRequest) ProtoMessage() {}
 
 func (x *CancelRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[10]
+	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -891,7 +1028,7 @@ func (x *CancelRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CancelRequest.ProtoReflect.Descriptor instead.
 func (*CancelRequest) Descriptor() ([]byte, []int) {
-	return file_pipit_schedule_v1_schedule_proto_rawDescGZIP(), []int{10}
+	return file_pipit_schedule_v1_schedule_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *CancelRequest) GetIds() []int64 {
@@ -912,7 +1049,7 @@ type CancelResponse struct {
 
 func (x *CancelResponse) Reset() {
 	*x = CancelResponse{}
-	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[11]
+	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -924,7 +1061,7 @@ func (x *CancelResponse) String() string {
 func (*CancelResponse) ProtoMessage() {}
 
 func (x *CancelResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[11]
+	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -937,7 +1074,7 @@ func (x *CancelResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CancelResponse.ProtoReflect.Descriptor instead.
 func (*CancelResponse) Descriptor() ([]byte, []int) {
-	return file_pipit_schedule_v1_schedule_proto_rawDescGZIP(), []int{11}
+	return file_pipit_schedule_v1_schedule_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *CancelResponse) GetEntries() []*Entry {
@@ -962,7 +1099,7 @@ type ListRingsRequest struct {
 
 func (x *ListRingsRequest) Reset() {
 	*x = ListRingsRequest{}
-	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[12]
+	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -974,7 +1111,7 @@ func (x *ListRingsRequest) String() string {
 func (*ListRingsRequest) ProtoMessage() {}
 
 func (x *ListRingsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[12]
+	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -987,7 +1124,7 @@ func (x *ListRingsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListRingsRequest.ProtoReflect.Descriptor instead.
 func (*ListRingsRequest) Descriptor() ([]byte, []int) {
-	return file_pipit_schedule_v1_schedule_proto_rawDescGZIP(), []int{12}
+	return file_pipit_schedule_v1_schedule_proto_rawDescGZIP(), []int{13}
 }
 
 type ListRingsResponse struct {
@@ -999,7 +1136,7 @@ type ListRingsResponse struct {
 
 func (x *ListRingsResponse) Reset() {
 	*x = ListRingsResponse{}
-	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[13]
+	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1011,7 +1148,7 @@ func (x *ListRingsResponse) String() string {
 func (*ListRingsResponse) ProtoMessage() {}
 
 func (x *ListRingsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[13]
+	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1024,7 +1161,7 @@ func (x *ListRingsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListRingsResponse.ProtoReflect.Descriptor instead.
 func (*ListRingsResponse) Descriptor() ([]byte, []int) {
-	return file_pipit_schedule_v1_schedule_proto_rawDescGZIP(), []int{13}
+	return file_pipit_schedule_v1_schedule_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *ListRingsResponse) GetRings() []*Ring {
@@ -1050,7 +1187,7 @@ type Ring struct {
 
 func (x *Ring) Reset() {
 	*x = Ring{}
-	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[14]
+	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1062,7 +1199,7 @@ func (x *Ring) String() string {
 func (*Ring) ProtoMessage() {}
 
 func (x *Ring) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[14]
+	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1075,7 +1212,7 @@ func (x *Ring) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Ring.ProtoReflect.Descriptor instead.
 func (*Ring) Descriptor() ([]byte, []int) {
-	return file_pipit_schedule_v1_schedule_proto_rawDescGZIP(), []int{14}
+	return file_pipit_schedule_v1_schedule_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *Ring) GetId() int64 {
@@ -1106,6 +1243,111 @@ func (x *Ring) GetUntil() *timestamppb.Timestamp {
 	return nil
 }
 
+type SkipRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Id    int64                  `protobuf:"varint,1,opt,name=id,proto3" json:"id,omitempty"`
+	// From one moment until another, or just that moment if they are equal.
+	From          *timestamppb.Timestamp `protobuf:"bytes,2,opt,name=from,proto3" json:"from,omitempty"`
+	To            *timestamppb.Timestamp `protobuf:"bytes,3,opt,name=to,proto3" json:"to,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SkipRequest) Reset() {
+	*x = SkipRequest{}
+	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[16]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SkipRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SkipRequest) ProtoMessage() {}
+
+func (x *SkipRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[16]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SkipRequest.ProtoReflect.Descriptor instead.
+func (*SkipRequest) Descriptor() ([]byte, []int) {
+	return file_pipit_schedule_v1_schedule_proto_rawDescGZIP(), []int{16}
+}
+
+func (x *SkipRequest) GetId() int64 {
+	if x != nil {
+		return x.Id
+	}
+	return 0
+}
+
+func (x *SkipRequest) GetFrom() *timestamppb.Timestamp {
+	if x != nil {
+		return x.From
+	}
+	return nil
+}
+
+func (x *SkipRequest) GetTo() *timestamppb.Timestamp {
+	if x != nil {
+		return x.To
+	}
+	return nil
+}
+
+type SkipResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Entry         *Entry                 `protobuf:"bytes,1,opt,name=entry,proto3" json:"entry,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SkipResponse) Reset() {
+	*x = SkipResponse{}
+	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[17]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SkipResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SkipResponse) ProtoMessage() {}
+
+func (x *SkipResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[17]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SkipResponse.ProtoReflect.Descriptor instead.
+func (*SkipResponse) Descriptor() ([]byte, []int) {
+	return file_pipit_schedule_v1_schedule_proto_rawDescGZIP(), []int{17}
+}
+
+func (x *SkipResponse) GetEntry() *Entry {
+	if x != nil {
+		return x.Entry
+	}
+	return nil
+}
+
 type StopRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Unset stops all kinds.
@@ -1118,7 +1360,7 @@ type StopRequest struct {
 
 func (x *StopRequest) Reset() {
 	*x = StopRequest{}
-	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[15]
+	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1130,7 +1372,7 @@ func (x *StopRequest) String() string {
 func (*StopRequest) ProtoMessage() {}
 
 func (x *StopRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[15]
+	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1143,7 +1385,7 @@ func (x *StopRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StopRequest.ProtoReflect.Descriptor instead.
 func (*StopRequest) Descriptor() ([]byte, []int) {
-	return file_pipit_schedule_v1_schedule_proto_rawDescGZIP(), []int{15}
+	return file_pipit_schedule_v1_schedule_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *StopRequest) GetKind() Kind {
@@ -1170,7 +1412,7 @@ type StopResponse struct {
 
 func (x *StopResponse) Reset() {
 	*x = StopResponse{}
-	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[16]
+	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1182,7 +1424,7 @@ func (x *StopResponse) String() string {
 func (*StopResponse) ProtoMessage() {}
 
 func (x *StopResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[16]
+	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1195,7 +1437,7 @@ func (x *StopResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StopResponse.ProtoReflect.Descriptor instead.
 func (*StopResponse) Descriptor() ([]byte, []int) {
-	return file_pipit_schedule_v1_schedule_proto_rawDescGZIP(), []int{16}
+	return file_pipit_schedule_v1_schedule_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *StopResponse) GetEntries() []*Entry {
@@ -1217,7 +1459,7 @@ type SnoozeRequest struct {
 
 func (x *SnoozeRequest) Reset() {
 	*x = SnoozeRequest{}
-	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[17]
+	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1229,7 +1471,7 @@ func (x *SnoozeRequest) String() string {
 func (*SnoozeRequest) ProtoMessage() {}
 
 func (x *SnoozeRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[17]
+	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1242,7 +1484,7 @@ func (x *SnoozeRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SnoozeRequest.ProtoReflect.Descriptor instead.
 func (*SnoozeRequest) Descriptor() ([]byte, []int) {
-	return file_pipit_schedule_v1_schedule_proto_rawDescGZIP(), []int{17}
+	return file_pipit_schedule_v1_schedule_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *SnoozeRequest) GetLength() *durationpb.Duration {
@@ -1271,7 +1513,7 @@ type SnoozeResponse struct {
 
 func (x *SnoozeResponse) Reset() {
 	*x = SnoozeResponse{}
-	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[18]
+	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1283,7 +1525,7 @@ func (x *SnoozeResponse) String() string {
 func (*SnoozeResponse) ProtoMessage() {}
 
 func (x *SnoozeResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[18]
+	mi := &file_pipit_schedule_v1_schedule_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1296,7 +1538,7 @@ func (x *SnoozeResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SnoozeResponse.ProtoReflect.Descriptor instead.
 func (*SnoozeResponse) Descriptor() ([]byte, []int) {
-	return file_pipit_schedule_v1_schedule_proto_rawDescGZIP(), []int{18}
+	return file_pipit_schedule_v1_schedule_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *SnoozeResponse) GetEntries() []*Entry {
@@ -1324,13 +1566,23 @@ var File_pipit_schedule_v1_schedule_proto protoreflect.FileDescriptor
 
 const file_pipit_schedule_v1_schedule_proto_rawDesc = "" +
 	"\n" +
-	" pipit/schedule/v1/schedule.proto\x12\x11pipit.schedule.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xab\x01\n" +
+	" pipit/schedule/v1/schedule.proto\x12\x11pipit.schedule.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x8e\x03\n" +
 	"\x04Rule\x120\n" +
 	"\x05start\x18\x01 \x01(\v2\x1a.google.protobuf.TimestampR\x05start\x12\x1a\n" +
 	"\bfloating\x18\x02 \x01(\bR\bfloating\x12\x14\n" +
 	"\x05every\x18\x03 \x01(\rR\x05every\x12+\n" +
 	"\x04unit\x18\x04 \x01(\x0e2\x17.pipit.schedule.v1.UnitR\x04unit\x12\x12\n" +
-	"\x04days\x18\x05 \x01(\rR\x04days\"\xd9\x02\n" +
+	"\x04days\x18\x05 \x01(\rR\x04days\x12\x10\n" +
+	"\x03nth\x18\x06 \x01(\x05R\x03nth\x128\n" +
+	"\n" +
+	"hours_from\x18\a \x01(\v2\x19.google.protobuf.DurationR\thoursFrom\x124\n" +
+	"\bhours_to\x18\b \x01(\v2\x19.google.protobuf.DurationR\ahoursTo\x120\n" +
+	"\x05until\x18\t \x01(\v2\x1a.google.protobuf.TimestampR\x05until\x12-\n" +
+	"\x05skips\x18\n" +
+	" \x03(\v2\x17.pipit.schedule.v1.SkipR\x05skips\"b\n" +
+	"\x04Skip\x12.\n" +
+	"\x04from\x18\x01 \x01(\v2\x1a.google.protobuf.TimestampR\x04from\x12*\n" +
+	"\x02to\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x02to\"\x91\x03\n" +
 	"\x05Entry\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x03R\x02id\x12\x14\n" +
 	"\x05label\x18\x02 \x01(\tR\x05label\x12,\n" +
@@ -1341,7 +1593,10 @@ const file_pipit_schedule_v1_schedule_proto_rawDesc = "" +
 	"\vpaused_with\x18\a \x01(\v2\x19.google.protobuf.DurationR\n" +
 	"pausedWith\x12\x18\n" +
 	"\aringing\x18\b \x01(\bR\aringing\x12\x19\n" +
-	"\bon_phone\x18\t \x01(\bR\aonPhone\"Z\n" +
+	"\bon_phone\x18\t \x01(\bR\aonPhone\x12\"\n" +
+	"\fnotification\x18\n" +
+	" \x01(\tR\fnotification\x12\x12\n" +
+	"\x04call\x18\v \x01(\fR\x04call\"Z\n" +
 	"\x0fAddTimerRequest\x121\n" +
 	"\x06length\x18\x01 \x01(\v2\x19.google.protobuf.DurationR\x06length\x12\x14\n" +
 	"\x05label\x18\x02 \x01(\tR\x05label\"B\n" +
@@ -1355,17 +1610,19 @@ const file_pipit_schedule_v1_schedule_proto_rawDesc = "" +
 	"furtherIds\"\x88\x01\n" +
 	"\x13UpdateTimerResponse\x12.\n" +
 	"\x05entry\x18\x01 \x01(\v2\x18.pipit.schedule.v1.EntryR\x05entry\x12A\n" +
-	"\x0ffurther_entries\x18\x02 \x03(\v2\x18.pipit.schedule.v1.EntryR\x0efurtherEntries\"|\n" +
+	"\x0ffurther_entries\x18\x02 \x03(\v2\x18.pipit.schedule.v1.EntryR\x0efurtherEntries\"\x90\x01\n" +
 	"\n" +
 	"AddRequest\x12+\n" +
 	"\x04kind\x18\x01 \x01(\x0e2\x17.pipit.schedule.v1.KindR\x04kind\x12\x14\n" +
 	"\x05label\x18\x02 \x01(\tR\x05label\x12+\n" +
-	"\x04rule\x18\x03 \x01(\v2\x17.pipit.schedule.v1.RuleR\x04rule\"v\n" +
+	"\x04rule\x18\x03 \x01(\v2\x17.pipit.schedule.v1.RuleR\x04rule\x12\x12\n" +
+	"\x04call\x18\x04 \x01(\fR\x04call\"v\n" +
 	"\vAddResponse\x12.\n" +
 	"\x05entry\x18\x01 \x01(\v2\x18.pipit.schedule.v1.EntryR\x05entry\x127\n" +
-	"\bhandover\x18\x02 \x01(\x0e2\x1b.pipit.schedule.v1.HandoverR\bhandover\":\n" +
+	"\bhandover\x18\x02 \x01(\x0e2\x1b.pipit.schedule.v1.HandoverR\bhandover\"W\n" +
 	"\vListRequest\x12+\n" +
-	"\x04kind\x18\x01 \x01(\x0e2\x17.pipit.schedule.v1.KindR\x04kind\"B\n" +
+	"\x04kind\x18\x01 \x01(\x0e2\x17.pipit.schedule.v1.KindR\x04kind\x12\x1b\n" +
+	"\trang_last\x18\x02 \x01(\bR\brangLast\"B\n" +
 	"\fListResponse\x122\n" +
 	"\aentries\x18\x01 \x03(\v2\x18.pipit.schedule.v1.EntryR\aentries\"!\n" +
 	"\rCancelRequest\x12\x10\n" +
@@ -1380,7 +1637,13 @@ const file_pipit_schedule_v1_schedule_proto_rawDesc = "" +
 	"\x02id\x18\x01 \x01(\x03R\x02id\x12\x12\n" +
 	"\x04text\x18\x02 \x01(\tR\x04text\x12.\n" +
 	"\x04time\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\x04time\x120\n" +
-	"\x05until\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampR\x05until\"J\n" +
+	"\x05until\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampR\x05until\"y\n" +
+	"\vSkipRequest\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\x03R\x02id\x12.\n" +
+	"\x04from\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x04from\x12*\n" +
+	"\x02to\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\x02to\">\n" +
+	"\fSkipResponse\x12.\n" +
+	"\x05entry\x18\x01 \x01(\v2\x18.pipit.schedule.v1.EntryR\x05entry\"J\n" +
 	"\vStopRequest\x12+\n" +
 	"\x04kind\x18\x01 \x01(\x0e2\x17.pipit.schedule.v1.KindR\x04kind\x12\x0e\n" +
 	"\x02id\x18\x02 \x01(\x03R\x02id\"B\n" +
@@ -1392,14 +1655,15 @@ const file_pipit_schedule_v1_schedule_proto_rawDesc = "" +
 	"\x0eSnoozeResponse\x122\n" +
 	"\aentries\x18\x01 \x03(\v2\x18.pipit.schedule.v1.EntryR\aentries\x121\n" +
 	"\x06length\x18\x02 \x01(\v2\x19.google.protobuf.DurationR\x06length\x127\n" +
-	"\bhandover\x18\x03 \x01(\x0e2\x1b.pipit.schedule.v1.HandoverR\bhandover*O\n" +
+	"\bhandover\x18\x03 \x01(\x0e2\x1b.pipit.schedule.v1.HandoverR\bhandover*`\n" +
 	"\x04Kind\x12\x14\n" +
 	"\x10KIND_UNSPECIFIED\x10\x00\x12\x0e\n" +
 	"\n" +
 	"KIND_TIMER\x10\x01\x12\x0e\n" +
 	"\n" +
 	"KIND_ALARM\x10\x02\x12\x11\n" +
-	"\rKIND_REMINDER\x10\x03*i\n" +
+	"\rKIND_REMINDER\x10\x03\x12\x0f\n" +
+	"\vKIND_ACTION\x10\x04*i\n" +
 	"\x04Unit\x12\x14\n" +
 	"\x10UNIT_UNSPECIFIED\x10\x00\x12\x0f\n" +
 	"\vUNIT_SECOND\x10\x01\x12\f\n" +
@@ -1418,7 +1682,7 @@ const file_pipit_schedule_v1_schedule_proto_rawDesc = "" +
 	"\x14HANDOVER_UNSPECIFIED\x10\x00\x12\x12\n" +
 	"\x0eHANDOVER_TAKEN\x10\x01\x12\x14\n" +
 	"\x10HANDOVER_REFUSED\x10\x02\x12\x17\n" +
-	"\x13HANDOVER_UNANSWERED\x10\x032\x9c\x05\n" +
+	"\x13HANDOVER_UNANSWERED\x10\x032\xe5\x05\n" +
 	"\x0fScheduleService\x12S\n" +
 	"\bAddTimer\x12\".pipit.schedule.v1.AddTimerRequest\x1a#.pipit.schedule.v1.AddTimerResponse\x12\\\n" +
 	"\vUpdateTimer\x12%.pipit.schedule.v1.UpdateTimerRequest\x1a&.pipit.schedule.v1.UpdateTimerResponse\x12D\n" +
@@ -1426,6 +1690,7 @@ const file_pipit_schedule_v1_schedule_proto_rawDesc = "" +
 	"\x04List\x12\x1e.pipit.schedule.v1.ListRequest\x1a\x1f.pipit.schedule.v1.ListResponse\"\x03\x90\x02\x01\x12M\n" +
 	"\x06Cancel\x12 .pipit.schedule.v1.CancelRequest\x1a!.pipit.schedule.v1.CancelResponse\x12[\n" +
 	"\tListRings\x12#.pipit.schedule.v1.ListRingsRequest\x1a$.pipit.schedule.v1.ListRingsResponse\"\x03\x90\x02\x01\x12G\n" +
+	"\x04Skip\x12\x1e.pipit.schedule.v1.SkipRequest\x1a\x1f.pipit.schedule.v1.SkipResponse\x12G\n" +
 	"\x04Stop\x12\x1e.pipit.schedule.v1.StopRequest\x1a\x1f.pipit.schedule.v1.StopResponse\x12M\n" +
 	"\x06Snooze\x12 .pipit.schedule.v1.SnoozeRequest\x1a!.pipit.schedule.v1.SnoozeResponseB*Z(pipit/proto/pipit/schedule/v1;schedulev1b\x06proto3"
 
@@ -1442,86 +1707,100 @@ func file_pipit_schedule_v1_schedule_proto_rawDescGZIP() []byte {
 }
 
 var file_pipit_schedule_v1_schedule_proto_enumTypes = make([]protoimpl.EnumInfo, 4)
-var file_pipit_schedule_v1_schedule_proto_msgTypes = make([]protoimpl.MessageInfo, 19)
+var file_pipit_schedule_v1_schedule_proto_msgTypes = make([]protoimpl.MessageInfo, 22)
 var file_pipit_schedule_v1_schedule_proto_goTypes = []any{
 	(Kind)(0),                     // 0: pipit.schedule.v1.Kind
 	(Unit)(0),                     // 1: pipit.schedule.v1.Unit
 	(Change)(0),                   // 2: pipit.schedule.v1.Change
 	(Handover)(0),                 // 3: pipit.schedule.v1.Handover
 	(*Rule)(nil),                  // 4: pipit.schedule.v1.Rule
-	(*Entry)(nil),                 // 5: pipit.schedule.v1.Entry
-	(*AddTimerRequest)(nil),       // 6: pipit.schedule.v1.AddTimerRequest
-	(*AddTimerResponse)(nil),      // 7: pipit.schedule.v1.AddTimerResponse
-	(*UpdateTimerRequest)(nil),    // 8: pipit.schedule.v1.UpdateTimerRequest
-	(*UpdateTimerResponse)(nil),   // 9: pipit.schedule.v1.UpdateTimerResponse
-	(*AddRequest)(nil),            // 10: pipit.schedule.v1.AddRequest
-	(*AddResponse)(nil),           // 11: pipit.schedule.v1.AddResponse
-	(*ListRequest)(nil),           // 12: pipit.schedule.v1.ListRequest
-	(*ListResponse)(nil),          // 13: pipit.schedule.v1.ListResponse
-	(*CancelRequest)(nil),         // 14: pipit.schedule.v1.CancelRequest
-	(*CancelResponse)(nil),        // 15: pipit.schedule.v1.CancelResponse
-	(*ListRingsRequest)(nil),      // 16: pipit.schedule.v1.ListRingsRequest
-	(*ListRingsResponse)(nil),     // 17: pipit.schedule.v1.ListRingsResponse
-	(*Ring)(nil),                  // 18: pipit.schedule.v1.Ring
-	(*StopRequest)(nil),           // 19: pipit.schedule.v1.StopRequest
-	(*StopResponse)(nil),          // 20: pipit.schedule.v1.StopResponse
-	(*SnoozeRequest)(nil),         // 21: pipit.schedule.v1.SnoozeRequest
-	(*SnoozeResponse)(nil),        // 22: pipit.schedule.v1.SnoozeResponse
-	(*timestamppb.Timestamp)(nil), // 23: google.protobuf.Timestamp
-	(*durationpb.Duration)(nil),   // 24: google.protobuf.Duration
+	(*Skip)(nil),                  // 5: pipit.schedule.v1.Skip
+	(*Entry)(nil),                 // 6: pipit.schedule.v1.Entry
+	(*AddTimerRequest)(nil),       // 7: pipit.schedule.v1.AddTimerRequest
+	(*AddTimerResponse)(nil),      // 8: pipit.schedule.v1.AddTimerResponse
+	(*UpdateTimerRequest)(nil),    // 9: pipit.schedule.v1.UpdateTimerRequest
+	(*UpdateTimerResponse)(nil),   // 10: pipit.schedule.v1.UpdateTimerResponse
+	(*AddRequest)(nil),            // 11: pipit.schedule.v1.AddRequest
+	(*AddResponse)(nil),           // 12: pipit.schedule.v1.AddResponse
+	(*ListRequest)(nil),           // 13: pipit.schedule.v1.ListRequest
+	(*ListResponse)(nil),          // 14: pipit.schedule.v1.ListResponse
+	(*CancelRequest)(nil),         // 15: pipit.schedule.v1.CancelRequest
+	(*CancelResponse)(nil),        // 16: pipit.schedule.v1.CancelResponse
+	(*ListRingsRequest)(nil),      // 17: pipit.schedule.v1.ListRingsRequest
+	(*ListRingsResponse)(nil),     // 18: pipit.schedule.v1.ListRingsResponse
+	(*Ring)(nil),                  // 19: pipit.schedule.v1.Ring
+	(*SkipRequest)(nil),           // 20: pipit.schedule.v1.SkipRequest
+	(*SkipResponse)(nil),          // 21: pipit.schedule.v1.SkipResponse
+	(*StopRequest)(nil),           // 22: pipit.schedule.v1.StopRequest
+	(*StopResponse)(nil),          // 23: pipit.schedule.v1.StopResponse
+	(*SnoozeRequest)(nil),         // 24: pipit.schedule.v1.SnoozeRequest
+	(*SnoozeResponse)(nil),        // 25: pipit.schedule.v1.SnoozeResponse
+	(*timestamppb.Timestamp)(nil), // 26: google.protobuf.Timestamp
+	(*durationpb.Duration)(nil),   // 27: google.protobuf.Duration
 }
 var file_pipit_schedule_v1_schedule_proto_depIdxs = []int32{
-	23, // 0: pipit.schedule.v1.Rule.start:type_name -> google.protobuf.Timestamp
+	26, // 0: pipit.schedule.v1.Rule.start:type_name -> google.protobuf.Timestamp
 	1,  // 1: pipit.schedule.v1.Rule.unit:type_name -> pipit.schedule.v1.Unit
-	23, // 2: pipit.schedule.v1.Entry.due:type_name -> google.protobuf.Timestamp
-	24, // 3: pipit.schedule.v1.Entry.length:type_name -> google.protobuf.Duration
-	0,  // 4: pipit.schedule.v1.Entry.kind:type_name -> pipit.schedule.v1.Kind
-	4,  // 5: pipit.schedule.v1.Entry.rule:type_name -> pipit.schedule.v1.Rule
-	24, // 6: pipit.schedule.v1.Entry.paused_with:type_name -> google.protobuf.Duration
-	24, // 7: pipit.schedule.v1.AddTimerRequest.length:type_name -> google.protobuf.Duration
-	5,  // 8: pipit.schedule.v1.AddTimerResponse.entry:type_name -> pipit.schedule.v1.Entry
-	2,  // 9: pipit.schedule.v1.UpdateTimerRequest.change:type_name -> pipit.schedule.v1.Change
-	24, // 10: pipit.schedule.v1.UpdateTimerRequest.length:type_name -> google.protobuf.Duration
-	5,  // 11: pipit.schedule.v1.UpdateTimerResponse.entry:type_name -> pipit.schedule.v1.Entry
-	5,  // 12: pipit.schedule.v1.UpdateTimerResponse.further_entries:type_name -> pipit.schedule.v1.Entry
-	0,  // 13: pipit.schedule.v1.AddRequest.kind:type_name -> pipit.schedule.v1.Kind
-	4,  // 14: pipit.schedule.v1.AddRequest.rule:type_name -> pipit.schedule.v1.Rule
-	5,  // 15: pipit.schedule.v1.AddResponse.entry:type_name -> pipit.schedule.v1.Entry
-	3,  // 16: pipit.schedule.v1.AddResponse.handover:type_name -> pipit.schedule.v1.Handover
-	0,  // 17: pipit.schedule.v1.ListRequest.kind:type_name -> pipit.schedule.v1.Kind
-	5,  // 18: pipit.schedule.v1.ListResponse.entries:type_name -> pipit.schedule.v1.Entry
-	5,  // 19: pipit.schedule.v1.CancelResponse.entries:type_name -> pipit.schedule.v1.Entry
-	3,  // 20: pipit.schedule.v1.CancelResponse.handover:type_name -> pipit.schedule.v1.Handover
-	18, // 21: pipit.schedule.v1.ListRingsResponse.rings:type_name -> pipit.schedule.v1.Ring
-	23, // 22: pipit.schedule.v1.Ring.time:type_name -> google.protobuf.Timestamp
-	23, // 23: pipit.schedule.v1.Ring.until:type_name -> google.protobuf.Timestamp
-	0,  // 24: pipit.schedule.v1.StopRequest.kind:type_name -> pipit.schedule.v1.Kind
-	5,  // 25: pipit.schedule.v1.StopResponse.entries:type_name -> pipit.schedule.v1.Entry
-	24, // 26: pipit.schedule.v1.SnoozeRequest.length:type_name -> google.protobuf.Duration
-	5,  // 27: pipit.schedule.v1.SnoozeResponse.entries:type_name -> pipit.schedule.v1.Entry
-	24, // 28: pipit.schedule.v1.SnoozeResponse.length:type_name -> google.protobuf.Duration
-	3,  // 29: pipit.schedule.v1.SnoozeResponse.handover:type_name -> pipit.schedule.v1.Handover
-	6,  // 30: pipit.schedule.v1.ScheduleService.AddTimer:input_type -> pipit.schedule.v1.AddTimerRequest
-	8,  // 31: pipit.schedule.v1.ScheduleService.UpdateTimer:input_type -> pipit.schedule.v1.UpdateTimerRequest
-	10, // 32: pipit.schedule.v1.ScheduleService.Add:input_type -> pipit.schedule.v1.AddRequest
-	12, // 33: pipit.schedule.v1.ScheduleService.List:input_type -> pipit.schedule.v1.ListRequest
-	14, // 34: pipit.schedule.v1.ScheduleService.Cancel:input_type -> pipit.schedule.v1.CancelRequest
-	16, // 35: pipit.schedule.v1.ScheduleService.ListRings:input_type -> pipit.schedule.v1.ListRingsRequest
-	19, // 36: pipit.schedule.v1.ScheduleService.Stop:input_type -> pipit.schedule.v1.StopRequest
-	21, // 37: pipit.schedule.v1.ScheduleService.Snooze:input_type -> pipit.schedule.v1.SnoozeRequest
-	7,  // 38: pipit.schedule.v1.ScheduleService.AddTimer:output_type -> pipit.schedule.v1.AddTimerResponse
-	9,  // 39: pipit.schedule.v1.ScheduleService.UpdateTimer:output_type -> pipit.schedule.v1.UpdateTimerResponse
-	11, // 40: pipit.schedule.v1.ScheduleService.Add:output_type -> pipit.schedule.v1.AddResponse
-	13, // 41: pipit.schedule.v1.ScheduleService.List:output_type -> pipit.schedule.v1.ListResponse
-	15, // 42: pipit.schedule.v1.ScheduleService.Cancel:output_type -> pipit.schedule.v1.CancelResponse
-	17, // 43: pipit.schedule.v1.ScheduleService.ListRings:output_type -> pipit.schedule.v1.ListRingsResponse
-	20, // 44: pipit.schedule.v1.ScheduleService.Stop:output_type -> pipit.schedule.v1.StopResponse
-	22, // 45: pipit.schedule.v1.ScheduleService.Snooze:output_type -> pipit.schedule.v1.SnoozeResponse
-	38, // [38:46] is the sub-list for method output_type
-	30, // [30:38] is the sub-list for method input_type
-	30, // [30:30] is the sub-list for extension type_name
-	30, // [30:30] is the sub-list for extension extendee
-	0,  // [0:30] is the sub-list for field type_name
+	27, // 2: pipit.schedule.v1.Rule.hours_from:type_name -> google.protobuf.Duration
+	27, // 3: pipit.schedule.v1.Rule.hours_to:type_name -> google.protobuf.Duration
+	26, // 4: pipit.schedule.v1.Rule.until:type_name -> google.protobuf.Timestamp
+	5,  // 5: pipit.schedule.v1.Rule.skips:type_name -> pipit.schedule.v1.Skip
+	26, // 6: pipit.schedule.v1.Skip.from:type_name -> google.protobuf.Timestamp
+	26, // 7: pipit.schedule.v1.Skip.to:type_name -> google.protobuf.Timestamp
+	26, // 8: pipit.schedule.v1.Entry.due:type_name -> google.protobuf.Timestamp
+	27, // 9: pipit.schedule.v1.Entry.length:type_name -> google.protobuf.Duration
+	0,  // 10: pipit.schedule.v1.Entry.kind:type_name -> pipit.schedule.v1.Kind
+	4,  // 11: pipit.schedule.v1.Entry.rule:type_name -> pipit.schedule.v1.Rule
+	27, // 12: pipit.schedule.v1.Entry.paused_with:type_name -> google.protobuf.Duration
+	27, // 13: pipit.schedule.v1.AddTimerRequest.length:type_name -> google.protobuf.Duration
+	6,  // 14: pipit.schedule.v1.AddTimerResponse.entry:type_name -> pipit.schedule.v1.Entry
+	2,  // 15: pipit.schedule.v1.UpdateTimerRequest.change:type_name -> pipit.schedule.v1.Change
+	27, // 16: pipit.schedule.v1.UpdateTimerRequest.length:type_name -> google.protobuf.Duration
+	6,  // 17: pipit.schedule.v1.UpdateTimerResponse.entry:type_name -> pipit.schedule.v1.Entry
+	6,  // 18: pipit.schedule.v1.UpdateTimerResponse.further_entries:type_name -> pipit.schedule.v1.Entry
+	0,  // 19: pipit.schedule.v1.AddRequest.kind:type_name -> pipit.schedule.v1.Kind
+	4,  // 20: pipit.schedule.v1.AddRequest.rule:type_name -> pipit.schedule.v1.Rule
+	6,  // 21: pipit.schedule.v1.AddResponse.entry:type_name -> pipit.schedule.v1.Entry
+	3,  // 22: pipit.schedule.v1.AddResponse.handover:type_name -> pipit.schedule.v1.Handover
+	0,  // 23: pipit.schedule.v1.ListRequest.kind:type_name -> pipit.schedule.v1.Kind
+	6,  // 24: pipit.schedule.v1.ListResponse.entries:type_name -> pipit.schedule.v1.Entry
+	6,  // 25: pipit.schedule.v1.CancelResponse.entries:type_name -> pipit.schedule.v1.Entry
+	3,  // 26: pipit.schedule.v1.CancelResponse.handover:type_name -> pipit.schedule.v1.Handover
+	19, // 27: pipit.schedule.v1.ListRingsResponse.rings:type_name -> pipit.schedule.v1.Ring
+	26, // 28: pipit.schedule.v1.Ring.time:type_name -> google.protobuf.Timestamp
+	26, // 29: pipit.schedule.v1.Ring.until:type_name -> google.protobuf.Timestamp
+	26, // 30: pipit.schedule.v1.SkipRequest.from:type_name -> google.protobuf.Timestamp
+	26, // 31: pipit.schedule.v1.SkipRequest.to:type_name -> google.protobuf.Timestamp
+	6,  // 32: pipit.schedule.v1.SkipResponse.entry:type_name -> pipit.schedule.v1.Entry
+	0,  // 33: pipit.schedule.v1.StopRequest.kind:type_name -> pipit.schedule.v1.Kind
+	6,  // 34: pipit.schedule.v1.StopResponse.entries:type_name -> pipit.schedule.v1.Entry
+	27, // 35: pipit.schedule.v1.SnoozeRequest.length:type_name -> google.protobuf.Duration
+	6,  // 36: pipit.schedule.v1.SnoozeResponse.entries:type_name -> pipit.schedule.v1.Entry
+	27, // 37: pipit.schedule.v1.SnoozeResponse.length:type_name -> google.protobuf.Duration
+	3,  // 38: pipit.schedule.v1.SnoozeResponse.handover:type_name -> pipit.schedule.v1.Handover
+	7,  // 39: pipit.schedule.v1.ScheduleService.AddTimer:input_type -> pipit.schedule.v1.AddTimerRequest
+	9,  // 40: pipit.schedule.v1.ScheduleService.UpdateTimer:input_type -> pipit.schedule.v1.UpdateTimerRequest
+	11, // 41: pipit.schedule.v1.ScheduleService.Add:input_type -> pipit.schedule.v1.AddRequest
+	13, // 42: pipit.schedule.v1.ScheduleService.List:input_type -> pipit.schedule.v1.ListRequest
+	15, // 43: pipit.schedule.v1.ScheduleService.Cancel:input_type -> pipit.schedule.v1.CancelRequest
+	17, // 44: pipit.schedule.v1.ScheduleService.ListRings:input_type -> pipit.schedule.v1.ListRingsRequest
+	20, // 45: pipit.schedule.v1.ScheduleService.Skip:input_type -> pipit.schedule.v1.SkipRequest
+	22, // 46: pipit.schedule.v1.ScheduleService.Stop:input_type -> pipit.schedule.v1.StopRequest
+	24, // 47: pipit.schedule.v1.ScheduleService.Snooze:input_type -> pipit.schedule.v1.SnoozeRequest
+	8,  // 48: pipit.schedule.v1.ScheduleService.AddTimer:output_type -> pipit.schedule.v1.AddTimerResponse
+	10, // 49: pipit.schedule.v1.ScheduleService.UpdateTimer:output_type -> pipit.schedule.v1.UpdateTimerResponse
+	12, // 50: pipit.schedule.v1.ScheduleService.Add:output_type -> pipit.schedule.v1.AddResponse
+	14, // 51: pipit.schedule.v1.ScheduleService.List:output_type -> pipit.schedule.v1.ListResponse
+	16, // 52: pipit.schedule.v1.ScheduleService.Cancel:output_type -> pipit.schedule.v1.CancelResponse
+	18, // 53: pipit.schedule.v1.ScheduleService.ListRings:output_type -> pipit.schedule.v1.ListRingsResponse
+	21, // 54: pipit.schedule.v1.ScheduleService.Skip:output_type -> pipit.schedule.v1.SkipResponse
+	23, // 55: pipit.schedule.v1.ScheduleService.Stop:output_type -> pipit.schedule.v1.StopResponse
+	25, // 56: pipit.schedule.v1.ScheduleService.Snooze:output_type -> pipit.schedule.v1.SnoozeResponse
+	48, // [48:57] is the sub-list for method output_type
+	39, // [39:48] is the sub-list for method input_type
+	39, // [39:39] is the sub-list for extension type_name
+	39, // [39:39] is the sub-list for extension extendee
+	0,  // [0:39] is the sub-list for field type_name
 }
 
 func init() { file_pipit_schedule_v1_schedule_proto_init() }
@@ -1535,7 +1814,7 @@ func file_pipit_schedule_v1_schedule_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_pipit_schedule_v1_schedule_proto_rawDesc), len(file_pipit_schedule_v1_schedule_proto_rawDesc)),
 			NumEnums:      4,
-			NumMessages:   19,
+			NumMessages:   22,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -25,6 +25,7 @@ const (
 	ScheduleService_List_FullMethodName        = "/pipit.schedule.v1.ScheduleService/List"
 	ScheduleService_Cancel_FullMethodName      = "/pipit.schedule.v1.ScheduleService/Cancel"
 	ScheduleService_ListRings_FullMethodName   = "/pipit.schedule.v1.ScheduleService/ListRings"
+	ScheduleService_Skip_FullMethodName        = "/pipit.schedule.v1.ScheduleService/Skip"
 	ScheduleService_Stop_FullMethodName        = "/pipit.schedule.v1.ScheduleService/Stop"
 	ScheduleService_Snooze_FullMethodName      = "/pipit.schedule.v1.ScheduleService/Snooze"
 )
@@ -53,6 +54,8 @@ type ScheduleServiceClient interface {
 	// Lists what is ringing, or rang in the past 15 minutes and has been neither
 	// stopped nor snoozed, the latest first. Alarms in Android's clock app are left out.
 	ListRings(ctx context.Context, in *ListRingsRequest, opts ...grpc.CallOption) (*ListRingsResponse, error)
+	// Leaves some of a repeating entry's times out. FAILED_PRECONDITION: it has none then, or Android's clock app holds it.
+	Skip(ctx context.Context, in *SkipRequest, opts ...grpc.CallOption) (*SkipResponse, error)
 	// Silences what is ringing. A repeating entry stays set.
 	Stop(ctx context.Context, in *StopRequest, opts ...grpc.CallOption) (*StopResponse, error)
 	// Has what is ringing, or else what rang last in the past 15 minutes, ring again later.
@@ -127,6 +130,16 @@ func (c *scheduleServiceClient) ListRings(ctx context.Context, in *ListRingsRequ
 	return out, nil
 }
 
+func (c *scheduleServiceClient) Skip(ctx context.Context, in *SkipRequest, opts ...grpc.CallOption) (*SkipResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(SkipResponse)
+	err := c.cc.Invoke(ctx, ScheduleService_Skip_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 func (c *scheduleServiceClient) Stop(ctx context.Context, in *StopRequest, opts ...grpc.CallOption) (*StopResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(StopResponse)
@@ -171,6 +184,8 @@ type ScheduleServiceServer interface {
 	// Lists what is ringing, or rang in the past 15 minutes and has been neither
 	// stopped nor snoozed, the latest first. Alarms in Android's clock app are left out.
 	ListRings(context.Context, *ListRingsRequest) (*ListRingsResponse, error)
+	// Leaves some of a repeating entry's times out. FAILED_PRECONDITION: it has none then, or Android's clock app holds it.
+	Skip(context.Context, *SkipRequest) (*SkipResponse, error)
 	// Silences what is ringing. A repeating entry stays set.
 	Stop(context.Context, *StopRequest) (*StopResponse, error)
 	// Has what is ringing, or else what rang last in the past 15 minutes, ring again later.
@@ -202,6 +217,9 @@ func (UnimplementedScheduleServiceServer) Cancel(context.Context, *CancelRequest
 }
 func (UnimplementedScheduleServiceServer) ListRings(context.Context, *ListRingsRequest) (*ListRingsResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method ListRings not implemented")
+}
+func (UnimplementedScheduleServiceServer) Skip(context.Context, *SkipRequest) (*SkipResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method Skip not implemented")
 }
 func (UnimplementedScheduleServiceServer) Stop(context.Context, *StopRequest) (*StopResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Stop not implemented")
@@ -338,6 +356,24 @@ func _ScheduleService_ListRings_Handler(srv interface{}, ctx context.Context, de
 	return interceptor(ctx, in, info, handler)
 }
 
+func _ScheduleService_Skip_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(SkipRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(ScheduleServiceServer).Skip(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: ScheduleService_Skip_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(ScheduleServiceServer).Skip(ctx, req.(*SkipRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _ScheduleService_Stop_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(StopRequest)
 	if err := dec(in); err != nil {
@@ -404,6 +440,10 @@ var ScheduleService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "ListRings",
 			Handler:    _ScheduleService_ListRings_Handler,
+		},
+		{
+			MethodName: "Skip",
+			Handler:    _ScheduleService_Skip_Handler,
 		},
 		{
 			MethodName: "Stop",
