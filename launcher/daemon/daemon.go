@@ -2,6 +2,7 @@
 package daemon
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -91,7 +92,7 @@ func run(home rpc.Home, ready func()) error {
 		if err != nil {
 			return err
 		}
-		if _, err := os.Stat(home.Database(spec.Name)); spec.Wakes && err == nil {
+		if _, err := os.Stat(cmp.Or(spec.WorkFile, home.Database(spec.Name))); spec.Wakes && err == nil {
 			service.SetWake(time.Now().Add(firstWake))
 		}
 		s.services = append(s.services, service)

@@ -40,7 +40,7 @@ func specs(home rpc.Home, current func() *settings.File) []supervisor.Spec {
 		{Name: rpc.Whisper, Plan: func() (supervisor.Plan, error) { return planWhisper(current()) }},
 		{Name: rpc.TTS, Plan: pure(rpc.TTS, ttsPart)},
 		{Name: rpc.Piper, Plan: func() (supervisor.Plan, error) { return planPiper(current()) }},
-		{Name: rpc.Tools, Plan: pure(rpc.Tools, func(file *settings.File) any { return file.ForTools() })},
+		{Name: rpc.Tools, Plan: pure(rpc.Tools, func(file *settings.File) any { return file.ForTools() }), Wakes: true, WorkFile: home.DeferredMarker()},
 		{Name: rpc.Schedule, Plan: pure(rpc.Schedule, func(file *settings.File) any { return schedulePart(home, file) }), Wakes: true},
 		{Name: rpc.Swarm, Plan: pure(rpc.Swarm, func(file *settings.File) any { return file.Swarm }), Wakes: true},
 		{Name: rpc.Feeds, Plan: pure(rpc.Feeds, feedsPart), Wakes: true},

@@ -18,6 +18,8 @@ type Spec struct {
 	// Wakes marks a service with deadlines: it is started with the launcher once it
 	// has a database, and after every failure, since only it knows when it is next needed.
 	Wakes bool
+	// WorkFile, if set, shows in the database's place that there is stored work.
+	WorkFile string
 	// HoldsModel marks a service whose exit unloads the chat model.
 	HoldsModel bool
 	// OnDemand marks a service that is not started again after a failure until it is called.

@@ -110,6 +110,10 @@ func (s *server) Call(ctx context.Context, request *pluginv1.CallRequest) (*plug
 					Title: valid(d.Title), Location: valid(d.Location), Body: valid(d.Body), Quoted: valid(d.Quoted), Answer: valid(d.Answer),
 				})
 			}
+			for _, reading := range outcome.Further {
+				response.Outcome.Further = append(response.Outcome.Further,
+					&pluginv1.Reading{Action: reading.Action, Params: must(rpc.ToStruct(reading.Params)), IfFailed: reading.IfFailed})
+			}
 			if response.Outcome.Result, err = rpc.ToStruct(outcome.Result); err != nil {
 				return status.Errorf(codes.Internal, "%s ran, but its result cannot be encoded: %v", request.Action, err)
 			}

@@ -82,6 +82,7 @@ type Outcome struct {
 	Result    any             // the same facts, as a struct or map
 	Untrusted bool            // Reply holds text from outside, such as a message or a page
 	Source    pluginv1.Source // FromDocument or FromModel; unset for the tool's own words
+	Further   []Reading
 	// Documents are the whole texts that Reply is from. The user's next question may be answered from them.
 	Documents []Document
 }
@@ -91,6 +92,14 @@ type Document struct {
 	Title, Location, Body string
 	// Quoted is the sentence of it that the reply gives, and Answer the words of that which answer a question.
 	Quoted, Answer string
+}
+
+// Reading is a call of an action that only reads, which may be another plugin's. The host adds its reply to the outcome's.
+type Reading struct {
+	Action string
+	Params map[string]any
+	// IfFailed is said in its place. Nothing is if the action is switched off, or needs the internet while pipit is offline.
+	IfFailed string
 }
 
 // Question is the error for a parameter that is unclear. The user's answer

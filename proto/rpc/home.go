@@ -175,3 +175,6 @@ func (h Home) Up() bool {
 func OwnLibraries() string {
 	return "LD_LIBRARY_PATH=" + strings.TrimSuffix(Sibling("lib")+":"+os.Getenv("LD_LIBRARY_PATH"), ":")
 }
+
+// DeferredMarker is a file that exists while an action may be set for later.
+func (h Home) DeferredMarker() string { return filepath.Join(h.State, "tools.later") }

@@ -12,16 +12,17 @@ import (
 	"pipit/services/agent/router"
 )
 
-func (t *turn) prepare(ctx context.Context, step *agentv1.Step) (*toolsv1.PrepareResponse, error) {
-	return t.tools.Prepare(ctx, &toolsv1.PrepareRequest{Action: step.Action, Params: step.Params, Client: t.speaker.conversation})
+func (t *turn) prepare(ctx context.Context, step *agentv1.Step, later *toolsv1.Later) (*toolsv1.PrepareResponse, error) {
+	return t.tools.Prepare(ctx, &toolsv1.PrepareRequest{Action: step.Action, Params: step.Params, Client: t.speaker.conversation, Later: later})
 }
 
 // act prepares an action, then runs it or waits for the user.
 func (t *turn) act(ctx context.Context, decision router.Decision) error {
-	decision = t.router.WithoutPronouns(decision, t.after.Focus, t.before.Reply)
+	decision = t.withMessageTime(t.router.WithoutPronouns(decision, t.after.Focus, t.before.Reply))
 	step, action := t.step(decision), t.router.Action(decision.Action)
-	if decision.Refused() {
-		return errors.New(t.language.Reasons[string(decision.Reason)])
+	planned, err := t.planFor(decision)
+	if err != nil {
+		return err
 	}
 	if decision.Reason == router.Unread && !action.Changes() && action.Missing(decision.Params) != "" {
 		return errors.New(t.doubt(decision))
@@ -31,7 +32,7 @@ func (t *turn) act(ctx context.Context, decision router.Decision) error {
 		t.askIfMeant(decision)
 		return nil
 	}
-	prepared, err := t.prepare(ctx, step)
+	prepared, err := t.prepare(ctx, step, planned.later)
 	if decision.Reason == router.Unread && prepared.GetQuestion() == nil {
 		t.replies = append(t.replies, t.doubt(decision))
 	}
@@ -111,9 +112,12 @@ func (t *turn) commit(ctx context.Context, decision router.Decision, step *agent
 	if !outcome.GetUntrusted() {
 		ran = t.router.Ran(decision, t.began, outcome.GetResult().AsMap())
 	}
-	t.after.Focus = t.after.Focus.With(ran)
 	t.reply(agentv1.Status_STATUS_DONE, outcome.GetReply())
-	return nil
+	if decision.Timing != "" {
+		ran.Undo, err = t.followThrough(ctx, decision, outcome.GetResult().AsMap(), ran.Undo)
+	}
+	t.after.Focus = t.after.Focus.With(ran)
+	return err
 }
 
 // replace runs a correction that is ready. Only now is the command that it corrects taken back, and that is done again if the correction fails.

@@ -54,7 +54,7 @@ func (t *turn) emergency(ctx context.Context) {
 	t.reply(agentv1.Status_STATUS_DONE, fmt.Sprintf(t.language.Replies.Emergency, number.said))
 	call := router.Decision{Action: callAction, Tier: router.TierTemplate, Reason: router.Emergency}
 	call = call.With(slots.Value{Param: t.router.Action(callAction).ParamOf(slots.Contact), Value: number.dialled})
-	prepared, err := t.prepare(ctx, stepOf(call))
+	prepared, err := t.prepare(ctx, stepOf(call), nil)
 	if err != nil || prepared.ReadBack == "" {
 		t.replies = append(t.replies, t.language.Replies.CannotCall)
 		return

@@ -29,6 +29,7 @@ func (s *server) Commit(ctx context.Context, request *toolsv1.CommitRequest) (*t
 		return nil, err
 	}
 	outcome, state, err := s.run(ctx, call, journalled)
+	s.readFurther(ctx, outcome, call.client)
 	if journalled {
 		if err := s.ledger.finish(ctx, request.Id, state, keptReply(outcome, err)); err != nil {
 			log.Printf("journalling the end of %s: %v", call.Action, err)
@@ -39,6 +40,9 @@ func (s *server) Commit(ctx context.Context, request *toolsv1.CommitRequest) (*t
 
 // run makes a call, and gives its state for the journal. It is "failed" only if the plugin said so, or was never asked.
 func (s *server) run(ctx context.Context, call prepared, journalled bool) (outcome *pluginv1.Outcome, state string, err error) {
+	if call.Action == setForLater {
+		return s.later.set(ctx, call)
+	}
 	started := time.Now()
 	action, err := s.allowed(call.Action, call.client)
 	if err != nil {

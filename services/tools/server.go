@@ -34,9 +34,12 @@ func With(builtins []Builtin) func(context.Context, *rpc.Service, settings.Tools
 		var expiring sync.WaitGroup
 		expiring.Go(func() { ledger.keepExpiring(ctx) })
 		service.OnExit(expiring.Wait)
-		toolsv1.RegisterToolsServiceServer(service, &server{
-			settings: settings, switches: switchesFor(settings), registry: registry, ledger: ledger, events: service.Events,
-		})
+		s := &server{settings: settings, switches: switchesFor(settings), registry: registry, ledger: ledger, events: service.Events, later: newDeferred(service)}
+		var running sync.WaitGroup
+		running.Go(func() { s.keepRunningDeferred(ctx) })
+		service.OnExit(s.later.wakeIfChanged)
+		service.OnExit(running.Wait)
+		toolsv1.RegisterToolsServiceServer(service, s)
 		return nil
 	}
 }
@@ -48,6 +51,7 @@ type server struct {
 	registry *registry
 	ledger   *ledger
 	events   *rpc.Events
+	later    *deferred
 
 	missingNames sync.Once
 }
@@ -130,8 +134,14 @@ func (s *server) hold(ctx context.Context, action action, resolution *pluginv1.R
 	if action.needsConfirmation() || resolution.ReadBack != "" {
 		response.ReadBack = readBack(action, resolution)
 	}
-	call := &pluginv1.CallRequest{Action: action.Name, Resolved: resolution.Resolved}
-	response.Id, err = s.ledger.prepare(ctx, prepared{CallRequest: call, client: request.Client, readBack: response.ReadBack, params: request.Params}, expires)
+	call := prepared{CallRequest: &pluginv1.CallRequest{Action: action.Name, Resolved: resolution.Resolved}, client: request.Client, readBack: response.ReadBack, params: request.Params}
+	if request.Later != nil {
+		if call, err = forLater(call, request.Later); err != nil {
+			return nil, err
+		}
+		response.ReadBack = call.readBack
+	}
+	response.Id, err = s.ledger.prepare(ctx, call, expires)
 	return response, err
 }
 

@@ -505,6 +505,8 @@ type Outcome struct {
 	// The reply holds text from outside (a message, a page), which must not reach a routing prompt.
 	Untrusted bool   `protobuf:"varint,3,opt,name=untrusted,proto3" json:"untrusted,omitempty"`
 	Source    Source `protobuf:"varint,4,opt,name=source,proto3,enum=pipit.plugin.v1.Source" json:"source,omitempty"`
+	// Up to four other actions, of any plugin, whose replies the host adds to this one.
+	Further []*Reading `protobuf:"bytes,5,rep,name=further,proto3" json:"further,omitempty"`
 	// The whole texts that the reply is from, so that the user's next question can be about them. They are not stored.
 	Documents     []*Document `protobuf:"bytes,10,rep,name=documents,proto3" json:"documents,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -567,6 +569,13 @@ func (x *Outcome) GetSource() Source {
 		return x.Source
 	}
 	return Source_SOURCE_UNSPECIFIED
+}
+
+func (x *Outcome) GetFurther() []*Reading {
+	if x != nil {
+		return x.Further
+	}
+	return nil
 }
 
 func (x *Outcome) GetDocuments() []*Document {
@@ -655,6 +664,69 @@ func (x *Document) GetAnswer() string {
 	return ""
 }
 
+// A call of a READ action. It is passed over if the client may not run it. The
+// plugin never sees its result, which joins the outcome's under the action's name.
+type Reading struct {
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Action string                 `protobuf:"bytes,1,opt,name=action,proto3" json:"action,omitempty"`
+	Params *structpb.Struct       `protobuf:"bytes,2,opt,name=params,proto3" json:"params,omitempty"`
+	// Said in its place if it fails, or needs an answer.
+	IfFailed      string `protobuf:"bytes,3,opt,name=if_failed,json=ifFailed,proto3" json:"if_failed,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Reading) Reset() {
+	*x = Reading{}
+	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Reading) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Reading) ProtoMessage() {}
+
+func (x *Reading) ProtoReflect() protoreflect.Message {
+	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Reading.ProtoReflect.Descriptor instead.
+func (*Reading) Descriptor() ([]byte, []int) {
+	return file_pipit_plugin_v1_plugin_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *Reading) GetAction() string {
+	if x != nil {
+		return x.Action
+	}
+	return ""
+}
+
+func (x *Reading) GetParams() *structpb.Struct {
+	if x != nil {
+		return x.Params
+	}
+	return nil
+}
+
+func (x *Reading) GetIfFailed() string {
+	if x != nil {
+		return x.IfFailed
+	}
+	return ""
+}
+
 type DescribeRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	unknownFields protoimpl.UnknownFields
@@ -663,7 +735,7 @@ type DescribeRequest struct {
 
 func (x *DescribeRequest) Reset() {
 	*x = DescribeRequest{}
-	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[7]
+	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -675,7 +747,7 @@ func (x *DescribeRequest) String() string {
 func (*DescribeRequest) ProtoMessage() {}
 
 func (x *DescribeRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[7]
+	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -688,7 +760,7 @@ func (x *DescribeRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DescribeRequest.ProtoReflect.Descriptor instead.
 func (*DescribeRequest) Descriptor() ([]byte, []int) {
-	return file_pipit_plugin_v1_plugin_proto_rawDescGZIP(), []int{7}
+	return file_pipit_plugin_v1_plugin_proto_rawDescGZIP(), []int{8}
 }
 
 type DescribeResponse struct {
@@ -700,7 +772,7 @@ type DescribeResponse struct {
 
 func (x *DescribeResponse) Reset() {
 	*x = DescribeResponse{}
-	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[8]
+	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -712,7 +784,7 @@ func (x *DescribeResponse) String() string {
 func (*DescribeResponse) ProtoMessage() {}
 
 func (x *DescribeResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[8]
+	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -725,7 +797,7 @@ func (x *DescribeResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DescribeResponse.ProtoReflect.Descriptor instead.
 func (*DescribeResponse) Descriptor() ([]byte, []int) {
-	return file_pipit_plugin_v1_plugin_proto_rawDescGZIP(), []int{8}
+	return file_pipit_plugin_v1_plugin_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *DescribeResponse) GetManifest() *Manifest {
@@ -746,7 +818,7 @@ type ResolveRequest struct {
 
 func (x *ResolveRequest) Reset() {
 	*x = ResolveRequest{}
-	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[9]
+	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -758,7 +830,7 @@ func (x *ResolveRequest) String() string {
 func (*ResolveRequest) ProtoMessage() {}
 
 func (x *ResolveRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[9]
+	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -771,7 +843,7 @@ func (x *ResolveRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResolveRequest.ProtoReflect.Descriptor instead.
 func (*ResolveRequest) Descriptor() ([]byte, []int) {
-	return file_pipit_plugin_v1_plugin_proto_rawDescGZIP(), []int{9}
+	return file_pipit_plugin_v1_plugin_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *ResolveRequest) GetAction() string {
@@ -803,7 +875,7 @@ type ResolveResponse struct {
 
 func (x *ResolveResponse) Reset() {
 	*x = ResolveResponse{}
-	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[10]
+	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -815,7 +887,7 @@ func (x *ResolveResponse) String() string {
 func (*ResolveResponse) ProtoMessage() {}
 
 func (x *ResolveResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[10]
+	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -828,7 +900,7 @@ func (x *ResolveResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResolveResponse.ProtoReflect.Descriptor instead.
 func (*ResolveResponse) Descriptor() ([]byte, []int) {
-	return file_pipit_plugin_v1_plugin_proto_rawDescGZIP(), []int{10}
+	return file_pipit_plugin_v1_plugin_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *ResolveResponse) GetResolved() *structpb.Struct {
@@ -862,7 +934,7 @@ type CallRequest struct {
 
 func (x *CallRequest) Reset() {
 	*x = CallRequest{}
-	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[11]
+	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -874,7 +946,7 @@ func (x *CallRequest) String() string {
 func (*CallRequest) ProtoMessage() {}
 
 func (x *CallRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[11]
+	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -887,7 +959,7 @@ func (x *CallRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CallRequest.ProtoReflect.Descriptor instead.
 func (*CallRequest) Descriptor() ([]byte, []int) {
-	return file_pipit_plugin_v1_plugin_proto_rawDescGZIP(), []int{11}
+	return file_pipit_plugin_v1_plugin_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *CallRequest) GetAction() string {
@@ -913,7 +985,7 @@ type CallResponse struct {
 
 func (x *CallResponse) Reset() {
 	*x = CallResponse{}
-	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[12]
+	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -925,7 +997,7 @@ func (x *CallResponse) String() string {
 func (*CallResponse) ProtoMessage() {}
 
 func (x *CallResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[12]
+	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -938,7 +1010,7 @@ func (x *CallResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CallResponse.ProtoReflect.Descriptor instead.
 func (*CallResponse) Descriptor() ([]byte, []int) {
-	return file_pipit_plugin_v1_plugin_proto_rawDescGZIP(), []int{12}
+	return file_pipit_plugin_v1_plugin_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *CallResponse) GetOutcome() *Outcome {
@@ -957,7 +1029,7 @@ type ThingsRequest struct {
 
 func (x *ThingsRequest) Reset() {
 	*x = ThingsRequest{}
-	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[13]
+	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -969,7 +1041,7 @@ func (x *ThingsRequest) String() string {
 func (*ThingsRequest) ProtoMessage() {}
 
 func (x *ThingsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[13]
+	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -982,7 +1054,7 @@ func (x *ThingsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ThingsRequest.ProtoReflect.Descriptor instead.
 func (*ThingsRequest) Descriptor() ([]byte, []int) {
-	return file_pipit_plugin_v1_plugin_proto_rawDescGZIP(), []int{13}
+	return file_pipit_plugin_v1_plugin_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *ThingsRequest) GetAction() string {
@@ -1001,7 +1073,7 @@ type ThingsResponse struct {
 
 func (x *ThingsResponse) Reset() {
 	*x = ThingsResponse{}
-	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[14]
+	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1013,7 +1085,7 @@ func (x *ThingsResponse) String() string {
 func (*ThingsResponse) ProtoMessage() {}
 
 func (x *ThingsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[14]
+	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1026,7 +1098,7 @@ func (x *ThingsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ThingsResponse.ProtoReflect.Descriptor instead.
 func (*ThingsResponse) Descriptor() ([]byte, []int) {
-	return file_pipit_plugin_v1_plugin_proto_rawDescGZIP(), []int{14}
+	return file_pipit_plugin_v1_plugin_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *ThingsResponse) GetGroups() []*Group {
@@ -1047,7 +1119,7 @@ type Group struct {
 
 func (x *Group) Reset() {
 	*x = Group{}
-	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[15]
+	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1059,7 +1131,7 @@ func (x *Group) String() string {
 func (*Group) ProtoMessage() {}
 
 func (x *Group) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[15]
+	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1072,7 +1144,7 @@ func (x *Group) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Group.ProtoReflect.Descriptor instead.
 func (*Group) Descriptor() ([]byte, []int) {
-	return file_pipit_plugin_v1_plugin_proto_rawDescGZIP(), []int{15}
+	return file_pipit_plugin_v1_plugin_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *Group) GetTitle() string {
@@ -1109,7 +1181,7 @@ type Thing struct {
 
 func (x *Thing) Reset() {
 	*x = Thing{}
-	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[16]
+	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1121,7 +1193,7 @@ func (x *Thing) String() string {
 func (*Thing) ProtoMessage() {}
 
 func (x *Thing) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[16]
+	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1134,7 +1206,7 @@ func (x *Thing) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Thing.ProtoReflect.Descriptor instead.
 func (*Thing) Descriptor() ([]byte, []int) {
-	return file_pipit_plugin_v1_plugin_proto_rawDescGZIP(), []int{16}
+	return file_pipit_plugin_v1_plugin_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *Thing) GetId() string {
@@ -1196,7 +1268,7 @@ type Removal struct {
 
 func (x *Removal) Reset() {
 	*x = Removal{}
-	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[17]
+	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1208,7 +1280,7 @@ func (x *Removal) String() string {
 func (*Removal) ProtoMessage() {}
 
 func (x *Removal) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[17]
+	mi := &file_pipit_plugin_v1_plugin_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1221,7 +1293,7 @@ func (x *Removal) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Removal.ProtoReflect.Descriptor instead.
 func (*Removal) Descriptor() ([]byte, []int) {
-	return file_pipit_plugin_v1_plugin_proto_rawDescGZIP(), []int{17}
+	return file_pipit_plugin_v1_plugin_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *Removal) GetAction() string {
@@ -1284,12 +1356,13 @@ const file_pipit_plugin_v1_plugin_proto_rawDesc = "" +
 	"\bQuestion\x12\x14\n" +
 	"\x05param\x18\x01 \x01(\tR\x05param\x12\x12\n" +
 	"\x04text\x18\x02 \x01(\tR\x04text\x12\x18\n" +
-	"\achoices\x18\x03 \x03(\tR\achoices\"\xd8\x01\n" +
+	"\achoices\x18\x03 \x03(\tR\achoices\"\x8c\x02\n" +
 	"\aOutcome\x12\x14\n" +
 	"\x05reply\x18\x01 \x01(\tR\x05reply\x12/\n" +
 	"\x06result\x18\x02 \x01(\v2\x17.google.protobuf.StructR\x06result\x12\x1c\n" +
 	"\tuntrusted\x18\x03 \x01(\bR\tuntrusted\x12/\n" +
-	"\x06source\x18\x04 \x01(\x0e2\x17.pipit.plugin.v1.SourceR\x06source\x127\n" +
+	"\x06source\x18\x04 \x01(\x0e2\x17.pipit.plugin.v1.SourceR\x06source\x122\n" +
+	"\afurther\x18\x05 \x03(\v2\x18.pipit.plugin.v1.ReadingR\afurther\x127\n" +
 	"\tdocuments\x18\n" +
 	" \x03(\v2\x19.pipit.plugin.v1.DocumentR\tdocuments\"\x80\x01\n" +
 	"\bDocument\x12\x14\n" +
@@ -1297,7 +1370,11 @@ const file_pipit_plugin_v1_plugin_proto_rawDesc = "" +
 	"\blocation\x18\x02 \x01(\tR\blocation\x12\x12\n" +
 	"\x04body\x18\x03 \x01(\tR\x04body\x12\x16\n" +
 	"\x06quoted\x18\x04 \x01(\tR\x06quoted\x12\x16\n" +
-	"\x06answer\x18\x05 \x01(\tR\x06answer\"\x11\n" +
+	"\x06answer\x18\x05 \x01(\tR\x06answer\"o\n" +
+	"\aReading\x12\x16\n" +
+	"\x06action\x18\x01 \x01(\tR\x06action\x12/\n" +
+	"\x06params\x18\x02 \x01(\v2\x17.google.protobuf.StructR\x06params\x12\x1b\n" +
+	"\tif_failed\x18\x03 \x01(\tR\bifFailed\"\x11\n" +
 	"\x0fDescribeRequest\"I\n" +
 	"\x10DescribeResponse\x125\n" +
 	"\bmanifest\x18\x01 \x01(\v2\x19.pipit.plugin.v1.ManifestR\bmanifest\"Y\n" +
@@ -1361,7 +1438,7 @@ func file_pipit_plugin_v1_plugin_proto_rawDescGZIP() []byte {
 }
 
 var file_pipit_plugin_v1_plugin_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_pipit_plugin_v1_plugin_proto_msgTypes = make([]protoimpl.MessageInfo, 19)
+var file_pipit_plugin_v1_plugin_proto_msgTypes = make([]protoimpl.MessageInfo, 20)
 var file_pipit_plugin_v1_plugin_proto_goTypes = []any{
 	(Effect)(0),                   // 0: pipit.plugin.v1.Effect
 	(Source)(0),                   // 1: pipit.plugin.v1.Source
@@ -1372,55 +1449,58 @@ var file_pipit_plugin_v1_plugin_proto_goTypes = []any{
 	(*Question)(nil),              // 6: pipit.plugin.v1.Question
 	(*Outcome)(nil),               // 7: pipit.plugin.v1.Outcome
 	(*Document)(nil),              // 8: pipit.plugin.v1.Document
-	(*DescribeRequest)(nil),       // 9: pipit.plugin.v1.DescribeRequest
-	(*DescribeResponse)(nil),      // 10: pipit.plugin.v1.DescribeResponse
-	(*ResolveRequest)(nil),        // 11: pipit.plugin.v1.ResolveRequest
-	(*ResolveResponse)(nil),       // 12: pipit.plugin.v1.ResolveResponse
-	(*CallRequest)(nil),           // 13: pipit.plugin.v1.CallRequest
-	(*CallResponse)(nil),          // 14: pipit.plugin.v1.CallResponse
-	(*ThingsRequest)(nil),         // 15: pipit.plugin.v1.ThingsRequest
-	(*ThingsResponse)(nil),        // 16: pipit.plugin.v1.ThingsResponse
-	(*Group)(nil),                 // 17: pipit.plugin.v1.Group
-	(*Thing)(nil),                 // 18: pipit.plugin.v1.Thing
-	(*Removal)(nil),               // 19: pipit.plugin.v1.Removal
-	nil,                           // 20: pipit.plugin.v1.Undo.ParamsEntry
-	(*structpb.Struct)(nil),       // 21: google.protobuf.Struct
-	(*timestamppb.Timestamp)(nil), // 22: google.protobuf.Timestamp
+	(*Reading)(nil),               // 9: pipit.plugin.v1.Reading
+	(*DescribeRequest)(nil),       // 10: pipit.plugin.v1.DescribeRequest
+	(*DescribeResponse)(nil),      // 11: pipit.plugin.v1.DescribeResponse
+	(*ResolveRequest)(nil),        // 12: pipit.plugin.v1.ResolveRequest
+	(*ResolveResponse)(nil),       // 13: pipit.plugin.v1.ResolveResponse
+	(*CallRequest)(nil),           // 14: pipit.plugin.v1.CallRequest
+	(*CallResponse)(nil),          // 15: pipit.plugin.v1.CallResponse
+	(*ThingsRequest)(nil),         // 16: pipit.plugin.v1.ThingsRequest
+	(*ThingsResponse)(nil),        // 17: pipit.plugin.v1.ThingsResponse
+	(*Group)(nil),                 // 18: pipit.plugin.v1.Group
+	(*Thing)(nil),                 // 19: pipit.plugin.v1.Thing
+	(*Removal)(nil),               // 20: pipit.plugin.v1.Removal
+	nil,                           // 21: pipit.plugin.v1.Undo.ParamsEntry
+	(*structpb.Struct)(nil),       // 22: google.protobuf.Struct
+	(*timestamppb.Timestamp)(nil), // 23: google.protobuf.Timestamp
 }
 var file_pipit_plugin_v1_plugin_proto_depIdxs = []int32{
 	3,  // 0: pipit.plugin.v1.Manifest.actions:type_name -> pipit.plugin.v1.Action
 	0,  // 1: pipit.plugin.v1.Action.effect:type_name -> pipit.plugin.v1.Effect
 	5,  // 2: pipit.plugin.v1.Action.sample:type_name -> pipit.plugin.v1.Sample
 	4,  // 3: pipit.plugin.v1.Action.undo:type_name -> pipit.plugin.v1.Undo
-	20, // 4: pipit.plugin.v1.Undo.params:type_name -> pipit.plugin.v1.Undo.ParamsEntry
-	21, // 5: pipit.plugin.v1.Sample.params:type_name -> google.protobuf.Struct
-	21, // 6: pipit.plugin.v1.Outcome.result:type_name -> google.protobuf.Struct
+	21, // 4: pipit.plugin.v1.Undo.params:type_name -> pipit.plugin.v1.Undo.ParamsEntry
+	22, // 5: pipit.plugin.v1.Sample.params:type_name -> google.protobuf.Struct
+	22, // 6: pipit.plugin.v1.Outcome.result:type_name -> google.protobuf.Struct
 	1,  // 7: pipit.plugin.v1.Outcome.source:type_name -> pipit.plugin.v1.Source
-	8,  // 8: pipit.plugin.v1.Outcome.documents:type_name -> pipit.plugin.v1.Document
-	2,  // 9: pipit.plugin.v1.DescribeResponse.manifest:type_name -> pipit.plugin.v1.Manifest
-	21, // 10: pipit.plugin.v1.ResolveRequest.params:type_name -> google.protobuf.Struct
-	21, // 11: pipit.plugin.v1.ResolveResponse.resolved:type_name -> google.protobuf.Struct
-	6,  // 12: pipit.plugin.v1.ResolveResponse.question:type_name -> pipit.plugin.v1.Question
-	21, // 13: pipit.plugin.v1.CallRequest.resolved:type_name -> google.protobuf.Struct
-	7,  // 14: pipit.plugin.v1.CallResponse.outcome:type_name -> pipit.plugin.v1.Outcome
-	17, // 15: pipit.plugin.v1.ThingsResponse.groups:type_name -> pipit.plugin.v1.Group
-	18, // 16: pipit.plugin.v1.Group.things:type_name -> pipit.plugin.v1.Thing
-	22, // 17: pipit.plugin.v1.Thing.due:type_name -> google.protobuf.Timestamp
-	19, // 18: pipit.plugin.v1.Thing.removal:type_name -> pipit.plugin.v1.Removal
-	21, // 19: pipit.plugin.v1.Removal.resolved:type_name -> google.protobuf.Struct
-	9,  // 20: pipit.plugin.v1.PluginService.Describe:input_type -> pipit.plugin.v1.DescribeRequest
-	11, // 21: pipit.plugin.v1.PluginService.Resolve:input_type -> pipit.plugin.v1.ResolveRequest
-	13, // 22: pipit.plugin.v1.PluginService.Call:input_type -> pipit.plugin.v1.CallRequest
-	15, // 23: pipit.plugin.v1.PluginService.Things:input_type -> pipit.plugin.v1.ThingsRequest
-	10, // 24: pipit.plugin.v1.PluginService.Describe:output_type -> pipit.plugin.v1.DescribeResponse
-	12, // 25: pipit.plugin.v1.PluginService.Resolve:output_type -> pipit.plugin.v1.ResolveResponse
-	14, // 26: pipit.plugin.v1.PluginService.Call:output_type -> pipit.plugin.v1.CallResponse
-	16, // 27: pipit.plugin.v1.PluginService.Things:output_type -> pipit.plugin.v1.ThingsResponse
-	24, // [24:28] is the sub-list for method output_type
-	20, // [20:24] is the sub-list for method input_type
-	20, // [20:20] is the sub-list for extension type_name
-	20, // [20:20] is the sub-list for extension extendee
-	0,  // [0:20] is the sub-list for field type_name
+	9,  // 8: pipit.plugin.v1.Outcome.further:type_name -> pipit.plugin.v1.Reading
+	8,  // 9: pipit.plugin.v1.Outcome.documents:type_name -> pipit.plugin.v1.Document
+	22, // 10: pipit.plugin.v1.Reading.params:type_name -> google.protobuf.Struct
+	2,  // 11: pipit.plugin.v1.DescribeResponse.manifest:type_name -> pipit.plugin.v1.Manifest
+	22, // 12: pipit.plugin.v1.ResolveRequest.params:type_name -> google.protobuf.Struct
+	22, // 13: pipit.plugin.v1.ResolveResponse.resolved:type_name -> google.protobuf.Struct
+	6,  // 14: pipit.plugin.v1.ResolveResponse.question:type_name -> pipit.plugin.v1.Question
+	22, // 15: pipit.plugin.v1.CallRequest.resolved:type_name -> google.protobuf.Struct
+	7,  // 16: pipit.plugin.v1.CallResponse.outcome:type_name -> pipit.plugin.v1.Outcome
+	18, // 17: pipit.plugin.v1.ThingsResponse.groups:type_name -> pipit.plugin.v1.Group
+	19, // 18: pipit.plugin.v1.Group.things:type_name -> pipit.plugin.v1.Thing
+	23, // 19: pipit.plugin.v1.Thing.due:type_name -> google.protobuf.Timestamp
+	20, // 20: pipit.plugin.v1.Thing.removal:type_name -> pipit.plugin.v1.Removal
+	22, // 21: pipit.plugin.v1.Removal.resolved:type_name -> google.protobuf.Struct
+	10, // 22: pipit.plugin.v1.PluginService.Describe:input_type -> pipit.plugin.v1.DescribeRequest
+	12, // 23: pipit.plugin.v1.PluginService.Resolve:input_type -> pipit.plugin.v1.ResolveRequest
+	14, // 24: pipit.plugin.v1.PluginService.Call:input_type -> pipit.plugin.v1.CallRequest
+	16, // 25: pipit.plugin.v1.PluginService.Things:input_type -> pipit.plugin.v1.ThingsRequest
+	11, // 26: pipit.plugin.v1.PluginService.Describe:output_type -> pipit.plugin.v1.DescribeResponse
+	13, // 27: pipit.plugin.v1.PluginService.Resolve:output_type -> pipit.plugin.v1.ResolveResponse
+	15, // 28: pipit.plugin.v1.PluginService.Call:output_type -> pipit.plugin.v1.CallResponse
+	17, // 29: pipit.plugin.v1.PluginService.Things:output_type -> pipit.plugin.v1.ThingsResponse
+	26, // [26:30] is the sub-list for method output_type
+	22, // [22:26] is the sub-list for method input_type
+	22, // [22:22] is the sub-list for extension type_name
+	22, // [22:22] is the sub-list for extension extendee
+	0,  // [0:22] is the sub-list for field type_name
 }
 
 func init() { file_pipit_plugin_v1_plugin_proto_init() }
@@ -1434,7 +1514,7 @@ func file_pipit_plugin_v1_plugin_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_pipit_plugin_v1_plugin_proto_rawDesc), len(file_pipit_plugin_v1_plugin_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   19,
+			NumMessages:   20,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -352,7 +352,9 @@ type PrepareRequest struct {
 	Action string                 `protobuf:"bytes,1,opt,name=action,proto3" json:"action,omitempty"`
 	Params *structpb.Struct       `protobuf:"bytes,2,opt,name=params,proto3" json:"params,omitempty"`
 	// Who asks: "cli", "voice" or "web". Anything after a colon or a dash is ignored.
-	Client        string `protobuf:"bytes,3,opt,name=client,proto3" json:"client,omitempty"`
+	Client string `protobuf:"bytes,3,opt,name=client,proto3" json:"client,omitempty"`
+	// Has Commit set the call for later, in place of running it.
+	Later         *Later `protobuf:"bytes,4,opt,name=later,proto3" json:"later,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -408,6 +410,79 @@ func (x *PrepareRequest) GetClient() string {
 	return ""
 }
 
+func (x *PrepareRequest) GetLater() *Later {
+	if x != nil {
+		return x.Later
+	}
+	return nil
+}
+
+// The call is resolved and confirmed now. At its time it is checked against the
+// settings again, journalled, and made at most once. Commit's result has
+// `later_id`, which the action cancel_later takes as `id`.
+type Later struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Within 366 days.
+	At *timestamppb.Timestamp `protobuf:"bytes,1,opt,name=at,proto3" json:"at,omitempty"`
+	// What it does, for a call that has no read-back: "turn the torch off".
+	Words string `protobuf:"bytes,2,opt,name=words,proto3" json:"words,omitempty"`
+	// Without this, a call that is over ten minutes late is dropped, and the user is told.
+	HoweverLate   bool `protobuf:"varint,3,opt,name=however_late,json=howeverLate,proto3" json:"however_late,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Later) Reset() {
+	*x = Later{}
+	mi := &file_pipit_tools_v1_tools_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Later) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Later) ProtoMessage() {}
+
+func (x *Later) ProtoReflect() protoreflect.Message {
+	mi := &file_pipit_tools_v1_tools_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Later.ProtoReflect.Descriptor instead.
+func (*Later) Descriptor() ([]byte, []int) {
+	return file_pipit_tools_v1_tools_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *Later) GetAt() *timestamppb.Timestamp {
+	if x != nil {
+		return x.At
+	}
+	return nil
+}
+
+func (x *Later) GetWords() string {
+	if x != nil {
+		return x.Words
+	}
+	return ""
+}
+
+func (x *Later) GetHoweverLate() bool {
+	if x != nil {
+		return x.HoweverLate
+	}
+	return false
+}
+
 type PrepareResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// For Commit; it can be used once. Empty when there is a question.
@@ -423,7 +498,7 @@ type PrepareResponse struct {
 
 func (x *PrepareResponse) Reset() {
 	*x = PrepareResponse{}
-	mi := &file_pipit_tools_v1_tools_proto_msgTypes[7]
+	mi := &file_pipit_tools_v1_tools_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -435,7 +510,7 @@ func (x *PrepareResponse) String() string {
 func (*PrepareResponse) ProtoMessage() {}
 
 func (x *PrepareResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_tools_v1_tools_proto_msgTypes[7]
+	mi := &file_pipit_tools_v1_tools_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -448,7 +523,7 @@ func (x *PrepareResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PrepareResponse.ProtoReflect.Descriptor instead.
 func (*PrepareResponse) Descriptor() ([]byte, []int) {
-	return file_pipit_tools_v1_tools_proto_rawDescGZIP(), []int{7}
+	return file_pipit_tools_v1_tools_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *PrepareResponse) GetId() string {
@@ -488,7 +563,7 @@ type CommitRequest struct {
 
 func (x *CommitRequest) Reset() {
 	*x = CommitRequest{}
-	mi := &file_pipit_tools_v1_tools_proto_msgTypes[8]
+	mi := &file_pipit_tools_v1_tools_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -500,7 +575,7 @@ func (x *CommitRequest) String() string {
 func (*CommitRequest) ProtoMessage() {}
 
 func (x *CommitRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_tools_v1_tools_proto_msgTypes[8]
+	mi := &file_pipit_tools_v1_tools_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -513,7 +588,7 @@ func (x *CommitRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CommitRequest.ProtoReflect.Descriptor instead.
 func (*CommitRequest) Descriptor() ([]byte, []int) {
-	return file_pipit_tools_v1_tools_proto_rawDescGZIP(), []int{8}
+	return file_pipit_tools_v1_tools_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *CommitRequest) GetId() string {
@@ -532,7 +607,7 @@ type CommitResponse struct {
 
 func (x *CommitResponse) Reset() {
 	*x = CommitResponse{}
-	mi := &file_pipit_tools_v1_tools_proto_msgTypes[9]
+	mi := &file_pipit_tools_v1_tools_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -544,7 +619,7 @@ func (x *CommitResponse) String() string {
 func (*CommitResponse) ProtoMessage() {}
 
 func (x *CommitResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_tools_v1_tools_proto_msgTypes[9]
+	mi := &file_pipit_tools_v1_tools_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -557,7 +632,7 @@ func (x *CommitResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CommitResponse.ProtoReflect.Descriptor instead.
 func (*CommitResponse) Descriptor() ([]byte, []int) {
-	return file_pipit_tools_v1_tools_proto_rawDescGZIP(), []int{9}
+	return file_pipit_tools_v1_tools_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *CommitResponse) GetOutcome() *v1.Outcome {
@@ -576,7 +651,7 @@ type DiscardRequest struct {
 
 func (x *DiscardRequest) Reset() {
 	*x = DiscardRequest{}
-	mi := &file_pipit_tools_v1_tools_proto_msgTypes[10]
+	mi := &file_pipit_tools_v1_tools_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -588,7 +663,7 @@ func (x *DiscardRequest) String() string {
 func (*DiscardRequest) ProtoMessage() {}
 
 func (x *DiscardRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_tools_v1_tools_proto_msgTypes[10]
+	mi := &file_pipit_tools_v1_tools_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -601,7 +676,7 @@ func (x *DiscardRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DiscardRequest.ProtoReflect.Descriptor instead.
 func (*DiscardRequest) Descriptor() ([]byte, []int) {
-	return file_pipit_tools_v1_tools_proto_rawDescGZIP(), []int{10}
+	return file_pipit_tools_v1_tools_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *DiscardRequest) GetId() string {
@@ -619,7 +694,7 @@ type DiscardResponse struct {
 
 func (x *DiscardResponse) Reset() {
 	*x = DiscardResponse{}
-	mi := &file_pipit_tools_v1_tools_proto_msgTypes[11]
+	mi := &file_pipit_tools_v1_tools_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -631,7 +706,7 @@ func (x *DiscardResponse) String() string {
 func (*DiscardResponse) ProtoMessage() {}
 
 func (x *DiscardResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_tools_v1_tools_proto_msgTypes[11]
+	mi := &file_pipit_tools_v1_tools_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -644,7 +719,7 @@ func (x *DiscardResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DiscardResponse.ProtoReflect.Descriptor instead.
 func (*DiscardResponse) Descriptor() ([]byte, []int) {
-	return file_pipit_tools_v1_tools_proto_rawDescGZIP(), []int{11}
+	return file_pipit_tools_v1_tools_proto_rawDescGZIP(), []int{12}
 }
 
 type JournalRequest struct {
@@ -659,7 +734,7 @@ type JournalRequest struct {
 
 func (x *JournalRequest) Reset() {
 	*x = JournalRequest{}
-	mi := &file_pipit_tools_v1_tools_proto_msgTypes[12]
+	mi := &file_pipit_tools_v1_tools_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -671,7 +746,7 @@ func (x *JournalRequest) String() string {
 func (*JournalRequest) ProtoMessage() {}
 
 func (x *JournalRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_tools_v1_tools_proto_msgTypes[12]
+	mi := &file_pipit_tools_v1_tools_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -684,7 +759,7 @@ func (x *JournalRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use JournalRequest.ProtoReflect.Descriptor instead.
 func (*JournalRequest) Descriptor() ([]byte, []int) {
-	return file_pipit_tools_v1_tools_proto_rawDescGZIP(), []int{12}
+	return file_pipit_tools_v1_tools_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *JournalRequest) GetAction() string {
@@ -710,7 +785,7 @@ type JournalResponse struct {
 
 func (x *JournalResponse) Reset() {
 	*x = JournalResponse{}
-	mi := &file_pipit_tools_v1_tools_proto_msgTypes[13]
+	mi := &file_pipit_tools_v1_tools_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -722,7 +797,7 @@ func (x *JournalResponse) String() string {
 func (*JournalResponse) ProtoMessage() {}
 
 func (x *JournalResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_tools_v1_tools_proto_msgTypes[13]
+	mi := &file_pipit_tools_v1_tools_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -735,7 +810,7 @@ func (x *JournalResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use JournalResponse.ProtoReflect.Descriptor instead.
 func (*JournalResponse) Descriptor() ([]byte, []int) {
-	return file_pipit_tools_v1_tools_proto_rawDescGZIP(), []int{13}
+	return file_pipit_tools_v1_tools_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *JournalResponse) GetEntries() []*JournalEntry {
@@ -765,7 +840,7 @@ type JournalEntry struct {
 
 func (x *JournalEntry) Reset() {
 	*x = JournalEntry{}
-	mi := &file_pipit_tools_v1_tools_proto_msgTypes[14]
+	mi := &file_pipit_tools_v1_tools_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -777,7 +852,7 @@ func (x *JournalEntry) String() string {
 func (*JournalEntry) ProtoMessage() {}
 
 func (x *JournalEntry) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_tools_v1_tools_proto_msgTypes[14]
+	mi := &file_pipit_tools_v1_tools_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -790,7 +865,7 @@ func (x *JournalEntry) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use JournalEntry.ProtoReflect.Descriptor instead.
 func (*JournalEntry) Descriptor() ([]byte, []int) {
-	return file_pipit_tools_v1_tools_proto_rawDescGZIP(), []int{14}
+	return file_pipit_tools_v1_tools_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *JournalEntry) GetTime() *timestamppb.Timestamp {
@@ -853,7 +928,7 @@ type SettleRequest struct {
 
 func (x *SettleRequest) Reset() {
 	*x = SettleRequest{}
-	mi := &file_pipit_tools_v1_tools_proto_msgTypes[15]
+	mi := &file_pipit_tools_v1_tools_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -865,7 +940,7 @@ func (x *SettleRequest) String() string {
 func (*SettleRequest) ProtoMessage() {}
 
 func (x *SettleRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_tools_v1_tools_proto_msgTypes[15]
+	mi := &file_pipit_tools_v1_tools_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -878,7 +953,7 @@ func (x *SettleRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SettleRequest.ProtoReflect.Descriptor instead.
 func (*SettleRequest) Descriptor() ([]byte, []int) {
-	return file_pipit_tools_v1_tools_proto_rawDescGZIP(), []int{15}
+	return file_pipit_tools_v1_tools_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *SettleRequest) GetId() string {
@@ -905,7 +980,7 @@ type SettleResponse struct {
 
 func (x *SettleResponse) Reset() {
 	*x = SettleResponse{}
-	mi := &file_pipit_tools_v1_tools_proto_msgTypes[16]
+	mi := &file_pipit_tools_v1_tools_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -917,7 +992,7 @@ func (x *SettleResponse) String() string {
 func (*SettleResponse) ProtoMessage() {}
 
 func (x *SettleResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_tools_v1_tools_proto_msgTypes[16]
+	mi := &file_pipit_tools_v1_tools_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -930,7 +1005,7 @@ func (x *SettleResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SettleResponse.ProtoReflect.Descriptor instead.
 func (*SettleResponse) Descriptor() ([]byte, []int) {
-	return file_pipit_tools_v1_tools_proto_rawDescGZIP(), []int{16}
+	return file_pipit_tools_v1_tools_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *SettleResponse) GetEntry() *JournalEntry {
@@ -950,7 +1025,7 @@ type ForgetRequest struct {
 
 func (x *ForgetRequest) Reset() {
 	*x = ForgetRequest{}
-	mi := &file_pipit_tools_v1_tools_proto_msgTypes[17]
+	mi := &file_pipit_tools_v1_tools_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -962,7 +1037,7 @@ func (x *ForgetRequest) String() string {
 func (*ForgetRequest) ProtoMessage() {}
 
 func (x *ForgetRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_tools_v1_tools_proto_msgTypes[17]
+	mi := &file_pipit_tools_v1_tools_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -975,7 +1050,7 @@ func (x *ForgetRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ForgetRequest.ProtoReflect.Descriptor instead.
 func (*ForgetRequest) Descriptor() ([]byte, []int) {
-	return file_pipit_tools_v1_tools_proto_rawDescGZIP(), []int{17}
+	return file_pipit_tools_v1_tools_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *ForgetRequest) GetClient() string {
@@ -993,7 +1068,7 @@ type ForgetResponse struct {
 
 func (x *ForgetResponse) Reset() {
 	*x = ForgetResponse{}
-	mi := &file_pipit_tools_v1_tools_proto_msgTypes[18]
+	mi := &file_pipit_tools_v1_tools_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1005,7 +1080,7 @@ func (x *ForgetResponse) String() string {
 func (*ForgetResponse) ProtoMessage() {}
 
 func (x *ForgetResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_tools_v1_tools_proto_msgTypes[18]
+	mi := &file_pipit_tools_v1_tools_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1018,7 +1093,7 @@ func (x *ForgetResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ForgetResponse.ProtoReflect.Descriptor instead.
 func (*ForgetResponse) Descriptor() ([]byte, []int) {
-	return file_pipit_tools_v1_tools_proto_rawDescGZIP(), []int{18}
+	return file_pipit_tools_v1_tools_proto_rawDescGZIP(), []int{19}
 }
 
 type ThingsRequest struct {
@@ -1031,7 +1106,7 @@ type ThingsRequest struct {
 
 func (x *ThingsRequest) Reset() {
 	*x = ThingsRequest{}
-	mi := &file_pipit_tools_v1_tools_proto_msgTypes[19]
+	mi := &file_pipit_tools_v1_tools_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1043,7 +1118,7 @@ func (x *ThingsRequest) String() string {
 func (*ThingsRequest) ProtoMessage() {}
 
 func (x *ThingsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_tools_v1_tools_proto_msgTypes[19]
+	mi := &file_pipit_tools_v1_tools_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1056,7 +1131,7 @@ func (x *ThingsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ThingsRequest.ProtoReflect.Descriptor instead.
 func (*ThingsRequest) Descriptor() ([]byte, []int) {
-	return file_pipit_tools_v1_tools_proto_rawDescGZIP(), []int{19}
+	return file_pipit_tools_v1_tools_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *ThingsRequest) GetClient() string {
@@ -1078,7 +1153,7 @@ type ThingsResponse struct {
 
 func (x *ThingsResponse) Reset() {
 	*x = ThingsResponse{}
-	mi := &file_pipit_tools_v1_tools_proto_msgTypes[20]
+	mi := &file_pipit_tools_v1_tools_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1090,7 +1165,7 @@ func (x *ThingsResponse) String() string {
 func (*ThingsResponse) ProtoMessage() {}
 
 func (x *ThingsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_tools_v1_tools_proto_msgTypes[20]
+	mi := &file_pipit_tools_v1_tools_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1103,7 +1178,7 @@ func (x *ThingsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ThingsResponse.ProtoReflect.Descriptor instead.
 func (*ThingsResponse) Descriptor() ([]byte, []int) {
-	return file_pipit_tools_v1_tools_proto_rawDescGZIP(), []int{20}
+	return file_pipit_tools_v1_tools_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *ThingsResponse) GetGroups() []*OfferedGroup {
@@ -1131,7 +1206,7 @@ type OfferedGroup struct {
 
 func (x *OfferedGroup) Reset() {
 	*x = OfferedGroup{}
-	mi := &file_pipit_tools_v1_tools_proto_msgTypes[21]
+	mi := &file_pipit_tools_v1_tools_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1143,7 +1218,7 @@ func (x *OfferedGroup) String() string {
 func (*OfferedGroup) ProtoMessage() {}
 
 func (x *OfferedGroup) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_tools_v1_tools_proto_msgTypes[21]
+	mi := &file_pipit_tools_v1_tools_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1156,7 +1231,7 @@ func (x *OfferedGroup) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use OfferedGroup.ProtoReflect.Descriptor instead.
 func (*OfferedGroup) Descriptor() ([]byte, []int) {
-	return file_pipit_tools_v1_tools_proto_rawDescGZIP(), []int{21}
+	return file_pipit_tools_v1_tools_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *OfferedGroup) GetAction() string {
@@ -1186,7 +1261,7 @@ type PrepareRemovalRequest struct {
 
 func (x *PrepareRemovalRequest) Reset() {
 	*x = PrepareRemovalRequest{}
-	mi := &file_pipit_tools_v1_tools_proto_msgTypes[22]
+	mi := &file_pipit_tools_v1_tools_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1198,7 +1273,7 @@ func (x *PrepareRemovalRequest) String() string {
 func (*PrepareRemovalRequest) ProtoMessage() {}
 
 func (x *PrepareRemovalRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_tools_v1_tools_proto_msgTypes[22]
+	mi := &file_pipit_tools_v1_tools_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1211,7 +1286,7 @@ func (x *PrepareRemovalRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PrepareRemovalRequest.ProtoReflect.Descriptor instead.
 func (*PrepareRemovalRequest) Descriptor() ([]byte, []int) {
-	return file_pipit_tools_v1_tools_proto_rawDescGZIP(), []int{22}
+	return file_pipit_tools_v1_tools_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *PrepareRemovalRequest) GetAction() string {
@@ -1244,7 +1319,7 @@ type PrepareRemovalResponse struct {
 
 func (x *PrepareRemovalResponse) Reset() {
 	*x = PrepareRemovalResponse{}
-	mi := &file_pipit_tools_v1_tools_proto_msgTypes[23]
+	mi := &file_pipit_tools_v1_tools_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1256,7 +1331,7 @@ func (x *PrepareRemovalResponse) String() string {
 func (*PrepareRemovalResponse) ProtoMessage() {}
 
 func (x *PrepareRemovalResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_pipit_tools_v1_tools_proto_msgTypes[23]
+	mi := &file_pipit_tools_v1_tools_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1269,7 +1344,7 @@ func (x *PrepareRemovalResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PrepareRemovalResponse.ProtoReflect.Descriptor instead.
 func (*PrepareRemovalResponse) Descriptor() ([]byte, []int) {
-	return file_pipit_tools_v1_tools_proto_rawDescGZIP(), []int{23}
+	return file_pipit_tools_v1_tools_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *PrepareRemovalResponse) GetPrepared() *PrepareResponse {
@@ -1301,11 +1376,16 @@ const file_pipit_tools_v1_tools_proto_rawDesc = "" +
 	"\bNameList\x12\x16\n" +
 	"\x06plugin\x18\x01 \x01(\tR\x06plugin\x12\x12\n" +
 	"\x04noun\x18\x02 \x01(\tR\x04noun\x12\x14\n" +
-	"\x05names\x18\x03 \x03(\tR\x05names\"q\n" +
+	"\x05names\x18\x03 \x03(\tR\x05names\"\x9e\x01\n" +
 	"\x0ePrepareRequest\x12\x16\n" +
 	"\x06action\x18\x01 \x01(\tR\x06action\x12/\n" +
 	"\x06params\x18\x02 \x01(\v2\x17.google.protobuf.StructR\x06params\x12\x16\n" +
-	"\x06client\x18\x03 \x01(\tR\x06client\"\xab\x01\n" +
+	"\x06client\x18\x03 \x01(\tR\x06client\x12+\n" +
+	"\x05later\x18\x04 \x01(\v2\x15.pipit.tools.v1.LaterR\x05later\"l\n" +
+	"\x05Later\x12*\n" +
+	"\x02at\x18\x01 \x01(\v2\x1a.google.protobuf.TimestampR\x02at\x12\x14\n" +
+	"\x05words\x18\x02 \x01(\tR\x05words\x12!\n" +
+	"\fhowever_late\x18\x03 \x01(\bR\vhoweverLate\"\xab\x01\n" +
 	"\x0fPrepareResponse\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x124\n" +
 	"\aexpires\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\aexpires\x12\x1b\n" +
@@ -1377,7 +1457,7 @@ func file_pipit_tools_v1_tools_proto_rawDescGZIP() []byte {
 	return file_pipit_tools_v1_tools_proto_rawDescData
 }
 
-var file_pipit_tools_v1_tools_proto_msgTypes = make([]protoimpl.MessageInfo, 24)
+var file_pipit_tools_v1_tools_proto_msgTypes = make([]protoimpl.MessageInfo, 25)
 var file_pipit_tools_v1_tools_proto_goTypes = []any{
 	(*ListRequest)(nil),            // 0: pipit.tools.v1.ListRequest
 	(*ListResponse)(nil),           // 1: pipit.tools.v1.ListResponse
@@ -1386,70 +1466,73 @@ var file_pipit_tools_v1_tools_proto_goTypes = []any{
 	(*NamesResponse)(nil),          // 4: pipit.tools.v1.NamesResponse
 	(*NameList)(nil),               // 5: pipit.tools.v1.NameList
 	(*PrepareRequest)(nil),         // 6: pipit.tools.v1.PrepareRequest
-	(*PrepareResponse)(nil),        // 7: pipit.tools.v1.PrepareResponse
-	(*CommitRequest)(nil),          // 8: pipit.tools.v1.CommitRequest
-	(*CommitResponse)(nil),         // 9: pipit.tools.v1.CommitResponse
-	(*DiscardRequest)(nil),         // 10: pipit.tools.v1.DiscardRequest
-	(*DiscardResponse)(nil),        // 11: pipit.tools.v1.DiscardResponse
-	(*JournalRequest)(nil),         // 12: pipit.tools.v1.JournalRequest
-	(*JournalResponse)(nil),        // 13: pipit.tools.v1.JournalResponse
-	(*JournalEntry)(nil),           // 14: pipit.tools.v1.JournalEntry
-	(*SettleRequest)(nil),          // 15: pipit.tools.v1.SettleRequest
-	(*SettleResponse)(nil),         // 16: pipit.tools.v1.SettleResponse
-	(*ForgetRequest)(nil),          // 17: pipit.tools.v1.ForgetRequest
-	(*ForgetResponse)(nil),         // 18: pipit.tools.v1.ForgetResponse
-	(*ThingsRequest)(nil),          // 19: pipit.tools.v1.ThingsRequest
-	(*ThingsResponse)(nil),         // 20: pipit.tools.v1.ThingsResponse
-	(*OfferedGroup)(nil),           // 21: pipit.tools.v1.OfferedGroup
-	(*PrepareRemovalRequest)(nil),  // 22: pipit.tools.v1.PrepareRemovalRequest
-	(*PrepareRemovalResponse)(nil), // 23: pipit.tools.v1.PrepareRemovalResponse
-	(*v1.Manifest)(nil),            // 24: pipit.plugin.v1.Manifest
-	(*structpb.Struct)(nil),        // 25: google.protobuf.Struct
-	(*timestamppb.Timestamp)(nil),  // 26: google.protobuf.Timestamp
-	(*v1.Question)(nil),            // 27: pipit.plugin.v1.Question
-	(*v1.Outcome)(nil),             // 28: pipit.plugin.v1.Outcome
-	(*v1.Group)(nil),               // 29: pipit.plugin.v1.Group
+	(*Later)(nil),                  // 7: pipit.tools.v1.Later
+	(*PrepareResponse)(nil),        // 8: pipit.tools.v1.PrepareResponse
+	(*CommitRequest)(nil),          // 9: pipit.tools.v1.CommitRequest
+	(*CommitResponse)(nil),         // 10: pipit.tools.v1.CommitResponse
+	(*DiscardRequest)(nil),         // 11: pipit.tools.v1.DiscardRequest
+	(*DiscardResponse)(nil),        // 12: pipit.tools.v1.DiscardResponse
+	(*JournalRequest)(nil),         // 13: pipit.tools.v1.JournalRequest
+	(*JournalResponse)(nil),        // 14: pipit.tools.v1.JournalResponse
+	(*JournalEntry)(nil),           // 15: pipit.tools.v1.JournalEntry
+	(*SettleRequest)(nil),          // 16: pipit.tools.v1.SettleRequest
+	(*SettleResponse)(nil),         // 17: pipit.tools.v1.SettleResponse
+	(*ForgetRequest)(nil),          // 18: pipit.tools.v1.ForgetRequest
+	(*ForgetResponse)(nil),         // 19: pipit.tools.v1.ForgetResponse
+	(*ThingsRequest)(nil),          // 20: pipit.tools.v1.ThingsRequest
+	(*ThingsResponse)(nil),         // 21: pipit.tools.v1.ThingsResponse
+	(*OfferedGroup)(nil),           // 22: pipit.tools.v1.OfferedGroup
+	(*PrepareRemovalRequest)(nil),  // 23: pipit.tools.v1.PrepareRemovalRequest
+	(*PrepareRemovalResponse)(nil), // 24: pipit.tools.v1.PrepareRemovalResponse
+	(*v1.Manifest)(nil),            // 25: pipit.plugin.v1.Manifest
+	(*structpb.Struct)(nil),        // 26: google.protobuf.Struct
+	(*timestamppb.Timestamp)(nil),  // 27: google.protobuf.Timestamp
+	(*v1.Question)(nil),            // 28: pipit.plugin.v1.Question
+	(*v1.Outcome)(nil),             // 29: pipit.plugin.v1.Outcome
+	(*v1.Group)(nil),               // 30: pipit.plugin.v1.Group
 }
 var file_pipit_tools_v1_tools_proto_depIdxs = []int32{
-	24, // 0: pipit.tools.v1.ListResponse.manifests:type_name -> pipit.plugin.v1.Manifest
+	25, // 0: pipit.tools.v1.ListResponse.manifests:type_name -> pipit.plugin.v1.Manifest
 	2,  // 1: pipit.tools.v1.ListResponse.switched_off:type_name -> pipit.tools.v1.SwitchedOff
 	5,  // 2: pipit.tools.v1.NamesResponse.lists:type_name -> pipit.tools.v1.NameList
-	25, // 3: pipit.tools.v1.PrepareRequest.params:type_name -> google.protobuf.Struct
-	26, // 4: pipit.tools.v1.PrepareResponse.expires:type_name -> google.protobuf.Timestamp
-	27, // 5: pipit.tools.v1.PrepareResponse.question:type_name -> pipit.plugin.v1.Question
-	28, // 6: pipit.tools.v1.CommitResponse.outcome:type_name -> pipit.plugin.v1.Outcome
-	14, // 7: pipit.tools.v1.JournalResponse.entries:type_name -> pipit.tools.v1.JournalEntry
-	26, // 8: pipit.tools.v1.JournalEntry.time:type_name -> google.protobuf.Timestamp
-	25, // 9: pipit.tools.v1.JournalEntry.params:type_name -> google.protobuf.Struct
-	14, // 10: pipit.tools.v1.SettleResponse.entry:type_name -> pipit.tools.v1.JournalEntry
-	21, // 11: pipit.tools.v1.ThingsResponse.groups:type_name -> pipit.tools.v1.OfferedGroup
-	29, // 12: pipit.tools.v1.OfferedGroup.group:type_name -> pipit.plugin.v1.Group
-	7,  // 13: pipit.tools.v1.PrepareRemovalResponse.prepared:type_name -> pipit.tools.v1.PrepareResponse
-	0,  // 14: pipit.tools.v1.ToolsService.List:input_type -> pipit.tools.v1.ListRequest
-	6,  // 15: pipit.tools.v1.ToolsService.Prepare:input_type -> pipit.tools.v1.PrepareRequest
-	8,  // 16: pipit.tools.v1.ToolsService.Commit:input_type -> pipit.tools.v1.CommitRequest
-	10, // 17: pipit.tools.v1.ToolsService.Discard:input_type -> pipit.tools.v1.DiscardRequest
-	3,  // 18: pipit.tools.v1.ToolsService.Names:input_type -> pipit.tools.v1.NamesRequest
-	19, // 19: pipit.tools.v1.ToolsService.Things:input_type -> pipit.tools.v1.ThingsRequest
-	22, // 20: pipit.tools.v1.ToolsService.PrepareRemoval:input_type -> pipit.tools.v1.PrepareRemovalRequest
-	12, // 21: pipit.tools.v1.ToolsService.Journal:input_type -> pipit.tools.v1.JournalRequest
-	15, // 22: pipit.tools.v1.ToolsService.Settle:input_type -> pipit.tools.v1.SettleRequest
-	17, // 23: pipit.tools.v1.ToolsService.Forget:input_type -> pipit.tools.v1.ForgetRequest
-	1,  // 24: pipit.tools.v1.ToolsService.List:output_type -> pipit.tools.v1.ListResponse
-	7,  // 25: pipit.tools.v1.ToolsService.Prepare:output_type -> pipit.tools.v1.PrepareResponse
-	9,  // 26: pipit.tools.v1.ToolsService.Commit:output_type -> pipit.tools.v1.CommitResponse
-	11, // 27: pipit.tools.v1.ToolsService.Discard:output_type -> pipit.tools.v1.DiscardResponse
-	4,  // 28: pipit.tools.v1.ToolsService.Names:output_type -> pipit.tools.v1.NamesResponse
-	20, // 29: pipit.tools.v1.ToolsService.Things:output_type -> pipit.tools.v1.ThingsResponse
-	23, // 30: pipit.tools.v1.ToolsService.PrepareRemoval:output_type -> pipit.tools.v1.PrepareRemovalResponse
-	13, // 31: pipit.tools.v1.ToolsService.Journal:output_type -> pipit.tools.v1.JournalResponse
-	16, // 32: pipit.tools.v1.ToolsService.Settle:output_type -> pipit.tools.v1.SettleResponse
-	18, // 33: pipit.tools.v1.ToolsService.Forget:output_type -> pipit.tools.v1.ForgetResponse
-	24, // [24:34] is the sub-list for method output_type
-	14, // [14:24] is the sub-list for method input_type
-	14, // [14:14] is the sub-list for extension type_name
-	14, // [14:14] is the sub-list for extension extendee
-	0,  // [0:14] is the sub-list for field type_name
+	26, // 3: pipit.tools.v1.PrepareRequest.params:type_name -> google.protobuf.Struct
+	7,  // 4: pipit.tools.v1.PrepareRequest.later:type_name -> pipit.tools.v1.Later
+	27, // 5: pipit.tools.v1.Later.at:type_name -> google.protobuf.Timestamp
+	27, // 6: pipit.tools.v1.PrepareResponse.expires:type_name -> google.protobuf.Timestamp
+	28, // 7: pipit.tools.v1.PrepareResponse.question:type_name -> pipit.plugin.v1.Question
+	29, // 8: pipit.tools.v1.CommitResponse.outcome:type_name -> pipit.plugin.v1.Outcome
+	15, // 9: pipit.tools.v1.JournalResponse.entries:type_name -> pipit.tools.v1.JournalEntry
+	27, // 10: pipit.tools.v1.JournalEntry.time:type_name -> google.protobuf.Timestamp
+	26, // 11: pipit.tools.v1.JournalEntry.params:type_name -> google.protobuf.Struct
+	15, // 12: pipit.tools.v1.SettleResponse.entry:type_name -> pipit.tools.v1.JournalEntry
+	22, // 13: pipit.tools.v1.ThingsResponse.groups:type_name -> pipit.tools.v1.OfferedGroup
+	30, // 14: pipit.tools.v1.OfferedGroup.group:type_name -> pipit.plugin.v1.Group
+	8,  // 15: pipit.tools.v1.PrepareRemovalResponse.prepared:type_name -> pipit.tools.v1.PrepareResponse
+	0,  // 16: pipit.tools.v1.ToolsService.List:input_type -> pipit.tools.v1.ListRequest
+	6,  // 17: pipit.tools.v1.ToolsService.Prepare:input_type -> pipit.tools.v1.PrepareRequest
+	9,  // 18: pipit.tools.v1.ToolsService.Commit:input_type -> pipit.tools.v1.CommitRequest
+	11, // 19: pipit.tools.v1.ToolsService.Discard:input_type -> pipit.tools.v1.DiscardRequest
+	3,  // 20: pipit.tools.v1.ToolsService.Names:input_type -> pipit.tools.v1.NamesRequest
+	20, // 21: pipit.tools.v1.ToolsService.Things:input_type -> pipit.tools.v1.ThingsRequest
+	23, // 22: pipit.tools.v1.ToolsService.PrepareRemoval:input_type -> pipit.tools.v1.PrepareRemovalRequest
+	13, // 23: pipit.tools.v1.ToolsService.Journal:input_type -> pipit.tools.v1.JournalRequest
+	16, // 24: pipit.tools.v1.ToolsService.Settle:input_type -> pipit.tools.v1.SettleRequest
+	18, // 25: pipit.tools.v1.ToolsService.Forget:input_type -> pipit.tools.v1.ForgetRequest
+	1,  // 26: pipit.tools.v1.ToolsService.List:output_type -> pipit.tools.v1.ListResponse
+	8,  // 27: pipit.tools.v1.ToolsService.Prepare:output_type -> pipit.tools.v1.PrepareResponse
+	10, // 28: pipit.tools.v1.ToolsService.Commit:output_type -> pipit.tools.v1.CommitResponse
+	12, // 29: pipit.tools.v1.ToolsService.Discard:output_type -> pipit.tools.v1.DiscardResponse
+	4,  // 30: pipit.tools.v1.ToolsService.Names:output_type -> pipit.tools.v1.NamesResponse
+	21, // 31: pipit.tools.v1.ToolsService.Things:output_type -> pipit.tools.v1.ThingsResponse
+	24, // 32: pipit.tools.v1.ToolsService.PrepareRemoval:output_type -> pipit.tools.v1.PrepareRemovalResponse
+	14, // 33: pipit.tools.v1.ToolsService.Journal:output_type -> pipit.tools.v1.JournalResponse
+	17, // 34: pipit.tools.v1.ToolsService.Settle:output_type -> pipit.tools.v1.SettleResponse
+	19, // 35: pipit.tools.v1.ToolsService.Forget:output_type -> pipit.tools.v1.ForgetResponse
+	26, // [26:36] is the sub-list for method output_type
+	16, // [16:26] is the sub-list for method input_type
+	16, // [16:16] is the sub-list for extension type_name
+	16, // [16:16] is the sub-list for extension extendee
+	0,  // [0:16] is the sub-list for field type_name
 }
 
 func init() { file_pipit_tools_v1_tools_proto_init() }
@@ -1463,7 +1546,7 @@ func file_pipit_tools_v1_tools_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_pipit_tools_v1_tools_proto_rawDesc), len(file_pipit_tools_v1_tools_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   24,
+			NumMessages:   25,
 			NumExtensions: 0,
 			NumServices:   1,
 		},
