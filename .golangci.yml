@@ -24,7 +24,7 @@ linters:
         plugins:
           files: ["${base-path}/plugins/**", "!$test"]
           list-mode: lax
-          allow: [pipit/proto/, pipit/services/platform/, pipit/services/language, pipit/plugins/sdk, pipit/plugins/math/, pipit/plugins/mail/]
+          allow: [pipit/proto/, pipit/services/platform/, pipit/services/language, pipit/plugins/sdk, pipit/plugins/calendar/, pipit/plugins/math/, pipit/plugins/mail/]
           deny: [{ pkg: pipit/, desc: "a plugin knows only the SDK, the contracts and the leaves" }]
         clients:
           files: ["${base-path}/clients/**", "!$test"]

@@ -10,13 +10,17 @@ import (
 	"pipit/clients/cli"
 	"pipit/clients/session"
 	"pipit/launcher/daemon"
+	"pipit/plugins/calendar"
 	"pipit/plugins/clock"
 	feedsplugin "pipit/plugins/feeds"
 	"pipit/plugins/home"
+	"pipit/plugins/later"
 	"pipit/plugins/lists"
+	"pipit/plugins/logbook"
 	"pipit/plugins/mail"
 	"pipit/plugins/math"
 	"pipit/plugins/mcp"
+	"pipit/plugins/notes"
 	"pipit/plugins/phone"
 	"pipit/plugins/sdk"
 	"pipit/plugins/text"
@@ -36,16 +40,20 @@ import (
 
 // Functions, so that a process pays only for the plugins that it uses.
 var plugins = map[string]func() *sdk.Plugin{
-	"clock":   clock.New,
-	"feeds":   feedsplugin.New,
-	"home":    home.New,
-	"lists":   lists.New,
-	"mail":    mail.New,
-	"math":    math.New,
-	"phone":   phone.New,
-	"text":    text.New,
-	"weather": weather.New,
-	"web":     web.New,
+	"calendar": calendar.New,
+	"clock":    clock.New,
+	"feeds":    feedsplugin.New,
+	"home":     home.New,
+	"later":    later.New,
+	"lists":    lists.New,
+	"log":      logbook.New,
+	"mail":     mail.New,
+	"math":     math.New,
+	"notes":    notes.New,
+	"phone":    phone.New,
+	"text":     text.New,
+	"weather":  weather.New,
+	"web":      web.New,
 }
 
 var services = map[string]func() error{

@@ -45,6 +45,7 @@ for purpose; do
 		on_termux || need zimwriterfs zim-tools -
 		on_termux || need flite flite -
 		on_termux || need chromium chromium -
+		on_termux || need radicale radicale -
 		;;
 	emulate) need qemu-aarch64 qemu-user qemu-user-aarch64 ;;
 	esac

@@ -53,6 +53,7 @@ It can be stopped at any point: the next run carries on, downloads included.`,
 	w.command.Flags().StringVar(&w.place, "home", "", "the `PLACE` whose weather you get when the phone gives no location")
 	w.command.Flags().StringVar(&w.wake, "wake", "", "the `WORD`, or few words, that a spoken request begins with")
 	w.command.Flags().BoolVar(&w.boot, "boot", false, "start pipit at boot")
+	w.command.AddCommand(calendarCommand())
 	w.command.Flags().BoolVar(&w.again, "again", false, "repeat the steps that are done")
 	w.command.RunE = func(command *cobra.Command, _ []string) (err error) {
 		w.Home, w.questions = rpc.FindHome(), newQuestions(command.Context(), *yes)
@@ -89,6 +90,7 @@ func (w *wizard) run(ctx context.Context) error {
 		{"wake word", w.wake == "", w.wakeWord},
 		{"speaker", true, w.speaker},
 		{"home location", w.place == "", w.homeLocation},
+		{"calendar", true, w.calendar},
 		{"boot", !w.boot, w.startAtBoot},
 		{"Wikipedia", true, w.wikipedia},
 	} {

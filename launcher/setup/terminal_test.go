@@ -119,6 +119,7 @@ func TestSetupAtATerminalIsInterruptedAndResumed(t *testing.T) {
 	term.answer(`keeps "computer".)`, "hey robin\n")
 	term.answer("Did you hear it? [Y/n]", "y\n")
 	term.answer("skips this.)", "Leeds\n")
+	term.answer("Connect a calendar? [y/N]", "\n")
 	term.answer("survive one? [Y/n]", "n\n")
 	term.answer("general questions? [y/N]", "\n")
 	term.ends("not yet in order: microphone;", 1)

@@ -33,6 +33,8 @@ type File struct {
 	Web           Web                       `toml:"web"`
 	Mail          Mail                      `toml:"mail"`
 	HomeAssistant HomeAssistant             `toml:"home_assistant"`
+	Notes         Notes                     `toml:"notes"`
+	Calendar      Calendar                  `toml:"calendar"`
 	Plugins       map[string]map[string]any `toml:"plugins"`
 }
 

@@ -43,6 +43,12 @@ func (f File) ForTools() Tools {
 		tools.Plugins[name] = table
 	}
 	tools.Plugins["weather"], tools.Plugins["web"], tools.Plugins["mail"] = f.Weather, f.Web, f.Mail
+	f.Calendar.Offline = f.Offline
+	for name, section := range map[string]any{"notes": f.Notes, "calendar": f.Calendar} {
+		if tools.Plugins[name] == nil { // otherwise a plugin of the user's has the name
+			tools.Plugins[name] = section
+		}
+	}
 	if f.HomeAssistant.URL != "" { // otherwise the name is free for a plugin of the user's
 		tools.Plugins["home"] = f.HomeAssistant
 	}

@@ -13,7 +13,7 @@ var (
 	ErrNoSuchDate = errors.New("the calendar has no such date")
 	ErrTwoWays    = errors.New("that date can be read day first or month first: name the month")
 	ErrWeekday    = errors.New("that date is not on that day of the week")
-	ErrEnds       = errors.New(`I cannot tell when that ends: say it as in "every day at nine until Friday", or "for seven days"`)
+	ErrEnds       = errors.New(`its end is not clear: say it as in "every day at nine until Friday", or "for seven days"`)
 	ErrEndsFirst  = errors.New("that would end before its first time")
 	ErrHours      = errors.New(`say which hours it keeps, as in "every hour from nine to five"`)
 	ErrNthWeekday = errors.New(`that can be read two ways: say "the third Friday of each month", or "every three weeks on Friday"`)

@@ -1,0 +1,209 @@
+package calendar_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"pipit/clients/testbed"
+	"pipit/plugins/calendar"
+	"pipit/plugins/sdk/sdktest"
+	"pipit/proto/settings"
+)
+
+const friday = "Friday, March 4, 2044"
+
+func event(uid, lines string) string {
+	return strings.ReplaceAll("BEGIN:VCALENDAR|VERSION:2.0|PRODID:test|BEGIN:VEVENT|DTSTAMP:20270101T000000Z|UID:"+uid+"|"+lines+"|END:VEVENT|END:VCALENDAR|", "|", "\r\n")
+}
+
+var standup = event("standup", "SUMMARY:Standup|DTSTART:20440229T140000Z|DTEND:20440229T143000Z|RRULE:FREQ=DAILY;COUNT=5")
+
+func newHost(t *testing.T, source settings.CalendarSource) *sdktest.Host {
+	t.Setenv("TZ", "Europe/London")
+	h := sdktest.New(t, calendar.New())
+	configure(h, settings.Calendar{Sources: map[string]settings.CalendarSource{"home": source}})
+	return h
+}
+
+func configure(h *sdktest.Host, config settings.Calendar) {
+	encoded, _ := json.Marshal(config)
+	h.Configure(string(encoded))
+}
+
+func hears(t *testing.T, got sdktest.Answer, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if !strings.Contains(got.String(), part) {
+			t.Errorf("%q\n lacks %q", got, part)
+		}
+	}
+}
+
+// workThrough starts from a calendar that holds standup, and that change replaces.
+func workThrough(t *testing.T, h *sdktest.Host, name string, change func(content string)) {
+	const afternoon, day = `{"when": "March 4 2044 in the afternoon"}`, `{"when": "March 4 2044"}`
+	if got := h.Expect("check_free", afternoon, "You have 1 event from 12:00 PM to 6:00 PM on "+friday+": Standup from 2:00 PM to 2:30 PM. "+
+		"You are free from 12:00 PM to 2:00 PM and from 2:30 PM to 6:00 PM."); !got.Untrusted {
+		t.Error("an event's title is trusted")
+	}
+	h.Expect("check_free", `{"when": "March 4 2044 at 4"}`, "You are free from 4:00 PM to 5:00 PM on "+friday+".")
+
+	h.Expect("add_event", `{"title": "lunch with Ana", "when": "March 4 2044"}`, "At what time, or all day?")
+	h.Expect("add_event", `{"title": "lunch; with Ana,\nEND:VEVENT", "when": "March 4 2044 from 1 to 2:15"}`,
+		`I added "Lunch; with Ana, END:VEVENT" to the calendar "`+name+`", from 1:00 PM to 2:15 PM on `+friday+". You already have something then.")
+	added := h.Call("add_event", `{"title": "yoga", "when": "every Friday at 7 pm starting March 4 2044"}`)
+	hears(t, h.Call("list_events", `{"when": "July 1 2044"}`), "Yoga from 7:00 PM to 8:00 PM")
+	hears(t, h.Call("cancel_event", fmt.Sprintf(`{"uids": %q}`, added.Result["uids"].([]any)[0])), "I cancelled Yoga.")
+
+	h.Call("move_event", `{"about": "standup meeting", "from": "March 4 2044", "when": "nine"}`)
+	h.Expect("list_events", day, "You have 2 events on "+friday+": Standup from 9:00 AM to 9:30 AM and Lunch; with Ana, END:VEVENT from 1:00 PM to 2:15 PM.")
+	hears(t, h.Call("cancel_event", day), "Which one: Standup")
+	hears(t, h.Call("cancel_event", `{"about": "standup", "when": "March 2 2044"}`), "March 2, 2044, this once.")
+	h.Expect("list_events", `{"when": "March 2 2044"}`, "I found nothing in your calendar on Wednesday, March 2, 2044.")
+	hears(t, h.Call("list_events", `{"when": "March 3 2044"}`), "Standup from 2:00 PM")
+
+	waiting := h.Prepare("cancel_event", `{"about": "standup", "when": "March 3 2044", "series": true}`)
+	hears(t, waiting, "Cancel Standup, every time that it repeats?")
+	change(strings.Replace(standup, "Standup", "Daily sync", 1))
+	hears(t, h.Commit(waiting), "has just been changed elsewhere")
+	hears(t, h.Call("list_events", day), "Daily sync from 2:00 PM")
+	h.Call("cancel_event", `{"about": "daily sync", "when": "March 3 2044", "series": true}`)
+	hears(t, h.Call("list_events", day), "You have 1 event")
+}
+
+func write(t *testing.T, path, content string) string {
+	if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+func TestAFolder(t *testing.T) {
+	path := write(t, filepath.Join(t.TempDir(), "standup.ics"), standup)
+	workThrough(t, newHost(t, settings.CalendarSource{Address: filepath.Dir(path)}), "home", func(content string) { write(t, path, content) })
+}
+
+// startRadicale gives the address of a server whose user ana has the calendar Work, and a way to put standup.ics there.
+func startRadicale(t *testing.T) (address string, put func(content string)) {
+	folder := t.TempDir()
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	host := listener.Addr().String()
+	_ = listener.Close()
+	server := exec.Command(testbed.Program(t, "radicale"), "--config", write(t, filepath.Join(folder, "config"), fmt.Sprintf(
+		"[server]\nhosts = %s\n[auth]\ntype = htpasswd\nhtpasswd_filename = %s\nhtpasswd_encryption = plain\ndelay = 0\n[storage]\nfilesystem_folder = %s\n",
+		host, write(t, filepath.Join(folder, "users"), "ana:fern\n"), filepath.Join(folder, "data"))))
+	if err := server.Start(); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		_ = server.Process.Kill()
+		_ = server.Wait()
+	})
+	send := func(method, path, body string) bool {
+		request, _ := http.NewRequest(method, "http://ana:fern@"+host+path, strings.NewReader(body))
+		response, err := http.DefaultClient.Do(request)
+		return err == nil && response.Body.Close() == nil && response.StatusCode < http.StatusMultipleChoices
+	}
+	testbed.Eventually(t, "Radicale", func() bool {
+		return send("MKCALENDAR", "/ana/work/", `<mkcalendar xmlns="urn:ietf:params:xml:ns:caldav"><set xmlns="DAV:"><prop><displayname>Work</displayname></prop></set></mkcalendar>`)
+	})
+	put = func(content string) {
+		if !send(http.MethodPut, "/ana/work/standup.ics", content) {
+			t.Fatal("Radicale refused the event")
+		}
+	}
+	put(standup)
+	return "http://" + host, put
+}
+
+func TestRadicale(t *testing.T) {
+	address, put := startRadicale(t)
+	password := write(t, filepath.Join(t.TempDir(), "password"), "fern\n")
+	account := func(address string) settings.CalendarSource {
+		return settings.CalendarSource{Address: address, Username: "ana", PasswordFile: password}
+	}
+	const connected = `I read the calendar "Work" with 1 event. New events go to the calendar "Work".`
+	for _, path := range []string{"", "/ana/", "/ana/work", "/.well-known/caldav"} {
+		newHost(t, account(address+path)).Expect("list_calendars", `{}`, connected)
+	}
+
+	t.Run("behind a server that keeps no sync tokens", func(t *testing.T) {
+		target, _ := url.Parse(address)
+		plain := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			body, _ := io.ReadAll(r.Body)
+			if r.Body = io.NopCloser(strings.NewReader(string(body))); strings.Contains(string(body), "sync-collection") {
+				w.WriteHeader(http.StatusNotImplemented)
+				return
+			}
+			httputil.NewSingleHostReverseProxy(target).ServeHTTP(w, r)
+		}))
+		defer plain.Close()
+		newHost(t, account(plain.URL)).Expect("list_calendars", `{}`, connected)
+	})
+
+	wrong := newHost(t, settings.CalendarSource{Address: address, Username: "ana", PasswordFile: write(t, password+"2", "moss")})
+	hears(t, wrong.Call("check_free", `{}`), "refused the user name or password")
+	hears(t, wrong.Call("add_event", `{"title": "lunch", "when": "tomorrow at one"}`), "refused the user name or password")
+
+	workThrough(t, newHost(t, account(address)), "Work", put)
+}
+
+func TestALinkIsAnsweredFromItsCopyWhenItFails(t *testing.T) {
+	var asked atomic.Int32
+	var broken atomic.Bool
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if asked.Add(1); broken.Load() {
+			_, _ = io.WriteString(w, "<html>Sign in</html>")
+			return
+		}
+		w.Header().Set("ETag", `"1"`)
+		http.ServeContent(w, r, "", time.Time{}, strings.NewReader(standup))
+	}))
+	defer server.Close()
+	source := settings.CalendarSource{Address: server.URL + "/private-key/basic.ics"}
+	h := newHost(t, source)
+	for range 2 {
+		h.Expect("check_free", `{"when": "March 5 2044"}`, "You are free on Saturday, March 5, 2044.")
+	}
+	h.Expect("cancel_event", `{"when": "March 4 2044"}`, `that event is in the calendar "home", which I can only read`)
+	hears(t, h.Call("add_event", `{"title": "Mum's birthday", "when": "June 5 2044"}`), "to pipit's own calendar, on Sunday, June 5, 2044.")
+
+	broken.Store(true)
+	if got := h.Call("check_free", `{"when": "March 5 2044"}`); got.Result["free"] != false || !strings.Contains(got.Reply, `I have the calendar "home" only as it was at`) {
+		t.Errorf("got %q, %v", got, got.Result)
+	}
+	server.Close()
+	if got := h.Call("list_events", `{"when": "March 4 2044"}`).String(); !strings.Contains(got, "Standup") || strings.Contains(got, "private-key") {
+		t.Errorf("got %q", got)
+	}
+	configure(h, settings.Calendar{Sources: map[string]settings.CalendarSource{"home": source}, Offline: true})
+	hears(t, h.Call("list_events", `{"when": "March 4 2044"}`), "Standup", "pipit is set to be offline")
+}
+
+func TestAPasswordStaysWithItsServer(t *testing.T) {
+	other := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("the redirect was followed") }))
+	defer other.Close()
+	first := httptest.NewServer(http.RedirectHandler(other.URL, http.StatusMovedPermanently))
+	defer first.Close()
+	hears(t, newHost(t, settings.CalendarSource{Address: first.URL, Username: "ana"}).Call("list_events", `{}`), "it has moved to "+other.URL)
+}
+
+func TestWithNoCalendarNobodyIsCalledFree(t *testing.T) {
+	hears(t, sdktest.New(t, calendar.New()).Call("check_free", `{"when": "tomorrow"}`), "no calendar is connected")
+}
