@@ -61,6 +61,9 @@ func TestOtherSpeechIsNoCommand(t *testing.T) {
 		{name: "nor is Whisper's lost", free: "pause timer a", grammar: "[unk]", whisper: "Don't/40 pause timer.", ratings: ratings{"Pause timer.": 5}, want: "Don't pause timer."},
 		{name: "the last words are not dropped", free: "make me a latte with", grammar: "make me a latte with@20|make me a latte@19", whisper: "away", want: "make me a latte with"},
 		{name: "nor is a number changed", free: "said the timer for fifty minutes", grammar: "set a timer for fifteen minutes", whisper: "away", want: "said the timer for fifty minutes"},
+		{name: "Whisper reads its context back", free: "mumble of a crowd", whisper: "Set a timer for 10 minutes.", want: "mumble of a crowd"},
+		{name: "or makes a command of nothing", free: "mumble of the crowd", whisper: "Set a timer for 5 minutes.", want: "Set a timer for 5 minutes.", doubtful: true},
+		{name: "a noise that the grammar likes", free: "huh", grammar: "pause timer@1", whisper: " ", want: ""},
 		{name: "a noise", free: "hey", grammar: "[unk]", whisper: " ", want: ""},
 	})
 }

@@ -17,6 +17,8 @@ const (
 	mostRivals  = 4
 	// If Whisper hears nobody, Vosk has made up to this many words of a noise.
 	wordsInNoise = 2
+	// If Vosk heard less than this share of Whisper's words, Whisper may have made them up.
+	leastShareHeard = 1.0 / 3
 	// Speech that leads by this much for each word is all in the grammar's words, even if they make no pattern.
 	nearLeadAWord = 2
 )
@@ -49,10 +51,15 @@ func (r reader) secondPass(ctx context.Context, d draft, said utterance) Reading
 	}
 	near, isNear := r.nearCommand(ctx, d)
 	tokens, err := r.transcript(ctx, clips)
+	unconfirmed := d.shareHeard(tokens) < leastShareHeard
+	if unconfirmed && contains(plain(language().Context), plain(writtenOut(tokens))) {
+		tokens = nil // it has only read its context back
+	}
+	plainlyWhole := d.route.GetWhole() && d.Text == textOf(d.free[0])
 	switch {
 	case len(tokens) == 0 && isNear:
 		return near
-	case err == nil && len(tokens) == 0 && !d.route.GetWhole() && len(d.free[0].Words) <= wordsInNoise:
+	case err == nil && len(tokens) == 0 && !plainlyWhole && len(d.free[0].Words) <= wordsInNoise:
 		return Reading{}
 	case len(tokens) == 0:
 		return d.Reading
@@ -63,7 +70,10 @@ func (r reader) secondPass(ctx context.Context, d draft, said utterance) Reading
 		text, doubtful = r.merge(ctx, d, tokens, clips[0])
 	}
 	reading := r.inConversation(ctx, r.withAddress(ctx, r.withoutStrayMarks(ctx, text)))
-	reading.Doubtful, reading.UnclearYes = doubtful, d.UnclearYes
+	reading.Doubtful, reading.UnclearYes = doubtful || unconfirmed, d.UnclearYes
+	if d.isAnswer() && !reading.route.GetWhole() {
+		return d.Reading
+	}
 	if isNear && !reading.route.GetWhole() {
 		near.Doubtful = r.meaning(near) != r.meaning(r.understand(ctx, reading.Text))
 		return near
@@ -74,6 +84,22 @@ func (r reader) secondPass(ctx context.Context, d draft, said utterance) Reading
 		return d.Reading
 	}
 	return reading
+}
+
+// shareHeard is how much of a text is in the nearest of Vosk's readings, from 0 to 1.
+func (d draft) shareHeard(tokens []token) (share float64) {
+	hypotheses := d.free
+	if d.grammarHasSay() {
+		hypotheses = slices.Concat(d.free, d.commands)
+	}
+	for _, hypothesis := range hypotheses {
+		heard := len(tokens)
+		for _, differing := range differences(tokens, tokensOf(textOf(hypothesis))) {
+			heard -= differing.to - differing.from
+		}
+		share = max(share, float64(heard)/float64(max(len(tokens), 1)))
+	}
+	return share
 }
 
 // referee adds Whisper's opinion of each rival to Vosk's.
