@@ -117,3 +117,24 @@ func TestWithoutKaTeXMathsIsPlain(t *testing.T) {
 		t.Errorf("it shows %q", shown)
 	}
 }
+
+func TestACitationOpensItsPassage(t *testing.T) {
+	testbed.Model(t, "distilbert-squad")
+	const sentence, after = "The spare key is with Imogen at number 14.", "Her bell is the <b>lower</b> one."
+	note := filepath.Join(t.TempDir(), "House.txt")
+	if err := os.WriteFile(note, []byte("The stopcock is under the sink. "+sentence+" "+after), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	page, h := openPage(t)
+	h.Must("library", "add", note)
+	defer h.Must("library", "rm", note)
+	page.ask("who has the spare key")
+	page.await(".reply.done:not(.model) .citation:not([open]) summary", "House")
+	page.click(".citation summary")
+	page.await(".citation[open] blockquote", after)
+	page.await(".citation[open] small", note)
+	if quoted := page.texts(".citation mark"); !slices.Equal(quoted, []string{sentence}) {
+		t.Errorf("the marked words are %q", quoted)
+	}
+	page.capture("citation")
+}

@@ -64,6 +64,7 @@ func TestConsoleShowsServicesAndDownloads(t *testing.T) {
 	p.Must("ask", "set a timer for an hour")
 	page.await("#events .event", "CLOCK SUCCESStoolsset_timer")
 	page.await(".service.running", "schedulerunning · ")
+	page.capture("events")
 
 	const row = `[id="model-minilm-l6"]`
 	page.click(row + " button")

@@ -53,7 +53,7 @@ function reportParts(report) {
     ...part("Keywords", badges(report.keywords.map((keyword) => keyword.text))),
     ...part("Related", byModel(badges(report.related_keywords, "muted"))),
     ...part("Answers", report.answers.map(({ question, span, sentence, nearest }) =>
-      el("p", {}, `${question} `, el("b", {}, span?.text ?? "No answer found. The nearest sentence:"), el("small", { className: "muted" }, (sentence ?? nearest)?.text ?? "")))),
+      el("p", {}, `${question} `, el("b", {}, span?.text ?? (nearest ? "No answer found. The nearest sentence:" : "No answer found.")), el("small", { className: "muted" }, (sentence ?? nearest)?.text ?? "")))),
     ...part("Translation", byModel([report.translation])),
     ...part("Findings", report.findings.map((finding) => el("p", {}, `${finding.role}: ${finding.json}`))),
     ...part("Missing", report.gaps.map((gap) => el("p", { className: "bad" }, `${gap.role} (${gap.part}): ${gap.reason}`))),

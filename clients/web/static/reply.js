@@ -25,8 +25,11 @@ function cited({ title, location, text, passage }) {
     link(location) ?? el("small", { className: "muted" }, location));
 }
 
-/** @param {Step[]} steps @returns {HTMLElement} */
-const footer = (steps) => el("footer", {}, ...steps.map((step) => el("span", {}, [step.action, step.tier].filter(Boolean).join(" · "), link(step.result?.url))));
+/** @param {Step} step @param {Citation[]} citations @returns {HTMLElement} with a link to the page that it read, unless a citation has that */
+function stepNote({ action, tier, result }, citations) {
+  const isCited = citations.some(({ location }) => location === result?.url);
+  return el("span", {}, [action, tier].filter(Boolean).join(" · "), !isCited && link(result?.url));
+}
 
 /**
  * Fills a bubble, and keeps its buttons.
@@ -38,7 +41,8 @@ export function showReply(bubble, { reply, status, source, steps = [], formulas 
   const words = el("p", { dir: "auto" }, reply);
   const mark = source === "model" ? [el("small", { className: "source" }, "The model's words, which may be wrong")] : [];
   const buttons = bubble.querySelector(".answers") ?? el("div", { className: "answers" });
+  const footer = el("footer", {}, ...steps.map((step) => stepNote(step, citations)));
   bubble.className = `reply ${status}${mark.length ? " model" : ""}`;
-  bubble.replaceChildren(...mark, ...formulas.flatMap(maths), words, ...citations.map(cited), buttons, footer(steps));
+  bubble.replaceChildren(...mark, ...formulas.flatMap(maths), words, ...citations.map(cited), buttons, footer);
   return words;
 }
