@@ -12,6 +12,8 @@ import (
 	"pipit/launcher/daemon"
 	"pipit/plugins/calendar"
 	"pipit/plugins/clock"
+	"pipit/plugins/currency"
+	"pipit/plugins/everyday"
 	feedsplugin "pipit/plugins/feeds"
 	"pipit/plugins/home"
 	"pipit/plugins/later"
@@ -42,6 +44,8 @@ import (
 var plugins = map[string]func() *sdk.Plugin{
 	"calendar": calendar.New,
 	"clock":    clock.New,
+	"currency": currency.New,
+	"everyday": everyday.New,
 	"feeds":    feedsplugin.New,
 	"home":     home.New,
 	"later":    later.New,

@@ -261,8 +261,8 @@ func TestAScaffoldBuildsOutsideTheCheckoutAndAnswers(t *testing.T) {
 		t.Fatalf("%v: %s", err, output)
 	}
 	p.Must("plugin", "add", filepath.Join(folder, "lucky"))
-	expect(t, p, 0, []string{"ask", "roll a twenty sided die"}, "You rolled")
-	expect(t, p, 0, []string{"ask", "could you throw some dice"}, "You rolled")
+	expect(t, p, 0, []string{"ask", "--json", "roll a twenty sided die"}, "You rolled", "lucky_roll")
+	expect(t, p, 0, []string{"ask", "--json", "I need a roll for my board game"}, "You rolled", "lucky_roll")
 }
 
 func TestThePythonExample(t *testing.T) {

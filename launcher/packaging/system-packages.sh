@@ -30,6 +30,7 @@ for purpose; do
 		;;
 	run)
 		need espeak-ng espeak-ng espeak
+		need aspell 'aspell aspell-en' 'aspell aspell-en' # checks spellings
 		if on_termux || ! have aplay; then need pacat pulseaudio-utils pulseaudio; fi
 		if on_termux; then
 			need termux-sms-send - termux-api

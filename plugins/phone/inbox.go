@@ -77,21 +77,29 @@ func (q inboxQuery) wants(m message, received, from, to time.Time) bool {
 	return sameNumber(strings.ToLower(sender.Number), strings.ToLower(q.Sender.Number))
 }
 
+// pastSpan takes Tuesday, the 24th or March 2 for the last such day.
+func pastSpan(call *sdk.Call, said string, now time.Time) (from, to time.Time, ok bool) {
+	day, isTime := call.Language().ReadTime(said)
+	from, to, err := day.Span(now)
+	if !isTime || err != nil {
+		return from, to, false
+	}
+	for _, earlier := range []time.Time{now.AddDate(0, 0, -7), now.AddDate(0, -1, 0), now.AddDate(-1, 0, 0)} {
+		if from.After(now) {
+			from, to, _ = day.Span(earlier)
+		}
+	}
+	return from, to, true
+}
+
 func readSMS(ctx context.Context, call *sdk.Call, q inboxQuery) (sdk.Outcome, error) {
 	now, depth := wallclock.Now(), newsDepth
 	if q.From != "" || q.When != "" {
 		depth = searchDepth
 	}
-	day, isTime := call.Language().ReadTime(cmp.Or(q.When, "today"))
-	from, to, err := day.Span(now)
-	if !isTime || err != nil {
+	from, to, ok := pastSpan(call, cmp.Or(q.When, "today"), now)
+	if !ok {
 		return sdk.Outcome{}, call.Fail("unclear", q.When)
-	}
-	// A message from Tuesday, the 24th or March 2 is from the last such day.
-	for _, earlier := range []time.Time{now.AddDate(0, 0, -7), now.AddDate(0, -1, 0), now.AddDate(-1, 0, 0)} {
-		if from.After(now) {
-			from, to, _ = day.Span(earlier)
-		}
 	}
 	inbox, err := termux.Read[[]message](ctx, "termux-sms-list", "-t", "inbox", "-l", strconv.Itoa(depth))
 	if err != nil {

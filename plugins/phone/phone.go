@@ -6,6 +6,7 @@ package phone
 
 import (
 	_ "embed"
+	"slices"
 
 	"pipit/plugins/sdk"
 	"pipit/proto/rpc"
@@ -16,6 +17,10 @@ var (
 	words []byte
 	//go:embed en.requests.toml
 	requests []byte
+	//go:embed en.status.requests.toml
+	statusRequests []byte
+	//go:embed en.intents.requests.toml
+	intentRequests []byte
 )
 
 // phone holds what is slow to ask Android for.
@@ -27,7 +32,7 @@ type phone struct {
 // New makes the plugin.
 func New() *sdk.Plugin {
 	p := &phone{cache[contact]{name: "contacts", fetch: fetchContacts}, cache[app]{name: "apps", fetch: fetchApps}}
-	return &sdk.Plugin{Name: "phone", Uses: []string{rpc.TTS}, Words: words, Requests: requests, Tools: []sdk.Tool{
+	return &sdk.Plugin{Name: "phone", Uses: []string{rpc.TTS}, Words: words, Requests: slices.Concat(requests, statusRequests, intentRequests), Tools: []sdk.Tool{
 		sdk.DefineResolved(sdk.Action{Name: "send_sms", Effect: sdk.Outward}, p.resolveSMS, p.sendSMS),
 		sdk.DefineResolved(sdk.Action{Name: "read_sms", Effect: sdk.Read}, p.resolveInbox, readSMS),
 		sdk.DefineResolved(sdk.Action{Name: "make_call", Effect: sdk.Outward}, p.resolveCall, p.makeCall),
@@ -40,5 +45,15 @@ func New() *sdk.Plugin {
 		sdk.Define(sdk.Action{Name: "get_battery", Effect: sdk.Read}, getBattery),
 		sdk.Define(sdk.Action{Name: "control_media", Effect: sdk.Local}, controlMedia),
 		sdk.Define(sdk.Action{Name: "get_location", Effect: sdk.Read}, getLocation),
+		sdk.DefineResolved(sdk.Action{Name: "read_calls", Effect: sdk.Read}, p.resolveCallLog, readCalls),
+		sdk.DefineResolved(sdk.Action{Name: "get_contact", Effect: sdk.Read}, p.resolveContact, p.tellNumber),
+		sdk.DefineResolved(sdk.Action{Name: "read_notifications", Effect: sdk.Read}, p.resolveNotifications, p.readNotifications),
+		sdk.Define(sdk.Action{Name: "read_clipboard", Effect: sdk.Read}, readClipboard),
+		sdk.DefineResolved(sdk.Action{Name: "copy_text", Effect: sdk.Local}, resolveCopy, copyText),
+		sdk.Define(sdk.Action{Name: "get_volume", Effect: sdk.Read}, getVolume),
+		sdk.Define(sdk.Action{Name: "get_storage", Effect: sdk.Read}, getStorage),
+		sdk.Define(sdk.Action{Name: "navigate", Effect: sdk.Local}, navigate),
+		sdk.DefineResolved(sdk.Action{Name: "play_music", Effect: sdk.Local}, p.resolveMusic, playMusic),
+		sdk.DefineResolved(sdk.Action{Name: "run_task", Effect: sdk.Outward}, resolveTask, runTask),
 	}}
 }

@@ -58,6 +58,9 @@ func TestEachFaultOfEachActionIsReported(t *testing.T) {
 		{"get_battery", `{}`, "termux-battery-status", true},
 		{"control_media", `{"command": "next"}`, "cmd", false},
 		{"get_location", `{}`, "termux-location", true},
+		{"read_calls", `{}`, "termux-call-log", true},
+		{"read_notifications", `{}`, "termux-notification-list", true},
+		{"copy_text", `{"text": "hi"}`, "termux-clipboard-set", false},
 	} {
 		for fault, cause := range map[string]string{"permission": "a permission is missing", "api_error": "not available", "text": "", "cut": "", "silent": "", "usage": "illegal option", "hang": "in time"} {
 			if fault == "silent" && !c.prints {

@@ -79,26 +79,13 @@ func (p summarizeParams) read(ctx context.Context, call *sdk.Call) (string, erro
 		}
 		return document.ReadFile(p.File)
 	case p.Clipboard:
-		command := clipboardCommand()
-		content, err := termux.Run(ctx, "", command[0], command[1:]...)
-		if err == nil && strings.TrimSpace(string(content)) == "" {
+		content, err := termux.Clipboard(ctx)
+		if err == nil && strings.TrimSpace(content) == "" {
 			err = call.Fail("empty_clipboard")
 		}
-		return strings.ToValidUTF8(string(content), "\ufffd"), err
+		return content, err
 	}
 	return p.Text, nil
-}
-
-// clipboardCommand goes by the session, since a desktop may have both programs and only one works.
-func clipboardCommand() []string {
-	switch {
-	case termux.Has("termux-clipboard-get"):
-	case os.Getenv("WAYLAND_DISPLAY") != "" && termux.Has("wl-paste"):
-		return []string{"wl-paste"}
-	case termux.Has("xclip"):
-		return []string{"xclip", "-o", "-selection", "clipboard"}
-	}
-	return []string{"termux-clipboard-get"}
 }
 
 func translate(ctx context.Context, call *sdk.Call, params translateParams) (sdk.Outcome, error) {

@@ -99,13 +99,21 @@ func (r *registry) catalogue() *catalogue {
 	}
 	r.current = &catalogue{version: version, actions: map[string]action{}}
 	own := r.loadOwn(paths)
+	// Of two patterns that fit equally, the router takes the earlier.
 	for _, builtin := range r.builtins {
-		r.addBuiltin(builtin, own)
+		if isReserved(reservedPlugins, builtin.Manifest.Name) {
+			r.addBuiltin(builtin, own)
+		}
 	}
 	for _, plugin := range own {
 		r.current.add(plugin.manifest, plugin.process)
 		if plugin.manifest != nil {
 			plugin.manifest.Name = plugin.process.name // which its settings, its data and its pin go by, if it was put there by hand
+		}
+	}
+	for _, builtin := range r.builtins {
+		if !isReserved(reservedPlugins, builtin.Manifest.Name) {
+			r.addBuiltin(builtin, own)
 		}
 	}
 	return r.current

@@ -31,14 +31,18 @@ func givingWay(builtin, own *pluginv1.Manifest) *pluginv1.Manifest {
 	return &pluginv1.Manifest{Name: builtin.Name, Uses: builtin.Uses, Actions: kept}
 }
 
-// Beside gives the plugins that a new one would join, and reports whether its name is reserved.
+// Beside gives the plugins that a new one would have to fit in with, and reports whether its name is reserved.
 func (f Folder) Beside(added *pluginv1.Manifest, installed []*pluginv1.Manifest) (others []*pluginv1.Manifest, reserved bool) {
 	own := f.Checksums()
 	for _, other := range installed {
-		if _, isOwn := own[other.Name]; !isOwn {
+		_, isOwn := own[other.Name]
+		if !isOwn && !isReserved(reservedPlugins, other.Name) {
+			continue
+		}
+		if !isOwn {
 			other = givingWay(other, added)
 		}
-		if other != nil && other.Name != added.GetName() {
+		if other.Name != added.GetName() {
 			others = append(others, other)
 		}
 	}

@@ -16,8 +16,13 @@ const CheckOverlay = "--check-draw-over-apps-permission"
 var ErrOverlay = errors.New(`the permission "Display over other apps" is missing: grant it to Termux in Android's settings`)
 
 // Start starts an activity, with the arguments of `am start`.
-func Start(ctx context.Context, args ...string) error {
-	output, errorOutput, err := run(ctx, "", "am", slices.Concat([]string{"start", "--user", "0"}, args)...)
+func Start(ctx context.Context, args ...string) error { return am(ctx, "start", args) }
+
+// Broadcast sends an intent, with the arguments of `am broadcast`. Nothing tells whether an app received it.
+func Broadcast(ctx context.Context, args ...string) error { return am(ctx, "broadcast", args) }
+
+func am(ctx context.Context, command string, args []string) error {
+	output, errorOutput, err := run(ctx, "", "am", slices.Concat([]string{command, "--user", "0"}, args)...)
 	if err != nil && strings.Contains(err.Error(), "Display over other apps") {
 		return ErrOverlay
 	}
