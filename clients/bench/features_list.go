@@ -79,6 +79,20 @@ func toolFeatures(_ *run, size int) ([]feature, error) {
 		{name: "battery", action: "get_battery", inputs: in("what is my battery level"), phone: true},
 		{name: "media", action: "control_media", inputs: in("pause the music"), phone: true},
 		{name: "location", action: "get_location", inputs: in("where am I"), phone: true},
+		{name: "call log", action: "read_calls", inputs: in("any missed calls"), phone: true},
+		{name: "contact's number", action: "get_contact", inputs: in("what is the phone number for Sam"), phone: true, grows: true},
+		{name: "notifications", action: "read_notifications", inputs: in("read my notifications"), phone: true},
+		{name: "copying", action: "copy_text", inputs: in("copy " + news + " to the clipboard"), phone: true, grows: true},
+		{name: "ringer", action: "get_volume", inputs: in("is my phone on silent"), phone: true},
+		{name: "storage", action: "get_storage", inputs: in("how much storage is left")},
+		{name: "directions", action: "navigate", inputs: in("navigate to the station"), phone: true},
+		{name: "music by name", action: "play_music", inputs: in("play something by the Beatles"), phone: true},
+		{name: "Tasker", action: "run_task", inputs: in("run the tasker task good night"), confirmed: true, phone: true},
+		{name: "stopwatch", action: "control_stopwatch", inputs: in("restart the stopwatch")},
+		{name: "dice", action: "roll_dice", inputs: in("roll two dice")},
+		{name: "spelling", action: "spell_word", inputs: in("how do you spell necessary")},
+		{name: "ingredient", action: "weigh_ingredient", inputs: in("how many grams is a cup of flour")},
+		{name: "currency", action: "convert_currency", inputs: in("convert fifty euros to dollars")},
 		{name: "feeds import", inputs: in(readings(size)), grows: true, command: func(_ context.Context, box *sandbox, input string) ([]string, error) {
 			feeds, _ := filepath.Glob(box.file("feed*.csv"))
 			name := fmt.Sprint("feed", len(feeds))

@@ -34,6 +34,7 @@ func (r *run) loopbackServices() (*loopback, error) {
 	r.cleanups = append(r.cleanups, func() { _ = listener.Close() })
 	l := &loopback{mail: mail, config: fmt.Sprintf(`weather = { forecast_url = %q, geocoding_url = %[1]q }
 web.wikipedia_url = %[1]q
+plugins.currency.url = %[1]q
 mail = { address = %q, password_command = "echo %s", imap = %q, smtp = %q, ca_file = %q }
 `, "http://"+listener.Addr().String(), mailhost.Address, mailhost.Password, mail.IMAP, mail.SMTP, mail.CAFile)}
 	go func() { _ = http.Serve(listener, l) }()
@@ -51,7 +52,7 @@ func (l *loopback) grow(size int) error {
 	return nil
 }
 
-// ServeHTTP gives a forecast, or else one object that is a place, a search's hits and a page at once.
+// ServeHTTP gives a forecast, or else one object that is a place, exchange rates, a search's hits and a page at once.
 func (l *loopback) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	now := time.Now().UTC()
 	columns := func(count int, step time.Duration, layout, names string) map[string][]any {
@@ -69,8 +70,9 @@ func (l *loopback) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	const minutes = "2006-01-02T15:04"
 	answer := map[string]any{
 		"results": []any{map[string]any{"name": "Leeds", "latitude": 53.8, "longitude": -1.55, "country_code": "GB"}},
-		"pages":   []any{map[string]any{"key": "Meadow_pipit"}},
-		"type":    "standard", "extract": strings.Repeat("The meadow pipit is a small brown bird that nests on the ground in open country. ", 20*int(l.size.Load())),
+		"base":    "EUR", "date": now.Format(time.DateOnly), "rates": map[string]float64{"USD": 1.25},
+		"pages": []any{map[string]any{"key": "Meadow_pipit"}},
+		"type":  "standard", "extract": strings.Repeat("The meadow pipit is a small brown bird that nests on the ground in open country. ", 20*int(l.size.Load())),
 	}
 	if query := r.URL.Query(); query.Has("hourly") {
 		answer = map[string]any{
