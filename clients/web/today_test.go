@@ -90,3 +90,20 @@ func TestTodayKeepsToWhatIsSwitchedOn(t *testing.T) {
 	h.Hears("cancel_timer", `{}`, "I cancelled…")
 	h.Hears("remove_from_list", `{"all": true}`, "I cleared…")
 }
+
+func TestTodayShowsNotesAndEvents(t *testing.T) {
+	page, h := openPage(t)
+	page.click("#tab-today")
+	h.Hears("take_note", `{"text": "the gate code is 4821"}`, "…")
+	h.Hears("add_event", `{"title": "dentist", "when": "tomorrow at 3 pm"}`, "…")
+	page.await(".thing", "4821")
+	page.await(".thing", "entist")
+	page.capture("today-notes")
+	page.answerDialogs(true)
+	for _, thing := range []string{`[aria-label*="4821"]`, `[aria-label*="entist"]`} {
+		page.click(thing)
+		page.gone(thing)
+	}
+	page.reload()
+	page.await("#things", "Nothing is set")
+}

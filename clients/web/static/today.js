@@ -64,7 +64,7 @@ export function mount(root) {
   /** @returns {HTMLElement} */
   const nothing = () =>
     el("div", { className: "empty" }, el("h2", {}, "Nothing is set"),
-      el("p", { className: "muted" }, "Timers, alarms, reminders and lists show here. In the chat, try “set a timer for 5 minutes” or “add milk to my shopping list”."));
+      el("p", { className: "muted" }, "Timers, alarms, reminders, events, lists and notes show here. In the chat, try “set a timer for 5 minutes” or “add milk to my shopping list”."));
 
   /** @returns {Promise<void>} */
   async function countDown() {
