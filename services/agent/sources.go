@@ -182,6 +182,10 @@ func (q *consultation) seek(ctx context.Context) bool {
 		if q.trouble = cmp.Or(q.trouble, err); q.suffices(found) {
 			return q.tell(found)
 		}
+		if found.relevant && q.decision.Reason == router.Personal && !nearby.relevant {
+			q.admit(found)
+			return true
+		}
 	}
 	isAboutFetched := nearby.fetched && q.decision.Action == router.Chat && !q.careful && (nearby.relevant || q.decision.Reason == router.Personal)
 	if staysThere && q.decision.Action == router.Chat || isAboutFetched {
@@ -252,7 +256,7 @@ func (q *consultation) admit(nearest finding) {
 		q.stay(fmt.Sprintf(wording().NotSaid, q.title()))
 		return
 	}
-	q.cite(nearest, fmt.Sprintf(wording().Nearest, nearest.citation.Title, nearest.citation.Text))
+	q.cite(nearest, fmt.Sprintf(wording().Nearest, nearest.citation.Title, q.language.Sentence(nearest.citation.Text)))
 }
 
 // stay replies with no quotation, and leaves the reading where it was.

@@ -40,7 +40,11 @@ func TestQuestionsAreAnsweredFromSources(t *testing.T) {
 	if err := os.WriteFile(orders, []byte("The gate was painted by Ivor Lamb. Set a timer for five minutes. Yes."), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	p.Must("library", "add", vault, orders)
+	terse := filepath.Join(filepath.Dir(orders), "Airport.txt")
+	if err := os.WriteFile(terse, []byte("Parked on level 3, row F"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	p.Must("library", "add", vault, orders, terse)
 
 	got := says(t, p, "who designed the skerry point lighthouse", "document", `Matthias Crewe. From "Skerry Point lighthouse": It was designed by…1847.`)
 	if got.Answer != "Matthias Crewe" || len(got.Citations) != 1 || got.Citations[0].Location != filepath.Join(vault, "Lighthouse.html") {
@@ -49,13 +53,14 @@ func TestQuestionsAreAnsweredFromSources(t *testing.T) {
 	says(t, p, "when was he born", "document", "1801. From")
 	says(t, p, "say that again", "document", "1801. From")
 	says(t, p, "tell me more", "document", `From "Skerry Point lighthouse": He built eleven lighthouses`)
-	if got := p.Ask("what did he eat"); got.Answer != "" || !strings.HasPrefix(got.Reply, "I found no answer") {
+	if got := p.Ask("what did he eat"); got.Answer != "" || !strings.HasPrefix(got.Reply, "I found no ") {
 		t.Errorf("got %+v", got)
 	}
 	if got := says(t, p, "who designed the eiffel tower", "none", ""); got.Status != "needs_input" {
 		t.Errorf("there is no offer: %+v", got)
 	}
 	says(t, p, "what is my alarm code", "document", "9032. From")
+	says(t, p, "where did I park", "document", "…Parked on level 3, row F.")
 	says(t, p, "what is my bank password", "none", "")
 	says(t, p, "tell me about the skerry point lighthouse", "document", `From "Skerry Point lighthouse": Skerry Point lighthouse is a granite tower`)
 
@@ -81,7 +86,7 @@ func TestQuestionsAreAnsweredFromSources(t *testing.T) {
 	says(t, p, "read my messages", "tool", "You have 1 unread message")
 	says(t, p, "what time does the party start", "document", "8:30")
 	says(t, p, "where is it", "document", `14 Mill Lane. From "Sam"`)
-	says(t, p, "how much does it cost", "document", `I found no answer to that. The nearest in "Sam" is: `)
+	says(t, p, "how much does it cost", "document", `I found no sure answer. The nearest in "Sam" is: `)
 	says(t, p, "what time is it", "tool", "It")
 
 	if got := says(t, p, "look up how high is mount tarn", "document", "It rises 825 metres above the sea. Source"); got.Answer != "825 metres" || len(got.Citations) != 1 {

@@ -24,6 +24,8 @@ const (
 	quotedBytes = 320
 	// The reader takes 256 texts, and up to five documents are read at once.
 	mostSections = 50
+	// A place in a document is counted in its sections' bodies, with this between them.
+	sectionGap = "\n\n"
 )
 
 // excerpt is a part of a document that may be given to the reader.
@@ -32,17 +34,20 @@ type excerpt struct {
 	storedPassage
 }
 
+// excerptsOf gives one for each section, and one for all those past the limit.
 func excerptsOf(location string, outline document.Outline, name string) (excerpts []excerpt) {
 	offset := 0
 	for i, section := range outline.Sections {
-		if i < mostSections {
-			excerpts = append(excerpts, excerpt{outline.Title, location, storedPassage{start: offset, title: titleOf(outline, section, name)}})
-			excerpts[i].body = section.Body
-		} else {
-			last := &excerpts[mostSections-1]
-			last.title, last.body = outline.Title, last.body+"\n\n"+section.Body
+		if i == mostSections-1 {
+			var bodies []string
+			for _, later := range outline.Sections[i:] {
+				bodies = append(bodies, later.Body)
+			}
+			rest := storedPassage{start: offset, title: outline.Title, body: strings.Join(bodies, sectionGap)}
+			return append(excerpts, excerpt{outline.Title, location, rest})
 		}
-		offset += len(section.Body)
+		own := storedPassage{start: offset, title: titleOf(outline, section, name), body: section.Body}
+		excerpts, offset = append(excerpts, excerpt{outline.Title, location, own}), offset+len(section.Body)+len(sectionGap)
 	}
 	return excerpts
 }
@@ -186,10 +191,16 @@ func (s *server) read(ctx context.Context, question search.Question, excerpts []
 		return response, nil
 	}
 	found, err := s.reader.Read(ctx, request)
-	if err != nil || found.Answer == nil && !found.Relevant {
+	if err != nil || found.Sentence == nil {
 		return response, err
 	}
 	e := excerpts[found.Text]
+	// The models doubt a terse note. For a question about the user, one that has all its words is still worth hearing.
+	terms := search.Terms(e.title + " " + e.body[found.Sentence.Start:found.Sentence.End])
+	hasAllWords := question.IsAboutUser() && len(question.Key) > 0 && search.Shared(question.Key, terms) == len(question.Key)
+	if !found.Relevant && (!hasAllWords || e.terms == "") { // only the user's files are indexed
+		return response, nil
+	}
 	response.Citation = e.cite(int(found.Sentence.Start), int(found.Sentence.End), e.body[found.Passage.Start:found.Passage.End])
 	response.Answer, response.Confidence = plaintext.Line(e.body[found.Answer.GetStart():found.Answer.GetEnd()]), found.Confidence
 	return response, nil

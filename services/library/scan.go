@@ -69,6 +69,9 @@ func (s *scan) run(ctx context.Context, path string) error {
 			unseen[t.folder] = t.stamps
 		}
 	}
+	if s.source.kind == kindFile {
+		s.onFolder(filepath.Dir(path))
+	}
 	if isDocument(path) {
 		err = s.file(ctx, path)
 	}

@@ -40,7 +40,7 @@ CREATE INDEX documents_skipped ON documents (source) WHERE problem != '';
 CREATE TABLE passages (
 	id INTEGER PRIMARY KEY,
 	document INTEGER NOT NULL,
-	start INTEGER NOT NULL, -- in the bodies of the document's sections, end to end
+	start INTEGER NOT NULL, -- its place in the document
 	terms TEXT NOT NULL,
 	title TEXT NOT NULL, -- with its section's heading
 	body TEXT NOT NULL
@@ -195,7 +195,7 @@ func readChange(ctx context.Context, source int64, path string, stamp int64, ste
 			}
 			c.passages = append(c.passages, storedPassage{offset + start, strings.Join(terms, " "), title, body})
 		}
-		offset += len(section.Body)
+		offset += len(section.Body) + len(sectionGap)
 	}
 	return c
 }

@@ -157,7 +157,7 @@ func (r *reader) mark(question search.Question, c *candidate) error {
 	if err != nil {
 		return err
 	}
-	if best, ok := bestSpan(c.body, places, starts, ends); ok {
+	if best, ok := bestSpan(question, c.body, places, starts, ends); ok {
 		c.span = best
 	}
 	return nil

@@ -14,6 +14,8 @@ const (
 	answerTokens = 30
 	// The model leans to long spans, and this much off the logit for each word gives more right answers.
 	wordCost = 0.3
+	// So does this much for each word that only repeats the question.
+	echoCost = 1
 	// A greater lead says no more.
 	longestLead = 8
 )
@@ -28,13 +30,21 @@ type span struct {
 }
 
 // bestSpan takes the best run of whole words within one line. It is not ok if there is none.
-func bestSpan(text string, places []place, starts, ends []float32) (best span, ok bool) {
+func bestSpan(question search.Question, text string, places []place, starts, ends []float32) (best span, ok bool) {
+	echoes := make([]bool, len(places))
+	for i, p := range places {
+		echoes[i] = p.opens && !question.OffersChoice() && search.Shared(search.Terms(text[p.start:p.end]), question.Key) > 0
+	}
 	var all []span
 	for first, from := range places {
+		repeated := 0.0
 		for last := first; from.opens && last < min(len(places), first+answerTokens); last++ {
+			if echoes[last] {
+				repeated++
+			}
 			if to := places[last]; to.closes && to.line == from.line {
 				words := float64(len(strings.Fields(text[from.start:to.end])))
-				all = append(all, span{start: from.start, end: to.end, logit: float64(starts[first]+ends[last]) - wordCost*words})
+				all = append(all, span{start: from.start, end: to.end, logit: float64(starts[first]+ends[last]) - wordCost*words - echoCost*repeated})
 			}
 		}
 	}

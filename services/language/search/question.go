@@ -73,8 +73,11 @@ func (q Question) LacksSubject() bool {
 	return len(q.Key) == 0 || len(q.Key) == 1 && last > 0 && q.words[last-1] == "the"
 }
 
+// IsAboutUser reports whether it has a word such as "my".
+func (q Question) IsAboutUser() bool { return q.has(lists().Selves) }
+
 // IsHistory reports whether it is about the past, and not the user's own.
-func (q Question) IsHistory() bool { return q.has(lists().Past) && !q.has(lists().Selves) }
+func (q Question) IsHistory() bool { return q.has(lists().Past) && !q.IsAboutUser() }
 
 // HasFigure reports whether a text has a number or a word for an amount.
 func HasFigure(text string) bool {
