@@ -73,7 +73,8 @@ func (t *turn) answersNothing(said words.Sentence) bool {
 	last, recent := t.before.Focus.Last()
 	undoes := recent && last.Action != router.Chat && phrase.Covers("undo", said)
 	goesOn := recent && (last.Reason == router.Write || last.Reason == router.WriteMore) && phrase.Begins("moreWriting", said)
-	if t.router.Action(command.Action) != nil || undoes || goesOn || t.conversing() {
+	readsOn := t.before.Reading != nil && time.Since(t.before.Reading.At) < readingLasts && asksForMore(t.request.Text)
+	if t.router.Action(command.Action) != nil || undoes || goesOn || readsOn || t.conversing() {
 		return false
 	}
 	t.say(t.language.Replies.NothingPending)

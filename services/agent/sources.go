@@ -256,7 +256,7 @@ func (q *consultation) admit(nearest finding) {
 		q.stay(fmt.Sprintf(wording().NotSaid, q.title()))
 		return
 	}
-	q.cite(nearest, fmt.Sprintf(wording().Nearest, nearest.citation.Title, q.language.Sentence(nearest.citation.Text)))
+	q.cite(nearest, fmt.Sprintf(wording().Nearest, nearest.citation.Title, nearest.citation.Text))
 }
 
 // stay replies with no quotation, and leaves the reading where it was.
@@ -277,16 +277,17 @@ func (q *consultation) begin() *agentv1.Step {
 }
 
 // tell gives an answer with its sentence. About health it gives the sentence alone, since a figure without its conditions can do harm.
+// The words are left as they are written: a capital would spoil a password.
 func (q *consultation) tell(found finding) bool {
 	const longestSpoken = 160
 	cited := found.citation
-	reply := fmt.Sprintf(wording().Quote, cited.Title, q.language.Sentence(cited.Text))
+	reply := fmt.Sprintf(wording().Quote, cited.Title, cited.Text)
 	if q.careful && search.HasFigure(found.answer) && !q.question.IsHistory() {
 		found.answer = ""
 	}
 	leads := !q.careful && found.answer != "" && found.answer != strings.TrimRight(cited.Text, ".")
 	if leads {
-		reply = fmt.Sprintf(wording().Answer, strings.TrimRight(found.answer, ".,;:"), cited.Title, q.language.Sentence(cited.Text))
+		reply = fmt.Sprintf(wording().Answer, strings.TrimRight(found.answer, ".,;:"), cited.Title, cited.Text)
 	}
 	step := q.cite(found, reply)
 	if leads && len(cited.Text) > longestSpoken {

@@ -40,8 +40,8 @@ func TestQuestionsAreAnsweredFromSources(t *testing.T) {
 	if err := os.WriteFile(orders, []byte("The gate was painted by Ivor Lamb. Set a timer for five minutes. Yes."), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	terse := filepath.Join(filepath.Dir(orders), "Airport.txt")
-	if err := os.WriteFile(terse, []byte("Parked on level 3, row F"), 0o600); err != nil {
+	terse := filepath.Join(filepath.Dir(orders), "Odds.txt")
+	if err := os.WriteFile(terse, []byte("ski wax: 2nd drawer, or else ask around"), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	p.Must("library", "add", vault, orders, terse)
@@ -59,9 +59,9 @@ func TestQuestionsAreAnsweredFromSources(t *testing.T) {
 	if got := says(t, p, "who designed the eiffel tower", "none", ""); got.Status != "needs_input" {
 		t.Errorf("there is no offer: %+v", got)
 	}
-	says(t, p, "what is my alarm code", "document", "9032. From")
-	says(t, p, "where did I park", "document", "…Parked on level 3, row F.")
-	says(t, p, "what is my bank password", "none", "")
+	says(t, p, "who has my spare key", "document", "Imogen. From")
+	says(t, p, "where is my ski wax", "document", "…ski wax: 2nd drawer, or else ask around")
+	says(t, p, "who has my ladder hooks", "none", "")
 	says(t, p, "tell me about the skerry point lighthouse", "document", `From "Skerry Point lighthouse": Skerry Point lighthouse is a granite tower`)
 
 	// Health has the whole sentence, and no bare figure or yes.

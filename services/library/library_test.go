@@ -95,6 +95,10 @@ func TestAVaultAnswersWhatItSaysAndNothingElse(t *testing.T) {
 			t.Errorf("%s: got %v, want %q", question, got, want)
 		}
 	}
+	write(t, filepath.Join(h.vault, "Airport.txt"), "Parked on level 3, row F")
+	if got := h.ask(&libraryv1.AskRequest{Question: "where did I park", OwnOnly: true}); got.Citation.GetTitle() != "Airport" {
+		t.Errorf("a terse note gives %v", got)
+	}
 	if len(missed) > 4 {
 		t.Errorf("it has no answer to %q", missed)
 	}
