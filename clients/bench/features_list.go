@@ -10,6 +10,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"time"
 
 	"pipit/clients/cli"
 	"pipit/proto/rpc"
@@ -60,6 +61,14 @@ func toolFeatures(_ *run, size int) ([]feature, error) {
 		{name: "reminders", action: "list_reminders", inputs: in("what are my reminders"), grows: true},
 		{name: "adding to a list", action: "add_to_list", inputs: in("add " + terms(1, "jar %d", ", ") + " to my shopping list"), said: in("put milk on my shopping list"), grows: true},
 		{name: "reading a list", action: "read_list", inputs: in("what is on my shopping list"), grows: true},
+		{name: "taking a note", action: "take_note", inputs: in("remember that the spare key is under the blue pot"), grows: true},
+		{name: "recalling a note", action: "read_notes", inputs: in("where did I put the ladder"), grows: true},
+		{name: "logging", action: "add_to_log", inputs: in("I watered the plants"), grows: true},
+		{name: "asking the log", action: "read_log", inputs: in("when did I last feed the cat"), grows: true},
+		{name: "free time", action: "check_free", inputs: in("am I free tomorrow afternoon"), grows: true},
+		{name: "adding an event", action: "add_event", inputs: in("add lunch with Sam tomorrow at one"), grows: true},
+		{name: "the day", action: "get_day", inputs: in("what does my day look like"), grows: true},
+		{name: "actions for later", action: "list_later", inputs: in("what is set for later")},
 		{name: "arithmetic", action: "calculate", inputs: in("what is " + terms(4, "17/%d", " + ")), said: in("what is twelve times seventeen"), grows: true},
 		{name: "calculus", action: "calculate", inputs: in("integrate " + terms(2, "x^2 cos(%dx)", " + ")), said: in("what is the derivative of x squared"), grows: true},
 		{name: "units", action: "convert_units", inputs: in("convert seventy miles to kilometers")},
@@ -154,7 +163,8 @@ func readings(size int) string {
 	return rows.String()
 }
 
-// grow fills the home. For each unit of size it gets 50 items, 5 reminders, 10,000 readings, 100 contacts, 50 SMS and 20 apps.
+// grow fills the home. For each unit of size it gets 50 items, 5 reminders, 10,000 readings, 100 contacts, 50 SMS, 20 apps,
+// 20 entries in the log, 100 notes and 500 events.
 func (h *household) grow(ctx context.Context, size int) (err error) {
 	call := func(action string, params object) {
 		encoded, _ := json.Marshal(params)
@@ -167,6 +177,12 @@ func (h *household) grow(ctx context.Context, size int) (err error) {
 		}
 		call("add_to_list", object{"list": "shopping", "item": strings.Join(items, ", ")})
 		call("set_reminder", object{"text": fmt.Sprint("water plant ", i), "when": fmt.Sprintf("in %d days at noon", i+2)})
+	}
+	for i := 20 * h.size; i < 20*size && err == nil; i++ {
+		call("add_to_log", object{"what": []string{"fed the cat", fmt.Sprint("ran lap ", i)}[i%2], "when": fmt.Sprintf("%d hours ago", i+1)})
+	}
+	if err == nil {
+		err = h.growNotesAndEvents(size)
 	}
 	contacts, inbox, apps := []object{{"name": "Sam", "number": "+12025550199"}}, []object{}, ""
 	for i := range 100 * size {
@@ -186,6 +202,25 @@ func (h *household) grow(ctx context.Context, size int) (err error) {
 	return errors.Join(err, h.write("contacts", encode(contacts)), h.write("inbox", encode(inbox)), h.write("apps", apps),
 		h.write("river.csv", readings(size)), h.do(ctx, "feeds", "import", "river", h.file("river.csv")),
 		h.do(ctx, "down"), os.RemoveAll(filepath.Join(h.Home.State, "plugins", "phone")), h.online.grow(size))
+}
+
+// growNotesAndEvents writes the files as another program would. One event in fifty is a weekly series.
+func (h *household) growNotesAndEvents(size int) error {
+	notes, events := filepath.Join(h.root(), "notes"), filepath.Join(h.Home.PluginData("calendar"), "events")
+	err := errors.Join(os.MkdirAll(notes, 0o700), os.MkdirAll(events, 0o700))
+	for i := 0; i < 100*size && err == nil; i++ {
+		err = os.WriteFile(filepath.Join(notes, fmt.Sprint(i, ".md")), fmt.Appendf(nil, "ladder %d is in shed %d\n", i, i%7), 0o600)
+	}
+	var calendar strings.Builder
+	for i := range 500 * size {
+		start := time.Now().Add(time.Duration(100*size-i) * 7 * time.Hour).Format("20060102T150000")
+		fmt.Fprintf(&calendar, "BEGIN:VEVENT\nUID:%d\nSUMMARY:Visit %d\nDTSTART;TZID=Europe/London:%s\nDURATION:PT30M\n", i, i, start)
+		if i%50 == 0 {
+			calendar.WriteString("RRULE:FREQ=WEEKLY\n")
+		}
+		calendar.WriteString("END:VEVENT\n")
+	}
+	return errors.Join(err, os.WriteFile(filepath.Join(events, "visits.ics"), []byte("BEGIN:VCALENDAR\n"+calendar.String()+"END:VCALENDAR\n"), 0o600))
 }
 
 // standInForPhone puts the tests' stand-ins for Termux's commands on a sandbox's PATH. On

@@ -25,7 +25,7 @@ const (
 
 type addParams struct {
 	Title   string `json:"title,omitempty"`
-	Kind    string `json:"kind,omitempty" jsonschema:"words that come before title"`
+	Kind    string `json:"kind,omitempty" slot:"name" jsonschema:"words that come before title"`
 	Noun    string `json:"noun,omitempty" jsonschema:"a word that comes after title"`
 	When    string `json:"when,omitempty" slot:"when"`
 	Time    string `json:"time,omitempty" slot:"when" jsonschema:"the time of day, if when lacks it"`

@@ -89,7 +89,7 @@ func (w wording) readBack(e event, key, said string) string {
 
 type cancelParams struct {
 	About  string `json:"about,omitempty" jsonschema:"words from the event's title"`
-	Kind   string `json:"kind,omitempty" jsonschema:"a further word from it"`
+	Kind   string `json:"kind,omitempty" slot:"name" jsonschema:"a further word from it"`
 	When   string `json:"when,omitempty" slot:"when"`
 	Series bool   `json:"series,omitempty" jsonschema:"every time that it repeats"`
 	Choice string `json:"choice,omitempty" jsonschema:"the answer to which one"`
@@ -144,7 +144,7 @@ func (d diary) undoing(uids []string) (c changes, readBack string, err error) {
 
 type moveParams struct {
 	About  string `json:"about,omitempty" jsonschema:"words from the event's title"`
-	Kind   string `json:"kind,omitempty" jsonschema:"a further word from it"`
+	Kind   string `json:"kind,omitempty" slot:"name" jsonschema:"a further word from it"`
 	From   string `json:"from,omitempty" slot:"when" jsonschema:"when it is now"`
 	When   string `json:"when,omitempty" slot:"when" jsonschema:"the new day or time"`
 	Time   string `json:"time,omitempty" slot:"when" jsonschema:"the time of day, if when lacks it"`

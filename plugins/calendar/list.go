@@ -22,7 +22,7 @@ const (
 type listParams struct {
 	When  string `json:"when,omitempty" slot:"when"`
 	About string `json:"about,omitempty" jsonschema:"words from the event's title"`
-	Kind  string `json:"kind,omitempty" jsonschema:"a further word from it"`
+	Kind  string `json:"kind,omitempty" slot:"name" jsonschema:"a further word from it"`
 	Which string `json:"which,omitempty" choices:"next first last"`
 }
 

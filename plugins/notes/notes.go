@@ -138,7 +138,7 @@ func (f *folder) read(_ context.Context, call *sdk.Call, params readParams) (sdk
 	case total == 0 && params.subject() == "":
 		return sdk.Outcome{Reply: call.Say("empty"), Result: result}, nil
 	case len(found) == 0:
-		return sdk.Outcome{Reply: call.Say("none"), Result: result}, nil
+		return sdk.Outcome{Reply: call.Say("none"), Result: result, Unanswered: params.subject() != ""}, nil
 	}
 	var sentences []string
 	if len(found) > 1 {

@@ -104,7 +104,7 @@ func (s *server) Call(ctx context.Context, request *pluginv1.CallRequest) (*plug
 	return response, s.with(ctx, request.Action, func(ctx context.Context, tool Tool, call *Call) error {
 		outcome, err := tool.run(ctx, call, request.Resolved)
 		if err == nil {
-			response.Outcome = &pluginv1.Outcome{Reply: valid(outcome.Reply), Untrusted: outcome.Untrusted, Source: outcome.Source}
+			response.Outcome = &pluginv1.Outcome{Reply: valid(outcome.Reply), Untrusted: outcome.Untrusted, Source: outcome.Source, Unanswered: outcome.Unanswered}
 			for _, d := range outcome.Documents {
 				response.Outcome.Documents = append(response.Outcome.Documents, &pluginv1.Document{
 					Title: valid(d.Title), Location: valid(d.Location), Body: valid(d.Body), Quoted: valid(d.Quoted), Answer: valid(d.Answer),

@@ -83,6 +83,8 @@ type Outcome struct {
 	Untrusted bool            // Reply holds text from outside, such as a message or a page
 	Source    pluginv1.Source // FromDocument or FromModel; unset for the tool's own words
 	Further   []Reading
+	// Unanswered says that nothing was found, so the user's own documents are tried before Reply is given.
+	Unanswered bool
 	// Documents are the whole texts that Reply is from. The user's next question may be answered from them.
 	Documents []Document
 }

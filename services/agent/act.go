@@ -102,6 +102,9 @@ func (t *turn) commit(ctx context.Context, decision router.Decision, step *agent
 		return t.replace(ctx, decision, step, id)
 	}
 	outcome, err := rpc.Commit(ctx, t.tools, id)
+	if err == nil && outcome.GetUnanswered() && t.answerInstead(ctx, decision) {
+		return nil
+	}
 	t.credit(sourceOf(outcome))
 	if err != nil {
 		return err
@@ -118,6 +121,20 @@ func (t *turn) commit(ctx context.Context, decision router.Decision, step *agent
 	}
 	t.after.Focus = t.after.Focus.With(ran)
 	return err
+}
+
+// answerInstead tries the user's documents for a lone question that its tool could not answer.
+func (t *turn) answerInstead(ctx context.Context, decision router.Decision) bool {
+	alone := len(t.answer.Steps) == 1 && len(t.unrun) == 0 && t.before.Pending == nil
+	if !alone || t.router.Action(decision.Action).Changes() {
+		return false
+	}
+	replies := t.replies
+	answered := t.answerFromSources(ctx, []router.Decision{{Action: router.Chat, Tier: decision.Tier, Reason: router.Personal, Question: t.answer.Heard}})
+	if !answered {
+		t.replies = replies // the tool's own answer needs no excuse for the library
+	}
+	return answered
 }
 
 // replace runs a correction that is ready. Only now is the command that it corrects taken back, and that is done again if the correction fails.

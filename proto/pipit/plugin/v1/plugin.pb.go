@@ -507,6 +507,8 @@ type Outcome struct {
 	Source    Source `protobuf:"varint,4,opt,name=source,proto3,enum=pipit.plugin.v1.Source" json:"source,omitempty"`
 	// Up to four other actions, of any plugin, whose replies the host adds to this one.
 	Further []*Reading `protobuf:"bytes,5,rep,name=further,proto3" json:"further,omitempty"`
+	// It has found nothing. If the user's own documents answer the question, the agent says that instead.
+	Unanswered bool `protobuf:"varint,6,opt,name=unanswered,proto3" json:"unanswered,omitempty"`
 	// The whole texts that the reply is from, so that the user's next question can be about them. They are not stored.
 	Documents     []*Document `protobuf:"bytes,10,rep,name=documents,proto3" json:"documents,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -576,6 +578,13 @@ func (x *Outcome) GetFurther() []*Reading {
 		return x.Further
 	}
 	return nil
+}
+
+func (x *Outcome) GetUnanswered() bool {
+	if x != nil {
+		return x.Unanswered
+	}
+	return false
 }
 
 func (x *Outcome) GetDocuments() []*Document {
@@ -1356,13 +1365,16 @@ const file_pipit_plugin_v1_plugin_proto_rawDesc = "" +
 	"\bQuestion\x12\x14\n" +
 	"\x05param\x18\x01 \x01(\tR\x05param\x12\x12\n" +
 	"\x04text\x18\x02 \x01(\tR\x04text\x12\x18\n" +
-	"\achoices\x18\x03 \x03(\tR\achoices\"\x8c\x02\n" +
+	"\achoices\x18\x03 \x03(\tR\achoices\"\xac\x02\n" +
 	"\aOutcome\x12\x14\n" +
 	"\x05reply\x18\x01 \x01(\tR\x05reply\x12/\n" +
 	"\x06result\x18\x02 \x01(\v2\x17.google.protobuf.StructR\x06result\x12\x1c\n" +
 	"\tuntrusted\x18\x03 \x01(\bR\tuntrusted\x12/\n" +
 	"\x06source\x18\x04 \x01(\x0e2\x17.pipit.plugin.v1.SourceR\x06source\x122\n" +
-	"\afurther\x18\x05 \x03(\v2\x18.pipit.plugin.v1.ReadingR\afurther\x127\n" +
+	"\afurther\x18\x05 \x03(\v2\x18.pipit.plugin.v1.ReadingR\afurther\x12\x1e\n" +
+	"\n" +
+	"unanswered\x18\x06 \x01(\bR\n" +
+	"unanswered\x127\n" +
 	"\tdocuments\x18\n" +
 	" \x03(\v2\x19.pipit.plugin.v1.DocumentR\tdocuments\"\x80\x01\n" +
 	"\bDocument\x12\x14\n" +
