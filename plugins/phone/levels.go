@@ -86,9 +86,10 @@ func (l level) contradicts(current, wanted int) bool {
 	return l.Change == "up" && wanted < current || l.Change == "down" && wanted > current
 }
 
-// noting adds to a result where a step up or down began, so that "no, by three" starts from there too.
-func (l level) noting(percent int, result map[string]any) map[string]any {
-	if l.hasDirection() {
+// noting adds to a result where a change began, so that it can be taken back and "no, by three" starts from there too.
+// A level that is only assumed serves for a step alone.
+func (l level) noting(percent int, known bool, result map[string]any) map[string]any {
+	if known || l.hasDirection() {
 		result["from_percent"] = percent
 	}
 	return result
@@ -135,7 +136,7 @@ func setVolume(ctx context.Context, call *sdk.Call, l level) (sdk.Outcome, error
 	}
 	outcome := func(key string, steps int, confirmed bool) (sdk.Outcome, error) {
 		percent := percentOf(steps, before.Most)
-		return sdk.Outcome{Reply: call.Say(key, l.Stream, percent), Result: l.noting(percentOf(before.Level, before.Most), map[string]any{
+		return sdk.Outcome{Reply: call.Say(key, l.Stream, percent), Result: l.noting(percentOf(before.Level, before.Most), true, map[string]any{
 			"stream": l.Stream, "volume": steps, "max_volume": before.Most, "percent": percent, "confirmed": confirmed,
 		})}, nil
 	}
@@ -176,12 +177,13 @@ func setBrightness(ctx context.Context, call *sdk.Call, l level) (sdk.Outcome, e
 	if l.Change == "auto" {
 		return sdk.Outcome{Reply: call.Say("auto"), Result: map[string]bool{"auto": true, "confirmed": false}}, termux.Do(ctx, "", "termux-brightness", "auto")
 	}
-	before := cmp.Or(recall[int](call.DataFolder(), "brightness"), most/2)
+	last := recall[int](call.DataFolder(), "brightness")
+	before := cmp.Or(last, most/2)
 	wanted := max(1, l.from(before, most)) // some screens go dark at 0
 	if err := termux.Do(ctx, "", "termux-brightness", strconv.Itoa(wanted)); err != nil {
 		return sdk.Outcome{}, err
 	}
 	remember(call.DataFolder(), "brightness", wanted)
 	percent := percentOf(wanted, most)
-	return sdk.Outcome{Reply: call.Say("handed", percent), Result: l.noting(percentOf(before, most), map[string]any{"percent": percent, "confirmed": false})}, nil
+	return sdk.Outcome{Reply: call.Say("handed", percent), Result: l.noting(percentOf(before, most), last != 0, map[string]any{"percent": percent, "confirmed": false})}, nil
 }
