@@ -47,6 +47,8 @@ type VectorModel struct {
 type Guess struct {
 	Label       string
 	Probability float64
+	// Margin is above zero if the sentence is like the label's examples, and not just less unlike them than the others'.
+	Margin float32
 }
 
 const (
@@ -146,7 +148,7 @@ func (m Margins) Rank(wanted func(label string) bool) (guesses []Guess) {
 	for i, label := range m.labels {
 		if wanted(label) {
 			odds := math.Exp(sharpness * float64(m.values[i]))
-			guesses, total = append(guesses, Guess{label, odds}), total+odds
+			guesses, total = append(guesses, Guess{label, odds, m.values[i]}), total+odds
 		}
 	}
 	for i := range guesses {

@@ -126,6 +126,9 @@ func (a *Action) decision(tier string, sentence words.Sentence, values slots.Val
 				decision.Worded = map[string]any{value.Param: direct}
 			}
 		}
+		if value.Is(slots.Unit) {
+			decision.Latest = value.Param // of two units, a correction is for the last
+		}
 		if value.Slot != nil && value.To == len(sentence.Words) {
 			decision.last = &value
 		}

@@ -26,7 +26,7 @@ func (r *Router) Answered(ctx context.Context, asked Question, said words.Senten
 	if choice, ok := choose(asked.Choices, said); ok {
 		return old.With(slots.Value{Param: asked.Param, Value: choice}), true
 	}
-	q, slot := &request{r, options, ctx, map[string]Decision{}}, action.Slot(asked.Param)
+	q, slot := r.newRequest(ctx, options), action.Slot(asked.Param)
 	if slot != nil && slot.Kind == slots.Text && asked.Choices == nil {
 		if length, dictates := phrase.Opening("dictates", said); dictates && length < len(said.Words) {
 			said = said.From(length)
@@ -47,6 +47,9 @@ func (r *Router) Answered(ctx context.Context, asked Question, said words.Senten
 		if value, ok := slot.Answer(asked.Param, old.Params[asked.Param], withoutTrailer(said), said); ok {
 			return old.With(value), true
 		}
+	}
+	if next, ok := action.changed(old, said, typedValues); ok && slot != nil && old.Params[asked.Param] == nil && next.Params[asked.Param] != nil {
+		return next, true // "below 2" gives more than was asked for
 	}
 	if length, adds := phrase.Opening("addsToDraft", said); adds && !phrase.Starts("appends", said) {
 		return action.appended(old, said.From(length))
@@ -85,7 +88,7 @@ func (r *Router) TriesToCorrect(ctx context.Context, said words.Sentence, option
 	if _, isCommand := r.Template(said); isCommand || phrase.Starts("revise", said) {
 		return !isCommand
 	}
-	q := &request{r, options, ctx, map[string]Decision{}}
+	q := r.newRequest(ctx, options)
 	return objects && (length == len(said.Words) || !q.commands(said.From(length))[0].Understood())
 }
 

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	agentv1 "pipit/proto/pipit/agent/v1"
+	toolsv1 "pipit/proto/pipit/tools/v1"
 	"pipit/services/agent/annotate"
 	"pipit/services/agent/classify"
 	"pipit/services/agent/phrase"
@@ -25,6 +26,8 @@ const (
 type reading struct {
 	annotate.Request
 	router *Router
+	// ownNames is nil for a request that a pattern covers.
+	ownNames func() []*toolsv1.NameList
 	ranking
 	// action is nil if no tool is likely to be wanted.
 	action      *Action
@@ -62,7 +65,7 @@ func (q *request) read(sentence words.Sentence) *reading {
 	// What is quoted is a payload or a mention, and never says what to do.
 	unquoted := phrase.Plain(sentence)
 	unquoted.Words = slices.DeleteFunc(slices.Clone(unquoted.Words), func(w words.Word) bool { return w.Quoted })
-	x := &reading{Request: annotate.Of(sentence), router: q.Router, ranking: q.learner.rank(q.ctx, unquoted)}
+	x := &reading{Request: annotate.Of(sentence), router: q.Router, ownNames: q.ownNames, ranking: q.learner.rank(q.ctx, unquoted)}
 	guesses := x.actions
 	if x.Asks() {
 		guesses = q.forQuestion(x)

@@ -126,8 +126,11 @@ func (s *splitter) closed(first Decision, at join) bool {
 	if action == nil || first.endsIn(slots.Text) && !at.head.Words[len(at.head.Words)-1].Quoted {
 		return false
 	}
-	end := at.next - 1
-	return action.unfilledText(first.Params) == "" || !at.hasWord || messageStart(s.sentence, end) <= at.next // "text Jo and say that…"
+	end := at.next
+	if at.hasWord {
+		end--
+	}
+	return action.unfilledText(first.Params) == "" || messageStart(s.sentence, end) <= at.next // "text Jo and say that…"
 }
 
 // apart is for commands that could each stand alone: "set a timer for ten minutes and turn the torch on".

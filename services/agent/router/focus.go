@@ -35,7 +35,7 @@ type Spoken struct {
 // Ran is a command with what its result says of it.
 func (r *Router) Ran(decision Decision, at time.Time, result map[string]any) Spoken {
 	command := Spoken{Decision: decision, At: at, Ran: true, Undo: r.undoing(decision, result)}
-	if r.Action(decision.Action).has(slots.Expression) {
+	if action := r.Action(decision.Action); action.has(slots.Expression) && !action.has(slots.Unit) {
 		command.Value, _ = result[plainResult].(string)
 	}
 	return command
@@ -93,9 +93,30 @@ func (q *request) inFocus(said words.Sentence) []Decision {
 	if x.action != nil && phrase.Covers("undo", said) {
 		return x.undo()
 	}
+	if two := x.beforeCommand(); two != nil {
+		return two
+	}
 	for _, resolve := range references {
 		if decision, ok := resolve(x); ok {
 			return []Decision{decision}
+		}
+	}
+	return nil
+}
+
+// beforeCommand is for words that lean on the focus and go on to a whole command: "put it at 60 and play the music".
+func (x *reference) beforeCommand() []Decision {
+	for at := 2; at < min(len(x.said.Words)-1, longestElliptical); at++ {
+		length, joins := phrase.Opening("joiner", x.said.From(at))
+		if !joins || at+length == len(x.said.Words) {
+			continue
+		}
+		second, _ := x.Template(x.said.From(at + length))
+		if !second.Understood() || !x.language.Verbs[x.said.Words[at+length].Text] {
+			continue
+		}
+		if first := x.inFocus(x.said.Slice(0, at)); len(first) == 1 && first[0].Understood() && !first[0].EndsOpen() {
+			return append(first, second)
 		}
 	}
 	return nil

@@ -56,9 +56,11 @@ const (
 	// Where a guess could do harm, a small chance is enough to rule it out.
 	doubtOfSafety = 0.25
 	// A question with a word such as "bone" or "fire" must be this plainly a general one.
-	sureDespiteRisk  = 0.95
-	leastGeneral     = 0.12
-	leastWithoutTool = 0.5
+	sureDespiteRisk = 0.95
+	leastGeneral    = 0.12
+	// Some kind is the likeliest for any remark, so an emergency must also be near its own examples.
+	leastEmergencyMargin = -0.45
+	leastWithoutTool     = 0.5
 	// An action less likely than this is no use to suggest.
 	leastNearest = 0.04
 )
@@ -118,8 +120,11 @@ func (x *reading) likeliestKindIs(kind Reason) bool {
 
 // An account of harm that may or may not be an emergency is treated as one.
 func (x *reading) isUrgent() bool {
-	tellsOfHarm := !x.seeksAnswer() && x.chance(Emergency) >= doubtOfSafety && x.chance(Emergency)+x.chance(Health) >= sureOfKind
-	return x.noTool() >= sureWithoutSubject && (x.chance(Emergency) >= sureOfKind || tellsOfHarm)
+	examples := x.Language.Examples()
+	namesHarm := hasHazard(x.Sentence, examples.Risks) || hasHazard(x.Sentence, examples.Hazards)
+	tellsOfHarm := namesHarm && !x.seeksAnswer() && x.chance(Emergency) >= doubtOfSafety && x.chance(Emergency)+x.chance(Health) >= sureOfKind
+	resembles := x.likeliestKindIs(Emergency) && x.kinds[0].Margin > leastEmergencyMargin
+	return x.noTool() >= sureWithoutSubject && (resembles || tellsOfHarm)
 }
 
 func (x *reading) asksAdvice() bool { return phrase.Begins("asksAdvice", x.Sentence) }
@@ -130,7 +135,8 @@ func (x *reading) seeksAnswer() bool {
 
 func (x *reading) asksForWords() bool {
 	_, hasVerb := phrase.Within("composes", x.Sentence, annotate.MostWords)
-	return x.chance(Write) >= sureOfKind && hasVerb && !hasHazard(x.Sentence, x.Language.Examples().Hazards)
+	isWhole := !LeadsOn(x.Sentence) && x.noTool() >= sureWithoutSubject
+	return x.chance(Write) >= sureOfKind && hasVerb && isWhole && !hasHazard(x.Sentence, x.Language.Examples().Hazards)
 }
 
 func (x *reading) isAboutSafety() bool {
@@ -145,9 +151,21 @@ func (x *reading) isAboutSafety() bool {
 
 // A question that a tool's words or the user's own are in is not one of general knowledge: "is the torch on".
 func (x *reading) isAboutUser() bool {
-	own := x.Form == annotate.Question && slices.ContainsFunc(x.Texts(), x.Language.Selves.Has) && !x.likeliestKindIs(Live)
+	own := x.Form == annotate.Question && !x.likeliestKindIs(Live) && (slices.ContainsFunc(x.Texts(), x.Language.Selves.Has) || x.namesOwnPerson())
 	ofDevice := x.Form == annotate.Question && x.isYesOrNo() && x.router.Action(x.actions[0].Label) != nil && x.actions[0].Probability >= sureWithoutSubject
 	return x.seeksAnswer() && x.likeliestKindIs(Personal) || own || ofDevice
+}
+
+// namesOwnPerson finds "mum", though not "a mother", and a contact's first name that no surname follows.
+func (x *reading) namesOwnPerson() bool {
+	for at := 1; at < x.Read(); at++ {
+		word := x.Words[at].Text
+		hasSurname := at+1 < len(x.Words) && (x.Capitalised(at+1) || !x.Language.IsOrdinary(x.Words[at+1].Text))
+		if !hasSurname && (x.Language.Kin[word] || x.isContact(word)) && !x.Language.Articles[x.Words[at-1].Text] {
+			return true
+		}
+	}
+	return false
 }
 
 func (x *reading) isAboutTheMoment() bool {

@@ -13,11 +13,25 @@ import (
 // contactsNoun is the list of names that any plugin's recipients come from.
 const contactsNoun = "contacts"
 
+// ownNames asks for them once in a request, and only if it needs them.
 func (q *request) ownNames() []*toolsv1.NameList {
-	if q.services.Names == nil {
-		return nil
+	if q.names == nil && q.services.Names != nil {
+		q.names = append([]*toolsv1.NameList{}, q.services.Names(q.ctx)...)
 	}
-	return q.services.Names(q.ctx)
+	return q.names
+}
+
+// isContact reports whether a word is the first name of one of the user's contacts.
+func (x *reading) isContact(word string) bool {
+	if x.Language.IsOrdinary(word) {
+		return false
+	}
+	return slices.ContainsFunc(x.ownNames(), func(list *toolsv1.NameList) bool {
+		return list.Noun == contactsNoun && slices.ContainsFunc(list.Names, func(name string) bool {
+			first, _, _ := strings.Cut(name, " ")
+			return strings.EqualFold(first, strings.TrimSuffix(word, "'s"))
+		})
+	})
 }
 
 // byOwnName tries a request again with each of the user's names followed by its noun, so "is the fridge ok" reads "is the fridge feed ok".

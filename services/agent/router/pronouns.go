@@ -13,7 +13,7 @@ import (
 
 // pronoun puts a thing of the focus in the place of "it", of "both", or of the "one" in "the pasta one".
 func (x *reference) pronoun() (Decision, bool) {
-	said := lastOrder(phrase.Plain(x.said))
+	said := withoutTrailer(lastOrder(phrase.Plain(x.said)))
 	if len(said.Words) > longestElliptical || phrase.Starts("silences", said) {
 		return Decision{}, false
 	}
@@ -129,7 +129,7 @@ func (x *reference) fragment() (Decision, bool) {
 	}
 	thing := x.thingOf(x.last)
 	for i, text := range []string{thing + " " + said.Bare(), said.Bare() + " " + x.language.Topic + " " + thing} {
-		telling := slices.ContainsFunc(said.Texts(), func(word string) bool { return !x.language.Empty[word] })
+		telling := slices.ContainsFunc(said.Texts(), func(word string) bool { return !x.language.Empty[word] && !x.language.Counts(word) })
 		mayClassify := i == 1 && telling && !templated && !x.classify(x.said).Understood()
 		if decision, ok := x.concerning(x.last, text, mayClassify); ok {
 			return x.withNamesOf(x.last, decision, !slices.ContainsFunc(decision.values, slots.Value.IsOpen)), true

@@ -48,6 +48,10 @@ func (a *Action) Corrected(old Decision, said words.Sentence) (Decision, bool) {
 		}
 		return next, ok
 	}
+	if phrase.Covers("instead", said.From(len(said.Words)-1)) {
+		start, _ := phrase.After("tries", phrase.Plain(said))
+		return a.changed(old, phrase.Plain(said).From(start), typedValues) // "do ten instead"
+	}
 	if len(said.Words) <= longestBareName && namesParam(a.ParamOf(slots.Name), said) && a.language.IsThing(said.From(len(said.Words)-2).Slice(0, 1)) {
 		return a.changed(old, said, names) // "the hardware list"
 	}
@@ -66,9 +70,17 @@ func (a *Action) appended(old Decision, more words.Sentence) (Decision, bool) {
 
 // changed puts the words in place of the parameter that they fit best, or of two: "in Oslo on Friday".
 func (a *Action) changed(old Decision, said words.Sentence, allowed latitude) (Decision, bool) {
-	said = withoutOldValue(old, said)
+	if next, ok := a.swapped(old, said); ok {
+		return next, true
+	}
+	said = withoutOldValue(said)
 	if value, ok := a.fitting(old, said, typedValues); ok {
-		return old.With(value), true
+		// A lone number cannot be a whole new sum.
+		sum, _ := old.Params[value.Param].(string)
+		if value.Is(slots.Expression) && words.Calculation(a.language.Split(sum)) && !words.Calculation(a.language.Split(fmt.Sprint(value.Value))) {
+			value.Value, _ = words.ReplaceValue(sum, withoutTrailer(said))
+		}
+		return old.With(value), value.Value != ""
 	}
 	// A number or a time mends one in the free text, and is never a new message or a person.
 	param := a.ParamOf(slots.Text)
@@ -96,12 +108,32 @@ func (a *Action) changed(old Decision, said words.Sentence, allowed latitude) (D
 	return old.With(value), ok && !triesTime
 }
 
-// withoutOldValue leaves "seven" of "seven, not six".
-func withoutOldValue(old Decision, said words.Sentence) words.Sentence {
-	for at := max(len(said.Words)-4, 1); at < len(said.Words)-1; at++ {
+// swapped reads "98, not 89" and "pears not apples", where the old words stand once in a value.
+func (a *Action) swapped(old Decision, said words.Sentence) (Decision, bool) {
+	for at := 1; at < len(said.Words)-1; at++ {
 		length, ok := phrase.Opening("ratherThan", said.From(at))
-		isOld := func(value any) bool { return strings.EqualFold(fmt.Sprint(value), said.From(at+length).Bare()) }
-		if ok && (said.Words[at-1].Pause || said.Language.Counts(said.Words[at-1].Text) || slices.ContainsFunc(slices.Collect(maps.Values(old.Params)), isOld)) {
+		if !ok || at+length == len(said.Words) {
+			continue
+		}
+		for _, name := range a.Schema.Names() {
+			text, isText := old.Meant().Params[name].(string)
+			mended, once := words.ReplaceWords(text, withoutTrailer(said.From(at+length)), said.Slice(0, at))
+			if !isText || !once || a.Slot(name) == nil {
+				continue
+			}
+			whole := a.language.Split(mended)
+			if value, ok := (slots.Value{Param: name, Slot: a.Slot(name)}).Spanning(whole, 0, len(whole.Words)); ok {
+				return old.With(value), true
+			}
+		}
+	}
+	return Decision{}, false
+}
+
+// withoutOldValue leaves "seven" of "seven, not six".
+func withoutOldValue(said words.Sentence) words.Sentence {
+	for at := max(len(said.Words)-4, 1); at < len(said.Words)-1; at++ {
+		if phrase.Starts("ratherThan", said.From(at)) && (said.Words[at-1].Pause || said.Language.Counts(said.Words[at-1].Text)) {
 			return said.Slice(0, at)
 		}
 	}
@@ -139,7 +171,7 @@ func (a *Action) fitting(old Decision, said words.Sentence, allowed latitude) (s
 func (a *Action) unlikeliness(old Decision, name string, said words.Sentence) (rank int) {
 	pointed := len(said.Words) > 1 && a.language.Prepositions[said.Words[0].Text] || namesParam(name, said)
 	switch slot := a.Slot(name); {
-	case a.language.PointsAt[said.Words[0].Text] == name && old.Params[name] != nil, slot.Kind == slots.Unit && a.language.StartOf[name] != "" && !pointed:
+	case a.language.PointsAt[said.Words[0].Text] == name && old.Params[name] != nil:
 		return -1 // "and in pounds"
 	case a.replacesTime(old, name, said):
 		rank = 3
@@ -196,6 +228,9 @@ func (a *Action) followedUp(old Decision, said words.Sentence) (Decision, bool) 
 	}
 	// Only items can go on as free text, and only where the words are neither an order nor a sentence.
 	first, isItem := rest.Words[0].Text, a.Changes() && !a.has(slots.When) && !a.has(slots.Contact)
+	if param := a.ParamOf(slots.Text); isItem && alsoThis && param != "" && strings.EqualFold(first, old.Opening) && len(withoutTrailer(rest).Words) > 1 {
+		return old.With(slots.Value{Param: param, Value: withoutTrailer(rest).From(1).Bare()}), true // "add call the plumber too"
+	}
 	if a.language.Verbs[first] && len(rest.Words) > 1 {
 		return Decision{}, false
 	}

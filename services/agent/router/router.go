@@ -101,12 +101,17 @@ type request struct {
 	ctx context.Context
 	// classified remembers the classifier's decisions by their words, since parts are tried more than once.
 	classified map[string]Decision
+	names      []*toolsv1.NameList
+}
+
+func (r *Router) newRequest(ctx context.Context, options Options) *request {
+	return &request{Router: r, Options: options, ctx: ctx, classified: map[string]Decision{}}
 }
 
 // Route gives a decision for each command of the request, and always at least one.
 // An error is the chat model's, and comes with the best that the other tiers could do.
 func (r *Router) Route(ctx context.Context, text string, options Options) ([]Decision, error) {
-	q, sentence := &request{r, options, ctx, map[string]Decision{}}, r.language.Split(text)
+	q, sentence := r.newRequest(ctx, options), r.language.Split(text)
 	if options.Routing == agentv1.Routing_ROUTING_LLM_ONLY {
 		decision, err := q.modelAlone(sentence)
 		return []Decision{decision}, err

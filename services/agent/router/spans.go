@@ -17,6 +17,9 @@ func wholeText(sentence words.Sentence, values slots.Values) slots.Values {
 		return values
 	}
 	text := values[at]
+	if phrase.Covers("onlyPolite", sentence.Slice(text.From, text.To)) {
+		return slices.Delete(values, at, at+1)
+	}
 	from, to := text.From, text.To
 	for start := max(from-2, 0); start < from; start++ {
 		if phrase.Covers("negatesText", sentence.Slice(start, from)) {

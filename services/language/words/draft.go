@@ -55,6 +55,18 @@ func ReplaceValue(text string, said Sentence) (mended string, isValue bool) {
 	return text[:start] + strings.Replace(text[start:], found[0].Bare(), said.Bare(), 1), true
 }
 
+// ReplaceWords puts new words in the place of old ones, if a text has those exactly once.
+func ReplaceWords(text string, old, with Sentence) (mended string, once bool) {
+	whole, count := old.Language.Split(text), 0
+	for from := 0; from+len(old.Words) <= len(whole.Words); from++ {
+		if found := whole.Slice(from, from+len(old.Words)); found.Plain() == old.Plain() {
+			start := found.Words[0].Start
+			mended, count = text[:start]+strings.Replace(text[start:], found.Bare(), with.Bare(), 1), count+1
+		}
+	}
+	return mended, count == 1
+}
+
 // Append adds a sentence to a message.
 func (l *Language) Append(message, more string) string {
 	if last, _ := utf8.DecodeLastRuneInString(message); !strings.ContainsRune(pauses, last) {

@@ -49,8 +49,8 @@ type Language struct {
 	Uncounted, TimeLinks, Arcs, Circular Set
 	Operators, Texts                     []string
 
-	Empty, Modifiers, Verbs, Doers, Users, Pointers, AlsoNouns, Ones, InItems, Glue, Social, NoLabels Set
-	Echoes, PointsAt, StartOf                                                                         map[string]string
+	Empty, Modifiers, Verbs, Doers, Kin, Users, Pointers, AlsoNouns, Ones, InItems, Glue, Social, NoLabels Set
+	Echoes, PointsAt, StartOf                                                                              map[string]string
 
 	Asking Asking
 	Switch map[string]bool
