@@ -181,7 +181,9 @@ func (r *Router) withNamesOf(earlier Spoken, decision Decision, same bool) Decis
 	for _, source := range slices.Backward(sources) {
 		for name, value := range source {
 			slot := action.Slot(name)
-			lacking := action.Missing(given) == name && action.Name == earlier.Action && len(given) > 0
+			// A question that lacks something is the same question, but for what was said.
+			missing := action.Missing(given)
+			lacking := (missing == name || missing != "" && !action.Changes()) && action.Name == earlier.Action && len(given) > 0
 			undoes := earlier.Undo != nil && earlier.Undo.Action == action.Name && earlier.Undo.Params[name] != nil && len(given) == 0
 			if same && slot != nil && decision.Params[name] == nil && (slot.Kind == slots.Name || lacking || undoes) {
 				decision = decision.With(slots.Value{Param: name, Value: value})
