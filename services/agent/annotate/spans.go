@@ -1,5 +1,7 @@
 package annotate
 
+import "pipit/services/agent/phrase"
+
 const longestTime = 8 // words
 
 // Span is a run of words that reads as a time or a length of time.
@@ -23,7 +25,7 @@ func (r Request) TimeAt(at int, free func(at int) bool) (Span, bool) {
 			said := r.Slice(from, from+length)
 			moment, isTime := r.Language.ReadTime(said.Bare())
 			_, isLength := r.Language.ReadDuration(said.Texts())
-			if isTime && !moment.Bare || isLength {
+			if isTime && (!moment.Bare || phrase.Starts("until", r.From(max(from-1, 0))) || phrase.Starts("until", said)) || isLength {
 				return Span{From: from, To: from + length, IsLength: isLength}, true
 			}
 		}

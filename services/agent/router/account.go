@@ -97,7 +97,7 @@ func (x *reading) mayPassOverCount(own lexicon, params map[string]any, at int) b
 	isDay := language.Examples().Days[class]
 	implied := own.Implies[keysAt(x.Sentence, x.values, at)[0]]
 	switch {
-	case language.Uncounted[word] && (at == 0 || at+1 == len(x.Words) || !language.Ones[x.Words[at+1].Text]), len(implied) > 0 && class != "#number" && !isDay:
+	case language.Uncounted[word] && (at == 0 || at+1 == len(x.Words) || !language.Ones[x.Words[at+1].Text]), len(implied) > 0 && class != "#number" && class != "#span" && !isDay:
 		return true
 	case action.has(slots.Expression):
 		return false

@@ -34,7 +34,7 @@ func (q *request) commands(sentence words.Sentence) []Decision {
 	if len(sentence.Words) <= annotate.MostWords && whole.Reason != Emergency {
 		// The classifier is costly, so the patterns have the first try.
 		for _, mayClassify := range []bool{false, true} {
-			s := splitter{request: q, sentence: sentence, templated: templated, mayClassify: mayClassify && !templated, rests: map[int][]Decision{}}
+			s := splitter{request: q, sentence: sentence, whole: whole.values, templated: templated, mayClassify: mayClassify && !templated, rests: map[int][]Decision{}}
 			if several := s.from(0); several != nil {
 				return several
 			}
@@ -68,7 +68,8 @@ func oneByOne(sentence words.Sentence) (words.Sentence, bool) {
 type splitter struct {
 	*request
 	sentence words.Sentence
-	// templated is set if one pattern covers the whole sentence.
+	// templated is set if one pattern covers the whole sentence, and whole has the values that it found.
+	whole                  slots.Values
 	templated, mayClassify bool
 	rests                  map[int][]Decision // what from gave
 }
@@ -90,7 +91,7 @@ func (s *splitter) from(start int) []Decision {
 	var joins []join
 	for end := start + 1; end < len(all); end++ {
 		length, hasWord := phrase.Opening("joiner", s.sentence.From(end))
-		if next := end + length; next < len(all) && (hasWord || all[end-1].Pause) && !all[end].Quoted && !s.isWithinNumber(end) {
+		if next := end + length; next < len(all) && (hasWord || all[end-1].Pause) && !all[end].Quoted && !s.isWithinValue(end) {
 			joins = append(joins, join{s.sentence.Slice(start, end), s.sentence.From(next), next, hasWord})
 		}
 	}
@@ -105,10 +106,10 @@ func (s *splitter) from(start int) []Decision {
 	return found
 }
 
-// isWithinNumber is for the "and" of "two thousand and eight".
-func (s *splitter) isWithinNumber(at int) bool {
+// isWithinValue is for the "and" of "two thousand and eight" or "between 9 and 5".
+func (s *splitter) isWithinValue(at int) bool {
 	_, isNumber := s.language.ReadNumber(s.sentence.Slice(max(at-2, 0), min(at+2, len(s.sentence.Words))).Texts())
-	return isNumber
+	return isNumber || s.whole.At(at).Is(slots.When) && s.whole.Has(slots.Text)
 }
 
 // part reads words that must be a command by themselves. A pause alone parts only commands that patterns cover.

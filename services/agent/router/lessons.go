@@ -130,10 +130,12 @@ func (r *Router) curriculum() []lesson {
 			all = append(all, r.padded(own)...)
 		}
 	}
+	things := r.listedThings()
 	add := func(label, kind string, texts []string) {
 		for _, text := range texts {
 			sentence := r.language.Split(text)
-			if covering, _ := r.bestPattern(sentence, nil); covering == nil && !slices.ContainsFunc(ofSmall, func(subject map[string]bool) bool {
+			namesThing := (label == unsupported || kind == kindPrefix+string(Personal)) && slices.ContainsFunc(sentence.Texts(), things.Has)
+			if covering, _ := r.bestPattern(sentence, nil); covering == nil && !namesThing && !slices.ContainsFunc(ofSmall, func(subject map[string]bool) bool {
 				return slices.ContainsFunc(sentence.Words, func(word words.Word) bool { return subject[word.Text] })
 			}) {
 				all = append(all, lesson{label: label, kind: kind, sentence: sentence})
@@ -146,6 +148,24 @@ func (r *Router) curriculum() []lesson {
 	}
 	add(unsupported, "", examples.Unsupported)
 	return all
+}
+
+// A required choice with this many values lists things, such as the devices of a home, rather than ways to act.
+const manyChoices = 15
+
+// listedThings gives the nouns that such choices end with. An order for one of them is no longer unsupported.
+func (r *Router) listedThings() words.Set {
+	things := words.Set{}
+	for _, action := range r.actions {
+		for _, name := range action.Schema.Required {
+			if slot := action.Slot(name); slot != nil && len(slot.Choices) >= manyChoices {
+				for _, choice := range slot.Choices {
+					things[choice[strings.LastIndex(choice, " ")+1:]] = true
+				}
+			}
+		}
+	}
+	return things
 }
 
 // padded repeats a few examples with a word of no account in the middle, so that words around the subject do not hide it.
