@@ -75,7 +75,7 @@ func (m memory) openQuestions(ctx context.Context, conversation string) ([]*agen
 	return open, err
 }
 
-// The table is made by the first turn that has a formula. Its rows are erased with their turns.
+// Formulas are erased with their turns.
 const formulasSchema = `CREATE TABLE IF NOT EXISTS formulas (
 	turn  INTEGER NOT NULL REFERENCES turns ON DELETE CASCADE,
 	latex TEXT NOT NULL,
@@ -90,9 +90,6 @@ func (t *turn) putFormulas(tx *sql.Tx) error {
 		if result["latex"].GetStringValue() == "" || t.untrusted {
 			continue
 		}
-		if _, err := tx.Exec(formulasSchema); err != nil {
-			return err
-		}
 		if _, err := tx.Exec(`INSERT INTO formulas SELECT id, ?, ? FROM turns WHERE answer = ? ORDER BY id DESC LIMIT 1`,
 			result["latex"].GetStringValue(), result["plain"].GetStringValue(), t.answer.Id); err != nil {
 			return err
@@ -103,10 +100,8 @@ func (t *turn) putFormulas(tx *sql.Tx) error {
 
 // addFormulas takes turns in the order of their numbers.
 func (m memory) addFormulas(ctx context.Context, turns []*agentv1.Turn) error {
-	var hasTable bool
-	err := m.db.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM sqlite_schema WHERE name = 'formulas')`).Scan(&hasTable)
-	if !hasTable || len(turns) == 0 {
-		return err
+	if len(turns) == 0 {
+		return nil
 	}
 	type row struct {
 		turn         int64

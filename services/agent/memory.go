@@ -88,7 +88,7 @@ type memory struct {
 
 // openMemory falls back on a database in RAM if the file is damaged or has no room, so that requests are still answered.
 func openMemory(path string, retention time.Duration) (memory, error) {
-	migrations := []string{memorySchema, addSource, addCommits}
+	migrations := []string{memorySchema, addSource, addCommits, formulasSchema}
 	db, err := sqlite.OpenEssential(path, sqlite.SurvivesKill, migrations...)
 	if sqlite.IsStorageFault(err) {
 		return memory{sqlite.InMemory(err, migrations...), retention}, nil

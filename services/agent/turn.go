@@ -102,7 +102,7 @@ func (t *turn) run(ctx context.Context) (err error) {
 	if err != nil && (first.Action == router.Chat || ctx.Err() != nil) {
 		return t.modelFailure(t.step(first), err)
 	}
-	t.events.Publish("ROUTE", fmt.Sprintf("%s (tier: %s)", first.Action, first.Tier), time.Since(started))
+	t.events.PublishStep(ctx, "ROUTE", fmt.Sprintf("%s (tier: %s)", first.Action, first.Tier), time.Since(started))
 	for i := range decisions {
 		decisions[i] = t.asHeard(decisions[i])
 	}
