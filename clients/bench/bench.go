@@ -46,6 +46,7 @@ var suites = map[string]suite{
 	"voice-wake":        {"the wake word in quiet and over babble, and other words", wakeSuite},
 	"voice-hour":        {"false wakes in an hour of flite's speech", wakeHourSuite},
 	"launcher":          {"restarts, the memory guard, the footprint and 500 random kills", launcherSuite},
+	"footprint":         {"memory at work and when idle, alone", footprintSuite},
 	"kills":             {"those kills alone, and whether what pipit says of each message is true", killSuite},
 	"llm":               {"reading, writing, tool calls, whole requests, shared passages and memory beside llama-server", llmSuite},
 	"swarm":             {"a full report on an article, beside llama-server and beside 15 separate readers", swarmSuite},

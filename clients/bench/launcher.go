@@ -23,6 +23,8 @@ func launcherSuite(ctx context.Context, r *run) error {
 	return r.withRigs(ctx, measureRestarts, measureLimit, measureFloor, measureFootprint, measureShapeInBudget, measureChaos)
 }
 
+func footprintSuite(ctx context.Context, r *run) error { return r.withRigs(ctx, measureFootprint) }
+
 func killSuite(ctx context.Context, r *run) error { return r.withRigs(ctx, measureChaos) }
 
 // withRigs gives each part an instance of its own.

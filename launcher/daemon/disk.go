@@ -5,7 +5,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime/debug"
 	"slices"
 
 	"pipit/launcher/guard"
@@ -30,7 +29,6 @@ func (s *server) chores() func(idle bool) {
 		trim(s.home.Cache, keep)
 		disk.KeepReserve(s.home)
 		if idle {
-			debug.FreeOSMemory()
 			rpc.Slim()
 		}
 	}

@@ -21,7 +21,7 @@ func Frugal() {
 // SlimAfter is when a process that has started calls Slim: late enough not to slow its first call.
 const SlimAfter = 500 * time.Millisecond
 
-// Slim unmaps the executable's unchanged pages. Starting up
+// Slim gives back the garbage of starting up, and unmaps the executable's unchanged pages. Starting up
 // touches most of them once; those that are needed again come back from the page cache.
 func Slim() {
 	executable, err := os.Executable()
@@ -42,6 +42,7 @@ func Slim() {
 			spans = append(spans, [2]uintptr{start, end - start})
 		}
 	}
+	debug.FreeOSMemory()
 	for _, span := range spans {
 		_, _, _ = unix.Syscall(unix.SYS_MADVISE, span[0], span[1], unix.MADV_DONTNEED)
 	}
