@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -101,7 +102,39 @@ func jsonPrompt(messages []*llmv1.Message, examples int) []*llmv1.Message {
 	return []*llmv1.Message{{Role: "system", Content: system}, messages[len(messages)-1]}
 }
 
-// jsonSide is a server that writes compact JSON under the schema. On random weights it writes as many tokens as pipit's call has as JSON.
+// compactGrammar holds the server to the actions and their parameters, with no white space. Given a JSON schema
+// instead, it lets the model indent, and takes nearly twice as long.
+func compactGrammar(actions []*llmv1.Action) string {
+	var calls []string
+	for _, action := range actions {
+		schema := gjson.Parse(action.ParamsSchema)
+		member := func(name string) string {
+			value := schema.Get("properties." + name + ".type").String()
+			if choices := schema.Get("properties." + name + ".enum").Array(); len(choices) > 0 {
+				var literals []string
+				for _, choice := range choices {
+					literals = append(literals, strconv.Quote(choice.Raw))
+				}
+				value = "(" + strings.Join(literals, " | ") + ")"
+			}
+			return strconv.Quote(`"`+name+`":`) + " " + value
+		}
+		var members []string
+		for _, name := range schema.Get("required").Array() {
+			members = append(members, member(name.String()))
+		}
+		if optional := schema.Get("properties.@keys").Array(); len(members) == 0 && len(optional) > 0 {
+			members = []string{"(" + member(optional[0].String()) + ")?"}
+		}
+		calls = append(calls, strconv.Quote(action.Name+`","params":{`)+" "+strings.Join(members, ` "," `))
+	}
+	return `root ::= "{\"action\":\"" (` + strings.Join(calls, " | ") + `) "}}"
+string ::= "\"" [^"\\\n]* "\""
+integer ::= [0-9]+
+boolean ::= "true" | "false"`
+}
+
+// jsonSide is a server that writes compact JSON under a grammar. On random weights it writes as many tokens as pipit's call has as JSON.
 func (g *llmRig) jsonSide(ctx context.Context, examples int) (callSide, func(), error) {
 	s, err := g.startServer(ctx)
 	if err != nil {
@@ -114,7 +147,7 @@ func (g *llmRig) jsonSide(ctx context.Context, examples int) (callSide, func(), 
 		}
 		body := chatBody(jsonPrompt(form.Messages, examples), mostCallTokens)
 		if !g.random {
-			body["json_schema"] = json.RawMessage(form.JsonSchema)
+			body["grammar"] = compactGrammar(g.actions)
 		} else if err := s.actOut(ctx, body, g.pipitCalls[i].json()+"<|im_end|>"); err != nil {
 			return made, err
 		}
