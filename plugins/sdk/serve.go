@@ -31,16 +31,23 @@ func (p *Plugin) Serve() {
 	})
 }
 
-// Server is the plugin's side of the contract, without a process around it.
-func (p *Plugin) Server() pluginv1.PluginServiceServer { return &server{plugin: p} }
+// Server is the plugin's side of the contract.
+type Server interface {
+	pluginv1.PluginServiceServer
+	pluginv1.ThingsServiceServer
+}
+
+// Server gives that without a process around it.
+func (p *Plugin) Server() Server { return &server{plugin: p} }
 
 type served struct {
 	plugin.NetRPCUnsupportedPlugin
-	server pluginv1.PluginServiceServer
+	server Server
 }
 
 func (s served) GRPCServer(_ *plugin.GRPCBroker, grpcServer *grpc.Server) error {
 	pluginv1.RegisterPluginServiceServer(grpcServer, s.server)
+	pluginv1.RegisterThingsServiceServer(grpcServer, s.server)
 	return nil
 }
 
@@ -50,6 +57,7 @@ func (served) GRPCClient(context.Context, *plugin.GRPCBroker, *grpc.ClientConn) 
 
 type server struct {
 	pluginv1.UnimplementedPluginServiceServer
+	pluginv1.UnimplementedThingsServiceServer
 	plugin *Plugin
 }
 

@@ -255,8 +255,3 @@ func (c *capped) Write(printed []byte) (int, error) {
 	}
 	return len(printed), nil
 }
-
-// Things is never called, since no action in TOML offers any.
-func (*commands) Things(context.Context, *pluginv1.ThingsRequest, ...grpc.CallOption) (*pluginv1.ThingsResponse, error) {
-	return nil, errors.ErrUnsupported
-}

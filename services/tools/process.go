@@ -54,6 +54,12 @@ type instance struct {
 	stop    func()
 }
 
+// connection reaches a plugin that is a process of its own.
+type connection struct {
+	pluginv1.PluginServiceClient
+	pluginv1.ThingsServiceClient
+}
+
 // errPluginDied marks a call whose fate is unknown.
 var errPluginDied = errors.New("stopped in the middle of the call")
 
@@ -70,7 +76,7 @@ func (p *process) useWithin(ctx context.Context, timeout time.Duration, call fun
 	defer p.release()
 	limited, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	err = call(limited, running)
+	err = call(limited, running.PluginServiceClient)
 	deadline, _ := limited.Deadline()
 	switch {
 	case err == nil || ctx.Err() != nil:
@@ -222,7 +228,7 @@ func (p *process) start() (*instance, error) {
 	if p.memoryMB > 0 {
 		go watchMemory(alive, cmd.Process.Pid, p.memoryMB, end)
 	}
-	return &instance{pluginv1.NewPluginServiceClient(conn), func() bool { return alive.Err() != nil || client.Exited() }, explain, stop}, nil
+	return &instance{connection{pluginv1.NewPluginServiceClient(conn), pluginv1.NewThingsServiceClient(conn)}, func() bool { return alive.Err() != nil || client.Exited() }, explain, stop}, nil
 }
 
 // isSocket keeps a faulty handshake from having some other file removed.

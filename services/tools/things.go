@@ -46,7 +46,11 @@ func (s *server) Things(ctx context.Context, request *toolsv1.ThingsRequest) (*t
 
 func (a action) things(ctx context.Context) (groups []*pluginv1.Group, err error) {
 	list := func(ctx context.Context, plugin pluginv1.PluginServiceClient) error {
-		listed, err := plugin.Things(ctx, &pluginv1.ThingsRequest{Action: a.Name})
+		offering, ok := plugin.(pluginv1.ThingsServiceClient)
+		if !ok {
+			return errors.ErrUnsupported
+		}
+		listed, err := offering.Things(ctx, &pluginv1.ThingsRequest{Action: a.Name})
 		groups = listed.GetGroups()
 		return err
 	}

@@ -25,7 +25,7 @@ def require_known(action: str, context: grpc.ServicerContext) -> None:
         context.abort(grpc.StatusCode.NOT_FOUND, f"there is no action {action}")
 
 
-class Coin(pb_grpc.PluginServiceServicer):  # type: ignore[misc]  # the base refuses the methods that it lacks
+class Coin:
     def Describe(self, request: pb.DescribeRequest, context: grpc.ServicerContext) -> pb.DescribeResponse:
         return pb.DescribeResponse(manifest=pb.Manifest(name="coin", actions=[FLIP]))
 

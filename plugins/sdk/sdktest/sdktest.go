@@ -28,7 +28,7 @@ type Host struct {
 	Timeout time.Duration
 
 	t       testing.TB
-	server  pluginv1.PluginServiceServer
+	server  sdk.Server
 	schemas map[string]params.Schema
 }
 

@@ -1430,11 +1430,12 @@ const file_pipit_plugin_v1_plugin_proto_rawDesc = "" +
 	"\x06Source\x12\x16\n" +
 	"\x12SOURCE_UNSPECIFIED\x10\x00\x12\x13\n" +
 	"\x0fSOURCE_DOCUMENT\x10\x01\x12\x10\n" +
-	"\fSOURCE_MODEL\x10\x022\xcd\x02\n" +
+	"\fSOURCE_MODEL\x10\x022\xfd\x01\n" +
 	"\rPluginService\x12T\n" +
 	"\bDescribe\x12 .pipit.plugin.v1.DescribeRequest\x1a!.pipit.plugin.v1.DescribeResponse\"\x03\x90\x02\x01\x12Q\n" +
 	"\aResolve\x12\x1f.pipit.plugin.v1.ResolveRequest\x1a .pipit.plugin.v1.ResolveResponse\"\x03\x90\x02\x01\x12C\n" +
-	"\x04Call\x12\x1c.pipit.plugin.v1.CallRequest\x1a\x1d.pipit.plugin.v1.CallResponse\x12N\n" +
+	"\x04Call\x12\x1c.pipit.plugin.v1.CallRequest\x1a\x1d.pipit.plugin.v1.CallResponse2_\n" +
+	"\rThingsService\x12N\n" +
 	"\x06Things\x12\x1e.pipit.plugin.v1.ThingsRequest\x1a\x1f.pipit.plugin.v1.ThingsResponse\"\x03\x90\x02\x01B&Z$pipit/proto/pipit/plugin/v1;pluginv1b\x06proto3"
 
 var (
@@ -1503,11 +1504,11 @@ var file_pipit_plugin_v1_plugin_proto_depIdxs = []int32{
 	10, // 22: pipit.plugin.v1.PluginService.Describe:input_type -> pipit.plugin.v1.DescribeRequest
 	12, // 23: pipit.plugin.v1.PluginService.Resolve:input_type -> pipit.plugin.v1.ResolveRequest
 	14, // 24: pipit.plugin.v1.PluginService.Call:input_type -> pipit.plugin.v1.CallRequest
-	16, // 25: pipit.plugin.v1.PluginService.Things:input_type -> pipit.plugin.v1.ThingsRequest
+	16, // 25: pipit.plugin.v1.ThingsService.Things:input_type -> pipit.plugin.v1.ThingsRequest
 	11, // 26: pipit.plugin.v1.PluginService.Describe:output_type -> pipit.plugin.v1.DescribeResponse
 	13, // 27: pipit.plugin.v1.PluginService.Resolve:output_type -> pipit.plugin.v1.ResolveResponse
 	15, // 28: pipit.plugin.v1.PluginService.Call:output_type -> pipit.plugin.v1.CallResponse
-	17, // 29: pipit.plugin.v1.PluginService.Things:output_type -> pipit.plugin.v1.ThingsResponse
+	17, // 29: pipit.plugin.v1.ThingsService.Things:output_type -> pipit.plugin.v1.ThingsResponse
 	26, // [26:30] is the sub-list for method output_type
 	22, // [22:26] is the sub-list for method input_type
 	22, // [22:22] is the sub-list for extension type_name
@@ -1528,7 +1529,7 @@ func file_pipit_plugin_v1_plugin_proto_init() {
 			NumEnums:      2,
 			NumMessages:   20,
 			NumExtensions: 0,
-			NumServices:   1,
+			NumServices:   2,
 		},
 		GoTypes:           file_pipit_plugin_v1_plugin_proto_goTypes,
 		DependencyIndexes: file_pipit_plugin_v1_plugin_proto_depIdxs,

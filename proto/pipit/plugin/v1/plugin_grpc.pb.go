@@ -22,7 +22,6 @@ const (
 	PluginService_Describe_FullMethodName = "/pipit.plugin.v1.PluginService/Describe"
 	PluginService_Resolve_FullMethodName  = "/pipit.plugin.v1.PluginService/Resolve"
 	PluginService_Call_FullMethodName     = "/pipit.plugin.v1.PluginService/Call"
-	PluginService_Things_FullMethodName   = "/pipit.plugin.v1.PluginService/Things"
 )
 
 // PluginServiceClient is the client API for PluginService service.
@@ -40,9 +39,6 @@ type PluginServiceClient interface {
 	// Runs an action. The host never repeats a call. DEADLINE_EXCEEDED, INTERNAL
 	// and an answer with no outcome say that the action may or may not have happened.
 	Call(ctx context.Context, in *CallRequest, opts ...grpc.CallOption) (*CallResponse, error)
-	// Lists the user's current things, for an action with `offers_things`. It is
-	// called often and unasked, so it reads only what is on the device.
-	Things(ctx context.Context, in *ThingsRequest, opts ...grpc.CallOption) (*ThingsResponse, error)
 }
 
 type pluginServiceClient struct {
@@ -83,16 +79,6 @@ func (c *pluginServiceClient) Call(ctx context.Context, in *CallRequest, opts ..
 	return out, nil
 }
 
-func (c *pluginServiceClient) Things(ctx context.Context, in *ThingsRequest, opts ...grpc.CallOption) (*ThingsResponse, error) {
-	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
-	out := new(ThingsResponse)
-	err := c.cc.Invoke(ctx, PluginService_Things_FullMethodName, in, out, cOpts...)
-	if err != nil {
-		return nil, err
-	}
-	return out, nil
-}
-
 // PluginServiceServer is the server API for PluginService service.
 // All implementations must embed UnimplementedPluginServiceServer
 // for forward compatibility.
@@ -108,9 +94,6 @@ type PluginServiceServer interface {
 	// Runs an action. The host never repeats a call. DEADLINE_EXCEEDED, INTERNAL
 	// and an answer with no outcome say that the action may or may not have happened.
 	Call(context.Context, *CallRequest) (*CallResponse, error)
-	// Lists the user's current things, for an action with `offers_things`. It is
-	// called often and unasked, so it reads only what is on the device.
-	Things(context.Context, *ThingsRequest) (*ThingsResponse, error)
 	mustEmbedUnimplementedPluginServiceServer()
 }
 
@@ -129,9 +112,6 @@ func (UnimplementedPluginServiceServer) Resolve(context.Context, *ResolveRequest
 }
 func (UnimplementedPluginServiceServer) Call(context.Context, *CallRequest) (*CallResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Call not implemented")
-}
-func (UnimplementedPluginServiceServer) Things(context.Context, *ThingsRequest) (*ThingsResponse, error) {
-	return nil, status.Error(codes.Unimplemented, "method Things not implemented")
 }
 func (UnimplementedPluginServiceServer) mustEmbedUnimplementedPluginServiceServer() {}
 func (UnimplementedPluginServiceServer) testEmbeddedByValue()                       {}
@@ -208,24 +188,6 @@ func _PluginService_Call_Handler(srv interface{}, ctx context.Context, dec func(
 	return interceptor(ctx, in, info, handler)
 }
 
-func _PluginService_Things_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
-	in := new(ThingsRequest)
-	if err := dec(in); err != nil {
-		return nil, err
-	}
-	if interceptor == nil {
-		return srv.(PluginServiceServer).Things(ctx, in)
-	}
-	info := &grpc.UnaryServerInfo{
-		Server:     srv,
-		FullMethod: PluginService_Things_FullMethodName,
-	}
-	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
-		return srv.(PluginServiceServer).Things(ctx, req.(*ThingsRequest))
-	}
-	return interceptor(ctx, in, info, handler)
-}
-
 // PluginService_ServiceDesc is the grpc.ServiceDesc for PluginService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -245,9 +207,115 @@ var PluginService_ServiceDesc = grpc.ServiceDesc{
 			MethodName: "Call",
 			Handler:    _PluginService_Call_Handler,
 		},
+	},
+	Streams:  []grpc.StreamDesc{},
+	Metadata: "pipit/plugin/v1/plugin.proto",
+}
+
+const (
+	ThingsService_Things_FullMethodName = "/pipit.plugin.v1.ThingsService/Things"
+)
+
+// ThingsServiceClient is the client API for ThingsService service.
+//
+// For semantics around ctx use and closing/ending streaming RPCs, please refer to https://pkg.go.dev/google.golang.org/grpc/?tab=doc#ClientConn.NewStream.
+//
+// Only a plugin that offers things serves this, on the same socket.
+type ThingsServiceClient interface {
+	// Lists the user's current things, for an action with `offers_things`. It is
+	// called often and unasked, so it reads only what is on the device.
+	Things(ctx context.Context, in *ThingsRequest, opts ...grpc.CallOption) (*ThingsResponse, error)
+}
+
+type thingsServiceClient struct {
+	cc grpc.ClientConnInterface
+}
+
+func NewThingsServiceClient(cc grpc.ClientConnInterface) ThingsServiceClient {
+	return &thingsServiceClient{cc}
+}
+
+func (c *thingsServiceClient) Things(ctx context.Context, in *ThingsRequest, opts ...grpc.CallOption) (*ThingsResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ThingsResponse)
+	err := c.cc.Invoke(ctx, ThingsService_Things_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+// ThingsServiceServer is the server API for ThingsService service.
+// All implementations must embed UnimplementedThingsServiceServer
+// for forward compatibility.
+//
+// Only a plugin that offers things serves this, on the same socket.
+type ThingsServiceServer interface {
+	// Lists the user's current things, for an action with `offers_things`. It is
+	// called often and unasked, so it reads only what is on the device.
+	Things(context.Context, *ThingsRequest) (*ThingsResponse, error)
+	mustEmbedUnimplementedThingsServiceServer()
+}
+
+// UnimplementedThingsServiceServer must be embedded to have
+// forward compatible implementations.
+//
+// NOTE: this should be embedded by value instead of pointer to avoid a nil
+// pointer dereference when methods are called.
+type UnimplementedThingsServiceServer struct{}
+
+func (UnimplementedThingsServiceServer) Things(context.Context, *ThingsRequest) (*ThingsResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method Things not implemented")
+}
+func (UnimplementedThingsServiceServer) mustEmbedUnimplementedThingsServiceServer() {}
+func (UnimplementedThingsServiceServer) testEmbeddedByValue()                       {}
+
+// UnsafeThingsServiceServer may be embedded to opt out of forward compatibility for this service.
+// Use of this interface is not recommended, as added methods to ThingsServiceServer will
+// result in compilation errors.
+type UnsafeThingsServiceServer interface {
+	mustEmbedUnimplementedThingsServiceServer()
+}
+
+func RegisterThingsServiceServer(s grpc.ServiceRegistrar, srv ThingsServiceServer) {
+	// If the following call panics, it indicates UnimplementedThingsServiceServer was
+	// embedded by pointer and is nil.  This will cause panics if an
+	// unimplemented method is ever invoked, so we test this at initialization
+	// time to prevent it from happening at runtime later due to I/O.
+	if t, ok := srv.(interface{ testEmbeddedByValue() }); ok {
+		t.testEmbeddedByValue()
+	}
+	s.RegisterService(&ThingsService_ServiceDesc, srv)
+}
+
+func _ThingsService_Things_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ThingsRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(ThingsServiceServer).Things(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: ThingsService_Things_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(ThingsServiceServer).Things(ctx, req.(*ThingsRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+// ThingsService_ServiceDesc is the grpc.ServiceDesc for ThingsService service.
+// It's only intended for direct use with grpc.RegisterService,
+// and not to be introspected or modified (even as a copy)
+var ThingsService_ServiceDesc = grpc.ServiceDesc{
+	ServiceName: "pipit.plugin.v1.ThingsService",
+	HandlerType: (*ThingsServiceServer)(nil),
+	Methods: []grpc.MethodDesc{
 		{
 			MethodName: "Things",
-			Handler:    _PluginService_Things_Handler,
+			Handler:    _ThingsService_Things_Handler,
 		},
 	},
 	Streams:  []grpc.StreamDesc{},
