@@ -282,7 +282,7 @@ func (q *consultation) tell(found finding) bool {
 	const longestSpoken = 160
 	cited := found.citation
 	reply := fmt.Sprintf(wording().Quote, cited.Title, cited.Text)
-	if q.careful && search.HasFigure(found.answer) && !q.question.IsHistory() {
+	if q.careful && q.question.GetsAdvice(found.answer) {
 		found.answer = ""
 	}
 	leads := !q.careful && found.answer != "" && found.answer != strings.TrimRight(cited.Text, ".")

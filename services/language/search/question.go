@@ -76,11 +76,15 @@ func (q Question) LacksSubject() bool {
 // IsAboutUser reports whether it has a word such as "my".
 func (q Question) IsAboutUser() bool { return q.has(lists().Selves) }
 
-// IsHistory reports whether it is about the past, and not the user's own.
-func (q Question) IsHistory() bool { return q.has(lists().Past) && !q.IsAboutUser() }
+// GetsAdvice reports whether an answer is a figure that somebody might act on, such as a dose. A count of a plague's dead is not.
+func (q Question) GetsAdvice(answer string) bool {
+	isAdvice := func(word string) bool { return lists().Advice[strings.TrimLeft(word, "0123456789")] }
+	isHistory := q.has(lists().Past) && !q.IsAboutUser()
+	return hasFigure(answer) && !isHistory && (q.IsAboutUser() || slices.ContainsFunc(append(Words(answer), q.words...), isAdvice))
+}
 
-// HasFigure reports whether a text has a number or a word for an amount.
-func HasFigure(text string) bool {
+// hasFigure reports whether a text has a number or a word for an amount.
+func hasFigure(text string) bool {
 	return slices.ContainsFunc(Words(text), func(word string) bool {
 		return strings.ContainsFunc(word, unicode.IsDigit) || lists().Amounts[word] || lists().Amounts[strings.TrimSuffix(word, "s")]
 	})
@@ -121,7 +125,7 @@ func (q Question) Fits(answer string) bool {
 	}
 	spaced := " " + strings.Join(q.words, " ") + " "
 	if slices.ContainsFunc(lists().WantsFigure, func(phrase string) bool { return strings.Contains(spaced, " "+phrase+" ") }) {
-		return HasFigure(answer)
+		return hasFigure(answer)
 	}
 	// "The US" and "May" are common words only in lower case.
 	isInitials := len(answer) > 1 && answer == strings.ToUpper(answer) && len(words) > 0 && !strings.Contains(q.Text, answer)

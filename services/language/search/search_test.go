@@ -68,3 +68,14 @@ func TestASummaryMayOnlyShortenItsText(t *testing.T) {
 		}
 	}
 }
+
+func TestAFigureToActOnIsToldFromOneThatIsNot(t *testing.T) {
+	for pair, want := range map[[2]string]bool{
+		{"how many can I take", "8"}: true, {"how much ibuprofen is in one", "200mg"}: true, {"what is a normal pulse", "60 to 100"}: true,
+		{"how many died of the plague", "25 million"}: false, {"how many bones are in a foot", "26"}: false, {"what should I take", "aspirin"}: false,
+	} {
+		if Parse(pair[0]).GetsAdvice(pair[1]) != want {
+			t.Errorf("%q: want %v", pair, want)
+		}
+	}
+}

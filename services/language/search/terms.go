@@ -29,7 +29,7 @@ func (s *wordSet) UnmarshalText(text []byte) error {
 }
 
 type wordLists struct {
-	Common, Asking, Pronouns, Interrogatives, Amounts, Qualifiers, Reporting, Selves, Past, Vague wordSet
+	Common, Asking, Pronouns, Interrogatives, Amounts, Qualifiers, Reporting, Selves, Past, Vague, Advice wordSet
 
 	BeforeThing      wordSet  `toml:"before_thing"`
 	YesOrNo          wordSet  `toml:"yes_or_no"`
