@@ -104,6 +104,9 @@ func planEmbed(file *settings.File) (supervisor.Plan, error) {
 	return supervisor.Plan{Command: []string{rpc.Sibling("pipit-llm"), "embed"}, Settings: embed, Idle: file.Launcher.Idle.Duration, Model: model.Name}, nil
 }
 
+// The reader holds about 170 MB, and llama.cpp takes up to 110 MB more for a moment at each new longest passage.
+const readerLimit = 400 * guard.MB
+
 func planReader(file *settings.File) (supervisor.Plan, error) {
 	reader := file.Reader
 	model, err := models.DefaultStore().Active(models.Reader, reader.Model)
@@ -117,7 +120,7 @@ func planReader(file *settings.File) (supervisor.Plan, error) {
 	reader.Active, reader.ActiveReranker = settings.Model{Name: model.Name, Path: model.Path}, settings.Model{Name: reranker.Name, Path: reranker.Path}
 	return supervisor.Plan{
 		Command: []string{rpc.Sibling("pipit-llm"), "reader"}, Settings: reader, Idle: file.Launcher.Idle.Duration, Model: model.Name,
-		CPUs: cpu.ForModel(file.LLM.CPUs),
+		CPUs: cpu.ForModel(file.LLM.CPUs), LimitBytes: readerLimit,
 	}, nil
 }
 
