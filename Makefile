@@ -78,7 +78,7 @@ test test-models: export PIPIT_HOME := $(PIPIT_CACHE)/test-home
 test-models: build
 	@bin/pipit models pull $(TEST_MODELS)
 
-test: export PIPIT_LLAMA_SOURCE := $(shell PIPIT_CACHE='$(PIPIT_CACHE)' LLAMA_SOURCE='$(LLAMA_SOURCE)' $(SCRIPTS)/llama.sh source)
+test test-arm64: export PIPIT_LLAMA_SOURCE := $(shell PIPIT_CACHE='$(PIPIT_CACHE)' LLAMA_SOURCE='$(LLAMA_SOURCE)' $(SCRIPTS)/llama.sh source)
 test: test-models $(if $(shell command -v grpcurl),,$(TOOLS)/grpcurl)
 	@$(SCRIPTS)/system-packages.sh run test
 	go test -count=1 $(LINK_TESTS) $(FLAGS) $(PKG)
@@ -93,8 +93,8 @@ test-race: test-models
 # Not part of `make test`: it compiles everything a second time, and runs it emulated.
 test-arm64: export PIPIT_MODELS := $(PIPIT_CACHE)/test-models
 test-arm64: test-models
-	@$(SCRIPTS)/system-packages.sh run test emulate
-	$(SCRIPTS)/test-arm64.sh '$(PKG)' $(FLAGS)
+	@$(SCRIPTS)/system-packages.sh run emulate
+	$(SCRIPTS)/test-arm64.sh '$(if $(filter file,$(origin PKG)),,$(PKG))' $(LINK_TESTS) $(FLAGS)
 
 # The linter caches findings with their paths, so a cache shared by checkouts replays another's.
 lint: export GOLANGCI_LINT_CACHE := $(CURDIR)/.lint-cache

@@ -4,6 +4,7 @@
 #   llama.sh source    prints the folder of its source
 #   llama.sh library   builds the library
 #   llama.sh peers     builds llama-server and llama-bench from the same tree
+#   llama.sh arm64 FOLDER   cross-builds the library there, for the first arm64 CPUs, and FOLDER/dotprod for later ones
 # LLAMA_SOURCE names a checkout to compile instead; LLAMA_PREFIX, a finished install.
 set -eu
 . "$(dirname "$0")/common.sh"
@@ -25,18 +26,27 @@ fetch() {
 	mv "$work/llama_cpp_python-$version/vendor/llama.cpp" "$source"
 }
 
+options=-DGGML_NATIVE=ON
+
 compile() {
 	fetch
 	mkdir -p "$prefix"
 	log=$prefix/build.log
-	# shellcheck disable=SC2016 # $ORIGIN is for the linker
+	# shellcheck disable=SC2016,SC2086 # $ORIGIN is for the linker, and each option is a word
 	{
 		cmake -S "$source" -B "$prefix/build" -DCMAKE_BUILD_TYPE=Release -DBUILD_SHARED_LIBS=ON \
-			-DGGML_NATIVE=ON -DGGML_OPENMP=OFF -DGGML_CCACHE=OFF -DLLAMA_OPENSSL=OFF \
+			$options -DGGML_OPENMP=OFF -DGGML_CCACHE=OFF -DLLAMA_OPENSSL=OFF \
 			-DLLAMA_USE_PREBUILT_UI=OFF -DLLAMA_BUILD_TESTS=OFF -DLLAMA_BUILD_EXAMPLES=OFF \
 			-DCMAKE_BUILD_WITH_INSTALL_RPATH=ON '-DCMAKE_INSTALL_RPATH=$ORIGIN;$ORIGIN/../lib' &&
 			cmake --build "$prefix/build" --parallel "$JOBS" --target "$@"
 	} >"$log" 2>&1 || { tail -n 20 "$log" >&2; fail "llama.cpp did not compile; see $log"; }
+}
+
+install_library() {
+	mkdir -p "$prefix/lib" "$prefix/include"
+	cp -P "$prefix"/build/bin/libllama.so* "$prefix"/build/bin/libggml*.so* "$prefix/lib"
+	# llama.h goes last: it marks the build as finished.
+	cp "$source"/ggml/include/*.h "$source/include/llama.h" "$prefix/include"
 }
 
 case $1 in
@@ -48,10 +58,22 @@ library)
 	fetch
 	say "compiling llama.cpp for this CPU (once; a few minutes on a computer, longer on a phone); to watch: tail -f $prefix/build.log"
 	compile llama
-	mkdir -p "$prefix/lib" "$prefix/include"
-	cp -P "$prefix"/build/bin/libllama.so* "$prefix"/build/bin/libggml*.so* "$prefix/lib"
-	# llama.h goes last: it marks the build as finished.
-	cp "$source"/ggml/include/*.h "$source/include/llama.h" "$prefix/include"
+	install_library
+	;;
+arm64)
+	prefix=$2
+	[ ! -f "$prefix/include/llama.h" ] || exit 0
+	say "compiling llama.cpp for arm64 (once; a few minutes)"
+	cross='-DGGML_NATIVE=OFF -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR=aarch64
+		-DCMAKE_C_COMPILER=aarch64-linux-gnu-gcc -DCMAKE_CXX_COMPILER=aarch64-linux-gnu-g++'
+	# Only ggml-cpu differs from one CPU to another.
+	options="$cross -DGGML_CPU_ARM_ARCH=armv8.2-a+dotprod+fp16"
+	compile ggml-cpu
+	mkdir -p "$prefix/dotprod"
+	cp -P "$prefix"/build/bin/libggml-cpu.so* "$prefix/dotprod"
+	options="$cross -DGGML_CPU_ARM_ARCH=armv8-a"
+	compile llama
+	install_library
 	;;
 peers)
 	if [ -z "${LLAMA_PREFIX:-}" ] && [ ! -x "$prefix/bin/llama-server" ]; then

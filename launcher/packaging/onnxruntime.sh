@@ -1,5 +1,6 @@
 #!/bin/sh
 # Puts the ONNX Runtime makers' own libonnxruntime.so for this platform, and its notices, into the folder $1.
+# PIPIT_MACHINE names another processor.
 set -eu
 . "$(dirname "$0")/common.sh"
 
@@ -7,7 +8,7 @@ target=$1 version=1.24.4
 # The natural voice is a choice on a phone, where the library is a package of Termux's.
 if on_termux || [ -f "$target/libonnxruntime.so" ]; then exit 0; fi
 
-machine=$(uname -m)
+machine=${PIPIT_MACHINE:-$(uname -m)}
 case $machine in
 x86_64) sha256=0d640eb9f3782689b55cfa715094474cd5662f2f137be6a6f847a594b6e9705c ;;
 aarch64) sha256=1a5c5a544b22f90859c88617ecb30e161ee3349fcc73878854f43d77f00558b5 ;;

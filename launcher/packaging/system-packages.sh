@@ -48,7 +48,10 @@ for purpose; do
 		on_termux || need chromium chromium -
 		on_termux || need radicale radicale -
 		;;
-	emulate) need qemu-aarch64 qemu-user qemu-user-aarch64 ;;
+	emulate)
+		need qemu-aarch64 qemu-user qemu-user-aarch64
+		need aarch64-linux-gnu-g++ g++-aarch64-linux-gnu -
+		;;
 	esac
 done
 

@@ -1,20 +1,20 @@
 #!/bin/sh
-# Puts the Vosk makers' own libvosk.so for this platform into the folder $1.
+# Puts the Vosk makers' own libvosk.so for this platform into the folder $1. PIPIT_MACHINE names another processor.
 set -eu
 . "$(dirname "$0")/common.sh"
 
-target=$1
+target=$1 machine=${PIPIT_MACHINE:-$(uname -m)}
 [ ! -f "$target/libvosk.so" ] || exit 0
 scratch "$PIPIT_CACHE"
 
 from_wheel() {
 	say "downloading the Vosk library (vosk 0.3.45, 7 MB) with pip"
-	pip3 download -q --no-deps --only-binary :all: vosk==0.3.45 -d "$work"
+	pip3 download -q --no-deps --only-binary :all: --platform "manylinux2014_$machine" --platform "manylinux2010_$machine" vosk==0.3.45 -d "$work"
 	mv "$work"/vosk-*.whl "$work/vosk.zip"
 	verify "$work/vosk.zip" "$1"
 }
 
-case $(uname -o)/$(uname -m) in
+case $(uname -o)/$machine in
 Android/aarch64)
 	if have mvn; then
 		say "downloading the Vosk library (vosk-android 0.3.75) with Maven"
@@ -37,7 +37,7 @@ Android/aarch64)
 	from_wheel 54efb47dd890e544e9e20f0316413acec7f8680d04ec095c6140ab4e70262704
 	member=vosk/libvosk.so
 	;;
-*) fail "pipit needs 64-bit Linux or Android; this is $(uname -o) on $(uname -m)" ;;
+*) fail "pipit needs 64-bit Linux or Android; this is $(uname -o) on $machine" ;;
 esac
 
 unzip -q -j "$work/vosk.zip" "$member" -d "$work"
