@@ -87,14 +87,16 @@ func (q *request) read(sentence words.Sentence) *reading {
 	return x
 }
 
-// orLikeliestAction prefers an action to no tool at all, if it has every word and its subject is named. It is then read back.
+// orLikeliestAction prefers an action to no tool at all, if the request resembles its few examples, or has only its words
+// and names its subject. It is then read back.
 func (x *reading) orLikeliestAction(guesses []classify.Guess) *reading {
 	at := slices.IndexFunc(guesses, func(guess classify.Guess) bool { return x.router.Action(guess.Label) != nil })
 	if at < 0 || guesses[at].Probability < leastAgainstNoTool {
 		return x
 	}
 	other := *x
-	if other.consider(guesses[at]); len(other.unread) > 0 || !other.namesSubject() {
+	other.consider(guesses[at])
+	if !other.resembles(other.action.Name) && (len(other.unread) > 0 || !other.namesSubject()) {
 		return x
 	}
 	other.outvoted = true

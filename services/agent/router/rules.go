@@ -153,7 +153,9 @@ func (x *reading) ordersAfter(from int) bool {
 
 // An action that keeps a record is asked for by telling what happened: "I collected six eggs".
 func (x *reading) recounts() bool {
-	if _, orders := x.LaterOrder(); orders || x.router.learner.lexicon(x.action.Name).Recounted {
+	_, orders := x.LaterOrder()
+	_, requests := phrase.Within("requests", x.Sentence, annotate.MostWords)
+	if orders || requests || x.router.learner.lexicon(x.action.Name).Recounted {
 		return false
 	}
 	if !x.action.Changes() {
