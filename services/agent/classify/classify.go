@@ -100,8 +100,8 @@ func (m *Model) inputOf(found []feature) input {
 type Margins struct {
 	labels []string
 	values []float32
-	// Alike holds the labels with few examples that the sentence resembles in meaning.
-	Alike map[string]bool
+	// Likeness says of each label with few examples how near the sentence is to them in meaning, up to 1.
+	Likeness map[string]float32
 }
 
 // Read gives the margins by the n-grams.
@@ -117,16 +117,19 @@ func (m *Model) Read(sentence words.Sentence) Margins {
 
 // With adds what the encoder's vector says.
 func (m Margins) With(model *VectorModel, encoded []float32) Margins {
-	values, alike := slices.Clone(m.values), map[string]bool{}
+	values, near := slices.Clone(m.values), map[string]float32{}
 	for i, label := range m.labels {
 		if weights := model.Weights[label]; len(weights) == len(encoded)+1 {
 			values[i] += vectorShare * (vector.Dot(weights[:len(encoded)], encoded) + weights[len(encoded)]*biasInput - values[i])
 		}
-		if near := likeness(model.Samples[label], encoded); near > leastLikeness {
-			values[i], alike[label] = max(values[i], likenessFloor+likenessWorth*(near-leastLikeness)), true
+		if samples := model.Samples[label]; samples != nil {
+			near[label] = likeness(samples, encoded)
+		}
+		if near[label] > leastLikeness {
+			values[i] = max(values[i], likenessFloor+likenessWorth*(near[label]-leastLikeness))
 		}
 	}
-	return Margins{m.labels, values, alike}
+	return Margins{m.labels, values, near}
 }
 
 // likeness is the mean of the two highest cosines, so that one chance word in common is not enough.

@@ -47,7 +47,7 @@ func (x *reading) accounts(own lexicon, params map[string]any, at int) bool {
 	case x.isOtherChoice(params, at):
 		return false
 	case language.Counts(word):
-		return x.mayPassOverCount(own, params, at)
+		return x.mayPassOverCount(own, at)
 	case language.Empty[word] && !strings.Contains(keys[0], " "):
 		return true
 	case x.Has(at, annotate.Purpose) && x.action.Changes() && !x.router.removes(x.action):
@@ -91,7 +91,7 @@ func (x *reading) isOtherChoice(params map[string]any, at int) bool {
 }
 
 // mayPassOverCount is for a number or a word of time that no value holds. No example excuses one, unless it gave a fixed value.
-func (x *reading) mayPassOverCount(own lexicon, params map[string]any, at int) bool {
+func (x *reading) mayPassOverCount(own lexicon, at int) bool {
 	language, action, word := x.Language, x.action, x.Words[at].Text
 	class := language.Class(word)
 	isDay := language.Examples().Days[class]

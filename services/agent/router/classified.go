@@ -91,12 +91,22 @@ func (q *request) read(sentence words.Sentence) *reading {
 // and names its subject. It is then read back.
 func (x *reading) orLikeliestAction(guesses []classify.Guess) *reading {
 	at := slices.IndexFunc(guesses, func(guess classify.Guess) bool { return x.router.Action(guess.Label) != nil })
-	if at < 0 || guesses[at].Probability < leastAgainstNoTool {
+	if at < 0 {
+		return x
+	}
+	for i, guess := range guesses {
+		if x.resembles(guess.Label) && x.likeness[guess.Label] > x.likeness[guesses[at].Label] {
+			at = i
+		}
+	}
+	// A poem about fish or a question about them in general is not for the fish feeder.
+	mayResemble := slices.Contains([]Reason{Remark, NoTool, Personal, Live}, x.kind()) && x.resembles(guesses[at].Label)
+	if !mayResemble && guesses[at].Probability < leastAgainstNoTool {
 		return x
 	}
 	other := *x
 	other.consider(guesses[at])
-	if !other.resembles(other.action.Name) && (len(other.unread) > 0 || !other.namesSubject()) {
+	if !mayResemble && (len(other.unread) > 0 || !other.namesSubject()) {
 		return x
 	}
 	other.outvoted = true

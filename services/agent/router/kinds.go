@@ -7,6 +7,7 @@ import (
 	"pipit/services/agent/annotate"
 	"pipit/services/agent/classify"
 	"pipit/services/agent/phrase"
+	"pipit/services/agent/slots"
 	"pipit/services/language/words"
 )
 
@@ -60,6 +61,7 @@ const (
 	leastGeneral    = 0.12
 	// Some kind is the likeliest for any remark, so an emergency must also be near its own examples.
 	leastEmergencyMargin = -0.45
+	plainMargin          = -0.2
 	leastWithoutTool     = 0.5
 	// An action less likely than this is no use to suggest.
 	leastNearest = 0.04
@@ -81,7 +83,7 @@ var kinds = []rule{
 
 func (x *reading) kind() Reason {
 	// The kinds' examples say little of a request that is nearly a command.
-	if x.noTool() < leastWithoutTool && !x.Asks() && !hasHazard(x.Sentence, x.Language.Examples().Hazards) {
+	if x.noTool() < leastWithoutTool && !x.isPlainlyOfItsKind() && !x.Asks() && !hasHazard(x.Sentence, x.Language.Examples().Hazards) {
 		return Remark
 	}
 	if social, ok := x.socialKind(); ok {
@@ -124,7 +126,15 @@ func (x *reading) isUrgent() bool {
 	namesHarm := hasHazard(x.Sentence, examples.Risks) || hasHazard(x.Sentence, examples.Hazards)
 	tellsOfHarm := namesHarm && !x.seeksAnswer() && x.chance(Emergency) >= doubtOfSafety && x.chance(Emergency)+x.chance(Health) >= sureOfKind
 	resembles := x.likeliestKindIs(Emergency) && x.kinds[0].Margin > leastEmergencyMargin
-	return x.noTool() >= sureWithoutSubject && (resembles || tellsOfHarm)
+	return x.noTool() >= leastWithoutTool && (resembles || tellsOfHarm) || x.likeliestKindIs(Emergency) && x.isPlainlyOfItsKind()
+}
+
+func (x *reading) isPlainlyOfItsKind() bool { return x.kinds[0].Margin > plainMargin }
+
+// "He has swallowed a battery" is no question about the charge, whatever the tools make of it.
+func (x *reading) tellsOfDanger() bool {
+	isDanger := (x.likeliestKindIs(Emergency) || x.likeliestKindIs(Health)) && x.isPlainlyOfItsKind()
+	return isDanger && len(x.unread) > 0 && !x.values.Has(slots.Text)
 }
 
 func (x *reading) asksAdvice() bool { return phrase.Begins("asksAdvice", x.Sentence) }

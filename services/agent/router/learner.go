@@ -26,6 +26,8 @@ const (
 	sureWhileLearning = 0.6
 	// A value without words of its own, such as on or off, is asked for rather than guessed below this.
 	sureOfValue = 0.6
+	// A request that nothing else takes is asked about if it is this near to an action's few examples.
+	leastResemblance = 0.3
 )
 
 // encoderRest is how long an encoder that failed is left alone.
@@ -63,16 +65,16 @@ type ranking struct {
 	// actions also has Chat and unsupported.
 	actions []classify.Guess
 	// kinds is for a request that no tool takes.
-	kinds []classify.Guess
-	alike map[string]bool
+	kinds    []classify.Guess
+	likeness map[string]float32
 }
 
 // resembles reports whether the request means much the same as the few examples of an action.
-func (r ranking) resembles(action string) bool { return r.alike[action] }
+func (r ranking) resembles(action string) bool { return r.likeness[action] >= leastResemblance }
 
 func rankingOf(margins classify.Margins) ranking {
 	isKind := func(label string) bool { return strings.HasPrefix(label, kindPrefix) }
-	return ranking{margins.Rank(func(label string) bool { return !isKind(label) }), margins.Rank(isKind), margins.Alike}
+	return ranking{margins.Rank(func(label string) bool { return !isKind(label) }), margins.Rank(isKind), margins.Likeness}
 }
 
 // noTool is the probability that no tool is wanted.

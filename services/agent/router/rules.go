@@ -37,6 +37,7 @@ type rule struct {
 
 // A classifier sees the same words in "call Jo", "don't call Jo", "did you call Jo" and "he said call Jo".
 var rules = slices.Concat([]rule{
+	{"tells of danger", (*reading).tellsOfDanger, ""},
 	{"asks how", (*reading).asksHow, HowTo},
 	{"asks whether", (*reading).asksWhether, Whether},
 	{"supposes", func(x *reading) bool { return x.Form == annotate.Supposing && x.mentioned.Changes() }, Mention},
@@ -214,5 +215,6 @@ func (x *reading) hasUnread() bool {
 		return false
 	}
 	exact := x.action.Changes() || x.action.isSmall() || x.action.has(slots.Expression) || x.unreadWords() < len(x.unread)
-	return exact || !x.namesSubject() || x.probability < sureDespiteWords
+	risky := slices.ContainsFunc(x.unread, func(at int) bool { return hasHazard(x.Slice(at, at+1), x.Language.Examples().Risks) })
+	return exact || risky || !x.namesSubject() || x.probability < sureDespiteWords
 }
