@@ -50,7 +50,8 @@ func unwrap(text string) string {
 		line, next := strings.TrimSpace(lines[i]), strings.TrimSpace(lines[i+1])
 		first, _ := utf8.DecodeRuneInString(next)
 		runsOn := unicode.IsLower(first) || len(line) >= wrappedLine && !isItem(next)
-		if line != "" && next != "" && runsOn && !(isField(next) && (isField(line) || len(line) < wrappedLine)) {
+		beginsField := isField(next) && (isField(line) || len(line) < wrappedLine)
+		if line != "" && next != "" && runsOn && !beginsField {
 			content := strings.TrimRight(lines[i], "\r\n")
 			lines[i] = content + strings.Repeat(" ", len(lines[i])-len(content))
 		}
