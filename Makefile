@@ -79,8 +79,11 @@ test-models: build
 	@bin/pipit models pull $(TEST_MODELS)
 
 test test-arm64: export PIPIT_LLAMA_SOURCE := $(shell PIPIT_CACHE='$(PIPIT_CACHE)' LLAMA_SOURCE='$(LLAMA_SOURCE)' $(SCRIPTS)/llama.sh source)
+test test-race: export RAPID_SEED ?= 1
+test: export PIPIT_LEARNT := $(PIPIT_CACHE)/test-home/cache
 test: test-models $(if $(shell command -v grpcurl),,$(TOOLS)/grpcurl)
 	@$(SCRIPTS)/system-packages.sh run test
+	@echo "could you give me a shout in a bit" | bin/pipit route --no-llm >/dev/null; bin/pipit down >/dev/null
 	go test -count=1 $(LINK_TESTS) $(FLAGS) $(PKG)
 
 # The packages whose own tests drive goroutines. The race detector needs them compiled again, so it is no part of `make test`.

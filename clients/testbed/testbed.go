@@ -5,6 +5,7 @@ package testbed
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -111,6 +112,7 @@ func newAt(t testing.TB, root, config string) *Pipit {
 	p.Env = append(os.Environ(), "PIPIT_HOME="+p.Root, "PULSE_SERVER=unix:"+filepath.Join(p.Root, "no-pulse"),
 		"ALSA_CONFIG_PATH="+os.DevNull, "DBUS_SESSION_BUS_ADDRESS=unix:path="+filepath.Join(p.Root, "no-bus"))
 	p.Configure(config)
+	p.copyLearnt()
 	t.Cleanup(func() {
 		p.Close()
 		p.Run("down")
@@ -120,6 +122,21 @@ func newAt(t testing.TB, root, config string) *Pipit {
 		_ = os.RemoveAll(p.Home.Run)
 	})
 	return p
+}
+
+// copyLearnt gives the home what the router learnt in `make test`'s own, which saves each test many seconds.
+// Whatever does not suit this home's plugins is learnt again.
+func (p *Pipit) copyLearnt() {
+	learnt, _ := filepath.Glob(filepath.Join(os.Getenv("PIPIT_LEARNT"), "router-*.gob"))
+	for _, file := range learnt {
+		content, err := os.ReadFile(file)
+		if err == nil {
+			err = errors.Join(os.MkdirAll(p.Home.Cache, 0o700), os.WriteFile(filepath.Join(p.Home.Cache, filepath.Base(file)), content, 0o600))
+		}
+		if err != nil {
+			p.t.Fatal(err)
+		}
+	}
 }
 
 // Configure replaces config.toml.

@@ -54,9 +54,11 @@ func TestTodayShowsWhatIsSetAndATapRemovesIt(t *testing.T) {
 	page.doubleTap(`[aria-label="Tick off: milk"]`, func() { page.gone(`[aria-label="Tick off: milk"]`) })
 	page.click(`[aria-label="Cancel: pasta"]`)
 	page.await("#today-outcome", "I cancelled the pasta timer.")
+	page.gone(`[aria-label="Cancel: pasta"]`) // the rows below it move up then
 	h.Hears("read_list", `{"list": "shopping"}`, "Your shopping list has 2 items: <i>oat</i> milk and bread.")
 	page.click(`[aria-label^="Cancel: 7:00"]`)
 	page.await("#today-outcome", "the alarm for 7:00")
+	page.gone(`[aria-label^="Cancel: 7:00"]`)
 
 	const tomatoes = `[aria-label="Cancel: water the tomatoes"]`
 	page.answerDialogs(false)

@@ -2,6 +2,7 @@ package agent
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"path/filepath"
 	"slices"
@@ -10,6 +11,8 @@ import (
 	"time"
 
 	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
 
 	agentv1 "pipit/proto/pipit/agent/v1"
 	llmv1 "pipit/proto/pipit/llm/v1"
@@ -17,6 +20,7 @@ import (
 	toolsv1 "pipit/proto/pipit/tools/v1"
 	"pipit/proto/rpc"
 	"pipit/proto/settings"
+	"pipit/services/agent/router"
 	"pipit/services/language/words"
 )
 
@@ -83,6 +87,7 @@ func newMemory(t *testing.T) memory {
 // agentWith is an agent whose tools only fetch. Its ask gives the answer to a request.
 func agentWith(t *testing.T, model llmv1.LlmServiceClient, configured settings.Agent) (s *server, ask func(string, agentv1.Routing) *agentv1.Answer) {
 	s = &server{
+		sources:  newSources(rpc.HomeAt(t.TempDir())),
 		language: words.English(), settings: configured, memory: newMemory(t), tools: fetcher{}, llm: model,
 		events: rpc.NewEvents(rpc.HomeAt(t.TempDir()), rpc.Agent), cache: t.TempDir(), hold: func() func() { return func() {} },
 	}
@@ -148,6 +153,28 @@ func TestTheModelSeesNothingFetchedAndClaimsNothing(t *testing.T) {
 	if turns, err := s.memory.history(t.Context(), "", "", 10); err != nil || len(turns) != 3 || turns[0].Reply != "" || !turns[0].Untrusted ||
 		turns[0].Source != agentv1.Source_SOURCE_TOOL || turns[2].Source != agentv1.Source_SOURCE_NONE {
 		t.Errorf("the history is %v, %v", turns, err)
+	}
+}
+
+// cramped is a chat model that cannot read about more than fifty actions, and picks the first.
+type cramped struct{ llmv1.LlmServiceClient }
+
+func (cramped) PickAction(_ context.Context, request *llmv1.PickActionRequest, _ ...grpc.CallOption) (*llmv1.PickActionResponse, error) {
+	if len(request.Actions) > 50 {
+		return nil, status.Error(codes.OutOfRange, "the prompt is too long")
+	}
+	return &llmv1.PickActionResponse{Action: request.Actions[0].Name, ParamsJson: "{}"}, nil
+}
+
+func TestMoreActionsThanTheModelCanReadAbout(t *testing.T) {
+	manifest := &pluginv1.Manifest{Name: "many"}
+	for i := range 60 {
+		manifest.Actions = append(manifest.Actions, &pluginv1.Action{Name: fmt.Sprint("tool_", i), Description: fmt.Sprint("Run tool ", i), ParamsSchema: `{"type":"object"}`})
+	}
+	r, _ := router.New(words.English(), []*pluginv1.Manifest{manifest}, router.Services{LLM: cramped{}, Cache: t.TempDir(), Learning: func(string) func() { return func() {} }})
+	decisions, err := r.Route(t.Context(), "run a tool", router.Options{Routing: agentv1.Routing_ROUTING_LLM_ONLY})
+	if err != nil || decisions[0].Tier != router.TierLLM || r.Action(decisions[0].Action) == nil {
+		t.Errorf("got %+v, %v", decisions, err)
 	}
 }
 

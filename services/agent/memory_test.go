@@ -32,7 +32,7 @@ func TestTheFirstFormatOpensWhole(t *testing.T) {
 	defer memory.db.Close()
 	want := &agentv1.Turn{
 		Time: timestamppb.New(at), Conversation: "web", Request: "torch on", Reply: "The torch is on.",
-		Status: agentv1.Status_STATUS_DONE, Actions: []string{"set_torch"},
+		Status: agentv1.Status_STATUS_DONE, Actions: []string{"set_torch"}, Number: 1,
 	}
 	turns, err := memory.history(t.Context(), "", "", 10)
 	if err != nil || len(turns) != 1 || !proto.Equal(turns[0], want) {

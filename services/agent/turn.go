@@ -114,7 +114,7 @@ func (t *turn) run(ctx context.Context) (err error) {
 
 func (t *turn) routing() router.Options {
 	options := t.options(t.request.Conversation, t.request.Routing)
-	options.Focus = t.after.Focus
+	options.Focus, options.SecondOpinion = t.after.Focus, true
 	return options
 }
 

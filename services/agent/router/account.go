@@ -26,7 +26,9 @@ func (x *reading) unaccounted() (unread []int) {
 func (x *reading) accounts(own lexicon, params map[string]any, at int) bool {
 	language, word := x.Language, x.Words[at].Text
 	if value := x.values.At(at); value.Slot != nil {
-		if value.Slot.Open && at == value.From && x.isTheOrder(at) {
+		// "Put it in the garage" adds no item called "it in the garage".
+		beginsWithPronoun := language.Things[word] && value.To > at+1 && language.Prepositions[x.Words[at+1].Text] && !x.action.has(slots.Contact)
+		if value.Slot.Open && at == value.From && (x.isTheOrder(at) || beginsWithPronoun) {
 			return false
 		}
 		// Of two times that do not make one, only the longer is kept.

@@ -39,7 +39,7 @@ func (r *Router) Answered(ctx context.Context, asked Question, said words.Senten
 		return old.With(value), ok
 	}
 	command, isCommand := r.Template(said)
-	corrects := phrase.Begins("changes", said) || phrase.Starts("appends", said)
+	corrects := phrase.Begins("changes", said) || phrase.Starts("appends", said) || action.has(slots.Contact) && action.has(slots.Text) && phrase.Starts("revise", said)
 	if isCommand && command.Reason != Declined && !corrects && (slot == nil || slot.Kind != slots.Expression) {
 		return Decision{}, false
 	}
@@ -66,6 +66,9 @@ func (r *Router) Declines(asked Question, said words.Sentence) bool {
 func (q *request) isNewCommand(asking *Action, said words.Sentence) bool {
 	if said.Words[0].Quoted {
 		return false
+	}
+	if asking.Effect == pluginv1.Effect_EFFECT_LOCAL && phrase.Begins("asks", said) {
+		return true // a message may be a question, but a reminder or an item is not
 	}
 	command := q.commands(said)[0]
 	other := q.Action(command.Action)

@@ -51,11 +51,12 @@ func (q *request) classify(sentence words.Sentence) Decision {
 		return chat(TierNone, Remark, sentence)
 	}
 	x := q.read(sentence)
-	decision = chat(TierClassifier, Remark, sentence)
 	if x.action != nil {
-		decision = x.action.decision(TierClassifier, sentence, x.values).because(Examples)
+		chosen := x.action.decision(TierClassifier, sentence, x.values).because(Examples)
+		decision = x.judged(chosen, slices.Concat(formRules, actionRules))
+	} else if decision = x.judged(Decision{}, formRules); decision.Rule == "" {
+		decision = x.forNoTool("", "")
 	}
-	decision = x.judged(decision, rules)
 	decision.Confidence = x.probability
 	q.classified[sentence.Verbatim()] = decision
 	return decision

@@ -7,16 +7,25 @@ import (
 	"slices"
 	"strings"
 
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
 	agentv1 "pipit/proto/pipit/agent/v1"
 	llmv1 "pipit/proto/pipit/llm/v1"
 	"pipit/services/agent/slots"
 	"pipit/services/language/words"
 )
 
-// choices describes every action whatever the shortlist, so that the model reads its prompt only once.
-func (r *Router) choices() []*llmv1.Action {
+// This many actions fit the default context with room to spare.
+const mostDescribed = 40
+
+// choices describes the actions of a shortlist, or all if there is none.
+func (r *Router) choices(shortlist []string) []*llmv1.Action {
 	var all []*llmv1.Action
 	for _, action := range r.actions {
+		if shortlist != nil && !slices.Contains(shortlist, action.Name) {
+			continue
+		}
 		described := &llmv1.Action{Name: action.Name, Description: action.Description, ParamsSchema: action.ParamsSchema}
 		if action.Sample != nil {
 			encoded, _ := json.Marshal(action.Sample.Params.AsMap())
@@ -39,7 +48,7 @@ func (r *Router) choices() []*llmv1.Action {
 
 // askModel has the chat model pick from the shortlist, or from all actions if there is none.
 func (q *request) askModel(sentence words.Sentence, shortlist []string) (Decision, error) {
-	picked, err := q.services.LLM.PickAction(q.ctx, &llmv1.PickActionRequest{Actions: q.choices(), Request: sentence.Source, Shortlist: shortlist})
+	picked, err := q.services.LLM.PickAction(q.ctx, &llmv1.PickActionRequest{Actions: q.choices(shortlist), Request: sentence.Source, Shortlist: shortlist})
 	if err != nil {
 		return chat(TierNone, Remark, sentence), err
 	}
@@ -66,6 +75,12 @@ func (q *request) modelAlone(sentence words.Sentence) (Decision, error) {
 		allowed = slices.DeleteFunc(append(slices.Sorted(maps.Keys(q.byName)), Chat), func(name string) bool { return slices.Contains(q.SwitchedOff, name) })
 	}
 	picked, err := q.askModel(sentence, allowed)
+	if status.Code(err) == codes.OutOfRange && len(q.actions) > mostDescribed {
+		picked, err = q.askModel(sentence, q.likeliest(sentence))
+	}
+	if err == nil && q.SecondOpinion && own.Reason == Pattern && picked.Action != own.Action && picked.Action != Chat {
+		picked, err = q.askModel(sentence, []string{own.Action, Chat})
+	}
 	switch {
 	case err != nil, picked.Action == Chat && own.Action != Chat:
 		picked.About = own.Action
@@ -77,6 +92,17 @@ func (q *request) modelAlone(sentence words.Sentence) (Decision, error) {
 	}
 	own.Tier = TierLLM
 	return own, nil
+}
+
+// likeliest is a shortlist for when there are more actions than the model can read about.
+func (q *request) likeliest(sentence words.Sentence) []string {
+	shortlist := []string{Chat}
+	for _, guess := range q.learner.rank(q.ctx, sentence).actions {
+		if q.Action(guess.Label) != nil && !slices.Contains(q.SwitchedOff, guess.Label) && len(shortlist) <= mostDescribed {
+			shortlist = append(shortlist, guess.Label)
+		}
+	}
+	return shortlist
 }
 
 // needsModelToFill is for an action whose examples do not show where its required text stands.

@@ -90,6 +90,8 @@ type Options struct {
 	// SwitchedOff names the actions that the chat model may not pick. The other tiers
 	// still find them, so that a request for one is refused rather than taken for another.
 	SwitchedOff []string
+	// SecondOpinion has the chat model, if it picks against a pattern, choose again between the pattern's action and none.
+	SecondOpinion bool
 	// Focus is what the conversation has been about.
 	Focus Focus
 }

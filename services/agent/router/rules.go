@@ -36,13 +36,17 @@ type rule struct {
 }
 
 // A classifier sees the same words in "call Jo", "don't call Jo", "did you call Jo" and "he said call Jo".
-var rules = slices.Concat([]rule{
+var formRules = []rule{
 	{"tells of danger", (*reading).tellsOfDanger, ""},
 	{"asks how", (*reading).asksHow, HowTo},
 	{"asks whether", (*reading).asksWhether, Whether},
 	{"supposes", func(x *reading) bool { return x.Form == annotate.Supposing && x.mentioned.Changes() }, Mention},
 	{"is reported", (*reading).isReported, Mention},
-	{"is for no tool", (*reading).isForNoTool, ""},
+}
+
+// These follow, if the classifier has chosen an action.
+var actionRules = slices.Concat([]rule{
+	{"says nothing", (*reading).saysNothing, ""},
 	{"only looks like it", (*reading).onlyLooksLike, ""},
 	{"is negated", (*reading).isNegated, Declined},
 	{"tells what happened", (*reading).recounts, Remark},
@@ -81,11 +85,15 @@ func (x *reading) judged(decision Decision, table []rule) Decision {
 	if decision.NeedsYes() || decision.Refused() {
 		return decision
 	}
-	talk := chat(TierClassifier, decision.Reason, x.Sentence)
-	if talk.Reason == "" {
+	return x.forNoTool(decision.Reason, decision.Rule)
+}
+
+func (x *reading) forNoTool(reason Reason, rule string) Decision {
+	talk := chat(TierClassifier, reason, x.Sentence)
+	if reason == "" {
 		talk.Reason = x.kind()
 	}
-	talk.Rule, talk.About = decision.Rule, x.nearest()
+	talk.Rule, talk.About = rule, x.nearest()
 	return talk
 }
 
@@ -118,11 +126,11 @@ func (x *reading) isReported() bool {
 	return false
 }
 
-// A word or two that could be about anything, as a misheard "yes" is, asks for no tool either.
-func (x *reading) isForNoTool() bool {
+// A word or two that could be about anything, as a misheard "yes" is, asks for no tool.
+func (x *reading) saysNothing() bool {
 	said := phrase.Plain(x.Sentence).Texts()
 	telling := slices.ContainsFunc(said, func(word string) bool { return !x.Language.Empty[word] })
-	return x.action == nil || !telling && len(said) <= 2
+	return !telling && len(said) <= 2
 }
 
 func (x *reading) onlyLooksLike() bool {
@@ -187,9 +195,18 @@ func (x *reading) isAboutTheWorld() bool {
 
 // "Dad never reads his messages" neither asks nor orders.
 func (x *reading) onlyComments() bool {
-	start := phrase.PoliteStart(x.Sentence)
-	requests := start > 0 || x.Orders(0) || x.seeksAnswer() || slices.ContainsFunc(x.Texts(), x.Language.Wishes.Has)
-	return !x.action.Changes() && !requests && len(x.values) == 0 && len(x.Words) > longestBareName && x.chance(Remark) >= sureOfKind
+	if phrase.PoliteStart(x.Sentence) > 0 || x.seeksAnswer() || len(x.Words) <= longestBareName || x.router.learner.lexicon(x.action.Name).Recounted {
+		return false
+	}
+	for at := range x.Read() {
+		if !x.values.Hold(at, at+1) && (x.Orders(at) && !x.Language.AlsoNouns[x.Words[at].Text] || x.Language.Wishes[x.Words[at].Text]) {
+			return false
+		}
+	}
+	if x.action.Changes() { // any words would do for its text
+		return x.values.Has(slots.Text) && !x.values.Has(slots.When) && phrase.Starts("statement", x.Sentence)
+	}
+	return !x.Orders(0) && len(x.values) == 0 && x.chance(Remark) >= sureOfKind
 }
 
 // With a value missing there is a better question to ask.

@@ -54,6 +54,16 @@ func TestEveryRuleChangesAResult(t *testing.T) {
 		}
 	}
 	r := OfSomePlugins(t)
+	// Which requests a threshold decides shifts with any example, so the larger set supplies more.
+	corpus, err := os.ReadFile("../testdata/requests.txt")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for line := range strings.Lines(string(corpus)) {
+		request, _, _ := strings.Cut(line, " => ")
+		decisions, _ := r.Route(t.Context(), request, Options{Routing: agentv1.Routing_ROUTING_NO_LLM})
+		examples[decisions[0].Rule] = append(examples[decisions[0].Rule], request)
+	}
 	outcomes := func(requests []string) (all []string) {
 		for _, request := range requests {
 			decisions, _ := r.Route(t.Context(), request, Options{Routing: agentv1.Routing_ROUTING_NO_LLM})
@@ -61,8 +71,8 @@ func TestEveryRuleChangesAResult(t *testing.T) {
 		}
 		return all
 	}
-	tables := []*[]rule{&rules, &patternRules, &kinds}
-	for _, row := range slices.Concat(rules, kinds) {
+	tables := []*[]rule{&formRules, &actionRules, &patternRules, &kinds}
+	for _, row := range slices.Concat(formRules, actionRules, kinds) {
 		with := outcomes(examples[row.name])
 		var whole [][]rule
 		for _, table := range tables {

@@ -253,7 +253,9 @@ func TestWhateverIsSetLiesAhead(t *testing.T) {
 			for _, rule := range rules {
 				w.Covers(rule, now)
 				first := rule.First(zone)
-				if first.Before(now) || rule.Repeat.Unit != 0 && !rule.After(first).After(first) {
+				next := rule.After(first)
+				hasEnded := !rule.Until.IsZero() && next.IsZero()
+				if first.Before(now) || rule.Repeat.Unit != 0 && !hasEnded && !next.After(first) {
 					t.Fatalf("%q at %v gives %+v", said, now, rule)
 				}
 			}

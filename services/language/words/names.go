@@ -78,7 +78,8 @@ func joinsNames(kind string, s Sentence, at int) bool {
 // isTime keeps "tomorrow" from being taken for a place.
 func isTime(s Sentence) bool {
 	last := len(s.Words) - 1
-	return PlainlyTime(s) || last > 0 && !s.Capitalised(last) && PlainlyTime(s.From(last))
+	_, isLength := s.Language.ReadDuration(s.Texts())
+	return isLength || PlainlyTime(s) || last > 0 && !s.Capitalised(last) && PlainlyTime(s.From(last))
 }
 
 // Recipient is a name, or a person whom the grammar of recipients knows.

@@ -26,13 +26,16 @@ type Lean int
 const (
 	// Daytime takes the next such hour outside the night: for appointments.
 	Daytime Lean = iota
-	// Soonest takes the next such hour: for alarms.
+	// Soonest takes the next such hour, but in the evening the next morning: for alarms.
 	Soonest
-	// Waking takes the morning, unless the other is at most a nap away.
+	// Waking takes the morning, unless the other is in the afternoon and at most a nap away.
 	Waking
 )
 
-const nap = 3 * time.Hour
+const (
+	nap         = 3 * time.Hour
+	eveningFrom = 17 * time.Hour
+)
 
 // Resolve gives the first time meant, from now on and in now's zone.
 func (w When) Resolve(now time.Time) (time.Time, error) {
@@ -187,6 +190,8 @@ func (w When) suits(reading, until time.Duration, today bool, lean Lean) bool {
 	switch {
 	case w.Repeat.Unit != 0 || w.HasDay() && !today || w.days != 0 && !w.pinned(): // on a Monday, "Monday at 10" is still the morning
 		return usual
+	case lean != Daytime && !w.HasDay() && reading >= eveningFrom && (lean == Waking || reading-until >= eveningFrom):
+		return false // nobody wakes from a nap then, and an alarm that is set in the evening is for the morning
 	case until <= nap || lean == Soonest || w.HasDay():
 		return true
 	case lean == Waking:
