@@ -139,6 +139,13 @@ func (p *Pipit) copyLearnt() {
 	}
 }
 
+// Forget empties the cache, as it is in a new home.
+func (p *Pipit) Forget() {
+	if err := os.RemoveAll(p.Home.Cache); err != nil {
+		p.t.Fatal(err)
+	}
+}
+
 // Configure replaces config.toml.
 func (p *Pipit) Configure(config string) {
 	if err := os.WriteFile(p.Home.ConfigFile, []byte(config), 0o600); err != nil {

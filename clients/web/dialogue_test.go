@@ -33,7 +33,7 @@ func TestEachTabConfirmsItsOwnReadBack(t *testing.T) {
 	first.ask("yes")
 	first.await(".reply.done", "handed")
 	second.front().click(".choices .primary")
-	second.await(".reply.done", "handed")
+	testbed.Eventually(t, "a second message is sent", func() bool { return strings.Count(phone.Get("sent"), "\n") > 1 })
 	if sent := phone.Get("sent"); sent != "+15550100199: one\n+15550100199: two\n" {
 		t.Errorf("the phone sent %q", sent)
 	}

@@ -246,6 +246,7 @@ func TestBatchWorkWaitsForTheBattery(t *testing.T) {
 
 func TestTheCacheAndTheLogsAreCapped(t *testing.T) {
 	p := start(t, "launcher.cache_mb = 1")
+	p.Forget()
 	p.Must("up")
 	for age, name := range []string{"new", "old"} {
 		path := filepath.Join(p.Home.Cache, name)

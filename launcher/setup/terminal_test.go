@@ -61,8 +61,8 @@ func (term *terminal) ends(text string, code int) {
 }
 
 func TestSetupAtATerminalIsInterruptedAndResumed(t *testing.T) {
-	t.Setenv("PIPIT_LEARNT", t.TempDir()) // set-up is to do the learning
 	p, script := phone(t, "llm.threads = 1")
+	p.Forget() // set-up is to do the learning
 	store := t.TempDir()
 	for _, name := range []string{"vosk-en-us", "minilm-l6", "whisper-base", "distilbert-squad", "msmarco-minilm-l6"} {
 		if err := os.Symlink(filepath.Dir(testbed.Model(t, name)), filepath.Join(store, name)); err != nil {

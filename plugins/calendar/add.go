@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"fmt"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -21,6 +22,9 @@ import (
 const (
 	longestTitle = 200
 	longestEvent = 366 * 24 * time.Hour
+	// Two figures that would make a longer event are minutes to an hour, as in "10 to 9".
+	longestMeeting  = 4 * time.Hour
+	earliestEvening = 5 // o'clock
 )
 
 type addParams struct {
@@ -45,7 +49,7 @@ func resolveAdd(_ context.Context, call *sdk.Call, params addParams) (a addition
 	if allDay {
 		params.Time = ""
 	}
-	asked, isTime := call.Language().ReadTime(params.When + " " + params.Time)
+	asked, isTime := eventTime(call, params.When+" "+params.Time, title)
 	switch {
 	case title == "":
 		return a, "", &sdk.Question{Param: "title", Text: call.Say("what")}
@@ -67,6 +71,21 @@ func resolveAdd(_ context.Context, call *sdk.Call, params addParams) (a addition
 	}
 	a.Drafts, err = drafts(title, asked.Beginning(), length, wallclock.Now())
 	return a, "", err
+}
+
+// eventTime reads a time as a diary would have it: "10 to 11" is an hour long, and dinner at 7 is in the evening.
+func eventTime(call *sdk.Call, said, title string) (when.When, bool) {
+	language := call.Language()
+	asked, isTime := language.ReadTime(said)
+	figures := regexp.MustCompile(call.Say("hours_in_figures"))
+	if ranged, ok := language.ReadTime(figures.ReplaceAllString(said, call.Say("as_range"))); ok && ranged.Length() > 0 && ranged.Length() <= longestMeeting {
+		return ranged, true
+	}
+	isEvening := slices.ContainsFunc(strings.Fields(title), func(word string) bool { return call.IsOneOf(word, "words_for_evening") })
+	if later, ok := language.ReadTime(call.Say("in_evening", said)); ok && isTime && isEvening && asked.EitherHalf() && asked.Hour() >= earliestEvening {
+		return later, true
+	}
+	return asked, isTime
 }
 
 // isOccasion is true of what has a day and no hour, such as a birthday.

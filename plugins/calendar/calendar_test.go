@@ -207,3 +207,11 @@ func TestAPasswordStaysWithItsServer(t *testing.T) {
 func TestWithNoCalendarNobodyIsCalledFree(t *testing.T) {
 	hears(t, sdktest.New(t, calendar.New()).Call("check_free", `{"when": "tomorrow"}`), "no calendar is connected")
 }
+
+func TestTimesAreReadAsADiaryWouldHaveThem(t *testing.T) {
+	h := newHost(t, settings.CalendarSource{Address: t.TempDir()})
+	hears(t, h.Call("add_event", `{"title": "review", "when": "March 4 2044 10 to 11"}`), "from 10:00 AM to 11:00 AM")
+	hears(t, h.Call("add_event", `{"title": "review", "when": "March 5 2044 at 10 to 9"}`), "from 8:50 AM")
+	hears(t, h.Call("add_event", `{"title": "dinner with Ana", "when": "March 6 2044 at 7"}`), "from 7:00 PM")
+	hears(t, h.Call("add_event", `{"title": "swim", "when": "March 7 2044 at 7"}`), "from 7:00 AM")
+}

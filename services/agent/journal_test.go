@@ -108,7 +108,7 @@ func TestAMessageThatIsGoingOut(t *testing.T) {
 }
 
 func TestErasedIsGoneFromEveryFile(t *testing.T) {
-	secrets := []string{"aardvark", "bittern", "cassowary", "dunnock", "egret", "fulmar", "godwit"}
+	secrets := []string{"aardvark", "bittern", "cassowary", "dunnock", "quetzal", "fulmar", "godwit"}
 	use := func(p *testbed.Pipit) {
 		p.Must("ask", "--yes", "text Mom that the aardvark is loose")
 		p.Must("ask", "did you text Mom")
@@ -116,7 +116,7 @@ func TestErasedIsGoneFromEveryFile(t *testing.T) {
 		p.Must("ask", "no")
 		p.Run("tool", "call", "send_sms", `{"to": "Sam", "body": "cassowary"}`)
 		p.Must("tool", "call", "--yes", "send_sms", `{"to": "Sam", "body": "dunnock"}`)
-		p.Must("ask", "add egret to my shopping list")
+		p.Must("ask", "add quetzal to my shopping list")
 		p.Must("ask", "--yes", "clear my shopping list")
 		p.Must("ask", "remind me in two hours to feed the fulmar")
 		p.Must("ask", "--yes", "cancel all my reminders")
