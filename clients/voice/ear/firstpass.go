@@ -85,7 +85,8 @@ func (r reader) freeReading(ctx context.Context, free []*sttv1.Hypothesis) (read
 		if len(other.Words) > 0 {
 			reading.Alternatives = append(reading.Alternatives, textOf(other))
 		}
-		reading.UnclearYes = reading.UnclearYes || (agrees(reading.Text) && !agrees(textOf(other)))
+		differs := !agrees(textOf(other)) && !language().SoftYes.has(textOf(other))
+		reading.UnclearYes = reading.UnclearYes || agrees(reading.Text) && differs
 	}
 	return reading
 }

@@ -24,7 +24,7 @@ func (l wordList) has(word string) bool { return slices.Contains(l, word) }
 
 // lexicon is en.toml.
 type lexicon struct {
-	LeadOn, Extensible, SeldomExtended, Noises, Yes, No, Negations, Decoys wordList
+	LeadOn, Extensible, SeldomExtended, Noises, Yes, SoftYes, No, Negations, Decoys wordList
 	BeforeMessages, BeforeValues                                           wordList
 	BeforeNumbers, BeforeTimes, WithinTimes, AfterHours                    wordList
 	Numbers, NotNumbers, Digits                                            map[string]string
