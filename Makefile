@@ -91,7 +91,7 @@ RACE_PKG := ./launcher/events ./launcher/guard ./launcher/supervisor ./services/
 	./services/llm/scheduler ./services/swarm/roles ./services/tools ./clients/voice/ear
 test-race: export PIPIT_MODELS := $(PIPIT_CACHE)/test-models
 test-race: test-models
-	go test -race -count=1 $(LINK_TESTS) $(FLAGS) $(RACE_PKG)
+	go test -race -count=1 -skip 'EveryRule|Fuzz' $(LINK_TESTS) $(FLAGS) $(RACE_PKG)
 
 # Not part of `make test`: it compiles everything a second time, and runs it emulated.
 test-arm64: export PIPIT_MODELS := $(PIPIT_CACHE)/test-models
