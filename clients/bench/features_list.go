@@ -14,6 +14,7 @@ import (
 
 	"pipit/clients/cli"
 	"pipit/proto/rpc"
+	"pipit/services/platform/wallclock"
 )
 
 // feature is something that a user does: a request, an analysis or another command.
@@ -213,7 +214,7 @@ func (h *household) growNotesAndEvents(size int) error {
 	}
 	var calendar strings.Builder
 	for i := range 500 * size {
-		start := time.Now().Add(time.Duration(100*size-i) * 7 * time.Hour).Format("20060102T150000")
+		start := wallclock.Now().Add(time.Duration(100*size-i) * 7 * time.Hour).Format("20060102T150000")
 		fmt.Fprintf(&calendar, "BEGIN:VEVENT\nUID:%d\nSUMMARY:Visit %d\nDTSTART;TZID=Europe/London:%s\nDURATION:PT30M\n", i, i, start)
 		if i%50 == 0 {
 			calendar.WriteString("RRULE:FREQ=WEEKLY\n")

@@ -19,6 +19,7 @@ import (
 
 	"pipit/plugins/sdk"
 	"pipit/proto/settings"
+	"pipit/services/platform/wallclock"
 )
 
 const (
@@ -199,7 +200,7 @@ func (c *copyOf) read(config settings.CalendarSource, old snapshot, r *reading) 
 	}
 	if err == nil {
 		_, isFeed := from.(feed)
-		now.checked, now.Slow = time.Now(), isFeed && time.Since(began) > slowFeed
+		now.checked, now.Slow = wallclock.Now(), isFeed && time.Since(began) > slowFeed
 		c.save(now, changed)
 	}
 	c.mu.Lock()

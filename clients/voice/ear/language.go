@@ -25,11 +25,11 @@ func (l wordList) has(word string) bool { return slices.Contains(l, word) }
 // lexicon is en.toml.
 type lexicon struct {
 	LeadOn, Extensible, SeldomExtended, Noises, Yes, SoftYes, No, Negations, Decoys wordList
-	BeforeMessages, BeforeValues                                           wordList
-	BeforeNumbers, BeforeTimes, WithinTimes, AfterHours                    wordList
-	Numbers, NotNumbers, Digits                                            map[string]string
-	Repeats                                                                map[string]int
-	Context, Point                                                         string
+	BeforeMessages, BeforeValues                                                    wordList
+	BeforeNumbers, BeforeTimes, WithinTimes, AfterHours                             wordList
+	Numbers, NotNumbers, Digits                                                     map[string]string
+	Repeats                                                                         map[string]int
+	Context, Point                                                                  string
 }
 
 var language = sync.OnceValue(func() (l lexicon) {
