@@ -54,7 +54,7 @@ func everyRequest(labelledRequest) bool { return true }
 func hasParams(l labelledRequest) bool { return len(l.Params) > 0 }
 
 func routeSuite(ctx context.Context, r *run) error {
-	box, err := r.sandbox("[llm]\nunload = 'never'")
+	box, err := r.sandbox("[llm]\nunload = 'never'\ncontext = 4096") // the unaided model is shown every action
 	if err != nil {
 		return err
 	}
