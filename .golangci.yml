@@ -1,10 +1,15 @@
 version: "2"
 linters:
   default: standard
-  enable: [bodyclose, depguard, errorlint, intrange, modernize, unconvert, unparam, usestdlibvars, wastedassign]
+  enable: [bodyclose, depguard, errorlint, forbidigo, intrange, modernize, unconvert, unparam, usestdlibvars, wastedassign]
   exclusions:
     presets: [std-error-handling]
+    rules:
+      - { path: services/platform/gctune/, linters: [forbidigo] }
   settings:
+    forbidigo:
+      forbid:
+        - { pattern: '^debug\.(SetGCPercent|SetMemoryLimit|FreeOSMemory)$', msg: "the collector is tuned in services/platform/gctune" }
     depguard:
       # Calls only go down, and through proto/. Anyone may import services/platform and services/language.
       rules:
@@ -24,7 +29,7 @@ linters:
         plugins:
           files: ["${base-path}/plugins/**", "!$test"]
           list-mode: lax
-          allow: [pipit/proto/, pipit/services/platform/, pipit/services/language, pipit/plugins/sdk, pipit/plugins/calendar/, pipit/plugins/math/, pipit/plugins/mail/]
+          allow: [pipit/proto/, pipit/services/platform/, pipit/services/language, pipit/plugins/sdk, pipit/plugins/internal/, pipit/plugins/calendar/, pipit/plugins/math/, pipit/plugins/mail/]
           deny: [{ pkg: pipit/, desc: "a plugin knows only the SDK, the contracts and the leaves" }]
         clients:
           files: ["${base-path}/clients/**", "!$test"]

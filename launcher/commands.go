@@ -18,16 +18,16 @@ import (
 	"pipit/launcher/setup"
 	"pipit/plugins/examples"
 	pluginv1 "pipit/proto/pipit/plugin/v1"
-	"pipit/proto/rpc"
 	"pipit/proto/settings"
 	"pipit/services/agent/router"
 	"pipit/services/language/words"
+	"pipit/services/platform/homedir"
 	"pipit/services/tools"
 )
 
 // heavyCommands are those that pipit hands over to pipitd. What a client may not import is passed to it here.
 func heavyCommands() []*cobra.Command {
-	kit := plugin.Kit{Folder: tools.Folder(rpc.FindHome().Plugins), Examples: examples.Files, Patterns: routeByPatterns, MayGoOnline: mayGoOnline}
+	kit := plugin.Kit{Folder: tools.Folder(homedir.Find().Plugins), Examples: examples.Files, Patterns: routeByPatterns, MayGoOnline: mayGoOnline}
 	return []*cobra.Command{
 		setup.Command(), setup.ModelsCommand(), setup.ConfigCommand(), setup.BootCommand(), doctor.Command(slices.Collect(maps.Keys(plugins))),
 		analyze.Command(mayGoOnline), feeds.Command(), library.Command(), voice.Command(), voice.MuteCommand(), web.Command(loadSettings),
@@ -35,7 +35,7 @@ func heavyCommands() []*cobra.Command {
 	}
 }
 
-func loadSettings() (settings.File, error) { return config.Load(rpc.FindHome().ConfigFile) }
+func loadSettings() (settings.File, error) { return config.Load(homedir.Find().ConfigFile) }
 
 func mayGoOnline() error {
 	file, err := loadSettings()

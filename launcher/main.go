@@ -5,7 +5,6 @@ package main
 import (
 	"errors"
 	"os"
-	"time"
 
 	"pipit/clients/cli"
 	"pipit/clients/session"
@@ -33,6 +32,9 @@ import (
 	"pipit/services/agent"
 	"pipit/services/feeds"
 	"pipit/services/library"
+	"pipit/services/platform/gctune"
+	"pipit/services/platform/installed"
+	"pipit/services/platform/lifecycle"
 	"pipit/services/platform/mcpserver"
 	"pipit/services/schedule"
 	"pipit/services/swarm"
@@ -61,19 +63,19 @@ var plugins = map[string]func() *sdk.Plugin{
 }
 
 var services = map[string]func() error{
-	rpc.Agent:    func() error { return rpc.Run(agent.Register) },
-	rpc.Feeds:    func() error { return rpc.Run(feeds.Register) },
-	rpc.Library:  func() error { return rpc.Run(library.Register) },
-	rpc.Schedule: func() error { return rpc.Run(schedule.Register) },
-	rpc.Swarm:    func() error { return rpc.Run(swarm.Register) },
-	rpc.Tools:    func() error { return rpc.Run(tools.With(builtins())) },
-	rpc.TTS:      func() error { return rpc.Run(tts.Register) },
+	rpc.Agent:    func() error { return lifecycle.Run(agent.Register) },
+	rpc.Feeds:    func() error { return lifecycle.Run(feeds.Register) },
+	rpc.Library:  func() error { return lifecycle.Run(library.Register) },
+	rpc.Schedule: func() error { return lifecycle.Run(schedule.Register) },
+	rpc.Swarm:    func() error { return lifecycle.Run(swarm.Register) },
+	rpc.Tools:    func() error { return lifecycle.Run(tools.With(builtins())) },
+	rpc.TTS:      func() error { return lifecycle.Run(tts.Register) },
 }
 
 func builtins() []tools.Builtin {
 	var all []tools.Builtin
 	for name, plugin := range plugins {
-		builtin := tools.Builtin{Command: []string{rpc.Sibling("pipitd"), "plugin", name}}
+		builtin := tools.Builtin{Command: []string{installed.Path("pipitd"), "plugin", name}}
 		if name == "home" {
 			builtin.Manifest, builtin.Describe, builtin.Follows = &pluginv1.Manifest{Name: name}, home.Describe, home.HouseFile
 		} else {
@@ -87,23 +89,23 @@ func builtins() []tools.Builtin {
 func main() {
 	switch args := os.Args[1:]; {
 	case len(args) == 0:
-		rpc.Exit(daemon.Run(nil))
+		lifecycle.Exit(daemon.Run(nil))
 	case args[0] == session.DetachedArgument:
-		rpc.Exit(daemon.Run(os.NewFile(3, "ready")))
+		lifecycle.Exit(daemon.Run(os.NewFile(3, "ready")))
 	case args[0] == cli.HeavyArgument:
 		os.Exit(cli.Main(args[1:], heavyCommands()...))
 	case len(args) == 2 && args[0] == "service" && services[args[1]] != nil:
-		rpc.Exit(services[args[1]]())
+		lifecycle.Exit(services[args[1]]())
 	case len(args) == 2 && args[0] == "plugin" && plugins[args[1]] != nil:
 		if args[1] != "math" { // the others only pass messages on
-			rpc.Frugal()
+			gctune.MinimizeFootprint()
 		}
-		time.AfterFunc(rpc.SlimAfter, rpc.Slim)
+		gctune.TrimAfterStartup()
 		plugins[args[1]]().Serve()
 	case len(args) == 3 && args[0] == "plugin" && args[1] == "mcp":
-		rpc.Exit(serveMCP(args[2]))
+		lifecycle.Exit(serveMCP(args[2]))
 	default:
-		rpc.Exit(errors.New("pipitd takes no arguments, and runs the launcher in the foreground; for the rest see `pipit --help`"))
+		lifecycle.Exit(errors.New("pipitd takes no arguments, and runs the launcher in the foreground; for the rest see `pipit --help`"))
 	}
 }
 
@@ -112,8 +114,8 @@ func serveMCP(path string) error {
 	if err != nil {
 		return err
 	}
-	rpc.Frugal()
-	time.AfterFunc(rpc.SlimAfter, rpc.Slim)
+	gctune.MinimizeFootprint()
+	gctune.TrimAfterStartup()
 	mcp.New(server).Serve()
 	return nil
 }

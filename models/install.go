@@ -13,7 +13,7 @@ import (
 	"github.com/gofrs/flock"
 	"golang.org/x/sys/unix"
 
-	"pipit/proto/rpc"
+	"pipit/services/platform/homedir"
 )
 
 // Installer puts models into a store.
@@ -36,7 +36,7 @@ func (in Installer) install(ctx context.Context, name string, fill func(staging 
 	}
 	staging := filepath.Join(in.Store.Folder, ".partial", name)
 	// Not in the store, since shared storage has no locks.
-	lock := flock.New(filepath.Join(rpc.SystemTemp(), fmt.Sprintf("pipit-%d-%.8x.lock", os.Getuid(), sha256.Sum256([]byte(staging)))))
+	lock := flock.New(filepath.Join(homedir.SystemTemp(), fmt.Sprintf("pipit-%d-%.8x.lock", os.Getuid(), sha256.Sum256([]byte(staging)))))
 	if locked, err := lock.TryLock(); err != nil {
 		return Model{}, err
 	} else if !locked {

@@ -14,8 +14,8 @@ import (
 	"slices"
 	"strings"
 
-	"pipit/proto/rpc"
 	"pipit/services/platform/child"
+	"pipit/services/platform/installed"
 )
 
 func hashFile(path string) (string, error) {
@@ -83,8 +83,8 @@ func (m Model) selfCheck(ctx context.Context) (string, error) {
 
 func native(ctx context.Context, program string, args ...string) (string, error) {
 	var output bytes.Buffer
-	cmd := child.Command(ctx, rpc.Sibling(program), args...)
-	cmd.Stdout, cmd.Env = &output, append(cmd.Environ(), rpc.OwnLibraries())
+	cmd := child.Command(ctx, installed.Path(program), args...)
+	cmd.Stdout, cmd.Env = &output, append(cmd.Environ(), installed.LibraryEnv())
 	err := child.Run(cmd)
 	return strings.TrimSpace(output.String()), err
 }

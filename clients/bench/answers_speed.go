@@ -15,6 +15,7 @@ import (
 	llmv1 "pipit/proto/pipit/llm/v1"
 	"pipit/proto/rpc"
 	"pipit/services/language/search"
+	"pipit/services/platform/homedir"
 	"pipit/services/platform/sentence"
 )
 
@@ -176,7 +177,7 @@ func scaleSuite(ctx context.Context, r *run) error {
 	if err != nil {
 		return err
 	}
-	root, err := os.MkdirTemp(rpc.SystemTemp(), "pipit-notes")
+	root, err := os.MkdirTemp(homedir.SystemTemp(), "pipit-notes")
 	if err != nil {
 		return err
 	}

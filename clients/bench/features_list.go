@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"pipit/clients/cli"
-	"pipit/proto/rpc"
+	"pipit/services/platform/installed"
 	"pipit/services/platform/wallclock"
 )
 
@@ -227,7 +227,7 @@ func (h *household) growNotesAndEvents(size int) error {
 // standInForPhone puts the tests' stand-ins for Termux's commands on a sandbox's PATH. On
 // a phone it does not, since a command that they lack would really act.
 func standInForPhone(box *sandbox) (bool, error) {
-	standIns, _ := filepath.Glob(rpc.Sibling("../clients/testbed/testdata/termux/*"))
+	standIns, _ := filepath.Glob(installed.Path("../clients/testbed/testdata/termux/*"))
 	if runtime.GOOS == "android" || standIns == nil {
 		cli.Note("the phone's actions are left out: they are timed only in a checkout, on Linux")
 		return false, nil

@@ -14,8 +14,8 @@ import (
 	"strings"
 	"time"
 
-	"pipit/proto/rpc"
 	"pipit/services/platform/child"
+	"pipit/services/platform/homedir"
 )
 
 //go:embed feeds_baseline.py
@@ -42,7 +42,7 @@ func startFeedsBaseline(ctx context.Context, r *run, alerts io.Writer) (*feedsBa
 		return nil, err
 	}
 	b := &feedsBaseline{python: strings.TrimSpace(python), alerts: alerts, processes: map[string]*exec.Cmd{}}
-	if b.root, err = os.MkdirTemp(rpc.SystemTemp(), "pipit-bench"); err != nil {
+	if b.root, err = os.MkdirTemp(homedir.SystemTemp(), "pipit-bench"); err != nil {
 		return nil, err
 	}
 	r.cleanups = append(r.cleanups, b.stop)

@@ -23,6 +23,7 @@ import (
 	sttv1 "pipit/proto/pipit/stt/v1"
 	"pipit/proto/rpc"
 	"pipit/services/language"
+	"pipit/services/platform/installed"
 )
 
 const (
@@ -68,7 +69,7 @@ func whisperCLI() (recogniser, error) {
 	model, err := models.DefaultStore().Active(models.Dictation, "")
 	return func(ctx context.Context, path string) (string, error) {
 		cmd := exec.CommandContext(ctx, program, "--no-prints", "--no-timestamps", "--model", model.Path, path)
-		cmd.Env = append(cmd.Environ(), rpc.OwnLibraries())
+		cmd.Env = append(cmd.Environ(), installed.LibraryEnv())
 		text, _, err := timed(cmd)
 		return strings.Join(strings.Fields(text), " "), err
 	}, err

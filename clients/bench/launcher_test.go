@@ -5,7 +5,7 @@ import (
 
 	"pipit/clients/session"
 	"pipit/clients/testbed"
-	"pipit/proto/rpc"
+	"pipit/services/platform/homedir"
 )
 
 func TestRandomKillsLoseAndRepeatNothing(t *testing.T) {
@@ -33,7 +33,7 @@ func TestRandomKillsLoseAndRepeatNothing(t *testing.T) {
 }
 
 func TestFalseStatementsAreCounted(t *testing.T) {
-	s, _ := session.Attach(rpc.HomeAt(t.TempDir()))
+	s, _ := session.Attach(homedir.At(t.TempDir()))
 	box, err := newSandbox(s, "", nil)
 	if err == nil {
 		err = box.write("termux-sms-send.sent", "parcel 1\n")

@@ -18,6 +18,7 @@ import (
 	"pipit/models"
 	llmv1 "pipit/proto/pipit/llm/v1"
 	"pipit/proto/rpc"
+	"pipit/services/platform/installed"
 )
 
 const (
@@ -119,7 +120,7 @@ func shapeFile(ctx context.Context) (string, error) {
 		return "", errors.New("random weights need a vocabulary from the llama.cpp source: run `make build`, or set PIPIT_LLAMA_SOURCE")
 	}
 	cli.Note("writing random weights to %s (once; 527 MB, and 1.5 GB more meanwhile)", path)
-	if _, _, err := timed(exec.CommandContext(ctx, rpc.Sibling("pipit-llm"), "random-qwen", source, path+".partial")); err != nil {
+	if _, _, err := timed(exec.CommandContext(ctx, installed.Path("pipit-llm"), "random-qwen", source, path+".partial")); err != nil {
 		return "", err
 	}
 	return path, os.Rename(path+".partial", path)

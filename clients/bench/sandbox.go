@@ -13,7 +13,8 @@ import (
 	"time"
 
 	"pipit/clients/session"
-	"pipit/proto/rpc"
+	"pipit/services/platform/homedir"
+	"pipit/services/platform/installed"
 )
 
 // sandbox is a pipit in a temporary home, with the user's models.
@@ -32,12 +33,12 @@ func newSandbox(s *session.Session, bin string, env []string) (*sandbox, error) 
 
 // sandbox makes a home with the given config.toml, which lasts as long as the suite. It starts nothing.
 func (r *run) sandbox(config string) (*sandbox, error) {
-	root, err := os.MkdirTemp(rpc.SystemTemp(), "pipit-bench")
+	root, err := os.MkdirTemp(homedir.SystemTemp(), "pipit-bench")
 	if err != nil {
 		return nil, err
 	}
-	s, _ := session.Attach(rpc.HomeAt(root))
-	box, err := newSandbox(s, rpc.Sibling(""), append(os.Environ(), "PIPIT_HOME="+root))
+	s, _ := session.Attach(homedir.At(root))
+	box, err := newSandbox(s, installed.Path(""), append(os.Environ(), "PIPIT_HOME="+root))
 	r.cleanups = append(r.cleanups, func() {
 		box.Close()
 		_ = box.do(context.Background(), "down")
@@ -119,7 +120,7 @@ func millisSince(started time.Time) float64 { return time.Since(started).Seconds
 
 // peer finds llama-server or llama-bench of the same build as pipit's library.
 func peer(name string) (string, error) {
-	path := rpc.Sibling(filepath.Join("peers", name))
+	path := installed.Path(filepath.Join("peers", name))
 	if _, err := os.Stat(path); err != nil {
 		return "", fmt.Errorf("%s is missing: run `make peers`", name)
 	}

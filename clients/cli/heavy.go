@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"pipit/proto/rpc"
+	"pipit/services/platform/installed"
 )
 
 // HeavyArgument has pipitd run the command line, with the heavy commands.
@@ -45,9 +45,9 @@ func heavyCommand(args []string) string {
 
 // handOver replaces this process with the one that has the command. It returns only if that fails, having said why.
 func handOver(command string, args []string) {
-	program := rpc.Sibling("pipitd")
+	program := installed.Path("pipitd")
 	if command == "bench" {
-		program = rpc.Sibling("pipit-bench")
+		program = installed.Path("pipit-bench")
 	}
 	err := syscall.Exec(program, append([]string{program, HeavyArgument}, args...), os.Environ())
 	if command == "bench" && errors.Is(err, fs.ErrNotExist) {

@@ -10,6 +10,7 @@ import (
 	"pipit/clients/session"
 	launcherv1 "pipit/proto/pipit/launcher/v1"
 	"pipit/proto/rpc"
+	"pipit/services/platform/homedir"
 )
 
 func upCommand() *cobra.Command {
@@ -19,7 +20,7 @@ func upCommand() *cobra.Command {
 		Short: "Start the launcher, or have a running one read config.toml again",
 		Args:  cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) (err error) {
-			s, running := session.Attach(rpc.FindHome())
+			s, running := session.Attach(homedir.Find())
 			if _, err := os.Stat(s.Home.RunMarker()); revive && (running || err != nil) {
 				return nil
 			}
@@ -44,7 +45,7 @@ func downCommand() *cobra.Command {
 		Short: "Stop every service and the launcher; timers wait for the next start",
 		Args:  cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			if s, running := session.Attach(rpc.FindHome()); running {
+			if s, running := session.Attach(homedir.Find()); running {
 				if err := s.Shutdown(command.Context()); err != nil {
 					return err
 				}
@@ -76,7 +77,7 @@ func statusCommand() *cobra.Command {
 	command := &cobra.Command{Use: "status", Short: "Show each service's state, memory and CPUs; starts nothing", Args: cobra.NoArgs}
 	asJSON := JSONFlag(command)
 	command.RunE = func(command *cobra.Command, _ []string) (err error) {
-		s, running := session.Attach(rpc.FindHome())
+		s, running := session.Attach(homedir.Find())
 		report := &launcherv1.StatusResponse{}
 		if running {
 			if report, err = s.Launcher().Status(command.Context(), &launcherv1.StatusRequest{}); err != nil {

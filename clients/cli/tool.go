@@ -17,6 +17,7 @@ import (
 	pluginv1 "pipit/proto/pipit/plugin/v1"
 	toolsv1 "pipit/proto/pipit/tools/v1"
 	"pipit/proto/rpc"
+	"pipit/services/platform/calljournal"
 )
 
 func toolCommand() *cobra.Command {
@@ -161,7 +162,7 @@ func callTool(ctx context.Context, request *toolsv1.PrepareRequest, yes bool) er
 		Note("nothing was done: call again with --yes")
 		return exitCode(exitWaiting)
 	}
-	outcome, err := rpc.Commit(ctx, tools, prepared.Id)
+	outcome, err := calljournal.Commit(ctx, tools, prepared.Id)
 	if err != nil {
 		if ctx.Err() != nil && prepared.ReadBack != "" {
 			Note("the call was confirmed, so it may still go through")

@@ -21,6 +21,7 @@ import (
 	feedsv1 "pipit/proto/pipit/feeds/v1"
 	"pipit/proto/rpc"
 	"pipit/services/language"
+	"pipit/services/platform/homedir"
 )
 
 // readingFlags are those that `add` and `import` share.
@@ -143,7 +144,7 @@ func ordinaryFile(name string) (path string, remove func(), err error) {
 			return path, func() {}, err
 		}
 	}
-	home := rpc.FindHome()
+	home := homedir.Find()
 	if err := home.Create(); err != nil {
 		return "", nil, err
 	}

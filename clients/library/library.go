@@ -22,6 +22,7 @@ import (
 	libraryv1 "pipit/proto/pipit/library/v1"
 	readerv1 "pipit/proto/pipit/reader/v1"
 	"pipit/proto/rpc"
+	"pipit/services/platform/homedir"
 )
 
 // Command is `pipit library`.
@@ -83,7 +84,7 @@ func Add(ctx context.Context, path string) (added *libraryv1.Source, err error) 
 			tries = 0
 		}
 		wasKilled := status.Code(err) == codes.Unavailable || err != nil && strings.HasSuffix(rpc.Message(err), "(killed)")
-		_, shutDown := os.Stat(rpc.FindHome().Socket(rpc.Launcher)) // only an orderly exit removes it
+		_, shutDown := os.Stat(homedir.Find().Socket(rpc.Launcher)) // only an orderly exit removes it
 		if !wasKilled || shutDown != nil || tries == triesWithoutProgress {
 			return added, err
 		}

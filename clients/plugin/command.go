@@ -48,7 +48,7 @@ func (k Kit) Command() *cobra.Command {
 	})
 }
 
-func installed(ctx context.Context) (*toolsv1.ListResponse, error) {
+func listPlugins(ctx context.Context) (*toolsv1.ListResponse, error) {
 	s, err := session.Start()
 	if err != nil {
 		return nil, err
@@ -65,7 +65,7 @@ func (k Kit) check(ctx context.Context, path string) (manifest *pluginv1.Manifes
 }
 
 func (k Kit) inspect(ctx context.Context, path string) (manifest *pluginv1.Manifest, clashes []string, err error) {
-	listed, err := installed(ctx)
+	listed, err := listPlugins(ctx)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -139,7 +139,7 @@ func (k Kit) addCommand() *cobra.Command {
 				return err
 			}
 			cli.Note("added %s, pinned to SHA-256 %s; it runs with your rights", manifest.Name, checksum)
-			_, err = installed(command.Context()) // so that the next request finds its manifest cached
+			_, err = listPlugins(command.Context()) // so that the next request finds its manifest cached
 			return err
 		},
 	}
@@ -167,7 +167,7 @@ func (k Kit) listCommand() *cobra.Command {
 	command := &cobra.Command{Use: "list", Short: "List the plugins, and say why any is left out", Args: cobra.NoArgs}
 	asJSON := cli.JSONFlag(command)
 	command.RunE = func(command *cobra.Command, _ []string) error {
-		listed, err := installed(command.Context())
+		listed, err := listPlugins(command.Context())
 		if err != nil {
 			return err
 		}

@@ -19,6 +19,7 @@ import (
 	"pipit/clients/cli"
 	"pipit/proto/rpc"
 	"pipit/services/platform/fetch"
+	"pipit/services/platform/homedir"
 	"pipit/services/platform/mcpserver"
 )
 
@@ -212,7 +213,7 @@ func offeredBy(ctx context.Context, server *mcpserver.Definition) ([]mcpserver.T
 
 // save checks a definition as any plugin is checked, and installs it unless consent, which is given its clashes, fails.
 func (k Kit) save(ctx context.Context, server *mcpserver.Definition, show bool, consent func(clashes []string) error) error {
-	scratch, err := os.MkdirTemp(rpc.SystemTemp(), "pipit-mcp-")
+	scratch, err := os.MkdirTemp(homedir.SystemTemp(), "pipit-mcp-")
 	if err != nil {
 		return err
 	}
@@ -233,7 +234,7 @@ func (k Kit) save(ctx context.Context, server *mcpserver.Definition, show bool, 
 		_, err = k.Folder.Install(path, server.Name)
 	}
 	if err == nil {
-		_, err = installed(ctx) // so that the next request finds its manifest cached
+		_, err = listPlugins(ctx) // so that the next request finds its manifest cached
 	}
 	return err
 }

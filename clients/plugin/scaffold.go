@@ -14,7 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"pipit/clients/cli"
-	"pipit/proto/rpc"
+	"pipit/services/platform/installed"
 )
 
 func (k Kit) newCommand() *cobra.Command {
@@ -64,7 +64,7 @@ func (k Kit) scaffoldTOML(path, name string) error {
 // The module gets pipit's own requirements, so it builds from what is already downloaded.
 func (k Kit) scaffoldGo(folder, name, source string) error {
 	if source == "" {
-		source = rpc.Sibling("sdk") // where an install keeps it
+		source = installed.Path("sdk") // where an install keeps it
 		if _, err := os.Stat(source); err != nil {
 			source = filepath.Dir(filepath.Dir(source))
 		}

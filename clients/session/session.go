@@ -20,6 +20,9 @@ import (
 	agentv1 "pipit/proto/pipit/agent/v1"
 	launcherv1 "pipit/proto/pipit/launcher/v1"
 	"pipit/proto/rpc"
+	"pipit/services/platform/homedir"
+	"pipit/services/platform/installed"
+	"pipit/services/platform/lifecycle"
 	"pipit/services/platform/wallclock"
 )
 
@@ -28,21 +31,21 @@ const DetachedArgument = "detached"
 
 // Session holds one connection for each service that it has used.
 type Session struct {
-	Home rpc.Home
+	Home homedir.Home
 
 	mu    sync.Mutex
 	conns map[string]*grpc.ClientConn
 }
 
 // Attach starts nothing, and reports whether the launcher is running.
-func Attach(home rpc.Home) (*Session, bool) {
+func Attach(home homedir.Home) (*Session, bool) {
 	// The voice loop dies with the launcher that keeps it, and must never start another.
-	return &Session{Home: home, conns: map[string]*grpc.ClientConn{}}, rpc.Supervised() || home.Up()
+	return &Session{Home: home, conns: map[string]*grpc.ClientConn{}}, lifecycle.Supervised() || home.Up()
 }
 
 // Start gives a session on the environment's home, and starts the launcher if need be.
 func Start() (*Session, error) {
-	s, running := Attach(rpc.FindHome())
+	s, running := Attach(homedir.Find())
 	if !running {
 		return s, launch()
 	}
@@ -77,7 +80,7 @@ func launch() error {
 		return err
 	}
 	defer ready.Close()
-	cmd := exec.Command(rpc.Sibling("pipitd"), DetachedArgument)
+	cmd := exec.Command(installed.Path("pipitd"), DetachedArgument)
 	cmd.ExtraFiles = []*os.File{report}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	err = cmd.Start()

@@ -15,7 +15,7 @@ import (
 
 	"pipit/clients/session"
 	"pipit/models"
-	"pipit/proto/rpc"
+	"pipit/services/platform/homedir"
 )
 
 // patience bounds every wait. It is far beyond what anything takes, so that no test measures time.
@@ -107,7 +107,7 @@ func newAt(t testing.TB, root, config string) *Pipit {
 	if _, err := os.Stat(filepath.Join(p.Bin, "pipitd")); err != nil {
 		Missing(t, "bin/pipitd")
 	}
-	p.Session, _ = session.Attach(rpc.HomeAt(p.Root))
+	p.Session, _ = session.Attach(homedir.At(p.Root))
 	// No test may reach the developer's own speaker or desktop.
 	p.Env = append(os.Environ(), "PIPIT_HOME="+p.Root, "PULSE_SERVER=unix:"+filepath.Join(p.Root, "no-pulse"),
 		"ALSA_CONFIG_PATH="+os.DevNull, "DBUS_SESSION_BUS_ADDRESS=unix:path="+filepath.Join(p.Root, "no-bus"))

@@ -15,7 +15,9 @@ import (
 	"github.com/google/renameio/v2"
 
 	"pipit/clients/cli"
-	"pipit/proto/rpc"
+	"pipit/services/platform/homedir"
+	"pipit/services/platform/installed"
+	"pipit/services/platform/termux"
 )
 
 // pushSignal has a running loop listen at once.
@@ -23,7 +25,7 @@ const pushSignal = syscall.SIGUSR2
 
 // claim makes this process the microphone's owner until it ends, and gives the pushes of its button.
 // If another is the owner, it gives that one's process ID instead.
-func claim(ctx context.Context, home rpc.Home) (pushed <-chan struct{}, owner int, err error) {
+func claim(ctx context.Context, home homedir.Home) (pushed <-chan struct{}, owner int, err error) {
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, pushSignal)
 	// The door is held while the owner's ID is written or read, so that a stale one is never seen.
@@ -65,13 +67,13 @@ func installShortcut() (string, error) {
 		return "", err
 	}
 	quote := func(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
-	script := fmt.Appendf(nil, "#!%s/bin/sh\n", rpc.TermuxPrefix())
+	script := fmt.Appendf(nil, "#!%s/bin/sh\n", termux.Prefix())
 	for _, name := range []string{"PIPIT_HOME", "PIPIT_MODELS"} {
 		if folder, err := filepath.Abs(os.Getenv(name)); os.Getenv(name) != "" && err == nil {
 			script = fmt.Appendf(script, "export %s=%s\n", name, quote(folder))
 		}
 	}
-	script = fmt.Appendf(script, "exec %s listen --once >/dev/null\n", quote(rpc.Sibling("pipit")))
+	script = fmt.Appendf(script, "exec %s listen --once >/dev/null\n", quote(installed.Path("pipit")))
 	path := filepath.Join(home, ".shortcuts", "tasks", "Talk to pipit")
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return "", err

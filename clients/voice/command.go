@@ -19,6 +19,8 @@ import (
 	"pipit/proto/rpc"
 	"pipit/proto/settings"
 	"pipit/services/platform/audio"
+	"pipit/services/platform/gctune"
+	"pipit/services/platform/lifecycle"
 )
 
 // options are the flags of `pipit listen`.
@@ -101,7 +103,7 @@ func printUnless(err error, text string) error {
 }
 
 func (o *options) listen(command *cobra.Command) (err error) {
-	ctx, supervised := command.Context(), rpc.Supervised()
+	ctx, supervised := command.Context(), lifecycle.Supervised()
 	var file *audio.File
 	if command.Flags().Changed("input") { // first, so that a bad file starts nothing
 		if file, err = audio.Open(ctx, o.input); err != nil {
@@ -114,7 +116,7 @@ func (o *options) listen(command *cobra.Command) (err error) {
 	if err != nil {
 		return err
 	}
-	out := &output{json: o.json, live: file == nil, events: rpc.NewEvents(s.Home, "voice"), notified: map[string]time.Time{}}
+	out := &output{json: o.json, live: file == nil, events: rpc.NewEvents(s.Home.Dial(rpc.Launcher), "voice"), notified: map[string]time.Time{}}
 	out.unseen = out.live && !o.json && !cli.IsTerminal(os.Stdout)
 	defer out.pending.Wait()
 	l := &loop{session: s, settings: voice, once: o.once, print: out.print, trouble: out.trouble}
@@ -154,7 +156,7 @@ func (l *loop) hearFile(ctx context.Context, file *audio.File) error {
 }
 
 func (l *loop) hearMicrophone(ctx context.Context) error {
-	rpc.Frugal()
+	gctune.MinimizeFootprint()
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	pushed, owner, err := claim(ctx, l.session.Home)
@@ -178,7 +180,7 @@ func (l *loop) hearMicrophone(ctx context.Context) error {
 		sound, err := read(ctx, frameBytes, idle)
 		if err == nil && !announced {
 			announced = true
-			time.AfterFunc(rpc.SlimAfter, rpc.Slim)
+			gctune.TrimAfterStartup()
 			if l.settings.Wake == "" {
 				cli.Note("ready: all that is said is taken as requests")
 			} else {

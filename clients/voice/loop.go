@@ -5,7 +5,6 @@ package voice
 import (
 	"context"
 	"math"
-	"runtime/debug"
 	"sync/atomic"
 	"time"
 
@@ -14,6 +13,7 @@ import (
 	agentv1 "pipit/proto/pipit/agent/v1"
 	ttsv1 "pipit/proto/pipit/tts/v1"
 	"pipit/proto/settings"
+	"pipit/services/platform/gctune"
 )
 
 // Event is a line of `pipit listen --json`.
@@ -169,7 +169,7 @@ func (l *loop) keepWarm(ctx context.Context, vocabulary ear.Vocabulary) *atomic.
 			_, _ = l.session.Agent().Route(ctx, &agentv1.RouteRequest{Text: "is anybody there", Routing: agentv1.Routing_ROUTING_NO_LLM})
 			_, _ = l.mouth.tts.Mute(ctx, &ttsv1.MuteRequest{}) // changes nothing
 			sleep(ctx, warmEvery)
-			debug.FreeOSMemory() // in a quiet room, garbage comes too slowly for Go to collect it
+			gctune.ReleaseGarbage() // in a quiet room, garbage comes too slowly for Go to collect it
 			vocabulary = vocabulary.Refreshed(ctx, l.session)
 			news.Store(new(vocabulary))
 		}

@@ -5,6 +5,7 @@ import (
 
 	toolsv1 "pipit/proto/pipit/tools/v1"
 	"pipit/proto/rpc"
+	"pipit/services/platform/calljournal"
 )
 
 func todayRoutes(p *page) {
@@ -40,6 +41,6 @@ func (p *page) removeThing(r *http.Request) (any, error) {
 		_, _ = p.tools().Discard(r.Context(), &toolsv1.DiscardRequest{Id: prepared.Id}) // it would expire anyway
 		return map[string]string{"read_back": prepared.ReadBack}, nil
 	}
-	outcome, err := rpc.Commit(r.Context(), p.tools(), prepared.Id)
+	outcome, err := calljournal.Commit(r.Context(), p.tools(), prepared.Id)
 	return map[string]string{"reply": outcome.GetReply()}, err
 }

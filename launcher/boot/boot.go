@@ -11,7 +11,7 @@ import (
 
 	"github.com/google/renameio/v2"
 
-	"pipit/proto/rpc"
+	"pipit/services/platform/homedir"
 	"pipit/services/platform/termux"
 )
 
@@ -19,10 +19,10 @@ import (
 type Say func(format string, values ...any)
 
 // OnPhone reports whether Termux:Boot is the way here.
-func OnPhone() bool { return rpc.TermuxPrefix() != "" || termux.Has("termux-wake-lock") }
+func OnPhone() bool { return termux.Prefix() != "" || termux.Has("termux-wake-lock") }
 
 // Enable has this home's pipit start at boot, in place of any other's. It may be repeated.
-func Enable(ctx context.Context, home rpc.Home, say Say) error {
+func Enable(ctx context.Context, home homedir.Home, say Say) error {
 	if err := home.Create(); err != nil {
 		return err
 	}
@@ -33,7 +33,7 @@ func Enable(ctx context.Context, home rpc.Home, say Say) error {
 }
 
 // Disable undoes Enable. A running pipit runs on.
-func Disable(ctx context.Context, home rpc.Home, say Say) error {
+func Disable(ctx context.Context, home homedir.Home, say Say) error {
 	if _, err := os.Stat(File()); errors.Is(err, fs.ErrNotExist) {
 		say("pipit was not set to start at boot")
 		return nil
@@ -58,7 +58,7 @@ func File() string {
 }
 
 // Enabled reports whether this home's pipit starts at boot.
-func Enabled(home rpc.Home) bool { return names(File(), home) }
+func Enabled(home homedir.Home) bool { return names(File(), home) }
 
 // settingVariables say where pipit's files are. They are often set by a shell's profile, which no boot reads.
 var settingVariables = []string{"PIPIT_HOME", "PIPIT_MODELS", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME"}

@@ -10,8 +10,9 @@ import (
 
 	"github.com/adrg/xdg"
 
-	"pipit/proto/rpc"
 	"pipit/services/platform/child"
+	"pipit/services/platform/homedir"
+	"pipit/services/platform/installed"
 )
 
 // StandbyVariable has pipitd wait behind a launcher that is running already, and take over if that one is killed.
@@ -28,7 +29,7 @@ func wantedPath() string {
 
 func unitWord(word string) string { return strings.ReplaceAll(strconv.Quote(word), "%", "%%") }
 
-func unit(home rpc.Home) string {
+func unit(home homedir.Home) string {
 	var environment strings.Builder
 	for _, variable := range append(carriedEnvironment(), [2]string{StandbyVariable, "1"}) {
 		fmt.Fprintf(&environment, "Environment=%s\n", unitWord(variable[0]+"="+variable[1]))
@@ -37,7 +38,7 @@ func unit(home rpc.Home) string {
 Description=pipit, an offline voice and chat agent
 
 [Service]
-ExecStart=` + unitWord(rpc.Sibling("pipitd")) + "\n" + environment.String() + `Restart=on-failure
+ExecStart=` + unitWord(installed.Path("pipitd")) + "\n" + environment.String() + `Restart=on-failure
 RestartSec=2
 # The launcher stops its services in order, and outlives one that the kernel kills for memory.
 KillMode=mixed
@@ -54,7 +55,7 @@ func systemctl(ctx context.Context, args ...string) error {
 	return child.Run(child.Command(ctx, "systemctl", append([]string{"--user"}, args...)...))
 }
 
-func enableSystemd(ctx context.Context, home rpc.Home, say Say) error {
+func enableSystemd(ctx context.Context, home homedir.Home, say Say) error {
 	if err := write(unitPath(), unit(home), 0o644); err != nil {
 		return err
 	}
@@ -76,7 +77,7 @@ func enableSystemd(ctx context.Context, home rpc.Home, say Say) error {
 	return nil
 }
 
-func disableSystemd(ctx context.Context, _ rpc.Home) error {
+func disableSystemd(ctx context.Context, _ homedir.Home) error {
 	_ = os.Remove(wantedPath())
 	err := os.Remove(unitPath())
 	_ = systemctl(ctx, "daemon-reload") // with no systemd running, there is nothing to tell

@@ -9,7 +9,8 @@ import (
 	"strings"
 	"time"
 
-	"pipit/proto/rpc"
+	"pipit/services/platform/homedir"
+	"pipit/services/platform/installed"
 	"pipit/services/platform/termux"
 )
 
@@ -23,10 +24,10 @@ const (
 
 func scriptPath() string { return filepath.Join(os.Getenv("HOME"), ".termux", "boot", "pipit") }
 
-func jobPath(home rpc.Home) string { return filepath.Join(home.State, "revive") }
+func jobPath(home homedir.Home) string { return filepath.Join(home.State, "revive") }
 
 // TermuxStarts reports whether Termux:Boot starts this home's pipit.
-func TermuxStarts(home rpc.Home) bool { return names(scriptPath(), home) }
+func TermuxStarts(home homedir.Home) bool { return names(scriptPath(), home) }
 
 // Obstacle is a folder among the boot scripts that comes before pipit's, or "". Termux:Boot stops at one.
 func Obstacle() string {
@@ -40,20 +41,20 @@ func Obstacle() string {
 	return ""
 }
 
-func heading(home rpc.Home) string {
+func heading(home homedir.Home) string {
 	return fmt.Sprintf("# Written by `pipit boot enable` for %q.\n", home.State)
 }
 
-func names(path string, home rpc.Home) bool {
+func names(path string, home homedir.Home) bool {
 	content, _ := os.ReadFile(path)
 	return strings.Contains(string(content), heading(home))
 }
 
 // script has a full shebang, since nothing rewrites /bin/sh at boot, and sends
 // its output to a file, since Termux would gather it in memory.
-func script(home rpc.Home, logName, body string) string {
+func script(home homedir.Home, logName, body string) string {
 	shell, err := exec.LookPath("sh")
-	if prefix := rpc.TermuxPrefix(); prefix != "" || err != nil {
+	if prefix := termux.Prefix(); prefix != "" || err != nil {
 		shell = prefix + "/bin/sh"
 	}
 	var exports strings.Builder
@@ -64,8 +65,8 @@ func script(home rpc.Home, logName, body string) string {
 		"mkdir -p " + termux.Quote(home.Logs) + " && exec >" + termux.Quote(filepath.Join(home.Logs, logName)) + " 2>&1\n" + body
 }
 
-func enableTermux(ctx context.Context, home rpc.Home, say Say) error {
-	pipit := termux.Quote(rpc.Sibling("pipit"))
+func enableTermux(ctx context.Context, home homedir.Home, say Say) error {
+	pipit := termux.Quote(installed.Path("pipit"))
 	atBoot := script(home, "boot.log", `timeout 30 termux-wake-lock
 # Android gives no microphone to an app that has not been in front since the boot.
 timeout 30 am start --user 0 -n com.termux/.app.TermuxActivity
@@ -97,7 +98,7 @@ exec `+pipit+" up\n")
 }
 
 // disableTermux leaves the wake lock, which is one for all of Termux.
-func disableTermux(ctx context.Context, home rpc.Home) error {
+func disableTermux(ctx context.Context, home homedir.Home) error {
 	_ = call(ctx, "termux-job-scheduler", "--cancel", "--job-id", jobID) // without its script, the job does nothing
 	_ = os.Remove(jobPath(home))
 	return os.Remove(scriptPath())

@@ -16,7 +16,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
 
-	"pipit/proto/rpc"
+	"pipit/services/platform/homedir"
 	"pipit/services/platform/tomltext"
 )
 
@@ -148,7 +148,7 @@ var ErrInvalid = errors.New("nothing was changed")
 
 // Change replaces a home's file with what change makes of it, if that is valid.
 // Changes take turns, and one that is cut short leaves the file as it was.
-func Change(home rpc.Home, change func([]byte) ([]byte, error)) error {
+func Change(home homedir.Home, change func([]byte) ([]byte, error)) error {
 	if err := errors.Join(home.Create(), os.MkdirAll(filepath.Dir(home.ConfigFile), 0o700)); err != nil {
 		return err
 	}

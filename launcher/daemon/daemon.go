@@ -25,6 +25,8 @@ import (
 	launcherv1 "pipit/proto/pipit/launcher/v1"
 	"pipit/proto/rpc"
 	"pipit/services/platform/disk"
+	"pipit/services/platform/gctune"
+	"pipit/services/platform/homedir"
 	"pipit/services/platform/wallclock"
 )
 
@@ -41,7 +43,7 @@ func Run(ready *os.File) error {
 			_ = ready.Close()
 		}
 	}
-	err := run(rpc.FindHome(), func() { report(rpc.Ready) })
+	err := run(homedir.Find(), func() { report(rpc.Ready) })
 	if errors.Is(err, errAlreadyRunning) {
 		report(rpc.Ready)
 	} else if err != nil {
@@ -50,9 +52,9 @@ func Run(ready *os.File) error {
 	return err
 }
 
-func run(home rpc.Home, ready func()) error {
+func run(home homedir.Home, ready func()) error {
 	syscall.Umask(0o077)
-	rpc.Frugal()
+	gctune.MinimizeFootprint()
 	if err := home.Create(); err != nil {
 		return err
 	}
@@ -115,7 +117,7 @@ func run(home rpc.Home, ready func()) error {
 		supervising.Go(func() { service.Run(ctx) })
 	}
 	go s.guard.Run(ctx)
-	time.AfterFunc(rpc.SlimAfter, rpc.Slim)
+	gctune.TrimAfterStartup()
 	s.keeper.review()
 	ready()
 
@@ -133,7 +135,7 @@ func run(home rpc.Home, ready func()) error {
 }
 
 // settleEnvironment makes what services inherit independent of the folder and shell that started the launcher.
-func settleEnvironment(home rpc.Home) error {
+func settleEnvironment(home homedir.Home) error {
 	for _, name := range []string{"PIPIT_HOME", "PIPIT_MODELS"} {
 		if path, err := filepath.Abs(os.Getenv(name)); err == nil && os.Getenv(name) != "" {
 			_ = os.Setenv(name, path)
@@ -141,18 +143,20 @@ func settleEnvironment(home rpc.Home) error {
 	}
 	// Without it, Go on Android picks /data/local/tmp, which an app cannot write.
 	if info, err := os.Stat(os.Getenv("TMPDIR")); err != nil || !info.IsDir() {
-		_ = os.Setenv("TMPDIR", rpc.SystemTemp())
+		_ = os.Setenv("TMPDIR", homedir.SystemTemp())
 	}
 	_ = os.Unsetenv(boot.StandbyVariable)
 	wallclock.UseInLogs()
 	return os.Chdir(home.State)
 }
 
-func lockOf(home rpc.Home) *flock.Flock { return flock.New(filepath.Join(home.State, "launcher.lock")) }
+func lockOf(home homedir.Home) *flock.Flock {
+	return flock.New(filepath.Join(home.State, "launcher.lock"))
+}
 
 // claim takes the home's lock. Its holder may be starting or stopping, so this
 // waits until that one either answers or lets go.
-func claim(home rpc.Home) (*flock.Flock, error) {
+func claim(home homedir.Home) (*flock.Flock, error) {
 	lock := lockOf(home)
 	for deadline := time.Now().Add(10 * time.Second); time.Now().Before(deadline); time.Sleep(2 * time.Millisecond) {
 		if locked, err := lock.TryLock(); err != nil {

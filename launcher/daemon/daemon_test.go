@@ -19,6 +19,7 @@ import (
 	"pipit/clients/testbed"
 	launcherv1 "pipit/proto/pipit/launcher/v1"
 	"pipit/proto/rpc"
+	"pipit/services/platform/homedir"
 )
 
 func start(t *testing.T, config string) *testbed.Pipit {
@@ -89,7 +90,7 @@ func TestALongHome(t *testing.T) {
 	p := start(t, "")
 	root := filepath.Join(p.Root, strings.Repeat("a long name?% ", 12))
 	p.Env = append(p.Env, "PIPIT_HOME="+root, "TMPDIR=/nowhere")
-	p.Session, _ = session.Attach(rpc.HomeAt(root))
+	p.Session, _ = session.Attach(homedir.At(root))
 	p.Must("tool", "call", "get_time", "{}")
 	if socket := p.Service(rpc.Tools).Socket; len(socket) > 107 {
 		t.Errorf("the socket is %s", socket)

@@ -10,6 +10,8 @@ import (
 	"pipit/launcher/guard"
 	"pipit/proto/rpc"
 	"pipit/services/platform/disk"
+	"pipit/services/platform/gctune"
+	"pipit/services/platform/homedir"
 )
 
 // fullBelow is the free space under which a database's log may no longer fit.
@@ -29,12 +31,12 @@ func (s *server) chores() func(idle bool) {
 		trim(s.home.Cache, keep)
 		disk.KeepReserve(s.home)
 		if idle {
-			rpc.Slim()
+			gctune.TrimWorkingSet()
 		}
 	}
 }
 
-func diskWarning(home rpc.Home) string {
+func diskWarning(home homedir.Home) string {
 	free, known := disk.Free(home.State)
 	if !known || free >= fullBelow {
 		return ""

@@ -16,11 +16,12 @@ import (
 	"pipit/launcher/boot"
 	"pipit/launcher/guard"
 	"pipit/launcher/supervisor"
-	"pipit/proto/rpc"
+	"pipit/services/platform/homedir"
+	"pipit/services/platform/installed"
 )
 
 // takeOver clears away what a killed launcher left running, and records this one for its own successor.
-func takeOver(home rpc.Home) {
+func takeOver(home homedir.Home) {
 	record, _ := os.ReadFile(home.RunMarker())
 	if session, err := strconv.Atoi(string(record)); err == nil {
 		guard.SweepSession(session, supervisor.Mark(home))
@@ -30,7 +31,7 @@ func takeOver(home rpc.Home) {
 }
 
 // standBy waits for a launcher that a command started to end, and reports whether it should be replaced.
-func standBy(home rpc.Home) bool {
+func standBy(home homedir.Home) bool {
 	lock := lockOf(home)
 	defer lock.Close()
 	if free, err := lock.TryLock(); free || err != nil || lock.Lock() != nil {
@@ -46,7 +47,7 @@ const keeperScript = `read -r _; for delay in 1 2 10 60; do sleep "$delay"; "$0"
 // keeper is a sleeping shell that starts the launcher again if it is killed. Each replaces
 // the other, since Android kills the oldest child first and so would take a mere loop before its launcher.
 type keeper struct {
-	home rpc.Home
+	home homedir.Home
 
 	mu        sync.Mutex
 	shell     *exec.Cmd
@@ -64,7 +65,7 @@ func (k *keeper) review() {
 	if !wanted || k.shell != nil {
 		return
 	}
-	shell := exec.Command("sh", "-c", keeperScript, rpc.Sibling("pipit"))
+	shell := exec.Command("sh", "-c", keeperScript, installed.Path("pipit"))
 	shell.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	_, err := shell.StdinPipe() // which Wait closes
 	if err == nil {

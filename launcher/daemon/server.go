@@ -23,6 +23,7 @@ import (
 	launcherv1 "pipit/proto/pipit/launcher/v1"
 	"pipit/proto/rpc"
 	"pipit/proto/settings"
+	"pipit/services/platform/homedir"
 	"pipit/services/platform/wallclock"
 )
 
@@ -30,7 +31,7 @@ const longestEventField = 1024
 
 type server struct {
 	launcherv1.UnimplementedLauncherServiceServer
-	home     rpc.Home
+	home     homedir.Home
 	settings atomic.Pointer[settings.File]
 	services []*supervisor.Service
 	events   events.Ring

@@ -16,6 +16,8 @@ import (
 	"pipit/models"
 	"pipit/proto/rpc"
 	"pipit/proto/settings"
+	"pipit/services/platform/homedir"
+	"pipit/services/platform/installed"
 )
 
 // Under the "task" policy the agent has the model unloaded. This is for callers that do not.
@@ -25,11 +27,11 @@ const taskLinger = 2 * time.Second
 const firstWake = 300 * time.Millisecond
 
 // specs says how each service is run, and which part of the settings it gets.
-func specs(home rpc.Home, current func() *settings.File) []supervisor.Spec {
+func specs(home homedir.Home, current func() *settings.File) []supervisor.Spec {
 	pure := func(name string, part func(*settings.File) any) func() (supervisor.Plan, error) {
 		return func() (supervisor.Plan, error) {
 			file := current()
-			return supervisor.Plan{Command: []string{rpc.Sibling("pipitd"), "service", name}, Settings: part(file), Idle: file.Launcher.Idle.Duration}, nil
+			return supervisor.Plan{Command: []string{installed.Path("pipitd"), "service", name}, Settings: part(file), Idle: file.Launcher.Idle.Duration}, nil
 		}
 	}
 	return []supervisor.Spec{
@@ -51,7 +53,7 @@ func specs(home rpc.Home, current func() *settings.File) []supervisor.Spec {
 }
 
 // schedulePart keeps the wake lock for pipit's other uses of it.
-func schedulePart(home rpc.Home, file *settings.File) any {
+func schedulePart(home homedir.Home, file *settings.File) any {
 	schedule := file.Schedule
 	if file.Voice.Listen || boot.TermuxStarts(home) {
 		schedule.WakeLock = settings.WakeLockKeep
@@ -69,7 +71,7 @@ func planVoice(voice settings.Voice) (supervisor.Plan, error) {
 	if !voice.Listen {
 		return supervisor.Plan{}, supervisor.ErrNotWanted
 	}
-	return supervisor.Plan{Command: []string{rpc.Sibling("pipitd"), cli.HeavyArgument, "listen"}, Settings: voice}, nil
+	return supervisor.Plan{Command: []string{installed.Path("pipitd"), cli.HeavyArgument, "listen"}, Settings: voice}, nil
 }
 
 func planLLM(file *settings.File) (supervisor.Plan, error) {
@@ -89,7 +91,7 @@ func planModel(file *settings.File, model models.Model) supervisor.Plan {
 	llm.MemoryMB = cmp.Or(llm.MemoryMB, chatLimitMB(models.Size(model.Path)))
 	idle := map[string]time.Duration{settings.UnloadAfterTask: taskLinger, settings.UnloadWhenIdle: llm.Idle.Duration, settings.UnloadNever: -1}
 	return supervisor.Plan{
-		Command: []string{rpc.Sibling("pipit-llm")}, Settings: llm, Idle: idle[llm.Unload], CPUs: cpu.ForModel(llm.CPUs), Model: model.Name,
+		Command: []string{installed.Path("pipit-llm")}, Settings: llm, Idle: idle[llm.Unload], CPUs: cpu.ForModel(llm.CPUs), Model: model.Name,
 		LimitBytes: int64(llm.MemoryMB) * guard.MB,
 	}
 }
@@ -101,7 +103,7 @@ func planEmbed(file *settings.File) (supervisor.Plan, error) {
 		return supervisor.Plan{}, err
 	}
 	embed.Active = settings.Model{Name: model.Name, Path: model.Path}
-	return supervisor.Plan{Command: []string{rpc.Sibling("pipit-llm"), "embed"}, Settings: embed, Idle: file.Launcher.Idle.Duration, Model: model.Name}, nil
+	return supervisor.Plan{Command: []string{installed.Path("pipit-llm"), "embed"}, Settings: embed, Idle: file.Launcher.Idle.Duration, Model: model.Name}, nil
 }
 
 // The reader holds about 170 MB, and llama.cpp takes up to 110 MB more for a moment at each new longest passage.
@@ -119,7 +121,7 @@ func planReader(file *settings.File) (supervisor.Plan, error) {
 	}
 	reader.Active, reader.ActiveReranker = settings.Model{Name: model.Name, Path: model.Path}, settings.Model{Name: reranker.Name, Path: reranker.Path}
 	return supervisor.Plan{
-		Command: []string{rpc.Sibling("pipit-llm"), "reader"}, Settings: reader, Idle: file.Launcher.Idle.Duration, Model: model.Name,
+		Command: []string{installed.Path("pipit-llm"), "reader"}, Settings: reader, Idle: file.Launcher.Idle.Duration, Model: model.Name,
 		CPUs: cpu.ForModel(file.LLM.CPUs), LimitBytes: readerLimit,
 	}, nil
 }
@@ -131,7 +133,7 @@ func planSTT(stt settings.STT, idle time.Duration) (supervisor.Plan, error) {
 	}
 	stt.Active = settings.Model{Name: model.Name, Path: model.Path}
 	return supervisor.Plan{
-		Command: []string{rpc.Sibling("pipit-stt")}, Settings: stt, Idle: idle, Model: model.Name,
+		Command: []string{installed.Path("pipit-stt")}, Settings: stt, Idle: idle, Model: model.Name,
 		LimitBytes: defaultLimit + speechNeed(models.Size(model.Path)),
 	}, nil
 }
@@ -147,7 +149,7 @@ func planWhisper(file *settings.File) (supervisor.Plan, error) {
 	}
 	whisper.Active = settings.Model{Name: model.Name, Path: model.Path}
 	return supervisor.Plan{
-		Command: []string{rpc.Sibling("pipit-whisper")}, Settings: whisper, Idle: file.Launcher.Idle.Duration, Model: model.Name,
+		Command: []string{installed.Path("pipit-whisper")}, Settings: whisper, Idle: file.Launcher.Idle.Duration, Model: model.Name,
 		CPUs: cpu.ForModel(file.LLM.CPUs), LimitBytes: defaultLimit + dictationNeed(models.Size(model.Path)),
 	}, nil
 }
@@ -171,15 +173,15 @@ func planPiper(file *settings.File) (supervisor.Plan, error) {
 	}
 	piper.Active = settings.Model{Name: model.Name, Path: model.Path}
 	return supervisor.Plan{
-		Command: []string{rpc.Sibling("pipit-piper")}, Settings: piper, Idle: file.Launcher.Idle.Duration, Model: model.Name,
+		Command: []string{installed.Path("pipit-piper")}, Settings: piper, Idle: file.Launcher.Idle.Duration, Model: model.Name,
 		LimitBytes: defaultLimit + voiceNeed(models.Size(model.Path)),
 	}, nil
 }
 
 // llmFeatures asks the library itself, without starting the service or loading a model.
 func llmFeatures() []string {
-	cmd := exec.Command(rpc.Sibling("pipit-llm"), "features")
-	cmd.Env = append(cmd.Environ(), rpc.OwnLibraries())
+	cmd := exec.Command(installed.Path("pipit-llm"), "features")
+	cmd.Env = append(cmd.Environ(), installed.LibraryEnv())
 	output, _ := cmd.Output()
 	return strings.Fields(string(output))
 }

@@ -6,13 +6,13 @@ import (
 	"time"
 
 	"pipit/models"
-	"pipit/proto/rpc"
+	"pipit/services/platform/installed"
 	"pipit/services/platform/termux"
 )
 
 // These tests go through the command line, so that they try the very path that pipit uses.
 func pipit(ctx context.Context, args ...string) (string, error) {
-	return output(ctx, time.Minute, nil, rpc.Sibling("pipit"), args...)
+	return output(ctx, time.Minute, nil, installed.Path("pipit"), args...)
 }
 
 func reason(err error) string { return strings.TrimPrefix(err.Error(), "pipit: ") }

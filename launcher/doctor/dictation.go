@@ -9,8 +9,8 @@ import (
 	"pipit/launcher/cpu"
 	"pipit/launcher/guard"
 	"pipit/models"
-	"pipit/proto/rpc"
 	"pipit/proto/settings"
+	"pipit/services/platform/installed"
 )
 
 // dictationModels says, best first, what each needs for five seconds of speech, and the RAM of a device that can spare it.
@@ -48,7 +48,7 @@ func (m Machine) DictationModel(ctx context.Context) (name, reason string, err e
 	if budget := int64(m.Settings.Launcher.BudgetMB) * guard.MB; budget > 0 && budget < leastDictationBudget {
 		return "", "budget_mb under [launcher] leaves no room for one", nil
 	}
-	printed, err := output(ctx, time.Minute, []string{rpc.OwnLibraries()}, rpc.Sibling("pipit-whisper"), "speed")
+	printed, err := output(ctx, time.Minute, []string{installed.LibraryEnv()}, installed.Path("pipit-whisper"), "speed")
 	if err != nil {
 		return "", "", err
 	}

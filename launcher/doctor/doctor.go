@@ -12,9 +12,9 @@ import (
 
 	"pipit/clients/cli"
 	"pipit/launcher/config"
-	"pipit/proto/rpc"
 	"pipit/proto/settings"
 	"pipit/services/platform/child"
+	"pipit/services/platform/homedir"
 )
 
 // State is how a check came out.
@@ -50,7 +50,7 @@ func AnyFailed(findings []Finding) bool {
 
 // Machine is what is being checked.
 type Machine struct {
-	Home           rpc.Home
+	Home           homedir.Home
 	Settings       settings.File
 	BuiltinPlugins []string
 }
@@ -70,7 +70,7 @@ func Command(builtinPlugins []string) *cobra.Command {
 	report := command.Flags().Bool("report", false, "time this device, and print what a bug report needs, with nothing private in it")
 	command.MarkFlagsMutuallyExclusive("fix", "report")
 	command.RunE = func(command *cobra.Command, _ []string) error {
-		machine := Machine{Home: rpc.FindHome(), BuiltinPlugins: builtinPlugins}
+		machine := Machine{Home: homedir.Find(), BuiltinPlugins: builtinPlugins}
 		if *fix {
 			return machine.setAsideDamaged(command.Context())
 		}

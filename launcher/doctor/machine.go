@@ -20,6 +20,7 @@ import (
 	"pipit/models"
 	launcherv1 "pipit/proto/pipit/launcher/v1"
 	"pipit/proto/rpc"
+	"pipit/services/platform/installed"
 	"pipit/services/platform/termux"
 	"pipit/services/platform/wallclock"
 )
@@ -36,7 +37,7 @@ var kernelFeatures = [][2]string{{"AVX2", "avx2"}, {"FMA", "fma"}, {"AVX512", "a
 // Libraries checks that the native libraries load, and suit this CPU.
 func (m Machine) Libraries(ctx context.Context) []Finding {
 	native := func(program string, args ...string) (string, error) {
-		return output(ctx, 30*time.Second, []string{rpc.OwnLibraries()}, rpc.Sibling(program), args...)
+		return output(ctx, 30*time.Second, []string{installed.LibraryEnv()}, installed.Path(program), args...)
 	}
 	llama := Finding{Name: "llama.cpp"}
 	if features, err := native("pipit-llm", "features"); err != nil {

@@ -12,7 +12,7 @@ import (
 	"pipit/launcher/cpu"
 	"pipit/launcher/guard"
 	"pipit/models"
-	"pipit/proto/rpc"
+	"pipit/services/platform/installed"
 )
 
 // A reportLine is meant to be published. It is made of figures and of pipit's own words, and never
@@ -72,7 +72,7 @@ func publicName(model string) string {
 
 func (m Machine) device(ctx context.Context) []reportLine {
 	build := runtime.Version()
-	if program, err := os.Stat(rpc.Sibling("pipitd")); err == nil {
+	if program, err := os.Stat(installed.Path("pipitd")); err == nil {
 		build = "built on " + program.ModTime().UTC().Format(time.DateOnly) + " with " + build
 	}
 	system := m.Platform(ctx)[0].Detail

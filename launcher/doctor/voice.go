@@ -8,13 +8,13 @@ import (
 
 	"pipit/launcher/boot"
 	"pipit/models"
-	"pipit/proto/rpc"
+	"pipit/services/platform/installed"
 )
 
 // VoiceRuntime checks that ONNX Runtime loads.
 func (m Machine) VoiceRuntime(ctx context.Context) []Finding {
 	const name = "ONNX Runtime"
-	_, err := output(ctx, time.Minute, []string{rpc.OwnLibraries()}, rpc.Sibling("pipit-piper"), "runtime")
+	_, err := output(ctx, time.Minute, []string{installed.LibraryEnv()}, installed.Path("pipit-piper"), "runtime")
 	switch {
 	case err == nil:
 		return []Finding{{name, OK, "it loads", ""}}

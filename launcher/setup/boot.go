@@ -7,7 +7,7 @@ import (
 
 	"pipit/clients/cli"
 	"pipit/launcher/boot"
-	"pipit/proto/rpc"
+	"pipit/services/platform/homedir"
 )
 
 // BootCommand is `pipit boot`.
@@ -17,14 +17,14 @@ func BootCommand() *cobra.Command {
 			RunE: func(command *cobra.Command, _ []string) error { return enableBoot(command) }},
 		&cobra.Command{Use: "disable", Short: "Stop doing so; a running pipit runs on", Args: cobra.NoArgs,
 			RunE: func(command *cobra.Command, _ []string) error {
-				if err := boot.Disable(command.Context(), rpc.FindHome(), cli.Note); err != nil {
+				if err := boot.Disable(command.Context(), homedir.Find(), cli.Note); err != nil {
 					return err
 				}
 				return apply(command)
 			}},
 		&cobra.Command{Use: "status", Short: "Say whether it is enabled, and by which file", Args: cobra.NoArgs,
 			Run: func(*cobra.Command, []string) {
-				if boot.Enabled(rpc.FindHome()) {
+				if boot.Enabled(homedir.Find()) {
 					fmt.Println("enabled:", boot.File())
 				} else {
 					fmt.Println("disabled")
@@ -36,7 +36,7 @@ func BootCommand() *cobra.Command {
 }
 
 func enableBoot(command *cobra.Command) error {
-	if err := boot.Enable(command.Context(), rpc.FindHome(), cli.Note); err != nil {
+	if err := boot.Enable(command.Context(), homedir.Find(), cli.Note); err != nil {
 		return err
 	}
 	return apply(command)

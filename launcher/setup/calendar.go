@@ -19,6 +19,8 @@ import (
 	toolsv1 "pipit/proto/pipit/tools/v1"
 	"pipit/proto/rpc"
 	"pipit/proto/settings"
+	"pipit/services/platform/calljournal"
+	"pipit/services/platform/homedir"
 )
 
 const calendarAdvice = `Give one of these:
@@ -88,7 +90,7 @@ func (a *calendarAnswers) complete(q *questions) (err error) {
 
 // connect has the plugin itself try the settings. If it fails, the earlier ones are put back.
 func (a *calendarAnswers) connect(command *cobra.Command) error {
-	home := rpc.FindHome()
+	home := homedir.Find()
 	before, err := config.Load(home.ConfigFile)
 	if err != nil {
 		return err
@@ -145,7 +147,7 @@ func readCalendar(ctx context.Context, name string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	outcome, err := rpc.Commit(ctx, tools, prepared.Id)
+	outcome, err := calljournal.Commit(ctx, tools, prepared.Id)
 	if problem := outcome.GetResult().GetFields()["problems"].GetStructValue().GetFields()[name]; problem != nil {
 		err = cmp.Or(err, errors.New(problem.GetStringValue()))
 	}

@@ -15,8 +15,8 @@ import (
 	"pipit/clients/cli"
 	"pipit/launcher/config"
 	"pipit/models"
-	"pipit/proto/rpc"
 	"pipit/proto/settings"
+	"pipit/services/platform/homedir"
 )
 
 // ConfigCommand is `pipit config`.
@@ -38,7 +38,7 @@ func ConfigCommand() *cobra.Command {
 			RunE: func(command *cobra.Command, args []string) error { return changeKey(command, args[0], config.Unset) },
 		},
 		&cobra.Command{Use: "edit", Short: "Open the file in $VISUAL or $EDITOR", Args: cobra.NoArgs, RunE: editSettings},
-		&cobra.Command{Use: "path", Short: "Print where the file is", Args: cobra.NoArgs, Run: func(*cobra.Command, []string) { fmt.Println(rpc.FindHome().ConfigFile) }},
+		&cobra.Command{Use: "path", Short: "Print where the file is", Args: cobra.NoArgs, Run: func(*cobra.Command, []string) { fmt.Println(homedir.Find().ConfigFile) }},
 	)
 	command.Long = "A change is checked before it is saved, and a running pipit applies it at once."
 	return command
@@ -56,7 +56,7 @@ func completeKey(_ *cobra.Command, args []string, _ string) (keys []string, _ co
 }
 
 func getSetting(args []string, reveal bool) error {
-	file, err := config.Load(rpc.FindHome().ConfigFile)
+	file, err := config.Load(homedir.Find().ConfigFile)
 	if err != nil {
 		return err
 	}
@@ -113,14 +113,14 @@ func changeKey(command *cobra.Command, name string, change func([]byte, config.K
 	if err != nil {
 		return cli.Usage("%v", err)
 	}
-	err = config.Change(rpc.FindHome(), func(content []byte) ([]byte, error) { return change(content, key) })
+	err = config.Change(homedir.Find(), func(content []byte) ([]byte, error) { return change(content, key) })
 	if errors.Is(err, config.ErrInvalid) {
 		return cli.Usage("%v", err)
 	} else if err != nil {
 		return err
 	}
 	noteMissingVoice(key)
-	if file, err := config.Load(rpc.FindHome().ConfigFile); err == nil && key[len(key)-1] == "model" {
+	if file, err := config.Load(homedir.Find().ConfigFile); err == nil && key[len(key)-1] == "model" {
 		for _, kind := range append([]models.Kind{models.Dictation, models.Voice}, models.Kinds...) {
 			if _, err := models.DefaultStore().Active(kind, kind.Configured(file)); err != nil && kind.Configured(file) != "" && kind.Configured(file) != settings.NoModel {
 				cli.Note("it is saved, but %v", err)
@@ -133,7 +133,7 @@ func changeKey(command *cobra.Command, name string, change func([]byte, config.K
 // editSettings works on a draft, so that pipit never reads a file with a mistake in it.
 // A draft that is refused is kept, and the next edit carries on with it.
 func editSettings(command *cobra.Command, _ []string) error {
-	home := rpc.FindHome()
+	home := homedir.Find()
 	original, err := config.Read(home.ConfigFile)
 	if err = errors.Join(err, home.Create()); err != nil {
 		return err

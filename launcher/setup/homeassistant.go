@@ -20,6 +20,8 @@ import (
 	"pipit/launcher/config"
 	toolsv1 "pipit/proto/pipit/tools/v1"
 	"pipit/proto/rpc"
+	"pipit/services/platform/calljournal"
+	"pipit/services/platform/homedir"
 )
 
 const usualHomeAssistant = "http://homeassistant.local:8123"
@@ -68,7 +70,7 @@ func askToken(q *questions) (string, error) {
 
 // connectHomeAssistant has the plugin itself try the settings. If it fails, the earlier ones and their token are put back.
 func connectHomeAssistant(command *cobra.Command, address, token string) error {
-	home := rpc.FindHome()
+	home := homedir.Find()
 	tokenFile := filepath.Join(filepath.Dir(home.ConfigFile), "home-assistant-token")
 	oldToken, _ := os.ReadFile(tokenFile)
 	var oldSettings []byte
@@ -111,6 +113,6 @@ func listDevices(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	outcome, err := rpc.Commit(ctx, tools, prepared.Id)
+	outcome, err := calljournal.Commit(ctx, tools, prepared.Id)
 	return outcome.GetReply(), err
 }

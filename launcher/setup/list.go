@@ -9,7 +9,7 @@ import (
 	"pipit/clients/cli"
 	"pipit/launcher/config"
 	"pipit/models"
-	"pipit/proto/rpc"
+	"pipit/services/platform/homedir"
 )
 
 type listedModel struct {
@@ -33,7 +33,7 @@ func listCommand() *cobra.Command {
 	command := &cobra.Command{Use: "list", Short: "List the installed models, and those that can be pulled", Args: cobra.NoArgs}
 	asJSON := cli.JSONFlag(command)
 	command.RunE = func(*cobra.Command, []string) error {
-		file, err := config.Load(rpc.FindHome().ConfigFile)
+		file, err := config.Load(homedir.Find().ConfigFile)
 		if err != nil {
 			return err
 		}

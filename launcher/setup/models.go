@@ -15,8 +15,8 @@ import (
 	"pipit/launcher/boot"
 	"pipit/launcher/config"
 	"pipit/models"
-	"pipit/proto/rpc"
 	"pipit/proto/settings"
+	"pipit/services/platform/homedir"
 )
 
 // ModelsCommand is `pipit models`.
@@ -32,7 +32,7 @@ func installer() models.Installer {
 
 // apply has a running launcher let go of a model that is no longer the active one.
 func apply(command *cobra.Command) error {
-	if s, running := session.Attach(rpc.FindHome()); running {
+	if s, running := session.Attach(homedir.Find()); running {
 		return s.Reload(command.Context())
 	}
 	return nil
@@ -55,7 +55,7 @@ func pullCommand() *cobra.Command {
 		Short:     "Download models; with no name, the best of each kind that is missing",
 		ValidArgs: names,
 		RunE: func(command *cobra.Command, names []string) error {
-			file, err := config.Load(rpc.FindHome().ConfigFile)
+			file, err := config.Load(homedir.Find().ConfigFile)
 			if err != nil {
 				return err
 			}
@@ -168,7 +168,7 @@ func verifyCommand() *cobra.Command {
 		Short:             "Check models against their checksums, and run them",
 		ValidArgsFunction: completeInstalled,
 		RunE: func(command *cobra.Command, names []string) error {
-			file, err := config.Load(rpc.FindHome().ConfigFile)
+			file, err := config.Load(homedir.Find().ConfigFile)
 			if err != nil {
 				return err
 			}

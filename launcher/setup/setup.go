@@ -24,6 +24,7 @@ import (
 	"pipit/models"
 	agentv1 "pipit/proto/pipit/agent/v1"
 	"pipit/proto/rpc"
+	"pipit/services/platform/homedir"
 	"pipit/services/platform/termux"
 )
 
@@ -56,7 +57,7 @@ It can be stopped at any point: the next run carries on, downloads included.`,
 	w.command.AddCommand(calendarCommand())
 	w.command.Flags().BoolVar(&w.again, "again", false, "repeat the steps that are done")
 	w.command.RunE = func(command *cobra.Command, _ []string) (err error) {
-		w.Home, w.questions = rpc.FindHome(), newQuestions(command.Context(), *yes)
+		w.Home, w.questions = homedir.Find(), newQuestions(command.Context(), *yes)
 		if w.Settings, err = config.Load(w.Home.ConfigFile); err != nil {
 			return err
 		}

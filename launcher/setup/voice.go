@@ -9,8 +9,8 @@ import (
 	"pipit/launcher/config"
 	"pipit/launcher/doctor"
 	"pipit/models"
-	"pipit/proto/rpc"
 	"pipit/proto/settings"
+	"pipit/services/platform/homedir"
 )
 
 // naturalVoice offers Piper on a phone, where it is not the default. The step for models then downloads it.
@@ -35,7 +35,7 @@ func (w *wizard) naturalVoice(ctx context.Context) error {
 
 // noteMissingVoice tells someone who has just chosen the natural voice why espeak-ng will go on speaking.
 func noteMissingVoice(changed config.Key) {
-	file, err := config.Load(rpc.FindHome().ConfigFile)
+	file, err := config.Load(homedir.Find().ConfigFile)
 	if err != nil || !slices.Equal(changed, config.Key{"tts", "engine"}) || file.TTS.Engine != settings.EnginePiper {
 		return
 	}

@@ -10,7 +10,7 @@ import (
 	"github.com/prometheus/procfs"
 	"golang.org/x/sys/unix"
 
-	"pipit/proto/rpc"
+	"pipit/services/platform/lifecycle"
 )
 
 // Misses are counted, not timed: when Android freezes the whole app, the launcher misses at most one.
@@ -60,15 +60,15 @@ func checkHealth(channel *os.File, pid int, hangAfter time.Duration, hung func(r
 			} else if err != nil {
 				return served
 			}
-			misses, served = 0, served || bytes.IndexByte(answers[:n], rpc.Served) >= 0
+			misses, served = 0, served || bytes.IndexByte(answers[:n], lifecycle.Served) >= 0
 			for _, answer := range answers[:n] {
-				if answer == rpc.Resting {
+				if answer == lifecycle.Resting {
 					rests = longestRest
-				} else if answer != rpc.Served {
+				} else if answer != lifecycle.Served {
 					rests = 0
 				}
 			}
-			if bytes.IndexByte(answers[:n], rpc.Stuck) >= 0 {
+			if bytes.IndexByte(answers[:n], lifecycle.Stuck) >= 0 {
 				hung("it hung in work that should long have ended")
 			}
 		}

@@ -16,6 +16,9 @@ import (
 
 	"pipit/proto/rpc"
 	"pipit/services/platform/child"
+	"pipit/services/platform/homedir"
+	"pipit/services/platform/installed"
+	"pipit/services/platform/lifecycle"
 )
 
 // process is one run of a service.
@@ -34,8 +37,8 @@ type process struct {
 }
 
 // spawn starts a service on its socket, or with none a resident client.
-func spawn(name string, home rpc.Home, plan Plan, socket *socket, health *os.File) (*process, error) {
-	handover, err := json.Marshal(rpc.Handover[any]{
+func spawn(name string, home homedir.Home, plan Plan, socket *socket, health *os.File) (*process, error) {
+	handover, err := json.Marshal(lifecycle.Handover[any]{
 		Service: name, Home: home, Idle: plan.Idle, Settings: plan.Settings, LimitBytes: plan.LimitBytes, HangAfter: plan.HangAfter,
 	})
 	if err != nil {
@@ -49,14 +52,14 @@ func spawn(name string, home rpc.Home, plan Plan, socket *socket, health *os.Fil
 	cmd := exec.Command(plan.Command[0], plan.Command[1:]...)
 	cmd.Env = append(os.Environ(), Mark(home))
 	if filepath.Base(plan.Command[0]) != "pipitd" {
-		cmd.Env = append(cmd.Env, rpc.OwnLibraries())
+		cmd.Env = append(cmd.Env, installed.LibraryEnv())
 	}
 	cmd.Dir = home.State
 	cmd.Stderr = sink
 	if socket != nil { // a client's stdout is what the user said, which is not for the log
 		cmd.Stdin, cmd.Stdout, cmd.ExtraFiles = bytes.NewReader(handover), sink, []*os.File{socket.file}
 	}
-	cmd.Env = append(cmd.Env, fmt.Sprintf("%s=%d", rpc.HealthVariable, 3+len(cmd.ExtraFiles)))
+	cmd.Env = append(cmd.Env, fmt.Sprintf("%s=%d", lifecycle.HealthVariable, 3+len(cmd.ExtraFiles)))
 	cmd.ExtraFiles = append(cmd.ExtraFiles, health)
 	if err := child.StartOn(cmd, plan.CPUs); err != nil {
 		_ = output.Close()
@@ -74,7 +77,7 @@ func spawn(name string, home rpc.Home, plan Plan, socket *socket, health *os.Fil
 }
 
 // Mark is in the environment of every process that a home's services start, however deep.
-func Mark(home rpc.Home) string { return rpc.PluginSocketsVariable + "=" + home.Run }
+func Mark(home homedir.Home) string { return rpc.PluginSocketsVariable + "=" + home.Run }
 
 // logLines copies a service's output to the log, and returns the line most likely to explain an exit.
 func logLines(name string, output io.Reader) (explanation string) {

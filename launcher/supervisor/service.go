@@ -17,6 +17,8 @@ import (
 	"pipit/launcher/cpu"
 	launcherv1 "pipit/proto/pipit/launcher/v1"
 	"pipit/proto/rpc"
+	"pipit/services/platform/homedir"
+	"pipit/services/platform/lifecycle"
 	"pipit/services/platform/memory"
 	"pipit/services/platform/wallclock"
 )
@@ -33,7 +35,7 @@ const (
 // Service is one supervised service.
 type Service struct {
 	Spec
-	home     rpc.Home
+	home     homedir.Home
 	socket   *socket
 	publish  func(*launcherv1.Event)
 	reloaded chan struct{}
@@ -47,7 +49,7 @@ type Service struct {
 }
 
 // Listen takes the service's socket. Nothing is started until Run.
-func Listen(spec Spec, home rpc.Home, publish func(*launcherv1.Event)) (s *Service, err error) {
+func Listen(spec Spec, home homedir.Home, publish func(*launcherv1.Event)) (s *Service, err error) {
 	s = &Service{Spec: spec, home: home, publish: publish, reloaded: make(chan struct{}, 1)}
 	if !spec.Resident {
 		s.socket, err = listen(home.Socket(spec.Name))
@@ -255,7 +257,7 @@ func (s *Service) Kill(pid int, reason string) {
 
 // Stop ends the running process, if there is one, and waits for its exit.
 func (s *Service) Stop() {
-	if p := s.signal(rpc.StopSignal); p != nil && !p.await(rpc.StopGrace+time.Second) {
+	if p := s.signal(lifecycle.StopSignal); p != nil && !p.await(lifecycle.StopGrace+time.Second) {
 		_ = p.cmd.Process.Kill()
 		<-p.exited
 	}
@@ -280,18 +282,18 @@ func (s *Service) StopIfOutdated() {
 
 // Retire has the process exit once no call is running, and waits a moment for that.
 func (s *Service) Retire() {
-	if p := s.signal(rpc.RetireSignal); p != nil {
+	if p := s.signal(lifecycle.RetireSignal); p != nil {
 		p.await(time.Second)
 	}
 }
 
 // Dismiss is Retire without the wait.
-func (s *Service) Dismiss() { s.signal(rpc.RetireSignal) }
+func (s *Service) Dismiss() { s.signal(lifecycle.RetireSignal) }
 
 func (s *Service) signal(signal syscall.Signal) (p *process) {
 	s.update(func() {
 		if p = s.running; p != nil {
-			p.asked = p.asked || signal == rpc.StopSignal
+			p.asked = p.asked || signal == lifecycle.StopSignal
 			_ = p.cmd.Process.Signal(signal)
 		}
 	})

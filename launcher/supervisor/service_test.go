@@ -24,20 +24,22 @@ import (
 	"pipit/launcher/supervisor"
 	launcherv1 "pipit/proto/pipit/launcher/v1"
 	"pipit/proto/rpc"
+	"pipit/services/platform/homedir"
+	"pipit/services/platform/lifecycle"
 )
 
 // The test's own executable is the service, and borrows the launcher's contract.
 func TestMain(m *testing.M) {
 	switch os.Args[len(os.Args)-1] {
 	case "serve":
-		rpc.Exit(rpc.Run(func(_ context.Context, service *rpc.Service, _ any) error {
+		lifecycle.Exit(lifecycle.Run(func(_ context.Context, service *lifecycle.Service, _ any) error {
 			launcherv1.RegisterLauncherServiceServer(service, standIn{})
 			return nil
 		}))
 	case "crash":
-		rpc.Exit(errors.New("the database is on fire"))
+		lifecycle.Exit(errors.New("the database is on fire"))
 	case "reside":
-		rpc.Supervised()
+		lifecycle.Supervised()
 		time.Sleep(time.Hour)
 	}
 	log.SetOutput(io.Discard)
@@ -68,7 +70,7 @@ func (standIn) Stop(context.Context, *launcherv1.StopRequest) (*launcherv1.StopR
 
 type rig struct {
 	*supervisor.Service
-	home   rpc.Home
+	home   homedir.Home
 	client launcherv1.LauncherServiceClient
 	starts atomic.Int32
 }
@@ -86,7 +88,7 @@ func plan(role string, change func(*supervisor.Plan)) func() (supervisor.Plan, e
 
 func supervise(t *testing.T, spec supervisor.Spec, before ...func(*rig)) *rig {
 	t.Parallel()
-	r := &rig{home: rpc.HomeAt(t.TempDir())}
+	r := &rig{home: homedir.At(t.TempDir())}
 	spec.Name = "standin"
 	err := r.home.Create()
 	if err == nil {

@@ -12,10 +12,10 @@ import (
 	"net/url"
 
 	"pipit/plugins/calendar/ics"
+	"pipit/plugins/internal/secret"
 	"pipit/plugins/sdk"
 	"pipit/proto/settings"
 	"pipit/services/platform/fetch"
-	"pipit/services/platform/secret"
 )
 
 const mostRedirects = 5

@@ -17,8 +17,8 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/google/renameio/v2"
 
+	"pipit/plugins/internal/webapi"
 	"pipit/plugins/sdk"
-	"pipit/services/platform/webapi"
 )
 
 var (

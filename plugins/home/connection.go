@@ -16,11 +16,11 @@ import (
 	"github.com/coder/websocket"
 	"github.com/coder/websocket/wsjson"
 
+	"pipit/plugins/internal/secret"
 	"pipit/plugins/sdk"
 	"pipit/proto/settings"
 	"pipit/services/platform/fetch"
 	"pipit/services/platform/plaintext"
-	"pipit/services/platform/secret"
 )
 
 const (

@@ -14,11 +14,11 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"pipit/plugins/internal/secret"
 	"pipit/plugins/sdk"
 	"pipit/proto/settings"
 	"pipit/services/platform/child"
 	"pipit/services/platform/plaintext"
-	"pipit/services/platform/secret"
 )
 
 // account is the user's settings, with the password once it has been needed.

@@ -14,8 +14,8 @@ import (
 	"syscall"
 	"time"
 
+	"pipit/plugins/internal/webapi"
 	"pipit/services/platform/fetch"
-	"pipit/services/platform/webapi"
 )
 
 // server is one of the account's two.

@@ -47,7 +47,7 @@ func (c *Call) Dial(service string) grpc.ClientConnInterface {
 		panic(fmt.Sprintf("plugin %s dials %s, which is not in its Uses", c.plugin.Name, service))
 	}
 	dial, _ := connections.LoadOrStore(service, sync.OnceValue(func() *grpc.ClientConn {
-		return rpc.Home{Run: os.Getenv(rpc.PluginSocketsVariable)}.Dial(service)
+		return rpc.Dial(os.Getenv(rpc.PluginSocketsVariable), service)
 	}))
 	return dial.(func() *grpc.ClientConn)()
 }

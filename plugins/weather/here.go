@@ -7,9 +7,9 @@ import (
 	"net/url"
 	"time"
 
+	"pipit/plugins/internal/webapi"
 	"pipit/plugins/sdk"
 	"pipit/services/platform/termux"
-	"pipit/services/platform/webapi"
 )
 
 const (

@@ -12,10 +12,10 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"pipit/plugins/internal/webapi"
 	"pipit/plugins/sdk"
 	"pipit/proto/settings"
 	"pipit/services/platform/plaintext"
-	"pipit/services/platform/webapi"
 )
 
 const maxPlace = 200 // characters

@@ -8,10 +8,10 @@ import (
 	"net/url"
 	"time"
 
+	"pipit/plugins/internal/webapi"
 	"pipit/plugins/sdk"
 	"pipit/proto/settings"
 	"pipit/services/platform/plaintext"
-	"pipit/services/platform/webapi"
 )
 
 // An instance waits for its own engines, three seconds each by default, before it answers.

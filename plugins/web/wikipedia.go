@@ -8,10 +8,10 @@ import (
 	"strconv"
 	"strings"
 
+	"pipit/plugins/internal/webapi"
 	"pipit/plugins/sdk"
 	"pipit/proto/settings"
 	"pipit/services/platform/plaintext"
-	"pipit/services/platform/webapi"
 )
 
 const pagesTried = 3

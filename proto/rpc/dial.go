@@ -27,18 +27,18 @@ const defaultDeadline = 5 * time.Minute
 // A service takes gRPC's usual 4 MiB, but may answer with more: a thousand turns of history, say.
 const longestAnswer = 64 << 20
 
-// Dial returns a connection that is made by its first call, so holding one
-// neither starts a service nor keeps it awake.
+// Dial returns a connection to a service whose socket is in the folder. It is made by
+// its first call, so holding one neither starts a service nor keeps it awake.
 //
 // The launcher listens on behalf of a service that is starting or restarting,
 // so a call simply waits for it. A refused connection means that the launcher
 // itself is gone, and fails the call at once.
-func (h Home) Dial(service string) *grpc.ClientConn {
+func Dial(folder, service string) *grpc.ClientConn {
 	conn, err := grpc.NewClient("passthrough:///localhost",
 		grpc.WithTransportCredentials(insecure.NewCredentials()),
 		// A dialer, because a path with ? or % in it is not a valid unix: target.
 		grpc.WithContextDialer(func(ctx context.Context, _ string) (net.Conn, error) {
-			return new(net.Dialer).DialContext(ctx, "unix", h.Socket(service))
+			return new(net.Dialer).DialContext(ctx, "unix", Socket(folder, service))
 		}),
 		grpc.WithConnectParams(grpc.ConnectParams{
 			Backoff:           backoff.Config{BaseDelay: 10 * time.Millisecond, Multiplier: 1.6, MaxDelay: 50 * time.Millisecond},

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"google.golang.org/grpc"
 	"google.golang.org/grpc/metadata"
 	"google.golang.org/protobuf/types/known/durationpb"
 	"google.golang.org/protobuf/types/known/timestamppb"
@@ -22,8 +23,8 @@ type Events struct {
 }
 
 // NewEvents starts a publisher that lasts as long as the process.
-func NewEvents(home Home, source string) *Events {
-	e := &Events{source, launcherv1.NewLauncherServiceClient(home.Dial(Launcher)), make(chan func(), 256)}
+func NewEvents(launcher grpc.ClientConnInterface, source string) *Events {
+	e := &Events{source, launcherv1.NewLauncherServiceClient(launcher), make(chan func(), 256)}
 	go func() {
 		for job := range e.queue {
 			job()

@@ -8,8 +8,8 @@ import (
 
 	agentv1 "pipit/proto/pipit/agent/v1"
 	toolsv1 "pipit/proto/pipit/tools/v1"
-	"pipit/proto/rpc"
 	"pipit/services/agent/router"
+	"pipit/services/platform/calljournal"
 )
 
 func (t *turn) prepare(ctx context.Context, step *agentv1.Step, later *toolsv1.Later) (*toolsv1.PrepareResponse, error) {
@@ -101,7 +101,7 @@ func (t *turn) commit(ctx context.Context, decision router.Decision, step *agent
 	if decision.Replaces != nil {
 		return t.replace(ctx, decision, step, id)
 	}
-	outcome, err := rpc.Commit(ctx, t.tools, id)
+	outcome, err := calljournal.Commit(ctx, t.tools, id)
 	if err == nil && outcome.GetUnanswered() && t.answerInstead(ctx, decision) {
 		return nil
 	}

@@ -1,16 +1,13 @@
 package agent
 
 import (
-	"runtime/debug"
 	"time"
+
+	"pipit/services/platform/gctune"
 )
 
-const (
-	// Between requests that come this close, the heap is left alone.
-	settleAfter = time.Second
-	// What the router has learnt is most of the heap, and by default Go would let as much again be garbage.
-	settledGCPercent = 25
-)
+// Between requests that come this close, the heap is left alone.
+const settleAfter = time.Second
 
 // settleSoon has the heap shrink once requests pause. Starting and learning make much garbage, and are not slowed for it.
 func (s *server) settleSoon() {
@@ -22,15 +19,15 @@ func (s *server) settleSoon() {
 
 func (s *server) settle() {
 	if s.lessons.Load() == 0 {
-		debug.SetGCPercent(settledGCPercent)
-		debug.FreeOSMemory()
+		gctune.PreferSmallHeap() // what the router has learnt is most of the heap, and stays
+		gctune.ReleaseGarbage()
 	}
 }
 
 func (s *server) learning(what string) (done func()) {
 	started, release := time.Now(), s.hold()
 	s.lessons.Add(1)
-	debug.SetGCPercent(100)
+	gctune.PreferThroughput()
 	s.events.Publish("ROUTER LEARNING", what, 0)
 	return func() {
 		s.events.Publish("ROUTER LEARNT", what, time.Since(started))

@@ -16,6 +16,7 @@ import (
 	"pipit/services/agent/router"
 	"pipit/services/agent/slots"
 	"pipit/services/language/words"
+	"pipit/services/platform/calljournal"
 	"pipit/services/platform/wallclock"
 	"pipit/services/platform/when"
 )
@@ -159,7 +160,7 @@ func (t *turn) setForLater(ctx context.Context, step *agentv1.Step, later *tools
 		t.withdraw(ctx, &pending{CommitID: prepared.Id})
 		return errors.New(t.language.Reasons["needs_answer"])
 	}
-	outcome, err := rpc.Commit(ctx, t.tools, prepared.Id)
+	outcome, err := calljournal.Commit(ctx, t.tools, prepared.Id)
 	if err == nil {
 		step.Result = outcome.GetResult()
 		t.reply(agentv1.Status_STATUS_DONE, outcome.GetReply())

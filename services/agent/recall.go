@@ -10,11 +10,11 @@ import (
 
 	agentv1 "pipit/proto/pipit/agent/v1"
 	toolsv1 "pipit/proto/pipit/tools/v1"
-	"pipit/proto/rpc"
 	"pipit/services/agent/router"
 	"pipit/services/agent/slots"
 	"pipit/services/language/alike"
 	"pipit/services/language/words"
+	"pipit/services/platform/calljournal"
 )
 
 // This is as many as the journal lists.
@@ -47,7 +47,7 @@ func (t *turn) recall(ctx context.Context, name string) error {
 	}
 	sentences = append(sentences, t.recounted(matches[0]))
 	// A later attempt that failed does not undo one that went out.
-	if done := slices.IndexFunc(matches, func(e *toolsv1.JournalEntry) bool { return e.State == rpc.CallDone }); done > 0 {
+	if done := slices.IndexFunc(matches, func(e *toolsv1.JournalEntry) bool { return e.State == calljournal.Done }); done > 0 {
 		sentences = append(sentences, t.recounted(matches[done]))
 	}
 	t.untrusted = true // so that the history holds no copy that would outlast the journal's
@@ -77,7 +77,7 @@ func (t *turn) recounted(entry *toolsv1.JournalEntry) string {
 // notOnRecord owns up to calls that cannot be searched, since their text is gone.
 func (t *turn) notOnRecord(entries []*toolsv1.JournalEntry) string {
 	for i, entry := range entries {
-		if entry.ReadBack == "" && entry.State != rpc.CallFailed || i == mostRecalled-1 {
+		if entry.ReadBack == "" && entry.State != calljournal.Failed || i == mostRecalled-1 {
 			return fmt.Sprintf(t.language.Journal.NotKept, t.since(entry.Time.AsTime()))
 		}
 	}

@@ -13,8 +13,8 @@ import (
 
 	agentv1 "pipit/proto/pipit/agent/v1"
 	toolsv1 "pipit/proto/pipit/tools/v1"
-	"pipit/proto/rpc"
 	values "pipit/services/language"
+	"pipit/services/platform/calljournal"
 	"pipit/services/platform/sqlite"
 )
 
@@ -63,7 +63,7 @@ func (s *server) Recover(ctx context.Context, request *agentv1.RecoverRequest) (
 func (s *server) complete(ctx context.Context, kept *agentv1.Turn) error {
 	kept.Source = agentv1.Source_SOURCE_TOOL
 	if _, handling := s.handling.Load(kept.Id); handling {
-		kept.Running, kept.Reply = true, rpc.Account(&toolsv1.JournalEntry{Running: true})
+		kept.Running, kept.Reply = true, calljournal.Describe(&toolsv1.JournalEntry{Running: true})
 		return nil
 	}
 	answer, err := s.journalled(ctx, kept.Id, false)
@@ -90,7 +90,7 @@ func (s *server) journalled(ctx context.Context, turnID string, wait bool) (*age
 	var sentences []string
 	var last *toolsv1.JournalEntry
 	for _, c := range commits {
-		last = &toolsv1.JournalEntry{State: rpc.CallUnknown} // all that can be said while the tools service is away
+		last = &toolsv1.JournalEntry{State: calljournal.Unknown} // all that can be said while the tools service is away
 		if settled, err := s.tools.Settle(ctx, &toolsv1.SettleRequest{Id: c.call, Wait: wait}); err == nil {
 			last = settled.Entry
 		}
@@ -105,7 +105,7 @@ func (s *server) journalled(ctx context.Context, turnID string, wait bool) (*age
 	case !commits[0].alone:
 		answer.Status = agentv1.Status_STATUS_FAILED
 		sentences = append(sentences, s.language.Journal.RestUnknown)
-	case last.State != rpc.CallDone:
+	case last.State != calljournal.Done:
 		answer.Status = agentv1.Status_STATUS_FAILED
 	}
 	answer.Reply = strings.Join(sentences, " ")
@@ -113,5 +113,5 @@ func (s *server) journalled(ctx context.Context, turnID string, wait bool) (*age
 }
 
 func account(entry *toolsv1.JournalEntry) string {
-	return values.English().Sentence(rpc.Account(entry))
+	return values.English().Sentence(calljournal.Describe(entry))
 }

@@ -30,13 +30,14 @@ import (
 	"pipit/services/agent/router"
 	"pipit/services/language/words"
 	"pipit/services/platform/disk"
+	"pipit/services/platform/lifecycle"
 	"pipit/services/platform/sqlite"
 )
 
 const roomForHistory = 1 << 20
 
-// Register is the service's registration, for rpc.Run.
-func Register(_ context.Context, service *rpc.Service, settings settings.Agent) error {
+// Register is the service's registration, for lifecycle.Run.
+func Register(_ context.Context, service *lifecycle.Service, settings settings.Agent) error {
 	tools := service.Home.Dial(rpc.Tools)
 	tools.Connect() // every request needs it, so it starts while the database opens
 	memory, err := openMemory(service.Home.Database(rpc.Agent), time.Duration(settings.HistoryDays)*24*time.Hour)

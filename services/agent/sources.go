@@ -21,6 +21,7 @@ import (
 	"pipit/proto/rpc"
 	"pipit/services/agent/router"
 	"pipit/services/language/search"
+	"pipit/services/platform/homedir"
 )
 
 // What a document says reaches only the reply. It is never routed, stored, or shown to the chat model.
@@ -54,7 +55,7 @@ type sources struct {
 	shelf   shelf
 }
 
-func newSources(home rpc.Home) *sources {
+func newSources(home homedir.Home) *sources {
 	return &sources{
 		library: libraryv1.NewLibraryServiceClient(home.Dial(rpc.Library)), reader: readerv1.NewReaderServiceClient(home.Dial(rpc.Reader)),
 		index: home.Database(rpc.Library), shelf: shelf{turns: map[string]held{}},

@@ -13,14 +13,14 @@ import (
 	"google.golang.org/grpc/status"
 
 	embedv1 "pipit/proto/pipit/embed/v1"
-	"pipit/proto/rpc"
 	"pipit/proto/settings"
+	"pipit/services/platform/lifecycle"
 )
 
 const mostTexts = 1024
 
-// Register is the service's registration, for rpc.Run.
-func Register(_ context.Context, service *rpc.Service, settings settings.Embed) error {
+// Register is the service's registration, for lifecycle.Run.
+func Register(_ context.Context, service *lifecycle.Service, settings settings.Embed) error {
 	s := &server{}
 	// On the first call, so that a health check or reflection does not cost a model.
 	s.encoder = sync.OnceValues(func() (e *encoder, err error) {

@@ -18,6 +18,7 @@ import (
 	"pipit/services/feeds/clean"
 	"pipit/services/feeds/queue"
 	"pipit/services/platform/disk"
+	"pipit/services/platform/lifecycle"
 	"pipit/services/platform/sqlite"
 	"pipit/services/platform/wallclock"
 )
@@ -145,8 +146,8 @@ func openSwarm(path, folder string, config settings.Feeds, busy func(bool)) (s *
 	return s, err
 }
 
-// Register is the service's registration, for rpc.Run.
-func Register(ctx context.Context, service *rpc.Service, config settings.Feeds) error {
+// Register is the service's registration, for lifecycle.Run.
+func Register(ctx context.Context, service *lifecycle.Service, config settings.Feeds) error {
 	var release func()
 	s, err := openSwarm(service.Home.Database(rpc.Feeds), digestFolder(config, service.Home), config, func(busy bool) {
 		if busy {

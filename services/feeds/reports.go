@@ -13,7 +13,6 @@ import (
 	"github.com/google/renameio/v2"
 
 	feedsv1 "pipit/proto/pipit/feeds/v1"
-	"pipit/proto/rpc"
 	"pipit/proto/settings"
 	"pipit/services/feeds/analysis"
 	"pipit/services/feeds/queue"
@@ -21,6 +20,7 @@ import (
 	"pipit/services/feeds/series"
 	"pipit/services/language"
 	"pipit/services/platform/disk"
+	"pipit/services/platform/homedir"
 	"pipit/services/platform/sqlite"
 	"pipit/services/platform/wallclock"
 )
@@ -167,7 +167,7 @@ func (s *swarm) reports(ctx context.Context, feeds []feed, since func(feed) (int
 	return all, nil
 }
 
-func digestFolder(config settings.Feeds, home rpc.Home) string {
+func digestFolder(config settings.Feeds, home homedir.Home) string {
 	if rest, found := strings.CutPrefix(config.DigestFolder, "~/"); found {
 		return filepath.Join(os.Getenv("HOME"), rest)
 	} else if filepath.IsAbs(rest) {

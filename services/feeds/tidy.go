@@ -1,10 +1,11 @@
 package feeds
 
 import (
-	"runtime/debug"
 	"runtime/metrics"
 	"sync"
 	"time"
+
+	"pipit/services/platform/gctune"
 )
 
 const (
@@ -39,6 +40,6 @@ func (s *swarm) tidy() {
 	if allocated := sample[0].Value.Uint64(); allocated-s.tidier.allocated >= worthTidying {
 		s.tidier.allocated = allocated
 		_, _ = s.db.Exec(`PRAGMA wal_checkpoint(PASSIVE); PRAGMA shrink_memory`) // SQLite does it later if this fails
-		debug.FreeOSMemory()
+		gctune.ReleaseGarbage()
 	}
 }

@@ -12,7 +12,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"pipit/proto/rpc"
+	"pipit/services/platform/lifecycle"
 )
 
 const (
@@ -25,7 +25,7 @@ const (
 // follower keeps the index in step with the folders.
 type follower struct {
 	store   store
-	service *rpc.Service
+	service *lifecycle.Service
 	life    context.Context
 	watcher *watcher
 	// version changes whenever a scan of all folders has stored something.

@@ -23,6 +23,7 @@ import (
 	readerv1 "pipit/proto/pipit/reader/v1"
 	"pipit/proto/rpc"
 	"pipit/services/library/zim"
+	"pipit/services/platform/lifecycle"
 	"pipit/services/platform/sqlite"
 )
 
@@ -31,8 +32,8 @@ const (
 	mostSkipped   = 100
 )
 
-// Register is the service's registration, for rpc.Run.
-func Register(life context.Context, service *rpc.Service, _ struct{}) error {
+// Register is the service's registration, for lifecycle.Run.
+func Register(life context.Context, service *lifecycle.Service, _ struct{}) error {
 	store, err := openStore(service.Home.Database(rpc.Library))
 	if err != nil {
 		return err

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime/debug"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -24,6 +23,7 @@ import (
 	"pipit/services/llm/remote"
 	"pipit/services/llm/thinking"
 	"pipit/services/llm/toolcall"
+	"pipit/services/platform/lifecycle"
 )
 
 // mostCalls bounds the calls of one priority, running and waiting together.
@@ -47,9 +47,8 @@ type server struct {
 	spoken, batch atomic.Int32 // calls in progress
 }
 
-// Register is the service's registration, for rpc.Run.
-func Register(_ context.Context, service *rpc.Service, settings settings.LLM) (err error) {
-	debug.SetGCPercent(25) // the heap is small and has few pointers, so collecting it often is cheap
+// Register is the service's registration, for lifecycle.Run.
+func Register(_ context.Context, service *lifecycle.Service, settings settings.LLM) (err error) {
 	s := &server{model: settings.Active, local: identify(settings.Active), events: service.Events}
 	if settings.Endpoint != "" {
 		if s.endpoint, err = remote.New(settings); err != nil {

@@ -10,7 +10,7 @@ import (
 
 	ort "github.com/yalue/onnxruntime_go"
 
-	"pipit/proto/rpc"
+	"pipit/services/platform/termux"
 )
 
 // A voice is too small to keep more threads busy.
@@ -21,7 +21,7 @@ var StartRuntime = sync.OnceValue(func() error {
 	// Whichever version is found, it must not report to its makers.
 	_ = os.Setenv("ORT_DISABLE_TELEMETRY", "1")
 	library := "libonnxruntime.so"
-	if prefix := rpc.TermuxPrefix(); prefix != "" {
+	if prefix := termux.Prefix(); prefix != "" {
 		library = filepath.Join(prefix, "lib", library) // Android's linker does not look there by itself
 	}
 	ort.SetSharedLibraryPath(library)

@@ -12,8 +12,8 @@ import (
 	"google.golang.org/grpc/status"
 
 	piperv1 "pipit/proto/pipit/piper/v1"
-	"pipit/proto/rpc"
 	"pipit/proto/settings"
+	"pipit/services/platform/lifecycle"
 )
 
 const (
@@ -22,8 +22,8 @@ const (
 	slowest, fastest = 0.25, 4
 )
 
-// Register is the service's registration, for rpc.Run.
-func Register(ctx context.Context, service *rpc.Service, settings settings.Piper) error {
+// Register is the service's registration, for lifecycle.Run.
+func Register(ctx context.Context, service *lifecycle.Service, settings settings.Piper) error {
 	// On the first call, so that a health check or reflection does not cost a model.
 	loadOnce := sync.OnceValues(func() (*voice, error) {
 		defer service.Hold()() // a watcher alone would not keep the process

@@ -7,13 +7,13 @@ import (
 	"fmt"
 	"math"
 	"os"
-	"runtime/debug"
 	"slices"
 	"time"
 
 	"golang.org/x/sys/unix"
 	"golang.org/x/text/unicode/norm"
 
+	"pipit/services/platform/gctune"
 	"pipit/services/platform/malloc"
 )
 
@@ -96,7 +96,7 @@ func load(path string) (*voice, error) {
 		return nil, err
 	}
 	v := &voice{description: d, firstWindow: slowFirstWindow}
-	defer debug.FreeOSMemory() // the copies of the weights
+	defer gctune.ReleaseGarbage() // the copies of the weights
 	defer malloc.Trim()
 	if err := v.loadNetworks(path); err != nil {
 		return nil, err

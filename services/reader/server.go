@@ -14,12 +14,13 @@ import (
 	"pipit/proto/settings"
 	"pipit/services/language/passage"
 	"pipit/services/language/search"
+	"pipit/services/platform/lifecycle"
 )
 
 const mostTexts = 256
 
-// Register is the service's registration, for rpc.Run.
-func Register(_ context.Context, service *rpc.Service, settings settings.Reader) error {
+// Register is the service's registration, for lifecycle.Run.
+func Register(_ context.Context, service *lifecycle.Service, settings settings.Reader) error {
 	// On the first call, so that a health check or reflection does not cost the models.
 	loaded := sync.OnceValues(func() (*reader, error) {
 		r, err := load(settings.Active.Path, settings.ActiveReranker.Path)

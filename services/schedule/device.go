@@ -11,6 +11,8 @@ import (
 
 	ttsv1 "pipit/proto/pipit/tts/v1"
 	"pipit/proto/rpc"
+	"pipit/services/platform/installed"
+	"pipit/services/platform/lifecycle"
 	"pipit/services/platform/termux"
 	"pipit/services/platform/wallclock"
 )
@@ -19,7 +21,7 @@ const volumeTimeout = 10 * time.Second
 
 // device is the real world.
 type device struct {
-	service *rpc.Service
+	service *lifecycle.Service
 	tts     ttsv1.TtsServiceClient
 	lock    *wakeLock
 }
@@ -49,7 +51,7 @@ func (d device) show(ctx context.Context, e entry, text string) {
 	unlabelled.Label = ""
 	d.service.Events.Publish(e.kindName()+" RING", unlabelled.announcement(d.now()), 0)
 	button := func(label, action, params string) termux.Button {
-		return termux.Button{Label: label, Command: []string{"env", "PIPIT_HOME=" + os.Getenv("PIPIT_HOME"), rpc.Sibling("pipit"), "tool", "call", action, params}}
+		return termux.Button{Label: label, Command: []string{"env", "PIPIT_HOME=" + os.Getenv("PIPIT_HOME"), installed.Path("pipit"), "tool", "call", action, params}}
 	}
 	buttons := []termux.Button{button("Stop", "cancel_alarm", `{"ringing": "stop"}`), button("Snooze", "cancel_alarm", `{"ringing": "snooze"}`)}
 	if e.Kind == reminder {

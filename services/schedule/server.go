@@ -19,6 +19,7 @@ import (
 	ttsv1 "pipit/proto/pipit/tts/v1"
 	"pipit/proto/rpc"
 	"pipit/proto/settings"
+	"pipit/services/platform/lifecycle"
 	"pipit/services/platform/when"
 )
 
@@ -31,8 +32,8 @@ const (
 	pastGrace = time.Minute
 )
 
-// Register is the service's registration, for rpc.Run.
-func Register(ctx context.Context, service *rpc.Service, config settings.Schedule) error {
+// Register is the service's registration, for lifecycle.Run.
+func Register(ctx context.Context, service *lifecycle.Service, config settings.Schedule) error {
 	store, err := openStore(service.Home.Database(rpc.Schedule))
 	if err != nil {
 		return err

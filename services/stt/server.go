@@ -16,8 +16,8 @@ import (
 	"google.golang.org/grpc/status"
 
 	sttv1 "pipit/proto/pipit/stt/v1"
-	"pipit/proto/rpc"
 	"pipit/proto/settings"
+	"pipit/services/platform/lifecycle"
 )
 
 const (
@@ -25,8 +25,8 @@ const (
 	highestRate = 768000
 )
 
-// Register is the service's registration, for rpc.Run.
-func Register(_ context.Context, service *rpc.Service, settings settings.STT) error {
+// Register is the service's registration, for lifecycle.Run.
+func Register(_ context.Context, service *lifecycle.Service, settings settings.STT) error {
 	// On the first call, so that a health check or reflection does not cost a model.
 	sttv1.RegisterSttServiceServer(service, &server{model: sync.OnceValues(func() (*vosk.VoskModel, error) {
 		model, err := loadModel(settings.Active.Path)

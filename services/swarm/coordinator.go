@@ -11,8 +11,8 @@ import (
 	launcherv1 "pipit/proto/pipit/launcher/v1"
 	llmv1 "pipit/proto/pipit/llm/v1"
 	swarmv1 "pipit/proto/pipit/swarm/v1"
-	"pipit/proto/rpc"
 	"pipit/services/language/passage"
+	"pipit/services/platform/lifecycle"
 	"pipit/services/swarm/roles"
 )
 
@@ -23,7 +23,7 @@ const resumeAfter = 10 * time.Second
 // are remembered, so resuming one is just running it again.
 type coordinator struct {
 	lifetime context.Context
-	service  *rpc.Service
+	service  *lifecycle.Service
 	launcher launcherv1.LauncherServiceClient
 	models   roles.Models
 	store    *store

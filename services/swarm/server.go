@@ -25,6 +25,7 @@ import (
 	"pipit/proto/settings"
 	"pipit/services/language/passage"
 	"pipit/services/platform/document"
+	"pipit/services/platform/lifecycle"
 	"pipit/services/swarm/roles"
 )
 
@@ -37,8 +38,8 @@ const (
 	watchInterval   = 100 * time.Millisecond
 )
 
-// Register is the service's registration, for rpc.Run. It resumes the unfinished jobs.
-func Register(ctx context.Context, service *rpc.Service, settings settings.Swarm) error {
+// Register is the service's registration, for lifecycle.Run. It resumes the unfinished jobs.
+func Register(ctx context.Context, service *lifecycle.Service, settings settings.Swarm) error {
 	roster, err := newRoster(settings.Roles)
 	if err != nil {
 		return err

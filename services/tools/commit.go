@@ -12,6 +12,7 @@ import (
 	pluginv1 "pipit/proto/pipit/plugin/v1"
 	toolsv1 "pipit/proto/pipit/tools/v1"
 	"pipit/proto/rpc"
+	"pipit/services/platform/calljournal"
 )
 
 func (s *server) Commit(ctx context.Context, request *toolsv1.CommitRequest) (*toolsv1.CommitResponse, error) {
@@ -46,7 +47,7 @@ func (s *server) run(ctx context.Context, call prepared, journalled bool) (outco
 	started := time.Now()
 	action, err := s.allowed(call.Action, call.client)
 	if err != nil {
-		return nil, rpc.CallFailed, err
+		return nil, calljournal.Failed, err
 	}
 	err = action.process.use(ctx, func(ctx context.Context, plugin pluginv1.PluginServiceClient) error {
 		called, err := plugin.Call(ctx, call.CallRequest)
@@ -55,16 +56,16 @@ func (s *server) run(ctx context.Context, call prepared, journalled bool) (outco
 	})
 	if err == nil && outcome != nil {
 		s.report(ctx, action, "SUCCESS", started)
-		return outcome, rpc.CallDone, nil
+		return outcome, calljournal.Done, nil
 	}
 	s.report(ctx, action, "FAILURE", started)
 	if err == nil {
-		return nil, rpc.CallUnknown, status.Errorf(codes.Aborted, "the %s plugin gave no outcome. %s", action.process.name, rpc.OutcomeUnknown)
+		return nil, calljournal.Unknown, status.Errorf(codes.Aborted, "the %s plugin gave no outcome. %s", action.process.name, calljournal.OutcomeUnknown)
 	}
 	if mayHaveHappened(err) && (journalled || action.Effect != pluginv1.Effect_EFFECT_READ) {
-		return nil, rpc.CallUnknown, status.Errorf(codes.Aborted, "%s. %s", rpc.Message(err), rpc.OutcomeUnknown)
+		return nil, calljournal.Unknown, status.Errorf(codes.Aborted, "%s. %s", rpc.Message(err), calljournal.OutcomeUnknown)
 	}
-	return nil, rpc.CallFailed, err
+	return nil, calljournal.Failed, err
 }
 
 // mayHaveHappened holds for a failure that is not the plugin's word that it did nothing.

@@ -17,6 +17,8 @@ import (
 	toolsv1 "pipit/proto/pipit/tools/v1"
 	"pipit/proto/rpc"
 	"pipit/proto/settings"
+	"pipit/services/platform/calljournal"
+	"pipit/services/platform/homedir"
 )
 
 // courier is a plugin with an action for each effect. It resolves a call to the number of calls resolved so far.
@@ -54,12 +56,12 @@ var effects = map[string]pluginv1.Effect{
 type host struct {
 	*server
 	*courier
-	home rpc.Home
+	home homedir.Home
 	t    *testing.T
 }
 
 func newHost(t *testing.T) *host {
-	h := &host{courier: &courier{}, home: rpc.HomeAt(t.TempDir()), t: t}
+	h := &host{courier: &courier{}, home: homedir.At(t.TempDir()), t: t}
 	if err := h.home.Create(); err != nil {
 		t.Fatal(err)
 	}
@@ -80,7 +82,7 @@ func (h *host) start(config settings.Tools) {
 	registry.catalogue().actions["send"].process.running = &instance{PluginServiceClient: h.courier, gone: func() bool { return false }, stop: func() {}}
 	ledger := newLedger(h.home.Database(rpc.Tools), time.Hour)
 	h.t.Cleanup(ledger.close)
-	h.server = &server{settings: config, switches: switchesFor(config), registry: registry, ledger: ledger, events: rpc.NewEvents(h.home, rpc.Tools)}
+	h.server = &server{settings: config, switches: switchesFor(config), registry: registry, ledger: ledger, events: rpc.NewEvents(h.home.Dial(rpc.Launcher), rpc.Tools)}
 }
 
 func (h *host) prepare(action, client string) *toolsv1.PrepareResponse {
@@ -192,23 +194,23 @@ func TestAConfirmedCallOutlivesItsClient(t *testing.T) {
 	h := newHost(t)
 	client, leave := context.WithCancel(t.Context())
 	h.during = func(ctx context.Context) error {
-		if journal := h.journal(); len(journal) != 1 || journal[0].State != rpc.CallUnknown || !journal[0].Running {
+		if journal := h.journal(); len(journal) != 1 || journal[0].State != calljournal.Unknown || !journal[0].Running {
 			t.Errorf("while it runs, the journal is %v", journal)
 		}
 		leave()
 		return ctx.Err()
 	}
 	_, _ = h.Commit(client, &toolsv1.CommitRequest{Id: h.prepare("send", "cli").Id})
-	if journal := h.journal(); len(journal) != 1 || journal[0].State != rpc.CallDone || journal[0].Reply != "Done." {
+	if journal := h.journal(); len(journal) != 1 || journal[0].State != calljournal.Done || journal[0].Reply != "Done." {
 		t.Errorf("the journal is %v", journal)
 	}
 }
 
 func TestOnlyAPluginsOwnRefusalCountsAsNotDone(t *testing.T) {
 	for failure, want := range map[error]string{
-		errors.New("there is no signal"):              rpc.CallFailed,
-		status.Error(codes.DeadlineExceeded, "slow"):  rpc.CallUnknown,
-		status.Error(codes.Internal, "not decodable"): rpc.CallUnknown,
+		errors.New("there is no signal"):              calljournal.Failed,
+		status.Error(codes.DeadlineExceeded, "slow"):  calljournal.Unknown,
+		status.Error(codes.Internal, "not decodable"): calljournal.Unknown,
 	} {
 		h := newHost(t)
 		h.during = func(context.Context) error { return failure }

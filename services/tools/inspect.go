@@ -15,12 +15,13 @@ import (
 	pluginv1 "pipit/proto/pipit/plugin/v1"
 	"pipit/proto/rpc"
 	"pipit/proto/settings"
+	"pipit/services/platform/homedir"
 )
 
 // Inspect runs the contract's tests against a plugin that is not installed, with no settings and a folder that is thrown away.
 // It calls none of its actions. The names of the others, which are the plugins that it would join, must stay theirs.
 func (f Folder) Inspect(ctx context.Context, path string, others []*pluginv1.Manifest) (manifest *pluginv1.Manifest, problems []string, err error) {
-	scratch, err := os.MkdirTemp(rpc.SystemTemp(), "pipit-check-")
+	scratch, err := os.MkdirTemp(homedir.SystemTemp(), "pipit-check-")
 	if err != nil {
 		return nil, nil, err
 	}
@@ -33,7 +34,7 @@ func (f Folder) Inspect(ctx context.Context, path string, others []*pluginv1.Man
 	} else if stamp(path) == "" {
 		return nil, nil, fmt.Errorf("%s is neither an executable (see chmod +x) nor a .toml file", path)
 	}
-	r, err := newRegistry(rpc.Home{Run: scratch, State: scratch}, settings.Default().Tools, nil)
+	r, err := newRegistry(homedir.Home{Run: scratch, State: scratch}, settings.Default().Tools, nil)
 	if err != nil {
 		return nil, nil, err
 	}

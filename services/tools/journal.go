@@ -14,7 +14,7 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	toolsv1 "pipit/proto/pipit/tools/v1"
-	"pipit/proto/rpc"
+	"pipit/services/platform/calljournal"
 	"pipit/services/platform/sqlite"
 )
 
@@ -58,7 +58,7 @@ func (l *ledger) entries(ctx context.Context, condition string, args ...any) ([]
 		for _, r := range rows {
 			at := time.UnixMilli(r.at)
 			_, running := l.running.Load(r.id)
-			entry := &toolsv1.JournalEntry{Time: timestamppb.New(at), Action: r.action, State: r.state, Running: running && r.state == rpc.CallUnknown}
+			entry := &toolsv1.JournalEntry{Time: timestamppb.New(at), Action: r.action, State: r.state, Running: running && r.state == calljournal.Unknown}
 			if r.readBack != "" && time.Since(at) < l.retention {
 				entry.ReadBack, entry.Reply, entry.Params = r.readBack, r.reply, &structpb.Struct{}
 				err = errors.Join(err, proto.Unmarshal(r.params, entry.Params))
@@ -72,7 +72,7 @@ func (l *ledger) entries(ctx context.Context, condition string, args ...any) ([]
 
 // settle fails a call that has not begun, since its Commit may yet arrive, and gives its entry.
 func (l *ledger) settle(ctx context.Context, id string, wait bool) (*toolsv1.JournalEntry, error) {
-	unrecorded := &toolsv1.JournalEntry{State: rpc.CallUnknown}
+	unrecorded := &toolsv1.JournalEntry{State: calljournal.Unknown}
 	if !isDurable(id) {
 		return unrecorded, nil
 	}

@@ -17,6 +17,8 @@ import (
 	toolsv1 "pipit/proto/pipit/tools/v1"
 	"pipit/proto/rpc"
 	"pipit/proto/settings"
+	"pipit/services/platform/calljournal"
+	"pipit/services/platform/homedir"
 	"pipit/services/platform/sqlite"
 )
 
@@ -47,7 +49,7 @@ func TestTheFirstFormatOpensWhole(t *testing.T) {
 		t.Fatal(err)
 	}
 	entries, err := l.entries(t.Context(), "true")
-	if err != nil || len(entries) != 1 || entries[0].Action != "send_sms" || entries[0].State != rpc.CallDone || entries[0].Time.Seconds != 1 {
+	if err != nil || len(entries) != 1 || entries[0].Action != "send_sms" || entries[0].State != calljournal.Done || entries[0].Time.Seconds != 1 {
 		t.Errorf("the journal is %v, %v", entries, err)
 	}
 	if call, err := l.begin(t.Context(), "c2"); err != nil || call.Action != "act" {
@@ -59,13 +61,13 @@ func TestASettledCallCannotBeginLater(t *testing.T) {
 	l := newLedger(filepath.Join(t.TempDir(), "tools.db"), time.Hour)
 	defer l.close()
 	id := prepareCall(t, l, "Act?", time.Hour)
-	if entry, err := l.settle(t.Context(), id, true); err != nil || entry.State != rpc.CallFailed {
+	if entry, err := l.settle(t.Context(), id, true); err != nil || entry.State != calljournal.Failed {
 		t.Errorf("settling gives %v, %v", entry, err)
 	}
 	if _, err := l.begin(t.Context(), id); !errors.Is(err, errNotPrepared) {
 		t.Errorf("a late commit gives %v", err)
 	}
-	if entry, err := l.settle(t.Context(), "cMISSING", true); err != nil || entry.State != rpc.CallUnknown {
+	if entry, err := l.settle(t.Context(), "cMISSING", true); err != nil || entry.State != calljournal.Unknown {
 		t.Errorf("a call that is not on record gives %v, %v", entry, err)
 	}
 }
@@ -78,7 +80,7 @@ func TestOldTextExpires(t *testing.T) {
 	for _, words := range []string{"old words", "new words"} {
 		id := prepareCall(t, l, words, time.Hour)
 		_, err := l.begin(t.Context(), id)
-		if err = errors.Join(err, l.finish(t.Context(), id, rpc.CallDone, "Did "+words)); err != nil {
+		if err = errors.Join(err, l.finish(t.Context(), id, calljournal.Done, "Did "+words)); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -106,7 +108,7 @@ func (silent) Call(context.Context, *pluginv1.CallRequest, ...grpc.CallOption) (
 }
 
 func TestNoOutcomeIsJournalledAsUnknown(t *testing.T) {
-	home := rpc.HomeAt(t.TempDir())
+	home := homedir.At(t.TempDir())
 	if err := home.Create(); err != nil {
 		t.Fatal(err)
 	}
@@ -117,7 +119,7 @@ func TestNoOutcomeIsJournalledAsUnknown(t *testing.T) {
 		t.Fatal(err)
 	}
 	registry.catalogue().actions["act"].process.running = &instance{PluginServiceClient: silent{}, gone: func() bool { return false }, stop: func() {}}
-	s := &server{settings: config, registry: registry, ledger: newLedger(home.Database(rpc.Tools), time.Hour), events: rpc.NewEvents(home, rpc.Tools)}
+	s := &server{settings: config, registry: registry, ledger: newLedger(home.Database(rpc.Tools), time.Hour), events: rpc.NewEvents(home.Dial(rpc.Launcher), rpc.Tools)}
 	defer s.ledger.close()
 
 	_, err = s.Commit(t.Context(), &toolsv1.CommitRequest{Id: prepareCall(t, s.ledger, "Act?", time.Hour)})
@@ -125,7 +127,7 @@ func TestNoOutcomeIsJournalledAsUnknown(t *testing.T) {
 		t.Errorf("the commit gives %v", err)
 	}
 	journal, err := s.Journal(t.Context(), &toolsv1.JournalRequest{})
-	if err != nil || len(journal.Entries) != 1 || journal.Entries[0].State != rpc.CallUnknown || journal.Entries[0].Running {
+	if err != nil || len(journal.Entries) != 1 || journal.Entries[0].State != calljournal.Unknown || journal.Entries[0].Running {
 		t.Errorf("the journal is %v, %v", journal, err)
 	}
 }

@@ -19,6 +19,8 @@ import (
 	toolsv1 "pipit/proto/pipit/tools/v1"
 	"pipit/proto/rpc"
 	"pipit/services/language"
+	"pipit/services/platform/calljournal"
+	"pipit/services/platform/lifecycle"
 	"pipit/services/platform/plaintext"
 	"pipit/services/platform/wallclock"
 	"pipit/services/platform/when"
@@ -49,7 +51,7 @@ type deferredCall struct {
 
 // deferred is what the service needs for calls that are for later.
 type deferred struct {
-	service *rpc.Service
+	service *lifecycle.Service
 	// marker is a file that exists while a call may be waiting, so that the schedule service is not started to ask.
 	marker  string
 	marking sync.Mutex
@@ -58,7 +60,7 @@ type deferred struct {
 	schedule func() schedulev1.ScheduleServiceClient
 }
 
-func newDeferred(service *rpc.Service) *deferred {
+func newDeferred(service *lifecycle.Service) *deferred {
 	return &deferred{
 		service: service, marker: service.Home.DeferredMarker(), changed: make(chan struct{}, 1),
 		schedule: sync.OnceValue(func() schedulev1.ScheduleServiceClient {
@@ -89,13 +91,13 @@ func forLater(call prepared, later *toolsv1.Later) (_ prepared, err error) {
 func (l *deferred) set(ctx context.Context, call prepared) (*pluginv1.Outcome, string, error) {
 	d, err := rpc.FromStruct[deferredCall](call.Resolved)
 	if err != nil {
-		return nil, rpc.CallFailed, err
+		return nil, calljournal.Failed, err
 	}
 	encoded, _ := json.Marshal(d) // it has just been decoded
 	l.marking.Lock()
 	defer l.marking.Unlock()
 	if err := os.WriteFile(l.marker, nil, 0o600); err != nil {
-		return nil, rpc.CallFailed, fmt.Errorf("that cannot be set for later: %w", err)
+		return nil, calljournal.Failed, fmt.Errorf("that cannot be set for later: %w", err)
 	}
 	added, err := l.schedule().Add(ctx, &schedulev1.AddRequest{
 		Kind: schedulev1.Kind_KIND_ACTION, Label: plaintext.Opening(d.Words, longestWords), Rule: when.Rule{Start: d.At}.Message(), Call: encoded,
@@ -105,12 +107,12 @@ func (l *deferred) set(ctx context.Context, call prepared) (*pluginv1.Outcome, s
 	default:
 	}
 	if code := status.Code(err); code == codes.InvalidArgument || code == codes.ResourceExhausted {
-		return nil, rpc.CallFailed, err
+		return nil, calljournal.Failed, err
 	} else if err != nil {
-		return nil, rpc.CallUnknown, status.Errorf(codes.Aborted, `%s. It may be set all the same: ask "what is set for later"`, rpc.Message(err))
+		return nil, calljournal.Unknown, status.Errorf(codes.Aborted, `%s. It may be set all the same: ask "what is set for later"`, rpc.Message(err))
 	}
 	now := wallclock.Now()
 	result, err := rpc.ToStruct(map[string]any{"later_id": strconv.FormatInt(added.Entry.Id, 10), "due": d.At.In(now.Location()).Format(time.RFC3339)})
 	reply := language.English().Sentence(fmt.Sprintf("Set for %s: %s", language.English().Moment(d.At, now), d.Words))
-	return &pluginv1.Outcome{Reply: reply, Result: result}, rpc.CallDone, err
+	return &pluginv1.Outcome{Reply: reply, Result: result}, calljournal.Done, err
 }

@@ -19,6 +19,7 @@ import (
 	ttsv1 "pipit/proto/pipit/tts/v1"
 	"pipit/proto/rpc"
 	"pipit/services/language"
+	"pipit/services/platform/calljournal"
 	"pipit/services/platform/termux"
 	"pipit/services/platform/wallclock"
 )
@@ -109,12 +110,12 @@ func (s *server) runDeferred(ctx context.Context, entry *schedulev1.Entry) error
 	}
 	_, err = s.later.schedule().Cancel(ctx, &schedulev1.CancelRequest{Ids: []int64{entry.Id}})
 	if status.Code(err) == codes.NotFound {
-		return s.ledger.finish(ctx, id, rpc.CallFailed, "it was cancelled")
+		return s.ledger.finish(ctx, id, calljournal.Failed, "it was cancelled")
 	} else if err != nil {
 		return err
 	}
 	var outcome *pluginv1.Outcome
-	state := rpc.CallFailed
+	state := calljournal.Failed
 	switch late := time.Since(d.At); {
 	case unreadable != nil:
 		err = errors.New("what was stored cannot be read")

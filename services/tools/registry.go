@@ -24,6 +24,8 @@ import (
 	"pipit/proto/settings"
 	"pipit/services/platform/child"
 	"pipit/services/platform/disk"
+	"pipit/services/platform/homedir"
+	"pipit/services/platform/installed"
 )
 
 // Builtin is a plugin that is linked into this executable, so its manifest is known without running it.
@@ -58,7 +60,7 @@ type catalogue struct {
 
 // registry follows the built-in plugins and the executables in the user's plugin folder.
 type registry struct {
-	home     rpc.Home
+	home     homedir.Home
 	settings settings.Tools
 	builtins []Builtin
 
@@ -67,7 +69,7 @@ type registry struct {
 	processes map[string]*process // by the stamp of the executable, or a built-in's name
 }
 
-func newRegistry(home rpc.Home, settings settings.Tools, builtins []Builtin) (*registry, error) {
+func newRegistry(home homedir.Home, settings settings.Tools, builtins []Builtin) (*registry, error) {
 	slices.SortFunc(builtins, func(a, b Builtin) int { return strings.Compare(a.Manifest.Name, b.Manifest.Name) })
 	r := &registry{home: home, settings: settings, builtins: builtins, processes: map[string]*process{}}
 	r.clearSockets() // those of plugins that died with an earlier host
@@ -164,7 +166,7 @@ func (r *registry) addBuiltin(builtin Builtin, own []loaded) {
 }
 
 func (r *registry) version(paths []string) string {
-	stamps := []string{stamp(rpc.Sibling("pipitd"))}
+	stamps := []string{stamp(installed.Path("pipitd"))}
 	for _, path := range paths {
 		stamps = append(stamps, stamp(path))
 	}
@@ -200,7 +202,7 @@ func (r *registry) userProcess(key, path string) (_ *process, err error) {
 	if r.processes[key] == nil {
 		command := []string{path}
 		if isServer(path) {
-			command = []string{rpc.Sibling("pipitd"), "plugin", "mcp", path}
+			command = []string{installed.Path("pipitd"), "plugin", "mcp", path}
 		}
 		p := r.newProcess(pluginName(path), command, child.CleanEnvironment)
 		if p.memoryMB = r.settings.PluginMemoryMB; isDeclared(path) {

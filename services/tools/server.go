@@ -19,11 +19,12 @@ import (
 	toolsv1 "pipit/proto/pipit/tools/v1"
 	"pipit/proto/rpc"
 	"pipit/proto/settings"
+	"pipit/services/platform/lifecycle"
 )
 
-// With gives the service's registration, for rpc.Run.
-func With(builtins []Builtin) func(context.Context, *rpc.Service, settings.Tools) error {
-	return func(ctx context.Context, service *rpc.Service, settings settings.Tools) error {
+// With gives the service's registration, for lifecycle.Run.
+func With(builtins []Builtin) func(context.Context, *lifecycle.Service, settings.Tools) error {
+	return func(ctx context.Context, service *lifecycle.Service, settings settings.Tools) error {
 		registry, err := newRegistry(service.Home, settings, builtins)
 		if err != nil {
 			return err

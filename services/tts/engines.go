@@ -13,6 +13,7 @@ import (
 	"pipit/proto/settings"
 	"pipit/services/language"
 	"pipit/services/platform/audio"
+	"pipit/services/platform/lifecycle"
 	"pipit/services/platform/sentence"
 	"pipit/services/platform/termux"
 )
@@ -35,7 +36,7 @@ type engines struct {
 	sinkSeen atomic.Int64 // when PulseAudio last had a real sink
 }
 
-func newEngines(ctx context.Context, service *rpc.Service, chosen settings.TTS) *engines {
+func newEngines(ctx context.Context, service *lifecycle.Service, chosen settings.TTS) *engines {
 	e := &engines{settings: chosen, events: service.Events, espeak: espeak{settings: chosen}, speaker: speaker{stream: audio.SpeechStream}}
 	if chosen.Natural.Path != "" {
 		piper := piperv1.NewPiperServiceClient(service.Home.Dial(rpc.Piper))

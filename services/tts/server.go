@@ -16,14 +16,14 @@ import (
 	"google.golang.org/grpc/status"
 
 	ttsv1 "pipit/proto/pipit/tts/v1"
-	"pipit/proto/rpc"
 	"pipit/proto/settings"
+	"pipit/services/platform/lifecycle"
 )
 
 const longestText = 64 << 10
 
-// Register is the service's registration, for rpc.Run.
-func Register(ctx context.Context, service *rpc.Service, settings settings.TTS) error {
+// Register is the service's registration, for lifecycle.Run.
+func Register(ctx context.Context, service *lifecycle.Service, settings settings.TTS) error {
 	ttsv1.RegisterTtsServiceServer(service, &server{
 		engines:  newEngines(ctx, service, settings),
 		hush:     hush{filepath.Join(service.Home.State, "muted"), settings.QuietHours},

@@ -6,8 +6,8 @@ import (
 	"testing"
 	"time"
 
-	"pipit/proto/rpc"
 	"pipit/proto/settings"
+	"pipit/services/platform/lifecycle"
 )
 
 // Its sound works only while the file "loaded" is there.
@@ -25,7 +25,7 @@ func TestTheSinkIsLoadedAgainOncePulseAudioMayHaveExited(t *testing.T) {
 	}
 	t.Setenv("PATH", filepath.Dir(pactl)+":"+os.Getenv("PATH"))
 	t.Setenv("PREFIX", "/data/data/com.termux/files/usr")
-	e := newEngines(t.Context(), &rpc.Service{}, settings.TTS{})
+	e := newEngines(t.Context(), &lifecycle.Service{}, settings.TTS{})
 	for _, when := range []string{"at first", "after the server's idle exit"} {
 		if err := e.checkSink(t.Context()); err != nil || os.Remove(pactl+".loaded") != nil {
 			t.Fatalf("%s, the module is not loaded: %v", when, err)

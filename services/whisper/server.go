@@ -16,6 +16,7 @@ import (
 	whisperv1 "pipit/proto/pipit/whisper/v1"
 	"pipit/proto/rpc"
 	"pipit/proto/settings"
+	"pipit/services/platform/lifecycle"
 	"pipit/services/whisper/whispercpp"
 )
 
@@ -27,8 +28,8 @@ const (
 	mostThreads = 4
 )
 
-// Register is the service's registration, for rpc.Run.
-func Register(_ context.Context, service *rpc.Service, settings settings.Whisper) error {
+// Register is the service's registration, for lifecycle.Run.
+func Register(_ context.Context, service *lifecycle.Service, settings settings.Whisper) error {
 	// On the first call, so that a health check or reflection does not cost a model.
 	load := sync.OnceValues(func() (*transcriber, error) {
 		model, err := whispercpp.Load(settings.Active.Path)

@@ -23,7 +23,7 @@ import (
 	"github.com/emersion/go-sasl"
 	"github.com/emersion/go-smtp"
 
-	"pipit/proto/rpc"
+	"pipit/services/platform/homedir"
 )
 
 // The account.
@@ -99,7 +99,7 @@ func certify() (config *tls.Config, caFile string, err error) {
 	if err != nil {
 		return nil, "", err
 	}
-	file, err := os.CreateTemp(rpc.SystemTemp(), "pipit-mailhost")
+	file, err := os.CreateTemp(homedir.SystemTemp(), "pipit-mailhost")
 	if err != nil {
 		return nil, "", err
 	}

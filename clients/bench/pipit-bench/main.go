@@ -7,12 +7,12 @@ import (
 
 	"pipit/clients/bench"
 	"pipit/clients/cli"
-	"pipit/proto/rpc"
+	"pipit/services/platform/lifecycle"
 )
 
 func main() {
 	if len(os.Args) < 2 || os.Args[1] != cli.HeavyArgument {
-		rpc.Exit(errors.New("run the benchmarks with `pipit bench`"))
+		lifecycle.Exit(errors.New("run the benchmarks with `pipit bench`"))
 	}
 	os.Exit(cli.Main(os.Args[2:], bench.Command()))
 }

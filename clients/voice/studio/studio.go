@@ -11,8 +11,8 @@ import (
 	"path/filepath"
 	"time"
 
-	"pipit/proto/rpc"
 	"pipit/services/platform/child"
+	"pipit/services/platform/homedir"
 )
 
 // Studio is a running server.
@@ -32,7 +32,7 @@ func NullSink(name string) string {
 
 // Open starts a server with the modules that the function gives for its folder. The first sink is the default.
 func Open(ctx context.Context, modules func(folder string) []string) (*Studio, error) {
-	folder, err := os.MkdirTemp(rpc.SystemTemp(), "pipit-studio")
+	folder, err := os.MkdirTemp(homedir.SystemTemp(), "pipit-studio")
 	if err != nil {
 		return nil, err
 	}

@@ -9,25 +9,25 @@ import (
 	"os"
 	"strings"
 
-	"pipit/proto/rpc"
 	"pipit/services/embed"
 	"pipit/services/llm"
 	"pipit/services/llm/convert"
 	"pipit/services/llm/llama"
 	"pipit/services/llm/shape"
+	"pipit/services/platform/lifecycle"
 	"pipit/services/reader"
 )
 
-func main() { rpc.Exit(run(os.Args[1:])) }
+func main() { lifecycle.Exit(run(os.Args[1:])) }
 
 func run(args []string) error {
 	switch {
 	case len(args) == 0:
-		return rpc.Run(llm.Register)
+		return lifecycle.Run(llm.Register)
 	case len(args) == 1 && args[0] == "embed":
-		return rpc.Run(embed.Register)
+		return lifecycle.Run(embed.Register)
 	case len(args) == 1 && args[0] == "reader":
-		return rpc.Run(reader.Register)
+		return lifecycle.Run(reader.Register)
 	case len(args) == 2 && args[0] == "check-reader":
 		return printReport(reader.Check(args[1]))
 	case len(args) == 1 && args[0] == "features":

@@ -7,16 +7,16 @@ import (
 	"fmt"
 	"os"
 
-	"pipit/proto/rpc"
 	"pipit/services/piper"
+	"pipit/services/platform/lifecycle"
 )
 
-func main() { rpc.Exit(run(os.Args[1:])) }
+func main() { lifecycle.Exit(run(os.Args[1:])) }
 
 func run(args []string) error {
 	switch {
 	case len(args) == 0:
-		return rpc.Run(piper.Register)
+		return lifecycle.Run(piper.Register)
 	case len(args) == 1 && args[0] == "runtime":
 		return piper.StartRuntime()
 	case len(args) == 2 && args[0] == "check":

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"pipit/proto/rpc"
 	"pipit/services/platform/child"
 	"pipit/services/platform/termux"
 )
@@ -16,7 +15,7 @@ import (
 const SpeechStream = "pipit's speech"
 
 // OnPhone reports that PulseAudio is Termux's, whose devices need looking after.
-func OnPhone() bool { return rpc.TermuxPrefix() != "" || termux.Has("termux-notification") }
+func OnPhone() bool { return termux.Prefix() != "" || termux.Has("termux-notification") }
 
 // Pactl runs one command of PulseAudio's client.
 func Pactl(ctx context.Context, args ...string) (string, error) {

@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"pipit/proto/rpc"
+	"pipit/services/platform/homedir"
 )
 
 // ErrFull means that a write found no room.
@@ -40,7 +40,7 @@ func Free(folder string) (int64, bool) {
 }
 
 // KeepReserve makes the home's reserve, or tops it up as far as there is room.
-func KeepReserve(home rpc.Home) {
+func KeepReserve(home homedir.Home) {
 	reserve, size, err := lock(home.Reserve(), os.O_CREATE, unix.LOCK_NB)
 	if err != nil {
 		return // it is on loan, or there is no room for it at all
@@ -62,7 +62,7 @@ func WithReserve(work func() error) error {
 // Lend frees the reserve while work runs, and takes back whatever is left. Without a reserve it runs nothing.
 // One borrower waits for another, so work must not borrow again.
 func Lend(work func()) {
-	reserve, size, err := lock(rpc.FindHome().Reserve(), 0, 0)
+	reserve, size, err := lock(homedir.Find().Reserve(), 0, 0)
 	if err != nil {
 		return
 	}

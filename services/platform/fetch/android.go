@@ -11,7 +11,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"pipit/proto/rpc"
+	"pipit/services/platform/termux"
 )
 
 // resolverFrom asks the name servers of another resolv.conf, where Go would ask localhost.
@@ -59,7 +59,7 @@ func (q query) Read(answer []byte) (int, error) {
 // on a phone that no longer gets updates. Elsewhere it is nil, which means the system's.
 func Roots() *x509.CertPool { return roots() }
 
-var roots = sync.OnceValue(func() *x509.CertPool { return rootsUnder(rpc.TermuxPrefix()) })
+var roots = sync.OnceValue(func() *x509.CertPool { return rootsUnder(termux.Prefix()) })
 
 func rootsUnder(prefix string) *x509.CertPool {
 	if prefix == "" {

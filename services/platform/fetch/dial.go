@@ -11,8 +11,8 @@ import (
 	"strings"
 	"time"
 
-	"pipit/proto/rpc"
 	"pipit/services/platform/child"
+	"pipit/services/platform/termux"
 )
 
 // PortableDialer is a net.Dialer whose DialContext finds names on Android too.
@@ -24,8 +24,8 @@ type PortableDialer struct {
 // Dialer is a new dialer.
 func Dialer() *PortableDialer {
 	dialer := &PortableDialer{Dialer: net.Dialer{Timeout: 30 * time.Second}}
-	if _, err := os.Stat("/etc/resolv.conf"); err != nil && rpc.TermuxPrefix() != "" {
-		dialer.Resolver, dialer.onAndroid = resolverFrom(filepath.Join(rpc.TermuxPrefix(), "etc/resolv.conf"), "53"), true
+	if _, err := os.Stat("/etc/resolv.conf"); err != nil && termux.Prefix() != "" {
+		dialer.Resolver, dialer.onAndroid = resolverFrom(filepath.Join(termux.Prefix(), "etc/resolv.conf"), "53"), true
 	}
 	return dialer
 }

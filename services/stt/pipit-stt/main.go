@@ -7,16 +7,16 @@ import (
 	"fmt"
 	"os"
 
-	"pipit/proto/rpc"
+	"pipit/services/platform/lifecycle"
 	"pipit/services/stt"
 )
 
-func main() { rpc.Exit(run(os.Args[1:])) }
+func main() { lifecycle.Exit(run(os.Args[1:])) }
 
 func run(args []string) error {
 	switch {
 	case len(args) == 0:
-		return rpc.Run(stt.Register)
+		return lifecycle.Run(stt.Register)
 	case len(args) == 2 && args[0] == "check":
 		report, err := stt.Check(args[1])
 		if err == nil {

@@ -7,16 +7,16 @@ import (
 	"fmt"
 	"os"
 
-	"pipit/proto/rpc"
+	"pipit/services/platform/lifecycle"
 	"pipit/services/whisper"
 )
 
-func main() { rpc.Exit(run(os.Args[1:])) }
+func main() { lifecycle.Exit(run(os.Args[1:])) }
 
 func run(args []string) error {
 	switch {
 	case len(args) == 0:
-		return rpc.Run(whisper.Register)
+		return lifecycle.Run(whisper.Register)
 	case len(args) == 1 && args[0] == "speed":
 		fmt.Printf("%.0f\n", whisper.Speed())
 		return nil

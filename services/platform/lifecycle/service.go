@@ -1,4 +1,6 @@
-package rpc
+// Package lifecycle is a service's side of its contract with the launcher. [Run] takes over the
+// socket, answers health checks, and drains and exits once the service is idle or told to stop.
+package lifecycle
 
 import (
 	"context"
@@ -8,7 +10,6 @@ import (
 	"net"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"slices"
 	"strings"
 	"sync"
@@ -17,12 +18,17 @@ import (
 	"time"
 
 	"google.golang.org/grpc"
+
+	launcherv1 "pipit/proto/pipit/launcher/v1"
+	"pipit/proto/rpc"
+	"pipit/services/platform/gctune"
+	"pipit/services/platform/homedir"
 )
 
 // Handover is what the launcher gives a service as JSON on its standard input, beside its listening socket as descriptor 3.
 type Handover[Settings any] struct {
 	Service  string
-	Home     Home
+	Home     homedir.Home
 	Idle     time.Duration // before it exits; negative for never
 	Settings Settings
 
@@ -48,10 +54,11 @@ const (
 // Service is a service's view of the process that it runs in.
 type Service struct {
 	grpc.ServiceRegistrar
-	Home   Home
-	Events *Events
+	Home   homedir.Home
+	Events *rpc.Events
 
 	name     string
+	launcher launcherv1.LauncherServiceClient
 	activity *activity
 	patience time.Duration // with work that should have ended
 	watchers atomic.Int32
@@ -78,12 +85,7 @@ func Run[Settings any](register func(context.Context, *Service, Settings) error)
 	} else if given.Decode(&handover) != nil {
 		return errors.New("an older launcher is still running: run `pipit down`")
 	}
-	if slices.Contains([]string{TTS, Piper, Tools, Schedule, STT, Whisper, Swarm, Embed, Reader}, handover.Service) {
-		Frugal()
-	}
-	if handover.LimitBytes > 0 {
-		debug.SetMemoryLimit(handover.LimitBytes * 3 / 4) // garbage alone must not get it killed
-	}
+	gctune.ForService(handover.Service, handover.LimitBytes)
 	inherited := os.NewFile(3, "socket")
 	listener, err := net.FileListener(inherited)
 	if err != nil {
@@ -95,9 +97,16 @@ func Run[Settings any](register func(context.Context, *Service, Settings) error)
 	signal.Notify(stop, StopSignal, os.Interrupt)
 	signal.Notify(retire, RetireSignal)
 
-	service := &Service{name: handover.Service, Home: handover.Home, Events: NewEvents(handover.Home, handover.Service), activity: newActivity(handover.Idle)}
-	service.patience = overdueFactor * handover.HangAfter
-	server := NewServer(grpc.UnaryInterceptor(service.unary), grpc.StreamInterceptor(service.stream))
+	launcher := handover.Home.Dial(rpc.Launcher)
+	service := &Service{
+		Home:     handover.Home,
+		Events:   rpc.NewEvents(launcher, handover.Service),
+		name:     handover.Service,
+		launcher: launcherv1.NewLauncherServiceClient(launcher),
+		activity: newActivity(handover.Idle),
+		patience: overdueFactor * handover.HangAfter,
+	}
+	server := rpc.NewServer(grpc.UnaryInterceptor(service.unary), grpc.StreamInterceptor(service.stream))
 	service.ServiceRegistrar = server
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
@@ -112,7 +121,7 @@ func Run[Settings any](register func(context.Context, *Service, Settings) error)
 	server.Describe()
 	server.Start(listener)
 	starting()
-	time.AfterFunc(SlimAfter, Slim)
+	gctune.TrimAfterStartup()
 
 	stopping, cutOff := make(chan struct{}), make(chan struct{})
 	cut := sync.OnceFunc(func() { close(cutOff) })
@@ -150,7 +159,7 @@ func Run[Settings any](register func(context.Context, *Service, Settings) error)
 // Exit ends a process with the outcome of its work. The launcher reports the last line that it wrote.
 func Exit(err error) {
 	if err != nil {
-		fmt.Fprintln(os.Stderr, Message(err))
+		fmt.Fprintln(os.Stderr, rpc.Message(err))
 		os.Exit(1)
 	}
 	os.Exit(0)

@@ -1,6 +1,5 @@
-// Package rpc is how pipit's processes find and call each other: where the
-// sockets are, Dial for clients, and Server for services.
-package rpc
+// Package homedir says where one instance of pipit keeps its files and sockets.
+package homedir
 
 import (
 	"crypto/sha256"
@@ -9,35 +8,14 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
-	"strings"
 	"syscall"
 
 	"github.com/adrg/xdg"
+	"google.golang.org/grpc"
+
+	"pipit/proto/rpc"
+	"pipit/services/platform/termux"
 )
-
-// The names of the services, which are also those of their sockets.
-const (
-	Launcher = "launcher"
-	Agent    = "agent"
-	LLM      = "llm"
-	Embed    = "embed"
-	STT      = "stt"
-	Whisper  = "whisper"
-	TTS      = "tts"
-	Piper    = "piper"
-	Tools    = "tools"
-	Schedule = "schedule"
-	Swarm    = "swarm"
-	Feeds    = "feeds"
-	Reader   = "reader"
-	Library  = "library"
-)
-
-// Voice names the voice loop, which the launcher keeps running but which has no socket.
-const Voice = "voice"
-
-// Services lists what the launcher runs, in the order that status shows.
-var Services = []string{Agent, LLM, Embed, STT, Whisper, TTS, Piper, Tools, Schedule, Swarm, Feeds, Reader, Library}
 
 // A socket's path holds 107 bytes, and the longest name under Run is a plugin's.
 const longestRunFolder = 107 - len("/plugins/plugin4294967295")
@@ -52,20 +30,20 @@ type Home struct {
 	Run        string // sockets
 }
 
-// FindHome follows PIPIT_HOME, or else the XDG folders. It creates nothing.
-func FindHome() Home {
+// Find follows PIPIT_HOME, or else the XDG folders. It creates nothing.
+func Find() Home {
 	if root := os.Getenv("PIPIT_HOME"); root != "" {
-		return HomeAt(root)
+		return At(root)
 	}
-	home := HomeAt(filepath.Join(xdg.StateHome, "pipit"))
+	home := At(filepath.Join(xdg.StateHome, "pipit"))
 	home.ConfigFile = filepath.Join(xdg.ConfigHome, "pipit", "config.toml")
 	home.Cache = filepath.Join(xdg.CacheHome, "pipit", "state")
 	home.Plugins = filepath.Join(xdg.DataHome, "pipit", "plugins")
 	return home
 }
 
-// HomeAt is the home that PIPIT_HOME=root gives.
-func HomeAt(root string) Home {
+// At is the home that PIPIT_HOME=root gives.
+func At(root string) Home {
 	if absolute, err := filepath.Abs(root); err == nil {
 		root = absolute
 	}
@@ -84,29 +62,19 @@ func HomeAt(root string) Home {
 	}
 }
 
-const termuxPrefix = "/data/data/com.termux/files/usr"
-
-// TermuxPrefix is Termux's $PREFIX, or "" outside Termux.
-func TermuxPrefix() string {
-	if prefix := os.Getenv("PREFIX"); strings.HasSuffix(prefix, "com.termux/files/usr") {
-		return prefix
-	}
-	if runtime.GOOS == "android" {
-		return termuxPrefix
-	}
-	return ""
-}
-
 // SystemTemp ignores TMPDIR, so that a boot script and a shell agree on it.
 func SystemTemp() string {
 	if runtime.GOOS == "android" {
-		return filepath.Join(TermuxPrefix(), "tmp")
+		return filepath.Join(termux.Prefix(), "tmp")
 	}
 	return "/tmp"
 }
 
 // Socket is the path that a service is dialled at.
-func (h Home) Socket(service string) string { return filepath.Join(h.Run, service+".sock") }
+func (h Home) Socket(service string) string { return rpc.Socket(h.Run, service) }
+
+// Dial is [rpc.Dial] for one of this home's services.
+func (h Home) Dial(service string) *grpc.ClientConn { return rpc.Dial(h.Run, service) }
 
 // Database is the path of a service's own SQLite file.
 func (h Home) Database(service string) string { return filepath.Join(h.State, service+".db") }
@@ -146,34 +114,16 @@ func (h Home) CheckOwner() error {
 	return nil
 }
 
-// Sibling is the path of another of pipit's executables, which lie in one folder.
-func Sibling(name string) string {
-	self, err := os.Executable()
-	if err != nil {
-		return name
-	}
-	return filepath.Join(filepath.Dir(self), name)
-}
-
-// Ready is what a launcher writes to its starter once every socket can be dialled.
-const Ready = "ready"
-
 // Up reports whether this home's launcher is running. It starts nothing.
 func (h Home) Up() bool {
 	if h.CheckOwner() != nil {
 		return false
 	}
-	conn, err := net.Dial("unix", h.Socket(Launcher))
+	conn, err := net.Dial("unix", h.Socket(rpc.Launcher))
 	if err == nil {
 		_ = conn.Close()
 	}
 	return err == nil
-}
-
-// OwnLibraries is the variable that puts pipit's copy of the native libraries before
-// any other, such as a packaged llama.cpp whose structs differ.
-func OwnLibraries() string {
-	return "LD_LIBRARY_PATH=" + strings.TrimSuffix(Sibling("lib")+":"+os.Getenv("LD_LIBRARY_PATH"), ":")
 }
 
 // DeferredMarker is a file that exists while an action may be set for later.

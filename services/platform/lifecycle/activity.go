@@ -1,4 +1,4 @@
-package rpc
+package lifecycle
 
 import (
 	"sync"

@@ -1,4 +1,5 @@
-package rpc
+// Package calljournal commits a prepared call, and reads what came of it in the journal of the tools service.
+package calljournal
 
 import (
 	"cmp"
@@ -9,6 +10,7 @@ import (
 
 	pluginv1 "pipit/proto/pipit/plugin/v1"
 	toolsv1 "pipit/proto/pipit/tools/v1"
+	"pipit/proto/rpc"
 )
 
 // OutcomeUnknown is what the user is told of an action that was interrupted.
@@ -16,9 +18,9 @@ const OutcomeUnknown = "I cannot tell whether it happened, and will not try it a
 
 // The states of a call in the journal.
 const (
-	CallDone    = "done"
-	CallFailed  = "failed"
-	CallUnknown = "unknown"
+	Done    = "done"
+	Failed  = "failed"
+	Unknown = "unknown"
 )
 
 // Commit runs a prepared call. If the tools service dies under it, the outcome is read from the journal.
@@ -28,23 +30,23 @@ func Commit(ctx context.Context, tools toolsv1.ToolsServiceClient, id string) (*
 		return committed.GetOutcome(), err
 	}
 	settled, unreachable := tools.Settle(ctx, &toolsv1.SettleRequest{Id: id, Wait: true})
-	if unreachable != nil || settled.Entry.State == CallUnknown {
-		return nil, status.Errorf(codes.Aborted, "%s. %s", Message(err), OutcomeUnknown)
+	if unreachable != nil || settled.Entry.State == Unknown {
+		return nil, status.Errorf(codes.Aborted, "%s. %s", rpc.Message(err), OutcomeUnknown)
 	}
-	if settled.Entry.State == CallFailed {
-		return nil, status.Error(codes.FailedPrecondition, Account(settled.Entry))
+	if settled.Entry.State == Failed {
+		return nil, status.Error(codes.FailedPrecondition, Describe(settled.Entry))
 	}
-	return &pluginv1.Outcome{Reply: Account(settled.Entry)}, nil
+	return &pluginv1.Outcome{Reply: Describe(settled.Entry)}, nil
 }
 
-// Account tells the user what came of a call in the journal, whether or not its text is still kept.
-func Account(entry *toolsv1.JournalEntry) string {
+// Describe tells the user what came of a call in the journal, whether or not its text is still kept.
+func Describe(entry *toolsv1.JournalEntry) string {
 	switch {
 	case entry.Running:
 		return "It is still under way."
-	case entry.State == CallDone:
+	case entry.State == Done:
 		return cmp.Or(entry.Reply, "It was done.")
-	case entry.State == CallFailed:
+	case entry.State == Failed:
 		return "It was not done: " + cmp.Or(entry.Reply, "it failed")
 	}
 	return cmp.Or(entry.Reply, "I was interrupted. "+OutcomeUnknown+".")
