@@ -1,5 +1,3 @@
-// Pipitd is the launcher and, by subcommand, every pure-Go service, built-in
-// plugin and heavy command: separate processes that share one copy of the code.
 package main
 
 import (

@@ -1,5 +1,3 @@
-// Package bench measures the built executables, beside a peer where there is
-// one. Each suite runs in a home of its own, and leaves the user's alone.
 package bench
 
 import (

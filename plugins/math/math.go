@@ -1,4 +1,3 @@
-// Package math is the plugin that calculates, exactly where it can, and converts units.
 package math
 
 import (

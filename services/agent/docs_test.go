@@ -3,7 +3,6 @@ package agent_test
 import (
 	"fmt"
 	"os"
-	"slices"
 	"strings"
 	"testing"
 
@@ -17,24 +16,23 @@ const (
 	tableEnd    = "<!-- End of what is made. -->\n"
 )
 
-// checkWhatYouCanSay also routes each request that the table shows.
+// checkWhatYouCanSay also routes each request that the table shows, and two more examples of its action.
 func checkWhatYouCanSay(t *testing.T, manifests []*pluginv1.Manifest, actionFor func(request string) string) {
 	var table strings.Builder
-	table.WriteString("| Action | What it does | For example |\n|---|---|---|\n")
+	table.WriteString("| For example | Action |\n|---|---|\n")
 	for _, manifest := range manifests {
 		for _, action := range manifest.Actions {
-			shown := []string{action.Sample.GetText()}
+			requests := []string{action.Sample.GetText()}
 			for _, at := range []int{2, 7} {
-				if example, _ := params.ParseExample(action.Examples[at]); !slices.Contains(shown, example.Text) {
-					shown = append(shown, example.Text)
-				}
+				example, _ := params.ParseExample(action.Examples[at])
+				requests = append(requests, example.Text)
 			}
-			for _, request := range shown {
+			for _, request := range requests {
 				if got := actionFor(request); got != action.Name {
-					t.Errorf("the docs would show %q for %s, but it routes to %s", request, action.Name, got)
+					t.Errorf("%q is an example of %s, but it routes to %s", request, action.Name, got)
 				}
 			}
-			fmt.Fprintf(&table, "| `%s` | %s | \"%s\" |\n", action.Name, action.Description, strings.Join(shown, `", "`))
+			fmt.Fprintf(&table, "| %s | `%s` |\n", action.Sample.GetText(), action.Name)
 		}
 	}
 	page, err := os.ReadFile(actionsPage)

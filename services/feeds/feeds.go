@@ -1,6 +1,3 @@
-// Package feeds is the service that takes readings from their sources to
-// reports and alerts, through 17 agents with durable inboxes. It need not stay
-// running: the launcher starts it for the next poll.
 package feeds
 
 import (

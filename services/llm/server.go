@@ -1,4 +1,3 @@
-// Package llm is the service that runs the chat model, in this process.
 package llm
 
 import (

@@ -1,5 +1,3 @@
-// Package tools is the service that hosts the plugins. It owns confirmation and
-// the journal, so those rules bind every client.
 package tools
 
 import (

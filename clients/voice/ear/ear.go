@@ -1,7 +1,3 @@
-// Package ear finds the wake word and the requests in a stream of audio.
-//
-// It keeps no clock: all its times are places in the audio, and it waits for
-// the recognisers. So a file gives what the microphone would, at any speed.
 package ear
 
 import (

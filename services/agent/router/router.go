@@ -1,8 +1,3 @@
-// Package router decides which action a request asks for. It knows the tools only by their
-// manifests and the language only by its data, and stops at the first tier that is sure.
-//
-// A pattern accounts for every word by its nature. The classifier's choice has to pass the table in
-// rules.go, whose last row holds it to the same standard.
 package router
 
 import (

@@ -1,7 +1,3 @@
-// Package table reads a column of times and a column of values from CSV as
-// people save it, from JSON Lines, and from SQLite. It finds the separator,
-// the header, the columns and their spelling; where the file does not tell,
-// its error names the doubt and the option that settles it.
 package table
 
 import (
