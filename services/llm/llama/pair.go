@@ -7,12 +7,9 @@ import (
 	"encoding/base64"
 	"encoding/binary"
 	"errors"
-	"os"
 	"slices"
 	"strconv"
 	"unsafe"
-
-	"golang.org/x/sys/unix"
 
 	"pipit/services/platform/vector"
 )
@@ -28,11 +25,11 @@ const (
 // PairScorer runs a BERT on a question and a passage together. It is a reader or a reranker.
 type PairScorer struct {
 	*runner
-	model   *Model
-	batch   *batch
-	head    []float32 // a reader's
-	offset  Token     // a reranker's
-	longest int       // batch so far
+	model  *Model
+	batch  *batch
+	head   []float32 // a reader's
+	offset Token     // a reranker's
+	rows   Head      // reads the input embedding, which is half of the weights
 }
 
 // NewPairScorer allocates for pairs of at most that many tokens, with the three that frame them.
@@ -46,8 +43,10 @@ func (m *Model) NewPairScorer(tokens int) (*PairScorer, error) {
 	params.n_ctx, params.n_batch, params.n_ubatch = C.uint32_t(tokens), C.uint32_t(tokens), C.uint32_t(tokens)
 	params.embeddings, params.no_perf = true, true
 	params.flash_attn_type = C.LLAMA_FLASH_ATTN_TYPE_ENABLED // a quarter less CPU time at a paragraph's length
+	s.rows = m.newHead(&params)
 	var err error
 	if s.runner, err = m.newRunner(params); err != nil {
+		s.rows.close()
 		return nil, err
 	}
 	s.batch = newBatch(tokens)
@@ -72,6 +71,7 @@ func (m *Model) answerHead() []float32 {
 func (s *PairScorer) Close() {
 	s.batch.close()
 	s.close()
+	s.rows.close()
 }
 
 // Reads tells a reader, which has Spans, from a reranker, which has Relevance.
@@ -93,22 +93,7 @@ func (s *PairScorer) encode(question, passage []Token) error {
 	if err := s.evaluate(func() C.int32_t { return C.llama_encode(s.context, s.batch.c) }); err != nil {
 		return err
 	}
-	if count := int(s.batch.c.n_tokens); count > s.longest {
-		s.longest = count
-		s.releaseLogits()
-	}
-	return nil
-}
-
-// releaseLogits gives back the pages of a buffer that the library makes and clears for each
-// new longest batch: a number for every token and every word, 100 MB that a BERT never writes.
-func (s *PairScorer) releaseLogits() {
-	page := uintptr(os.Getpagesize())
-	first := uintptr(unsafe.Pointer(C.llama_get_logits(s.context)))
-	start, end := (first+page-1)&^(page-1), (first+uintptr(4*s.longest*s.model.VocabularySize()))&^(page-1)
-	if first != 0 && start < end {
-		_, _, _ = unix.Syscall(unix.SYS_MADVISE, start, end-start, unix.MADV_DONTNEED)
-	}
+	return s.rows.Err()
 }
 
 // Relevance is the logit that the passage answers the question.
