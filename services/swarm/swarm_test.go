@@ -110,7 +110,7 @@ func TestAJobOutlivesKillsAndRepeatsNothing(t *testing.T) {
 
 func TestAFailedRoleLeavesANamedGap(t *testing.T) {
 	p := start(t, "model = 'absent'")
-	report, result := analyze(t, p, "--only", "topics,summary", orchard)
+	report, result := analyze(t, p, "--only", "topics,summary", "--text", "The farmers sowed wheat. The harvest was large.")
 	if result.Code != 1 || report.State != "partial" || len(report.Topics) == 0 || len(report.Gaps) == 0 || report.Gaps[0].Role != "summary" || !strings.Contains(result.Stderr, "absent") {
 		t.Errorf("got %+v", result)
 	}

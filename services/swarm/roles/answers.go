@@ -18,6 +18,7 @@ func answers(ctx context.Context, w *Work) {
 	w.job.Expect(role, answerCost*float64(len(questions)))
 	each(ctx, len(questions), func(i int) {
 		found, ok := do(ctx, w, role, part("answer", i), answerCost, func(ctx context.Context) (*readerv1.ReadResponse, error) {
+			defer w.models.turns.take(readerModel)()
 			return w.models.Reader.Read(ctx, &readerv1.ReadRequest{Question: questions[i], Texts: []*readerv1.Text{{Body: w.request.Text}}})
 		})
 		if !ok {

@@ -19,9 +19,8 @@ type languageData struct {
 	Topics  [][2]string
 
 	Passage   Prompt
-	Digest    Prompt
-	Summarize string
-	Combine   string
+	Summarize Prompt
+	Shorten   Prompt
 	Related   Prompt
 	Translate map[string]Prompt
 	Sentiment struct {

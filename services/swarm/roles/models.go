@@ -22,6 +22,8 @@ type Models struct {
 	Priority llmv1.Priority
 	// Remember gives what compute gave for the key before, in any job.
 	Remember func(ctx context.Context, key string, compute func() ([]byte, error)) ([]byte, error)
+
+	turns *turns // set by NewWork
 }
 
 // remember keeps something that depends only on a model and on pipit's own data.
@@ -41,7 +43,9 @@ func remember[T any](ctx context.Context, m Models, model string, data any, comp
 
 func (m Models) embed(ctx context.Context, texts []string) (vectors []vector, err error) {
 	for batch := range slices.Chunk(texts, 256) {
+		done := m.turns.take(encoderModel)
 		response, err := m.Encoder.Embed(ctx, &embedv1.EmbedRequest{Texts: batch})
+		done()
 		if err != nil {
 			return nil, err
 		}
@@ -78,6 +82,7 @@ func never(string) bool { return false }
 
 // writeUntil also ends as soon as the answer so far is enough, and then there is no usage.
 func (m Models) writeUntil(ctx context.Context, request *llmv1.GenerateRequest, enough func(string) bool) (text string, usage *llmv1.Usage, err error) {
+	defer m.turns.take(chatModel)()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	request.Priority = m.Priority
@@ -102,14 +107,16 @@ type Prompt struct {
 	Examples [][2]string
 	// Ask goes before each text, where a small model heeds it best.
 	Ask string
+	// Then goes after each.
+	Then string
 }
 
 func (p Prompt) messages(shared, content string) []*llmv1.Message {
 	messages := []*llmv1.Message{{Role: "system", Content: p.System}}
 	for _, example := range p.Examples {
-		messages = append(messages, &llmv1.Message{Role: "user", Content: p.Ask + example[0]}, &llmv1.Message{Role: "assistant", Content: example[1]})
+		messages = append(messages, &llmv1.Message{Role: "user", Content: p.Ask + example[0] + p.Then}, &llmv1.Message{Role: "assistant", Content: example[1]})
 	}
-	return append(messages, &llmv1.Message{Role: "user", Shared: shared, Content: p.Ask + content})
+	return append(messages, &llmv1.Message{Role: "user", Shared: shared, Content: p.Ask + content + p.Then})
 }
 
 // line asks for an answer of one line.

@@ -97,6 +97,7 @@ func (w *Work) judge(ctx context.Context, p passage.Passage) (shares, error) {
 }
 
 func (m Models) label(ctx context.Context, text string) (verdict shares, err error) {
+	defer m.turns.take(chatModel)()
 	prompt := language().Sentiment.Prompt
 	chosen, err := m.LLM.Choose(ctx, &llmv1.ChooseRequest{Messages: prompt.messages("", text), Labels: labels, Priority: m.Priority})
 	for i, probability := range chosen.GetProbabilities() {

@@ -17,54 +17,75 @@ import (
 
 const (
 	sentenceTokens = 80
-	// A summary has at most this many sentences; more are combined, this many at a time.
+	// A summary has a sentence for each passage, up to this many.
 	mostSentences = 4
+	// A longer sentence is hard to follow when it is spoken.
+	longSentenceBytes = 220
 )
 
-// summary has each passage summed up in a sentence, then those sentences in stages, until few are left.
+// summary has the chat model sum a short text up. Of a longer one the encoder picks the key sentences, and the model shortens the long ones.
 func summary(ctx context.Context, w *Work) {
 	const role = "summary"
-	cost := modelCost(digestBytes+80, 28)
-	w.job.Expect(role, cost*float64(len(w.passages)+len(w.passages)/(mostSentences+1)*2))
-	if passage.Size(w.sentences) > shortBytes && !w.read(ctx, role) {
+	if size := passage.Size(w.sentences); size <= shortBytes {
+		cost := modelCost(size+80, 28)
+		w.job.Expect(role, cost)
+		line, _ := do(ctx, w, role, part("passage", 0), cost, func(ctx context.Context) (string, error) { return w.sumUp(ctx, passage.Join(w.sentences)) })
+		w.job.Update(func(r *swarmv1.Report) { r.Summary = line })
 		return
 	}
-	sumUp := func(name, text, instruction string) string {
-		line, _ := do(ctx, w, role, name, modelCost(len(text)+80, 28), func(ctx context.Context) (string, error) { return w.sumUp(ctx, text, instruction) })
-		return line
+	passages := passage.Divide(w.sentences, min(len(w.passages), mostSentences))
+	cost := modelCost(longSentenceBytes, 10)
+	w.job.Expect(role, cost*float64(len(passages)))
+	if !w.read(ctx, role) {
+		return
 	}
-	lines := make([]string, len(w.passages))
-	each(ctx, len(lines), func(i int) { lines[i] = sumUp(part("passage", i), w.digest(w.passages[i]), language().Summarize) })
-	for stage := 1; len(lines) > mostSentences; stage++ {
-		groups := (len(lines) + mostSentences - 1) / mostSentences
-		combined := make([]string, groups)
-		each(ctx, groups, func(i int) {
-			if text := joinLines(lines[i*len(lines)/groups : (i+1)*len(lines)/groups]); text != "" {
-				combined[i] = sumUp(part(part("stage", stage)+", group", i), text, language().Combine)
-			}
-		})
-		lines = combined
-	}
+	lines := make([]string, len(passages))
+	each(ctx, len(lines), func(i int) {
+		lines[i], _ = do(ctx, w, role, part("passage", i), cost, func(ctx context.Context) (string, error) { return w.shorten(ctx, w.keySentence(passages[i])) })
+	})
 	w.job.Update(func(r *swarmv1.Report) { r.Summary = joinLines(lines) })
 }
 
 // sumUp has the chat model write one sentence. If the text does not support that, the text's own nearest sentence stands.
-func (w *Work) sumUp(ctx context.Context, text, instruction string) (string, error) {
-	request := language().Digest.line(text, "\n\n"+instruction, sentenceTokens)
-	request.Stop = append(request.Stop, ". ")
-	namesAStranger := func(line string) bool { return inventsName(line, w.request.Text) }
-	written, usage, err := w.models.writeUntil(ctx, request, namesAStranger)
-	if err != nil {
-		return "", err
-	}
-	line, err := wholeSentence(written)
-	if err != nil {
-		return wholeSentence(text)
-	}
-	if _, supported := search.Supported(line, text, ""); supported && !usage.GetTruncated() && !namesAStranger(line) && isFaithful(line, text) {
-		return line, nil
+func (w *Work) sumUp(ctx context.Context, text string) (string, error) {
+	namesAStranger := func(line string) bool { return inventsName(line, text) }
+	line, sound, err := w.rewrite(ctx, language().Summarize, text, namesAStranger)
+	if err != nil || sound {
+		return line, err
 	}
 	return wholeSentence(search.Nearest(line, text))
+}
+
+// shorten has the chat model leave words out of a long sentence. It is stopped at the first word that the sentence does not support.
+func (w *Work) shorten(ctx context.Context, original string) (string, error) {
+	if len(original) > longSentenceBytes {
+		line, sound, err := w.rewrite(ctx, language().Shorten, original, func(line string) bool { return addsWord(line, original) })
+		if err != nil || sound {
+			return line, err
+		}
+	}
+	return wholeSentence(original)
+}
+
+// rewrite has the chat model write a sentence on a text, until it strays. It reports whether the text supports that sentence.
+func (w *Work) rewrite(ctx context.Context, prompt Prompt, text string, strays func(string) bool) (line string, sound bool, err error) {
+	request := prompt.line("", text, sentenceTokens)
+	request.Stop = append(request.Stop, ". ")
+	written, usage, err := w.models.writeUntil(ctx, request, strays)
+	if err != nil {
+		return "", false, err
+	}
+	if line, err = wholeSentence(written); err != nil || usage == nil || usage.Truncated {
+		return line, false, nil
+	}
+	_, supported := search.Supported(line, text, "")
+	return line, supported && !inventsName(line, text) && isFaithful(line, text), nil
+}
+
+// addsWord reports whether a sentence that is being written has a term that the source lacks. Its last word may be unfinished, and is not judged.
+func addsWord(written, source string) bool {
+	terms := search.Terms(written[:strings.LastIndexByte(written, ' ')+1])
+	return search.Shared(terms, search.Terms(source)) < len(terms)
 }
 
 // inventsName reports whether a sentence has a capitalised word, after its first, that the source lacks.

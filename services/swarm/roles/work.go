@@ -75,6 +75,7 @@ type Work struct {
 // NewWork splits the text. It is the budget too: past article length the number
 // of passages grows with the root of the size, and the chat model's work with it.
 func NewWork(job Job, models Models, request *swarmv1.SubmitRequest) *Work {
+	models.turns = &turns{}
 	w := &Work{job: job, models: models, request: request, sentences: passage.Sentences(request.Text)}
 	count := float64(passage.Size(w.sentences)) / passageBytes
 	w.passages = passage.Divide(w.sentences, int(math.Ceil(min(count, math.Sqrt(3*count)))))
