@@ -60,6 +60,7 @@ type requests struct {
 	// Parts are pieces that several patterns share, which they name as <part>.
 	Parts    map[string]string `toml:"parts"`
 	Patterns []string          `toml:"patterns"`
+	Hints    []string          `toml:"hints"`
 	Examples []string          `toml:"examples"`
 	Sample   Sample            `toml:"sample"`
 	Undo     Undo              `toml:"undo"`
@@ -90,14 +91,13 @@ func (p *Plugin) Manifest() *pluginv1.Manifest {
 	for _, tool := range p.tools() {
 		action := tool.action
 		if ways, ok := asked[action.Name]; ok {
-			action.Patterns, action.Examples, action.Sample, action.Undo = ways.Patterns, ways.Examples, ways.Sample, ways.Undo
-			for i, pattern := range action.Patterns {
-				action.Patterns[i] = withListedValues(withParts(withParts(pattern, ways.Parts), asked[sharedTable].Parts))
-			}
+			action.Examples, action.Sample, action.Undo = ways.Examples, ways.Sample, ways.Undo
+			action.Patterns = writtenOut(ways.Patterns, ways.Parts, asked[sharedTable].Parts)
+			action.Hints = writtenOut(ways.Hints, ways.Parts, asked[sharedTable].Parts)
 		}
 		described := &pluginv1.Action{
 			Name: action.Name, Description: action.Description, Effect: action.Effect, Network: action.Network,
-			Patterns: action.Patterns, Examples: action.Examples, OffersThings: tool.things != nil,
+			Patterns: action.Patterns, Hints: action.Hints, Examples: action.Examples, OffersThings: tool.things != nil,
 			ParamsSchema: string(must(json.Marshal(tool.schema(action)))),
 		}
 		if action.Sample.Text != "" {
@@ -109,6 +109,13 @@ func (p *Plugin) Manifest() *pluginv1.Manifest {
 		manifest.Actions = append(manifest.Actions, described)
 	}
 	return manifest
+}
+
+func writtenOut(patterns []string, ownParts, sharedParts map[string]string) []string {
+	for i, pattern := range patterns {
+		patterns[i] = withListedValues(withParts(withParts(pattern, ownParts), sharedParts))
+	}
+	return patterns
 }
 
 func withParts(pattern string, parts map[string]string) string {

@@ -52,6 +52,8 @@ type Action struct {
 	Description string `toml:"description"`
 	// Patterns are whole sentences: (one|other), [optional], {param} and {param=fixed value}.
 	Patterns []string `toml:"patterns"`
+	// Hints are patterns that are tried only when nothing else has understood the request.
+	Hints []string `toml:"hints"`
 	// Examples are other ways that people ask for it. They may mark values: {param:the words} and {param=fixed value}.
 	Examples []string `toml:"examples"`
 	// Sample shows the chat model how the parameters are filled.

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	agentv1 "pipit/proto/pipit/agent/v1"
+	pluginv1 "pipit/proto/pipit/plugin/v1"
 	toolsv1 "pipit/proto/pipit/tools/v1"
 	"pipit/services/agent/router"
 	"pipit/services/platform/calljournal"
@@ -105,10 +106,16 @@ func (t *turn) commit(ctx context.Context, decision router.Decision, step *agent
 	if err == nil && outcome.GetUnanswered() && t.answerInstead(ctx, decision) {
 		return nil
 	}
-	t.credit(sourceOf(outcome))
 	if err != nil {
+		t.credit(sourceOf(outcome))
 		return err
 	}
+	return t.report(ctx, decision, step, outcome)
+}
+
+// report says what came of a command, and keeps it in focus.
+func (t *turn) report(ctx context.Context, decision router.Decision, step *agentv1.Step, outcome *pluginv1.Outcome) (err error) {
+	t.credit(sourceOf(outcome))
 	step.Result, t.untrusted = outcome.GetResult(), t.untrusted || outcome.GetUntrusted()
 	t.keepDocuments(decision, outcome)
 	ran := router.Spoken{Decision: decision, At: t.began, Ran: true}
@@ -121,6 +128,25 @@ func (t *turn) commit(ctx context.Context, decision router.Decision, step *agent
 	}
 	t.after.Focus = t.after.Focus.With(ran)
 	return err
+}
+
+// answerByLookup asks the tools whose hints cover a question, until one knows.
+func (t *turn) answerByLookup(ctx context.Context, decisions []router.Decision) bool {
+	if len(decisions) > 1 {
+		return false
+	}
+	for _, lookup := range decisions[0].Lookups {
+		prepared, err := t.prepare(ctx, stepOf(lookup), nil)
+		if err != nil || prepared.Question != nil || prepared.ReadBack != "" {
+			t.withdraw(ctx, &pending{CommitID: prepared.GetId()})
+			continue
+		}
+		if outcome, err := calljournal.Commit(ctx, t.tools, prepared.Id); err == nil && !outcome.GetUnanswered() {
+			t.failIf(t.report(ctx, lookup, t.step(lookup), outcome))
+			return true
+		}
+	}
+	return false
 }
 
 // answerInstead tries the user's documents for a lone question that its tool could not answer.

@@ -106,7 +106,7 @@ func (t *turn) run(ctx context.Context) (err error) {
 	for i := range decisions {
 		decisions[i] = t.asHeard(decisions[i])
 	}
-	if t.answerFromSources(ctx, decisions) {
+	if t.answerByLookup(ctx, decisions) || t.answerFromSources(ctx, decisions) {
 		return nil
 	}
 	return t.each(ctx, decisions)

@@ -42,7 +42,7 @@ type commandAction struct {
 	Reply       string
 	// Exits words exit codes that are an answer, and Failures those that are not.
 	Exits, Failures map[string]string
-	Patterns        []string
+	Patterns, Hints []string
 	Examples        []string
 	Params          map[string]struct {
 		Type, Slot, Question string
@@ -166,7 +166,7 @@ func (a commandAction) describe(name string) (*pluginv1.Action, error) {
 	schema, err := json.Marshal(map[string]any{"type": "object", "properties": properties, "required": required})
 	return &pluginv1.Action{
 		Name: name, Description: a.Description, Effect: pluginv1.Effect(effect), Network: a.Network,
-		ParamsSchema: string(schema), Patterns: a.Patterns, Examples: a.Examples,
+		ParamsSchema: string(schema), Patterns: a.Patterns, Hints: a.Hints, Examples: a.Examples,
 	}, err
 }
 

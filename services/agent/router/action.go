@@ -22,6 +22,20 @@ type Action struct {
 	language *words.Language
 	slots    map[string]*slots.Slot
 	patterns []*pattern.Pattern
+	// hints are compiled on first use, which a templated request never makes.
+	hints func() ([]*pattern.Pattern, []error)
+}
+
+// compile leaves out the templates that are broken.
+func (a *Action) compile(templates []string) (all []*pattern.Pattern, problems []error) {
+	for _, template := range templates {
+		if compiled, err := pattern.Compile(a.language, template, a.Slot); err != nil {
+			problems = append(problems, fmt.Errorf("%s: %w", a.Name, err))
+		} else {
+			all = append(all, compiled)
+		}
+	}
+	return all, problems
 }
 
 // Slot gives the slot that reads one of the action's parameters, or nil.
@@ -75,7 +89,7 @@ func (a *Action) Confirmed() bool { return a.Changes() && a.Effect != pluginv1.E
 // is optional and in none of the action's patterns is only ever an answer to a question.
 func (a *Action) Said(param string) bool {
 	return len(a.Patterns) == 0 || slices.Contains(a.Schema.Required, param) ||
-		slices.ContainsFunc(a.Patterns, func(template string) bool { return strings.Contains(template, "{"+param+"}") })
+		slices.ContainsFunc(slices.Concat(a.Patterns, a.Hints), func(template string) bool { return strings.Contains(template, "{"+param+"}") })
 }
 
 // Missing names a required parameter that is not given, or is "".

@@ -25,6 +25,7 @@ type Reason string
 const (
 	Pattern    Reason = "pattern"
 	Examples   Reason = "examples"
+	Hint       Reason = "hint"
 	Model      Reason = "model"
 	FollowUp   Reason = "follow_up"
 	Correction Reason = "correction"
@@ -101,6 +102,9 @@ type Decision struct {
 	Latest string `json:",omitempty"`
 	// Replaces is the command that this one corrects, if that has to be taken back first.
 	Replaces *Spoken `json:",omitempty"`
+
+	// Lookups are actions that may know the answer to a question that was not understood, the likeliest first.
+	Lookups []Decision `json:"-"`
 
 	values slots.Values // as they were found in the request
 	last   *slots.Value // the value that the command ends with, if it ends with one

@@ -94,11 +94,12 @@ func (a *Action) markByPattern(l *lesson) {
 	}
 }
 
-// Check lists what is wrong with the actions' examples.
+// Check lists what is wrong with the actions' examples and hints.
 func (r *Router) Check() (problems []error) {
 	for _, action := range r.actions {
 		_, own := action.lessons()
-		problems = append(problems, own...)
+		_, broken := action.hints()
+		problems = slices.Concat(problems, own, broken)
 	}
 	return problems
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sync"
 	"sync/atomic"
 
 	"pipit/proto/params"
@@ -59,13 +60,10 @@ func New(language *words.Language, manifests []*pluginv1.Manifest, services Serv
 			for name, property := range schema.Properties {
 				action.slots[name] = slots.For(language, schema.Slot(name), property)
 			}
-			for _, template := range described.Patterns {
-				if compiled, err := pattern.Compile(language, template, action.Slot); err != nil {
-					problems = append(problems, fmt.Errorf("%s: %w", described.Name, err))
-				} else {
-					action.patterns = append(action.patterns, compiled)
-				}
-			}
+			var broken []error
+			action.patterns, broken = action.compile(described.Patterns)
+			action.hints = sync.OnceValues(func() ([]*pattern.Pattern, []error) { return action.compile(described.Hints) })
+			problems = append(problems, broken...)
 			r.hasSmall = r.hasSmall || action.isSmall()
 			r.actions, r.byName[action.Name] = append(r.actions, action), action
 		}
@@ -139,5 +137,5 @@ func (q *request) single(sentence words.Sentence) Decision {
 	if ending, ok := q.endsInCommand(sentence, decision); ok {
 		return ending
 	}
-	return decision
+	return q.hinted(sentence, decision)
 }

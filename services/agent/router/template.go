@@ -37,28 +37,36 @@ func (r *Router) Template(sentence words.Sentence) (Decision, bool) {
 
 // bestPattern tries the actions that are wanted, or all.
 func (r *Router) bestPattern(sentence words.Sentence, wanted func(*Action) bool) (chosen *Action, values slots.Values) {
-	politeEnd := func(end int) bool {
-		return end == len(sentence.Words) || len(sentence.Words)-end <= longestPoliteEnd && phrase.Covers("after", sentence.From(end))
-	}
-	bestScore := 0
-	for _, start := range commandStarts(sentence) {
-		for _, action := range r.actions {
-			if wanted != nil && !wanted(action) {
-				continue
-			}
-			for _, candidate := range action.patterns {
-				match, ok := candidate.MatchFrom(sentence, start, politeEnd)
-				score := match.Score + start*pattern.LiteralScore
-				if ok && (chosen == nil || score > bestScore) && plausible(sentence, match.Values) {
-					chosen, values, bestScore = action, match.Values, score
-				}
-			}
+	starts, bestScore := commandStarts(sentence), 0
+	for _, action := range r.actions {
+		if wanted != nil && !wanted(action) {
+			continue
+		}
+		if match, ok := bestMatch(action.patterns, sentence, starts); ok && (chosen == nil || match.Score > bestScore) {
+			chosen, values, bestScore = action, match.Values, match.Score
 		}
 	}
 	if chosen != nil && onlyLooksLike(chosen, sentence, values) {
 		return nil, nil
 	}
 	return chosen, values
+}
+
+// bestMatch covers a sentence from one of its starts up to any closing politeness.
+func bestMatch(patterns []*pattern.Pattern, sentence words.Sentence, starts []int) (best pattern.Match, found bool) {
+	politeEnd := func(end int) bool {
+		return end == len(sentence.Words) || len(sentence.Words)-end <= longestPoliteEnd && phrase.Covers("after", sentence.From(end))
+	}
+	for _, start := range starts {
+		for _, candidate := range patterns {
+			match, ok := candidate.MatchFrom(sentence, start, politeEnd)
+			match.Score += start * pattern.LiteralScore
+			if ok && (!found || match.Score > best.Score) && plausible(sentence, match.Values) {
+				best, found = match, true
+			}
+		}
+	}
+	return best, found
 }
 
 // commandStarts lists where a command may begin, after more or less of a polite opening.

@@ -220,6 +220,9 @@ type Action struct {
 	Sample *Sample `protobuf:"bytes,8,opt,name=sample,proto3" json:"sample,omitempty"`
 	// How to take it back, for "undo that" and "no, make it ten".
 	Undo *Undo `protobuf:"bytes,9,opt,name=undo,proto3" json:"undo,omitempty"`
+	// Patterns that are tried only when nothing else has understood the request. Those of an action that
+	// only reads are for questions, and are dropped if the outcome is unanswered. Those of a change are for statements.
+	Hints []string `protobuf:"bytes,10,rep,name=hints,proto3" json:"hints,omitempty"`
 	// Things lists what this action reads, such as timers or notes, for the page's Today view.
 	OffersThings  bool `protobuf:"varint,20,opt,name=offers_things,json=offersThings,proto3" json:"offers_things,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -315,6 +318,13 @@ func (x *Action) GetSample() *Sample {
 func (x *Action) GetUndo() *Undo {
 	if x != nil {
 		return x.Undo
+	}
+	return nil
+}
+
+func (x *Action) GetHints() []string {
+	if x != nil {
+		return x.Hints
 	}
 	return nil
 }
@@ -1341,7 +1351,7 @@ const file_pipit_plugin_v1_plugin_proto_rawDesc = "" +
 	"\bManifest\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
 	"\x04uses\x18\x02 \x03(\tR\x04uses\x121\n" +
-	"\aactions\x18\x03 \x03(\v2\x17.pipit.plugin.v1.ActionR\aactions\"\xe7\x02\n" +
+	"\aactions\x18\x03 \x03(\v2\x17.pipit.plugin.v1.ActionR\aactions\"\xfd\x02\n" +
 	"\x06Action\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12 \n" +
 	"\vdescription\x18\x02 \x01(\tR\vdescription\x12#\n" +
@@ -1351,7 +1361,9 @@ const file_pipit_plugin_v1_plugin_proto_rawDesc = "" +
 	"\bpatterns\x18\x06 \x03(\tR\bpatterns\x12\x1a\n" +
 	"\bexamples\x18\a \x03(\tR\bexamples\x12/\n" +
 	"\x06sample\x18\b \x01(\v2\x17.pipit.plugin.v1.SampleR\x06sample\x12)\n" +
-	"\x04undo\x18\t \x01(\v2\x15.pipit.plugin.v1.UndoR\x04undo\x12#\n" +
+	"\x04undo\x18\t \x01(\v2\x15.pipit.plugin.v1.UndoR\x04undo\x12\x14\n" +
+	"\x05hints\x18\n" +
+	" \x03(\tR\x05hints\x12#\n" +
 	"\roffers_things\x18\x14 \x01(\bR\foffersThings\"\x94\x01\n" +
 	"\x04Undo\x12\x16\n" +
 	"\x06action\x18\x01 \x01(\tR\x06action\x129\n" +

@@ -1,0 +1,61 @@
+package router
+
+import (
+	"slices"
+
+	"pipit/services/agent/annotate"
+	"pipit/services/agent/phrase"
+	"pipit/services/agent/slots"
+	"pipit/services/language/words"
+)
+
+// hinted tries the actions' hints on a request that nothing else has understood.
+// A statement may become a change. A question keeps its decision, and gains the actions that may know.
+func (q *request) hinted(sentence words.Sentence, plain Decision) Decision {
+	unexplained := plain.NeedsYes() || slices.Contains([]Reason{Remark, NoTool, Personal, Live, General, Health}, plain.Reason)
+	if !unexplained || plain.Tier == TierNone || len(sentence.Words) > annotate.MostWords {
+		return plain
+	}
+	request := annotate.Of(sentence)
+	asks := request.Asks() || sentence.IsQuestion() && !phrase.Begins("requests", sentence) || phrase.Begins("seeksAnswer", sentence)
+	found := q.hintsFor(sentence, asks)
+	if asks {
+		plain.Lookups = found
+	} else if len(found) > 0 && !mentionsOnly(sentence) {
+		return found[0]
+	}
+	return plain
+}
+
+// hintsFor gives the reads or the changes whose hints cover a sentence, the best match first.
+func (q *request) hintsFor(sentence words.Sentence, reads bool) (found []Decision) {
+	starts, scores := commandStarts(sentence), map[string]int{}
+	for _, action := range q.actions {
+		if action.Changes() == reads {
+			continue
+		}
+		hints, _ := action.hints()
+		if match, ok := bestMatch(hints, sentence, starts); ok && hasEvidence(sentence, match.Values) {
+			scores[action.Name] = match.Score
+			found = append(found, action.decision(TierTemplate, sentence, match.Values).because(Hint))
+		}
+	}
+	slices.SortStableFunc(found, func(a, b Decision) int { return scores[b.Action] - scores[a.Action] })
+	return found
+}
+
+// hasEvidence refuses a match that has no word of the hint's own, unless its time has both a day and an hour: "dentist Friday at nine".
+func hasEvidence(sentence words.Sentence, values slots.Values) bool {
+	for at := phrase.PoliteStart(sentence); at < len(sentence.Words); at++ {
+		if !values.Hold(at, at+1) && !sentence.Language.Empty[sentence.Words[at].Text] {
+			return true
+		}
+	}
+	at := values.Index(slots.When)
+	if at < 0 {
+		return false
+	}
+	said, _ := values.Params(sentence.Language)[values[at].Param].(string)
+	moment, _ := sentence.Language.ReadTime(said)
+	return moment.HasClock() && (moment.HasDay() || moment.Repeat.Unit != 0)
+}
