@@ -24,6 +24,7 @@ func chatRoutes(p *page) {
 type chat struct {
 	*page
 	began time.Time
+	cited citedAnswers
 }
 
 type question struct {
@@ -82,5 +83,7 @@ func (c *chat) ask(r *http.Request, send func(any) error) error {
 	if !streamed {
 		say(session.Spoken(given))
 	}
-	return send(map[string]any{"answer": session.ReportOf(asked.Text, given)})
+	report := session.ReportOf(asked.Text, given)
+	c.cited.keep(report)
+	return send(map[string]any{"answer": report})
 }

@@ -16,6 +16,8 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"pipit/clients/testbed"
+	agentv1 "pipit/proto/pipit/agent/v1"
+	"pipit/proto/rpc"
 )
 
 func TestConfirmationAndHistory(t *testing.T) {
@@ -77,7 +79,10 @@ func TestALookUpIsOneTapAndItsPageStaysText(t *testing.T) {
 		t.Errorf("the links and scripts are %q", elements)
 	}
 	page.reload()
-	page.await(".reply", "What was fetched is not kept.")
+	page.await(".reply.done > p", markup)
+	if files := h.FilesWith("alert(1)"); files != nil {
+		t.Errorf("what was fetched is in %q", files)
+	}
 }
 
 func TestSpeakReplies(t *testing.T) {
@@ -137,4 +142,17 @@ func TestACitationOpensItsPassage(t *testing.T) {
 		t.Errorf("the marked words are %q", quoted)
 	}
 	page.capture("citation")
+
+	page.reload()
+	page.await(".reply.done > p", sentence)
+	page.click(".citation summary")
+	page.await(".citation[open] blockquote", after)
+
+	// This run of the page does not see the answer, as if an earlier one had asked.
+	stream, err := agentv1.NewAgentServiceClient(h.Home.Dial(rpc.Agent)).Ask(t.Context(), &agentv1.AskRequest{Text: "who has the spare key", Conversation: "web"})
+	for err == nil {
+		_, err = stream.Recv()
+	}
+	page.reload()
+	page.await(".reply.unkept", "What was fetched is not kept.")
 }

@@ -25,6 +25,7 @@ type pastTurn struct {
 	Untrusted bool               `json:"untrusted"`
 	Actions   []string           `json:"actions"`
 	Formulas  []*agentv1.Formula `json:"formulas,omitempty"`
+	Citations []session.Citation `json:"citations,omitempty"`
 }
 
 // openQuestion is a read-back or a question that can still be answered.
@@ -54,7 +55,7 @@ func (c *chat) history(r *http.Request) (any, error) {
 	}
 	shown := history{Turns: []pastTurn{}, More: len(kept.Turns) > turnsAtOnce, Open: []openQuestion{}}
 	for _, turn := range kept.Turns[max(0, len(kept.Turns)-turnsAtOnce):] {
-		shown.Turns = append(shown.Turns, pastTurnOf(turn))
+		shown.Turns = append(shown.Turns, c.cited.restore(pastTurnOf(turn)))
 	}
 	for _, open := range kept.Open {
 		if name, tab, _ := strings.Cut(open.Conversation, "#"); name == conversation {
@@ -76,5 +77,6 @@ func pastTurnOf(turn *agentv1.Turn) pastTurn {
 }
 
 func (c *chat) clear(r *http.Request) (any, error) {
+	c.cited.clear()
 	return c.Agent().ClearHistory(r.Context(), &agentv1.ClearHistoryRequest{Conversation: conversation})
 }

@@ -128,7 +128,7 @@ export class Transcript {
     const reply = { ...past, steps: past.actions?.map((action) => ({ action, tier: "", result: null })) };
     if (past.running) reply.status = "pending";
     else if (past.untrusted && question) reply.reply = question;
-    else if (past.untrusted) Object.assign(reply, { reply: "What was fetched is not kept.", status: "unkept", source: "" });
+    else if (past.untrusted && !past.reply) Object.assign(reply, { reply: "What was fetched is not kept.", status: "unkept", source: "" });
     if (turn.own || turn.shown === JSON.stringify(reply)) return;
     turn.shown = JSON.stringify(reply);
     showReply(turn.bubble, reply);
