@@ -67,12 +67,15 @@ func (a account) read(ctx context.Context, old snapshot) (now snapshot, changed 
 			err = errNotCalDAV
 		}
 	}()
-	now = snapshot{Collections: slices.Clone(old.Collections), Found: old.Found}
+	now = snapshot{Collections: slices.Clone(old.Collections), Found: old.Found, Addresses: old.Addresses}
 	if time.Since(old.Found) > findEvery {
 		if now.Collections, err = a.find(ctx, old.Collections); err != nil {
 			return old, false, worded(err)
 		}
 		now.Found, changed = time.Now(), true
+		if addresses := a.addresses(ctx, now.Collections[0].Path); addresses != nil {
+			now.Addresses = addresses
+		}
 	}
 	for i := range now.Collections {
 		differs, err := a.update(ctx, &now.Collections[i])

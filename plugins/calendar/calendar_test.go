@@ -164,6 +164,33 @@ func TestRadicale(t *testing.T) {
 	workThrough(t, newHost(t, account(address)), "Work", put)
 }
 
+func invitation(guest, answer string) string {
+	return event("standup", "SUMMARY:Standup|DTSTART:20440304T140000Z|DTEND:20440304T143000Z|ATTENDEE;PARTSTAT="+answer+":"+guest)
+}
+
+func TestADeclinedInvitationTakesNoTime(t *testing.T) {
+	expect := func(h *sdktest.Host, free bool) {
+		t.Helper()
+		if got := h.Call("check_free", `{"when": "March 4 2044 at 2 pm"}`); got.Result["free"] != free {
+			t.Errorf("got %q", got)
+		}
+	}
+	exported := func(content string) *sdktest.Host {
+		content = strings.Replace(content, "VERSION:2.0", "VERSION:2.0\r\nX-WR-CALNAME:ana@example.org", 1)
+		return newHost(t, settings.CalendarSource{Address: write(t, filepath.Join(t.TempDir(), "basic.ics"), content)})
+	}
+	expect(exported(invitation("MAILTO:Ana@example.org", "DECLINED")), true)
+	expect(exported(invitation("mailto:ana@example.org", "ACCEPTED")), false)
+	expect(exported(invitation("mailto:bo@example.org", "DECLINED")), false)
+
+	address, put := startRadicale(t)
+	h := newHost(t, settings.CalendarSource{Address: address, Username: "ana", PasswordFile: write(t, filepath.Join(t.TempDir(), "password"), "fern")})
+	put(invitation("/ana/", "DECLINED")) // Radicale's only address for a user
+	expect(h, true)
+	put(invitation("/bo/", "DECLINED"))
+	expect(h, false)
+}
+
 func TestALinkIsAnsweredFromItsCopyWhenItFails(t *testing.T) {
 	var asked atomic.Int32
 	var broken atomic.Bool

@@ -41,7 +41,8 @@ func about(call *sdk.Call, said string) (wanted func(*ics.Event) bool, narrows b
 	return func(e *ics.Event) bool { return terms.Of(e.Title + " " + e.Place).Cover(telling) }, true
 }
 
-// during gives the events in order. One that is in two calendars is given once, from one that can be changed if there is one.
+// during gives the events in order, without invitations that the user has declined.
+// One that is in two calendars is given once, from one that can be changed if there is one.
 func (d diary) during(stretches []when.Stretch, wanted func(*ics.Event) bool) (found []event) {
 	whole := stretches[0]
 	for _, s := range stretches {
@@ -53,7 +54,9 @@ func (d diary) during(stretches []when.Stretch, wanted func(*ics.Event) bool) (f
 	for _, h := range d.sources {
 		for _, c := range h.collections() {
 			for path, file := range c.Objects {
-				for _, o := range file.During(whole, wanted) {
+				user := append([]string{h.config.Username, file.Name}, h.Addresses...)
+				attended := func(e *ics.Event) bool { return !e.IsDeclinedBy(user) && wanted(e) }
+				for _, o := range file.During(whole, attended) {
 					if slices.ContainsFunc(stretches, o.Meets) {
 						found = append(found, event{o, fileRef{h.name, path, file.Stamp}, c.Writable})
 					}

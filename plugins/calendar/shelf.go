@@ -30,7 +30,7 @@ const (
 	// A feed that takes longer than slowFeed is fetched only every slowFeedEvery.
 	slowFeed, slowFeedEvery = time.Second, 5 * time.Minute
 	// It is part of a copy's name, so a change to snapshot only has the sources read again.
-	copyFormat = 1
+	copyFormat = 2
 )
 
 // freshness is how much trouble is taken to be up to date.

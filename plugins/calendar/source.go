@@ -28,6 +28,8 @@ type snapshot struct {
 	Collections []collection
 	// Found is when a CalDAV account's calendars were last looked for.
 	Found time.Time
+	// Addresses are those by which a CalDAV server knows the user as a guest.
+	Addresses []string
 	// Slow is set if reading it took long enough to keep the user waiting.
 	Slow bool
 

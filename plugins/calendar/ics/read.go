@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -16,6 +17,8 @@ import (
 
 const longestText = 200 // bytes of a title or a place
 
+const nameProperty = "X-WR-CALNAME:"
+
 // ErrNotCalendar is for a file of some other kind, such as a login page.
 var ErrNotCalendar = errors.New("it is not an iCalendar (.ics) file")
 
@@ -24,6 +27,8 @@ type Calendar struct {
 	Events []Event
 	// Zones are the file's own definitions of zones that have no standard name, as Outlook's do.
 	Zones map[string][]Observance
+	// Name is what the file calls itself. Google gives its owner's mail address.
+	Name string
 	// Unreadable counts the events that are left out.
 	Unreadable int
 }
@@ -43,6 +48,8 @@ type Event struct {
 	Start, End        Time
 	// Free marks an event that does not take up its time, such as a birthday.
 	Free, Cancelled, HasGuests bool
+	// DeclinedBy has the addresses of the guests who have said no.
+	DeclinedBy []string
 
 	Rule          string
 	Extra, Except []Time
@@ -52,6 +59,17 @@ type Event struct {
 
 // Repeats reports whether the event is a series, or one of a series.
 func (e *Event) Repeats() bool { return e.Rule != "" || e.Extra != nil || e.Replaces != nil }
+
+// IsDeclinedBy reports whether a guest with one of these addresses has said no.
+func (e *Event) IsDeclinedBy(addresses []string) bool {
+	return slices.ContainsFunc(e.DeclinedBy, func(guest string) bool {
+		return slices.ContainsFunc(addresses, func(address string) bool { return bareAddress(address) == guest })
+	})
+}
+
+func bareAddress(address string) string {
+	return strings.TrimPrefix(strings.ToLower(address), "mailto:")
+}
 
 // Read decodes each event alone, so a broken one costs only itself and a large file is never held as a tree.
 func Read(content []byte) (Calendar, error) {
@@ -78,6 +96,8 @@ func Read(content []byte) (Calendar, error) {
 				c.Unreadable++
 			}
 			begun = -1
+		case begun < 0 && bytes.HasPrefix(line, []byte(nameProperty)):
+			c.Name = string(bytes.TrimSpace(line[len(nameProperty):]))
 		}
 		at += len(line)
 	}
@@ -145,6 +165,11 @@ func readEvent(props ical.Props) (e Event, err error) {
 		Cancelled: strings.EqualFold(value(props, ical.PropStatus), "CANCELLED"),
 		HasGuests: props.Get(ical.PropAttendee) != nil,
 		Rule:      strings.ToUpper(strings.TrimRight(value(props, ical.PropRecurrenceRule), "; ")),
+	}
+	for _, guest := range props.Values(ical.PropAttendee) {
+		if guest.Value != "" && strings.EqualFold(guest.Params.Get(ical.ParamParticipationStatus), "DECLINED") {
+			e.DeclinedBy = append(e.DeclinedBy, bareAddress(guest.Value))
+		}
 	}
 	read := func(name string) []Time {
 		all, unread := readTimes(props.Values(name))
