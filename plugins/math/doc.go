@@ -10,7 +10,7 @@
 //     Euler's substitutions, Chebyshev's binomials, or erf, Ei, Si and Ci. Its derivative is checked at 32 or more points.
 //     A denominator must split into linear and quadratic factors, binomials such as x³ + 2, quadratics in x² or symmetric quartics.
 //   - A definite integral takes the antiderivative's limits between singular points, and quadrature checks it. Without an
-//     antiderivative it is double-exponential quadrature, cut at the centre of each polynomial, and is marked as numeric.
+//     antiderivative it is double-exponential quadrature, cut where a narrow peak could lie, and is marked as numeric.
 //   - A limit comes from Gruntz's algorithm, and is checked by values on the way to the point.
 //
 // To fuzz the parser and the solver:

@@ -168,7 +168,8 @@ func numerically(f, x *Expr, points []limit.Value, at Point) (area Area) {
 	for i, to := range points[1:] {
 		from := points[i]
 		inside(f, x, from.Float(at), to.Float(at), at)
-		piece := quadrature(f, x, at, from.Float(at), to.Float(at))
+		low, high := from.Float(at), to.Float(at)
+		piece := quadrature(f, x, at, low, high, landmarks(f, x, at, low, high)...)
 		if divergesAt(f, x, from, 1) || divergesAt(f, x, to, -1) {
 			return Area{Diverges: true}
 		}

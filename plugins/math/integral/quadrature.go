@@ -9,22 +9,25 @@ import (
 )
 
 // mostLandmarks bounds the work on one interval.
-const mostLandmarks = 12
+const mostLandmarks = 24
 
 // quadrature cuts the interval at the centre of each polynomial in f. A narrow peak such as
-// e^-(x - 1000)² lies at one, and the rule's points are dense only near its ends.
-func quadrature(f, x *expr.Expr, at expr.Point, from, to float64) (total expr.Estimate) {
-	cuts := []float64{from, to}
+// e^-(x - 1000)² lies at one, and the rule's points are dense only near its ends. It also cuts at any other places that it is given.
+func quadrature(f, x *expr.Expr, at expr.Point, from, to float64, places ...float64) (total expr.Estimate) {
+	var centres []float64
 	for _, part := range f.Find(func(part *expr.Expr) bool { return part.Equal(x) || part.Op == expr.Sum && part.Has(x) }) {
 		var p algebra.Poly
 		if expr.Try(func() { p = algebra.PolyOf(part, x) }) != nil || len(p) < 2 {
 			continue
 		}
 		n := len(p) - 1
-		centre := -expr.Evaluate(p[n-1], at).Value / expr.Evaluate(p[n], at).Value / float64(n)
-		isNear := func(cut float64) bool { return math.Abs(cut-centre) <= 1e-9*math.Abs(centre) }
-		if centre > from && centre < to && len(cuts) < mostLandmarks+2 && !slices.ContainsFunc(cuts, isNear) {
-			cuts = append(cuts, centre)
+		centres = append(centres, -expr.Evaluate(p[n-1], at).Value/expr.Evaluate(p[n], at).Value/float64(n))
+	}
+	cuts := []float64{from, to}
+	for _, place := range append(centres, places...) {
+		isNear := func(cut float64) bool { return math.Abs(cut-place) <= 1e-9*math.Abs(place) }
+		if place > from && place < to && len(cuts) < mostLandmarks+2 && !slices.ContainsFunc(cuts, isNear) {
+			cuts = append(cuts, place)
 		}
 	}
 	slices.Sort(cuts)
