@@ -138,8 +138,27 @@ func (f *follower) scanIfDue() (scanning <-chan struct{}, isRoutine bool) {
 		defer f.mu.Unlock()
 		f.stop = nil
 		f.rest(time.Since(began))
+		time.AfterFunc(time.Until(f.restUntil), f.scrubIfIdle)
 	}()
 	return done, f.wasSlow
+}
+
+// scrubIfIdle erases the traces of deleted text. It runs when the rest after a scan is over,
+// since in a large library it takes long and a question would wait for it.
+func (f *follower) scrubIfIdle() {
+	f.mu.Lock()
+	busy := f.stop != nil || f.adding > 0
+	f.mu.Unlock()
+	if busy {
+		return
+	}
+	defer f.service.Hold()()
+	if due, err := f.store.hasTraces(f.life); err != nil || !due || f.service.BatchDelay(f.life) != "" {
+		return
+	}
+	if err := f.store.scrub(f.life); err != nil && f.life.Err() == nil {
+		log.Printf("deleted text is still in the library's index: %v", err)
+	}
 }
 
 func (f *follower) rest(took time.Duration) {

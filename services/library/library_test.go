@@ -133,6 +133,18 @@ func TestChangesAreFollowed(t *testing.T) {
 	}
 }
 
+func TestADeletedFileIsErasedSoonAfterAQuestion(t *testing.T) {
+	h := newHome(t)
+	note := filepath.Join(h.vault, "safe.md")
+	write(t, note, "The safe's password is zugzwang.")
+	if h.Must("library", "add", h.vault); !h.indexHas("zugzwang") {
+		t.Fatal("the test cannot see the index")
+	}
+	_ = os.Remove(note)
+	h.answers("what is the safe's password", "")
+	testbed.Eventually(t, "the note is erased", func() bool { return !h.indexHas("zugzwang") })
+}
+
 func TestRefreshAddsAtOnceAndErasesForGood(t *testing.T) {
 	h := newHome(t)
 	h.Must("library", "add", h.vault)

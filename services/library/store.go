@@ -110,10 +110,15 @@ func (s store) removeSource(ctx context.Context, id int64) error {
 	})
 }
 
+// hasTraces reports whether text has been dropped since the last scrub.
+func (s store) hasTraces(ctx context.Context) (erased bool, err error) {
+	err = s.db.QueryRowContext(ctx, `SELECT erased FROM totals`).Scan(&erased)
+	return erased, err
+}
+
 // scrub leaves no word of what was deleted in the files. Until its parts are merged, the index only notes a deletion.
 func (s store) scrub(ctx context.Context) error {
-	var erased bool
-	if err := s.db.QueryRowContext(ctx, `SELECT erased FROM totals`).Scan(&erased); err != nil || !erased {
+	if due, err := s.hasTraces(ctx); err != nil || !due {
 		return err
 	}
 	return sqlite.Erase(ctx, s.db, func(tx *sql.Tx) error {
