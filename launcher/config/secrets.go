@@ -31,22 +31,22 @@ func MayBeSecret(setting Setting) bool {
 	return name == "command" || slices.Contains(setting.Key, "headers") || secretName().MatchString(name)
 }
 
-// WithoutKeys hides the logins and keys in a value's addresses. With wholeQuery it hides
-// every value of a query, since a key can go by any name.
-func WithoutKeys(value any, wholeQuery bool) any {
+// WithoutKeys hides the logins and keys in a value's addresses. With hideAll it hides the whole
+// path and every value of a query, since a key can go by any name and look like a word.
+func WithoutKeys(value any, hideAll bool) any {
 	switch value := value.(type) {
 	case string:
-		return address().ReplaceAllStringFunc(value, func(found string) string { return hideInAddress(found, wholeQuery) })
+		return address().ReplaceAllStringFunc(value, func(found string) string { return hideInAddress(found, hideAll) })
 	case []any:
 		items := make([]any, len(value))
 		for i, item := range value {
-			items[i] = WithoutKeys(item, wholeQuery)
+			items[i] = WithoutKeys(item, hideAll)
 		}
 		return items
 	case map[string]any: // a table within a list
 		table := map[string]any{}
 		for name, item := range value {
-			table[name] = WithoutKeys(item, wholeQuery)
+			table[name] = WithoutKeys(item, hideAll)
 			if MayBeSecret(Setting{Key{name}, item}) {
 				table[name] = Hidden
 			}
@@ -56,7 +56,7 @@ func WithoutKeys(value any, wholeQuery bool) any {
 	return value
 }
 
-func hideInAddress(found string, wholeQuery bool) string {
+func hideInAddress(found string, hideAll bool) string {
 	parts := address().FindStringSubmatch(found)
 	scheme, login, host, path, query := parts[1], parts[2], parts[3], parts[4], parts[5]
 	if login != "" {
@@ -68,12 +68,15 @@ func hideInAddress(found string, wholeQuery bool) string {
 			segments[i] = Hidden
 		}
 	}
+	if hideAll && strings.Trim(path, "/") != "" {
+		segments = []string{"", Hidden}
+	}
 	query = parameter().ReplaceAllStringFunc(query, func(pair string) string {
 		name, value, named := strings.Cut(pair, "=")
 		switch {
-		case !named && (wholeQuery || looksRandom(pair)):
+		case !named && (hideAll || looksRandom(pair)):
 			return Hidden
-		case value != "" && (wholeQuery || secretName().MatchString(name) || looksRandom(value)):
+		case value != "" && (hideAll || secretName().MatchString(name) || looksRandom(value)):
 			return name + "=" + Hidden
 		}
 		return pair

@@ -24,10 +24,11 @@ headers = { X-Station = "ggg777" }
 [feeds.sources.boiler]
 command = "curl -H 'Authorization: Bearer hhh888' https://home.example"
 [plugins.hub]
+topic = "https://push.example/plover"
 api_token = "iii999"
 hooks = ["https://hub.example/api/webhook/jjj000", { url = "https://hub.example/#key=kkk111", secret = "lll222" }]
 `)
-	secrets := strings.Fields("aaa111 bbb222 ccc333 ddd444 eee555 fff666 ggg777 hhh888 iii999 jjj000 kkk111 lll222")
+	secrets := strings.Fields("aaa111 bbb222 ccc333 ddd444 eee555 fff666 ggg777 hhh888 iii999 jjj000 kkk111 lll222 plover")
 	printed := []string{p.Must("config", "get")}
 	for key := range strings.FieldsSeq("llm feeds.sources plugins llm.endpoint web.searxng_url feeds.sources.rate.url plugins.hub.hooks") {
 		printed = append(printed, p.Must("config", "get", key))
