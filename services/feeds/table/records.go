@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -86,6 +87,19 @@ type sqliteTable struct {
 	number int
 	values []any
 	cells  []string
+	inUTC  []bool // by column
+}
+
+// stampedColumns finds the columns that SQLite fills from its own clock, which gives UTC and does not say so.
+const stampedColumns = `SELECT name FROM pragma_table_info(?)
+	WHERE (dflt_value LIKE '%current_timestamp%' OR dflt_value LIKE '%''now''%') AND dflt_value NOT LIKE '%localtime%'`
+
+// markedAsUTC adds the zone to a date and time that has none.
+func markedAsUTC(text string) string {
+	if _, err := time.Parse(time.DateTime, strings.Replace(text, "T", " ", 1)); err != nil {
+		return text
+	}
+	return text + "Z"
 }
 
 func openSQLite(options Options) (_ rows, kind string, err error) {
@@ -112,8 +126,13 @@ func openSQLite(options Options) (_ rows, kind string, err error) {
 	if t.cells, err = selectNames(db, `SELECT name FROM pragma_table_info(?)`, names[chosen]); err != nil {
 		return nil, "", err
 	}
+	stamped, err := selectNames(db, stampedColumns, names[chosen])
+	if err != nil {
+		return nil, "", err
+	}
 	var columns []string
 	for _, name := range t.cells {
+		t.inUTC = append(t.inUTC, slices.Contains(stamped, name) && !options.ZoneGiven)
 		// The plus hides the declared type, for which the driver would read a time as UTC.
 		columns, t.values = append(columns, "+"+identifier(name)), append(t.values, new(any))
 	}
@@ -147,6 +166,9 @@ func (t *sqliteTable) next() (_ row, err error) {
 			t.cells[i] = strconv.FormatFloat(value, 'f', -1, 64)
 		case string:
 			t.cells[i] = strings.TrimSpace(value)
+			if t.inUTC[i] {
+				t.cells[i] = markedAsUTC(t.cells[i])
+			}
 		default:
 			t.cells[i] = ""
 		}

@@ -135,6 +135,37 @@ func TestSQLite(t *testing.T) {
 	}
 }
 
+func TestSQLitesOwnClockIsInUTC(t *testing.T) {
+	user := time.FixedZone("", 2*3600)
+	for _, c := range []struct {
+		column    string
+		zoneGiven bool
+		hour      int
+	}{
+		{"DEFAULT CURRENT_TIMESTAMP", false, 12},
+		{"DEFAULT (datetime('now'))", false, 12},
+		{"DEFAULT (datetime('now', 'localtime'))", false, 10},
+		{"DEFAULT CURRENT_TIMESTAMP", true, 10},
+		{"", false, 10},
+	} {
+		path := filepath.Join(t.TempDir(), "log.db")
+		db, _ := sql.Open("sqlite", path)
+		_, err := db.Exec(`CREATE TABLE log (at TEXT ` + c.column + `, level REAL); INSERT INTO log VALUES ('2024-01-02 12:00:00', 1.5)`)
+		if err := errors.Join(err, db.Close()); err != nil {
+			t.Fatal(err)
+		}
+		r, err := Open(Options{File: path, ZoneGiven: c.zoneGiven}, Mark{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		raw, err := r.Next()
+		r.Close()
+		if at := clean.Read([]clean.Raw{raw}, r.Format, user)[0].At.UTC(); err != nil || at.Hour() != c.hour {
+			t.Errorf("%+v gives %v, %v", c, at, err)
+		}
+	}
+}
+
 func TestThingsListedOneAfterAnotherAreNotMixed(t *testing.T) {
 	series := func(label string, from, count int) string {
 		var rows strings.Builder
