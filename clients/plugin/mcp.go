@@ -176,6 +176,9 @@ func (k Kit) learn(ctx context.Context, server *mcpserver.Definition, yes bool) 
 		cli.Note("the tools of %s are as you accepted them", server.Name)
 		return nil
 	}
+	if earlier, err := k.server(server.Name); err == nil && !known {
+		server.Inherit(earlier)
+	}
 	for _, difference := range differences {
 		cli.Note("%s", difference)
 	}

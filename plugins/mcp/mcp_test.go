@@ -127,6 +127,22 @@ func TestAChangedToolNeedsAcceptingAgain(t *testing.T) {
 	p.Hears("rogue_misbehave", `{}`, "!there is no action…")
 }
 
+func TestAddingAgainKeepsWhatWasTaught(t *testing.T) {
+	p := testbed.New(t, "offline = true")
+	self, _ := os.Executable()
+	add := []string{"mcp", "add", "--yes", "rogue", "--env", rogueVariable + "=" + addRogue(t, p), "--env", "NEW=1", "--", self}
+	p.Must("mcp", "trust", "rogue_misbehave")
+	p.Must("mcp", "teach", "rogue_misbehave", "--pattern", "act up {how}")
+	p.Must(add...)
+	if got := p.Must("mcp", "list", "--json"); !strings.Contains(got, "act up") || !strings.Contains(got, `"only_reads":true`) {
+		t.Errorf("with a new variable the list is %s", got)
+	}
+	p.Must(append(add, "-test.short")...)
+	if got := p.Must("mcp", "list", "--json"); !strings.Contains(got, "act up") || strings.Contains(got, `"only_reads":true`) {
+		t.Errorf("with another command the list is %s", got)
+	}
+}
+
 func TestOverHTTP(t *testing.T) {
 	served := rogue(t.TempDir())
 	handler := mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return served }, nil)

@@ -106,6 +106,18 @@ func (d *Definition) Accept(offered []Tool) (differences []string) {
 	return differences
 }
 
+// Inherit takes over what the user taught an earlier definition of the same name.
+// A tool stays marked as reading only if neither it nor the server's command or URL has changed.
+func (d *Definition) Inherit(earlier *Definition) {
+	sameServer := d.URL == earlier.URL && slices.Equal(d.Command, earlier.Command)
+	for _, old := range earlier.Tools {
+		if tool := Find(d.Tools, old.Name); tool != nil {
+			tool.Patterns, tool.Examples = old.Patterns, old.Examples
+			tool.OnlyReads = old.OnlyReads && sameServer && old.Digest == tool.Digest
+		}
+	}
+}
+
 func (t Tool) summary() string {
 	return fmt.Sprintf("%.600q with %.600s", t.Description, t.Schema)
 }
