@@ -87,7 +87,7 @@ func Load(path string, options Options) (*Engine, error) {
 }
 
 // loadFastest repacks the weights where that pays for the slower start: on ARM with dot-product instructions, and on x86
-// for Q4_0. x86 has other kernels for the K types that are as quick, and none for a repacked Q8_0.
+// for Q4_0. On x86, repacked K types write an eighth faster but read a fifth slower, and Q8_0 cannot be repacked.
 func loadFastest(path string) (model *llama.Model, repacked bool, err error) {
 	features := llama.Features()
 	repacked = slices.Contains(features, "DOTPROD")

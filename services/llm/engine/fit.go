@@ -14,13 +14,13 @@ const (
 
 	// Eight jobs, and the prefix that they share.
 	mostSequences = 9
-	// Where each holds a state of its own, a batch of more than three gains too little for its memory.
-	mostStatefulSequences = 4
+	// Where each holds a state of its own, more than four jobs gain too little for their memory.
+	mostStatefulSequences = 5
 	// A job, and the prefix that it came from.
 	leastSequences = 2
-	// The K types are read a quarter faster in batches of 256 than of 64.
-	usualBatch, leastBatch = 256, 32
-	leastContext           = 512
+	// The K types are read a quarter faster in batches of 256 than of 64, and nearly as fast in batches of 128.
+	usualBatch, leanBatch, leastBatch = 256, 128, 32
+	leastContext                      = 512
 )
 
 // comfortable is how much of a limit may go on speed. The rest is held back, since the launcher stops a service that passes it.
@@ -43,7 +43,11 @@ func (f footprint) total(c llama.ContextOptions) int {
 func (f footprint) fit(limit, contextTokens int) llama.ContextOptions {
 	c := llama.ContextOptions{Tokens: contextTokens, Batch: usualBatch, Sequences: mostSequences}
 	if f.perSequence > 0 { // others are too cheap to give up
-		for c.Sequences = mostStatefulSequences; f.total(c) > comfortable(limit) && c.Sequences > leastSequences; {
+		c.Sequences = mostStatefulSequences
+		if f.total(c) > comfortable(limit) {
+			c.Batch = leanBatch
+		}
+		for f.total(c) > comfortable(limit) && c.Sequences > leastSequences {
 			c.Sequences--
 		}
 	}

@@ -12,7 +12,7 @@ var defaultShape = footprint{weights: 533 * megabyte, vocabulary: 248320, perTok
 
 func TestTheDefaultModelKeepsItsContextUnderTheDefaultLimit(t *testing.T) {
 	limit := 800 * megabyte
-	if c := defaultShape.fit(limit, 2048); c.Tokens != 2048 || c.Batch != usualBatch || c.Sequences < 3 || defaultShape.total(c) > 785*megabyte {
+	if c := defaultShape.fit(limit, 2048); c.Tokens != 2048 || c.Batch < leanBatch || c.Sequences < 4 || defaultShape.total(c) > 785*megabyte {
 		t.Errorf("it gets %+v, in %d bytes", c, defaultShape.total(c))
 	}
 	if limit := 2000 * megabyte; defaultShape.fit(limit, 2048).Sequences != mostStatefulSequences {

@@ -46,7 +46,7 @@ func (m *Model) NewContext(options ContextOptions) (*Context, error) {
 	params.n_ctx, params.kv_unified, params.no_perf = C.uint32_t(options.Tokens), true, true
 	params.n_batch, params.n_ubatch = C.uint32_t(options.Batch), C.uint32_t(options.Batch)
 	params.n_seq_max, params.n_outputs_max = C.uint32_t(options.Sequences), C.uint32_t(options.Sequences)
-	params.flash_attn_type = C.LLAMA_FLASH_ATTN_TYPE_DISABLED // on a CPU it takes a third longer over a long prefix
+	params.flash_attn_type = C.LLAMA_FLASH_ATTN_TYPE_DISABLED // on a CPU it is far slower for a request of under 64 tokens
 	head := m.newHead(&params)
 	r, err := m.newRunner(params)
 	if err != nil {

@@ -48,9 +48,10 @@ func (r *runner) SetThreads(count int) { r.wanted = count }
 func (r *runner) evaluate(call func() C.int32_t) error {
 	count := r.crowding.Threads(r.wanted)
 	if r.pools[count] == nil {
-		// Without a pool, threads are made for each step; with the default poll, they spin for 150 ms after a request.
+		// Without a pool, threads are made for each step. The least poll keeps them awake from one token to the next,
+		// which writes a twentieth faster than none; with the default they spin for 150 ms after a request.
 		params := C.ggml_threadpool_params_default(C.int(count))
-		params.poll = 0
+		params.poll = 1
 		r.pools[count] = C.ggml_threadpool_new(&params)
 	}
 	C.llama_attach_threadpool(r.context, r.pools[count], r.pools[count])

@@ -168,7 +168,7 @@ func (s *Scheduler) step() {
 		return
 	}
 	s.context.SetThreads(s.Threads())
-	if run := s.nextRun(ready[0], s.context.Batch); len(run.Tokens) > shortBatch && !ready[0].wasCut {
+	if run := s.nextRun(ready[0], s.largeBatch()); len(run.Tokens) > shortBatch && !ready[0].wasCut {
 		s.readAlone(ready[0], run)
 		return
 	}
@@ -190,6 +190,12 @@ func (s *Scheduler) step() {
 	for _, t := range ready[:len(runs)] {
 		s.evaluate([]*task{t}, []llama.Run{s.nextRun(t, 1)})
 	}
+}
+
+// largeBatch ends at a multiple of the batch size. The library rounds the cells that it attends to
+// up to a multiple of 256, so a batch that ends just past one pays for nearly 256 more.
+func (s *Scheduler) largeBatch() int {
+	return s.context.Batch - s.cellsInUse()%s.context.Batch
 }
 
 // evaluate takes a run for each of the first tasks.

@@ -142,16 +142,17 @@ func (s *Scheduler) dropSpares(t *task, source *slot, length int) int {
 	return length
 }
 
+func (s *Scheduler) cellsInUse() int {
+	var lists [][]int
+	for _, slot := range s.slots {
+		lists = append(lists, slot.cells)
+	}
+	return distinct(lists)
+}
+
 // makeRoom empties idle slots until that many more tokens fit. Admission has seen to it that they can.
 func (s *Scheduler) makeRoom(tokens int) {
-	for {
-		var lists [][]int
-		for _, slot := range s.slots {
-			lists = append(lists, slot.cells)
-		}
-		if distinct(lists)+tokens <= s.context.Tokens {
-			return
-		}
+	for s.cellsInUse()+tokens > s.context.Tokens {
 		victim := s.stalest(s.awaited(nil)...)
 		if victim == nil {
 			victim = s.stalest()
