@@ -57,7 +57,7 @@ var errModelChanged = status.Error(codes.Unavailable, "the chat model changed wh
 
 // requireTranslator fails unless the model that answers now has passed the exam. Only an answer shows which model that is.
 func (m Models) requireTranslator(ctx context.Context, way direction) error {
-	_, usage, err := m.writeUntil(ctx, way.prompt().line("", "", 1), never)
+	_, usage, err := m.writeUntil(ctx, way.prompt().line("", 1), never)
 	if err != nil {
 		return err
 	}
@@ -92,7 +92,7 @@ func (m Models) sit(ctx context.Context, way direction, paper exam, model *llmv1
 			if right.Load() >= enoughRight || int(wrong.Load()) > paper.Mistakes {
 				return nil
 			}
-			line, usage, err := m.writeUntil(ctx, way.prompt().line("", sentence.Text, examTokens), never)
+			line, usage, err := m.writeUntil(ctx, way.prompt().line(sentence.Text, examTokens), never)
 			switch {
 			case err != nil:
 				return err

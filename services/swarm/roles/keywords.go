@@ -162,7 +162,7 @@ func distinct(phrases []phrase, limit int) (taken []phrase) {
 // related asks the chat model for more keywords like the text's own.
 func (w *Work) related(ctx context.Context, keywords string, cost float64) {
 	suggested, _ := do(ctx, w, keywordsRoleName, "related keywords", cost, func(ctx context.Context) ([]string, error) {
-		text, truncated, err := w.models.write(ctx, language().Related.line("", keywords, relatedTokens))
+		text, truncated, err := w.models.write(ctx, language().Related.line(keywords, relatedTokens))
 		items := strings.Split(text, ",")
 		if truncated {
 			items = items[:len(items)-1]

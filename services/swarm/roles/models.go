@@ -120,7 +120,7 @@ func (p Prompt) messages(shared, content string) []*llmv1.Message {
 }
 
 // line asks for an answer of one line.
-func (p Prompt) line(shared, content string, tokens int) *llmv1.GenerateRequest {
-	messages := p.messages(shared, content)
+func (p Prompt) line(content string, tokens int) *llmv1.GenerateRequest {
+	messages := p.messages("", content)
 	return &llmv1.GenerateRequest{Messages: messages, FixedMessages: uint32(len(messages) - 1), MaxTokens: uint32(tokens), Stop: []string{"\n"}}
 }

@@ -69,7 +69,7 @@ func (w *Work) shorten(ctx context.Context, original string) (string, error) {
 
 // rewrite has the chat model write a sentence on a text, until it strays. It reports whether the text supports that sentence.
 func (w *Work) rewrite(ctx context.Context, prompt Prompt, text string, strays func(string) bool) (line string, sound bool, err error) {
-	request := prompt.line("", text, sentenceTokens)
+	request := prompt.line(text, sentenceTokens)
 	request.Stop = append(request.Stop, ". ")
 	written, usage, err := w.models.writeUntil(ctx, request, strays)
 	if err != nil {

@@ -60,7 +60,7 @@ func translation(ctx context.Context, w *Work) {
 // translate stops a model that runs on, as a small one does on a sentence that is beyond it. Another try would only give nonsense that ends.
 func (m Models) translate(ctx context.Context, way direction, source string) (string, error) {
 	runsOn := func(line string) bool { return len(line) > 40+2*len(source) }
-	line, usage, err := m.writeUntil(ctx, way.prompt().line("", source, 24+len(source)), runsOn)
+	line, usage, err := m.writeUntil(ctx, way.prompt().line(source, 24+len(source)), runsOn)
 	if err != nil {
 		return "", err
 	}
