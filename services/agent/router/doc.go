@@ -10,6 +10,8 @@
 //   - The chat model only finds required text that an action's examples do not mark. A value that was not
 //     said is dropped, and asked for.
 //
+// An action's hints are tried last, if nothing else has understood the request (hints.go).
+//
 // With --llm the chat model picks among all actions, and its pick is read back unless the other tiers agree.
 // It never gets an emergency, a question of health or a negation.
 //
