@@ -70,7 +70,7 @@ func (f *filter) find(ctx context.Context, call *sdk.Call, now time.Time) (found
 	if f.seconds != 0 {
 		found = lasting(found, f.seconds)
 	}
-	if f.when != "" {
+	if f.when != "" && !english.Means("now", strings.ToLower(f.when)) {
 		said, ok := call.Language().ReadTime(f.when)
 		if !ok {
 			return nil, nil, errors.New(english.Say("not a time", f.when))
@@ -113,6 +113,10 @@ func labelled(entries []*entry, label string, now time.Time) []*entry {
 	}
 	if found := keep(entries, func(e *entry) bool { return english.Means(state(e), alike.Words(label)...) }); len(found) > 0 {
 		return found
+	}
+	if place, ok := language.English().ReadOrdinal(alike.Words(label)); ok && !strings.ContainsAny(label, "0123456789") { // "the 2nd" is a date
+		inOrderSet := slices.SortedFunc(slices.Values(entries), func(a, b *entry) int { return cmp.Compare(a.Id, b.Id) })
+		return inOrderSet[min(place-1, len(entries)):min(place, len(entries))]
 	}
 	if seconds, ok := language.English().ReadDuration(alike.Words(label)); ok {
 		return lasting(entries, int(seconds))

@@ -1,6 +1,7 @@
 package clock
 
 import (
+	"cmp"
 	"context"
 	"strings"
 	"time"
@@ -77,6 +78,7 @@ func timerStatus(call *sdk.Call, e *entry, now time.Time) string {
 type updateParams struct {
 	Change  string `json:"change,omitempty" choices:"pause resume add subtract restart stop" jsonschema:"stop silences one that is ringing, and otherwise pauses"`
 	Seconds int    `json:"seconds,omitempty" slot:"duration" jsonschema:"to add, to subtract or to restart from"`
+	Minutes int    `json:"minutes,omitempty" range:"1 1440" jsonschema:"in place of seconds, for a number said without its unit"`
 	Label   string `json:"label,omitempty" slot:"name"`
 	Which   string `json:"which,omitempty" choices:"all next last"`
 }
@@ -93,7 +95,7 @@ const silence = "silence"
 
 func resolveUpdate(ctx context.Context, call *sdk.Call, params updateParams) (update, string, error) {
 	now, f := wallclock.Now(), filter{kind: timer, param: "label", label: params.Label, which: params.Which}
-	u := update{Change: params.Change, Seconds: params.Seconds}
+	u := update{Change: params.Change, Seconds: cmp.Or(params.Seconds, params.Minutes*60)}
 	if u.Change == "" && u.Seconds != 0 {
 		u.Change = "add"
 	}

@@ -19,7 +19,7 @@ func (t *turn) prepare(ctx context.Context, step *agentv1.Step, later *toolsv1.L
 
 // act prepares an action, then runs it or waits for the user.
 func (t *turn) act(ctx context.Context, decision router.Decision) error {
-	decision = t.withMessageTime(t.router.WithoutPronouns(decision, t.after.Focus, t.before.Reply))
+	decision = t.withMessageTime(t.router.WithoutPronouns(decision, t.after.Focus, t.lastReply()))
 	step, action := t.step(decision), t.router.Action(decision.Action)
 	planned, err := t.planFor(decision)
 	if err != nil {
@@ -55,6 +55,17 @@ func (t *turn) act(ctx context.Context, decision router.Decision) error {
 		return t.commit(ctx, decision, step, prepared.Id)
 	}
 	return nil
+}
+
+// lastReply is what "that" may stand for: the reply to the command before, unless it holds words from outside.
+func (t *turn) lastReply() string {
+	switch {
+	case len(t.replies) == 0:
+		return t.before.Reply
+	case t.untrusted:
+		return ""
+	}
+	return t.replies[len(t.replies)-1]
 }
 
 // ask leaves a question open.
@@ -172,7 +183,7 @@ func (t *turn) replace(ctx context.Context, correction router.Decision, step *ag
 		t.withdraw(ctx, &pending{CommitID: id})
 		return err
 	}
-	t.after.Focus = t.after.Focus[:len(t.after.Focus)-1] // "undo that" is to mean the correction
+	t.after.Focus = t.after.Focus[:len(t.after.Focus)-1].Without(*old) // "undo that" is to mean the correction
 	if old.Undo.Action == correction.Action {
 		t.replies = replies // the undo's reply tells of a state that is about to change again
 	}

@@ -80,7 +80,7 @@ func (s *shelf) get(turn string) held {
 // keepDocuments cites what a tool quoted, and holds what it fetched for the next question.
 func (t *turn) keepDocuments(decision router.Decision, outcome *pluginv1.Outcome) {
 	documents := outcome.GetDocuments()
-	if len(documents) == 0 && outcome.GetUntrusted() {
+	if len(documents) == 0 && outcome.GetUntrusted() && !t.router.Action(decision.Action).Changes() {
 		documents = []*pluginv1.Document{{Body: outcome.GetReply()}}
 	}
 	if len(documents) == 0 {

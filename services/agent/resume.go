@@ -36,14 +36,18 @@ func (t *turn) stopRing(ctx context.Context) error {
 func (t *turn) resume(ctx context.Context, said words.Sentence) (handled bool, err error) {
 	waiting, yes := t.before.Pending, router.IsYes(said)
 	if waiting == nil {
-		return (yes || phrase.Covers("no", said)) && t.answersNothing(said), nil
+		return (phrase.Covers("yes", said) && yes || phrase.Covers("no", said)) && t.answersNothing(said), nil
 	}
 	open := time.Now().Before(waiting.Expires)
+	further, hasFurther := t.router.AfterYes(said)
 	switch {
 	case yes && waiting.wantsYes():
 		return true, t.agree(ctx, waiting, open)
+	case hasFurther && waiting.wantsYes():
+		waiting.Rest = append(waiting.Rest, further)
+		return true, t.agree(ctx, waiting, open)
 	case t.router.Declines(waiting.Question, said):
-		t.withdraw(ctx, waiting)
+		t.drop(ctx, waiting)
 		t.say(t.language.Replies.Cancelled)
 		return true, nil
 	case open && phrase.Is("sayAgain", said):
@@ -55,10 +59,7 @@ func (t *turn) resume(ctx context.Context, said words.Sentence) (handled bool, e
 	if open && waiting.Decision.Action != router.Chat && (answers || triesToCorrect) {
 		return true, t.amend(ctx, waiting, next, answers)
 	}
-	t.withdraw(ctx, waiting)
-	if waiting.Decision.Action != router.Chat && !waiting.Decision.NeedsYes() {
-		t.after.Focus = t.after.Focus.With(router.Spoken{Decision: waiting.Decision}) // for "call her instead"
-	}
+	t.drop(ctx, waiting)
 	// Free text could be anything, so after a lapse it is a new request.
 	if answers && !next.EndsOpen() {
 		t.say(t.language.Replies.Lapsed)
@@ -67,11 +68,19 @@ func (t *turn) resume(ctx context.Context, said words.Sentence) (handled bool, e
 	return false, nil
 }
 
+// drop ends a wait. The command stays in the focus, though with no time, for "call her instead".
+func (t *turn) drop(ctx context.Context, waiting *pending) {
+	t.withdraw(ctx, waiting)
+	if waiting.Decision.Action != router.Chat && !waiting.Decision.NeedsYes() {
+		t.after.Focus = t.after.Focus.With(router.Spoken{Decision: waiting.Decision})
+	}
+}
+
 // answersNothing says so of a yes or a no. But "stop" may be a command, "cancel that" an undo, and either a turn in a conversation.
 func (t *turn) answersNothing(said words.Sentence) bool {
 	command, _ := t.router.Template(said)
 	last, recent := t.before.Focus.Last()
-	undoes := recent && last.Action != router.Chat && phrase.Covers("undo", said)
+	undoes := recent && last.Action != router.Chat && (phrase.Covers("undo", said) || last.Undo != nil && phrase.Covers("withdraws", said))
 	goesOn := recent && (last.Reason == router.Write || last.Reason == router.WriteMore) && phrase.Begins("moreWriting", said)
 	readsOn := t.before.Reading != nil && time.Since(t.before.Reading.At) < readingLasts && asksForMore(t.request.Text)
 	if t.router.Action(command.Action) != nil || undoes || goesOn || readsOn || t.conversing() {

@@ -71,10 +71,48 @@ func (a *Action) onlyParamOf(kind string) (only string) {
 	return only
 }
 
+// textGiven names the parameter with the longest free text that is given, or is "".
+func (a *Action) textGiven(given map[string]any) (param string) {
+	for _, name := range a.Schema.Names() {
+		text, _ := given[name].(string)
+		longest, _ := given[param].(string)
+		if slot := a.Slot(name); slot != nil && slot.Kind == slots.Text && len(text) > len(longest) {
+			param = name
+		}
+	}
+	return param
+}
+
+// itemParam names the free text of an action that adds an item to something, or is "".
+func (a *Action) itemParam() string {
+	if !a.Changes() || a.Undo == nil || a.has(slots.When) || a.has(slots.Contact) || len(a.Schema.Required) == 0 {
+		return ""
+	}
+	return a.onlyParamOf(slots.Text)
+}
+
 func (a *Action) requires(param string) bool { return slices.Contains(a.Schema.Required, param) }
 
 func (a *Action) takesTime(param string) bool {
 	return a.Slot(param) != nil && a.Slot(param).Kind == slots.When
+}
+
+// mainTime names the parameter with the longest of the times that are given, or is "".
+func (a *Action) mainTime(given map[string]any) (param string) {
+	for name, value := range given {
+		if a != nil && a.takesTime(name) && (param == "" || len(fmt.Sprint(value)) > len(fmt.Sprint(given[param]))) {
+			param = name
+		}
+	}
+	return param
+}
+
+// plugin is "" for no action.
+func (a *Action) plugin() string {
+	if a == nil {
+		return ""
+	}
+	return a.Plugin
 }
 
 func (a *Action) has(kind string) bool { return a.ParamOf(kind) != "" }

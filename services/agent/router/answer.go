@@ -23,10 +23,20 @@ func (r *Router) Answered(ctx context.Context, asked Question, said words.Senten
 	if action == nil || len(said.Words) == 0 {
 		return Decision{}, false
 	}
-	if choice, ok := choose(asked.Choices, said); ok {
-		return old.With(slots.Value{Param: asked.Param, Value: choice}), true
+	for _, naming := range []words.Sentence{said, clauses(said)[0]} { // "Carter, from the club"
+		if choice, ok := choose(asked.Choices, naming); ok {
+			return old.With(slots.Value{Param: asked.Param, Value: choice}), true
+		}
 	}
 	q, slot := r.newRequest(ctx, options), action.Slot(asked.Param)
+	if next, ok := q.otherPerson(old, said); ok && asked.Param == "" {
+		return next, true
+	}
+	if p, ok := partAsides(said); ok && (slot == nil || slot.Kind != slots.Text) {
+		if next, ok := r.Answered(ctx, asked, p.core, options); ok && (p.after == nil || !next.endsIn(slots.Text)) {
+			return next, true
+		}
+	}
 	if slot != nil && slot.Kind == slots.Text && asked.Choices == nil {
 		if length, dictates := phrase.Opening("dictates", said); dictates && length < len(said.Words) {
 			said = said.From(length)
@@ -59,7 +69,14 @@ func (r *Router) Answered(ctx context.Context, asked Question, said words.Senten
 
 // Declines reports whether the answer to a question is no. A reason that follows it could be a new message, and nothing else.
 func (r *Router) Declines(asked Question, said words.Sentence) bool {
-	return phrase.Covers("no", said) || phrase.Starts("noBecause", said) && !r.Action(asked.Decision.Action).has(slots.Text)
+	if _, corrects := phrase.Within("theOther", said, longestElliptical); corrects {
+		return false
+	}
+	hasDraft := r.Action(asked.Decision.Action).has(slots.Text)
+	if p, ok := partAsides(said); ok && IsNo(p.core) {
+		return !hasDraft || p.before == nil && p.after == nil || !phrase.Covers("objection", p.core)
+	}
+	return IsNo(said) || phrase.Starts("noBecause", said) && !hasDraft
 }
 
 // isNewCommand reports whether words that could be any text are a request of their own.
@@ -95,8 +112,40 @@ func (r *Router) TriesToCorrect(ctx context.Context, said words.Sentence, option
 	return objects && (length == len(said.Words) || !q.commands(said.From(length))[0].Understood())
 }
 
-// IsYes holds for a whole, plain yes and nothing else.
-func IsYes(said words.Sentence) bool { return phrase.Covers("yes", said) && !said.IsQuestion() }
+// IsYes holds for a yes with nothing but approval around it.
+func IsYes(said words.Sentence) bool {
+	return consistsOf(said, "yes", "approval") && !said.IsQuestion()
+}
+
+// IsNo holds for a no with nothing but hesitation around it.
+func IsNo(said words.Sentence) bool { return consistsOf(said, "no", "hesitation") }
+
+// consistsOf reports whether a sentence is one phrase, said once or more, and otherwise only another.
+func consistsOf(said words.Sentence, main, other string) (found bool) {
+	for len(said.Words) > 0 && len(said.Words) <= longestElliptical {
+		length, isMain := phrase.Opening(main, said)
+		if longer, _ := phrase.Opening(other, said); longer > length {
+			length, isMain = longer, false
+		}
+		if length == 0 {
+			return false
+		}
+		found, said = found || isMain, said.From(length)
+	}
+	return found && len(said.Words) == 0
+}
+
+// AfterYes gives the command in "yes, and then turn the torch off".
+func (r *Router) AfterYes(said words.Sentence) (Decision, bool) {
+	for at := 1; at < min(len(said.Words), longestElliptical); at++ {
+		length, joins := phrase.Opening("joiner", said.From(at))
+		if joins && IsYes(said.Slice(0, at)) && !phrase.Starts("appends", said.From(at)) {
+			command, _ := r.Template(said.From(at + length))
+			return command, command.Understood()
+		}
+	}
+	return Decision{}, false
+}
 
 // choose finds the one choice that is named, wholly or in part, or counted: "the second one", "2".
 func choose(choices []string, said words.Sentence) (string, bool) {

@@ -25,6 +25,9 @@ func (q *request) commands(sentence words.Sentence) []Decision {
 	if corrected, ok := q.retracted(sentence); ok {
 		return []Decision{corrected}
 	}
+	if both := q.forwarded(sentence); both != nil {
+		return both
+	}
 	if each, ok := oneByOne(sentence); ok {
 		if several := q.commands(each); len(several) > 1 {
 			return several
@@ -47,6 +50,25 @@ func (q *request) commands(sentence words.Sentence) []Decision {
 		return []Decision{q.withKnownRecipient(sentence, whole)}
 	}
 	return []Decision{q.single(sentence)}
+}
+
+// forwarded is for "text the shopping list to Jo": the list is read, and the reply is the message.
+func (q *request) forwarded(sentence words.Sentence) []Decision {
+	from, ok := phrase.After("forwards", sentence)
+	for to := from + 1; ok && to < min(len(sentence.Words)-1, from+longestFragment); to++ {
+		if !phrase.Starts("towards", sentence.From(to)) || !words.IsPerson(sentence, to+1) {
+			continue
+		}
+		read, _ := q.Template(q.language.Split(q.language.Reading + " " + sentence.Slice(from, to).Bare()))
+		if !read.Understood() || q.Action(read.Action).Changes() {
+			return nil
+		}
+		send, _ := q.Template(q.language.Split(q.language.Forwarding + " " + clauses(sentence.From(to))[0].Bare()))
+		if send.Understood() {
+			return []Decision{read, send}
+		}
+	}
+	return nil
 }
 
 // oneByOne rewords "set two timers, one for five minutes and one for eight" to begin "set a timer for five minutes".
@@ -216,8 +238,14 @@ func (s *splitter) leaning(at join) []Decision {
 	if !ok || s.templated || !s.closed(first, at) || !at.hasWord && !afterOthers && !phrase.Starts("another", at.tail) {
 		return nil
 	}
-	if second, ok := s.Action(first.Action).another(first, at.tail); ok {
+	if second, ok := s.Action(first.Action).another(first, at.tail, at.hasWord); ok {
 		return []Decision{first, second}
+	}
+	if second, ok := s.following(first, at.tail); ok && at.hasWord && !first.EndsOpen() && !phrase.Starts("needless", at.tail) {
+		return []Decision{first, second}
+	}
+	if next, ok := s.Action(first.Action).renamed(first, at.tail); ok {
+		return []Decision{next}
 	}
 	if !s.mayClassify || phrase.Covers("after", at.tail) || phrase.Starts("needless", at.tail) || first.EndsOpen() {
 		return nil

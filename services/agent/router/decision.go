@@ -48,6 +48,7 @@ const (
 	OtherZone Reason = "other_zone"
 	TwoTimes  Reason = "two_times"
 	TooLong   Reason = "too_long"
+	NoAnchor  Reason = "no_anchor"
 )
 
 // No action is meant. The kinds of the language's examples, such as "greeting", are reasons too.
@@ -120,7 +121,7 @@ func (d Decision) NeedsYes() bool { return d.Reason == Unread || d.Reason == Dou
 // Refused reports whether the action, though it is the one that is meant, must not be run.
 func (d Decision) Refused() bool {
 	switch d.Reason {
-	case Exception, Condition, Later, ForAWhile, OtherZone, TwoTimes, TooLong:
+	case Exception, Condition, Later, ForAWhile, OtherZone, TwoTimes, TooLong, NoAnchor:
 		return true
 	}
 	return false

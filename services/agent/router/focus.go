@@ -30,11 +30,31 @@ type Spoken struct {
 	Undo *Decision `json:",omitempty"`
 	// Value is the result of a sum, from which the next may go on.
 	Value string `json:",omitempty"`
+	// Moment and Subject are when the thing of its result is, and what that is called.
+	Moment  time.Time `json:",omitzero"`
+	Subject string    `json:",omitempty"`
+}
+
+// The fields of a result that give its Moment and its Subject.
+var (
+	momentFields  = []string{"start", "due", "time"}
+	subjectFields = []string{"title", "label"}
+)
+
+func firstText(result map[string]any, fields []string) string {
+	for _, field := range fields {
+		if text, _ := result[field].(string); text != "" {
+			return text
+		}
+	}
+	return ""
 }
 
 // Ran is a command with what its result says of it.
 func (r *Router) Ran(decision Decision, at time.Time, result map[string]any) Spoken {
 	command := Spoken{Decision: decision, At: at, Ran: true, Undo: r.undoing(decision, result)}
+	command.Moment, _ = time.Parse(time.RFC3339, firstText(result, momentFields)) // most results have none
+	command.Subject = firstText(result, subjectFields)
 	if action := r.Action(decision.Action); action.has(slots.Expression) && !action.has(slots.Unit) {
 		command.Value, _ = result[plainResult].(string)
 	}
@@ -70,8 +90,11 @@ type reference struct {
 // references is the ways of leaning on the focus. The first that gives a decision wins.
 var references = []func(*reference) (Decision, bool){
 	(*reference).talk,
+	(*reference).otherPerson,
 	(*reference).plainCorrection,
 	(*reference).sum,
+	(*reference).amount,
+	(*reference).reply,
 	(*reference).instead,
 	(*reference).whatIsLeft,
 	(*reference).pronoun,
@@ -90,8 +113,11 @@ func (q *request) inFocus(said words.Sentence) []Decision {
 	}
 	last, _ := q.Focus.Last()
 	x := &reference{request: q, said: said, last: last, action: q.Action(last.Action)}
-	if x.action != nil && phrase.Covers("undo", said) {
+	if x.action != nil && (phrase.Covers("undo", said) || x.last.Undo != nil && phrase.Covers("withdraws", said)) {
 		return x.undo()
+	}
+	if decisions := x.picked(true); decisions != nil {
+		return decisions
 	}
 	if two := x.beforeCommand(); two != nil {
 		return two
@@ -104,6 +130,93 @@ func (q *request) inFocus(said words.Sentence) []Decision {
 	return nil
 }
 
+// unlessAboutFocus has a second look at a request that seemed to stand by itself, if no pattern covers it.
+// "Cancel the lunch" may name something of the focus, and "stop it soon" is not for a timer if the talk was of music.
+func (q *request) unlessAboutFocus(said words.Sentence, own Decision) []Decision {
+	last, _ := q.Focus.Last()
+	x := &reference{request: q, said: said, last: last, action: q.Action(last.Action)}
+	if own.Tier == TierTemplate && own.Reason != Hint {
+		return []Decision{own}
+	}
+	if !own.Understood() || own.Reason == Hint {
+		if decisions := x.picked(false); decisions != nil {
+			return decisions
+		}
+		if item, ok := x.furtherItem(own); ok {
+			return []Decision{item}
+		}
+	}
+	action := q.Action(own.Action)
+	if own.Reason == Examples && action.Changes() && x.action != nil && action.Plugin != x.action.Plugin && x.hasLoosePronoun(own) {
+		own.Reason = Doubtful
+	}
+	return []Decision{own}
+}
+
+// hasLoosePronoun reports an "it" or a "the first one" straight after the verb, which no value of a decision holds.
+func (x *reference) hasLoosePronoun(own Decision) bool {
+	for at := phrase.PoliteStart(x.said) + 1; at < len(x.said.Words); at++ {
+		word, isObject := x.said.Words[at].Text, at == phrase.PoliteStart(x.said)+1
+		if word == x.language.It && isObject || x.language.Ones[word] && at > 1 && x.language.Determiners[x.said.Words[at-2].Text] {
+			return !own.values.At(at).IsOpen()
+		}
+	}
+	return false
+}
+
+// furtherItem is for what may go on a list after the last item: "and clean the gutters", "yogurt". Unless it is like that item, it is read back.
+func (x *reference) furtherItem(own Decision) (Decision, bool) {
+	param := x.action.itemParam()
+	earlier, isItem := x.last.Params[param].(string)
+	length, goesOn := phrase.Opening("followUp", x.said)
+	rest := withoutTrailer(x.said.From(length))
+	if !isItem || !x.last.Ran || len(rest.Words) == 0 || !slices.Contains([]Reason{Remark, NoTool}, own.Reason) {
+		return Decision{}, false
+	}
+	if !goesOn && (len(rest.Words) > longestBareName || !x.language.IsThing(rest)) || phrase.Starts("aside", rest) {
+		return Decision{}, false
+	}
+	next := x.last.With(slots.Value{Param: param, Value: rest.Bare()}).because(FollowUp)
+	wasTask := slices.ContainsFunc(x.language.Split(earlier).Texts(), x.language.Determiners.Has) || x.language.Verbs[x.language.Split(earlier).Words[0].Text]
+	if !goesOn && len(rest.Words) == len(x.said.Words) || own.Reason == NoTool && !wasTask {
+		next.Reason = Doubtful
+	}
+	return next, true
+}
+
+func (x *reference) otherPerson() (Decision, bool) {
+	if x.action == nil {
+		return Decision{}, false
+	}
+	next, ok := x.request.otherPerson(x.last.Decision, x.said)
+	return next.because(Correction), ok
+}
+
+// amount is for "what is that in stone" after a note or an entry that has an amount in it.
+func (x *reference) amount() (Decision, bool) {
+	for name, value := range x.last.Params {
+		if text, isText := value.(string); isText && x.action != nil && x.action.Slot(name) != nil && x.action.Slot(name).Kind == slots.Text {
+			if next, ok := x.converted(text, x.said); ok {
+				return next, true
+			}
+		}
+	}
+	return Decision{}, false
+}
+
+// reply is for "say that I am on my way" after messages were read.
+func (x *reference) reply() (Decision, bool) {
+	length, dictates := phrase.Opening("dictates", x.said)
+	if !dictates || x.action.Changes() || !x.action.has(slots.Contact) || length == len(x.said.Words) || x.Action(x.last.Action) == nil {
+		return Decision{}, false
+	}
+	if plain, _ := x.Template(x.said); plain.values.Has(slots.Contact) || !x.Action(plain.Action).Changes() {
+		return Decision{}, false
+	}
+	next, ok := x.withinPlugin(x.action.Plugin, x.language.Replying+" "+x.said.From(length).Verbatim(), false)
+	return next.because(FollowUp), ok
+}
+
 // beforeCommand is for words that lean on the focus and go on to a whole command: "put it at 60 and play the music".
 func (x *reference) beforeCommand() []Decision {
 	for at := 2; at < min(len(x.said.Words)-1, longestElliptical); at++ {
@@ -111,15 +224,33 @@ func (x *reference) beforeCommand() []Decision {
 		if !joins || at+length == len(x.said.Words) {
 			continue
 		}
-		second, _ := x.Template(x.said.From(at + length))
-		if !second.Understood() || !x.language.Verbs[x.said.Words[at+length].Text] {
+		tail := x.said.From(at + length)
+		if !x.language.Verbs[tail.Words[0].Text] && !phrase.Starts("asks", tail) {
 			continue
 		}
-		if first := x.inFocus(x.said.Slice(0, at)); len(first) == 1 && first[0].Understood() && !first[0].EndsOpen() {
+		first := x.inFocus(x.said.Slice(0, at))
+		if len(first) != 1 || !first[0].Understood() || first[0].endsIn(slots.Text) && !x.removes(x.Action(first[0].Action)) {
+			continue
+		}
+		if second, ok := x.following(first[0], tail); ok {
+			return append(first, second)
+		}
+		if second, _ := x.Template(tail); second.Understood() {
 			return append(first, second)
 		}
 	}
 	return nil
+}
+
+// following reads words that lean on a command of the same request: "turn the wifi off and put it back on at seven".
+func (q *request) following(first Decision, said words.Sentence) (Decision, bool) {
+	after := *q
+	after.Focus = q.Focus.With(Spoken{Decision: first, At: time.Now()})
+	found := after.inFocus(said)
+	if len(found) != 1 || found[0].Action == Chat || found[0].Reason == Correction || found[0].NeedsYes() {
+		return Decision{}, false
+	}
+	return found[0], true
 }
 
 // undo takes back every command of the last request, last first.
@@ -176,15 +307,24 @@ func (x *reference) standsAlone() bool {
 
 // plainCorrection is for "make it ten", which can be nothing else. A question since the change does not come between.
 func (x *reference) plainCorrection() (Decision, bool) {
-	if x.action == nil || !phrase.Begins("changes", x.said) {
+	if x.action == nil || !phrase.Begins("changes", x.said) && !phrase.Begins("renames", x.said) {
 		return Decision{}, false
 	}
+	next, ok := x.corrected(x.lastChange())
+	if !ok && x.last.Timing != "" { // the number is for the time, and must not become another value
+		return chat(TierTemplate, UnclearChange, x.said), true
+	}
+	return next, ok
+}
+
+// lastChange is the last command or, if that only asked about a kind of thing, the one before it that changed such a thing.
+func (x *reference) lastChange() Spoken {
 	for _, command := range slices.Backward(x.Focus) {
 		if earlier := x.Action(command.Action); earlier.Changes() && earlier.Plugin == x.action.Plugin && earlier.sharesThing(x.action) {
-			return x.corrected(command)
+			return command
 		}
 	}
-	return x.corrected(x.last)
+	return x.last
 }
 
 func (x *reference) correction() (Decision, bool) {
@@ -200,7 +340,7 @@ func (x *reference) correction() (Decision, bool) {
 }
 
 func (x *reference) corrected(old Spoken) (Decision, bool) {
-	old.Decision = old.because(Correction)
+	old.Decision, old.last = old.because(Correction), nil
 	next, ok := x.Action(old.Action).Corrected(old.Decision, x.said)
 	if old.Undo != nil {
 		next.Replaces = &old
@@ -283,6 +423,9 @@ func (x *reference) followUp() (Decision, bool) {
 		return Decision{}, false
 	}
 	next, ok := x.action.followedUp(x.last.Decision, x.said)
+	if made := x.lastChange(); !ok && phrase.Begins("another", x.said) {
+		next, ok = x.Action(made.Action).followedUp(made.Decision, x.said)
+	}
 	return next.because(FollowUp), ok
 }
 

@@ -21,6 +21,15 @@ func (q *request) ownNames() []*toolsv1.NameList {
 	return q.names
 }
 
+func (q *request) contacts() (names []string) {
+	for _, list := range q.ownNames() {
+		if list.Noun == contactsNoun {
+			names = append(names, list.Names...)
+		}
+	}
+	return names
+}
+
 // isContact reports whether a word is the first name of one of the user's contacts.
 func (x *reading) isContact(word string) bool {
 	if x.Language.IsOrdinary(word) {
@@ -70,12 +79,8 @@ func (q *request) withKnownRecipient(sentence words.Sentence, decision Decision)
 		return decision
 	}
 	name, end := values[at], 0
-	for _, list := range q.ownNames() {
-		for _, contact := range list.Names {
-			if list.Noun == contactsNoun {
-				end = max(end, name.From+sharedWords(contact, sentence.From(name.From)))
-			}
-		}
+	for _, contact := range q.contacts() {
+		end = max(end, name.From+sharedWords(contact, sentence.From(name.From)))
 	}
 	// A capital shows a surname, even if no contact has it.
 	if end <= name.From || end == name.To || end < name.To && (sentence.Capitalised(end) || q.language.Titles[sentence.Words[end-1].Text]) {

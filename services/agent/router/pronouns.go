@@ -1,13 +1,17 @@
 package router
 
 import (
+	"fmt"
+	"slices"
+	"strings"
+
 	"pipit/services/agent/annotate"
 	"pipit/services/agent/phrase"
 	"pipit/services/agent/slots"
 	"pipit/services/language/words"
-	"slices"
-	"strings"
 )
+
+const longestFragment = 5 // words
 
 // The ways in which a word such as "it" or "her" stands for something of the focus.
 
@@ -29,8 +33,11 @@ func (x *reference) pronoun() (Decision, bool) {
 			if x.Action(command.Action) == nil || templated && command.Action != x.Focus[len(x.Focus)-1].Action {
 				continue
 			}
-			text := said.Slice(0, mention.from).Verbatim() + " " + mention.naming(x.thingOf(command)) + " " + said.From(mention.to).Verbatim()
-			if decision, ok := x.concerning(command, text, mayClassify); ok {
+			around := func(noun string) []string {
+				return []string{said.Slice(0, mention.from).Verbatim() + " " + mention.naming(noun) + " " + said.From(mention.to).Verbatim()}
+			}
+			isLatest := x.Action(command.Action).Plugin == x.action.plugin() && (command.At.Equal(x.last.At) || x.last.Undo == nil)
+			if decision, ok := x.concerning(command, said, around, mayClassify && isLatest); ok {
 				if !mention.picks && x.Action(decision.Action).Changes() && x.Focus[len(x.Focus)-1].Ran && !x.isOfLastRequest(command) {
 					decision.Reason = Doubtful // something else has been spoken of since
 				}
@@ -86,25 +93,9 @@ func (x *reference) mentionAt(said words.Sentence, at int) (mention, bool) {
 	case at == 1:
 		m.naming, m.picks = language.OneOf, true // "set one for eight"
 	default:
-		if command, ok := x.counted(said.Words[at-1].Text); ok && language.Determiners[said.Words[at-2].Text] {
-			m.from, m.candidates, m.same, m.picks = at-2, []Spoken{command}, true, true
-		} else {
-			m.naming, m.picks = func(noun string) string { return noun }, true
-		}
+		m.naming, m.picks = func(noun string) string { return noun }, true
 	}
 	return m, true
-}
-
-// counted finds "the second one" among the things that the conversation has made.
-func (x *reference) counted(ordinal string) (Spoken, bool) {
-	made := slices.DeleteFunc(slices.Clone(x.Focus), func(command Spoken) bool {
-		return command.Undo == nil || x.action == nil || !x.Action(command.Action).sharesThing(x.action)
-	})
-	place, ok := x.language.ReadOrdinal([]string{ordinal})
-	if !ok || len(made) < 2 || place < 1 || place > len(made) || slices.ContainsFunc(made, func(command Spoken) bool { return command.Action != made[0].Action }) {
-		return Spoken{}, false
-	}
-	return made[place-1], true
 }
 
 // withLastNames is for a request whose "it" needs no noun, and only says which: "tell me if it goes above two".
@@ -120,34 +111,77 @@ func (x *reference) withLastNames() (Decision, bool) {
 // fragment is for what leaves its thing out: "resume", "ok off", "down a bit".
 func (x *reference) fragment() (Decision, bool) {
 	said := withoutTrailer(phrase.Plain(x.said))
-	if x.action == nil || len(said.Words) > 4 || phrase.Starts("silences", said) {
+	_, joins := phrase.Within("joiner", said, len(said.Words))
+	if x.action == nil || len(said.Words) > longestFragment || phrase.Starts("silences", said) || joins || x.last.Value != "" {
 		return Decision{}, false
 	}
 	plain, templated := x.Template(said)
 	if templated && (len(said.Words) > 1 || plain.Action == Chat || x.Action(plain.Action).Plugin == x.action.Plugin) {
 		return Decision{}, false
 	}
-	thing := x.thingOf(x.last)
-	for i, text := range []string{thing + " " + said.Bare(), said.Bare() + " " + x.language.Topic + " " + thing} {
-		telling := slices.ContainsFunc(said.Texts(), func(word string) bool { return !x.language.Empty[word] && !x.language.Counts(word) })
-		mayClassify := i == 1 && telling && !templated && !x.classify(x.said).Understood()
-		if decision, ok := x.concerning(x.last, text, mayClassify); ok {
-			return x.withNamesOf(x.last, decision, !slices.ContainsFunc(decision.values, slots.Value.IsOpen)), true
-		}
+	around := func(noun string) []string {
+		return []string{said.Bare() + " " + x.language.Topic + " " + noun, noun + " " + said.Bare(), said.Bare() + " " + noun}
 	}
-	return Decision{}, false
+	isTelling := slices.ContainsFunc(said.Texts(), func(word string) bool { return !x.language.Empty[word] && !x.language.Counts(word) })
+	mayClassify := isTelling && !templated && len(said.Words) < longestFragment
+	if mayClassify {
+		own := x.classify(x.said)
+		mayClassify = own.Action == Chat || !own.Understood() && (x.Action(own.Action).Changes() || x.Action(own.Action).sharesThing(x.action))
+	}
+	decision, ok := x.concerning(x.last, said, around, mayClassify)
+	// Any words would do for a name before the noun, as in "clear the lot list".
+	namesThing := slices.ContainsFunc(decision.values, func(v slots.Value) bool { return v.Is(slots.Name) && v.To == len(said.Words) })
+	if !ok || namesThing {
+		return Decision{}, false
+	}
+	return x.withNamesOf(x.last, decision, !slices.ContainsFunc(decision.values, slots.Value.IsOpen)), true
 }
 
-// concerning routes words that were put together around a command's thing. Only its plugin may take them, and not as a name or free text.
-func (x *reference) concerning(command Spoken, text string, mayClassify bool) (Decision, bool) {
-	decision, ok := x.withinPlugin(x.Action(command.Action).Plugin, text, mayClassify)
-	for _, value := range decision.values {
-		said, _ := value.Value.(string)
-		if value.IsOpen() && (strings.Contains(said, x.thingOf(command)) || strings.HasSuffix(said, " "+x.language.Topic)) {
-			return Decision{}, false
+// concerning routes sentences that are put together around a noun for a command's thing. Only its plugin may take them.
+// The classifier is asked last, and only about the first.
+func (x *reference) concerning(command Spoken, said words.Sentence, around func(noun string) []string, mayClassify bool) (Decision, bool) {
+	plugin := x.Action(command.Action).Plugin
+	nouns := []string{x.thingOf(command)}
+	if kind := strings.TrimSuffix(plugin, "s"); kind != nouns[0] && (!x.language.Verbs[kind] || x.language.AlsoNouns[kind]) {
+		nouns = append(nouns, kind)
+	}
+	for _, noun := range nouns {
+		for _, text := range around(noun) {
+			if decision, ok := x.withinPlugin(plugin, text, false); ok && !x.holdsNoun(decision, noun) {
+				return decision.because(FollowUp), true
+			}
 		}
 	}
-	return decision.because(FollowUp), ok
+	if !mayClassify {
+		return Decision{}, false
+	}
+	decision := x.classify(x.language.Split(around(nouns[0])[0]))
+	action := x.Action(decision.Action)
+	if action == nil || action.Plugin != plugin || len(decision.Unread) > 0 || x.holdsNoun(decision, nouns[0]) || !x.saysWhatToDo(action, said) {
+		return Decision{}, false
+	}
+	if decision.Timing != "" {
+		return decision, true
+	}
+	return decision.because(FollowUp), decision.Understood()
+}
+
+// holdsNoun reports that a noun which was put in has been taken for a name or free text.
+func (x *reference) holdsNoun(decision Decision, noun string) bool {
+	return slices.ContainsFunc(decision.values, func(value slots.Value) bool {
+		said, _ := value.Value.(string)
+		return value.IsOpen() && (strings.Contains(said, noun) || strings.HasSuffix(" "+said, " "+x.language.Topic))
+	})
+}
+
+// saysWhatToDo reports whether the user's own words ask for an action of that kind. A noun that was put in makes the classifier sure of almost anything.
+func (x *reference) saysWhatToDo(action *Action, said words.Sentence) bool {
+	asks := phrase.Begins("asks", said) || phrase.Begins("asksToHear", said)
+	if !action.Changes() {
+		return asks
+	}
+	verb := phrase.Plain(said).Words[0].Text
+	return !asks && (phrase.Begins("directs", said) || x.language.Verbs[verb] && x.learner.lexicon(action.Name).Words[orderKey+verb])
 }
 
 func (q *request) withinPlugin(plugin, text string, mayClassify bool) (Decision, bool) {
@@ -206,6 +240,8 @@ func (r *Router) WithoutPronouns(decision Decision, focus Focus, lastReply strin
 			found = r.person(action, name, focus)
 		case slot != nil && slot.Kind == slots.Text && slices.Contains(r.language.Texts, plain):
 			found = r.text(action, focus, lastReply)
+		case slot != nil && slot.Kind == slots.Text && !action.has(slots.Contact):
+			found = r.withEarlierObject(action, name, said, focus)
 		default:
 			continue
 		}
@@ -214,6 +250,31 @@ func (r *Router) WithoutPronouns(decision Decision, focus Focus, lastReply strin
 		}
 	}
 	return decision
+}
+
+// withEarlierObject spells out the "it" of a short text: "when did I last take it", "remind me to do it again".
+// A reminder is heard long afterwards, so it keeps its own words and gains the earlier ones.
+func (r *Router) withEarlierObject(action *Action, param, text string, focus Focus) string {
+	said := withoutTrailer(r.language.Split(text))
+	last, recent := focus.Last()
+	if count := len(said.Words); !recent || count == 0 || count > 2 || !r.language.Things[said.Words[count-1].Text] {
+		return text
+	}
+	for _, command := range slices.Backward(focus) {
+		earlier := r.Action(command.Action)
+		if command.Undo == nil || r.removes(earlier) || earlier.Plugin != r.Action(last.Action).plugin() {
+			continue
+		}
+		object, _ := command.Params[earlier.textGiven(command.Params)].(string)
+		switch {
+		case object == "":
+		case action.Changes() && action.has(slots.When) && earlier.Plugin != action.Plugin:
+			return fmt.Sprintf("%s (%s)", text, object)
+		case !action.Changes() && command.Params[param] != nil:
+			return object
+		}
+	}
+	return text
 }
 
 func (r *Router) person(action *Action, param string, focus Focus) any {

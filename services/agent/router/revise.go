@@ -25,19 +25,38 @@ const longestBareName = 3 // words
 // Corrected reads "no, make it ten" and "sorry, at eight".
 func (a *Action) Corrected(old Decision, said words.Sentence) (Decision, bool) {
 	if length, ok := phrase.Opening("appends", said); ok && a.has(slots.Contact) {
+		if next, ok := a.swapped(old, said.From(length)); ok {
+			return next, true
+		}
 		return a.appended(old, said.From(length))
+	}
+	if next, ok := a.renamed(old, said); ok {
+		return next, true
+	}
+	if next, ok := a.narrowed(old, said); ok {
+		return next, true
+	}
+	if next, ok := a.exchanged(old, said); ok {
+		return next, true
 	}
 	if length, ok := phrase.Opening("revise", said); ok {
 		return a.changed(old, said.From(length), freeText)
 	}
 	if phrase.Starts("notThat", said) { // "not pears, plums"
 		if at := slices.IndexFunc(said.Words[1:], func(w words.Word) bool { return w.Pause }) + 1; at > 0 && at+1 < len(said.Words) {
-			return a.changed(old, said.From(at+1), names)
+			if next, ok := a.reworded(old, said.Slice(1, at+1), said.From(at+1)); ok {
+				return next, true
+			}
+			next, ok := a.changed(old, said.From(at+1), names)
+			return next, ok && !a.language.Verbs[said.Words[at+1].Text]
 		}
 	}
 	if length, ok := phrase.Opening("objection", said); ok && length < len(said.Words) {
 		if a.language.Prepositions[said.Words[length].Text] || said.Capitalised(length) || phrase.Covers("instead", said.From(len(said.Words)-1)) {
 			return a.changed(old, said.From(length), names)
+		}
+		if more, restates := phrase.Opening("restates", said.From(length)); restates && length+more < len(said.Words) {
+			return a.changed(old, said.From(length+more), typedValues) // "actually it's half past"
 		}
 		next, ok := a.changed(old, said.From(length), typedValues)
 		if rest := said.From(length); !ok && (length > 1 || said.Words[0].Pause) && len(rest.Words) <= longestBareName && a.language.IsThing(rest) {
@@ -47,6 +66,15 @@ func (a *Action) Corrected(old Decision, said words.Sentence) (Decision, bool) {
 			}
 		}
 		return next, ok
+	}
+	if at, ok := phrase.Within("isBetter", said, len(said.Words)); ok && at > 0 && phrase.Covers("isBetter", said.From(at)) {
+		return a.changed(old, phrase.Plain(said.Slice(0, at)), typedValues)
+	}
+	if length, restates := phrase.After("restates", said); restates && length < len(said.Words) && a.Changes() {
+		return a.changed(old, said.From(length), typedValues)
+	}
+	if old.Params[a.mainTime(old.Params)] != nil && a.Changes() && words.PlainlyTime(said) {
+		return a.changed(old, said, typedValues) // "in the morning"
 	}
 	if phrase.Covers("instead", said.From(len(said.Words)-1)) {
 		start, _ := phrase.After("tries", phrase.Plain(said))
@@ -74,20 +102,27 @@ func (a *Action) changed(old Decision, said words.Sentence, allowed latitude) (D
 		return next, true
 	}
 	said = withoutOldValue(said)
-	if value, ok := a.fitting(old, said, typedValues); ok {
+	if old.Timing != "" && slices.ContainsFunc(said.Texts(), a.language.Counts) && len(said.Words) <= longestFragment {
+		return retimed(old, withoutTrailer(said))
+	}
+	// A number or a time mends one in the free text, and is never a new message or a person.
+	param := a.textGiven(old.Params)
+	draft, _ := old.Meant().Params[param].(string)
+	mended, isValue := words.ReplaceValue(draft, withoutTrailer(said))
+	isValue = isValue && draft != "" && a.Changes()
+	if value, ok := a.fitting(old, said, typedValues); ok && (old.Params[value.Param] != nil || !isValue || mended == "") {
 		// A lone number cannot be a whole new sum.
 		sum, _ := old.Params[value.Param].(string)
 		if value.Is(slots.Expression) && words.Calculation(a.language.Split(sum)) && !words.Calculation(a.language.Split(fmt.Sprint(value.Value))) {
 			value.Value, _ = words.ReplaceValue(sum, withoutTrailer(said))
+			if _, counts := phrase.Within("headcount", said, len(said.Words)); counts {
+				value.Value = words.ReplaceLastNumber(sum, withoutTrailer(said))
+			}
 		}
 		return old.With(value), value.Value != ""
 	}
-	// A number or a time mends one in the free text, and is never a new message or a person.
-	param := a.ParamOf(slots.Text)
-	if draft, ok := old.Meant().Params[param].(string); ok && a.Changes() {
-		if mended, isValue := words.ReplaceValue(draft, withoutTrailer(said)); isValue {
-			return old.With(slots.Value{Param: param, Value: mended}), mended != ""
-		}
+	if isValue {
+		return old.With(slots.Value{Param: param, Value: mended}), mended != ""
 	}
 	if value, ok := a.fitting(old, said, min(allowed, names)); ok {
 		return old.With(value), true
@@ -115,16 +150,8 @@ func (a *Action) swapped(old Decision, said words.Sentence) (Decision, bool) {
 		if !ok || at+length == len(said.Words) {
 			continue
 		}
-		for _, name := range a.Schema.Names() {
-			text, isText := old.Meant().Params[name].(string)
-			mended, once := words.ReplaceWords(text, withoutTrailer(said.From(at+length)), said.Slice(0, at))
-			if !isText || !once || a.Slot(name) == nil {
-				continue
-			}
-			whole := a.language.Split(mended)
-			if value, ok := (slots.Value{Param: name, Slot: a.Slot(name)}).Spanning(whole, 0, len(whole.Words)); ok {
-				return old.With(value), true
-			}
+		if next, ok := a.reworded(old, withoutTrailer(said.From(at+length)), said.Slice(0, at)); ok {
+			return next, true
 		}
 	}
 	return Decision{}, false
@@ -219,7 +246,7 @@ func withoutTrailer(said words.Sentence) words.Sentence {
 func (a *Action) followedUp(old Decision, said words.Sentence) (Decision, bool) {
 	length, ok := phrase.Opening("followUp", said)
 	rest := said.From(length)
-	if next, isAnother := a.another(old, rest); isAnother {
+	if next, isAnother := a.another(old, rest, ok); isAnother {
 		return next, true
 	}
 	_, alsoThis := phrase.Within("asWell", said.From(max(len(said.Words)-2, 0)), 2)
@@ -248,9 +275,10 @@ func (a *Action) followedUp(old Decision, said words.Sentence) (Decision, bool) 
 }
 
 // another reads a second thing of the same kind, which has a name and values of its own: "another one for the sauce, 25".
-func (a *Action) another(old Decision, said words.Sentence) (Decision, bool) {
-	length, ok := phrase.Opening("another", said)
-	if !ok || a.Undo.GetAction() == "" || a.Undo.GetAction() == a.Name {
+// After an "and", the two together need no such word: "and five for the beans".
+func (a *Action) another(old Decision, said words.Sentence, goesOn bool) (Decision, bool) {
+	length, isMarked := phrase.Opening("another", said)
+	if !isMarked && !goesOn || a.Undo.GetAction() == "" || a.Undo.GetAction() == a.Name {
 		return Decision{}, false
 	}
 	rest, label := withoutTrailer(said.From(length)), a.ParamOf(slots.Name)
@@ -275,7 +303,7 @@ func (a *Action) another(old Decision, said words.Sentence) (Decision, bool) {
 			if hasName {
 				next = next.With(name)
 			}
-			if (hasValue || len(giving.Words) == 0) && (hasName || len(naming.Words) == 0) {
+			if hasValue && hasName || isMarked && (hasValue || len(giving.Words) == 0) && (hasName || len(naming.Words) == 0) {
 				return next, true
 			}
 		}

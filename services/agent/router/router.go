@@ -111,15 +111,35 @@ func (r *Router) Route(ctx context.Context, text string, options Options) ([]Dec
 		decision, err := q.modelAlone(sentence)
 		return []Decision{decision}, err
 	}
-	decisions := q.inFocus(sentence)
+	decisions := q.withoutAsides(sentence)
 	if decisions == nil {
-		decisions = q.commands(sentence)
+		decisions = q.asSaid(sentence)
 	}
 	if first := decisions[0]; len(decisions) == 1 && q.needsModelToFill(first) && !slices.Contains(options.SwitchedOff, first.Action) {
 		decision, err := q.filledByModel(sentence, first)
 		return []Decision{decision}, err
 	}
 	return decisions, nil
+}
+
+// asSaid reads all the words of a sentence.
+func (q *request) asSaid(sentence words.Sentence) []Decision {
+	if decisions := q.anchored(sentence); decisions != nil {
+		return decisions
+	}
+	return q.plainly(sentence)
+}
+
+// plainly reads a sentence whose times are all in plain words.
+func (q *request) plainly(sentence words.Sentence) []Decision {
+	if decisions := q.inFocus(sentence); decisions != nil {
+		return decisions
+	}
+	decisions := q.commands(sentence)
+	if len(decisions) == 1 && len(q.Focus) > 0 {
+		return q.unlessAboutFocus(sentence, decisions[0])
+	}
+	return decisions
 }
 
 // single reads a sentence as one command.

@@ -68,6 +68,7 @@ var actionRules = slices.Concat([]rule{
 // A pattern leaves no word over, but its free text may have taken a part of the time.
 var patternRules = []rule{
 	{"times a message", (*reading).timesMessage, Later},
+	{"counts from another time", (*reading).countsFromUnknown, NoAnchor},
 	{"has two times", (*reading).hasTwoTimes, TwoTimes},
 	{"is cut off", (*reading).isCutOff, Doubtful},
 }

@@ -1,6 +1,7 @@
 package router
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -104,10 +105,21 @@ func withoutPartsOfLengths(sentence words.Sentence, values slots.Values) slots.V
 	})
 }
 
+// complement reports whether two times are a day and an hour: "the bins go out on Wednesday, so remind me at seven".
+func complement(language *words.Language, values slots.Values) bool {
+	times := slices.DeleteFunc(slices.Clone(values), func(v slots.Value) bool { return !v.Is(slots.When) })
+	if len(times) != 2 {
+		return false
+	}
+	first, _ := language.ReadTime(fmt.Sprint(times[0].Value))
+	second, _ := language.ReadTime(fmt.Sprint(times[1].Value))
+	return !first.HasClock() && second.HasClock() && !second.HasDay() && !second.IsExact()
+}
+
 // withoutTimeOfReason chooses between two times, one of which only tells why: "wake me at six because I fly at nine".
 func withoutTimeOfReason(request annotate.Request, values slots.Values) slots.Values {
 	asked := slices.DeleteFunc(slices.Clone(values), func(v slots.Value) bool { return v.Is(slots.When) && request.Has(v.From, annotate.Reason) })
-	if asked.Has(slots.When) {
+	if asked.Has(slots.When) && !complement(request.Language, values) {
 		return asked
 	}
 	return values

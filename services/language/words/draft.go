@@ -55,6 +55,17 @@ func ReplaceValue(text string, said Sentence) (mended string, isValue bool) {
 	return text[:start] + strings.Replace(text[start:], found[0].Bare(), said.Bare(), 1), true
 }
 
+// ReplaceLastNumber puts a number in the place of the last one in a text. The result is "" if it has none.
+func ReplaceLastNumber(text string, said Sentence) string {
+	whole := said.Language.Split(text)
+	for at, word := range slices.Backward(whole.Words) {
+		if sortOf(whole.Slice(at, at+1)) == "figure" {
+			return text[:word.Start] + said.Bare() + text[word.End:]
+		}
+	}
+	return ""
+}
+
 // ReplaceWords puts new words in the place of old ones, if a text has those exactly once.
 func ReplaceWords(text string, old, with Sentence) (mended string, once bool) {
 	whole, count := old.Language.Split(text), 0

@@ -44,7 +44,10 @@ type Language struct {
 
 	Links, Units, JoinedUnits, Pasts, Wishes, Nobodies, Currencies Set
 	Openings                                                       []string
-	Last, Topic, Pronoun, Every                                    string
+	Last, Other, It, Topic, Pronoun, Every                         string
+
+	DateLayout, ClockLayout, Except, Replying, Reading, Forwarding string
+	TitleParams                                                    []string
 
 	Uncounted, TimeLinks, Arcs, Circular Set
 	Operators, Texts                     []string

@@ -44,6 +44,9 @@ func (l *Language) ReviseTime(old, said string) string {
 		said += " " + half[2]
 	}
 	parts := strings.Fields(old)
+	if revised, ok := l.reviseRepeat(parts, said, before, now); ok {
+		return revised
+	}
 	for length := len(parts); length > 0; length-- {
 		for from := 0; from+length <= len(parts); from++ {
 			kept := strings.Join(parts[from:from+length], " ")
@@ -59,6 +62,26 @@ func (l *Language) ReviseTime(old, said string) string {
 		}
 	}
 	return said
+}
+
+// reviseRepeat puts a day or an hour in the place of its like, so that "Thursday" after "every Friday at four" still repeats.
+func (l *Language) reviseRepeat(parts []string, said string, before, now when.When) (string, bool) {
+	if before.Repeat.Unit == 0 || now.Repeat.Unit != 0 || slices.ContainsFunc(strings.Fields(said), l.Pointers.Has) {
+		return "", false
+	}
+	for length := len(parts) - 1; length > 0; length-- {
+		for from := 0; from+length <= len(parts); from++ {
+			part, ok := l.ReadTime(strings.Join(parts[from:from+length], " "))
+			if !ok || part.Repeat.Unit != 0 || part.HasDay() != now.HasDay() || part.HasClock() != now.HasClock() || part.HasPartOfDay() && !now.HasPartOfDay() {
+				continue
+			}
+			revised := strings.Join(slices.Concat(parts[:from], []string{said}, parts[from+length:]), " ")
+			if whole, ok := l.ReadTime(revised); ok && whole.Repeat.Unit == before.Repeat.Unit {
+				return revised, true
+			}
+		}
+	}
+	return "", false
 }
 
 func saysDays(moment when.When) bool { return moment.HasDay() || moment.Repeat.Unit > when.Second }

@@ -1,0 +1,193 @@
+package router
+
+import (
+	"slices"
+	"strings"
+
+	"pipit/services/agent/annotate"
+	"pipit/services/agent/phrase"
+	"pipit/services/agent/slots"
+	"pipit/services/language/words"
+)
+
+// People wrap a request in remarks: "ugh, make it two, it's a long film". Those are set aside, and the rest is read by itself.
+
+// parted is a request without its asides.
+type parted struct {
+	core words.Sentence
+	// before and after are the statements that were left out. Interjections are in neither.
+	before, after []words.Sentence
+}
+
+// clauses cuts a sentence at its pauses, and where a new subject shows that one was left out: "skip friday i'm away".
+func clauses(said words.Sentence) (all []words.Sentence) {
+	from := 0
+	for at := 1; at <= len(said.Words); at++ {
+		before := said.Words[at-1]
+		pauses := before.Pause && !before.Quoted && !said.Language.Titles[before.Text]
+		startsAnew := at < len(said.Words) && at-from > 1 && !before.Quoted && !LeadsOn(said.Slice(from, at)) && phrase.Starts("newSubject", said.From(at))
+		if at == len(said.Words) || pauses || startsAnew {
+			all, from = append(all, said.Slice(from, at)), at
+		}
+	}
+	return all
+}
+
+// isStatement reports a clause that only tells something, and neither asks, wishes, corrects nor limits.
+func isStatement(clause words.Sentence) bool {
+	plain := phrase.Plain(clause)
+	request := annotate.Of(plain)
+	if request.Asks() || clause.IsQuestion() || phrase.Starts("noAside", plain) || request.Orders(0) {
+		return false
+	}
+	for at := range request.Read() {
+		if request.Has(at, annotate.Condition|annotate.Exception) || at > 1 && request.Orders(at) && plain.Language.Consequences[plain.Words[at-1].Text] {
+			return false
+		}
+	}
+	if phrase.Starts("restates", plain) && slices.ContainsFunc(plain.Texts(), plain.Language.Counts) {
+		return false // "it's the one at seven"
+	}
+	if phrase.Starts("aside", plain) || plain.Language.IsPast(plain.Words[0].Text) {
+		return true
+	}
+	for at := 1; at < min(len(plain.Words), longestBareName+2); at++ { // "my wife has paid", "the oven's fierce"
+		if phrase.Starts("finiteVerb", plain.From(at)) || strings.HasSuffix(plain.Words[at-1].Text, "'s") && !plain.Language.Counts(plain.Words[at].Text) {
+			return true
+		}
+	}
+	return false
+}
+
+// partAsides reports false for a request that has none, or nothing else.
+func partAsides(said words.Sentence) (p parted, ok bool) {
+	if len(said.Words) > annotate.MostWords {
+		return p, false
+	}
+	length, _ := phrase.Opening("interjection", said)
+	if length == len(said.Words) {
+		return p, false
+	}
+	var kept []string
+	for _, clause := range clauses(said.From(length)) {
+		_, reports := phrase.Within("reported", clause, len(clause.Words))
+		hasCore := len(kept) > 0 && !phrase.Covers("objection", said.Language.Split(strings.Join(kept, " ")))
+		switch {
+		case phrase.Covers("interjection", clause):
+		case !isStatement(clause) || reports && !hasCore:
+			kept = append(kept, clause.Verbatim())
+		case hasCore:
+			p.after = append(p.after, clause)
+		default:
+			p.before = append(p.before, clause)
+		}
+	}
+	p.core = said.Language.Split(strings.TrimRight(strings.Join(kept, " "), ",;"))
+	return p, len(p.core.Words) > 0 && len(p.core.Words) < len(said.Words)
+}
+
+// withoutAsides gives nil unless the request says all that it needs to without them.
+func (q *request) withoutAsides(said words.Sentence) []Decision {
+	p, ok := partAsides(said)
+	if !ok {
+		return nil
+	}
+	if whole, templated := q.Template(said); templated && whole.Reason != Declined && !phrase.Begins("changes", said) {
+		return nil
+	}
+	if p.before != nil && slices.ContainsFunc(p.core.Texts(), q.language.Things.Has) {
+		return q.aboutAside(p)
+	}
+	decisions := q.asSaid(p.core)
+	if !q.standWithout(p, decisions) {
+		return nil
+	}
+	return decisions
+}
+
+// aboutAside is for a request whose "it" may mean something in the words before it: "the quiz is off, cancel it".
+func (q *request) aboutAside(p parted) []Decision {
+	for _, clause := range p.before {
+		if converted, ok := q.converted(clause.Bare(), p.core); ok {
+			return []Decision{converted}
+		}
+	}
+	about := p.before[len(p.before)-1]
+	command, isNamed := q.spokenOf(about, false)
+	leaning := q
+	if isNamed {
+		leaning = q.refocused(command)
+	}
+	decisions := leaning.inFocus(p.core)
+	if decisions == nil || !q.standWithout(p, decisions) {
+		return nil
+	}
+	action := q.Action(decisions[0].Action)
+	if action.Changes() && q.removes(action) && (isNamed && command.madeSeveral() || !isNamed && len(telling(about)) > 0) {
+		decisions[0].Reason = Doubtful
+	}
+	return decisions
+}
+
+// standWithout reports whether the asides could have been no part of some decisions. One that may have given the day is read back.
+func (q *request) standWithout(p parted, decisions []Decision) bool {
+	hasStatements := p.before != nil || p.after != nil
+	for i, decision := range decisions {
+		action := q.Action(decision.Action)
+		if action == nil {
+			if decision.Tier != TierTemplate || decision.Reason == UnclearChange {
+				return false
+			}
+			continue
+		}
+		takesText := decision.endsIn(slots.Text) || action.unfilledText(decision.Params) != "" && action.has(slots.Contact)
+		takesText = takesText || decision.Tier == TierClassifier && decision.Reason == Examples && decision.values.Has(slots.Text)
+		if p.after != nil && i == len(decisions)-1 && takesText && action.Changes() && !q.removes(action) {
+			return false
+		}
+		// What comes before a question is often its subject: "I left the fridge open, what is the temperature".
+		if p.before != nil && !action.Changes() && decision.Tier == TierClassifier && !q.mayBeAbout(action, p.before) {
+			return false
+		}
+		if hasStatements && (decision.NeedsYes() && decision.Tier == TierClassifier || action.Missing(decision.Params) != "") {
+			return false
+		}
+		for _, clause := range slices.Concat(p.before, p.after) {
+			if namesDay(clause) && action.Changes() && lacksDay(action, decision) {
+				decisions[i].Reason, decisions[i].Unread = Unread, []string{clause.Bare()}
+			}
+		}
+	}
+	return true
+}
+
+// mayBeAbout reports whether statements have no telling word that an action is never asked with.
+func (q *request) mayBeAbout(action *Action, statements []words.Sentence) bool {
+	own := q.learner.lexicon(action.Name)
+	for _, clause := range statements {
+		for at, word := range clause.Words {
+			isKnown := slices.ContainsFunc(keysAt(clause, nil, at), func(key string) bool { return own.Words[key] })
+			if !isKnown && !q.language.Empty[word.Text] && !q.language.NotInNames[word.Text] {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// namesDay leaves out today and tomorrow, since a time without a day is on one of those anyway.
+func namesDay(said words.Sentence) bool {
+	return slices.ContainsFunc(said.Texts(), func(word string) bool {
+		return said.Language.Examples().Days[said.Language.Class(word)] && !said.Language.NotInNames[word]
+	})
+}
+
+func lacksDay(action *Action, decision Decision) bool {
+	for name, value := range decision.Params {
+		if said, isText := value.(string); isText && action.takesTime(name) {
+			moment, _ := action.language.ReadTime(said)
+			return !moment.HasDay() && !moment.IsExact() && moment.Repeat.Unit == 0
+		}
+	}
+	return false
+}

@@ -1,0 +1,94 @@
+package router
+
+import (
+	"slices"
+
+	"pipit/services/agent/phrase"
+	"pipit/services/agent/slots"
+	"pipit/services/language/words"
+)
+
+// Corrections that say which part of a command they are for.
+
+// renamed reads "call it gym".
+func (a *Action) renamed(old Decision, said words.Sentence) (Decision, bool) {
+	length, ok := phrase.After("renames", said)
+	at := slices.IndexFunc(a.language.TitleParams, func(name string) bool { return a.Slot(name) != nil })
+	if !ok || at < 0 || !a.Changes() || length == len(said.Words) {
+		return Decision{}, false
+	}
+	return old.With(slots.Value{Param: a.language.TitleParams[at], Value: withoutTrailer(said.From(length)).Bare()}), true
+}
+
+// narrowed reads "only until Sunday" and "not Fridays" after a command that repeats.
+func (a *Action) narrowed(old Decision, said words.Sentence) (Decision, bool) {
+	param := a.mainTime(old.Params)
+	earlier, _ := old.Params[param].(string)
+	start, ok := phrase.After("narrows", said)
+	if !ok || earlier == "" || !a.Changes() {
+		return Decision{}, false
+	}
+	kept, limit := a.language.Split(earlier), withoutTrailer(said.From(start))
+	text := a.language.Except + " " + limit.Bare()
+	if phrase.Starts("until", said.From(start-1)) {
+		text = said.Words[start-1].Text + " " + limit.Bare()
+		if at, ends := phrase.Within("until", kept, len(kept.Words)); ends {
+			kept = kept.Slice(0, at)
+		}
+	}
+	text = kept.Bare() + " " + text
+	moment, ok := a.language.ReadTime(text)
+	return old.With(slots.Value{Param: param, Value: text}), ok && moment.Repeat.Unit != 0
+}
+
+// exchanged reads "change blue to green".
+func (a *Action) exchanged(old Decision, said words.Sentence) (Decision, bool) {
+	start, ok := phrase.After("exchanges", said)
+	for at := start + 1; ok && at < len(said.Words)-1 && a.itemParam() == ""; at++ {
+		if !phrase.Starts("exchangesFor", said.From(at)) {
+			continue
+		}
+		if next, ok := a.reworded(old, said.Slice(start, at), withoutTrailer(said.From(at+1))); ok {
+			return next, true
+		}
+	}
+	return Decision{}, false
+}
+
+// reworded puts new words in the place of old ones that stand once in a value.
+func (a *Action) reworded(old Decision, was, now words.Sentence) (Decision, bool) {
+	if len(now.Words) > 1 && len(was.Words) > 0 && a.language.Determiners[now.Words[0].Text] && !a.language.Determiners[was.Words[0].Text] {
+		now = now.From(1) // "not chicken, the beef"
+	}
+	for _, name := range a.Schema.Names() {
+		text, isText := old.Meant().Params[name].(string)
+		if !isText || a.Slot(name) == nil || len(was.Words) == 0 {
+			continue
+		}
+		if mended, once := words.ReplaceWords(text, was, now); once {
+			whole := a.language.Split(mended)
+			if value, ok := (slots.Value{Param: name, Slot: a.Slot(name)}).Spanning(whole, 0, len(whole.Words)); ok {
+				next := old.With(value)
+				next.last = nil // the words that were said are not its end
+				return next, true
+			}
+		}
+	}
+	return Decision{}, false
+}
+
+// retimed moves a command that is for later. One that is for a while has run already, and cannot be mended.
+func retimed(old Decision, said words.Sentence) (Decision, bool) {
+	language := said.Language
+	earlier, isTime := language.ReadTime(old.Timing)
+	if !isTime || phrase.Starts("lasting", language.Split(old.Timing)) {
+		return Decision{}, false
+	}
+	if _, isTime = language.ReadTime(said.Bare()); isTime && (!earlier.IsExact() || words.PlainlyTime(said)) {
+		old.Timing = language.ReviseTime(old.Timing, said.Bare())
+	} else {
+		old.Timing, _ = words.ReplaceValue(old.Timing, said)
+	}
+	old.last = nil
+	return old, old.Timing != ""
+}
