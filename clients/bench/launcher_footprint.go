@@ -79,6 +79,7 @@ type workload struct {
 	all, own, pure float64 // as weigh gives them
 	processes      int32
 	models         map[string]string // by the service that was seen to hold each
+	fellBack       bool              // to a smaller chat model
 }
 
 // keepBusy runs the commands side by side, again and again. The first is the chat.
@@ -112,6 +113,7 @@ func (g *rig) keepBusy(ctx context.Context, commands [][]string) workload {
 		for _, service := range status.Services {
 			if service.Pid != 0 && service.Model != "" {
 				seen.models[service.Name] = service.Model
+				seen.fellBack = seen.fellBack || service.Note != ""
 			}
 		}
 		time.Sleep(200 * time.Millisecond)

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"pipit/clients/cli"
 	"pipit/proto/rpc"
 )
 
@@ -48,6 +49,13 @@ func (c *caller) talkWhileBusy(ctx context.Context, r *run, config string) error
 		return err
 	}
 	wanted := []string{"calculate", "send_sms"} // which none of the commands reaches
+	// The work begins with both optional models loaded, so the chat model has to make its room.
+	if err := c.rig.do(ctx, "transcribe", c.rig.file("speech.wav")); err != nil {
+		return err
+	}
+	if c.rig.pid(ctx, rpc.Whisper) == 0 || c.rig.pid(ctx, rpc.Piper) == 0 {
+		return errors.New("whisper and piper did not both load: see `pipit doctor`")
+	}
 	ended := make(chan workload, 1)
 	go func() { ended <- c.rig.keepBusy(ctx, commands) }()
 	var waits []float64
@@ -58,6 +66,7 @@ func (c *caller) talkWhileBusy(ctx context.Context, r *run, config string) error
 		switch {
 		case errors.Is(err, errNoAnswer) || err == nil && !slices.Contains(actions, wanted[which]):
 			unanswered++
+			cli.Note("%q missed its action: %v, %v", requests[which].name, actions, err)
 		case err != nil:
 			return err
 		default:
@@ -65,11 +74,14 @@ func (c *caller) talkWhileBusy(ctx context.Context, r *run, config string) error
 		}
 	}
 	seen := <-ended
-	absent := slices.DeleteFunc([]string{rpc.STT, rpc.Whisper, rpc.Piper, rpc.LLM}, func(service string) bool { return seen.models[service] != "" })
+	absent := slices.DeleteFunc([]string{rpc.STT, rpc.LLM}, func(service string) bool { return seen.models[service] != "" })
 	if len(absent) > 0 {
 		return fmt.Errorf("%s never ran: see `pipit doctor`", strings.Join(absent, " and "))
 	}
 	prefix := "all at work in 1 GB with " + seen.models[rpc.LLM] + ": "
+	if seen.fellBack {
+		prefix = "all at work in 1 GB, fallen back to " + seen.models[rpc.LLM] + ": "
+	}
 	r.report(measure{Name: fmt.Sprintf("%styped requests that failed, of %d", prefix, seen.asked), Value: float64(seen.failed)}.atMost(0))
 	r.report(measure{Name: fmt.Sprintf("%sspoken ones that missed their action, of %d", prefix, spoken), Value: float64(unanswered)}.atMost(0))
 	if len(waits) > 0 {
@@ -77,6 +89,6 @@ func (c *caller) talkWhileBusy(ctx context.Context, r *run, config string) error
 	}
 	r.report(measure{Name: prefix + "PSS of the services, peak", Value: seen.all, Unit: "MB"}.atMost(1000))
 	r.report(measure{Name: prefix + "processes, peak", Value: float64(seen.processes), Unit: "processes"}.atMost(20))
-	r.report(measure{Name: prefix + "services shed", Value: c.rig.countEvents(ctx, "MEMORY SHED")})
+	r.report(measure{Name: prefix + "services shed, among the last thousand events", Value: c.rig.countEvents(ctx, "MEMORY SHED")})
 	return nil
 }

@@ -23,10 +23,8 @@ import (
 
 const (
 	// settleTime lets a start or an exit be followed up without slowing the request that caused it.
-	settleTime = 30 * time.Millisecond
-	// roomPatience is how long a start waits for idle services to leave.
-	roomPatience = 300 * time.Millisecond
-	choresEvery  = time.Minute
+	settleTime  = 30 * time.Millisecond
+	choresEvery = time.Minute
 )
 
 type watched struct {
@@ -43,11 +41,14 @@ type Guard struct {
 	wake     chan struct{}
 	services []watched
 
+	admitting sync.Mutex // one start at a time, so that each sees the promises to the others
+
 	mu       sync.Mutex
 	table    table
 	lastRead time.Time
 	noPSI    bool
 	lastKill map[string]Kill
+	promises map[string]promise
 }
 
 // Kill records a run that the guard ended.
@@ -63,7 +64,7 @@ func New(current func() *settings.File, mark string, publish func(*launcherv1.Ev
 	session, _ := unix.Getsid(0)
 	return &Guard{
 		settings: current, mark: mark, publish: publish, chores: chores, wake: make(chan struct{}, 1),
-		table: table{proc: proc, session: session}, lastKill: map[string]Kill{},
+		table: table{proc: proc, session: session}, lastKill: map[string]Kill{}, promises: map[string]promise{},
 	}
 }
 
@@ -135,6 +136,7 @@ func (g *Guard) act(action Action) {
 	} else if run, ok := service.Running(); ok && run.PID == action.PID {
 		g.mu.Lock()
 		g.lastKill[service.Name] = Kill{run, action.Resident, time.Now()}
+		delete(g.promises, service.Name)
 		g.mu.Unlock()
 		defer service.Kill(action.PID, action.Reason) // after the event, which so precedes the exit's
 	}
@@ -146,40 +148,6 @@ func (g *Guard) LastKill(service string) Kill {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	return g.lastKill[service]
-}
-
-// MakeRoom tries to free that many bytes for a service of the given rank, by
-// shedding those that go before it, and returns the reading that resulted.
-func (g *Guard) MakeRoom(bytes int64, rank Rank) Reading {
-	reading := g.Read()
-	for _, givesWay := range []func(Process) bool{
-		func(p Process) bool { return p.Rank == Optional && rank > Optional },
-		func(p Process) bool { return p.Spare && rank >= Model },
-		func(p Process) bool { return p.Rank == Model && rank == Listener },
-	} {
-		var hoped int64
-		leaving := slices.DeleteFunc(slices.Clone(reading.Processes), func(p Process) bool { return !givesWay(p) })
-		for _, process := range leaving {
-			hoped += reading.heldBy(process.Service)
-		}
-		if reading.Room >= bytes || reading.Room+hoped < bytes {
-			continue // nothing is shed in vain
-		}
-		for _, process := range leaving {
-			action := Action{Process: process}
-			switch process.Rank {
-			case Model:
-				action.Event, action.Reason = "MEMORY SHED", "it was stopped to make room for speech recognition: "+reading.Account
-			case Optional: // even in the middle of a sentence, which its stand-in then says
-				action.Event, action.Reason = "MEMORY SHED", "it was stopped to make room for another service: "+reading.Account
-			}
-			g.act(action)
-		}
-		for deadline := time.Now().Add(roomPatience); reading.Room < bytes && time.Now().Before(deadline); reading = g.Read() {
-			time.Sleep(10 * time.Millisecond)
-		}
-	}
-	return reading
 }
 
 // placement remembers the last choice, so that sysfs is read only when the cpuset or the settings change.

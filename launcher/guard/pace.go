@@ -27,7 +27,7 @@ func (p *pace) next(r Reading) time.Duration {
 		p.wait = 0
 	case r.Room < 0 && (runs[Model] || runs[Batch]):
 		p.wait = modelGrace
-	case runs[Model] || runs[Batch] && !steady:
+	case runs[Model] || (runs[Batch] || runs[Dictation]) && !steady:
 		p.wait = fastTick
 	case steady:
 		p.wait = min(2*p.wait, restingTick)

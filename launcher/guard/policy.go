@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -14,16 +15,26 @@ type Rank int
 
 // The ranks, in the order in which they are shed.
 const (
-	Ordinary Rank = iota // leaves once idle, and is never killed to make room
-	Optional             // has a plainer stand-in, so it gives way to all that follow
+	Ordinary  Rank = iota // leaves once idle, and is never killed to make room
+	Voice                 // optional: espeak-ng stands in
+	Dictation             // optional: Vosk stands in
 	Batch
 	Model
 	Listener
 )
 
+// Optional holds for a service whose callers carry on without it, even in the middle of a call.
+func (r Rank) Optional() bool { return r == Voice || r == Dictation }
+
 const (
+	// Optional services go while this much room is left, so that the others never run short on their account.
+	optionalMargin = 20 * MB
+	// Killing batch work that holds less than this would fail a request and free next to nothing.
+	largeBatch = 40 * MB
 	// What is idle gets this long to leave before the model is killed.
 	modelGrace = 40 * time.Millisecond
+	// A shortage this slight passes when a request ends, so the model gets as long as the listener.
+	slightShortage = 25 * MB
 	// The listener outlasts a spike, and the time that the model's pages take to come back.
 	listenerGrace = 2 * time.Second
 	// A process told to leave before its first call would never answer one.
@@ -40,6 +51,8 @@ type Process struct {
 	Spare    bool // may be asked to leave once idle
 	Age      time.Duration
 	Resident int64
+	Shared   int64 // the part of Resident that is the launcher's executable too, which no exit frees
+	Promised int64 // what it has yet to load
 	Limit    int64
 }
 
@@ -47,6 +60,8 @@ type Process struct {
 type Reading struct {
 	// Room is what pipit may still take. It is negative under the floor, or over the budget.
 	Room int64
+	// Promised is the part of Room that services which are still loading are going to take.
+	Promised int64
 	// Account gives the figures behind Room.
 	Account string
 	// Stalled is set when the kernel reports that tasks wait for memory.
@@ -56,6 +71,12 @@ type Reading struct {
 	Crowded   bool
 	Processes []Process
 }
+
+// Free is the room that will be left once all that is loading has loaded.
+func (r Reading) Free() int64 { return r.Room - r.Promised }
+
+// SeriouslyShort holds for a shortage that will not pass by itself when a request ends.
+func (r Reading) SeriouslyShort() bool { return r.Room < -slightShortage }
 
 // Shortage says in what way memory is short, or gives "".
 func (r Reading) Shortage() string {
@@ -75,78 +96,112 @@ type Action struct {
 	Reason string
 }
 
+func shed(process Process, why string) Action {
+	return Action{process, "MEMORY SHED", "it was stopped " + why}
+}
+
 // Policy turns readings into actions. The zero value is ready to use.
 type Policy struct {
 	shortSince time.Time
 	modelSeen  time.Time
 }
 
-// Decide kills what is past its limit. Under pressure it sheds what is optional,
-// then what is idle and batch work, then the model, and the listener last.
+// Decide kills what is past its limit. Under pressure it sheds what is optional, then
+// what is idle and large batch work, then the model, and last the listener and all batch work.
 func (p *Policy) Decide(r Reading, now time.Time) (actions []Action) {
-	var services []Process
 	for _, process := range r.Processes {
 		if process.Limit > 0 && process.Resident > process.Limit {
 			reason := fmt.Sprintf("it grew to %d MB, past its limit of %d MB", (process.Resident+MB-1)/MB, process.Limit/MB)
 			actions = append(actions, Action{process, "MEMORY LIMIT", reason})
-		} else if !process.Helper {
-			services = append(services, process)
 		}
 	}
-	short := r.Room < 0
-	if !short || p.shortSince.IsZero() {
-		p.shortSince = time.Time{}
-		if short {
-			p.shortSince = now
-		}
-	}
-	if len(actions) > 0 || !short && !r.Stalled && !r.Crowded {
+	if len(actions) > 0 {
 		return actions // what a kill returns shows in the next reading
 	}
-
-	shed := func(process Process) {
-		actions = append(actions, Action{process, "MEMORY SHED", "it was stopped because " + r.Shortage()})
+	actions, r = r.shedOptional(optionalMargin, Listener, "because memory is short: "+r.Account)
+	if r.Room >= 0 {
+		p.shortSince = time.Time{}
+	} else if p.shortSince.IsZero() {
+		p.shortSince = now
 	}
-	for _, process := range services {
-		if short && process.Rank == Optional && r.heldBy(process.Service) >= -r.Room {
-			p.shortSince = time.Time{} // the others' grace begins if this is not enough
-			shed(process)
-			return actions
-		}
+	if r.Room < 0 {
+		return append(actions, p.shedNeeded(r, now)...)
 	}
-	var hoped int64
-	for _, process := range services {
-		switch {
-		case short && (process.Rank == Optional || process.Rank == Batch):
-			shed(process)
-		case process.Spare && process.Age >= youngest:
+	if len(actions) == 0 && (r.Stalled || r.Crowded) {
+		for _, process := range r.services(Process.mayLeave) {
 			actions = append(actions, Action{Process: process})
-		default:
-			continue
-		}
-		hoped += r.heldBy(process.Service)
-	}
-	if !short {
-		return actions
-	}
-	if at := slices.IndexFunc(services, func(p Process) bool { return p.Rank == Model }); at >= 0 {
-		if p.modelSeen = now; hoped < -r.Room || now.Sub(p.shortSince) >= modelGrace {
-			shed(services[at])
-		}
-	} else if now.Sub(p.shortSince) >= listenerGrace && now.Sub(p.modelSeen) >= listenerGrace {
-		for _, process := range services {
-			if process.Rank == Listener {
-				shed(process)
-			}
 		}
 	}
 	return actions
 }
 
+// shedOptional takes the optional services that go before a rank, in their order, until so many bytes are free.
+func (r Reading) shedOptional(bytes int64, before Rank, why string) (actions []Action, left Reading) {
+	optional := r.services(func(p Process) bool { return p.Rank.Optional() && p.Rank < before })
+	slices.SortFunc(optional, func(a, b Process) int { return cmp.Compare(a.Rank, b.Rank) })
+	for _, process := range optional {
+		if r.Free() < bytes {
+			actions, r = append(actions, shed(process, why)), r.without(process.Service)
+		}
+	}
+	return actions, r
+}
+
+// shedNeeded is for what is still lacking with every optional service gone.
+func (p *Policy) shedNeeded(r Reading, now time.Time) (actions []Action) {
+	why, lasted := "because "+r.Shortage(), now.Sub(p.shortSince)
+	models := r.services(func(p Process) bool { return p.Rank == Model })
+	if len(models) > 0 {
+		p.modelSeen = now
+	}
+	lastResort := lasted >= listenerGrace && now.Sub(p.modelSeen) >= listenerGrace
+	var hoped int64
+	for _, process := range r.services(func(p Process) bool { return p.Rank != Model }) {
+		held := r.heldBy(process.Service)
+		switch {
+		case process.Rank == Batch && held >= largeBatch, lastResort && process.Rank >= Batch:
+			actions = append(actions, shed(process, why))
+		case process.mayLeave():
+			actions = append(actions, Action{Process: process})
+		default:
+			continue
+		}
+		hoped += held
+	}
+	grace := modelGrace
+	if !r.SeriouslyShort() {
+		grace = listenerGrace
+	} else if hoped < -r.Room {
+		grace = 0
+	}
+	if len(models) > 0 && lasted >= grace {
+		actions = append(actions, shed(models[0], why))
+	}
+	return actions
+}
+
+func (p Process) mayLeave() bool { return p.Spare && p.Age >= youngest }
+
+// services gives the services that match, without the programs that they started.
+func (r Reading) services(matches func(Process) bool) []Process {
+	return slices.DeleteFunc(slices.Clone(r.Processes), func(p Process) bool { return p.Helper || !matches(p) })
+}
+
+// without is the reading that a service's exit should bring.
+func (r Reading) without(service string) Reading {
+	r.Room += r.heldBy(service)
+	for _, process := range r.services(func(p Process) bool { return p.Service == service }) {
+		r.Promised -= process.Promised
+	}
+	r.Processes = slices.DeleteFunc(slices.Clone(r.Processes), func(p Process) bool { return p.Service == service })
+	return r
+}
+
+// heldBy is what a service's exit would free.
 func (r Reading) heldBy(service string) (total int64) {
 	for _, process := range r.Processes {
 		if process.Service == service {
-			total += process.Resident
+			total += process.Resident - process.Shared
 		}
 	}
 	return total

@@ -7,8 +7,6 @@ import (
 	"os"
 	"time"
 
-	"github.com/prometheus/procfs"
-
 	"pipit/launcher/supervisor"
 )
 
@@ -39,7 +37,8 @@ func (g *Guard) Read() Reading {
 	g.lastRead = time.Now()
 
 	r := Reading{Room: math.MaxInt64, Account: "/proc/meminfo cannot be read", Stalled: g.stalled()}
-	held := footprint{}
+	held := footprint{mapped: map[string]int64{}}
+	var returning int64
 	members := g.table.members()
 	for pid, stat := range members {
 		top := branch(members, pid)
@@ -47,25 +46,30 @@ func (g *Guard) Read() Reading {
 			continue
 		}
 		r.Count++
-		program := stat.Comm
+		program, resident, mapped := stat.Comm, int64(stat.ResidentMemory()), g.table.mapped(pid)
+		if _, alive := runs[top]; !alive && g.wasKilled(top) {
+			returning += resident - mapped
+			continue
+		}
 		if run, ok := runs[top]; ok {
-			process := Process{PID: pid, Name: stat.Comm, Service: run.Name, Rank: run.rank, Age: time.Since(run.Started), Resident: int64(stat.ResidentMemory())}
+			process := Process{PID: pid, Name: stat.Comm, Service: run.Name, Rank: run.rank, Age: time.Since(run.Started), Resident: resident}
+			if stat.Comm == members[os.Getpid()].Comm {
+				process.Shared = mapped
+			}
 			if process.Helper = pid != top; process.Helper {
 				process.Limit = int64(cmp.Or(file.Launcher.LimitsMB.Plugin, max(helperLimitMB, file.Tools.PluginMemoryMB))) * MB
 			} else {
 				process.Limit, program = run.LimitBytes, program+run.Model
-				process.Spare = run.rank < Model || run.rank == Listener && !run.Resident && !file.Voice.Listen
+				process.Spare = run.rank != Model && !run.Resident && !run.Stays
 			}
 			r.Processes = append(r.Processes, process)
 		}
-		if file.Launcher.BudgetMB > 0 {
-			held.add(g.table.proc, pid, program)
-		}
+		held.add(program, resident, mapped)
 	}
 	r.Crowded = r.Count > file.Launcher.Processes
 
 	if memory, err := g.table.proc.Meminfo(); err == nil && memory.MemAvailableBytes != nil {
-		available := int64(*memory.MemAvailableBytes)
+		available := int64(*memory.MemAvailableBytes) + returning
 		r.Room = available - int64(file.Launcher.FloorMB)*MB
 		r.Account = fmt.Sprintf("%d MB are available, and floor_mb keeps %d MB free", available/MB, file.Launcher.FloorMB)
 	}
@@ -73,7 +77,19 @@ func (g *Guard) Read() Reading {
 		r.Room = budget - held.total
 		r.Account = fmt.Sprintf("pipit holds %d MB, and budget_mb allows %d MB", held.total/MB, file.Launcher.BudgetMB)
 	}
+	g.addPromises(&r)
 	return r
+}
+
+// wasKilled holds for a process whose memory is on its way back. On a busy
+// machine that takes a while, and nothing else must be shed for it meanwhile.
+func (g *Guard) wasKilled(pid int) bool {
+	for _, kill := range g.lastKill {
+		if kill.PID == pid && time.Since(kill.At) < listenerGrace {
+			return true
+		}
+	}
+	return false
 }
 
 // stalled asks only once where PSI is denied, as it is on Android, since each denial is logged.
@@ -93,19 +109,7 @@ type footprint struct {
 	mapped map[string]int64
 }
 
-func (f *footprint) add(proc procfs.FS, pid int, program string) {
-	process, err := proc.Proc(pid)
-	if err != nil {
-		return
-	}
-	pages, err := process.Statm()
-	if err != nil {
-		return
-	}
-	if f.mapped == nil {
-		f.mapped = map[string]int64{}
-	}
-	resident, mapped := int64(pages.Resident)*int64(os.Getpagesize()), int64(pages.Shared)*int64(os.Getpagesize())
+func (f *footprint) add(program string, resident, mapped int64) {
 	f.total += resident - min(mapped, f.mapped[program])
 	f.mapped[program] = max(mapped, f.mapped[program])
 }

@@ -34,6 +34,26 @@ func (t *table) members() map[int]procfs.ProcStat {
 	return members
 }
 
+// peak is the most that a process has held, or 0 if it is gone.
+func (t *table) peak(pid int) int64 {
+	process, err := t.proc.Proc(pid)
+	if err != nil {
+		return 0
+	}
+	status, _ := process.NewStatus()
+	return int64(status.VmHWM)
+}
+
+// mapped is the part of a process's resident memory that is pages of files.
+func (t *table) mapped(pid int) int64 {
+	process, err := t.proc.Proc(pid)
+	if err != nil {
+		return 0
+	}
+	pages, _ := process.Statm()
+	return int64(pages.Shared) * int64(os.Getpagesize())
+}
+
 // branch gives the launcher's child that a process descends from, or 0.
 func branch(members map[int]procfs.ProcStat, pid int) int {
 	for range len(members) {

@@ -42,6 +42,7 @@ type Plan struct {
 	LimitBytes int64 // of resident memory
 	HangAfter  time.Duration
 	OOMScore   int
+	Stays      bool // it is not asked to leave when memory is short
 
 	Note string // for status: what Admit changed
 }
