@@ -16,6 +16,7 @@ import (
 	swarmv1 "pipit/proto/pipit/swarm/v1"
 	"pipit/proto/rpc"
 	"pipit/services/platform/analysis"
+	"pipit/services/platform/explain"
 	"pipit/services/platform/wallclock"
 )
 
@@ -88,7 +89,7 @@ func (o options) run(ctx context.Context, args []string, hasText bool) error {
 		}
 		if err != nil {
 			if failure = cli.ErrReported; !errors.Is(err, cli.ErrReported) {
-				cli.Note("%s", rpc.Message(err))
+				cli.Note("%v", err)
 			}
 		}
 	}
@@ -125,7 +126,7 @@ func follow(ctx context.Context, swarm swarmv1.SwarmServiceClient, id int64, vie
 	job, err := analysis.Follow(ctx, swarm, id, view.update)
 	view.clearProgress()
 	if err != nil && job != nil {
-		return fmt.Errorf("%s; the job is kept: `pipit analyze --job %d` takes it up again", rpc.Message(err), id)
+		return fmt.Errorf("%s; the job is kept: `pipit analyze --job %d` takes it up again", explain.Error(err), id)
 	} else if err != nil {
 		return err
 	}

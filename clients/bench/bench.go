@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"pipit/clients/cli"
-	"pipit/proto/rpc"
+	"pipit/services/platform/explain"
 )
 
 // suite is one group of measures.
@@ -135,7 +135,7 @@ func Command() *cobra.Command {
 			cli.Note("measuring %s", suites[name].about)
 			r := &run{suite: name, data: *data}
 			if err := suites[name].run(command.Context(), r); err != nil {
-				failures = append(failures, fmt.Errorf("%s: %s", name, rpc.Message(err)))
+				failures = append(failures, fmt.Errorf("%s: %s", name, explain.Error(err)))
 			}
 			for _, cleanup := range slices.Backward(r.cleanups) {
 				cleanup()

@@ -16,6 +16,7 @@ import (
 	"pipit/clients/cli"
 	toolsv1 "pipit/proto/pipit/tools/v1"
 	"pipit/proto/rpc"
+	"pipit/services/platform/explain"
 )
 
 // sympySample is how many problems SymPy gets, since all would take it minutes.
@@ -104,7 +105,7 @@ func solveAll(ctx context.Context, tools toolsv1.ToolsServiceClient, operation s
 		run.whole, run.inside = append(run.whole, millis), append(run.inside, cmp.Or(result["micros"].GetNumberValue()/1000, millis))
 		switch answer := result["plain"].GetStringValue(); {
 		case err != nil:
-			cli.Note("%s %s: %s", operation, expression, rpc.Message(err))
+			cli.Note("%s %s: %s", operation, expression, explain.Error(err))
 		case matchesIntegrand(answer, problem, operation == "integrate"):
 			run.right++
 		default:

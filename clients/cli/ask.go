@@ -15,6 +15,7 @@ import (
 	"pipit/clients/voice/ear"
 	agentv1 "pipit/proto/pipit/agent/v1"
 	"pipit/proto/rpc"
+	"pipit/services/platform/explain"
 )
 
 // asking is how a turn is asked and shown.
@@ -123,7 +124,7 @@ func (how *asking) ask(ctx context.Context, s *session.Session, text string) err
 		fmt.Println()
 	}
 	if err != nil {
-		answer = &agentv1.Answer{Status: agentv1.Status_STATUS_FAILED, Reply: rpc.Message(err)}
+		answer = &agentv1.Answer{Status: agentv1.Status_STATUS_FAILED, Reply: explain.Error(err)}
 	}
 	if note := cmp.Or(answer.Warning, smallerModel(ctx, s, answer, began)); note != "" && note != how.noted {
 		how.noted = note

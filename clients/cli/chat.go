@@ -78,7 +78,7 @@ func (how *asking) chatTurn(ctx context.Context, line string) error {
 		err = how.ask(ctx, s, line)
 	}
 	if _, said := errors.AsType[exitCode](err); err != nil && !said && ctx.Err() == nil {
-		Note("%s", rpc.Message(err))
+		Note("%v", err)
 	}
 	return nil
 }

@@ -13,7 +13,7 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
-	"pipit/proto/rpc"
+	"pipit/services/platform/explain"
 )
 
 // The exit codes.
@@ -34,7 +34,7 @@ var ErrReported error = exitCode(exitFailed)
 
 // Usage is the error for a command that was called wrongly.
 func Usage(format string, values ...any) error {
-	return status.Errorf(codes.InvalidArgument, format, values...)
+	return explain.Statusf(codes.InvalidArgument, format, values...)
 }
 
 // Main runs the command line and returns its exit code. pipitd passes the heavy
@@ -79,7 +79,7 @@ PIPIT_HOME holds config.toml, state, sockets and logs; unset, the XDG folders do
 		Note("%v\nSee `%s --help`.", err, command.CommandPath())
 		return exitUsage
 	default:
-		if Note("%s", rpc.Message(err)); status.Code(err) == codes.InvalidArgument {
+		if Note("%v", err); status.Code(err) == codes.InvalidArgument {
 			return exitUsage
 		}
 	}

@@ -106,3 +106,24 @@ func TestAnEntryThatCannotBeReadCanBeSetAside(t *testing.T) {
 	testbed.Eventually(t, "it is set aside", func() bool { return strings.Contains(p.Run("doctor", "--fix").Stderr, "begins again") })
 	expect(t, p, "ask set a timer for an hour", 0, "")
 }
+
+// A folder in its place stands for a file that may not be opened, since the tests may run as root.
+func TestADatabaseThatCannotBeOpenedGivesAFixAndLogsTheCause(t *testing.T) {
+	t.Parallel()
+	p := testbed.New(t, "offline = true")
+	names := []string{"agent.db", "schedule.db", "feeds.db", "plugins/lists/lists.db"}
+	for _, name := range names {
+		if err := os.MkdirAll(filepath.Join(p.Home.State, name, "inside"), 0o700); err != nil {
+			t.Fatal(err)
+		}
+	}
+	expect(t, p, "ask what time is it", 0, "no history is being kept")
+	for _, name := range names {
+		path := filepath.Join(p.Home.State, name)
+		expect(t, p, usesOf[name], 1, path+" cannot be written: check the owner")
+		testbed.Eventually(t, "the log has SQLite's words for "+name, func() bool {
+			logged, _ := os.ReadFile(filepath.Join(p.Home.Logs, "pipit.log"))
+			return bytes.Contains(logged, []byte(path+": unable to open database file"))
+		})
+	}
+}

@@ -54,7 +54,7 @@ func handOver(command string, args []string) {
 		Note("the benchmarks are not installed: run `make build` and `bin/pipit bench` in pipit's checkout, or time this device with `pipit doctor --report`")
 		return
 	}
-	Note("%s does not start: %v", program, err)
+	Note("%v", &fs.PathError{Op: "exec", Path: program, Err: err})
 }
 
 // withHeavy gives the real commands their summaries, and stands in for the others in help and completions.

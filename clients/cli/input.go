@@ -19,6 +19,7 @@ import (
 	"pipit/clients/voice/ear"
 	"pipit/proto/rpc"
 	"pipit/services/platform/audio"
+	"pipit/services/platform/explain"
 )
 
 // StdinText is standard input as UTF-8, whichever byte order mark it has.
@@ -71,7 +72,7 @@ func hearFile(ctx context.Context, path string, hear func(*session.Session, *aud
 	}
 	defer s.Close()
 	if err := hear(s, file.Reader); err != nil {
-		return fmt.Errorf("%s: %s", path, rpc.Message(err))
+		return fmt.Errorf("%s: %s", path, explain.Error(err))
 	}
 	if file.Position() < file.Length {
 		Note("%s is cut short: it has %.1f of its %.1f seconds", path, file.Position().Seconds(), file.Length.Seconds())

@@ -10,6 +10,7 @@ import (
 	"pipit/clients/session"
 	launcherv1 "pipit/proto/pipit/launcher/v1"
 	"pipit/proto/rpc"
+	"pipit/services/platform/explain"
 	"pipit/services/platform/homedir"
 )
 
@@ -26,7 +27,7 @@ func upCommand() *cobra.Command {
 			}
 			if running {
 				if err = s.Reload(command.Context()); err != nil {
-					return fmt.Errorf("%s; pipit keeps running with its earlier settings", rpc.Message(err))
+					return fmt.Errorf("%s; pipit keeps running with its earlier settings", explain.Error(err))
 				}
 			} else if _, err = session.Start(); err != nil {
 				return err

@@ -10,11 +10,13 @@ import (
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
+
+	"pipit/services/platform/explain"
 )
 
 // Note writes a line of progress or an error to stderr.
 func Note(format string, values ...any) {
-	fmt.Fprintln(os.Stderr, "pipit:", Printable(fmt.Sprintf(format, values...)))
+	fmt.Fprintln(os.Stderr, "pipit:", Printable(explain.Sprintf(format, values...)))
 }
 
 // Printable keeps text from outside from sending commands to the terminal.

@@ -8,6 +8,7 @@ import (
 	"pipit/clients/session"
 	agentv1 "pipit/proto/pipit/agent/v1"
 	"pipit/proto/rpc"
+	"pipit/services/platform/explain"
 )
 
 type routed struct {
@@ -56,7 +57,7 @@ func routeCommand() *cobra.Command {
 					response, err = s.Agent().Route(command.Context(), &agentv1.RouteRequest{Text: line, Routing: routing})
 				}
 				if code := status.Code(err); code == codes.InvalidArgument || code == codes.OutOfRange {
-					return PrintJSON(routed{Action: "chat", Params: map[string]any{}, Tier: "none", Error: rpc.Message(err)})
+					return PrintJSON(routed{Action: "chat", Params: map[string]any{}, Tier: "none", Error: explain.Error(err)})
 				} else if err != nil {
 					return err
 				}

@@ -12,7 +12,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"pipit/clients/session"
-	"pipit/proto/rpc"
 	"pipit/services/platform/audio"
 )
 
@@ -35,7 +34,7 @@ func transcribeCommand() *cobra.Command {
 					return err
 				}
 				if err != nil {
-					Note("%s", rpc.Message(err))
+					Note("%v", err)
 					failure = ErrReported
 				}
 			}

@@ -18,6 +18,7 @@ import (
 	toolsv1 "pipit/proto/pipit/tools/v1"
 	"pipit/proto/rpc"
 	"pipit/services/platform/calljournal"
+	"pipit/services/platform/explain"
 )
 
 func toolCommand() *cobra.Command {
@@ -149,7 +150,7 @@ func callTool(ctx context.Context, request *toolsv1.PrepareRequest, yes bool) er
 	prepared, err := tools.Prepare(ctx, request)
 	switch {
 	case status.Code(err) == codes.NotFound:
-		return Usage("%s", rpc.Message(err))
+		return Usage("%s", explain.Error(err))
 	case err != nil:
 		return err
 	case prepared.Question != nil:

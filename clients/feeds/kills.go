@@ -14,6 +14,7 @@ import (
 	"pipit/clients/session"
 	feedsv1 "pipit/proto/pipit/feeds/v1"
 	"pipit/proto/rpc"
+	"pipit/services/platform/explain"
 	"pipit/services/platform/homedir"
 )
 
@@ -25,7 +26,7 @@ var errStale = errors.New("the feeds service does not start, so the launcher is 
 // killed reports whether a call failed because the service or the launcher was killed or restarted, rather than shut down or broken.
 func killed(err error) bool {
 	_, shutDown := os.Stat(homedir.Find().Socket(rpc.Launcher)) // only an orderly exit removes it
-	return shutDown == nil && (status.Code(err) == codes.Unavailable || status.Code(err) == codes.FailedPrecondition && strings.HasSuffix(rpc.Message(err), "(killed)"))
+	return shutDown == nil && (status.Code(err) == codes.Unavailable || status.Code(err) == codes.FailedPrecondition && strings.HasSuffix(explain.Error(err), "(killed)"))
 }
 
 // throughKills repeats a call that is safe to repeat for as long as kills end it.

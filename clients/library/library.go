@@ -22,6 +22,7 @@ import (
 	libraryv1 "pipit/proto/pipit/library/v1"
 	readerv1 "pipit/proto/pipit/reader/v1"
 	"pipit/proto/rpc"
+	"pipit/services/platform/explain"
 	"pipit/services/platform/homedir"
 )
 
@@ -83,7 +84,7 @@ func Add(ctx context.Context, path string) (added *libraryv1.Source, err error) 
 		if meter.furthest > before {
 			tries = 0
 		}
-		wasKilled := status.Code(err) == codes.Unavailable || err != nil && strings.HasSuffix(rpc.Message(err), "(killed)")
+		wasKilled := status.Code(err) == codes.Unavailable || err != nil && strings.HasSuffix(explain.Error(err), "(killed)")
 		_, shutDown := os.Stat(homedir.Find().Socket(rpc.Launcher)) // only an orderly exit removes it
 		if !wasKilled || shutDown != nil || tries == triesWithoutProgress {
 			return added, err
@@ -108,7 +109,7 @@ func tryToAdd(ctx context.Context, path string, meter *meter) (added *libraryv1.
 	// This loads the reader's models for the first question, or shows that they are missing.
 	_, err = readerv1.NewReaderServiceClient(s.Conn(rpc.Reader)).Read(ctx, &readerv1.ReadRequest{Question: "?"})
 	if meter.end(); err != nil {
-		cli.Note("it cannot be asked yet: %s", rpc.Message(err))
+		cli.Note("it cannot be asked yet: %s", explain.Error(err))
 	}
 	return added, nil
 }

@@ -18,6 +18,7 @@ import (
 	pluginv1 "pipit/proto/pipit/plugin/v1"
 	toolsv1 "pipit/proto/pipit/tools/v1"
 	"pipit/proto/rpc"
+	"pipit/services/platform/explain"
 )
 
 // Folder holds the user's plugins.
@@ -80,7 +81,7 @@ func (k Kit) inspect(ctx context.Context, path string) (manifest *pluginv1.Manif
 	if problems == nil {
 		_, broken := k.Patterns([]*pluginv1.Manifest{manifest})
 		for _, err := range broken {
-			problems = append(problems, err.Error())
+			problems = append(problems, explain.Error(err))
 		}
 	}
 	for _, problem := range problems {

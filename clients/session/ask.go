@@ -11,6 +11,7 @@ import (
 
 	agentv1 "pipit/proto/pipit/agent/v1"
 	"pipit/proto/rpc"
+	"pipit/services/platform/explain"
 )
 
 // Ask runs one turn, and hands a reply that is being written to delta, piece by piece.
@@ -39,8 +40,8 @@ func (s *Session) recoverAnswer(ctx context.Context, id string, lost error) (*ag
 	case codes.OK:
 		return recovered.Answer, nil
 	case codes.NotFound:
-		return nil, status.Errorf(codes.Unavailable, "%s. Nothing that needs a yes was done", rpc.Message(lost))
+		return nil, status.Errorf(codes.Unavailable, "%s. Nothing that needs a yes was done", explain.Error(lost))
 	default:
-		return nil, status.Errorf(codes.Unavailable, "%s. If you had confirmed something, I cannot tell whether it happened: look in the history", rpc.Message(lost))
+		return nil, status.Errorf(codes.Unavailable, "%s. If you had confirmed something, I cannot tell whether it happened: look in the history", explain.Error(lost))
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	toolsv1 "pipit/proto/pipit/tools/v1"
 	"pipit/proto/rpc"
+	"pipit/services/platform/explain"
 )
 
 // Used is all that came of one call of a tool.
@@ -36,7 +37,7 @@ func (p *Pipit) Use(action, params string) (used Used) {
 		used.Reply, used.Result, used.Untrusted = done.GetOutcome().GetReply(), done.GetOutcome().GetResult().AsMap(), done.GetOutcome().GetUntrusted()
 	}
 	if err != nil {
-		used.Failure = rpc.Message(err)
+		used.Failure = explain.Error(err)
 	}
 	return used
 }

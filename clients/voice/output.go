@@ -11,6 +11,7 @@ import (
 	agentv1 "pipit/proto/pipit/agent/v1"
 	"pipit/proto/rpc"
 	"pipit/services/language"
+	"pipit/services/platform/explain"
 	"pipit/services/platform/termux"
 )
 
@@ -73,7 +74,7 @@ func (o *output) trouble(topic string, err error) {
 		o.events.Publish("VOICE RESTORED", topic, 0)
 		return
 	}
-	reason := rpc.Message(err)
+	reason := explain.Error(err)
 	cli.Note("%s", reason)
 	o.events.Publish("VOICE FAILURE", reason, 0)
 	o.mu.Lock()

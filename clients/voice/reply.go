@@ -9,7 +9,7 @@ import (
 	"pipit/clients/session"
 	"pipit/clients/voice/ear"
 	agentv1 "pipit/proto/pipit/agent/v1"
-	"pipit/proto/rpc"
+	"pipit/services/platform/explain"
 )
 
 // What the loop says of its own.
@@ -120,7 +120,7 @@ func (l *loop) ask(ctx, speaking context.Context, request ear.Reading, speech sp
 	case err != nil && ctx.Err() != nil:
 		return &agentv1.Answer{Status: agentv1.Status_STATUS_DONE, Reply: streamed.String(), Source: agentv1.Source_SOURCE_MODEL}
 	case err != nil:
-		answer = &agentv1.Answer{Status: agentv1.Status_STATUS_FAILED, Reply: rpc.Message(err)}
+		answer = &agentv1.Answer{Status: agentv1.Status_STATUS_FAILED, Reply: explain.Error(err)}
 	}
 	if rest, continues := strings.CutPrefix(session.Spoken(answer), streamed.String()); continues {
 		speech.Add(rest)

@@ -9,12 +9,12 @@ import (
 	"unicode/utf8"
 
 	"google.golang.org/grpc/codes"
-	"google.golang.org/grpc/status"
 
 	swarmv1 "pipit/proto/pipit/swarm/v1"
 	"pipit/proto/rpc"
 	"pipit/services/platform/analysis"
 	"pipit/services/platform/document"
+	"pipit/services/platform/explain"
 )
 
 func analyzeRoutes(p *page) {
@@ -27,7 +27,7 @@ func analyzeRoutes(p *page) {
 		if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
 			return nil, unreadable(err)
 		} else if err != nil {
-			return nil, status.Error(codes.InvalidArgument, err.Error())
+			return nil, explain.Statusf(codes.InvalidArgument, "%v", err)
 		}
 		return swarm().Submit(r.Context(), &swarmv1.SubmitRequest{Text: text, Title: cmp.Or(title, opening(text)), Questions: query["question"], To: query.Get("to")})
 	})

@@ -12,6 +12,7 @@ import (
 
 	"pipit/models"
 	"pipit/services/language"
+	"pipit/services/platform/explain"
 )
 
 // downloads installs models. One goes on when the page is closed, and resumes after a cancellation.
@@ -117,7 +118,7 @@ func (d *downloads) run(ctx context.Context, entry models.Entry, state *download
 		if err == nil || ctx.Err() != nil {
 			delete(d.byName, entry.Name)
 		} else {
-			state.Error = language.English().Sentence(err.Error())
+			state.Error = language.English().Sentence(explain.Error(err))
 		}
 	})
 }

@@ -16,9 +16,9 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"pipit/clients/session"
-	"pipit/proto/rpc"
 	"pipit/proto/settings"
 	"pipit/services/language"
+	"pipit/services/platform/explain"
 )
 
 const (
@@ -94,7 +94,7 @@ func (p *page) stream(pattern string, answer func(r *http.Request, send func(any
 			w.Header().Set("Content-Type", "application/json")
 			w.WriteHeader(httpStatus(err))
 		}
-		_ = writeJSON(w, map[string]string{"error": language.English().Sentence(rpc.Message(err))})
+		_ = writeJSON(w, map[string]string{"error": language.English().Sentence(explain.Error(err))})
 	})
 }
 

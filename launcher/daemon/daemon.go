@@ -25,6 +25,7 @@ import (
 	launcherv1 "pipit/proto/pipit/launcher/v1"
 	"pipit/proto/rpc"
 	"pipit/services/platform/disk"
+	"pipit/services/platform/explain"
 	"pipit/services/platform/gctune"
 	"pipit/services/platform/homedir"
 	"pipit/services/platform/wallclock"
@@ -47,7 +48,7 @@ func Run(ready *os.File) error {
 	if errors.Is(err, errAlreadyRunning) {
 		report(rpc.Ready)
 	} else if err != nil {
-		report(err.Error())
+		report(explain.Error(err))
 	}
 	return err
 }
@@ -79,6 +80,7 @@ func run(home homedir.Home, ready func()) error {
 	takeOver(home)
 	disk.KeepReserve(home)
 	log.SetOutput(&lumberjack.Logger{Filename: filepath.Join(home.Logs, "pipit.log"), MaxSize: 1, MaxBackups: 2})
+	explain.LogTo(log.Default())
 
 	ctx, shutdown := signal.NotifyContext(context.Background(), syscall.SIGTERM, syscall.SIGHUP, os.Interrupt)
 	defer shutdown()

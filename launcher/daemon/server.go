@@ -23,6 +23,7 @@ import (
 	launcherv1 "pipit/proto/pipit/launcher/v1"
 	"pipit/proto/rpc"
 	"pipit/proto/settings"
+	"pipit/services/platform/explain"
 	"pipit/services/platform/homedir"
 	"pipit/services/platform/wallclock"
 )
@@ -92,7 +93,7 @@ func (s *server) Shutdown(context.Context, *launcherv1.ShutdownRequest) (*launch
 func (s *server) Reload(context.Context, *launcherv1.ReloadRequest) (*launcherv1.ReloadResponse, error) {
 	file, err := config.Load(s.home.ConfigFile)
 	if err != nil {
-		return nil, status.Error(codes.InvalidArgument, err.Error())
+		return nil, explain.Statusf(codes.InvalidArgument, "%v", err)
 	}
 	s.settings.Store(&file)
 	var stopping sync.WaitGroup

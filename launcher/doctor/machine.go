@@ -19,7 +19,7 @@ import (
 	"pipit/launcher/guard"
 	"pipit/models"
 	launcherv1 "pipit/proto/pipit/launcher/v1"
-	"pipit/proto/rpc"
+	"pipit/services/platform/explain"
 	"pipit/services/platform/installed"
 	"pipit/services/platform/termux"
 	"pipit/services/platform/wallclock"
@@ -205,7 +205,7 @@ func (m Machine) Services(ctx context.Context) (findings []Finding) {
 	defer cancel()
 	status, err := s.Launcher().Status(ctx, &launcherv1.StatusRequest{})
 	if err != nil {
-		return append(findings, Finding{"launcher", Failed, "it does not answer: " + rpc.Message(err), "kill that pipitd, then run `pipit up`"})
+		return append(findings, Finding{"launcher", Failed, "it does not answer: " + explain.Error(err), "kill that pipitd, then run `pipit up`"})
 	}
 	findings = append(findings, Finding{"launcher", OK, fmt.Sprintf("running as process %d", status.LauncherPid), ""})
 	for _, service := range status.Services {

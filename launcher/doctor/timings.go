@@ -25,7 +25,7 @@ const (
 func timeStages(ctx context.Context) (lines []reportLine, timed bool) {
 	s, err := session.Start()
 	if err != nil {
-		cli.Note("%s", rpc.Message(err))
+		cli.Note("%v", err)
 		return []reportLine{{"timings", "none, since pipit does not start"}}, false
 	}
 	defer s.Close()
@@ -37,7 +37,7 @@ func timeStages(ctx context.Context) (lines []reportLine, timed bool) {
 		cli.Note("timing %s", stage.name)
 		found, err := stage.time(ctx, s)
 		if lines = append(lines, found...); err != nil {
-			cli.Note("%s", rpc.Message(err))
+			cli.Note("%v", err)
 			lines, timed = append(lines, reportLine{stage.name, "failed"}), false
 		}
 	}

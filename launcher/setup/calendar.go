@@ -20,6 +20,7 @@ import (
 	"pipit/proto/rpc"
 	"pipit/proto/settings"
 	"pipit/services/platform/calljournal"
+	"pipit/services/platform/explain"
 	"pipit/services/platform/homedir"
 )
 
@@ -126,7 +127,7 @@ func (a *calendarAnswers) connect(command *cobra.Command) error {
 		return nil
 	}
 	restored := config.Change(home, func([]byte) ([]byte, error) { return oldSettings, nil })
-	return errors.Join(fmt.Errorf("nothing is saved: %s", rpc.Message(err)), restored, keepPassword(passwordFile, string(oldPassword)), apply(command))
+	return errors.Join(fmt.Errorf("nothing is saved: %s", explain.Error(err)), restored, keepPassword(passwordFile, string(oldPassword)), apply(command))
 }
 
 func keepPassword(path, password string) error {

@@ -21,6 +21,7 @@ import (
 	toolsv1 "pipit/proto/pipit/tools/v1"
 	"pipit/proto/rpc"
 	"pipit/services/platform/calljournal"
+	"pipit/services/platform/explain"
 	"pipit/services/platform/homedir"
 )
 
@@ -99,7 +100,7 @@ func connectHomeAssistant(command *cobra.Command, address, token string) error {
 		restored = renameio.WriteFile(tokenFile, oldToken, 0o600)
 	}
 	restored = errors.Join(restored, config.Change(home, func([]byte) ([]byte, error) { return oldSettings, nil }), apply(command))
-	return errors.Join(fmt.Errorf("nothing is saved: %s", rpc.Message(err)), restored)
+	return errors.Join(fmt.Errorf("nothing is saved: %s", explain.Error(err)), restored)
 }
 
 func listDevices(ctx context.Context) (string, error) {

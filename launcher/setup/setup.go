@@ -23,7 +23,7 @@ import (
 	"pipit/launcher/guard"
 	"pipit/models"
 	agentv1 "pipit/proto/pipit/agent/v1"
-	"pipit/proto/rpc"
+	"pipit/services/platform/explain"
 	"pipit/services/platform/homedir"
 	"pipit/services/platform/termux"
 )
@@ -110,7 +110,7 @@ func (w *wizard) run(ctx context.Context) error {
 			}
 		case err != nil && !errors.Is(err, errPutOff):
 			if failed = append(failed, step.name); !errors.Is(err, cli.ErrReported) {
-				cli.Note("%s: %s", step.name, rpc.Message(err))
+				cli.Note("%s: %s", step.name, explain.Error(err))
 			}
 		}
 	}

@@ -16,6 +16,7 @@ import (
 
 	"pipit/proto/rpc"
 	"pipit/services/platform/child"
+	"pipit/services/platform/explain"
 	"pipit/services/platform/homedir"
 	"pipit/services/platform/installed"
 	"pipit/services/platform/lifecycle"
@@ -89,11 +90,31 @@ func logLines(name string, output io.Reader) (explanation string) {
 		}
 		text := strings.ToValidUTF8(string(line), "?")
 		log.Printf("%s: %s", name, text)
-		if !crashed && text != "" {
+		if !crashed && text != "" && !strings.HasPrefix(text, explain.LogPrefix) {
 			explanation = text
-			crashed = strings.HasPrefix(text, "panic: ") || strings.HasPrefix(text, "fatal error: ") || strings.HasPrefix(text, "SIG")
+			crashed = isCrash(text)
 		}
 	}
+}
+
+// isCrash knows the first line that Go's runtime prints as it ends a process.
+func isCrash(line string) bool {
+	return strings.HasPrefix(line, "panic: ") || strings.HasPrefix(line, "fatal error: ") || strings.HasPrefix(line, "SIG")
+}
+
+// forUser replaces the last words of the loader or the runtime, which are in the log already.
+func forUser(words string) string {
+	switch {
+	case strings.Contains(words, "CANNOT LINK EXECUTABLE"):
+		return "a library that it needs is missing or has changed: run `pkg upgrade`, and if that is not enough, build or install pipit again"
+	case strings.Contains(words, "error while loading shared libraries"):
+		return "a library that it needs is missing or broken: build or install pipit again"
+	case strings.HasPrefix(words, "SIGILL"):
+		return "it was built for another processor: build pipit again on this machine"
+	case isCrash(words):
+		return "it crashed: " + explain.ReportIt
+	}
+	return words
 }
 
 // wait blocks until the process has exited, and says why unless that was in good order.
@@ -107,18 +128,12 @@ func (p *process) wait() (failure string, killed bool) {
 	}
 	select {
 	case words := <-p.words:
-		if strings.Contains(words, "CANNOT LINK EXECUTABLE") {
-			return words + "; run `pkg upgrade`, and if that is not enough, build or install pipit again", false
-		}
-		if strings.Contains(words, "error while loading shared libraries") {
-			return words + "; building or installing pipit again puts the native libraries back", false
-		}
 		if words != "" {
-			return words, false
+			return forUser(words), false
 		}
 	case <-time.After(100 * time.Millisecond): // a grandchild still holds the pipe
 	}
-	return err.Error(), false
+	return fmt.Sprintf("it ended with %v: %s", err, explain.ReportIt), false
 }
 
 // await reports whether the process exits within the time.

@@ -17,6 +17,7 @@ import (
 	"pipit/launcher/cpu"
 	launcherv1 "pipit/proto/pipit/launcher/v1"
 	"pipit/proto/rpc"
+	"pipit/services/platform/explain"
 	"pipit/services/platform/homedir"
 	"pipit/services/platform/lifecycle"
 	"pipit/services/platform/memory"
@@ -114,10 +115,10 @@ func (s *Service) refuse(ctx context.Context, reason error, due bool) {
 		case s.Resident || s.Wakes && due || passed:
 			s.wakeAt = time.Now().Add(retryPeriod)
 		}
-		s.lastError = reason.Error()
+		s.lastError = explain.Error(reason)
 	})
 	if !s.Resident {
-		s.socket.refuse(ctx, reason.Error(), refusalPeriod)
+		s.socket.refuse(ctx, explain.Error(reason), refusalPeriod)
 	}
 }
 

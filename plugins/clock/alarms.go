@@ -11,7 +11,7 @@ import (
 
 	"pipit/plugins/sdk"
 	schedulev1 "pipit/proto/pipit/schedule/v1"
-	"pipit/proto/rpc"
+	"pipit/services/platform/explain"
 	"pipit/services/platform/wallclock"
 	"pipit/services/platform/when"
 )
@@ -154,14 +154,14 @@ func add(ctx context.Context, call *sdk.Call, s setting) (sdk.Outcome, error) {
 		reply = call.Say("set", times, until)
 	}
 	if failure != nil {
-		reply += " " + call.Say("partly", rpc.Message(failure))
+		reply += " " + call.Say("partly", explain.Error(failure))
 	}
 	result := newlySet(now, added...)
 	if s.Replaces != 0 {
 		// The new one is set first, so that a kill in between loses nothing. NOT_FOUND: it was just the same, and is gone already.
 		gone, err := cancel(ctx, call, cancellation{IDs: []int64{s.Replaces}})
 		if err != nil && status.Code(err) != codes.NotFound {
-			gone.Reply = call.Say("not_moved", rpc.Message(err))
+			gone.Reply = call.Say("not_moved", explain.Error(err))
 		}
 		reply, result.Reference = strings.TrimSpace(reply+" "+gone.Reply), "" // an undo would leave neither
 	}

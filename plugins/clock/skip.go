@@ -10,8 +10,8 @@ import (
 
 	"pipit/plugins/sdk"
 	schedulev1 "pipit/proto/pipit/schedule/v1"
-	"pipit/proto/rpc"
 	"pipit/services/language"
+	"pipit/services/platform/explain"
 	"pipit/services/platform/wallclock"
 	"pipit/services/platform/when"
 )
@@ -87,7 +87,7 @@ func skipRings(ctx context.Context, call *sdk.Call, c cancellation) (sdk.Outcome
 		if err != nil && changed == nil {
 			return sdk.Outcome{}, err
 		} else if err != nil {
-			sentences = append(sentences, call.Say("not_skipped", rpc.Message(err)))
+			sentences = append(sentences, call.Say("not_skipped", explain.Error(err)))
 			break
 		}
 		changed = append(changed, response.Entry)
@@ -102,7 +102,7 @@ func skipRings(ctx context.Context, call *sdk.Call, c cancellation) (sdk.Outcome
 	if c.IDs != nil {
 		cancelled, err := cancel(ctx, call, cancellation{IDs: c.IDs})
 		if err != nil {
-			cancelled.Reply = call.Say("not_skipped", rpc.Message(err))
+			cancelled.Reply = call.Say("not_skipped", explain.Error(err))
 		}
 		sentences = append(sentences, cancelled.Reply)
 	}

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"pipit/plugins/sdk"
+	"pipit/services/platform/explain"
 )
 
 // A device has this long to follow a call that Home Assistant has taken.
@@ -67,7 +68,7 @@ func (c chosen) plan(call *sdk.Call, t target, readBack func(names string) strin
 			next, err = stepFor(d, now)
 		}
 		if err != nil {
-			p.Left = append(p.Left, err.Error())
+			p.Left = append(p.Left, explain.Error(err))
 			continue
 		}
 		next.Device = d

@@ -13,6 +13,7 @@ import (
 
 	"pipit/proto/rpc"
 	"pipit/services/language"
+	"pipit/services/platform/explain"
 )
 
 // Call is what a running tool can reach.
@@ -30,7 +31,7 @@ func (c *Call) Say(key string, values ...any) string {
 	if !ok {
 		panic(fmt.Sprintf("%s has no reply %q", c.action.Name, key))
 	}
-	return fmt.Sprintf(format, values...)
+	return explain.Sprintf(format, values...)
 }
 
 // Language reads and words numbers, times and lists as the user does.

@@ -3,6 +3,8 @@ package sdk
 import (
 	"context"
 	"errors"
+	"log"
+	"os"
 	"strings"
 	"time"
 
@@ -14,6 +16,7 @@ import (
 
 	pluginv1 "pipit/proto/pipit/plugin/v1"
 	"pipit/proto/rpc"
+	"pipit/services/platform/explain"
 )
 
 // A tool's deadline comes this long before the host's, so that it can clean up and say what hung.
@@ -21,6 +24,7 @@ const deadlineMargin = 300 * time.Millisecond
 
 // Serve answers the host until the host lets go. Call it from main.
 func (p *Plugin) Serve() {
+	explain.LogTo(log.New(os.Stderr, "", 0)) // the host copies diagnostics to the log
 	plugin.Serve(&plugin.ServeConfig{
 		HandshakeConfig: plugin.HandshakeConfig{
 			ProtocolVersion: rpc.PluginProtocol, MagicCookieKey: rpc.PluginCookieName, MagicCookieValue: rpc.PluginCookieValue,
@@ -86,7 +90,7 @@ func (s *server) with(ctx context.Context, action string, step func(context.Cont
 		} else if status.Code(err) == codes.Internal {
 			code = codes.Internal
 		}
-		return status.Error(code, rpc.Message(err))
+		return status.Error(code, explain.Error(err))
 	}
 	return status.Errorf(codes.NotFound, "plugin %s has no action %q", s.plugin.Name, action)
 }

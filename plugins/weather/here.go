@@ -9,6 +9,7 @@ import (
 
 	"pipit/plugins/internal/webapi"
 	"pipit/plugins/sdk"
+	"pipit/services/platform/explain"
 	"pipit/services/platform/termux"
 )
 
@@ -46,7 +47,7 @@ func (l *link) here(ctx context.Context, service webapi.Service) (place, bool) {
 	at, found := phoneLocation(locating)
 	if !probe.Stop() {
 		if err := <-tried; err != nil {
-			l.Down = err.Error()
+			l.Down = explain.Error(err)
 		}
 	}
 	return at, found

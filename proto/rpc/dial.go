@@ -7,7 +7,6 @@ import (
 	"iter"
 	"net"
 	"strings"
-	"syscall"
 	"time"
 
 	"google.golang.org/grpc"
@@ -128,12 +127,8 @@ func repeatable(method string) bool {
 	return options.GetIdempotencyLevel() != descriptorpb.MethodOptions_IDEMPOTENCY_UNKNOWN
 }
 
-// Message is an error's text without gRPC's framing, also where it has been wrapped, and with a full disk in plain words.
+// Message is an error's text without gRPC's framing, also where it has been wrapped.
 func Message(err error) string {
-	return strings.ReplaceAll(unframed(err), syscall.ENOSPC.Error(), "the disk is full")
-}
-
-func unframed(err error) string {
 	var inner interface {
 		error
 		GRPCStatus() *status.Status

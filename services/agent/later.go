@@ -11,12 +11,12 @@ import (
 
 	agentv1 "pipit/proto/pipit/agent/v1"
 	toolsv1 "pipit/proto/pipit/tools/v1"
-	"pipit/proto/rpc"
 	"pipit/services/agent/phrase"
 	"pipit/services/agent/router"
 	"pipit/services/agent/slots"
 	"pipit/services/language/words"
 	"pipit/services/platform/calljournal"
+	"pipit/services/platform/explain"
 	"pipit/services/platform/wallclock"
 	"pipit/services/platform/when"
 )
@@ -149,7 +149,7 @@ func (t *turn) followThrough(ctx context.Context, decision router.Decision, resu
 		return undo, errors.New(t.language.Reasons["stays_changed"])
 	}
 	if err := t.setForLater(ctx, t.step(*back), &toolsv1.Later{At: timestamppb.New(planned.until), Words: words, HoweverLate: true}); err != nil {
-		return undo, fmt.Errorf("%s %s", t.language.Reasons["stays_changed"], t.language.Sentence(rpc.Message(err)))
+		return undo, fmt.Errorf("%s %s", t.language.Reasons["stays_changed"], t.language.Sentence(explain.Error(err)))
 	}
 	return undo, nil
 }

@@ -6,10 +6,10 @@ import (
 	"time"
 
 	schedulev1 "pipit/proto/pipit/schedule/v1"
-	"pipit/proto/rpc"
 	"pipit/services/agent/phrase"
 	"pipit/services/agent/router"
 	"pipit/services/language/words"
+	"pipit/services/platform/explain"
 )
 
 // silencesRing reports whether the request is for something that is ringing, which comes before anything that was spoken of.
@@ -131,7 +131,7 @@ func (t *turn) amend(ctx context.Context, waiting *pending, next router.Decision
 	t.continues(waiting)
 	err := t.each(ctx, append([]router.Decision{t.asHeard(next)}, waiting.Rest...))
 	if err != nil && waiting.CommitID != "" && len(t.answer.Steps) == 1 && ctx.Err() == nil {
-		t.replies = append(t.replies, t.language.Sentence(rpc.Message(err)))
+		t.replies = append(t.replies, t.language.Sentence(explain.Error(err)))
 		t.askAgain(waiting)
 		return nil
 	}

@@ -21,6 +21,7 @@ import (
 	"pipit/proto/rpc"
 	"pipit/services/agent/router"
 	"pipit/services/language/search"
+	"pipit/services/platform/explain"
 	"pipit/services/platform/homedir"
 )
 
@@ -114,7 +115,7 @@ func (t *turn) answerFromSources(ctx context.Context, decisions []router.Decisio
 		answered = q.seek(ctx)
 	}
 	if !answered && q.trouble != nil && q.decision.Action == router.Chat {
-		t.replies = append(t.replies, t.language.Sentence(fmt.Sprintf(wording().Unavailable, rpc.Message(q.trouble))))
+		t.replies = append(t.replies, t.language.Sentence(fmt.Sprintf(wording().Unavailable, explain.Error(q.trouble))))
 	}
 	return answered
 }

@@ -16,6 +16,7 @@ import (
 	agentv1 "pipit/proto/pipit/agent/v1"
 	"pipit/proto/rpc"
 	"pipit/services/agent/router"
+	"pipit/services/platform/explain"
 )
 
 // An open question lapses after this long, so that a later request is not mistaken for its answer.
@@ -72,7 +73,7 @@ func (t *turn) failIf(err error) {
 	if err == nil {
 		return
 	}
-	if t.reply(agentv1.Status_STATUS_FAILED, t.language.Sentence(rpc.Message(err))); len(t.unrun) > 0 {
+	if t.reply(agentv1.Status_STATUS_FAILED, t.language.Sentence(explain.Error(err))); len(t.unrun) > 0 {
 		t.replies = append(t.replies, t.language.Replies.RestNotDone)
 	}
 }

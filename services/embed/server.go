@@ -14,6 +14,7 @@ import (
 
 	embedv1 "pipit/proto/pipit/embed/v1"
 	"pipit/proto/settings"
+	"pipit/services/platform/explain"
 	"pipit/services/platform/lifecycle"
 )
 
@@ -29,7 +30,7 @@ func Register(_ context.Context, service *lifecycle.Service, settings settings.E
 		}
 		if err != nil {
 			service.Retire() // the next process is given whichever model is active by then
-			return nil, status.Errorf(codes.FailedPrecondition, "the encoder %s does not load (%v): see `pipit models verify`", settings.Active.Path, err)
+			return nil, explain.Statusf(codes.FailedPrecondition, "the encoder %s does not load (%v): see `pipit models verify`", settings.Active.Path, err)
 		}
 		return e, nil
 	})

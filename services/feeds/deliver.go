@@ -11,8 +11,8 @@ import (
 
 	feedsv1 "pipit/proto/pipit/feeds/v1"
 	ttsv1 "pipit/proto/pipit/tts/v1"
-	"pipit/proto/rpc"
 	"pipit/services/feeds/queue"
+	"pipit/services/platform/explain"
 	"pipit/services/platform/termux"
 )
 
@@ -67,7 +67,7 @@ func (s *swarm) speakNext(ctx context.Context, tts ttsv1.TtsServiceClient) (bool
 		return true, err
 	}
 	if _, failure := tts.Speak(ctx, &ttsv1.SpeakRequest{Text: text, Priority: ttsv1.Priority_PRIORITY_UNPROMPTED}); failure != nil {
-		s.events.Publish("ALERT SILENT", rpc.Message(failure), 0)
+		s.events.Publish("ALERT SILENT", explain.Error(failure), 0)
 	}
 	return true, nil
 }

@@ -21,6 +21,7 @@ import (
 	"pipit/services/feeds/table"
 	"pipit/services/language"
 	"pipit/services/platform/disk"
+	"pipit/services/platform/explain"
 	"pipit/services/platform/sqlite"
 	"pipit/services/platform/wallclock"
 )
@@ -83,12 +84,12 @@ func (s *server) Add(ctx context.Context, request *feedsv1.AddRequest) (*feedsv1
 			proto.Merge(from, request.Source)
 		}
 		if err := source.Check(from); err != nil {
-			return nil, status.Error(codes.InvalidArgument, err.Error())
+			return nil, explain.Statusf(codes.InvalidArgument, "%v", err)
 		}
 		f := feed{name: request.Name, zone: cmp.Or(from.Zone, wallclock.Zone().String()), source: from}
 		rows, newest, err := s.preview(ctx, f)
 		if err != nil {
-			failures = append(failures, fmt.Sprintf("%s: %v", source.Label(from), err))
+			failures = append(failures, explain.Sprintf("%s: %v", source.Label(from), err))
 			continue
 		}
 		response := &feedsv1.AddResponse{Extracted: printable(newest.Value), Reading: analysis.Sample{Time: newest.At.UnixMicro(), Value: newest.Number}.Reading()}
@@ -181,7 +182,7 @@ func (s *server) Import(ctx context.Context, request *feedsv1.ImportRequest) (*f
 		return nil, status.Error(codes.InvalidArgument, "an import needs a file")
 	}
 	if err := source.Check(request.Source); err != nil {
-		return nil, status.Error(codes.InvalidArgument, err.Error())
+		return nil, explain.Statusf(codes.InvalidArgument, "%v", err)
 	}
 	started := time.Now()
 	id, feedID, err := s.startImport(request)

@@ -14,6 +14,7 @@ import (
 	"pipit/services/language/passage"
 	"pipit/services/language/search"
 	"pipit/services/platform/document"
+	"pipit/services/platform/explain"
 	"pipit/services/platform/plaintext"
 )
 
@@ -219,7 +220,7 @@ func (s *server) open(ctx context.Context, sources []source, location string) ([
 	}
 	outline, err := readFile(ctx, path)
 	if err != nil {
-		return nil, status.Errorf(codes.NotFound, "%s can no longer be read: %v", path, err)
+		return nil, explain.Statusf(codes.NotFound, "%s can no longer be read: %v", path, err)
 	}
 	return excerptsOf(path, outline, nameOf(path)), nil
 }

@@ -23,6 +23,7 @@ import (
 	readerv1 "pipit/proto/pipit/reader/v1"
 	"pipit/proto/rpc"
 	"pipit/services/library/zim"
+	"pipit/services/platform/explain"
 	"pipit/services/platform/lifecycle"
 	"pipit/services/platform/sqlite"
 )
@@ -208,7 +209,7 @@ func (s *server) describe(ctx context.Context, of source) (*libraryv1.Source, er
 	described := &libraryv1.Source{Path: of.path, Kind: of.kind, Documents: of.articles}
 	if of.kind == kindZIM {
 		if err := zim.Missing(of.path); err != nil {
-			described.Problem = rpc.Message(err)
+			described.Problem = explain.Error(err)
 		}
 		return described, nil
 	}

@@ -9,6 +9,7 @@ import (
 
 	"pipit/services/language/search"
 	"pipit/services/platform/document"
+	"pipit/services/platform/explain"
 	"pipit/services/platform/plaintext"
 	"pipit/services/platform/sqlite"
 )
@@ -182,7 +183,7 @@ func readChange(ctx context.Context, source int64, path string, stamp int64, ste
 	}
 	outline, err := readFile(ctx, path)
 	if c.title = outline.Title; err != nil {
-		c.problem = err.Error()
+		c.problem = explain.Error(err)
 		return c
 	}
 	names := stemmer.Terms(plaintext.Opening(nameOf(path)+" "+strings.Join(outline.Aliases, " "), longestTitle))

@@ -22,6 +22,7 @@ import (
 	"pipit/services/llm/remote"
 	"pipit/services/llm/thinking"
 	"pipit/services/llm/toolcall"
+	"pipit/services/platform/explain"
 	"pipit/services/platform/lifecycle"
 )
 
@@ -66,7 +67,7 @@ func Register(_ context.Context, service *lifecycle.Service, settings settings.L
 		if err != nil {
 			service.Events.Publish("MODEL FAILURE", err.Error(), 0)
 			service.Retire() // the next process is given whichever model is active by then
-			return nil, status.Errorf(codes.FailedPrecondition, "the chat model %s does not load (%v): see `pipit models verify`", settings.Active.Path, err)
+			return nil, explain.Statusf(codes.FailedPrecondition, "the chat model %s does not load (%v): see `pipit models verify`", settings.Active.Path, err)
 		}
 		loaded.Store(true)
 		service.Events.Publish("MODEL LOAD", fmt.Sprintf("%s on %d threads", settings.Active.Name, e.Describe().Threads), time.Since(started))
@@ -130,9 +131,9 @@ func identify(model settings.Model) *llmv1.Model {
 func toStatus(err error) error {
 	switch {
 	case errors.Is(err, engine.ErrBadRequest):
-		return status.Error(codes.InvalidArgument, err.Error())
+		return explain.Statusf(codes.InvalidArgument, "%v", err)
 	case errors.Is(err, engine.ErrUnfinished), errors.Is(err, toolcall.ErrInvalid):
-		return status.Error(codes.OutOfRange, err.Error())
+		return explain.Statusf(codes.OutOfRange, "%v", err)
 	}
 	return err
 }

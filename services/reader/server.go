@@ -14,6 +14,7 @@ import (
 	"pipit/proto/settings"
 	"pipit/services/language/passage"
 	"pipit/services/language/search"
+	"pipit/services/platform/explain"
 	"pipit/services/platform/lifecycle"
 )
 
@@ -26,7 +27,7 @@ func Register(_ context.Context, service *lifecycle.Service, settings settings.R
 		r, err := load(settings.Active.Path, settings.ActiveReranker.Path)
 		if err != nil {
 			service.Retire() // the next process is given whichever models are active by then
-			return nil, status.Errorf(codes.FailedPrecondition, "the reader's models do not load (%v): see `pipit models verify`", err)
+			return nil, explain.Statusf(codes.FailedPrecondition, "the reader's models do not load (%v): see `pipit models verify`", err)
 		}
 		return r, nil
 	})

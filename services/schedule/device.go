@@ -10,7 +10,7 @@ import (
 	"time"
 
 	ttsv1 "pipit/proto/pipit/tts/v1"
-	"pipit/proto/rpc"
+	"pipit/services/platform/explain"
 	"pipit/services/platform/installed"
 	"pipit/services/platform/lifecycle"
 	"pipit/services/platform/termux"
@@ -96,7 +96,7 @@ func (d device) speak(ctx context.Context, e entry, text string) (interrupted bo
 	}
 	said, err := d.tts.Speak(ctx, &ttsv1.SpeakRequest{Text: text, Priority: priority})
 	if err != nil && ctx.Err() == nil {
-		d.service.Events.Publish(e.kindName()+" SILENT", rpc.Message(err), 0)
+		d.service.Events.Publish(e.kindName()+" SILENT", explain.Error(err), 0)
 	}
 	return said.GetInterrupted(), err
 }

@@ -15,7 +15,7 @@ import (
 	"google.golang.org/protobuf/types/known/durationpb"
 
 	swarmv1 "pipit/proto/pipit/swarm/v1"
-	"pipit/proto/rpc"
+	"pipit/services/platform/explain"
 	"pipit/services/swarm/roles"
 )
 
@@ -90,7 +90,7 @@ func (j *job) Do(ctx context.Context, task roles.Task) ([]byte, error) {
 		switch report := j.view.Report; {
 		case err == nil || task.Role == roles.Reading: // the roles that needed it say so
 		case len(report.Gaps) < mostGaps:
-			report.Gaps = append(report.Gaps, &swarmv1.Gap{Role: task.Role, Part: task.Part, Reason: strings.ToValidUTF8(rpc.Message(err), "?")})
+			report.Gaps = append(report.Gaps, &swarmv1.Gap{Role: task.Role, Part: task.Part, Reason: strings.ToValidUTF8(explain.Error(err), "?")})
 		default:
 			j.uncounted++
 		}

@@ -25,6 +25,7 @@ import (
 	"pipit/proto/settings"
 	"pipit/services/language/passage"
 	"pipit/services/platform/document"
+	"pipit/services/platform/explain"
 	"pipit/services/platform/lifecycle"
 	"pipit/services/swarm/roles"
 )
@@ -106,7 +107,7 @@ func (s *server) Submit(ctx context.Context, request *swarmv1.SubmitRequest) (*s
 		err = check(request)
 	}
 	if err != nil {
-		return nil, status.Error(codes.InvalidArgument, err.Error())
+		return nil, explain.Statusf(codes.InvalidArgument, "%v", err)
 	}
 	s.admitting.Lock()
 	defer s.admitting.Unlock()

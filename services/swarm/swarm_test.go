@@ -137,14 +137,14 @@ func TestAJobCanBeCancelledAndItsTextIsErased(t *testing.T) {
 func TestWrongCallsAreRefused(t *testing.T) {
 	p := testbed.New(t, "offline = true")
 	for want, args := range map[string][]string{
-		"empty":            {"--text", " "},
-		"binary":           {p.Bin + "/pipit"},
-		"no such file":     {"absent.txt"},
-		"the roles are":    {"--only", "mood", orchard},
-		"need a question":  {"--only", "answers", orchard},
-		"es or en":         {"--to", "fr", orchard},
-		"set to be offlin": {"http://127.0.0.1:1/page"},
-		"no job 99":        {"--job", "99"},
+		"empty":             {"--text", " "},
+		"binary":            {p.Bin + "/pipit"},
+		"no file or folder": {"absent.txt"},
+		"the roles are":     {"--only", "mood", orchard},
+		"need a question":   {"--only", "answers", orchard},
+		"es or en":          {"--to", "fr", orchard},
+		"set to be offlin":  {"http://127.0.0.1:1/page"},
+		"no job 99":         {"--job", "99"},
 	} {
 		if result := p.Run(append([]string{"analyze"}, args...)...); result.Code == 0 || !strings.Contains(result.Stderr, want) {
 			t.Errorf("%q: %+v", args, result)

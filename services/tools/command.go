@@ -24,6 +24,7 @@ import (
 	pluginv1 "pipit/proto/pipit/plugin/v1"
 	"pipit/proto/rpc"
 	"pipit/services/platform/child"
+	"pipit/services/platform/explain"
 	"pipit/services/platform/tomltext"
 )
 
@@ -230,13 +231,13 @@ func (c *commands) Call(ctx context.Context, request *pluginv1.CallRequest, _ ..
 		return nil, status.Error(codes.FailedPrecondition, a.filler(values).Replace(a.Failures[code]))
 	case isAnswer:
 	case err != nil && !errors.Is(err, exec.ErrWaitDelay): // a program that it left running may keep its output open
-		return nil, status.Errorf(codes.FailedPrecondition, "the command %s failed: %v%s", args[0], err, stderr.lastWords())
+		return nil, explain.Statusf(codes.FailedPrecondition, "the command %s failed: %v%s", args[0], err, stderr.lastWords())
 	default:
 		wording = cmp.Or(a.Reply, "{output}")
 	}
 	reply, err := a.word(wording, values, text)
 	if err != nil {
-		return nil, status.Errorf(codes.Internal, "the command %s ran, but %v", args[0], err)
+		return nil, explain.Statusf(codes.Internal, "the command %s ran, but %v", args[0], err)
 	}
 	result, err := rpc.ToStruct(map[string]any{"output": text, "exit_code": cmd.ProcessState.ExitCode()})
 	return &pluginv1.CallResponse{Outcome: &pluginv1.Outcome{Reply: cmp.Or(reply, "I ran "+request.Action+"."), Result: result, Untrusted: text != ""}}, err

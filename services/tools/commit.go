@@ -11,8 +11,8 @@ import (
 
 	pluginv1 "pipit/proto/pipit/plugin/v1"
 	toolsv1 "pipit/proto/pipit/tools/v1"
-	"pipit/proto/rpc"
 	"pipit/services/platform/calljournal"
+	"pipit/services/platform/explain"
 )
 
 func (s *server) Commit(ctx context.Context, request *toolsv1.CommitRequest) (*toolsv1.CommitResponse, error) {
@@ -63,7 +63,7 @@ func (s *server) run(ctx context.Context, call prepared, journalled bool) (outco
 		return nil, calljournal.Unknown, status.Errorf(codes.Aborted, "the %s plugin gave no outcome. %s", action.process.name, calljournal.OutcomeUnknown)
 	}
 	if mayHaveHappened(err) && (journalled || action.Effect != pluginv1.Effect_EFFECT_READ) {
-		return nil, calljournal.Unknown, status.Errorf(codes.Aborted, "%s. %s", rpc.Message(err), calljournal.OutcomeUnknown)
+		return nil, calljournal.Unknown, status.Errorf(codes.Aborted, "%s. %s", explain.Error(err), calljournal.OutcomeUnknown)
 	}
 	return nil, calljournal.Failed, err
 }
@@ -77,7 +77,7 @@ func mayHaveHappened(err error) bool {
 // keptReply is what the journal keeps of a call's end: never words that were fetched, or the model's.
 func keptReply(outcome *pluginv1.Outcome, err error) string {
 	if err != nil {
-		return rpc.Message(err)
+		return explain.Error(err)
 	}
 	if outcome.Untrusted || outcome.Source != pluginv1.Source_SOURCE_UNSPECIFIED {
 		return ""

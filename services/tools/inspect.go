@@ -13,8 +13,8 @@ import (
 
 	"pipit/proto/params"
 	pluginv1 "pipit/proto/pipit/plugin/v1"
-	"pipit/proto/rpc"
 	"pipit/proto/settings"
+	"pipit/services/platform/explain"
 	"pipit/services/platform/homedir"
 )
 
@@ -67,7 +67,7 @@ func (p *process) breaches(ctx context.Context, manifest *pluginv1.Manifest) (pr
 	try := func(what string, call func(context.Context, pluginv1.PluginServiceClient) error) (refused bool) {
 		err := p.use(ctx, call)
 		if code := status.Code(err); errors.Is(err, errPluginDied) || code == codes.DeadlineExceeded || code == codes.Unimplemented {
-			expect(false, "%s: %s", what, rpc.Message(err))
+			expect(false, "%s: %s", what, explain.Error(err))
 		}
 		return err != nil
 	}

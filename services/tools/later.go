@@ -20,6 +20,7 @@ import (
 	"pipit/proto/rpc"
 	"pipit/services/language"
 	"pipit/services/platform/calljournal"
+	"pipit/services/platform/explain"
 	"pipit/services/platform/lifecycle"
 	"pipit/services/platform/plaintext"
 	"pipit/services/platform/wallclock"
@@ -109,7 +110,7 @@ func (l *deferred) set(ctx context.Context, call prepared) (*pluginv1.Outcome, s
 	if code := status.Code(err); code == codes.InvalidArgument || code == codes.ResourceExhausted {
 		return nil, calljournal.Failed, err
 	} else if err != nil {
-		return nil, calljournal.Unknown, status.Errorf(codes.Aborted, `%s. It may be set all the same: ask "what is set for later"`, rpc.Message(err))
+		return nil, calljournal.Unknown, status.Errorf(codes.Aborted, `%s. It may be set all the same: ask "what is set for later"`, explain.Error(err))
 	}
 	now := wallclock.Now()
 	result, err := rpc.ToStruct(map[string]any{"later_id": strconv.FormatInt(added.Entry.Id, 10), "due": d.At.In(now.Location()).Format(time.RFC3339)})

@@ -20,6 +20,7 @@ import (
 	"pipit/proto/rpc"
 	"pipit/services/language"
 	"pipit/services/platform/calljournal"
+	"pipit/services/platform/explain"
 	"pipit/services/platform/termux"
 	"pipit/services/platform/wallclock"
 )
@@ -150,7 +151,7 @@ func (l *deferred) tell(id string, d deferredCall, outcome *pluginv1.Outcome, fa
 	if failure != nil {
 		sentence := language.English().Sentence
 		kind = "DEFERRED FAILURE"
-		text = sentence(fmt.Sprintf("This was set for %s: %s", language.English().Moment(d.At, wallclock.Now()), d.Words)) + " " + sentence(rpc.Message(failure))
+		text = sentence(fmt.Sprintf("This was set for %s: %s", language.English().Moment(d.At, wallclock.Now()), d.Words)) + " " + sentence(explain.Error(failure))
 	}
 	l.service.Events.Publish(kind, d.Action, 0)
 	if failure == nil && !d.Confirmed {

@@ -4,10 +4,12 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"log"
 	"strings"
 	"sync"
 	"time"
 
+	"pipit/services/platform/explain"
 	"pipit/services/platform/memory"
 )
 
@@ -53,6 +55,10 @@ func (c *chatter) Write(printed []byte) (int, error) {
 	defer c.mu.Unlock()
 	if c.total += len(printed); c.total > mostOutput {
 		c.end(fmt.Errorf("it flooded its output, past the limit of %d MiB", mostOutput>>20))
+	}
+	if bytes.HasPrefix(printed, []byte(explain.LogPrefix)) {
+		log.Printf("%.400s", bytes.TrimSpace(printed))
+		return len(printed), nil
 	}
 	// Go's reason comes before its stack, and Python's after.
 	if line := bytes.TrimSpace(printed); len(line) > 0 && !strings.HasPrefix(c.last, "panic: ") {

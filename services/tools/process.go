@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
+	"log"
 	"os"
 	"os/exec"
 	"runtime"
@@ -23,6 +25,7 @@ import (
 	pluginv1 "pipit/proto/pipit/plugin/v1"
 	"pipit/proto/rpc"
 	"pipit/services/platform/child"
+	"pipit/services/platform/explain"
 )
 
 const (
@@ -50,7 +53,7 @@ type process struct {
 type instance struct {
 	pluginv1.PluginServiceClient
 	gone    func() bool
-	explain func() string // why it is gone, if that is known
+	whyGone func() string // or "" if that is not known
 	stop    func()
 }
 
@@ -71,7 +74,7 @@ func (p *process) use(ctx context.Context, call func(context.Context, pluginv1.P
 func (p *process) useWithin(ctx context.Context, timeout time.Duration, call func(context.Context, pluginv1.PluginServiceClient) error) error {
 	running, err := p.acquire()
 	if err != nil {
-		return status.Errorf(codes.FailedPrecondition, "the %s plugin does not start: %v", p.name, err)
+		return explain.Statusf(codes.FailedPrecondition, "the %s plugin does not start: %v", p.name, err)
 	}
 	defer p.release()
 	limited, cancel := context.WithTimeout(ctx, timeout)
@@ -86,7 +89,7 @@ func (p *process) useWithin(ctx context.Context, timeout time.Duration, call fun
 	case status.Code(err) == codes.ResourceExhausted && strings.Contains(err.Error(), "larger than max"):
 		return fmt.Errorf("the %s plugin %w: its answer is too long, past the limit of %d MiB", p.name, errPluginDied, p.longestAnswer()>>20)
 	case status.Code(err) == codes.Unavailable || status.Code(err) == codes.Canceled:
-		explanation := running.explain()
+		explanation := running.whyGone()
 		p.kill(running)
 		return fmt.Errorf("the %s plugin %w%s", p.name, errPluginDied, explanation)
 	}
@@ -105,8 +108,11 @@ func (p *process) describe(ctx context.Context) (manifest *pluginv1.Manifest, er
 	return manifest, err
 }
 
+// isUsers tells a plugin that the user added from a built-in one.
+func (p *process) isUsers() bool { return p.memoryMB > 0 }
+
 func (p *process) longestAnswer() int {
-	if p.memoryMB > 0 {
+	if p.isUsers() {
 		return mostAnswer
 	}
 	return mostBuiltinAnswer
@@ -170,11 +176,15 @@ func (p *process) start() (*instance, error) {
 	cmd.Env, cmd.SysProcAttr = env, child.Attributes()
 	alive, end := context.WithCancelCause(context.Background())
 	printed := &chatter{end: end}
-	explain := func() string {
+	whyGone := func() string {
 		if alive.Err() != nil && !errors.Is(context.Cause(alive), context.Canceled) {
 			return ": " + context.Cause(alive).Error()
 		}
-		return printed.lastWords()
+		if p.isUsers() {
+			return printed.lastWords() // its author needs them
+		}
+		log.Printf("the %s plugin ended%s", p.name, printed.lastWords())
+		return ""
 	}
 	config := &plugin.ClientConfig{
 		HandshakeConfig: plugin.HandshakeConfig{
@@ -222,13 +232,13 @@ func (p *process) start() (*instance, error) {
 	})
 	if err := <-started; err != nil {
 		stop()
-		return nil, errors.New(startFailure(err) + explain())
+		return nil, errors.New(startFailure(err) + whyGone())
 	}
 	context.AfterFunc(alive, stop)
-	if p.memoryMB > 0 {
+	if p.isUsers() {
 		go watchMemory(alive, cmd.Process.Pid, p.memoryMB, end)
 	}
-	return &instance{connection{pluginv1.NewPluginServiceClient(conn), pluginv1.NewThingsServiceClient(conn)}, func() bool { return alive.Err() != nil || client.Exited() }, explain, stop}, nil
+	return &instance{connection{pluginv1.NewPluginServiceClient(conn), pluginv1.NewThingsServiceClient(conn)}, func() bool { return alive.Err() != nil || client.Exited() }, whyGone, stop}, nil
 }
 
 // isSocket keeps a faulty handshake from having some other file removed.
@@ -251,6 +261,8 @@ func startFailure(err error) string {
 		return "the interpreter that it names is not there: check the path after #!, and that its lines do not end as on Windows"
 	case strings.Contains(lower, "timeout while waiting"):
 		return fmt.Sprintf("it gave no handshake within %v", startTimeout)
+	case errors.As(err, new(*fs.PathError)):
+		return explain.Error(err)
 	}
 	return reason
 }

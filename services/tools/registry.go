@@ -24,6 +24,7 @@ import (
 	"pipit/proto/settings"
 	"pipit/services/platform/child"
 	"pipit/services/platform/disk"
+	"pipit/services/platform/explain"
 	"pipit/services/platform/homedir"
 	"pipit/services/platform/installed"
 )
@@ -136,7 +137,7 @@ func (r *registry) loadOwn(paths []string) (own []loaded) {
 		}
 		r.current.plugins = append(r.current.plugins, name)
 		if manifest, process, err := r.load(path); err != nil {
-			r.current.refuse(name, "%s", rpc.Message(err))
+			r.current.refuse(name, "%s", explain.Error(err))
 		} else {
 			own = append(own, loaded{manifest, process})
 		}
@@ -239,7 +240,7 @@ func (r *registry) load(path string) (*pluginv1.Manifest, *process, error) {
 	}
 	// Without either file, the plugin is only asked again.
 	if manifest, err = process.describe(context.Background()); err != nil {
-		_ = renameio.WriteFile(cache("failure"), []byte(rpc.Message(err)), 0o600)
+		_ = renameio.WriteFile(cache("failure"), []byte(explain.Error(err)), 0o600)
 	} else if encoded, err := proto.Marshal(manifest); err == nil {
 		_ = renameio.WriteFile(cache("manifest"), encoded, 0o600)
 	}

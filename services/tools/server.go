@@ -17,6 +17,7 @@ import (
 	toolsv1 "pipit/proto/pipit/tools/v1"
 	"pipit/proto/rpc"
 	"pipit/proto/settings"
+	"pipit/services/platform/explain"
 	"pipit/services/platform/lifecycle"
 )
 
@@ -62,7 +63,7 @@ func (s *server) List(_ context.Context, request *toolsv1.ListRequest) (*toolsv1
 	}
 	response := &toolsv1.ListResponse{Version: catalogue.version, Manifests: catalogue.manifests, Problems: catalogue.problems, SwitchedOff: s.switches.list(catalogue)}
 	if err := s.switches.misspelt(catalogue); err != nil {
-		response.Problems = append([]string{err.Error()}, response.Problems...)
+		response.Problems = append([]string{explain.Error(err)}, response.Problems...)
 	}
 	return response, nil
 }
@@ -79,7 +80,7 @@ func (s *server) allowed(name, client string) (action, error) {
 		return action, err
 	}
 	if err := s.switches.misspelt(catalogue); err != nil && action.needsConfirmation() {
-		return action, status.Errorf(codes.FailedPrecondition, "nothing is sent until this is mended: %v", err)
+		return action, explain.Statusf(codes.FailedPrecondition, "nothing is sent until this is mended: %v", err)
 	}
 	if action.Network && s.settings.Offline {
 		return action, status.Error(codes.FailedPrecondition, "that needs the internet, and pipit is set to be offline")
@@ -102,7 +103,7 @@ func (s *server) Prepare(ctx context.Context, request *toolsv1.PrepareRequest) (
 	}
 	missing, err := action.schema.Check(request.Params.AsMap())
 	if err != nil {
-		return nil, status.Errorf(codes.InvalidArgument, "%s cannot take that: %v", action.Name, err)
+		return nil, explain.Statusf(codes.InvalidArgument, "%s cannot take that: %v", action.Name, err)
 	}
 	if missing != "" {
 		return &toolsv1.PrepareResponse{Question: &pluginv1.Question{Param: missing, Text: action.schema.Question(missing)}}, nil

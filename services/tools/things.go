@@ -12,7 +12,7 @@ import (
 
 	pluginv1 "pipit/proto/pipit/plugin/v1"
 	toolsv1 "pipit/proto/pipit/tools/v1"
-	"pipit/proto/rpc"
+	"pipit/services/platform/explain"
 )
 
 // More than anyone scrolls through on a phone.
@@ -64,7 +64,7 @@ func (a action) things(ctx context.Context) (groups []*pluginv1.Group, err error
 func (s *server) offered(ctx context.Context, offering action, client string) (shown []*toolsv1.OfferedGroup, problems []string) {
 	groups, err := offering.things(ctx)
 	if err != nil {
-		return nil, []string{fmt.Sprintf("what the %s plugin holds is not shown: %s", offering.process.name, rpc.Message(err))}
+		return nil, []string{fmt.Sprintf("what the %s plugin holds is not shown: %s", offering.process.name, explain.Error(err))}
 	}
 	if len(groups) > mostGroups {
 		problems = append(problems, fmt.Sprintf("the %s plugin has %d more headings than are shown", offering.process.name, len(groups)-mostGroups))

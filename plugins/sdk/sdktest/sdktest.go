@@ -18,6 +18,7 @@ import (
 	"pipit/proto/params"
 	pluginv1 "pipit/proto/pipit/plugin/v1"
 	"pipit/proto/rpc"
+	"pipit/services/platform/explain"
 )
 
 // Host stands where the tools service does.
@@ -101,7 +102,7 @@ func (h *Host) Prepare(action, parameters string) Answer {
 	defer cancel()
 	resolved, err := h.server.Resolve(ctx, &pluginv1.ResolveRequest{Action: action, Params: values})
 	if err != nil {
-		return Answer{Err: errors.New(rpc.Message(err))}
+		return Answer{Err: errors.New(explain.Error(err))}
 	}
 	return Answer{Question: resolved.Question, ReadBack: resolved.ReadBack, call: &pluginv1.CallRequest{Action: action, Resolved: resolved.Resolved}}
 }
@@ -115,7 +116,7 @@ func (h *Host) Commit(prepared Answer) Answer {
 	defer cancel()
 	called, err := h.server.Call(ctx, prepared.call)
 	if err != nil {
-		return Answer{ReadBack: prepared.ReadBack, Err: errors.New(rpc.Message(err))}
+		return Answer{ReadBack: prepared.ReadBack, Err: errors.New(explain.Error(err))}
 	}
 	outcome := called.Outcome
 	return Answer{ReadBack: prepared.ReadBack, Reply: outcome.Reply, Result: outcome.Result.AsMap(), Untrusted: outcome.Untrusted}

@@ -28,6 +28,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	"pipit/services/platform/child"
+	"pipit/services/platform/explain"
 )
 
 const (
@@ -153,7 +154,7 @@ func start(ctx context.Context, file string) (*server, error) {
 		case <-time.After(5 * time.Millisecond):
 		case <-s.ended:
 			stop()
-			return nil, status.Errorf(codes.FailedPrecondition, "kiwix-serve cannot open %s, which may be damaged or cut short (%v)", file, failure)
+			return nil, explain.Statusf(codes.FailedPrecondition, "kiwix-serve cannot open %s, which may be damaged or cut short (%v)", file, failure)
 		case <-ctx.Done():
 			stop()
 			return nil, status.Errorf(codes.FailedPrecondition, "kiwix-serve did not open %s in time", file)

@@ -10,7 +10,7 @@ import (
 
 	pluginv1 "pipit/proto/pipit/plugin/v1"
 	toolsv1 "pipit/proto/pipit/tools/v1"
-	"pipit/proto/rpc"
+	"pipit/services/platform/explain"
 )
 
 // OutcomeUnknown is what the user is told of an action that was interrupted.
@@ -31,7 +31,7 @@ func Commit(ctx context.Context, tools toolsv1.ToolsServiceClient, id string) (*
 	}
 	settled, unreachable := tools.Settle(ctx, &toolsv1.SettleRequest{Id: id, Wait: true})
 	if unreachable != nil || settled.Entry.State == Unknown {
-		return nil, status.Errorf(codes.Aborted, "%s. %s", rpc.Message(err), OutcomeUnknown)
+		return nil, status.Errorf(codes.Aborted, "%s. %s", explain.Error(err), OutcomeUnknown)
 	}
 	if settled.Entry.State == Failed {
 		return nil, status.Error(codes.FailedPrecondition, Describe(settled.Entry))

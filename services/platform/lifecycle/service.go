@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"log"
 	"net"
 	"os"
 	"os/signal"
@@ -21,6 +22,7 @@ import (
 
 	launcherv1 "pipit/proto/pipit/launcher/v1"
 	"pipit/proto/rpc"
+	"pipit/services/platform/explain"
 	"pipit/services/platform/gctune"
 	"pipit/services/platform/homedir"
 )
@@ -85,6 +87,7 @@ func Run[Settings any](register func(context.Context, *Service, Settings) error)
 	} else if given.Decode(&handover) != nil {
 		return errors.New("an older launcher is still running: run `pipit down`")
 	}
+	explain.LogTo(log.New(os.Stderr, "", 0)) // the launcher copies it to the log
 	gctune.ForService(handover.Service, handover.LimitBytes)
 	inherited := os.NewFile(3, "socket")
 	listener, err := net.FileListener(inherited)
@@ -159,7 +162,7 @@ func Run[Settings any](register func(context.Context, *Service, Settings) error)
 // Exit ends a process with the outcome of its work. The launcher reports the last line that it wrote.
 func Exit(err error) {
 	if err != nil {
-		fmt.Fprintln(os.Stderr, rpc.Message(err))
+		fmt.Fprintln(os.Stderr, explain.Error(err))
 		os.Exit(1)
 	}
 	os.Exit(0)
@@ -180,7 +183,7 @@ func (s *Service) during(ctx context.Context, method string, handle func() error
 		reportServed()
 	}
 	s.Events.Settle() // a call's events precede those of whatever its caller does next
-	return err
+	return explain.Status(err)
 }
 
 func (s *Service) unary(ctx context.Context, request any, info *grpc.UnaryServerInfo, handle grpc.UnaryHandler) (reply any, err error) {

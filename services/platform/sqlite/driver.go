@@ -5,7 +5,7 @@ import (
 	"database/sql/driver"
 )
 
-// This file wraps the driver so that every error passes through explain, whichever way a caller runs its SQL.
+// This file wraps the driver so that every error passes through inPlainWords, whichever way a caller runs its SQL.
 
 type driverConn interface {
 	driver.Conn
@@ -32,7 +32,7 @@ func (c *conn) explain(err error) error {
 	if err == nil {
 		return nil
 	}
-	err = explain(c.source.path, err)
+	err = inPlainWords(c.source.path, err)
 	if c.inTransaction && IsStorageFault(err) {
 		c.fault = err
 	}

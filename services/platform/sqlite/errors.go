@@ -8,6 +8,7 @@ import (
 	codes "modernc.org/sqlite/lib"
 
 	"pipit/services/platform/disk"
+	"pipit/services/platform/explain"
 )
 
 // DamageError means that a database cannot be read as it was written.
@@ -22,11 +23,28 @@ const Remedy = "put back a copy from a backup, or run `pipit doctor --fix` to se
 func (e *DamageError) Error() string { return "the file " + e.Path + " is damaged: " + Remedy }
 func (e *DamageError) Unwrap() error { return e.Cause }
 
+// Diagnostic is for the log.
+func (e *DamageError) Diagnostic() string { return fmt.Sprintf("%s: %v", e.Path, e.Cause) }
+
+// failure is any other error of SQLite's, with words for the user in place of its own.
+type failure struct {
+	words, path string
+	cause       error
+	inStorage   bool
+}
+
+func (f *failure) Error() string      { return f.words }
+func (f *failure) Unwrap() error      { return f.cause }
+func (f *failure) Diagnostic() string { return fmt.Sprintf("%s: %v", f.path, f.cause) }
+
 // IsDamage reports a DamageError.
 func IsDamage(err error) bool { return errors.As(err, new(*DamageError)) }
 
 // IsStorageFault reports a failure that lies with the disk or the file, and not with what was asked.
-func IsStorageFault(err error) bool { return disk.IsFull(err) || IsDamage(err) }
+func IsStorageFault(err error) bool {
+	other, ok := errors.AsType[*failure](err)
+	return disk.IsFull(err) || IsDamage(err) || ok && other.inStorage
+}
 
 var (
 	errFull = fmt.Errorf("%w, so this was not saved: make room and try again", disk.ErrFull)
@@ -34,20 +52,36 @@ var (
 	errUnwritable = fmt.Errorf("%w or failing, so this was not saved: make room and try again", disk.ErrFull)
 )
 
-func primaryCode(failure *modernc.Error) int { return failure.Code() & 0xff }
+func primaryCode(err *modernc.Error) int { return err.Code() & 0xff }
 
-// explain puts the failures that a user can mend into words.
-func explain(path string, err error) error {
-	failure, ok := errors.AsType[*modernc.Error](err)
-	switch {
-	case !ok:
+// inPlainWords replaces an error of SQLite's with one that says what the user can do.
+func inPlainWords(path string, err error) error {
+	raw, ok := err.(*modernc.Error) //nolint:errorlint // one that is wrapped has been through here
+	if !ok {
 		return err
-	case failure.Code() == codes.SQLITE_FULL || failure.Code() == codes.SQLITE_IOERR_SHMSIZE:
-		return errFull
-	case failure.Code() == codes.SQLITE_IOERR_WRITE || failure.Code() == codes.SQLITE_IOERR_SHMOPEN:
-		return errUnwritable
-	case primaryCode(failure) == codes.SQLITE_CORRUPT || primaryCode(failure) == codes.SQLITE_NOTADB:
-		return &DamageError{path, err}
 	}
-	return err
+	switch raw.Code() {
+	case codes.SQLITE_FULL, codes.SQLITE_IOERR_SHMSIZE:
+		return errFull
+	case codes.SQLITE_IOERR_WRITE, codes.SQLITE_IOERR_SHMOPEN:
+		return errUnwritable
+	}
+	f := &failure{path: path, cause: err}
+	switch primaryCode(raw) {
+	case codes.SQLITE_CORRUPT, codes.SQLITE_NOTADB:
+		return &DamageError{path, err}
+	case codes.SQLITE_READONLY, codes.SQLITE_CANTOPEN, codes.SQLITE_PERM:
+		f.words = "the file " + path + " cannot be written: check the owner and the permissions of its folder and the files there, then run `pipit down`"
+		f.inStorage = true
+	case codes.SQLITE_IOERR:
+		f.words = "the disk failed at " + path + ": check the disk or the card, and back up your files"
+		f.inStorage = true
+	case codes.SQLITE_BUSY, codes.SQLITE_LOCKED:
+		f.words = "the file " + path + " is in use: close any program that has it open, and try again"
+	case codes.SQLITE_INTERRUPT:
+		f.words = "it was interrupted"
+	default:
+		f.words = "the database " + path + " did not take that: run `pipit doctor`, and " + explain.ReportIt
+	}
+	return f
 }

@@ -61,7 +61,7 @@ const inMemory = "file::memory:"
 func (s *source) connect(ctx context.Context, name, settings string) (driver.Conn, error) {
 	inner, err := new(modernc.Driver).Open(name + "?_txlock=immediate")
 	if err != nil {
-		return nil, explain(s.path, err)
+		return nil, inPlainWords(s.path, err)
 	}
 	c := &conn{driverConn: inner.(driverConn), source: s, inMemory: name == inMemory}
 	if _, err := c.driverConn.ExecContext(ctx, `PRAGMA busy_timeout = 5000; PRAGMA foreign_keys = ON; `+settings, nil); err != nil {

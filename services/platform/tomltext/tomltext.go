@@ -3,6 +3,7 @@ package tomltext
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -50,7 +51,11 @@ func Clean(content []byte) ([]byte, error) {
 // that a phone's keyboard or a web page puts in place of TOML's own.
 func Mistake(content []byte, wrong *toml.DecodeError) error {
 	line, _ := wrong.Position()
-	words := fmt.Sprintf("line %d: %s", line, strings.TrimPrefix(wrong.Error(), "toml: "))
+	complaint := strings.TrimPrefix(wrong.Error(), "toml: ")
+	if strings.HasPrefix(complaint, "cannot decode TOML ") || strings.HasPrefix(complaint, "cannot store ") {
+		complaint = cmp.Or(strings.Join(wrong.Key(), "."), "the value") + " must be " + expectedBy(complaint)
+	}
+	words := fmt.Sprintf("line %d: %s", line, complaint)
 	lines := bytes.Split(content, []byte("\n"))
 	switch text := lines[min(max(line, 1), len(lines))-1]; {
 	case bytes.ContainsAny(text, "“”„‘’"):
@@ -59,4 +64,20 @@ func Mistake(content []byte, wrong *toml.DecodeError) error {
 		words += "; it has a no-break space, as text copied from a web page may: type its spaces again"
 	}
 	return errors.New(words)
+}
+
+// expectedBy words the Go type with which the decoder ends its complaint about a value of the wrong kind.
+func expectedBy(complaint string) string {
+	complaint = strings.TrimSuffix(complaint, " {}") // of interface {}
+	switch kind := strings.TrimPrefix(complaint[strings.LastIndexByte(complaint, ' ')+1:], "*"); {
+	case kind == "string":
+		return "text in quotes"
+	case kind == "bool":
+		return "true or false, without quotes"
+	case strings.HasPrefix(kind, "int"), strings.HasPrefix(kind, "uint"), strings.HasPrefix(kind, "float"):
+		return "a number, without quotes"
+	case strings.HasPrefix(kind, "[]"), kind == "slice":
+		return "a list in square brackets"
+	}
+	return "a section: put its name in square brackets, and its settings on the lines below"
 }

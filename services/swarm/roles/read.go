@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	swarmv1 "pipit/proto/pipit/swarm/v1"
-	"pipit/proto/rpc"
 	"pipit/services/language/passage"
+	"pipit/services/platform/explain"
 	linear "pipit/services/platform/vector"
 )
 
@@ -47,7 +47,7 @@ func (w *Work) read(ctx context.Context, role string) bool {
 	})
 	if w.unread != nil && ctx.Err() == nil {
 		w.job.Update(func(r *swarmv1.Report) {
-			r.Gaps = append(r.Gaps, &swarmv1.Gap{Role: role, Part: "the whole text", Reason: rpc.Message(w.unread)})
+			r.Gaps = append(r.Gaps, &swarmv1.Gap{Role: role, Part: "the whole text", Reason: explain.Error(w.unread)})
 		})
 	}
 	return w.unread == nil
