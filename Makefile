@@ -19,7 +19,8 @@ export CGO_CPPFLAGS := -I$(LLAMA)/include -I$(VOSK)
 export CGO_LDFLAGS := -L$(LLAMA)/lib -L$(VOSK) -Wl,-rpath-link,$(LLAMA)/lib
 # With the first two tags only the two bindings use cgo, so builds, tests and the linter share one cache.
 # The third leaves out gRPC's trace pages, and with them a fifth of three executables.
-export GOFLAGS := -trimpath -tags=netgo,osusergo,grpcnotrace -buildvcs=false
+export TAGS := netgo,osusergo,grpcnotrace
+export GOFLAGS := -trimpath -tags=$(TAGS) -buildvcs=false
 # Executables find their libraries in lib/ beside them; test binaries, where they were built.
 LINK := -ldflags='-s -w -r $$ORIGIN/lib'
 COMPILER_MEMORY := GOMEMLIMIT=400MiB
@@ -104,7 +105,7 @@ lint: export GOLANGCI_LINT_CACHE := $(CURDIR)/.lint-cache
 # Go's own cache does the same with what cgo generates, unless the flags differ.
 lint: export CGO_CPPFLAGS += -DCHECKOUT=$(firstword $(shell pwd | cksum))
 lint: native lint-contracts
-	golangci-lint run --allow-parallel-runners $(PKG)
+	golangci-lint run --allow-parallel-runners --build-tags=$(TAGS),emulated,homeassistant $(PKG)
 	go run ./$(SCRIPTS)/zonecheck $(PKG)
 	shellcheck -x -P SCRIPTDIR .ci/run $(SCRIPTS)/*.sh
 

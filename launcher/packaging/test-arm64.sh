@@ -55,4 +55,4 @@ rm -rf $later
 cp -RPl $oldest $later
 cp -P --remove-destination "$llama"/dotprod/* $later/lib
 
-emulated env PIPIT_ARM64="$PWD/bin/arm64" go test -count=1 -v -timeout 60m "$@" "./$scripts/arm64"
+emulated env PIPIT_ARM64="$PWD/bin/arm64" go test -tags="${TAGS:?},emulated" -count=1 -v -timeout 60m "$@" "./$scripts/arm64"

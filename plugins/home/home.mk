@@ -1,7 +1,7 @@
 .PHONY: test-home-assistant lint-home
 
 # Not part of `make test`: it installs 1 GB. RECORD=1 rewrites the replies that `make test` plays back.
-HOME_ASSISTANT_TEST ?= go test -count=1 -run TestTheRealOne -v ./plugins/home
+HOME_ASSISTANT_TEST ?= go test -tags=$(TAGS),homeassistant -count=1 -run TestTheRealOne -v ./plugins/home
 test-home-assistant: build
 	plugins/home/testdata/home-assistant.sh '$(PIPIT_CACHE)/home-assistant' $(HOME_ASSISTANT_TEST)
 

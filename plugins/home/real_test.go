@@ -1,3 +1,5 @@
+//go:build homeassistant
+
 package home_test
 
 import (
@@ -25,7 +27,7 @@ const realAddress = "http://127.0.0.1:8123"
 func TestTheRealOne(t *testing.T) {
 	folder := os.Getenv("PIPIT_HOME_ASSISTANT")
 	if folder == "" {
-		t.Skip("run `make test-home-assistant`")
+		t.Fatal("run `make test-home-assistant`")
 	}
 	token := longLivedToken(t, filepath.Join(folder, "token"))
 	admin := logIn(t, token)

@@ -34,7 +34,7 @@ func FuzzCalculate(f *testing.F) {
 		}
 		resolved, err := rpc.ToStruct(params)
 		if err != nil {
-			t.Skip()
+			return // text that is not UTF-8 never reaches a plugin
 		}
 		ctx, cancel := context.WithTimeout(t.Context(), 100*time.Millisecond)
 		defer cancel()

@@ -27,13 +27,16 @@ type courier struct {
 	readBack string
 	// during runs inside a call, and gives its error.
 	during func(context.Context) error
+	// further is what its calls ask to have read, and question what it asks in place of resolving.
+	further  []*pluginv1.Reading
+	question *pluginv1.Question
 
 	resolved, calls, lastSerial atomic.Int32
 }
 
 func (c *courier) Resolve(context.Context, *pluginv1.ResolveRequest, ...grpc.CallOption) (*pluginv1.ResolveResponse, error) {
 	resolved, err := structpb.NewStruct(map[string]any{"serial": c.resolved.Add(1)})
-	return &pluginv1.ResolveResponse{Resolved: resolved, ReadBack: c.readBack}, err
+	return &pluginv1.ResolveResponse{Resolved: resolved, ReadBack: c.readBack, Question: c.question}, err
 }
 
 func (c *courier) Call(ctx context.Context, request *pluginv1.CallRequest, _ ...grpc.CallOption) (*pluginv1.CallResponse, error) {
@@ -44,7 +47,7 @@ func (c *courier) Call(ctx context.Context, request *pluginv1.CallRequest, _ ...
 			return nil, err
 		}
 	}
-	return &pluginv1.CallResponse{Outcome: &pluginv1.Outcome{Reply: "Done."}}, nil
+	return &pluginv1.CallResponse{Outcome: &pluginv1.Outcome{Reply: "Done.", Further: c.further}}, nil
 }
 
 var effects = map[string]pluginv1.Effect{
@@ -75,6 +78,10 @@ func (h *host) start(config settings.Tools) {
 	for name, effect := range effects {
 		manifest.Actions = append(manifest.Actions, &pluginv1.Action{Name: name, Description: name, Effect: effect, ParamsSchema: `{"type": "object"}`})
 	}
+	manifest.Actions = append(manifest.Actions,
+		&pluginv1.Action{Name: "fetch", Description: "fetch", Effect: pluginv1.Effect_EFFECT_READ, Network: true, ParamsSchema: `{"type": "object"}`},
+		&pluginv1.Action{Name: "dim", Description: "dim", Effect: pluginv1.Effect_EFFECT_LOCAL,
+			ParamsSchema: `{"type": "object", "required": ["level"], "properties": {"level": {"type": "integer", "minimum": 0, "maximum": 100}}}`})
 	registry, err := newRegistry(h.home, config, []Builtin{{Manifest: manifest}})
 	if err != nil {
 		h.t.Fatal(err)

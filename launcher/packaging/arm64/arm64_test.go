@@ -1,3 +1,5 @@
+//go:build emulated
+
 // Package arm64 compares a pipit that is built for arm64, and emulated, with this machine's. `make test-arm64` runs it.
 package arm64
 
@@ -50,7 +52,7 @@ type scenario struct {
 func TestARMAgreesWithThisMachine(t *testing.T) {
 	builds := os.Getenv("PIPIT_ARM64")
 	if builds == "" {
-		t.Skip("run `make test-arm64`")
+		t.Fatal("run `make test-arm64`")
 	}
 	trained := "llm.model = 'smollm2-135m'\n"
 	for _, s := range []scenario{

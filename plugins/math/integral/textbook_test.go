@@ -2,9 +2,7 @@ package integral
 
 import (
 	"context"
-	"encoding/json"
 	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -56,24 +54,18 @@ func TestEachMethod(t *testing.T) {
 	}
 }
 
+// Each line of textbook.txt is a chapter's name and its exercises.
 func TestTextbook(t *testing.T) {
-	rows, err := os.ReadFile(filepath.Join(os.Getenv("PIPIT_DATA"), "integrals.jsonl"))
+	book, err := os.ReadFile("testdata/textbook.txt")
 	if err != nil {
-		t.Skip("set PIPIT_DATA to the folder that holds integrals.jsonl")
+		t.Fatal(err)
 	}
-	var solved, all [2]int
-	for i, line := range strings.Split(strings.TrimSpace(string(rows)), "\n") {
-		var row struct{ Integrand, Variable string }
-		if err := json.Unmarshal([]byte(line), &row); err != nil {
-			t.Fatal(err)
+	for line := range strings.Lines(string(book)) {
+		chapter, exercises, _ := strings.Cut(line, ":")
+		for integrand := range strings.FieldsSeq(exercises) {
+			if !solves(t, integrand, "t") {
+				t.Errorf("%s: %s is not solved", chapter, integrand)
+			}
 		}
-		part := min(i%3, 1)
-		if all[part]++; solves(t, row.Integrand, row.Variable) {
-			solved[part]++
-		}
-	}
-	t.Logf("every third row: %d of %d; the others: %d of %d", solved[0], all[0], solved[1], all[1])
-	if (solved[0]+solved[1])*100 < 95*(all[0]+all[1]) {
-		t.Fail()
 	}
 }

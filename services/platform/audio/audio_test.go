@@ -103,22 +103,39 @@ func TestAwkwardWAVs(t *testing.T) {
 	}
 }
 
-// The first samples of the public wav-formats set, as its bytes have them.
-func TestPublicWAVs(t *testing.T) {
-	folder := filepath.Join(os.Getenv("PIPIT_DATA"), "wav-formats")
-	if _, err := os.Stat(folder); err != nil {
-		t.Skip("PIPIT_DATA does not name the evaluation data")
+// chunk lays out one part of a RIFF file.
+func chunk(name string, fields ...any) []byte {
+	var body []byte
+	for _, field := range fields {
+		body, _ = binary.Append(body, binary.LittleEndian, field)
 	}
-	mono, clipped := []int16{2, -3, 5, -7}, []int16{32767, 32767, -32768, 32767}
-	for name, want := range map[string][]int16{
-		"pcmwaveformat-16bit-44100Hz-mono-extra": mono, "waveformatex-16bit-44100Hz-mono-extra": mono,
-		"waveformatex-16bit-44100Hz-stereo": {0, -1, -1, -1}, "pcmwaveformat-8bit-44100Hz-mono": {19 << 8, -53 << 8, 89 << 8, -127 << 8},
-		"pcmwaveformat-24bit-4byte-48kHz-stereo": {44, 54}, "waveformatextensible-24bit-4byte-48kHz-stereo": {44, 54},
-		"waveformatextensible-24bit-192kHz-mono": {-1, 16384, -24576, 32639}, "nonstandard-02": {-2, -16128},
-		"waveformatex-ieeefloat-44100Hz-mono": clipped, "waveformatextensible-ieeefloat-44100Hz-mono": clipped,
+	return slices.Concat([]byte(name), binary.LittleEndian.AppendUint32(nil, uint32(len(body))), body, make([]byte, len(body)%2))
+}
+
+// Recorders write one of three headers, of 16, 18 or 40 bytes, and other chunks around it.
+func TestTheHeadersThatRecordersWrite(t *testing.T) {
+	const pcm, float, extensible = 1, 3, 0xFFFE
+	format := func(tag, channels, sampleBytes, bits uint16, rest ...any) []byte {
+		const rate = 44100
+		frame := channels * sampleBytes
+		return chunk("fmt ", append([]any{tag, channels, uint32(rate), rate * uint32(frame), frame, bits}, rest...)...)
+	}
+	extension := func(validBits, tag uint16) []any {
+		return []any{uint16(22), validBits, uint32(0), tag, []byte("\x00\x00\x00\x00\x10\x00\x80\x00\x00\xaa\x00\x38\x9b\x71")}
+	}
+	want := []int16{0x2000, -0x4000}
+	for name, chunks := range map[string][][]byte{
+		"8 bits":               {format(pcm, 1, 1, 8), chunk("data", []uint8{0xA0, 0x40})},
+		"tags first":           {chunk("LIST", []byte("INFOa")), format(pcm, 1, 2, 16), chunk("JUNK", [28]byte{}), chunk("data", want)},
+		"an empty extension":   {format(pcm, 2, 2, 16, uint16(0)), chunk("data", []int16{0x1000, 0x3000, -0x4000, -0x4000})},
+		"floats and a count":   {format(float, 1, 4, 32, uint16(0)), chunk("fact", uint32(2)), chunk("data", []float32{0.25, -0.5})},
+		"extensible, 24 bits":  {format(extensible, 1, 3, 24, extension(24, pcm)...), chunk("data", []uint8{0, 0, 0x20, 0, 0, 0xC0})},
+		"extensible, 24 in 32": {format(extensible, 1, 4, 32, extension(24, pcm)...), chunk("data", []int32{0x2000 << 16, -0x4000 << 16})},
+		"extensible, floats":   {format(extensible, 1, 4, 32, extension(32, float)...), chunk("data", []float32{0.25, -0.5})},
 	} {
-		if got, _ := samplesOf(t, filepath.Join(folder, name+".wav")); !slices.Equal(got, want) {
-			t.Errorf("%s gave %v, not %v", name, got, want)
+		got, file := samplesOf(t, write(t, "a.wav", chunk("RIFF", []byte("WAVE"), slices.Concat(chunks...))))
+		if !slices.EqualFunc(got, want, func(a, b int16) bool { return max(a-b, b-a) <= 1 }) || file.Rate != 44100 {
+			t.Errorf("%s gave %v at %d Hz", name, got, file.Rate)
 		}
 	}
 }
