@@ -3,6 +3,7 @@ package supervisor
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -10,6 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"syscall"
 	"time"
@@ -104,11 +106,12 @@ func isCrash(line string) bool {
 
 // forUser replaces the last words of the loader or the runtime, which are in the log already.
 func forUser(words string) string {
+	library := cmp.Or(regexp.MustCompile(`lib[\w+-]+\.so`).FindString(words), "a library that it needs")
 	switch {
 	case strings.Contains(words, "CANNOT LINK EXECUTABLE"):
-		return "a library that it needs is missing or has changed: run `pkg upgrade`, and if that is not enough, build or install pipit again"
+		return library + " is missing or has changed: run `pkg upgrade`, and if that is not enough, build or install pipit again"
 	case strings.Contains(words, "error while loading shared libraries"):
-		return "a library that it needs is missing or broken: build or install pipit again"
+		return library + " is missing or broken: build or install pipit again"
 	case strings.HasPrefix(words, "SIGILL"):
 		return "it was built for another processor: build pipit again on this machine"
 	case isCrash(words):

@@ -39,7 +39,7 @@ func TestTheSystemsWordsGiveWayToAFix(t *testing.T) {
 		"there is no file or folder " + file + "2: check the path": errorOf(os.Open(file + "2")),
 		folder + " is a folder":           errorOf(os.ReadFile(folder)),
 		"a file stands where " + file:     os.Mkdir(file+"/below", 0o700),
-		file + " is there already":        os.Mkdir(file, 0o700),
+		file + " exists already":          os.Mkdir(file, 0o700),
 		"the disk is full: make room":     &fs.PathError{Op: "write", Path: file, Err: syscall.ENOSPC},
 		"no permission to use /a: check":  &fs.PathError{Op: "open", Path: "/a", Err: syscall.EACCES},
 		"run `termux-setup-storage`":      &fs.PathError{Op: "open", Path: "/sdcard/a", Err: syscall.EACCES},

@@ -125,7 +125,7 @@ func ofFile(path string, cause error) string {
 	case errors.Is(cause, syscall.ENOTDIR):
 		return fmt.Sprintf("a file stands where %s needs a folder: move the file, or use another path", path)
 	case errors.Is(cause, fs.ErrExist):
-		return fmt.Sprintf("%s is there already: remove it, or use another name", path)
+		return fmt.Sprintf("%s exists already: remove it, or use another name", path)
 	case errors.Is(cause, syscall.EIO):
 		return fmt.Sprintf("the disk failed at %s: check the disk or the card, and back up your files", path)
 	}
