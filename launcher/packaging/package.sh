@@ -10,12 +10,12 @@ have dpkg-deb || fail "a package needs dpkg-deb; without it, use make install"
 if on_termux; then
 	prefix=/data/data/com.termux/files/usr shell=/data/data/com.termux/files/usr/bin/sh architecture=aarch64
 	needs='Depends: espeak, pulseaudio, termux-api, ca-certificates, resolv-conf
-Recommends: aapt
+Recommends: aapt, aspell, aspell-en
 Suggests: onnxruntime'
 else
 	prefix=/usr shell=/bin/sh architecture=$(dpkg --print-architecture)
 	needs="Depends: libc6 (>= $(getconf GNU_LIBC_VERSION | cut -d' ' -f2)), libstdc++6, libatomic1, espeak-ng, ca-certificates
-Recommends: pulseaudio-utils | alsa-utils"
+Recommends: pulseaudio-utils | alsa-utils, aspell, aspell-en"
 fi
 
 scratch "$out"
