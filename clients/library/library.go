@@ -8,12 +8,9 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
-	"google.golang.org/grpc/codes"
-	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
 
@@ -23,7 +20,6 @@ import (
 	readerv1 "pipit/proto/pipit/reader/v1"
 	"pipit/proto/rpc"
 	"pipit/services/platform/explain"
-	"pipit/services/platform/homedir"
 )
 
 // Command is `pipit library`.
@@ -84,9 +80,7 @@ func Add(ctx context.Context, path string) (added *libraryv1.Source, err error) 
 		if meter.furthest > before {
 			tries = 0
 		}
-		wasKilled := status.Code(err) == codes.Unavailable || err != nil && strings.HasSuffix(explain.Error(err), "(killed)")
-		_, shutDown := os.Stat(homedir.Find().Socket(rpc.Launcher)) // only an orderly exit removes it
-		if !wasKilled || shutDown != nil || tries == triesWithoutProgress {
+		if !session.WasKilled(err) || tries == triesWithoutProgress {
 			return added, err
 		}
 		time.Sleep(time.Duration(tries+1) * 200 * time.Millisecond)

@@ -10,12 +10,15 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"strings"
 	"sync"
 	"syscall"
 	"time"
 
 	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/connectivity"
+	"google.golang.org/grpc/status"
 
 	agentv1 "pipit/proto/pipit/agent/v1"
 	launcherv1 "pipit/proto/pipit/launcher/v1"
@@ -149,4 +152,13 @@ func (s *Session) Shutdown(ctx context.Context) error {
 		conn.WaitForStateChange(ctx, connectivity.Ready)
 	}
 	return err
+}
+
+// WasKilled reports whether a call failed because its service or the launcher was killed or restarted, rather than shut down or broken.
+func WasKilled(err error) bool {
+	if _, missing := os.Stat(homedir.Find().Socket(rpc.Launcher)); missing != nil {
+		return false // only an orderly exit removes the socket
+	}
+	backingOff := status.Code(err) == codes.FailedPrecondition && strings.HasSuffix(rpc.Message(err), "(killed)")
+	return backingOff || status.Code(err) == codes.Unavailable
 }

@@ -14,12 +14,8 @@ import (
 	"golang.org/x/term"
 
 	"pipit/clients/cli"
-	"pipit/clients/session"
 	"pipit/launcher/config"
-	toolsv1 "pipit/proto/pipit/tools/v1"
-	"pipit/proto/rpc"
 	"pipit/proto/settings"
-	"pipit/services/platform/calljournal"
 	"pipit/services/platform/explain"
 	"pipit/services/platform/homedir"
 )
@@ -138,17 +134,7 @@ func keepPassword(path, password string) error {
 }
 
 func readCalendar(ctx context.Context, name string) (string, error) {
-	s, err := session.Start()
-	if err != nil {
-		return "", err
-	}
-	defer s.Close()
-	tools := toolsv1.NewToolsServiceClient(s.Conn(rpc.Tools))
-	prepared, err := tools.Prepare(ctx, &toolsv1.PrepareRequest{Action: "list_calendars", Client: "cli"})
-	if err != nil {
-		return "", err
-	}
-	outcome, err := calljournal.Commit(ctx, tools, prepared.Id)
+	outcome, err := tryAction(ctx, "list_calendars")
 	if problem := outcome.GetResult().GetFields()["problems"].GetStructValue().GetFields()[name]; problem != nil {
 		err = cmp.Or(err, errors.New(problem.GetStringValue()))
 	}

@@ -16,11 +16,7 @@ import (
 	"golang.org/x/term"
 
 	"pipit/clients/cli"
-	"pipit/clients/session"
 	"pipit/launcher/config"
-	toolsv1 "pipit/proto/pipit/tools/v1"
-	"pipit/proto/rpc"
-	"pipit/services/platform/calljournal"
 	"pipit/services/platform/explain"
 	"pipit/services/platform/homedir"
 )
@@ -104,16 +100,6 @@ func connectHomeAssistant(command *cobra.Command, address, token string) error {
 }
 
 func listDevices(ctx context.Context) (string, error) {
-	s, err := session.Start()
-	if err != nil {
-		return "", err
-	}
-	defer s.Close()
-	tools := toolsv1.NewToolsServiceClient(s.Conn(rpc.Tools))
-	prepared, err := tools.Prepare(ctx, &toolsv1.PrepareRequest{Action: "list_devices", Client: "cli"})
-	if err != nil {
-		return "", err
-	}
-	outcome, err := calljournal.Commit(ctx, tools, prepared.Id)
+	outcome, err := tryAction(ctx, "list_devices")
 	return outcome.GetReply(), err
 }
