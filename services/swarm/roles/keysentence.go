@@ -7,8 +7,12 @@ import (
 	"pipit/services/language/passage"
 )
 
-// A shorter sentence is often a heading or an aside.
-const fullSentenceBytes = 80
+const (
+	// A shorter sentence is often an aside.
+	fullSentenceBytes = 80
+	// A shorter one is often a heading, which lies near the text's sense and says nothing.
+	headingBytes = 40
+)
 
 // keySentence is the sentence of a passage that lies nearest to its sense and the whole text's, and makes sense alone.
 func (w *Work) keySentence(p passage.Passage) string {
@@ -19,6 +23,9 @@ func (w *Work) keySentence(p passage.Passage) string {
 	for i, penalty := range dependence(w.in(p)) {
 		v := w.vectors[p.From+i]
 		worth[i] = 0.6*v.dot(local) + 0.4*v.dot(whole) - penalty
+		if w.sentences[p.From+i].Size() < headingBytes {
+			worth[i]--
+		}
 		if p.From+i == lead {
 			worth[i] += 0.4 * v.dot(whole)
 		}

@@ -13,10 +13,11 @@ var languageText []byte
 
 // languageData is the roles' prompts, word lists and examples.
 type languageData struct {
-	Common  string // words that say little
-	Spanish string // words that give Spanish away
-	Leaning string // words that, at a sentence's start, refer to another
-	Topics  [][2]string
+	Common      string // words that say little
+	Spanish     string // words that give Spanish away
+	Leaning     string // words that, at a sentence's start, refer to another
+	Attributing string // words that say whose claim a statement is
+	Topics      [][2]string
 
 	Passage   Prompt
 	Summarize Prompt
@@ -28,7 +29,7 @@ type languageData struct {
 		Positive, Negative, Neutral []string
 	}
 
-	common, spanish, leaning map[string]bool
+	common, spanish, leaning, attributing map[string]bool
 }
 
 var language = sync.OnceValue(func() *languageData {
@@ -44,5 +45,6 @@ var language = sync.OnceValue(func() *languageData {
 		return words
 	}
 	data.common, data.spanish, data.leaning = set(data.Common), set(data.Spanish), set(data.Leaning)
+	data.attributing = set(data.Attributing)
 	return &data
 })

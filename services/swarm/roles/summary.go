@@ -19,8 +19,6 @@ const (
 	sentenceTokens = 80
 	// A summary has a sentence for each passage, up to this many.
 	mostSentences = 4
-	// A longer sentence is hard to follow when it is spoken.
-	longSentenceBytes = 220
 )
 
 // summary has the chat model sum a short text up. Of a longer one the encoder picks the key sentences, and the model shortens the long ones.
@@ -48,44 +46,19 @@ func summary(ctx context.Context, w *Work) {
 
 // sumUp has the chat model write one sentence. If the text does not support that, the text's own nearest sentence stands.
 func (w *Work) sumUp(ctx context.Context, text string) (string, error) {
-	namesAStranger := func(line string) bool { return inventsName(line, text) }
-	line, sound, err := w.rewrite(ctx, language().Summarize, text, namesAStranger)
-	if err != nil || sound {
-		return line, err
+	enough := func(written string) bool { return len(sentence.Split(written)) > 1 || inventsName(written, text) }
+	written, usage, err := w.models.writeUntil(ctx, language().Summarize.line(text, sentenceTokens), enough)
+	if err != nil {
+		return "", err
+	}
+	line, err := wholeSentence(written)
+	if err != nil {
+		return wholeSentence(text)
+	}
+	if _, supported := search.Supported(line, text, ""); supported && !usage.GetTruncated() && !inventsName(line, text) && isFaithful(line, text) {
+		return line, nil
 	}
 	return wholeSentence(search.Nearest(line, text))
-}
-
-// shorten has the chat model leave words out of a long sentence. It is stopped at the first word that the sentence does not support.
-func (w *Work) shorten(ctx context.Context, original string) (string, error) {
-	if len(original) > longSentenceBytes {
-		line, sound, err := w.rewrite(ctx, language().Shorten, original, func(line string) bool { return addsWord(line, original) })
-		if err != nil || sound {
-			return line, err
-		}
-	}
-	return wholeSentence(original)
-}
-
-// rewrite has the chat model write a sentence on a text, until it strays. It reports whether the text supports that sentence.
-func (w *Work) rewrite(ctx context.Context, prompt Prompt, text string, strays func(string) bool) (line string, sound bool, err error) {
-	request := prompt.line(text, sentenceTokens)
-	request.Stop = append(request.Stop, ". ")
-	written, usage, err := w.models.writeUntil(ctx, request, strays)
-	if err != nil {
-		return "", false, err
-	}
-	if line, err = wholeSentence(written); err != nil || usage == nil || usage.Truncated {
-		return line, false, nil
-	}
-	_, supported := search.Supported(line, text, "")
-	return line, supported && !inventsName(line, text) && isFaithful(line, text), nil
-}
-
-// addsWord reports whether a sentence that is being written has a term that the source lacks. Its last word may be unfinished, and is not judged.
-func addsWord(written, source string) bool {
-	terms := search.Terms(written[:strings.LastIndexByte(written, ' ')+1])
-	return search.Shared(terms, search.Terms(source)) < len(terms)
 }
 
 // inventsName reports whether a sentence has a capitalised word, after its first, that the source lacks.

@@ -27,15 +27,3 @@ func TestSentencesThatLeanOnOthersScoreHigher(t *testing.T) {
 		t.Errorf("the scores are %v", scores)
 	}
 }
-
-func TestShorteningStopsAtTheFirstNewWord(t *testing.T) {
-	const source = "The council, which met on Monday, has closed the old bridge to lorries."
-	for written, want := range map[string]bool{
-		"": false, "The council closes the bridge to": false, "The council has closed the old bri": false,
-		"The mayor has": true, "The council has shut the": true,
-	} {
-		if addsWord(written, source) != want {
-			t.Errorf("%q: want %v", written, want)
-		}
-	}
-}
