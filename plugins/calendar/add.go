@@ -1,16 +1,14 @@
 package calendar
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
-	"unicode"
-	"unicode/utf8"
 
 	"pipit/plugins/calendar/ics"
 	"pipit/plugins/sdk"
@@ -22,9 +20,8 @@ import (
 const (
 	longestTitle = 200
 	longestEvent = 366 * 24 * time.Hour
-	// Two figures that would make a longer event are minutes to an hour, as in "10 to 9".
-	longestMeeting  = 4 * time.Hour
-	earliestEvening = 5 // o'clock
+	// A remark with more words than this is read back before it becomes an event.
+	longestHintedTitle = 7
 )
 
 type addParams struct {
@@ -33,8 +30,12 @@ type addParams struct {
 	Noun    string `json:"noun,omitempty" jsonschema:"a word that comes after title"`
 	When    string `json:"when,omitempty" slot:"when"`
 	Time    string `json:"time,omitempty" slot:"when" jsonschema:"the time of day, if when lacks it"`
+	Link    string `json:"link,omitempty" jsonschema:"a word that leads to more"`
+	More    string `json:"more,omitempty" jsonschema:"the rest of the title, if the time came in between"`
+	Name    string `json:"name,omitempty" jsonschema:"the title, if that only described the event"`
 	Seconds int    `json:"seconds,omitempty" slot:"duration" jsonschema:"how long it lasts"`
 	AllDay  bool   `json:"all_day,omitempty"`
+	Hinted  bool   `json:"hinted,omitempty" jsonschema:"no calendar was named, so the words may be no event"`
 }
 
 // addition is one event, or one for each of the days or times that were named.
@@ -42,67 +43,38 @@ type addition struct {
 	Drafts []ics.Draft `json:"drafts"`
 }
 
-func resolveAdd(_ context.Context, call *sdk.Call, params addParams) (a addition, _ string, err error) {
-	params.Title, params.When = withoutTime(call, params.Title, params.When)
-	title := titleOf(call, strings.Join([]string{params.Kind, params.Title, params.Noun}, " "))
-	allDay := params.AllDay || call.IsOneOf(params.Time, "words_for_all_day")
-	if allDay {
-		params.Time = ""
+func resolveAdd(_ context.Context, call *sdk.Call, params addParams) (a addition, readBack string, err error) {
+	if english.Means("all day", plain(strings.Fields(params.Time))...) {
+		params.AllDay, params.Time = true, ""
 	}
-	asked, isTime := eventTime(call, params.When+" "+params.Time, title)
+	now, said := wallclock.Now(), params.When+" "+params.Time
+	e := newEntry(strings.Join([]string{params.Kind, params.Title, params.Noun}, " "), said, strings.TrimSpace(params.Link+" "+params.More), now)
+	title, allDay := cmp.Or(capitalised(plaintext.Line(params.Name)), e.name()), params.AllDay || e.allDay
+	if params.Hinted && len(e.title) > longestHintedTitle {
+		readBack = call.Say("confirm", title, e.said)
+	}
+	asked, isTime := e.time()
 	switch {
-	case title == "":
+	case params.Hinted && !e.isAppointment():
+		return a, "", call.Fail("no_event")
+	case title == "" || english.Means("not an event", strings.ToLower(title)):
 		return a, "", &sdk.Question{Param: "title", Text: call.Say("what")}
 	case len(title) > longestTitle:
 		return a, "", call.Fail("too_long", longestTitle)
+	case e.days != nil:
+		return addition{[]ics.Draft{{UID: rand.Text(), Title: title, AllDay: true, Stretch: *e.days}}}, readBack, nil
 	case !isTime:
 		return a, "", &sdk.Question{Param: "when", Text: call.Say("when")}
-	case !asked.HasClock() && !allDay && (asked.HasPartOfDay() || !isOccasion(call, title)):
+	case !asked.HasClock() && !allDay && (asked.HasPartOfDay() || !e.mentions("occasion")):
 		return a, "", &sdk.Question{Param: "time", Text: call.Say("what_time"), Choices: []string{call.Say("all_day")}}
 	case asked.Repeat.Unit == when.Second:
 		return a, "", call.Fail("too_often")
-	}
-	length := asked.Length()
-	if length == 0 {
-		length = time.Duration(params.Seconds) * time.Second
-	}
-	if params.Seconds < 0 || params.Seconds > int(longestEvent/time.Second) {
+	case params.Seconds < 0 || params.Seconds > int(longestEvent/time.Second):
 		return a, "", call.Fail("bad_length")
 	}
-	a.Drafts, err = drafts(title, asked.Beginning(), length, wallclock.Now())
-	return a, "", err
-}
-
-// eventTime reads a time as a diary would have it: "10 to 11" is an hour long, and dinner at 7 is in the evening.
-func eventTime(call *sdk.Call, said, title string) (when.When, bool) {
-	language := call.Language()
-	asked, isTime := language.ReadTime(said)
-	figures := regexp.MustCompile(call.Say("hours_in_figures"))
-	if ranged, ok := language.ReadTime(figures.ReplaceAllString(said, call.Say("as_range"))); ok && ranged.Length() > 0 && ranged.Length() <= longestMeeting {
-		return ranged, true
-	}
-	isEvening := slices.ContainsFunc(strings.Fields(title), func(word string) bool { return call.IsOneOf(word, "words_for_evening") })
-	if later, ok := language.ReadTime(call.Say("in_evening", said)); ok && isTime && isEvening && asked.EitherHalf() && asked.Hour() >= earliestEvening {
-		return later, true
-	}
-	return asked, isTime
-}
-
-// isOccasion is true of what has a day and no hour, such as a birthday.
-func isOccasion(call *sdk.Call, title string) bool {
-	return slices.ContainsFunc(strings.Fields(title), func(word string) bool { return call.IsOneOf(word, "words_for_occasion") })
-}
-
-func titleOf(call *sdk.Call, said string) string {
-	title := strings.TrimRight(plaintext.Line(said), ".,")
-	if first, rest, _ := strings.Cut(title, " "); rest != "" && call.IsOneOf(first, "words_for_a") {
-		title = rest
-	}
-	first, size := utf8.DecodeRuneInString(title)
-	if size == 0 {
-		return ""
-	}
-	return string(unicode.ToUpper(first)) + title[size:]
+	length := cmp.Or(asked.Length(), time.Duration(params.Seconds)*time.Second)
+	a.Drafts, err = drafts(title, asked.Beginning(), length, now)
+	return a, readBack, err
 }
 
 func drafts(title string, asked when.When, length time.Duration, now time.Time) (all []ics.Draft, err error) {

@@ -232,7 +232,7 @@ func TestAPasswordStaysWithItsServer(t *testing.T) {
 }
 
 func TestWithNoCalendarNobodyIsCalledFree(t *testing.T) {
-	hears(t, sdktest.New(t, calendar.New()).Call("check_free", `{"when": "tomorrow"}`), "no calendar is connected")
+	hears(t, sdktest.New(t, calendar.New()).Call("check_free", `{"when": "tomorrow"}`), "I found nothing that takes your time", "I have only pipit's own calendar")
 }
 
 func TestTimesAreReadAsADiaryWouldHaveThem(t *testing.T) {
@@ -241,4 +241,41 @@ func TestTimesAreReadAsADiaryWouldHaveThem(t *testing.T) {
 	hears(t, h.Call("add_event", `{"title": "review", "when": "March 5 2044 at 10 to 9"}`), "from 8:50 AM")
 	hears(t, h.Call("add_event", `{"title": "dinner with Ana", "when": "March 6 2044 at 7"}`), "from 7:00 PM")
 	hears(t, h.Call("add_event", `{"title": "swim", "when": "March 7 2044 at 7"}`), "from 7:00 AM")
+}
+
+func TestATitleAndItsTimeAreToldApart(t *testing.T) {
+	for params, want := range map[string]string{
+		`"title": "parents", "when": "evening March 4 2044 at 5:40"`:                            `"Parents evening" from 5:40 PM`,
+		`"title": "I've got the dentist", "when": "March 4 2044 at 4"`:                          `"Dentist" from 4:00 PM`,
+		`"title": "my exam is", "when": "March 4 2044 9:30am", "link": "in", "more": "the gym"`: `"Exam in the gym" from 9:30 AM`,
+		`"title": "Ava's party March 4 2044 2 to 4 at the leisure centre"`:                      `"Ava's party at the leisure centre" from 2:00 PM to 4:00 PM`,
+		`"title": "work 9 to", "when": "5 on March 4 2044"`:                                     `"Work" from 9:00 AM to 5:00 PM`,
+		`"title": "9 to 12 on March 4 2044", "more": "essay writing"`:                           `"Essay writing" from 9:00 AM to 12:00 PM`,
+		`"title": "lab", "when": "March 4 2044 2-5"`:                                            `"Lab" from 2:00 PM to 5:00 PM`,
+		`"title": "football 7 till 8", "when": "March 4 2044"`:                                  `"Football" from 7:00 PM to 8:00 PM`,
+		`"title": "a one to one with Anna", "when": "March 4 2044 at 2"`:                        `"One to one with Anna" from 2:00 PM`,
+		`"title": "Christmas party", "when": "March 4 2044 at 8"`:                               `"Christmas party" from 8:00 PM`,
+		`"title": "I'm off work from the 15th to", "when": "the 19th of February 2044"`:         `"Off work" from Monday, February 15 to Friday, February 19`,
+		`"title": "book club", "when": "March 4 2044 at 7", "hinted": true`:                     `"Book club" from 7:00 PM`,
+		`"title": "book me a taxi", "when": "March 4 2044 at 7", "hinted": true`:                "I have no tool for that",
+		`"title": "I can't do", "when": "March 4 2044 at 7", "hinted": true`:                    "I have no tool for that",
+	} {
+		got := sdktest.New(t, calendar.New()).Call("add_event", "{"+params+"}").String()
+		if !strings.Contains(strings.Replace(got, " to pipit's own calendar,", "", 1), want) {
+			t.Errorf("%s gives %q, not %q", params, got, want)
+		}
+	}
+}
+
+func TestAnEventIsFoundMovedAndRenamedByItsTitle(t *testing.T) {
+	h := newHost(t, settings.CalendarSource{Address: t.TempDir()})
+	h.Call("add_event", `{"title": "piano lesson", "when": "in 20 days at 6:30 pm"}`)
+	hears(t, h.Call("list_events", `{"question": "her next piano lesson finish"}`), "Piano lesson from 6:30 PM to 7:30 PM")
+	hears(t, h.Call("list_events", `{"question": "the piano tuner coming"}`), "no such event")
+	hears(t, h.Call("move_event", `{"kind": "piano", "seconds": 1800}`), ", to 7:00 PM")
+	hears(t, h.Call("move_event", `{"kind": "piano", "seconds": 3600, "shift": "earlier"}`), ", to 6:00 PM")
+	hears(t, h.Call("move_event", `{"kind": "piano", "when": "eight"}`), ", to 8:00 PM")
+	hears(t, h.Call("move_event", `{"kind": "piano", "seconds": 2700, "shift": "lasts"}`), "until 8:45 PM")
+	h.Expect("move_event", `{"kind": "piano", "new_title": "organ lesson"}`, `I renamed Piano lesson to "Organ lesson".`)
+	hears(t, h.Call("list_events", `{"about": "organ"}`), "Organ lesson from 8:00 PM to 8:45 PM")
 }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"pipit/plugins/calendar/ics"
 	"pipit/plugins/sdk"
@@ -26,6 +25,8 @@ type edit struct {
 	// To is set for a move.
 	To     *when.Stretch `json:"to,omitempty"`
 	AllDay bool          `json:"all_day,omitempty"`
+	// Title is set for a new name.
+	Title string `json:"title,omitempty"`
 }
 
 // changes is what one request does, and its words.
@@ -142,75 +143,6 @@ func (d diary) undoing(uids []string) (c changes, readBack string, err error) {
 	return c, "", err
 }
 
-type moveParams struct {
-	About  string `json:"about,omitempty" jsonschema:"words from the event's title"`
-	Kind   string `json:"kind,omitempty" slot:"name" jsonschema:"a further word from it"`
-	From   string `json:"from,omitempty" slot:"when" jsonschema:"when it is now"`
-	When   string `json:"when,omitempty" slot:"when" jsonschema:"the new day or time"`
-	Time   string `json:"time,omitempty" slot:"when" jsonschema:"the time of day, if when lacks it"`
-	Choice string `json:"choice,omitempty" jsonschema:"the answer to which one"`
-}
-
-func (s *shelf) resolveMove(ctx context.Context, call *sdk.Call, params moveParams) (c changes, readBack string, err error) {
-	d, w, err := s.open(ctx, call)
-	if err != nil {
-		return c, "", err
-	}
-	e, err := d.pick(w, params.Kind+" "+params.About, params.From, params.Choice, false)
-	if err != nil {
-		return c, "", err
-	}
-	asked, isTime := call.Language().ReadTime(params.When + " " + params.Time)
-	if !isTime || asked.Repeat.Unit != 0 {
-		return c, "", &sdk.Question{Param: "when", Text: call.Say("when")}
-	}
-	if asked.HasPartOfDay() && !asked.HasClock() {
-		return c, "", &sdk.Question{Param: "time", Text: call.Say("what_time")}
-	}
-	move := editOf(e)
-	to, err := moved(e, asked, w.now)
-	if err == nil && to.To.Before(w.now) {
-		err = when.ErrPast
-	}
-	if err != nil {
-		return c, "", err
-	}
-	move.To, move.AllDay = &to, e.Start.IsDate && !asked.HasClock()
-	start := w.Language().Moment(to.From, w.now)
-	if move.AllDay {
-		start = w.bareDay(to.From)
-	} else if asked.Length() > 0 {
-		start = w.Say("until", start, w.Language().Clock(to.To))
-	}
-	c = changes{Edits: []edit{move}, Said: call.Say("moving", w.event(e), start)}
-	return c, w.readBack(e, "confirm", c.Said), nil
-}
-
-// moved keeps what was not said: the event's day, its hour or its length.
-func moved(e event, asked when.When, now time.Time) (to when.Stretch, err error) {
-	from := now
-	if !asked.HasDay() && !asked.IsExact() {
-		from = e.From
-	}
-	all, err := asked.Stretches(from)
-	if err != nil {
-		return to, err
-	}
-	switch to = all[0]; {
-	case asked.Length() > 0:
-		return to, nil
-	case !asked.HasClock():
-		days := when.DaysBetween(e.From, to.From)
-		if !isOneDay(to) { // "next week" keeps the day of the week
-			days += (int(e.From.Weekday()) + 7 - int(to.From.Weekday())) % 7
-		}
-		return when.Stretch{From: e.From.AddDate(0, 0, days), To: e.To.AddDate(0, 0, days)}, nil
-	case e.Start.IsDate:
-		return when.Stretch{From: to.From, To: to.From.Add(usualLength)}, nil
-	}
-	return when.Stretch{From: to.From, To: to.From.Add(e.To.Sub(e.From))}, nil
-}
-
 func (s *shelf) change(ctx context.Context, call *sdk.Call, c changes) (sdk.Outcome, error) {
 	d, err := sourcesOf(call)
 	if err != nil {
@@ -229,7 +161,11 @@ func (s *shelf) change(ctx context.Context, call *sdk.Call, c changes) (sdk.Outc
 		}
 	}
 	_, _ = s.load(ctx, call, current) // so that the saved copy follows
-	return sdk.Outcome{Reply: call.Say("done", c.Said), Result: map[string]any{"changed": len(c.Edits)}, Untrusted: true}, nil
+	done := "done"
+	if len(c.Edits) > 0 && c.Edits[0].Title != "" {
+		done = "renamed"
+	}
+	return sdk.Outcome{Reply: call.Say(done, c.Said), Result: map[string]any{"changed": len(c.Edits)}, Untrusted: true}, nil
 }
 
 func (d diary) apply(ctx context.Context, source held, e edit) error {
@@ -241,9 +177,12 @@ func (d diary) apply(ctx context.Context, source held, e edit) error {
 	if err != nil {
 		return err
 	}
-	if e.To != nil {
+	switch {
+	case e.Title != "":
+		err = ics.Rename(file, e.UID, e.Title)
+	case e.To != nil:
 		err = ics.Move(file, e.UID, e.Slot, *e.To, e.AllDay, wallclock.Zone())
-	} else {
+	default:
 		err = ics.Remove(file, e.UID, e.Slot, e.Series)
 	}
 	if err != nil {

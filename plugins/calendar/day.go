@@ -34,8 +34,6 @@ func (s *shelf) day(ctx context.Context, call *sdk.Call, params dayParams) (sdk.
 	}
 	found, sentences := d.during(period, anyEvent), []string{}
 	switch {
-	case d.isUnset():
-		sentences = append(sentences, call.Say("no_calendar"))
 	case len(found) > 0:
 		sentences = append(sentences, call.Say("some", call.Language().Count(len(found), "event"), w.period(period), w.events(found, period)))
 	case d.check(call) == nil:
@@ -43,8 +41,7 @@ func (s *shelf) day(ctx context.Context, call *sdk.Call, params dayParams) (sdk.
 	}
 	sentences = append(sentences, d.caveats(call, w.now)...)
 
-	listed, err := schedulev1.NewScheduleServiceClient(call.Dial(rpc.Schedule)).List(ctx, &schedulev1.ListRequest{})
-	reminders, alarms := w.rings(listed.GetEntries(), schedulev1.Kind_KIND_REMINDER, period), w.rings(listed.GetEntries(), schedulev1.Kind_KIND_ALARM, period)
+	reminders, alarms, err := w.scheduled(ctx, period)
 	if reminders != nil {
 		sentences = append(sentences, call.Say("reminders", w.some(reminders, len(reminders))))
 	}
@@ -62,6 +59,12 @@ func (s *shelf) day(ctx context.Context, call *sdk.Call, params dayParams) (sdk.
 	result["reminders"], result["alarms"] = reminders, alarms
 	outcome.Further = []sdk.Reading{{Action: "get_weather", Params: map[string]any{"when": said}, IfFailed: call.Say("no_weather")}}
 	return outcome, nil
+}
+
+func (w wording) scheduled(ctx context.Context, period []when.Stretch) (reminders, alarms []string, err error) {
+	listed, err := schedulev1.NewScheduleServiceClient(w.Dial(rpc.Schedule)).List(ctx, &schedulev1.ListRequest{})
+	entries := listed.GetEntries()
+	return w.rings(entries, schedulev1.Kind_KIND_REMINDER, period), w.rings(entries, schedulev1.Kind_KIND_ALARM, period), err
 }
 
 // rings words the reminders or alarms that are still to come in a period, in the order of their first times.

@@ -32,8 +32,11 @@ type fileRef struct {
 func anyEvent(*ics.Event) bool { return true }
 
 // about picks events by words of their title or place. "Meeting" and the like fit any event.
-func about(call *sdk.Call, said string) (wanted func(*ics.Event) bool, narrows bool) {
+func about(call *sdk.Call, said string, alsoIgnored ...string) (wanted func(*ics.Event) bool, narrows bool) {
 	general := terms.Of(call.Say("words_for_event"))
+	for _, key := range alsoIgnored {
+		general = append(general, terms.Of(call.Say(key))...)
+	}
 	telling := slices.DeleteFunc(terms.Of(said), func(term string) bool { return slices.Contains(general, term) })
 	if len(telling) == 0 {
 		return anyEvent, false
@@ -114,6 +117,9 @@ func (h held) title(call *sdk.Call) string {
 
 // caveats says what an answer may lack.
 func (d diary) caveats(call *sdk.Call, now time.Time) (sentences []string) {
+	if d.isUnset() {
+		return []string{call.Say("unset")}
+	}
 	for _, h := range d.sources {
 		unreadable := 0
 		for _, c := range h.collections() {
@@ -136,9 +142,6 @@ func (d diary) caveats(call *sdk.Call, now time.Time) (sentences []string) {
 
 // check fails if there is nothing to answer from.
 func (d diary) check(call *sdk.Call) error {
-	if d.isUnset() {
-		return call.Fail("unset")
-	}
 	configured := d.sources[:len(d.sources)-1]
 	anyRead := slices.ContainsFunc(configured, func(h held) bool { return h.snapshot != nil })
 	if len(configured) == 0 || anyRead || !(diary{sources: d.sources[len(configured):]}).isUnset() {

@@ -24,6 +24,9 @@ type listParams struct {
 	About string `json:"about,omitempty" jsonschema:"words from the event's title"`
 	Kind  string `json:"kind,omitempty" slot:"name" jsonschema:"a further word from it"`
 	Which string `json:"which,omitempty" choices:"next first last"`
+	// With no calendar named, the question may be about anything.
+	Question  string `json:"question,omitempty" jsonschema:"the rest of a question that may be about an event"`
+	Reminders bool   `json:"reminders,omitempty" jsonschema:"tell the reminders too"`
 }
 
 func (s *shelf) open(ctx context.Context, call *sdk.Call) (diary, wording, error) {
@@ -38,6 +41,9 @@ func (s *shelf) list(ctx context.Context, call *sdk.Call, params listParams) (sd
 	d, w, err := s.open(ctx, call)
 	if err != nil {
 		return sdk.Outcome{}, err
+	}
+	if params.Question != "" {
+		return d.answer(w, params.Question), nil
 	}
 	params.About, params.When = withoutTime(call, params.About, params.When)
 	wanted, narrows := about(call, params.Kind+" "+params.About)
@@ -71,10 +77,34 @@ func (s *shelf) list(ctx context.Context, call *sdk.Call, params listParams) (sd
 		}
 		return d.single(w, found, params.Which, call.Say(none, w.period(period))), nil
 	}
-	if len(found) == 0 {
-		return d.outcome(call, w.now, nil, call.Say(none, w.period(period))), nil
+	sentences := []string{call.Say(none, w.period(period))}
+	if len(found) > 0 {
+		sentences[0] = call.Say("some", call.Language().Count(len(found), "event"), w.period(period), w.events(found, period))
 	}
-	return d.outcome(call, w.now, found, call.Say("some", call.Language().Count(len(found), "event"), w.period(period), w.events(found, period))), nil
+	if params.Reminders && !narrows {
+		if reminders, _, err := w.scheduled(ctx, period); err != nil {
+			sentences = append(sentences, call.Say("no_schedule"))
+		} else if reminders != nil {
+			sentences = append(sentences, call.Say("reminders", w.some(reminders, len(reminders))))
+		}
+	}
+	return d.outcome(call, w.now, found, sentences...), nil
+}
+
+// answer gives the next event that has all the telling words of a question.
+func (d diary) answer(w wording, question string) sdk.Outcome {
+	question, said := withoutTime(w.Call, question, "")
+	wanted, narrows := about(w.Call, question, "words_for_asking")
+	period, err := w.stretches(said)
+	var found []event
+	if narrows && err == nil {
+		found = d.during(period, wanted)
+	} else if narrows {
+		found = d.coming(w.now, wanted, func(event) bool { return true })
+	}
+	outcome := d.single(w, found, "next", w.Say("no_such"))
+	outcome.Unanswered = len(found) == 0
+	return outcome
 }
 
 func (d diary) single(w wording, found []event, key, none string) sdk.Outcome {

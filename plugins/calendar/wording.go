@@ -105,7 +105,7 @@ func (w wording) some(items []string, total int) string {
 
 // stretches reads when something is asked about.
 func (w wording) stretches(said string) ([]when.Stretch, error) {
-	asked, ok := w.Language().ReadTime(said)
+	asked, ok := w.Language().ReadEventTime(said)
 	if !ok {
 		return nil, w.Fail("unreadable_time", said)
 	}

@@ -43,27 +43,44 @@ func (s *store) plugin() *sdk.Plugin {
 	}}
 }
 
-// deed is what was done, and when. A pattern that lists its words gives them in pieces.
+// deed is what was done, and when. A pattern that lists its words gives them in pieces, in this order.
 type deed struct {
-	Verb  string `json:"verb,omitempty" jsonschema:"the word before what"`
-	Whose string `json:"whose,omitempty" jsonschema:"a word between verb and what"`
-	Kind  string `json:"kind,omitempty" jsonschema:"a word between whose and what"`
-	When  string `json:"when,omitempty" slot:"when"`
+	Who    string `json:"who,omitempty" slot:"name" jsonschema:"who did it, if not the user"`
+	Verb   string `json:"verb,omitempty" jsonschema:"the word before what"`
+	Whom   string `json:"whom,omitempty" slot:"name" jsonschema:"to whom it was given"`
+	Amount string `json:"amount,omitempty" slot:"expression" jsonschema:"a number before what"`
+	Whose  string `json:"whose,omitempty" jsonschema:"a word between verb and what"`
+	Kind   string `json:"kind,omitempty" jsonschema:"a word between whose and what"`
+	Value  string `json:"value,omitempty" slot:"expression" jsonschema:"a number after what"`
+	More   string `json:"more,omitempty" jsonschema:"words that come last"`
+	When   string `json:"when,omitempty" slot:"when"`
 }
 
 // whole joins the pieces, and takes out a time that free text has kept.
 func (d deed) whole(call *sdk.Call, what string) (text, said string) {
-	text = strings.TrimRight(plaintext.Line(strings.Join([]string{d.Verb, d.Whose, d.Kind, what}, " ")), ".?! ")
-	if subject, rest, _ := strings.Cut(text, " "); rest != "" && call.IsOneOf(subject, "words_for_me") {
+	pieces := []string{d.Who, d.Verb, d.Whom, d.Amount, d.Whose, d.Kind, what, d.Value, d.More}
+	// A length of time is part of what was done: "ran for 30 minutes", "today in 28 mins".
+	if w, ok := call.Language().ReadTime(d.When); ok && w.IsExact() && !isPast(w) {
+		pieces, d.When = append(pieces, d.When), ""
+	}
+	text = strings.TrimRight(plaintext.Line(strings.Join(pieces, " ")), ".,:?! ")
+	for {
+		first, rest, _ := strings.Cut(text, " ")
+		if rest == "" || !call.IsOneOf(first, "words_for_me") {
+			break
+		}
 		text = rest
 	}
-	// A length of time is part of what was done: "ran for 30 minutes".
 	rest, last := call.Language().CutTime(text)
-	w, isTime := call.Language().ReadTime(last + " " + d.When)
-	if _, err := w.Past(wallclock.Now()); last != "" && isTime && err == nil && strings.HasPrefix(text, rest) {
+	if w, isTime := call.Language().ReadTime(last + " " + d.When); last != "" && isTime && isPast(w) && strings.HasPrefix(text, rest) {
 		return rest, last + " " + d.When
 	}
 	return text, d.When
+}
+
+func isPast(w when.When) bool {
+	_, err := w.Past(wallclock.Now())
+	return err == nil
 }
 
 func past(call *sdk.Call, said string, now time.Time) (when.Stretch, error) {
@@ -114,19 +131,27 @@ func (s *store) add(ctx context.Context, call *sdk.Call, e entry) (sdk.Outcome, 
 type readParams struct {
 	What string `json:"what,omitempty" jsonschema:"what the user may have done"`
 	deed
-	Asks string `json:"asks,omitempty" choices:"whether last count"`
+	Asks   string `json:"asks,omitempty" choices:"whether last count total"`
+	Hinted bool   `json:"hinted,omitempty" jsonschema:"the log was not named, so the question may be about anything"`
 }
 
 func (s *store) read(ctx context.Context, call *sdk.Call, params readParams) (sdk.Outcome, error) {
 	now := wallclock.Now()
 	text, said := params.whole(call, params.What)
-	wanted := terms.Of(text)
+	wanted := telling(call, text)
+	unanswered := sdk.Outcome{Reply: call.Say("no_record"), Result: map[string]any{"count": 0}, Unanswered: true}
+	if asked, _ := call.Language().ReadTime(said); params.Hinted && (len(wanted) == 0 || said != "" && !isPast(asked)) {
+		return unanswered, nil
+	}
 	if text != "" && len(wanted) == 0 {
 		return sdk.Outcome{}, call.Fail("which")
 	}
 	all, err := s.matching(ctx, call, wanted, mostEntries)
 	if err != nil {
 		return sdk.Outcome{}, err
+	}
+	if params.Hinted && len(all) == 0 {
+		return unanswered, nil
 	}
 	if said == "" && params.Asks != "last" && (text != "" || params.Asks == "count") {
 		said = call.Say("today")
@@ -154,6 +179,9 @@ func (s *store) read(ctx context.Context, call *sdk.Call, params readParams) (sd
 		reply = call.Say("one", found[0].said(call, now))
 	default:
 		reply = call.Say("some", call.Language().Count(len(found), "entry"), listed(call, found, now))
+	}
+	if params.Asks == "total" && len(found) > 1 {
+		reply = strings.TrimSpace(reply + " " + total(call, found))
 	}
 	recent := []facts{}
 	for _, e := range found[:min(len(found), mostFacts)] {

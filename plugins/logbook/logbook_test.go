@@ -3,6 +3,7 @@ package logbook
 import (
 	"encoding/base64"
 	"fmt"
+	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -87,5 +88,23 @@ func TestRemovalIsConfirmedUnlessItIsAnUndo(t *testing.T) {
 			t.Errorf("the read-back is %q", got)
 		}
 		h.Expect("read_log", `{}`, "Your log is empty.")
+	})
+}
+
+func TestQuestionsThatDoNotNameTheLog(t *testing.T) {
+	onWednesday(t, func(h *sdktest.Host) {
+		h.Expect("add_to_log", `{"what": "ran 5k", "when": "today in 28 mins"}`, `I logged "ran 5k today in 28 mins" at 10:00 AM today.`)
+		h.Expect("add_to_log", `{"what": "I've just had my evening tablets,"}`, `I logged "had my evening tablets" at 10:00 AM today.`)
+		h.Expect("read_log", `{"what": "take my pills"}`, `Your log has "had my evening tablets" at 10:00 AM today.`)
+		h.Call("add_to_log", `{"what": "weighed", "value": "71.4", "more": "kilos"}`)
+		h.Expect("read_log", `{"what": "weight reading", "asks": "last", "hinted": true}`, `The latest in your log is "weighed 71.4 kilos" at 10:00 AM today.`)
+		for _, what := range []string{"90 minutes of revision", "revised for half an hour", "spent 23.40 at the market", "£3.20 spent on coffee"} {
+			h.Call("add_to_log", fmt.Sprintf(`{"what": %q}`, what))
+		}
+		for what, want := range map[string]string{"revision have I done": "That is 2 hours in all.", "have I spent": "That is 26.6 in all."} {
+			if got := h.Call("read_log", fmt.Sprintf(`{"what": %q, "asks": "total", "hinted": true}`, what)).Reply; !strings.HasSuffix(got, want) {
+				t.Errorf("%s gives %q", what, got)
+			}
+		}
 	})
 }

@@ -53,7 +53,7 @@ func (s *store) matching(ctx context.Context, call *sdk.Call, wanted terms.Terms
 	}
 	if len(wanted) > 0 {
 		texts = slices.DeleteFunc(texts, func(text string) bool {
-			has := terms.Of(text)
+			has := termsOf(call, text)
 			return !has.Cover(wanted) || slices.Contains(has, terms.Not) != slices.Contains(wanted, terms.Not)
 		})
 	}

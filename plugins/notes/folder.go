@@ -19,6 +19,7 @@ import (
 	"pipit/proto/settings"
 	"pipit/services/language/alike"
 	"pipit/services/language/terms"
+	"pipit/services/platform/wallclock"
 )
 
 const (
@@ -130,6 +131,17 @@ func (f *folder) write(call *sdk.Call, text string, now time.Time) (*note, error
 	// The file system's own clock may be too coarse to order two notes.
 	_ = os.Chtimes(n.path, now, now)
 	return n, nil
+}
+
+func (f *folder) rewrite(call *sdk.Call, n *note, text string) error {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if err := renameio.WriteFile(n.path, []byte(text+"\n"), 0o600, renameio.WithTempDir(n.folder)); err != nil {
+		return call.Fail("unwritable", n.folder, reason(err))
+	}
+	now := wallclock.Now()
+	_ = os.Chtimes(n.path, now, now)
+	return nil
 }
 
 func exists(path string) bool {

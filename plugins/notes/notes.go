@@ -33,32 +33,10 @@ func New() *sdk.Plugin { return (&folder{refresh: refresh}).plugin() }
 
 func (f *folder) plugin() *sdk.Plugin {
 	return &sdk.Plugin{Name: "notes", Uses: []string{rpc.Library}, Words: words, Requests: requests, Tools: []sdk.Tool{
-		sdk.Define(sdk.Action{Name: "take_note", Effect: sdk.Local}, f.take),
+		sdk.DefineResolved(sdk.Action{Name: "take_note", Effect: sdk.Local}, resolveTake, f.take),
 		sdk.Define(sdk.Action{Name: "read_notes", Effect: sdk.Read}, f.read).Offering(f.things),
 		sdk.DefineResolved(sdk.Action{Name: "forget_note", Effect: sdk.Local}, f.resolveForget, f.forget),
 	}}
-}
-
-type takeParams struct {
-	Text  string `json:"text" jsonschema:"what to remember, in the user's words"`
-	Lead  string `json:"lead,omitempty" jsonschema:"words that come before text"`
-	Place string `json:"place,omitempty" jsonschema:"a word between lead and text"`
-}
-
-func (f *folder) take(ctx context.Context, call *sdk.Call, params takeParams) (sdk.Outcome, error) {
-	if len(params.Text) > rpc.LongestRequest {
-		return sdk.Outcome{}, call.Fail("too_long", rpc.LongestRequest)
-	}
-	text := strings.TrimSpace(params.Lead + " " + strings.TrimSpace(params.Place+" "+params.Text))
-	written, err := f.write(call, text, wallclock.Now())
-	if err != nil {
-		return sdk.Outcome{}, err
-	}
-	reply := call.Say("noted", opening(text))
-	if f.refresh(ctx, call, written.folder) != nil {
-		reply += " " + call.Say("not_indexed")
-	}
-	return sdk.Outcome{Reply: reply, Result: map[string]any{"file": written.path, "text": text, "reference": written.reference()}}, nil
 }
 
 func opening(text string) string {
@@ -79,6 +57,10 @@ func (c choice) subject() string { return strings.TrimSpace(c.About + " " + c.Th
 type match struct {
 	*note
 	passage string
+}
+
+func (m match) facts(now time.Time) map[string]string {
+	return map[string]string{"file": m.path, "text": opening(m.passage), "written": m.changed.In(now.Location()).Format(time.RFC3339)}
 }
 
 // find gives the notes that have every word that was asked about, newest first, and how many notes there are.
@@ -117,10 +99,14 @@ func anyPassage(string) bool { return true }
 
 type readParams struct {
 	choice
-	Where bool `json:"where,omitempty" jsonschema:"the question is where something is"`
+	Where    bool   `json:"where,omitempty" jsonschema:"the question is where something is"`
+	Question string `json:"question,omitempty" jsonschema:"the rest of a question that a note may answer"`
 }
 
 func (f *folder) read(_ context.Context, call *sdk.Call, params readParams) (sdk.Outcome, error) {
+	if params.Question != "" {
+		return f.answer(call, params.Question)
+	}
 	now, fits := wallclock.Now(), anyPassage
 	if params.Where { // a thing is where it was put last
 		fits, params.Which = terms.SaysWhere, "last"
@@ -131,7 +117,7 @@ func (f *folder) read(_ context.Context, call *sdk.Call, params readParams) (sdk
 	}
 	facts := []map[string]string{}
 	for _, m := range found[:min(len(found), mostFacts)] {
-		facts = append(facts, map[string]string{"file": m.path, "text": opening(m.passage), "written": m.changed.In(now.Location()).Format(time.RFC3339)})
+		facts = append(facts, m.facts(now))
 	}
 	result := map[string]any{"count": len(found), "notes": facts}
 	switch {

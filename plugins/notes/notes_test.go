@@ -85,3 +85,30 @@ func TestANoteIsKeptWithoutTheLibrary(t *testing.T) {
 	h.Expect("take_note", `{"text": "oil the gate"}`, "Noted: oil the gate. It is saved, but the library has not read it yet.")
 	recalls(t, h, `{"about": "gate"}`, "oil the gate")
 }
+
+func TestAQuestionIsAnsweredByTheNoteThatHasItsWords(t *testing.T) {
+	h, _ := newHost(t, nil)
+	for _, text := range []string{"Theo is a size 9 in shoes", "lent Tom twenty quid,", "the boiler pressure should be 1.5 bar", "Maisie has PE on Tuesdays"} {
+		h.Call("take_note", fmt.Sprintf(`{"text": %q}`, text))
+	}
+	recalls(t, h, `{"question": "size shoes does Theo take"}`, "Theo is a size 9 in shoes")
+	recalls(t, h, `{"question": "much does Tom owe me"}`, "lent Tom twenty quid")
+	if got := h.Call("read_notes", `{"question": "days does Maisie need her PE kit"}`).Reply; !strings.HasPrefix(got, "The nearest") {
+		t.Errorf("a note that lacks a word gives %q", got)
+	}
+	for _, question := range []string{"size shoes does Maisie take", "a boiler", "do I bleed the boiler", "it"} {
+		h.Expect("read_notes", fmt.Sprintf(`{"question": %q}`, question), "I have no note of that.")
+	}
+}
+
+func TestAddingToANote(t *testing.T) {
+	h, _ := newHost(t, nil)
+	h.Expect("take_note", `{"text": "purple ones", "adds": true}`, "I have no such note to add to")
+	h.Expect("take_note", `{"text": "that"}`, "What should I note?")
+	h.Call("take_note", `{"text": "Maisie wants skates."}`)
+	h.Call("take_note", `{"text": "oil the gate"}`)
+	h.Expect("take_note", `{"text": "purple ones", "adds": true, "about": "skates"}`, "The note now says: Maisie wants skates; purple ones.")
+	if added := h.Expect("take_note", `{"text": "size 2", "adds": true}`, "The note now says: Maisie wants skates; purple ones; size 2."); added.Result["reference"] != nil {
+		t.Error("an undo would delete the whole note")
+	}
+}

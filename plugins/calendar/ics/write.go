@@ -194,6 +194,19 @@ func Move(file *ical.Calendar, uid string, slot Time, to when.Stretch, allDay bo
 	return nil
 }
 
+// Rename gives an event a new title. Of a series it renames all.
+func Rename(file *ical.Calendar, uid, title string) error {
+	err := ErrGone
+	for _, event := range file.Events() {
+		if value(event.Props, ical.PropUID) == uid {
+			event.Props.SetText(ical.PropSummary, title)
+			revise(event.Component)
+			err = nil
+		}
+	}
+	return err
+}
+
 // IsEmpty reports whether a file has nothing left but the definitions of zones.
 func IsEmpty(file *ical.Calendar) bool {
 	return !slices.ContainsFunc(file.Children, func(child *ical.Component) bool { return child.Name != ical.CompTimezone })

@@ -65,7 +65,12 @@ func (r *Reader) matches(m *matcher, rule string) bool {
 func isUnknown(w word) bool { return w.bits == 0 }
 
 // ReadTime takes all of the text or none of it.
-func (r *Reader) ReadTime(text string) (when.When, bool) {
+func (r *Reader) ReadTime(text string) (when.When, bool) { return r.read(text, "time") }
+
+// ReadEventTime is ReadTime for something that lasts, of which "10 to 11" gives the start and the end.
+func (r *Reader) ReadEventTime(text string) (when.When, bool) { return r.read(text, "diary time") }
+
+func (r *Reader) read(text, rule string) (when.When, bool) {
 	if len(text) > mostBytes {
 		return when.When{}, false
 	}
@@ -79,7 +84,7 @@ func (r *Reader) ReadTime(text string) (when.When, bool) {
 		return when.When{}, false
 	}
 	m := r.matcher(words)
-	ok := r.matches(&m, "time")
+	ok := r.matches(&m, rule)
 	return m.result, ok
 }
 

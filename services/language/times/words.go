@@ -62,6 +62,9 @@ func (r *Reader) wordLength(text string) int {
 			end++
 		}
 	}
+	if first, _, isRange := strings.Cut(text[:end], "-"); isRange && strings.Count(text[:end], "-") == 1 { // "2-5", "9:30-11"
+		return len(first)
+	}
 	afterLetters := strings.TrimLeftFunc(text[end:], func(c rune) bool { return unicode.IsLetter(c) || c == '\'' })
 	letters := strings.TrimRight(text[end:len(text)-len(afterLetters)], "'")
 	if end > 0 && !r.numbers.IsOrdinalEnding(letters) {

@@ -47,7 +47,8 @@ func Facts() map[string]Fact {
 		"untilEnd": always(func(b *Builder, _ int) { b.finishEnd() }),
 		"frequent": func(b *Builder, _ int) bool { return b.before != nil && b.before.Repeat.Unit == Second },
 		"opens":    func(b *Builder, _ int) bool { return b.takeHour(&b.w.hours.opens) },
-		"closes":   func(b *Builder, _ int) bool { return b.takeHour(&b.w.hours.closes) && once(&b.w.hours.said, true) },
+		"closes":   (*Builder).closeHours,
+		"brief":    func(b *Builder, _ int) bool { return b.w.Length() <= longestBrief },
 
 		// A time of day is built up, then added by "clock".
 		"noClockYet": func(b *Builder, _ int) bool { return len(b.w.clocks) == 0 },
@@ -135,6 +136,14 @@ func (b *Builder) finishEnd() {
 func (b *Builder) takeHour(into *clock) bool {
 	*into, b.clock, b.lone = b.clock, clock{}, false
 	return true
+}
+
+// Two figures that would make a longer event are minutes to an hour, as in "10 to 9".
+const longestBrief = 4 * time.Hour
+
+// closeHours fails for "one to one".
+func (b *Builder) closeHours(int) bool {
+	return b.takeHour(&b.w.hours.closes) && b.w.hours.closes != b.w.hours.opens && once(&b.w.hours.said, true)
 }
 
 func (b *Builder) setHour(hour int) {
