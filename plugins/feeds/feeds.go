@@ -22,7 +22,7 @@ var requests []byte
 // New makes the plugin.
 func New() *sdk.Plugin {
 	return &sdk.Plugin{Name: "feeds", Uses: []string{rpc.Feeds}, Words: words, Requests: requests, Tools: []sdk.Tool{
-		sdk.DefineResolved(sdk.Action{Name: "get_report", Effect: sdk.Read}, resolveFeed, getReport),
+		sdk.DefineResolved(sdk.Action{Name: "get_report", Effect: sdk.Read}, resolveReport, getReport),
 		sdk.DefineResolved(sdk.Action{Name: "set_feed_alert", Effect: sdk.Local}, resolveAlert, setAlert),
 		sdk.DefineResolved(sdk.Action{Name: "list_feed_alerts", Effect: sdk.Read}, resolveFeedOrAll, listAlerts),
 		sdk.DefineResolved(sdk.Action{Name: "cancel_feed_alert", Effect: sdk.Local}, resolveCancel, cancelAlerts),

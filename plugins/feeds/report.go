@@ -16,7 +16,26 @@ const (
 	recentAlert = time.Hour
 )
 
-func getReport(ctx context.Context, call *sdk.Call, params feedParams) (sdk.Outcome, error) {
+type reportParams struct {
+	feedParams
+	Asks string `json:"asks,omitempty" choices:"highest lowest average change names" jsonschema:"one figure, or the names of all feeds"`
+	When string `json:"when,omitempty" slot:"when" jsonschema:"since when"`
+}
+
+func resolveReport(ctx context.Context, call *sdk.Call, params reportParams) (_ reportParams, _ string, err error) {
+	if params.Asks != "names" {
+		params.feedParams, _, err = resolveFeed(ctx, call, params.feedParams)
+	}
+	return params, "", err
+}
+
+func getReport(ctx context.Context, call *sdk.Call, params reportParams) (sdk.Outcome, error) {
+	switch {
+	case params.Asks == "names":
+		return listFeeds(ctx, call)
+	case params.Asks != "":
+		return oneFigure(ctx, call, params)
+	}
 	response, err := client(call).GetReport(ctx, &feedsv1.GetReportRequest{Name: params.Name})
 	if err != nil {
 		return sdk.Outcome{}, err

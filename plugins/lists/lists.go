@@ -47,6 +47,8 @@ func which(call *sdk.Call, key, param string, choices []string) error {
 type addParams struct {
 	Item     string `json:"item" jsonschema:"one, or several with commas or and between them"`
 	List     string `json:"list,omitempty" slot:"name"`
+	First    string `json:"first,omitempty" slot:"name" jsonschema:"one that comes before item"`
+	RanOut   bool   `json:"ran_out,omitempty" jsonschema:"the user only said that there is none left"`
 	Move     bool   `json:"move,omitempty" jsonschema:"take it off the list that it is on"`
 	From     string `json:"from,omitempty" slot:"name" jsonschema:"with move, that list"`
 	Replaces string `json:"replaces,omitempty" slot:"name" jsonschema:"an item that it takes the place of"`
@@ -64,7 +66,12 @@ func (s *store) resolveAdd(ctx context.Context, call *sdk.Call, params addParams
 	if len(params.Item) > rpc.LongestRequest || len(params.List) > longestName {
 		return a, "", call.Fail("too_long", longestItem, longestName, rpc.LongestRequest)
 	}
-	params.Item = withoutCommand(params.Item)
+	if params.Item = withoutCommand(params.Item); params.First != "" {
+		params.Item = params.First + " " + english.Say("and") + " " + params.Item
+	}
+	if params.RanOut && english.Means("not for sale", alike.Words(params.Item)...) {
+		return a, "", call.Fail("not_for_sale")
+	}
 	if strings.Trim(params.Item, "., ") == "" || namesNothing(params.Item) {
 		return a, "", &sdk.Question{Param: "item", Text: call.Say("what")}
 	}
@@ -98,7 +105,7 @@ func (s *store) resolveAdd(ctx context.Context, call *sdk.Call, params addParams
 	if slices.ContainsFunc(split(params.Item, params.List), func(text string) bool { return len(text) > longestItem }) {
 		return a, "", call.Fail("too_long", longestItem, longestName, rpc.LongestRequest)
 	}
-	if params.Hinted && slices.ContainsFunc(split(params.Item, params.List), func(text string) bool { return !isProduct(text) }) {
+	if params.Hinted && !slices.ContainsFunc(split(params.Item, params.List), isProduct) {
 		readBack = call.Say("confirm_hint", params.Item, params.List)
 	}
 	a.List = params.List

@@ -3,8 +3,11 @@ package lists
 import (
 	"context"
 	"database/sql"
+	"slices"
+	"strings"
 
 	"pipit/plugins/sdk"
+	"pipit/services/language/terms"
 	"pipit/services/platform/sqlite"
 )
 
@@ -26,8 +29,20 @@ func keepNames(ctx context.Context, call *sdk.Call, from sqlite.Querier) error {
 		return err
 	}
 	sdk.KeepNames(call.DataFolder(), "list", lists)
-	sdk.KeepNames(call.DataFolder(), "item", items)
+	sdk.KeepNames(call.DataFolder(), "item", withShortNames(items))
 	return nil
+}
+
+// withShortNames adds "shears" for "oil the shears". They come last, so that a whole name is tried first.
+func withShortNames(items []string) []string {
+	names := slices.Clone(items)
+	for _, text := range items {
+		words := strings.Fields(text)
+		if len(words) > 1 && len(names) < mostItemNames && !slices.Contains(names, words[len(words)-1]) && len(terms.Of(words[len(words)-1])) > 0 {
+			names = append(names, words[len(words)-1])
+		}
+	}
+	return names
 }
 
 // keepingNames has work end with keepNames. That comes before the commit, so that

@@ -10,7 +10,7 @@ func TestWhereItemsPart(t *testing.T) {
 		"milk|eggs|and bread", "milk|eggs", "Milk|Eggs|Bread|Butter", "apples|bananas|orange juice|and toilet paper", "cheese|ham|and bread",
 		"eggs|brown bread|peanut butter|two tins of tomatoes", "rice|oat milk|coffee beans|and quinoa", "a dozen eggs|2 pints of milk",
 		"fish and chips|and peas", "a pound and a half", "chocolate milk|and garlic bread", "honey yogurt", "egg noodles", "milk powder",
-		"cheese for pasta|and tea bags", "tuna in olive oil", "cream of chicken soup|and jam|and tea", "butter beans", "banana bread",
+		"eggs|fish fingers|peas|and washing up liquid", "pasta salad", "cheese for pasta|and tea bags", "tuna in olive oil", "cream of chicken soup|and jam|and tea", "butter beans", "banana bread",
 	} {
 		said := strings.ReplaceAll(want, "|", " ")
 		if got := strings.Join(split(said, "shopping"), "|"); got != strings.ReplaceAll(want, "|and ", "|") {

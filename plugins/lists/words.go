@@ -80,14 +80,20 @@ func meansEverything(said string) bool { return english.Means("everything", alik
 // namesNothing is for words that only point to an item.
 func namesNothing(said string) bool { return english.Means("no item", alike.Words(said)...) }
 
-// withoutCommand takes "tent" from "add tent to it", which is how people answer "What should I add?".
+// withoutCommand takes "tent" from "add tent to it", which is how people answer "What should I add?", and from "we need a tent,".
 func withoutCommand(said string) string {
+	said = strings.TrimRight(said, ", ")
 	verb, rest, _ := strings.Cut(strings.TrimRight(said, ". "), " ")
 	if english.Means("add", strings.ToLower(verb)) {
 		for _, ending := range english.Ways("to the list") {
 			if item, ok := strings.CutSuffix(rest, " "+ending); ok {
 				return item
 			}
+		}
+	}
+	for _, opening := range english.Ways("before an item") {
+		if length := len(opening) + 1; len(said) > length && strings.EqualFold(said[:length], opening+" ") {
+			return said[length:]
 		}
 	}
 	return said

@@ -70,7 +70,9 @@ func (p *problem) answer(value *expr.Expr) phrase {
 	p.result.Decimal = digits
 	decimals := notation.Decimal(digits)
 	// "Root 66 is root 66" says nothing, and nobody who types decimals wants a fraction back.
-	unhelpful := len(p.result.Plain) > longestShown/6 || p.Operation == "evaluate" && (p.result.Plain == p.result.Read || p.written.HasDecimals())
+	// Nor does anybody who shares 138 among 4 want 69/2.
+	isShare := value.Op == expr.Number && value.Rat.Num().CmpAbs(value.Rat.Denom()) > 0 && isDivision(p.result.Read)
+	unhelpful := len(p.result.Plain) > longestShown/6 || p.Operation == "evaluate" && (p.result.Plain == p.result.Read || p.written.HasDecimals() || isShare)
 	switch {
 	case value.IsInteger() && len(p.result.Plain) <= longestShown/6:
 		return p.phrase("exactly", written)
@@ -86,6 +88,9 @@ func (p *problem) answer(value *expr.Expr) phrase {
 	}
 	return p.phrase("nearly", written, decimals)
 }
+
+// isDivision is true of one whole number over another.
+func isDivision(plain string) bool { return strings.Trim(plain, "0123456789") == "/" }
 
 // decimalAnswer is answer for a number that nobody wants as a fraction.
 func (p *problem) decimalAnswer(value *expr.Expr) phrase {

@@ -33,6 +33,9 @@ var (
 // read parses the expression, without any "d/dx" or "y =" before it, or its "dx".
 func (p *problem) read() {
 	text := p.Expression
+	if p.Each != "" {
+		text = "(" + text + ") * (" + p.Each + ")"
+	}
 	if strings.HasPrefix(strings.TrimSpace(text), "d") && p.Operation != "integrate" && p.Operation != "limit" {
 		if found := leibniz().FindStringSubmatch(text); found != nil {
 			text, p.Operation, p.Variable = text[len(found[0]):], "differentiate", found[1]

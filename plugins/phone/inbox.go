@@ -27,11 +27,13 @@ type inboxParams struct {
 	Unread bool   `json:"unread,omitempty"`
 	Count  int    `json:"count,omitempty" range:"1 20"`
 	When   string `json:"when,omitempty" slot:"when"`
+	Hinted bool `json:"hinted,omitempty" jsonschema:"no message was mentioned, so from may be no contact"`
 }
 
 type inboxQuery struct {
 	inboxParams
 	Sender contact `json:"sender"`
+	Stranger bool `json:"stranger,omitempty"`
 }
 
 type message struct {
@@ -63,6 +65,9 @@ func (p *phone) resolveInbox(ctx context.Context, call *sdk.Call, params inboxPa
 			query.Sender, err = contact{Number: params.From}, nil
 		}
 	}
+	if params.Hinted && query.Sender.Name == "" { // "what did Churchill say"
+		return inboxQuery{Stranger: true}, "", nil
+	}
 	return query, "", err
 }
 
@@ -93,6 +98,9 @@ func pastSpan(call *sdk.Call, said string, now time.Time) (from, to time.Time, o
 }
 
 func readSMS(ctx context.Context, call *sdk.Call, q inboxQuery) (sdk.Outcome, error) {
+	if q.Stranger {
+		return sdk.Outcome{Reply: call.Say("stranger"), Unanswered: true}, nil
+	}
 	now, depth := wallclock.Now(), newsDepth
 	if q.From != "" || q.When != "" {
 		depth = searchDepth

@@ -34,7 +34,10 @@ type routeParams struct {
 }
 
 func navigate(ctx context.Context, call *sdk.Call, params routeParams) (sdk.Outcome, error) {
-	place := strings.TrimRight(params.Place, ".?!")
+	place := strings.TrimRight(params.Place, ".,?!")
+	if at := strings.LastIndexByte(place, ' '); at > 0 && call.IsOneOf(place[at+1:], "polite") {
+		place = strings.TrimRight(place[:at], ", ")
+	}
 	query := strings.ReplaceAll(url.QueryEscape(place), "+", "%20")
 	address := "google.navigation:q=" + query
 	if params.Mode != "" {
@@ -55,6 +58,7 @@ func navigate(ctx context.Context, call *sdk.Call, params routeParams) (sdk.Outc
 type musicParams struct {
 	Music string `json:"music" jsonschema:"a song, album, artist, genre or playlist"`
 	App   string `json:"app,omitempty" slot:"app"`
+	Unsure bool `json:"unsure,omitempty" jsonschema:"it was to be put on, as the heating might be"`
 }
 
 type musicSearch struct {
@@ -64,6 +68,9 @@ type musicSearch struct {
 
 func (p *phone) resolveMusic(ctx context.Context, call *sdk.Call, params musicParams) (search musicSearch, _ string, err error) {
 	search.Query = strings.TrimRight(params.Music, ".?!")
+	if params.Unsure && !soundsLikeMusic(call, search.Query) {
+		return search, "", call.Fail("not_music")
+	}
 	if call.IsOneOf(search.Query, "anything") { // an empty query lets the app choose
 		search.Query = ""
 	}
@@ -71,6 +78,14 @@ func (p *phone) resolveMusic(ctx context.Context, call *sdk.Call, params musicPa
 		search.Player, err = p.apps.pick(ctx, call, "app", params.App)
 	}
 	return search, "", err
+}
+
+// soundsLikeMusic is true of "Adele" and "the Frozen soundtrack", but not of "the kettle".
+func soundsLikeMusic(call *sdk.Call, said string) bool {
+	words := strings.Fields(said)
+	isMusic := slices.ContainsFunc(words, func(word string) bool { return call.IsOneOf(word, "words_for_music") })
+	isThing := slices.ContainsFunc(words, func(word string) bool { return call.IsOneOf(word, "words_for_things") })
+	return isMusic || !isThing
 }
 
 // The focus is that of a search whose words may be any mix of song, album, artist and genre.

@@ -3,6 +3,7 @@ package phone
 import (
 	"context"
 	"errors"
+	"regexp"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -34,6 +35,9 @@ func (p *phone) resolveSMS(ctx context.Context, call *sdk.Call, params smsParams
 	body := strings.TrimSpace(params.Body) // as the app will
 	if utf8.RuneCountInString(body) > longestSMS {
 		return sms{}, "", call.Fail("too_long", longestSMS)
+	}
+	if regexp.MustCompile(call.Say("not_words")).MatchString(body) {
+		return sms{}, "", call.Fail("only_words")
 	}
 	to, err := p.findRecipient(ctx, call, params.To)
 	return sms{to, body}, call.Say("confirm", body, to.forTexts()), err

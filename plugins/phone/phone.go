@@ -51,6 +51,7 @@ func New() *sdk.Plugin {
 		sdk.Define(sdk.Action{Name: "read_clipboard", Effect: sdk.Read}, readClipboard),
 		sdk.DefineResolved(sdk.Action{Name: "copy_text", Effect: sdk.Local}, resolveCopy, copyText),
 		sdk.Define(sdk.Action{Name: "get_volume", Effect: sdk.Read}, getVolume),
+		sdk.Define(sdk.Action{Name: "get_wifi", Effect: sdk.Read}, getWifi),
 		sdk.Define(sdk.Action{Name: "get_storage", Effect: sdk.Read}, getStorage),
 		sdk.Define(sdk.Action{Name: "navigate", Effect: sdk.Local}, navigate),
 		sdk.DefineResolved(sdk.Action{Name: "play_music", Effect: sdk.Local}, p.resolveMusic, playMusic),

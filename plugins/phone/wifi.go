@@ -28,10 +28,8 @@ func toggleWifi(ctx context.Context, call *sdk.Call, params wifiParams) (sdk.Out
 		return sdk.Outcome{Reply: call.Say(reply), Result: map[string]bool{"on": params.On, "confirmed": confirmed}}, nil
 	}
 	for limit := time.Now().Add(wifiSettles); ; time.Sleep(wifiPoll) {
-		info, err := termux.Read[struct {
-			State string `json:"supplicant_state"`
-		}](ctx, "termux-wifi-connectioninfo")
-		switch connected := info.State == "COMPLETED"; {
+		connected, err := isConnected(ctx)
+		switch {
 		case err != nil:
 			return outcome("unconfirmed", false)
 		case connected && params.On:
@@ -45,4 +43,21 @@ func toggleWifi(ctx context.Context, call *sdk.Call, params wifiParams) (sdk.Out
 			return outcome("not_connected", false)
 		}
 	}
+}
+
+func isConnected(ctx context.Context) (bool, error) {
+	info, err := termux.Read[struct {
+		State string `json:"supplicant_state"`
+	}](ctx, "termux-wifi-connectioninfo")
+	return info.State == "COMPLETED", err
+}
+
+// getWifi cannot tell a radio that is off from one that has found no network.
+func getWifi(ctx context.Context, call *sdk.Call, _ struct{}) (sdk.Outcome, error) {
+	connected, err := isConnected(ctx)
+	key := "not_connected"
+	if connected {
+		key = "connected"
+	}
+	return sdk.Outcome{Reply: call.Say(key), Result: map[string]bool{"connected": connected}}, err
 }
