@@ -23,7 +23,7 @@ type convertParams struct {
 	More     string `json:"more,omitempty" slot:"expression" jsonschema:"a second amount, as the 10 of 5 foot 10"`
 	MoreFrom string `json:"more_from,omitempty" slot:"unit"`
 	MoreTo   string `json:"more_to,omitempty" slot:"unit"`
-	About string `json:"about,omitempty" jsonschema:"what was measured, which changes nothing"`
+	About    string `json:"about,omitempty" jsonschema:"what was measured, which changes nothing"`
 	Reading  string `json:"reading,omitempty" choices:"difference below_zero" jsonschema:"of a temperature: the amount is a rise or a fall, or is so far below zero"`
 }
 

@@ -27,13 +27,13 @@ type inboxParams struct {
 	Unread bool   `json:"unread,omitempty"`
 	Count  int    `json:"count,omitempty" range:"1 20"`
 	When   string `json:"when,omitempty" slot:"when"`
-	Hinted bool `json:"hinted,omitempty" jsonschema:"no message was mentioned, so from may be no contact"`
+	Hinted bool   `json:"hinted,omitempty" jsonschema:"no message was mentioned, so from may be no contact"`
 }
 
 type inboxQuery struct {
 	inboxParams
-	Sender contact `json:"sender"`
-	Stranger bool `json:"stranger,omitempty"`
+	Sender   contact `json:"sender"`
+	Stranger bool    `json:"stranger,omitempty"`
 }
 
 type message struct {

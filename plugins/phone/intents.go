@@ -56,9 +56,9 @@ func navigate(ctx context.Context, call *sdk.Call, params routeParams) (sdk.Outc
 }
 
 type musicParams struct {
-	Music string `json:"music" jsonschema:"a song, album, artist, genre or playlist"`
-	App   string `json:"app,omitempty" slot:"app"`
-	Unsure bool `json:"unsure,omitempty" jsonschema:"it was to be put on, as the heating might be"`
+	Music  string `json:"music" jsonschema:"a song, album, artist, genre or playlist"`
+	App    string `json:"app,omitempty" slot:"app"`
+	Unsure bool   `json:"unsure,omitempty" jsonschema:"it was to be put on, as the heating might be"`
 }
 
 type musicSearch struct {
