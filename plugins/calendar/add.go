@@ -27,6 +27,7 @@ const (
 type addParams struct {
 	Title   string `json:"title,omitempty"`
 	Kind    string `json:"kind,omitempty" slot:"name" jsonschema:"words that come before title"`
+	Joint   string `json:"joint,omitempty" jsonschema:"a word between kind and title"`
 	Noun    string `json:"noun,omitempty" jsonschema:"a word that comes after title"`
 	When    string `json:"when,omitempty" slot:"when"`
 	Time    string `json:"time,omitempty" slot:"when" jsonschema:"the time of day, if when lacks it"`
@@ -48,14 +49,14 @@ func resolveAdd(_ context.Context, call *sdk.Call, params addParams) (a addition
 		params.AllDay, params.Time = true, ""
 	}
 	now, said := wallclock.Now(), params.When+" "+params.Time
-	e := newEntry(strings.Join([]string{params.Kind, params.Title, params.Noun}, " "), said, strings.TrimSpace(params.Link+" "+params.More), now)
+	e := newEntry(strings.Join([]string{params.Kind, params.Joint, params.Title, params.Noun}, " "), said, strings.TrimSpace(params.Link+" "+params.More), now)
 	title, allDay := cmp.Or(capitalised(plaintext.Line(params.Name)), e.name()), params.AllDay || e.allDay
 	if params.Hinted && len(e.title) > longestHintedTitle {
 		readBack = call.Say("confirm", title, e.said)
 	}
 	asked, isTime := e.time()
 	switch {
-	case params.Hinted && !e.isAppointment():
+	case params.Hinted && (!e.isAppointment() || asked.IsExact()):
 		return a, "", call.Fail("no_event")
 	case title == "" || english.Means("not an event", strings.ToLower(title)):
 		return a, "", &sdk.Question{Param: "title", Text: call.Say("what")}

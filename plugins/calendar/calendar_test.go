@@ -253,6 +253,7 @@ func TestATitleAndItsTimeAreToldApart(t *testing.T) {
 		`"title": "9 to 12 on March 4 2044", "more": "essay writing"`:                           `"Essay writing" from 9:00 AM to 12:00 PM`,
 		`"title": "lab", "when": "March 4 2044 2-5"`:                                            `"Lab" from 2:00 PM to 5:00 PM`,
 		`"title": "football 7 till 8", "when": "March 4 2044"`:                                  `"Football" from 7:00 PM to 8:00 PM`,
+		`"title": "lab March 4 2044 2-5", "when": "every Tuesday 10 to 12"`:                     `"Lab" from 2:00 PM to 5:00 PM on Friday`,
 		`"title": "a one to one with Anna", "when": "March 4 2044 at 2"`:                        `"One to one with Anna" from 2:00 PM`,
 		`"title": "Christmas party", "when": "March 4 2044 at 8"`:                               `"Christmas party" from 8:00 PM`,
 		`"title": "I'm off work from the 15th to", "when": "the 19th of February 2044"`:         `"Off work" from Monday, February 15 to Friday, February 19`,

@@ -139,10 +139,15 @@ func (s *shelf) checkFree(ctx context.Context, call *sdk.Call, params freeParams
 	if err != nil {
 		return sdk.Outcome{}, err
 	}
+	said, _ := call.Language().ReadEventTime(params.When)
 	for i, asked := range period {
 		if asked.IsMoment() {
-			period[i].To = asked.From.Add(usualLength)
+			asked.To = asked.From.Add(usualLength)
 		}
+		if !said.HasDay() && !said.IsExact() && asked.To.Before(w.now) { // "at three", asked in the evening
+			asked = when.Stretch{From: asked.From.AddDate(0, 0, 1), To: asked.To.AddDate(0, 0, 1)}
+		}
+		period[i] = asked
 	}
 	found := d.during(period, anyEvent)
 	if lastMoment(period[len(period)-1]).After(w.now) { // what is over takes no more of the day

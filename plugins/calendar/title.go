@@ -25,8 +25,11 @@ const (
 	longestTrimming = 6
 )
 
-// In a diary seven o'clock is in the evening unless the title says otherwise, and eight is in the morning.
-const eveningUnlessEarly = 7
+// Which half of the day an hour is in, unless the title says otherwise.
+const (
+	eveningUnlessEarly = 7
+	morningEvenTonight = 9
+)
 
 // entry is the words for an event. The router may have left some of the time in the title, or the other way round.
 type entry struct {
@@ -60,6 +63,7 @@ func newEntry(before, said, after string, now time.Time) *entry {
 		e.title, e.said = append(e.title, first), rest
 	}
 	e.takeStart(now)
+	e.takeWholeTime()
 	if after != "" {
 		e.trim()
 		e.title = append(e.title, strings.Fields(plaintext.Line(after))...)
@@ -86,6 +90,23 @@ func (e *entry) takeStart(now time.Time) {
 		}
 	}
 	e.days = severalDays(strings.Fields(e.said), now)
+}
+
+// takeWholeTime lets a day and an hour at the end of the title stand for those of an earlier request: "and chemistry Thursday 2-5".
+func (e *entry) takeWholeTime() {
+	isWhole := func(said string) bool {
+		w, ok := language.English().ReadEventTime(said)
+		return ok && w.HasDay() && w.HasClock() && !w.Bare
+	}
+	if old, _ := language.English().ReadEventTime(e.said); !old.HasClock() || !old.HasDay() {
+		return
+	}
+	for from := max(len(e.title)-longestTime, 1); from < len(e.title); from++ {
+		if said := strings.Join(e.title[from:], " "); isWhole(said) && !english.Means("part of day", plain(e.title[from:from+1])...) {
+			e.title, e.said = e.title[:from], said
+			return
+		}
+	}
 }
 
 // severalDays reads "from the 15th to the 19th of February" and "Monday till Wednesday".
@@ -196,9 +217,15 @@ func (e *entry) time() (when.When, bool) {
 	}
 	hour := asked.Beginning().Hour()
 	isEvening := hour >= eveningUnlessEarly && hour < 12 && e.mentions("evening") || hour == eveningUnlessEarly && !e.mentions("early")
-	later, ok := language.English().ReadEventTime(e.said + " " + english.Say("in the evening"))
-	if isEvening && ok && later.Length() == asked.Length() {
-		return later, true
+	var half string
+	switch {
+	case isEvening:
+		half = english.Say("in the evening")
+	case hour >= morningEvenTonight && hour < 12:
+		half = english.Say("in the morning")
+	}
+	if settled, ok := language.English().ReadEventTime(e.said + " " + half); ok && settled.Length() == asked.Length() {
+		return settled, true
 	}
 	return asked, true
 }
@@ -206,8 +233,6 @@ func (e *entry) time() (when.When, bool) {
 // isAppointment is false of "book me a taxi" and "I can't make it", which may also end in a day and an hour.
 func (e *entry) isAppointment() bool {
 	words := plain(e.title)
-	isOrder := len(words) > 1 && english.Means("order", words[0]) && slices.ContainsFunc(words[1:min(len(words), 3)], func(word string) bool {
-		return english.Means("object", word)
-	})
+	isOrder := len(words) > 0 && english.Means("order", words[0]) && !english.Means("like an order", words[:min(len(words), 2)]...)
 	return !isOrder && !e.mentions("not an event")
 }

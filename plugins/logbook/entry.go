@@ -36,6 +36,8 @@ func (e entry) timing(call *sdk.Call, now time.Time) string {
 		return words.Day(done.From, now)
 	case startsDay:
 		return call.Say("by", words.Moment(done.To, now))
+	case when.DaysBetween(done.From, last) > 0:
+		return call.Say("between_days", words.Moment(done.From, now), words.Moment(done.To, now))
 	}
 	return call.Say("between", words.Clock(done.From), words.Clock(done.To), words.Day(done.From, now))
 }

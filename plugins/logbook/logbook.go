@@ -45,7 +45,7 @@ func (s *store) plugin() *sdk.Plugin {
 
 // deed is what was done, and when. A pattern that lists its words gives them in pieces, in this order.
 type deed struct {
-	Who    string `json:"who,omitempty" slot:"name" jsonschema:"who did it, if not the user"`
+	Who    string `json:"who,omitempty" jsonschema:"who did it, if not the user"`
 	Verb   string `json:"verb,omitempty" jsonschema:"the word before what"`
 	Whom   string `json:"whom,omitempty" slot:"name" jsonschema:"to whom it was given"`
 	Amount string `json:"amount,omitempty" slot:"expression" jsonschema:"a number before what"`

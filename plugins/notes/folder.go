@@ -108,7 +108,7 @@ func reason(err error) error {
 	return err
 }
 
-// write makes a new file, named for the day and the note's first telling words.
+// write makes a new file, named for the note's first telling words. The name is read aloud when the note is cited.
 func (f *folder) write(call *sdk.Call, text string, now time.Time) (*note, error) {
 	root, err := folderPath(call)
 	if err != nil {
@@ -117,7 +117,7 @@ func (f *folder) write(call *sdk.Call, text string, now time.Time) (*note, error
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	telling := slices.DeleteFunc(alike.Words(text), func(word string) bool { return len(terms.Of(word)) == 0 || len(word) > longestWord })
-	name := strings.Join(append([]string{now.Format(time.DateOnly)}, telling[:min(len(telling), wordsInName)]...), " ")
+	name := strings.TrimSpace(call.Say("file_name", strings.Join(telling[:min(len(telling), wordsInName)], " ")))
 	n := &note{folder: root, path: filepath.Join(root, name+".md"), text: text + "\n"}
 	for number := 2; exists(n.path); number++ {
 		n.path = filepath.Join(root, fmt.Sprintf("%s (%d).md", name, number))

@@ -184,6 +184,6 @@ func setBrightness(ctx context.Context, call *sdk.Call, l level) (sdk.Outcome, e
 		return sdk.Outcome{}, err
 	}
 	remember(call.DataFolder(), "brightness", wanted)
-	percent := percentOf(wanted, most)
+	percent := max(1, percentOf(wanted, most))
 	return sdk.Outcome{Reply: call.Say("handed", percent), Result: l.noting(percentOf(before, most), last != 0, map[string]any{"percent": percent, "confirmed": false})}, nil
 }
