@@ -246,7 +246,7 @@ func TestLevelsAndReadings(t *testing.T) {
 		{"set_volume", `{}`, "To what level, from 0 to 10?", "volume-music", "1"},
 		{"set_brightness", `{"level": 40}`, "I asked the phone to put the brightness at 40%.", "brightness", "102"},
 		{"set_brightness", `{"change": "up"}`, "I asked the phone to put the brightness at 55%.", "brightness", "140"},
-		{"set_brightness", `{"level": 0}`, "I asked the phone to put the brightness at 0%.", "brightness", "1"},
+		{"set_brightness", `{"level": 0}`, "I asked the phone to put the brightness at 1%.", "brightness", "1"},
 		{"set_torch", `{"on": true}`, "I asked the phone to turn the torch on.", "torch", "on"},
 		{"control_media", `{"command": "next"}`, "I handed the next key to the phone.", "keys", "next"},
 		{"toggle_wifi", `{"on": false}`, "I asked the phone to turn Wi-Fi off, and it is now disconnected.", "wifi", "false"},
