@@ -43,7 +43,7 @@ func (s *shelf) list(ctx context.Context, call *sdk.Call, params listParams) (sd
 		return sdk.Outcome{}, err
 	}
 	if params.Question != "" {
-		return d.answer(w, params.Question), nil
+		return d.answer(w, params.Question, params.When), nil
 	}
 	params.About, params.When = withoutTime(call, params.About, params.When)
 	wanted, narrows := about(call, params.Kind+" "+params.About)
@@ -92,8 +92,8 @@ func (s *shelf) list(ctx context.Context, call *sdk.Call, params listParams) (sd
 }
 
 // answer gives the next event that has all the telling words of a question.
-func (d diary) answer(w wording, question string) sdk.Outcome {
-	question, said := withoutTime(w.Call, question, "")
+func (d diary) answer(w wording, question, said string) sdk.Outcome {
+	question, said = withoutTime(w.Call, question, said)
 	wanted, narrows := about(w.Call, question, "words_for_asking")
 	period, err := w.stretches(said)
 	var found []event

@@ -59,7 +59,7 @@ func newEntry(before, said, after string, now time.Time) *entry {
 		return e
 	}
 	first, rest, _ := strings.Cut(e.said, " ")
-	if _, isTime := language.English().ReadEventTime(rest); isTime && len(e.title) > 0 && english.Means("part of day", plain([]string{first})...) {
+	if _, isTime := language.English().ReadEventTime(rest); isTime && len(e.title) > 0 && english.Means("ends a title", plain([]string{first})...) {
 		e.title, e.said = append(e.title, first), rest
 	}
 	e.takeStart(now)
@@ -81,7 +81,7 @@ func (e *entry) takeStart(now time.Time) {
 		joined := strings.Join(e.title[from:], " ") + " " + e.said
 		own, _ := language.English().ReadEventTime(e.said)
 		whole, isTime := language.English().ReadEventTime(joined)
-		if english.Means("part of day", plain(e.title[from:from+1])...) {
+		if english.Means("ends a title", plain(e.title[from:from+1])...) {
 			continue
 		}
 		if e.days = severalDays(strings.Fields(joined), now); e.days != nil || isTime && whole.Length() > 0 && own.Length() == 0 {
@@ -102,7 +102,7 @@ func (e *entry) takeWholeTime() {
 		return
 	}
 	for from := max(len(e.title)-longestTime, 1); from < len(e.title); from++ {
-		if said := strings.Join(e.title[from:], " "); isWhole(said) && !english.Means("part of day", plain(e.title[from:from+1])...) {
+		if said := strings.Join(e.title[from:], " "); isWhole(said) && !english.Means("ends a title", plain(e.title[from:from+1])...) {
 			e.title, e.said = e.title[:from], said
 			return
 		}
@@ -160,7 +160,7 @@ func (e *entry) takeTime(words []string) bool {
 	reader, said := language.English(), strings.Join(words, " ")
 	own, isTime := reader.ReadEventTime(said)
 	inFigures := own.Length() > 0 || own.HasClock() && strings.ContainsAny(strings.TrimRight(said, ".:"), ".:")
-	if !isTime || own.Bare && !inFigures || own.IsExact() && e.said != "" || english.Means("part of day", plain(words[:1])...) {
+	if !isTime || own.Bare && !inFigures || own.IsExact() && e.said != "" || english.Means("ends a title", plain(words[:1])...) {
 		return false
 	}
 	known, _ := reader.ReadEventTime(e.said)

@@ -59,8 +59,8 @@ type deed struct {
 // whole joins the pieces, and takes out a time that free text has kept.
 func (d deed) whole(call *sdk.Call, what string) (text, said string) {
 	pieces := []string{d.Who, d.Verb, d.Whom, d.Amount, d.Whose, d.Kind, what, d.Value, d.More}
-	// A length of time is part of what was done: "ran for 30 minutes", "today in 28 mins".
-	if w, ok := call.Language().ReadTime(d.When); ok && w.IsExact() && !isPast(w) {
+	// A length of time is part of what was done: "ran for 30 minutes", "today in 28 mins". So is the 3 of "12 stone 3".
+	if w, ok := call.Language().ReadTime(d.When); ok && (w.IsExact() && !isPast(w) || w.Bare && d.Value != "") {
 		pieces, d.When = append(pieces, d.When), ""
 	}
 	text = strings.TrimRight(plaintext.Line(strings.Join(pieces, " ")), ".,:?! ")

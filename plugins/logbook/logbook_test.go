@@ -96,6 +96,7 @@ func TestQuestionsThatDoNotNameTheLog(t *testing.T) {
 		h.Expect("add_to_log", `{"what": "ran 5k", "when": "today in 28 mins"}`, `I logged "ran 5k today in 28 mins" at 10:00 AM today.`)
 		h.Expect("add_to_log", `{"what": "I've just had my evening tablets,"}`, `I logged "had my evening tablets" at 10:00 AM today.`)
 		h.Expect("read_log", `{"what": "take my pills"}`, `Your log has "had my evening tablets" at 10:00 AM today.`)
+		h.Expect("add_to_log", `{"what": "weight", "value": "12", "more": "stone", "when": "3"}`, `I logged "weight 12 stone 3" at 10:00 AM today.`)
 		h.Call("add_to_log", `{"what": "weighed", "value": "71.4", "more": "kilos"}`)
 		h.Expect("read_log", `{"what": "weight reading", "asks": "last", "hinted": true}`, `The latest in your log is "weighed 71.4 kilos" at 10:00 AM today.`)
 		for _, what := range []string{"90 minutes of revision", "revised for half an hour", "spent 23.40 at the market", "£3.20 spent on coffee"} {

@@ -46,7 +46,7 @@ func opening(text string) string {
 // choice is what the user said of the notes that they mean.
 type choice struct {
 	About string `json:"about,omitempty" jsonschema:"words from the note"`
-	Thing string `json:"thing,omitempty" jsonschema:"a further word from it"`
+	Thing string `json:"thing,omitempty" slot:"name" jsonschema:"a further word from it"`
 	When  string `json:"when,omitempty" slot:"when" jsonschema:"when it was written"`
 	Which string `json:"which,omitempty" choices:"all last"`
 }

@@ -106,7 +106,7 @@ func TestAddingToANote(t *testing.T) {
 	h.Expect("take_note", `{"text": "purple ones", "adds": true}`, "I have no such note to add to")
 	h.Expect("take_note", `{"text": "that"}`, "What should I note?")
 	h.Call("take_note", `{"text": "Maisie wants skates."}`)
-	h.Call("take_note", `{"text": "oil the gate"}`)
+	h.Expect("take_note", `{"text": "remember Ava has the key,"}`, "Noted: Ava has the key.")
 	h.Expect("take_note", `{"text": "purple ones", "adds": true, "about": "skates"}`, "The note now says: Maisie wants skates; purple ones.")
 	if added := h.Expect("take_note", `{"text": "size 2", "adds": true}`, "The note now says: Maisie wants skates; purple ones; size 2."); added.Result["reference"] != nil {
 		t.Error("an undo would delete the whole note")

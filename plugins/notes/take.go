@@ -15,8 +15,10 @@ type takeParams struct {
 	Text  string `json:"text" jsonschema:"what to remember, in the user's words"`
 	Lead  string `json:"lead,omitempty" jsonschema:"words that come before text"`
 	Place string `json:"place,omitempty" jsonschema:"a word between lead and text"`
+	Link  string `json:"link,omitempty" jsonschema:"words between text and more"`
+	More  string `json:"more,omitempty" jsonschema:"words that come last"`
 	Adds  bool   `json:"adds,omitempty" jsonschema:"text goes at the end of the newest note"`
-	About string `json:"about,omitempty" jsonschema:"with adds, words from the note"`
+	About string `json:"about,omitempty" slot:"name" jsonschema:"with adds, words from the note"`
 }
 
 // draft is what to write.
@@ -27,10 +29,17 @@ type draft struct {
 }
 
 func resolveTake(_ context.Context, call *sdk.Call, params takeParams) (draft, string, error) {
-	if len(params.Text) > rpc.LongestRequest {
+	if len(params.Text)+len(params.More) > rpc.LongestRequest {
 		return draft{}, "", call.Fail("too_long", rpc.LongestRequest)
 	}
-	said := strings.Trim(params.Text, ",;: \t\n")
+	said := params.Text
+	if params.More != "" {
+		said += " " + params.Link + " " + params.More
+	}
+	said = strings.Trim(said, ",;: \t\n")
+	if order, rest, _ := strings.Cut(said, " "); call.IsOneOf(order, "words_for_keep") && !strings.HasPrefix(rest, call.Say("to")) {
+		said = rest
+	}
 	if said == "" || call.IsOneOf(strings.TrimRight(said, "."), "words_for_nothing") {
 		return draft{}, "", &sdk.Question{Param: "text", Text: call.Say("what")}
 	}
