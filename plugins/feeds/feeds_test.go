@@ -16,3 +16,11 @@ func TestMatching(t *testing.T) {
 		}
 	}
 }
+
+func TestAFigureIsRoundedAndPlain(t *testing.T) {
+	for value, want := range map[float64]string{4.30000001: "4.3", 1234567.8: "1234570", -0.00012: "-0.00012"} {
+		if got := figure(value); got != want {
+			t.Errorf("%v is written %s, not %s", value, got, want)
+		}
+	}
+}

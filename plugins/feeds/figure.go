@@ -2,11 +2,12 @@ package feeds
 
 import (
 	"context"
+	"strconv"
+	"strings"
 	"time"
 
 	"pipit/plugins/sdk"
 	feedsv1 "pipit/proto/pipit/feeds/v1"
-	"pipit/services/feeds/report"
 	"pipit/services/platform/wallclock"
 )
 
@@ -42,7 +43,7 @@ func oneFigure(ctx context.Context, call *sdk.Call, params reportParams) (sdk.Ou
 	if r.Count == 0 {
 		return sdk.Outcome{Reply: call.Say("no_readings", r.Name), Result: map[string]any{"name": r.Name, "count": 0}}, nil
 	}
-	amount := func(value float64) string { return report.Amount(report.Figure(value), r.Unit) }
+	amount := func(value float64) string { return strings.TrimSpace(figure(value) + " " + r.Unit) }
 	moment := func(at time.Time) string { return call.Language().Moment(at.In(now.Location()), now) }
 	since := moment(r.FirstTime.AsTime())
 	var reply string
@@ -58,4 +59,10 @@ func oneFigure(ctx context.Context, call *sdk.Call, params reportParams) (sdk.Ou
 	}
 	result := map[string]any{"name": r.Name, "count": r.Count, "first": r.First, "last": r.Last, "min": r.Min, "max": r.Max, "mean": r.Mean}
 	return sdk.Outcome{Reply: reply, Result: result}, nil
+}
+
+// figure keeps six significant digits, and never writes an exponent.
+func figure(value float64) string {
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(value, 'g', 6, 64), 64)
+	return strconv.FormatFloat(rounded, 'f', -1, 64)
 }

@@ -33,6 +33,7 @@ func getReport(ctx context.Context, call *sdk.Call, params reportParams) (sdk.Ou
 	switch {
 	case params.Asks == "names":
 		return listFeeds(ctx, call)
+	case params.Asks == "change" && params.When == "": // the report gives the trend
 	case params.Asks != "":
 		return oneFigure(ctx, call, params)
 	}

@@ -133,8 +133,9 @@ func TestOnlyGroceriesAreAddedOnAHint(t *testing.T) {
 func TestAStatementIsNoPartOfItsItem(t *testing.T) {
 	host := sdktest.New(t, lists.New())
 	host.Expect("add_to_list", `{"item": "I need to pay for the trip,", "list": "todo"}`, "I added pay for the trip to your to-do list.")
+	host.Expect("remove_from_list", `{"item": "the trip one"}`, "I took pay for the trip off your to-do list.")
 	host.Expect("add_to_list", `{"item": "time", "list": "shopping", "ran_out": true}`, "I cannot help with that")
-	needed := host.Expect("add_to_list", `{"first": "plasters", "item": "twine", "list": "shoping", "hinted": true}`, "I added plasters and twine to your shopping list.")
+	needed := host.Expect("add_to_list", `{"first": "plasters", "item": "twine too", "list": "shoping", "hinted": true}`, "I added plasters and twine to your shopping list.")
 	if unsure := host.Prepare("add_to_list", `{"first": "peace", "item": "quiet", "list": "shopping", "hinted": true}`); needed.ReadBack != "" || unsure.ReadBack == "" {
 		t.Errorf("groceries ask %q, and other things %q", needed.ReadBack, unsure.ReadBack)
 	}

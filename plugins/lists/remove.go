@@ -47,6 +47,9 @@ func (s *store) resolveRemove(ctx context.Context, call *sdk.Call, params remove
 // pick finds the items that are to go, and words a read-back if that needs one.
 func (all items) pick(call *sdk.Call, params removeParams) (removal, string, error) {
 	params.Item = strings.TrimRight(params.Item, ", ")
+	if picked, ok := strings.CutSuffix(params.Item, " "+english.Say("one")); ok && all.exactly(params.Item) == nil {
+		params.Item = picked
+	}
 	r := removal{List: all.listName(params.List), Whole: params.All && params.Item == "" || meansEverything(params.Item)}
 	if r.List != "" {
 		all = all.on(r.List)

@@ -83,6 +83,11 @@ func namesNothing(said string) bool { return english.Means("no item", alike.Word
 // withoutCommand takes "tent" from "add tent to it", which is how people answer "What should I add?", and from "we need a tent,".
 func withoutCommand(said string) string {
 	said = strings.TrimRight(said, ", ")
+	for _, ending := range english.Ways("after an item") {
+		if item, ok := strings.CutSuffix(strings.TrimRight(said, ". "), " "+ending); ok {
+			said = strings.TrimRight(item, ", ")
+		}
+	}
 	verb, rest, _ := strings.Cut(strings.TrimRight(said, ". "), " ")
 	if english.Means("add", strings.ToLower(verb)) {
 		for _, ending := range english.Ways("to the list") {

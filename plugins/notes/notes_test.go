@@ -35,7 +35,7 @@ func TestANoteIsAFileAndAnswersOnlyWhatItSays(t *testing.T) {
 	if content, _ := os.ReadFile(path); string(content) != "the spare key is with the neighbours\n" || !strings.HasSuffix(path, " spare key neighbours.md") {
 		t.Errorf("%s holds %q", path, content)
 	}
-	for _, text := range []string{"I parked on level 2", "I parked on level 5", "meet Jo in the park", "renew passport", "the cafe's Wi-Fi password is fern", "../../x"} {
+	for _, text := range []string{"I parked on level 2", "I parked on level 5", "meet Jo in the park", "renew passport in June", "the cafe's Wi-Fi password is fern", "../../x"} {
 		h.Call("take_note", fmt.Sprintf(`{"text": %q}`, text))
 	}
 	recalls(t, h, `{"about": "key", "thing": "spare", "where": true}`, "the spare key is with the neighbours")

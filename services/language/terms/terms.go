@@ -17,8 +17,8 @@ var files embed.FS
 
 type table struct {
 	// same gives the term for a word, or for two with a space between them. It is empty for one that tells nothing.
-	same   map[string]string
-	places []string
+	same          map[string]string
+	places, times []string
 }
 
 var english = sync.OnceValue(func() table {
@@ -28,6 +28,8 @@ var english = sync.OnceValue(func() table {
 			switch row.Section {
 			case "places":
 				t.places = append(t.places, way)
+			case "times":
+				t.times = append(t.times, way)
 			case "ignored":
 				t.same[way] = ""
 			default:
@@ -72,7 +74,14 @@ func (t Terms) Cover(wanted Terms) bool {
 
 // SaysWhere reports whether a text has a word such as "under".
 func SaysWhere(text string) bool {
-	return slices.ContainsFunc(alike.Words(text), func(word string) bool { return slices.Contains(english().places, word) })
+	words := alike.Words(text)
+	for i, word := range words {
+		givesTime := i+1 < len(words) && slices.Contains(english().times, words[i+1])
+		if slices.Contains(english().places, word) && !givesTime {
+			return true
+		}
+	}
+	return false
 }
 
 // stem gives one form to "change", "changes", "changed" and "changing".
