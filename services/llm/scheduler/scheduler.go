@@ -6,6 +6,7 @@ package scheduler
 import (
 	"cmp"
 	"context"
+	"runtime"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -129,6 +130,9 @@ func (s *Scheduler) Run(ctx context.Context, job Job) (Cost, error) {
 }
 
 func (s *Scheduler) loop() {
+	// Go would move the loop to another thread between tokens, and the kernel may wake that one on a core where the library's own is spinning.
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
 	defer close(s.stopped)
 	for {
 		for len(s.tasks) == 0 || len(s.arrivals) > 0 {
