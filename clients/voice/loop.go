@@ -100,7 +100,9 @@ func (l *loop) run(ctx context.Context, read source) (err error) {
 		if l.replying {
 			l.followUp(ctx)
 		}
-		l.mouth.hold(ctx, l.ear.Attending())
+		// A ring that began over the wake word would drown it, and the request with it.
+		mayWake := l.ear.MayWake() && !l.replying
+		l.mouth.hold(ctx, l.ear.Attending() || mayWake)
 		if sound.Last || (l.once && !l.replying && !l.ear.Listening()) {
 			return nil
 		}

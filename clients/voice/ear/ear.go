@@ -108,6 +108,9 @@ func (e *Ear) Idle() bool {
 // Attending reports that a request is under way, or is expected within seconds.
 func (e *Ear) Attending() bool { return e.turn != nil && (e.turn.deadline > 0 || e.turn.begun) }
 
+// MayWake reports that somebody has just begun to speak, and may be saying the wake word.
+func (e *Ear) MayWake() bool { return e.spotter.undecided() }
+
 // Listening reports that a request is awaited or under way.
 func (e *Ear) Listening() bool { return e.turn != nil }
 
@@ -175,6 +178,9 @@ func (e *Ear) advance(ctx context.Context, sound Sound) (outcome Outcome, err er
 	}
 	if outcome.Request = e.turn.request; outcome.Request != nil {
 		outcome.Request.Interrupted = e.turn.interrupted()
+		if e.turn.beganOverPipit() && !outcome.Request.route.GetWhole() {
+			outcome.Request.Doubtful = true // its first words may have been lost
+		}
 		level := e.tape.quantile(0.95, e.turn.start, e.tape.end())
 		if agrees(outcome.Request.Text) && level < e.requestLevel-faintAnswer {
 			outcome.Request.UnclearYes = true

@@ -110,6 +110,12 @@ func (t *turn) interrupted() bool {
 	return false
 }
 
+// beganOverPipit holds for a request that followed the wake word before pipit's voice had stopped.
+func (t *turn) beganOverPipit() bool {
+	began := t.speech(t.tape.end()).start
+	return slices.ContainsFunc(t.tape.span(began, began+1), func(f frame) bool { return f.own })
+}
+
 // The faintest sounds of speech are this many decibels under the loudest; a room's echo and breath are lower still.
 const speechRange = 33
 

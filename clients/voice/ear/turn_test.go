@@ -3,6 +3,7 @@ package ear
 import (
 	"math"
 	"slices"
+	"strings"
 	"testing"
 	"testing/synctest"
 )
@@ -82,5 +83,50 @@ func TestARequestThatPipitSpokeOverIsMarked(t *testing.T) {
 	request, _, _ := listenTo(t, &standIn{whisper: "away"}, "make me a latte with milk", overTheEnd)
 	if !request.Interrupted {
 		t.Errorf("%q would be run", request.Text)
+	}
+}
+
+// waking plays a script to an ear that waits for "computer", and gives for each frame whether other speech should wait.
+func waking(t *testing.T, script string, own func(frame int) bool) (held []bool, request *Reading) {
+	s := &standIn{whisper: "away"}
+	frames := s.record(script)
+	e, err := newEar(t.Context(), s, Conversation, standInRate, "computer", 1, standInVocabulary())
+	if err != nil {
+		t.Fatal(err)
+	}
+	for i, frame := range frames {
+		outcome, err := e.Hear(t.Context(), Sound{Audio: frame, Own: own(i)})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if outcome.Request != nil {
+			return held, outcome.Request
+		}
+		held = append(held, e.MayWake() || e.Attending())
+	}
+	return held, nil
+}
+
+func TestSpeechWaitsFromTheFirstSoundOfTheWakeWord(t *testing.T) {
+	never := func(int) bool { return false }
+	held, request := waking(t, "2 computer what time is it 2", never)
+	if first := slices.Index(held, true); request == nil || first < 2*second || first > 2*second+batch || slices.Contains(held[first:], false) {
+		t.Errorf("%v after %v", request, held)
+	}
+	held, _ = waking(t, "2 "+strings.Repeat("talk that goes 0.1 on ", 8), never)
+	if slices.Contains(held[2*second+batch+wakeTime:], true) {
+		t.Error("other talk keeps a ring waiting")
+	}
+	if held, _ = waking(t, "2 your timer is up 1", func(frame int) bool { return frame > second }); slices.Contains(held, true) {
+		t.Error("pipit waits for its own voice")
+	}
+}
+
+func TestAFragmentThatBeganUnderARingIsReadBack(t *testing.T) {
+	ringing := func(frame int) bool { return frame < 2*second+3*wordFrames }
+	for script, doubtful := range map[string]bool{"for seven thirty on friday": true, "what time is it": false} {
+		if _, request := waking(t, "2 computer "+script+" 3", ringing); request == nil || request.Doubtful != doubtful {
+			t.Errorf("%q gave %+v", script, request)
+		}
 	}
 }

@@ -19,6 +19,8 @@ const (
 	preRoll  = second * 2 / 5 // heard before the gate opened
 	hangover = second * 2 / 5 // and after it last did
 	batch    = second / 10
+	// A wake word is known for one within this long of its first sound.
+	wakeTime = 2 * second
 	// Endless talk is cut into pieces, which overlap by more than a wake word.
 	longestSpotting = 12 * second
 	overlap         = second * 3 / 2
@@ -70,6 +72,7 @@ type spotter struct {
 
 	running    bool
 	start, fed int // of the utterance that the decoder has
+	onset      int // when the gate opened after a lull
 	stirred    int // when the gate was last open
 	judged     int // nothing before this is proposed again
 	due        int // when to look at a word that the partial result has shown, or zero
@@ -84,6 +87,7 @@ func (s *spotter) advance(last bool, free func() (decoder, error)) (*sighting, e
 	if s.tape.stirring() {
 		if s.stirred = now; !s.running {
 			s.begin(now - preRoll)
+			s.onset = now
 		}
 	}
 	over := last || now-s.stirred >= hangover
@@ -123,6 +127,14 @@ func (s *spotter) advance(last bool, free func() (decoder, error)) (*sighting, e
 		s.running = false
 	}
 	return nil, nil
+}
+
+// undecided holds while a sound that is not pipit's own is new enough to turn out to be the wake word.
+func (s *spotter) undecided() bool {
+	if !s.running || s.tape.end()-s.onset >= wakeTime {
+		return false
+	}
+	return !slices.ContainsFunc(s.tape.span(s.onset-1, s.onset), func(f frame) bool { return f.own })
 }
 
 func (s *spotter) begin(at int) {
