@@ -22,11 +22,15 @@ const (
 	clearLead = 2
 	// A command that is less than this ahead in the end is doubtful.
 	doubtfulLead = 1
+	// So is one that is less than this ahead, if free recognition heard it with another number.
+	overrulingLead = 4
 )
 
 // draft is what Vosk makes of an utterance. Its Reading stands if Whisper is not needed, or not to be had.
 type draft struct {
 	Reading
+	// heard is free recognition's own reading.
+	heard Reading
 	// settled says that the second pass is not needed.
 	settled bool
 	// rivals are the whole commands that the choice lies between, the best first, if the speech is one.
@@ -54,6 +58,7 @@ func (d draft) grammarFits() bool {
 // firstPass settles answers and clear commands. It wakes no service but the agent, so it can run at every pause.
 func (r reader) firstPass(ctx context.Context, free, commands []*sttv1.Hypothesis) draft {
 	d := draft{Reading: r.freeReading(ctx, free), free: free, commands: commands}
+	d.heard = d.Reading
 	if isBareAnswer(d.Text) || d.isAnswer() && !d.route.GetEndsInFreeText() {
 		d.settled = true
 		return d
@@ -62,6 +67,7 @@ func (r reader) firstPass(ctx context.Context, free, commands []*sttv1.Hypothesi
 		return d
 	}
 	if d.rivals = r.rivalsIn(ctx, d); len(d.rivals) > 0 {
+		r.tieOnNumbers(d)
 		d.Reading = winner(d.rivals)
 		d.settled = len(d.rivals) == 1 || d.rivals[0].score-d.rivals[1].score >= clearLead
 		return d
@@ -124,6 +130,22 @@ func (r reader) rivalsIn(ctx context.Context, d draft) (rivals []rival) {
 		vote(d.commands, 1)
 	}
 	return rivals
+}
+
+// changesNumber holds for the command that free recognition heard whole, but with another number.
+func (r reader) changesNumber(d draft, other Reading) bool {
+	return r.isWholeAndClosed(d.heard) && other.action() == d.heard.action() && !keepsNumbers(d.heard.Text, other.Text)
+}
+
+// tieOnNumbers takes away the grammar's lead over a command that was plainly heard with another number. The grammar
+// holds only a sample of the numbers in each place, so its preference for thirteen over thirty may be chance.
+func (r reader) tieOnNumbers(d draft) {
+	if !r.changesNumber(d, winner(d.rivals)) {
+		return
+	}
+	if at := slices.IndexFunc(d.rivals, func(other rival) bool { return r.meaning(other.Reading) == r.meaning(d.heard) }); at >= 0 {
+		d.rivals[at].score = d.rivals[0].score
+	}
 }
 
 // losesWords holds for a hypothesis that is a command only by leaving out something that was said.

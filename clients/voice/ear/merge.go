@@ -14,6 +14,9 @@ import (
 const (
 	// Vosk's preference counts for this much of Whisper's. The reasons below add to it.
 	voskWeight = 0.8
+	// Where only the wording is at stake, it counts for this much times Whisper's doubt of its own word, less a
+	// cost for any change: with real voices Vosk is wrong more often than right about words that Whisper half believes.
+	wordingWeight, wordingCost = 1.6, 0.3
 	// It makes a whole command of what was none. The reverse costs as much.
 	forACommand = 3.0
 	// It puts one of the user's names in a command. The reverse costs as much.
@@ -23,6 +26,8 @@ const (
 const (
 	// Words that Whisper is surer of than this are left alone, unless a command or a name depends on them.
 	certainWord = 0.9
+	// One that it is less sure of than this is a guess, even if it is a name or a figure.
+	guessedWord = 0.25
 	// Rating one takes about a sixth as long as the transcript.
 	mostEdits = 6
 	// People say a word or two twice, but seldom more.
@@ -33,6 +38,8 @@ const (
 type edit struct {
 	from, to int
 	words    string
+	// preference is how much more Vosk likes these words than Whisper's.
+	preference float64
 	// score starts as the reasons to believe it, and gains Whisper's rating of it over its own text.
 	score float64
 }
@@ -159,7 +166,7 @@ func (r reader) voskEdits(d draft, tokens []token) (edits []edit) {
 			e := edit{from: differing.from, to: differing.to, words: words}
 			same := func(other edit) bool { return other.from == e.from && other.to == e.to && other.words == e.words }
 			if ok && !strings.Contains(words, unknownWord) && !slices.ContainsFunc(edits, same) {
-				e.score = voskWeight * (o.score - scoreOfWhispers(e))
+				e.preference = o.score - scoreOfWhispers(e)
 				edits = append(edits, e)
 			}
 		}
@@ -167,19 +174,24 @@ func (r reader) voskEdits(d draft, tokens []token) (edits []edit) {
 	return edits
 }
 
-// inStyleOf writes Vosk's words as Whisper would, for it to rate them fairly. It fails where Whisper
-// has figures and Vosk anything but a plain number, since "4:30" and "four thirty" do not differ.
+// inStyleOf writes Vosk's words as Whisper would, for it to rate them fairly. It fails where the two may only
+// spell a number differently, as with "4:30" and "four thirty", or "two" and "to".
 func inStyleOf(whispers, vosks []token) (words string, ok bool) {
-	if hasFigures(joinedKeys(whispers)) {
-		onePlainNumber := len(whispers) == 1 && len(vosks) == 1 && hasFigures(vosks[0].key) && plain(whispers[0].written) == whispers[0].key
-		if !onePlainNumber {
+	isNumber := func(t token) bool { return t.key != "" && strings.Trim(t.key, "0123456789") == "" }
+	if len(whispers) == 1 && len(vosks) == 1 && isNumber(whispers[0]) {
+		if isNumber(vosks[0]) && plain(whispers[0].written) == whispers[0].key {
+			return vosks[0].key, true
+		}
+		if language().Numbers[vosks[0].key] != "" {
 			return "", false
 		}
-		return vosks[0].key, true
+	}
+	if slices.ContainsFunc(whispers, func(t token) bool { return hasFigures(t.written) && t.probability >= guessedWord }) {
+		return "", false
 	}
 	var written []string
 	for i, t := range vosks {
-		if isI(t.key) || len(whispers) == len(vosks) && isCapitalised(whispers[i].written) {
+		if isI(t.key) || i == 0 && len(whispers) == len(vosks) && isCapitalised(whispers[0].written) {
 			t.written = capitalised(t.written)
 		}
 		written = append(written, t.written)
@@ -202,7 +214,11 @@ func (r reader) worthRating(ctx context.Context, tokens []token, edits []edit) (
 			continue
 		}
 		gain := r.gain(original, other)
-		if e.score += gain; e.score > -doubtfulLead && (gain > 0 || inDoubt) {
+		e.score = gain + voskWeight*e.preference
+		if gain == 0 && !hasFigures(e.words) {
+			e.score = wordingWeight*(1-leastProbability(tokens, e))*e.preference - wordingCost
+		}
+		if e.score > -doubtfulLead && (gain > 0 || inDoubt) {
 			e.words = r.withCapitals(other, e.words)
 			kept = append(kept, e)
 		}
@@ -227,12 +243,17 @@ func (r reader) gain(before, after Reading) float64 {
 		return gain + forACommand/2
 	case before.isCommand() && !after.isCommand(), before.isWholeCommand() && !after.isWholeCommand():
 		return gain - forACommand
+	case !after.isWholeCommand() && after.action() != before.action():
+		return gain + forACommand*(after.certainty()-before.certainty())
 	}
 	return gain
 }
 
 // replacesName holds for a word with a capital inside the sentence. Vosk expects few names, so its word for one is no evidence.
 func replacesName(tokens []token, e edit) bool {
+	if leastProbability(tokens, e) < guessedWord {
+		return false
+	}
 	for at := max(e.from, 1); at < e.to; at++ {
 		beginsSentence := strings.ContainsAny(endMarks(tokens[at-1].written), ".?!")
 		if isCapitalised(tokens[at].written) && !beginsSentence && !isI(tokens[at].key) {

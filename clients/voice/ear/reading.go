@@ -40,6 +40,14 @@ func (r Reading) isCommand() bool { return r.action() != "" && r.action() != "ch
 
 func (r Reading) isWholeCommand() bool { return r.isCommand() && r.route.GetWhole() }
 
+// certainty is the classifier's, from 0 to 1, that this is a command.
+func (r Reading) certainty() float64 {
+	if !r.isCommand() {
+		return 0
+	}
+	return float64(r.route.GetStep().GetConfidence())
+}
+
 // isAnswer holds for a whole reading that is no command, such as a plain yes.
 func (r Reading) isAnswer() bool { return r.route.GetWhole() && !r.isCommand() }
 

@@ -76,6 +76,8 @@ func TestCloseValuesAreSettledOrReadBack(t *testing.T) {
 		{name: "Whisper is sure", free: free, grammar: grammar, whisper: "-", ratings: rated(-9, -3), want: fifty},
 		{name: "Whisper is torn too", free: free, grammar: grammar, whisper: "-", ratings: rated(-3, -3), want: fifteen, doubtful: true},
 		{name: "no Whisper", free: free, grammar: grammar, whisper: "away", want: fifteen, doubtful: true},
+		{name: "the grammar alone changes no number", free: fifteen, grammar: fifty + "@12", whisper: "-", ratings: rated(-3, -6), want: fifteen},
+		{name: "with Whisper's half belief it is read back", free: fifteen, grammar: fifty + "@12", whisper: "-", ratings: rated(-6, -3), want: fifty, doubtful: true},
 		{
 			name: "Vosk heard another number", free: "said a timer for fifty minutes", grammar: "[unk]", whisper: "Set a timer for 15/55 minutes.",
 			ratings: ratings{"Set a timer for 50 minutes.": -2.9}, want: "Set a timer for 15 minutes.", doubtful: true,
@@ -94,6 +96,30 @@ func TestFreeTextComesFromWhisper(t *testing.T) {
 		{
 			name: "Vosk corrects an unsure word", free: "text sam jane likes rock", whisper: "Text Sam Jane lights/40 rock.",
 			ratings: ratings{"Text Sam Jane likes rock.": -1}, want: "Text Sam Jane likes rock.",
+		},
+		{
+			name: "a guess gives way even if Whisper likes it far better", free: "text sam buy groceries", whisper: "Text Sam buy crow/15 series.",
+			ratings: ratings{"Text Sam buy groceries.": -3.3}, want: "Text Sam buy groceries.",
+		},
+		{
+			name: "a word that it mostly believes stays", free: "text sam come and now", whisper: "Text Sam come in/80 now.",
+			ratings: ratings{"Text Sam come and now.": -1.2}, want: "Text Sam come in now.",
+		},
+		{
+			name: "a number in words is a word like any other", free: "text sam what is left", whisper: "Text Sam one/30 is left.",
+			ratings: ratings{"Text Sam what is left.": -1}, want: "Text Sam what is left.",
+		},
+		{
+			name: "a figure that is a guess", free: "text sam sydney six pm", whisper: "Text Sam 76/10 pm.",
+			ratings: ratings{"Text Sam sydney six pm.": -2}, want: "Text Sam sydney six pm.",
+		},
+		{
+			name: "an ordinal in figures is the same word", free: "text sam come on june seventh|text sam come on june seven@-1", whisper: "Text Sam come on June 7th./50",
+			ratings: ratings{"Text Sam come on June 7.": -1}, want: "Text Sam come on June 7th.",
+		},
+		{
+			name: "an apostrophe is not heard", free: "text sam at the farmer's market", whisper: "Text Sam at the farmers/40 market.",
+			ratings: ratings{"Text Sam at the farmer's market.": -0.3}, want: "Text Sam at the farmers market.",
 		},
 		{
 			name: "but not a name", free: "text leaser good night", whisper: "Text Lisa/40 good night.",

@@ -116,7 +116,11 @@ func (r reader) referee(ctx context.Context, d draft, clip *whisperv1.Clip) Read
 	for i, score := range scores {
 		rivals[i].score += score
 	}
-	return winner(rivals)
+	best := winner(rivals)
+	if r.changesNumber(d, best) && len(rivals) > 1 && rivals[0].score-rivals[1].score < overrulingLead {
+		best.Doubtful = true
+	}
+	return best
 }
 
 // nearCommand is the grammar's reading of a command that strays from its pattern, as one whose first word was lost does.

@@ -69,15 +69,24 @@ func tokensOf(text string) (tokens []token) {
 	}
 	for at := 0; at < len(written); {
 		key, length := keys[at], 1
-		if key != "" && !hasFigures(key) {
-			if number, used := values.English().LeadingSmall(keys[at:]); used > 0 {
-				key, length = strconv.Itoa(number), used
-			}
+		if key != "" {
+			key, length = numberKey(keys[at:])
 		}
 		tokens = append(tokens, token{written: strings.Join(written[at:at+length], " "), key: key})
 		at += length
 	}
 	return tokens
+}
+
+// numberKey is the same for "seven" and "7", and for "seventh" and "7th". Any other word is its own key.
+func numberKey(keys []string) (key string, used int) {
+	if place, used := values.English().LeadingOrdinal(keys); used > 0 {
+		return strconv.Itoa(place) + "th", used
+	}
+	if number, used := values.English().LeadingSmall(keys); used > 0 && !hasFigures(keys[0]) {
+		return strconv.Itoa(number), used
+	}
+	return keys[0], 1
 }
 
 func joinedKeys(tokens []token) string {
@@ -87,6 +96,11 @@ func joinedKeys(tokens []token) string {
 	}
 	return keys.String()
 }
+
+var possessives = strings.NewReplacer("'s", "s", "s'", "s")
+
+// sounds is the same for "into" and "in to", and for "farmers" and "farmer's", which no ear can tell apart.
+func sounds(tokens []token) string { return possessives.Replace(joinedKeys(tokens)) }
 
 func writtenOut(tokens []token) string {
 	var words []string
@@ -129,8 +143,7 @@ func differences(ours, theirs []token) (all []difference) {
 		if i == len(ours) || j == len(theirs) {
 			i, j = len(ours), len(theirs)
 		}
-		// "Into" and "in to" are the same sounds.
-		if joinedKeys(ours[from:i]) != joinedKeys(theirs[theirFrom:j]) {
+		if sounds(ours[from:i]) != sounds(theirs[theirFrom:j]) {
 			all = append(all, difference{from, i, theirs[theirFrom:j]})
 		}
 	}
