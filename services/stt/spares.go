@@ -57,6 +57,7 @@ func (s *spares) release(r *recognizer) {
 
 func (s *spares) drop(r *recognizer) {
 	if at := slices.Index(s.kept, r); at >= 0 {
+		r.expiry.Stop() // the timer would keep the recogniser's grammar in memory
 		s.kept = slices.Delete(s.kept, at, at+1)
 		r.close()
 	}
