@@ -1,7 +1,6 @@
 package clock
 
 import (
-	"cmp"
 	"context"
 	"strings"
 	"time"
@@ -78,7 +77,6 @@ func timerStatus(call *sdk.Call, e *entry, now time.Time) string {
 type updateParams struct {
 	Change  string `json:"change,omitempty" choices:"pause resume add subtract restart stop" jsonschema:"stop silences one that is ringing, and otherwise pauses"`
 	Seconds int    `json:"seconds,omitempty" slot:"duration" jsonschema:"to add, to subtract or to restart from"`
-	Minutes int    `json:"minutes,omitempty" range:"1 1440" jsonschema:"in place of seconds, for a number said without its unit"`
 	Label   string `json:"label,omitempty" slot:"name"`
 	Which   string `json:"which,omitempty" choices:"all next last"`
 }
@@ -95,7 +93,7 @@ const silence = "silence"
 
 func resolveUpdate(ctx context.Context, call *sdk.Call, params updateParams) (update, string, error) {
 	now, f := wallclock.Now(), filter{kind: timer, param: "label", label: params.Label, which: params.Which}
-	u := update{Change: params.Change, Seconds: cmp.Or(params.Seconds, params.Minutes*60)}
+	u := update{Change: params.Change, Seconds: params.Seconds}
 	if u.Change == "" && u.Seconds != 0 {
 		u.Change = "add"
 	}

@@ -19,7 +19,7 @@ func (t *turn) prepare(ctx context.Context, step *agentv1.Step, later *toolsv1.L
 
 // act prepares an action, then runs it or waits for the user.
 func (t *turn) act(ctx context.Context, decision router.Decision) error {
-	decision = t.withMessageTime(t.router.WithoutPronouns(decision, t.after.Focus, t.lastReply()))
+	decision = t.withMessageTime(t.router.WithoutPronouns(ctx, decision, t.after.Focus, t.lastReply()))
 	step, action := t.step(decision), t.router.Action(decision.Action)
 	planned, err := t.planFor(decision)
 	if err != nil {
@@ -60,10 +60,10 @@ func (t *turn) act(ctx context.Context, decision router.Decision) error {
 // lastReply is what "that" may stand for: the reply to the command before, unless it holds words from outside.
 func (t *turn) lastReply() string {
 	switch {
+	case t.untrusted, len(t.replies) == 0 && t.before.Failed:
+		return ""
 	case len(t.replies) == 0:
 		return t.before.Reply
-	case t.untrusted:
-		return ""
 	}
 	return t.replies[len(t.replies)-1]
 }

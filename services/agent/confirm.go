@@ -48,6 +48,7 @@ func (t *turn) closeDialogue(ctx context.Context) {
 	}
 	if !t.untrusted {
 		t.after.Reply, t.after.Source = strings.Join(t.replies, " "), t.answer.Source
+		t.after.Failed = t.answer.Status == agentv1.Status_STATUS_FAILED
 	}
 	if t.memory.retention > 0 {
 		return

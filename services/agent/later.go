@@ -65,7 +65,7 @@ func (t *turn) planFor(decision router.Decision) (plan, error) {
 	case lasts:
 		return plan{until: at}, nil
 	}
-	return plan{later: &toolsv1.Later{At: timestamppb.New(at), Words: t.plainly(decision)}}, nil
+	return plan{later: &toolsv1.Later{At: timestamppb.New(at), Words: t.plainly(decision), HoweverLate: decision.ChangesBack}}, nil
 }
 
 // moment reads one time of day or length of time. A day alone, or a repetition, is not enough to act on.
@@ -132,8 +132,8 @@ func (t *turn) canChangeBack(decision router.Decision) bool {
 
 // followThrough comes after a command has been committed. It gives what undoes that.
 func (t *turn) followThrough(ctx context.Context, decision router.Decision, result map[string]any, undo *router.Decision) (*router.Decision, error) {
-	if id, isSet := result[laterID].(string); isSet {
-		return &router.Decision{Action: cancelLater, Params: map[string]any{"id": id}, Tier: router.TierTemplate, Reason: router.Undo}, nil
+	if cancel := cancelling(result); cancel != nil {
+		return cancel, nil
 	}
 	planned, err := t.planFor(decision)
 	if err != nil || planned.until.IsZero() {
@@ -148,10 +148,23 @@ func (t *turn) followThrough(ctx context.Context, decision router.Decision, resu
 	if back == nil {
 		return undo, errors.New(t.language.Reasons["stays_changed"])
 	}
-	if err := t.setForLater(ctx, t.step(*back), &toolsv1.Later{At: timestamppb.New(planned.until), Words: words, HoweverLate: true}); err != nil {
+	step := t.step(*back)
+	if err := t.setForLater(ctx, step, &toolsv1.Later{At: timestamppb.New(planned.until), Words: words, HoweverLate: true}); err != nil {
 		return undo, fmt.Errorf("%s %s", t.language.Reasons["stays_changed"], t.language.Sentence(explain.Error(err)))
 	}
+	waiting := router.Spoken{Decision: *back, At: t.began, Ran: true, Undo: cancelling(step.Result.AsMap())}
+	waiting.Timing, waiting.ChangesBack = t.language.Split(decision.Timing).From(1).Verbatim(), true
+	t.after.Focus = t.after.Focus.With(waiting)
 	return undo, nil
+}
+
+// cancelling gives what takes a call off the schedule, or nil if the result is not that of setting one.
+func cancelling(result map[string]any) *router.Decision {
+	id, isSet := result[laterID].(string)
+	if !isSet {
+		return nil
+	}
+	return &router.Decision{Action: cancelLater, Params: map[string]any{"id": id}, Tier: router.TierTemplate, Reason: router.Undo}
 }
 
 // setForLater sets a call that needs nothing more from the user.

@@ -53,6 +53,8 @@ type dialogue struct {
 	// Reply is the last one, to say again.
 	Reply  string         `json:",omitempty"`
 	Source agentv1.Source `json:",omitempty"`
+	// Failed is set if Reply only tells of a failure, and so is no text to send or keep.
+	Failed bool `json:",omitempty"`
 	// Reading is what the last reply was read from, if anything.
 	Reading *reading `json:",omitempty"`
 	// Chat is what the model has been asked and has written, in a conversation with it or of one piece of writing.

@@ -25,6 +25,7 @@ const (
 // node is one step of a pattern; the steps form a graph without cycles. A nil node is the end.
 type node struct {
 	word     string
+	short    bool // the word is a contraction of two
 	param    *param
 	branches []*node
 	next     *node
@@ -143,7 +144,7 @@ func (p *parser) literal(text string, next *node) *node {
 		head := &node{word: word, next: next}
 		if i+1 < len(said) {
 			for _, short := range p.language.Contractions[word+" "+said[i+1]] {
-				head = &node{branches: []*node{head, {word: short, next: afterNext}}}
+				head = &node{branches: []*node{head, {word: short, short: true, next: afterNext}}}
 			}
 		}
 		afterNext, next = next, head

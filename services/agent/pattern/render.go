@@ -81,6 +81,9 @@ func (r *renderer) choose(n *node, said uint64) (best rendering) {
 
 // cost keeps the optional words that make a sentence of a command, and leaves out the others.
 func (r *renderer) cost(n *node) int {
+	if n.short {
+		return 5 // more than the two words that it stands for
+	}
 	if n == r.verb || r.language.Glue[n.word] {
 		return -1
 	}

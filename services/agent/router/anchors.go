@@ -1,6 +1,8 @@
 package router
 
 import (
+	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -10,11 +12,16 @@ import (
 	"pipit/services/agent/slots"
 	"pipit/services/language/words"
 	"pipit/services/platform/wallclock"
+	"pipit/services/platform/when"
 )
 
 // "An hour before that" and "that morning" count from a time that was spoken of. They are put into plain words, and then read as any time is.
 
-const day = 24 * time.Hour
+const (
+	day = 24 * time.Hour
+	// A time can be counted from for this long after it was spoken of.
+	anchorLasts = 10 * time.Minute
+)
 
 // relative is words that count from another time.
 type relative struct {
@@ -24,6 +31,8 @@ type relative struct {
 	part string
 	// clockOnly is for "the same time", which leaves the day to other words.
 	clockOnly bool
+	// keepsClock is set if the hour is meant too, should there be one.
+	keepsClock bool
 	// named is set if other words say what it counts from: "an hour before the match".
 	named bool
 }
@@ -35,6 +44,9 @@ func relativeIn(said words.Sentence) (relative, bool) {
 		if length, ok := phrase.Opening("sameTime", rest); ok {
 			return relative{from: at, to: at + length, clockOnly: true}, true
 		}
+		if length, ok := phrase.Opening("sameMoment", rest); ok {
+			return relative{from: at + 1, to: at + length, keepsClock: true}, true
+		}
 		if length, ok := phrase.Opening("sameDay", rest); ok {
 			return relative{from: at, to: at + length, part: partOfDay(rest.Slice(0, length))}, true
 		}
@@ -44,6 +56,9 @@ func relativeIn(said words.Sentence) (relative, bool) {
 		if r, ok := distanceAt(said, at); ok {
 			return r, true
 		}
+	}
+	if at, ok := phrase.After("whichDay", said); ok && at < len(said.Words) && phrase.Covers("thatDay", said.From(at)) {
+		return relative{from: at, to: len(said.Words)}, true
 	}
 	last := len(said.Words) - 1
 	asksOfThen := last > 0 && phrase.Covers("then", said.From(last)) && phrase.Begins("asks", said) && !slices.ContainsFunc(said.Texts(), said.Language.Counts)
@@ -92,23 +107,28 @@ func (r relative) plainly(language *words.Language, earlier time.Time) (string, 
 		return earlier.Format(language.ClockLayout), hasClock
 	case r.shift%day != 0:
 		return earlier.Add(r.shift).Format(language.DateLayout + " " + language.ClockLayout), hasClock
+	case r.keepsClock && hasClock && r.part == "":
+		return earlier.AddDate(0, 0, int(r.shift/day)).Format(language.DateLayout + " " + language.ClockLayout), true
 	}
 	return earlier.AddDate(0, 0, int(r.shift/day)).Format(language.DateLayout) + " " + r.part, true
 }
 
 // lastTimed is the latest command that had a time, with that time.
 func (q *request) lastTimed() (Spoken, bool) {
-	if _, recent := q.Focus.Last(); !recent {
-		return Spoken{}, false
-	}
 	for _, command := range slices.Backward(q.Focus) {
-		if !command.Moment.IsZero() {
+		if time.Since(command.At) > anchorLasts {
+			continue
+		}
+		if command.Moment.Sub(command.At).Abs() > time.Minute && !command.Moment.IsZero() { // the present is nothing to count from
 			command.Moment = command.Moment.In(wallclock.Zone())
 			return command, true
 		}
 		said, _ := command.Params[q.Action(command.Action).mainTime(command.Params)].(string)
 		if moment, ok := q.language.ReadTime(said); ok && moment.HasDay() {
 			date, err := moment.Day(wallclock.Now())
+			if rules, _ := moment.Rules(wallclock.Now(), when.Daytime); moment.HasClock() && len(rules) > 0 {
+				date = rules[0].First(wallclock.Zone())
+			}
 			command.Moment = date
 			return command, err == nil
 		}
@@ -126,31 +146,70 @@ func (q *request) anchored(said words.Sentence) []Decision {
 	if !found || r.named || !r.clockOnly && namesDay(said.Slice(0, r.from)) {
 		return nil
 	}
-	if plain, _ := q.Template(said); plain.values.At(r.from).Is(slots.Text) && (plain.values.Has(slots.Contact) || r.to < len(said.Words)) {
+	endsText := r.to == len(said.Words) || words.PlainlyTime(said.From(r.to))
+	if plain, _ := q.Template(said); plain.values.At(r.from).Is(slots.Text) && (plain.values.Has(slots.Contact) || !endsText) {
 		return nil
 	}
+	r.keepsClock = r.keepsClock || r.to == len(said.Words) && phrase.Begins("revise", said) // what is moved to another day keeps its hour
 	moment, ok := r.plainly(q.language, earlier.Moment)
 	if !ok {
 		return nil
 	}
-	if clock, ok := (relative{clockOnly: true}).plainly(q.language, earlier.Moment); ok && r.to == len(said.Words) && r.part == "" && r.shift%day == 0 && !r.clockOnly && phrase.Begins("revise", said) {
-		moment += " " + clock // what is moved to another day keeps its hour
+	rest := said.From(r.to)
+	if length, same := phrase.Opening("sameTime", rest); same {
+		clock, _ := relative{clockOnly: true}.plainly(q.language, earlier.Moment)
+		moment, rest = moment+" "+clock, rest.From(length)
 	}
-	decisions := q.plainly(q.language.Split(strings.Join([]string{said.Slice(0, r.from).Verbatim(), moment, said.From(r.to).Verbatim()}, " ")))
+	if r.from > 0 && q.language.Prepositions[said.Words[r.from-1].Text] {
+		_, moment, _ = strings.Cut(moment, " ") // its own preposition is not needed
+	}
+	decisions := q.plainly(q.language.Split(strings.Join([]string{said.Slice(0, r.from).Verbatim(), strings.TrimSpace(moment), rest.Verbatim()}, " ")))
 	action := q.Action(decisions[0].Action)
 	if !action.has(slots.When) || action.has(slots.Contact) {
 		return nil
 	}
 	// "Remind me an hour before" is about the same thing.
-	if lacking := action.Missing(decisions[0].Params); earlier.Subject != "" && lacking != "" && lacking == action.unfilledText(decisions[0].Params) {
-		decisions[0] = decisions[0].With(slots.Value{Param: lacking, Value: earlier.Subject})
+	subject := q.subjectOn(earlier.Moment)
+	if lacking := action.Missing(decisions[0].Params); subject != "" && lacking != "" && lacking == action.unfilledText(decisions[0].Params) {
+		decisions[0] = decisions[0].With(slots.Value{Param: lacking, Value: subject})
 	}
 	return decisions
 }
 
-// countsFromUnknown holds for a change whose time counts from another that is not known: "remind me an hour before the match".
+// subjectOn names the latest thing of the focus that is on a day, or is "".
+func (q *request) subjectOn(date time.Time) string {
+	for _, command := range slices.Backward(q.Focus) {
+		if command.Subject != "" && when.DaysBetween(date, command.Moment.In(date.Location())) == 0 {
+			return command.Subject
+		}
+	}
+	return ""
+}
+
+// onSameDay gives an hour the day that was just asked about: "am I free on Friday", and then "add a haircut at ten".
+func (q *request) onSameDay(said words.Sentence, decision Decision) Decision {
+	last, _ := q.Focus.Last()
+	action, earlier := q.Action(decision.Action), q.Action(last.Action)
+	if action == nil || earlier.plugin() != action.Plugin || earlier.has(slots.Place) || decision.Reason == Correction || !lacksDay(action, decision) {
+		return decision
+	}
+	goesOn := phrase.Starts("followUp", said) || phrase.Covers("then", said.From(len(said.Words)-1))
+	timed, known := q.lastTimed()
+	if !known || !timed.At.Equal(last.At) || lacksDay(earlier, last.Decision) || earlier.Changes() && (!goesOn || action.Changes() && action != earlier) {
+		return decision
+	}
+	param := action.mainTime(decision.Params)
+	dated := fmt.Sprint(decision.Params[param], " ", timed.Moment.Format(q.language.DateLayout))
+	if moment, ok := q.language.ReadTime(dated); ok && moment.HasClock() && moment.Repeat.Unit == 0 && timed.Moment.After(time.Now()) {
+		decision.Params = maps.Clone(decision.Params)
+		decision.Params[param] = dated
+	}
+	return decision
+}
+
+// countsFromUnknown holds where a time counts from another that is not known: "remind me an hour before the match".
 func (x *reading) countsFromUnknown() bool {
-	if !x.action.Changes() || !x.action.has(slots.When) {
+	if !x.action.has(slots.When) {
 		return false
 	}
 	r, found := relativeIn(x.Sentence)

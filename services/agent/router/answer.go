@@ -40,6 +40,8 @@ func (r *Router) Answered(ctx context.Context, asked Question, said words.Senten
 	if slot != nil && slot.Kind == slots.Text && asked.Choices == nil {
 		if length, dictates := phrase.Opening("dictates", said); dictates && length < len(said.Words) {
 			said = said.From(length)
+		} else if next, ok := action.Corrected(old, said); ok && !action.has(slots.Contact) && phrase.Begins("changes", said) && !next.EndsOpen() {
+			return next, true
 		} else if q.isNewCommand(action, said) {
 			return Decision{}, false
 		} else if length, _ := phrase.Opening("followUp", said); length < len(said.Words) && !action.has(slots.Contact) {

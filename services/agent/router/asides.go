@@ -25,16 +25,27 @@ func clauses(said words.Sentence) (all []words.Sentence) {
 	for at := 1; at <= len(said.Words); at++ {
 		before := said.Words[at-1]
 		pauses := before.Pause && !before.Quoted && !said.Language.Titles[before.Text]
-		startsAnew := at < len(said.Words) && at-from > 1 && !before.Quoted && !LeadsOn(said.Slice(from, at)) && phrase.Starts("newSubject", said.From(at))
-		if at == len(said.Words) || pauses || startsAnew {
+		if at == len(said.Words) || pauses || startsAnew(said.Slice(from, at), said.From(at)) {
 			all, from = append(all, said.Slice(from, at)), at
 		}
 	}
 	return all
 }
 
+// startsAnew reports a new subject after some words, or an order after a statement.
+func startsAnew(head, rest words.Sentence) bool {
+	last := head.From(len(head.Words) - 1)
+	if len(head.Words) < 2 || last.Words[0].Quoted || LeadsOn(head) || phrase.Covers("subordinates", last) {
+		return false
+	}
+	return phrase.Starts("newSubject", rest) && phrase.PoliteStart(head) < len(head.Words)-1 || phrase.Starts("newOrder", rest) && isStatement(head)
+}
+
 // isStatement reports a clause that only tells something, and neither asks, wishes, corrects nor limits.
 func isStatement(clause words.Sentence) bool {
+	if length, _ := phrase.Opening("objection", clause); length < len(clause.Words) {
+		clause = clause.From(length)
+	}
 	plain := phrase.Plain(clause)
 	request := annotate.Of(plain)
 	if request.Asks() || clause.IsQuestion() || phrase.Starts("noAside", plain) || request.Orders(0) {
@@ -79,6 +90,9 @@ func partAsides(said words.Sentence) (p parted, ok bool) {
 		case hasCore:
 			p.after = append(p.after, clause)
 		default:
+			if length, objects := phrase.Opening("objection", clause); objects && kept == nil {
+				kept = append(kept, clause.Slice(0, length).Verbatim())
+			}
 			p.before = append(p.before, clause)
 		}
 	}
@@ -96,7 +110,9 @@ func (q *request) withoutAsides(said words.Sentence) []Decision {
 		return nil
 	}
 	if p.before != nil && slices.ContainsFunc(p.core.Texts(), q.language.Things.Has) {
-		return q.aboutAside(p)
+		if own, _ := q.Template(p.core); !own.values.Has(slots.Contact) && !own.values.Has(slots.When) {
+			return q.aboutAside(p)
+		}
 	}
 	decisions := q.asSaid(p.core)
 	if !q.standWithout(p, decisions) {

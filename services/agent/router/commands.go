@@ -55,12 +55,13 @@ func (q *request) commands(sentence words.Sentence) []Decision {
 // forwarded is for "text the shopping list to Jo": the list is read, and the reply is the message.
 func (q *request) forwarded(sentence words.Sentence) []Decision {
 	from, ok := phrase.After("forwards", sentence)
+	ok = ok && from < len(sentence.Words) && q.language.Determiners[sentence.Words[from].Text]
 	for to := from + 1; ok && to < min(len(sentence.Words)-1, from+longestFragment); to++ {
 		if !phrase.Starts("towards", sentence.From(to)) || !words.IsPerson(sentence, to+1) {
 			continue
 		}
 		read, _ := q.Template(q.language.Split(q.language.Reading + " " + sentence.Slice(from, to).Bare()))
-		if !read.Understood() || q.Action(read.Action).Changes() {
+		if !read.Understood() || q.Action(read.Action).Changes() || q.Action(read.Action).has(slots.Contact) {
 			return nil
 		}
 		send, _ := q.Template(q.language.Split(q.language.Forwarding + " " + clauses(sentence.From(to))[0].Bare()))
@@ -163,7 +164,8 @@ func (s *splitter) apart(at join) []Decision {
 		return nil
 	}
 	first, ok := s.part(at.head, at.hasWord)
-	if !ok || !s.closed(first, at) {
+	sharesObject := len(at.head.Words) == 1 && at.hasWord && !whole // "stop and delete the timer"
+	if !ok || sharesObject || !s.closed(first, at) {
 		return nil
 	}
 	rest := s.from(at.next)

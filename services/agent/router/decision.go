@@ -93,6 +93,8 @@ type Decision struct {
 	Unread []string `json:",omitempty"`
 	// Timing is the words of the time, for Later and ForAWhile: "in five minutes", "for an hour".
 	Timing string `json:",omitempty"`
+	// ChangesBack is set for a command that ends what was done for a while. It runs however late that may be.
+	ChangesBack bool `json:",omitempty"`
 	// About names the action that a Chat speaks of, or comes nearest to.
 	About string `json:",omitempty"`
 	// Question is the words of a Chat.

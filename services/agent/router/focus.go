@@ -102,6 +102,7 @@ var references = []func(*reference) (Decision, bool){
 	(*reference).correction,
 	(*reference).followUp,
 	(*reference).sameOpening,
+	(*reference).alsoRemoved,
 	(*reference).fragment,
 	(*reference).unclearChange,
 }
@@ -113,6 +114,11 @@ func (q *request) inFocus(said words.Sentence) []Decision {
 	}
 	last, _ := q.Focus.Last()
 	x := &reference{request: q, said: said, last: last, action: q.Action(last.Action)}
+	if x.last.Timing != "" && x.last.Refused() && phrase.Is("atOnce", said) {
+		now := x.last.because(Correction)
+		now.Timing, now.Replaces = "", &x.last
+		return []Decision{now}
+	}
 	if x.action != nil && (phrase.Covers("undo", said) || x.last.Undo != nil && phrase.Covers("withdraws", said)) {
 		return x.undo()
 	}
@@ -138,19 +144,32 @@ func (q *request) unlessAboutFocus(said words.Sentence, own Decision) []Decision
 	if own.Tier == TierTemplate && own.Reason != Hint {
 		return []Decision{own}
 	}
-	if !own.Understood() || own.Reason == Hint {
-		if decisions := x.picked(false); decisions != nil {
+	if own.Reason != Examples || !slices.ContainsFunc(own.values, slots.Value.IsOpen) {
+		if decisions := x.picked(false); decisions != nil && (own.Reason != Examples || decisions[0].Action == own.Action) {
 			return decisions
 		}
-		if item, ok := x.furtherItem(own); ok {
-			return []Decision{item}
-		}
 	}
-	action := q.Action(own.Action)
-	if own.Reason == Examples && action.Changes() && x.action != nil && action.Plugin != x.action.Plugin && x.hasLoosePronoun(own) {
+	if item, ok := x.furtherItem(own); ok {
+		return []Decision{item}
+	}
+	if action := q.Action(own.Action); own.Reason == Examples && x.action != nil && action.Plugin != x.action.Plugin && x.mayMeanFocus(own) {
 		own.Reason = Doubtful
 	}
 	return []Decision{own}
+}
+
+// mayMeanFocus reports that a request for another plugin's action has a pronoun where that action's subject should be, or removes what it does not name.
+func (x *reference) mayMeanFocus(own Decision) bool {
+	action := x.Action(own.Action)
+	subject := x.learner.lexicon(action.Name).Subject
+	namesSubject := slices.ContainsFunc(x.said.Texts(), func(word string) bool {
+		return !x.language.Counts(word) && !x.language.Verbs[word] && subject[keysOf(x.language, word, "")[0]]
+	})
+	_, pointsBack := phrase.Within("pointsBack", x.said, len(x.said.Words))
+	if !action.Changes() {
+		return pointsBack && !namesSubject && !slices.ContainsFunc(own.values, slots.Value.IsOpen)
+	}
+	return x.hasLoosePronoun(own) || !namesSubject && x.removes(action) && !slices.ContainsFunc(own.values, slots.Value.IsOpen)
 }
 
 // hasLoosePronoun reports an "it" or a "the first one" straight after the verb, which no value of a decision holds.
@@ -170,6 +189,9 @@ func (x *reference) furtherItem(own Decision) (Decision, bool) {
 	earlier, isItem := x.last.Params[param].(string)
 	length, goesOn := phrase.Opening("followUp", x.said)
 	rest := withoutTrailer(x.said.From(length))
+	if isItem && x.last.Ran && own.Reason == Doubtful && own.Action == x.last.Action && len(rest.Words) < len(x.said.Words) {
+		return x.withNamesOf(x.last, own, true).because(FollowUp), true // "sun cream as well"
+	}
 	if !isItem || !x.last.Ran || len(rest.Words) == 0 || !slices.Contains([]Reason{Remark, NoTool}, own.Reason) {
 		return Decision{}, false
 	}
@@ -234,6 +256,10 @@ func (x *reference) beforeCommand() []Decision {
 		}
 		if second, ok := x.following(first[0], tail); ok {
 			return append(first, second)
+		}
+		if slices.ContainsFunc(tail.Texts(), x.language.Things.Has) && slices.ContainsFunc(x.said.Slice(0, at).Texts(), x.language.Things.Has) {
+			first[0].Reason, first[0].Unread = Unread, []string{tail.Bare()} // both are about the focus, so neither stands alone
+			return first
 		}
 		if second, _ := x.Template(tail); second.Understood() {
 			return append(first, second)
@@ -310,7 +336,11 @@ func (x *reference) plainCorrection() (Decision, bool) {
 	if x.action == nil || !phrase.Begins("changes", x.said) && !phrase.Begins("renames", x.said) {
 		return Decision{}, false
 	}
-	next, ok := x.corrected(x.lastChange())
+	changed := x.lastChange()
+	if before := len(x.Focus) - 2; before >= 0 && x.Focus[before].ChangesBack && x.Focus[before].At.Equal(changed.At) {
+		changed = x.Focus[before] // "make it two hours" moves the end of what is for a while
+	}
+	next, ok := x.corrected(changed)
 	if !ok && x.last.Timing != "" { // the number is for the time, and must not become another value
 		return chat(TierTemplate, UnclearChange, x.said), true
 	}
@@ -320,7 +350,9 @@ func (x *reference) plainCorrection() (Decision, bool) {
 // lastChange is the last command or, if that only asked about a kind of thing, the one before it that changed such a thing.
 func (x *reference) lastChange() Spoken {
 	for _, command := range slices.Backward(x.Focus) {
-		if earlier := x.Action(command.Action); earlier.Changes() && earlier.Plugin == x.action.Plugin && earlier.sharesThing(x.action) {
+		earlier := x.Action(command.Action)
+		isPassedOver := earlier.Changes() && !x.action.Changes() && x.removes(earlier)
+		if earlier.Changes() && earlier.Plugin == x.action.Plugin && earlier.sharesThing(x.action) && !isPassedOver {
 			return command
 		}
 	}
@@ -403,8 +435,19 @@ func (x *reference) sameOpening() (Decision, bool) {
 	return next.because(FollowUp), next.Understood() && next.Action == x.last.Action && proven
 }
 
+// alsoRemoved is for "and the alarm too" after something was cancelled.
+func (x *reference) alsoRemoved() (Decision, bool) {
+	length, ok := phrase.Opening("followUp", x.said)
+	if !ok || !x.action.Changes() || !x.removes(x.action) || x.standsAlone() {
+		return Decision{}, false
+	}
+	next, _ := x.Template(x.language.Split(x.language.Removing + " " + x.said.From(length).Verbatim()))
+	return next.because(FollowUp), next.Understood()
+}
+
 func (x *reference) again() (Decision, bool) {
-	return x.last.because(FollowUp), x.action != nil && !x.last.NeedsYes() && !x.last.Refused() && phrase.Covers("again", x.said)
+	asks := phrase.Covers("again", x.said) || !x.action.Changes() && phrase.Is("onceMore", x.said)
+	return x.last.because(FollowUp), x.action != nil && !x.last.NeedsYes() && !x.last.Refused() && asks
 }
 
 func (x *reference) sum() (Decision, bool) {
@@ -416,10 +459,10 @@ func (x *reference) sum() (Decision, bool) {
 }
 
 func (x *reference) followUp() (Decision, bool) {
-	if x.action == nil || x.last.Refused() {
+	if x.action == nil || x.last.Refused() || x.standsAlone() {
 		return Decision{}, false
 	}
-	if x.standsAlone() {
+	if _, ok := x.alsoRemoved(); ok {
 		return Decision{}, false
 	}
 	next, ok := x.action.followedUp(x.last.Decision, x.said)

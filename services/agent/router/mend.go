@@ -17,6 +17,11 @@ func (a *Action) renamed(old Decision, said words.Sentence) (Decision, bool) {
 	if !ok || at < 0 || !a.Changes() || length == len(said.Words) {
 		return Decision{}, false
 	}
+	for name := range old.Params {
+		if slot := a.Slot(name); slot != nil && slot.Open && !a.requires(name) {
+			old = old.without(name) // the other parts of the old name
+		}
+	}
 	return old.With(slots.Value{Param: a.language.TitleParams[at], Value: withoutTrailer(said.From(length)).Bare()}), true
 }
 

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"pipit/services/agent/annotate"
 	"pipit/services/agent/phrase"
 	"pipit/services/agent/slots"
 	"pipit/services/language/terms"
@@ -126,7 +127,8 @@ func (q *request) otherPerson(old Decision, said words.Sentence) (Decision, bool
 	first, _, _ := strings.Cut(name, " ")
 	var others []string
 	for _, contact := range q.contacts() {
-		if sharedWords(contact, q.language.Split(first)) == 1 && !strings.EqualFold(contact, name) {
+		isGiven := strings.HasPrefix(strings.ToLower(name), strings.ToLower(contact)) // a choice may also have the number
+		if sharedWords(contact, q.language.Split(first)) == 1 && !isGiven {
 			others = append(others, contact)
 		}
 	}
@@ -140,23 +142,31 @@ func (q *request) otherPerson(old Decision, said words.Sentence) (Decision, bool
 func (q *request) converted(text string, said words.Sentence) (found Decision, ok bool) {
 	length, asks := phrase.After("whatIsThat", said)
 	source := q.language.Split(text)
-	for from := 0; asks && from < min(len(source.Words), longestElliptical); from++ {
-		if _, isNumber := q.language.ReadNumber(source.Slice(from, from+1).Texts()); !isNumber {
+	for from := 0; asks && from < min(len(source.Words), annotate.MostWords); from++ {
+		end := amountEnd(source, from)
+		if end == from {
 			continue
 		}
-		for to := min(from+longestBareName, len(source.Words)); to > from+1; to-- {
-			if !words.KnownUnit(source.Slice(from+1, from+2)) || to > from+2 && !q.language.Counts(source.Words[to-1].Text) {
-				continue
-			}
-			next, _ := q.Template(q.language.Split(source.Slice(from, to).Bare() + " " + said.From(length).Verbatim()))
-			if next.Understood() && next.values.Has(slots.Unit) {
-				if ok {
-					return Decision{}, false
-				}
-				found, ok, from = next.because(FollowUp), true, to
-				break
-			}
+		next, _ := q.Template(q.language.Split(source.Slice(from, end).Bare() + " " + said.From(length).Verbatim()))
+		if ok || !next.Understood() {
+			return Decision{}, false
 		}
+		found, ok, from = next.because(FollowUp), true, end
 	}
 	return found, ok
+}
+
+// amountEnd gives the index after a number and its unit, as in "11 stone 4", or else where it was to begin.
+func amountEnd(text words.Sentence, from int) int {
+	for unit := min(from+longestTime, len(text.Words)-1); unit > from; unit-- {
+		_, isNumber := text.Language.ReadNumber(text.Slice(from, unit).Texts())
+		if !isNumber || !words.KnownUnit(text.Slice(unit, unit+1)) || text.Language.NotInNames[text.Words[unit].Text] {
+			continue
+		}
+		if _, goesOn := text.Language.ReadNumber(text.From(unit + 1).Texts()); goesOn {
+			return len(text.Words)
+		}
+		return unit + 1
+	}
+	return from
 }

@@ -1,7 +1,9 @@
 package router
 
 import (
+	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -87,6 +89,11 @@ func (x *reference) mentionAt(said words.Sentence, at int) (mention, bool) {
 	case at > 0 && phrase.Covers("allOfThem", said.From(at)) && !language.Things[said.Words[at-1].Text]:
 		m.to, m.naming = len(said.Words), language.AllOf
 	case language.Things[word]:
+		m.same = true
+	case phrase.Starts("thatThing", said.From(at)):
+		length, _ := phrase.Opening("thatThing", said.From(at))
+		m.to, m.same = at+length, true
+	case at > 0 && phrase.Starts("onThere", said.From(at-1)):
 		m.same = true
 	case !language.Ones[word] || at == 0:
 		return m, false
@@ -229,7 +236,7 @@ func (r *Router) withNamesOf(earlier Spoken, decision Decision, same bool) Decis
 
 // WithoutPronouns puts the person or the text last spoken of in place of "her" or "that". If there is none, the value is dropped, and so asked for.
 // The last reply is that text, if it was the answer to a question or something written.
-func (r *Router) WithoutPronouns(decision Decision, focus Focus, lastReply string) Decision {
+func (r *Router) WithoutPronouns(ctx context.Context, decision Decision, focus Focus, lastReply string) Decision {
 	action := r.Action(decision.Action)
 	for name, value := range decision.Params {
 		said, _ := value.(string)
@@ -237,7 +244,7 @@ func (r *Router) WithoutPronouns(decision Decision, focus Focus, lastReply strin
 		var found any
 		switch {
 		case slot != nil && slot.Kind == slots.Contact && r.language.Pronouns[plain]:
-			found = r.person(action, name, focus)
+			found = r.newRequest(ctx, Options{Focus: focus}).person(action, name)
 		case slot != nil && slot.Kind == slots.Text && slices.Contains(r.language.Texts, plain):
 			found = r.text(action, focus, lastReply)
 		case slot != nil && slot.Kind == slots.Text && !action.has(slots.Contact):
@@ -277,15 +284,47 @@ func (r *Router) withEarlierObject(action *Action, param, text string, focus Foc
 	return text
 }
 
-func (r *Router) person(action *Action, param string, focus Focus) any {
-	for _, command := range slices.Backward(focus) {
-		earlier := r.Action(command.Action)
+func (q *request) person(action *Action, param string) any {
+	for _, command := range slices.Backward(q.Focus) {
+		earlier := q.Action(command.Action)
 		if value := command.Params[earlier.ParamOf(slots.Contact)]; value != nil {
 			return value
 		}
 		// Messages were read without naming anyone. The plugin has its own word for their sender.
 		if earlier.has(slots.Contact) && !earlier.Changes() && earlier.Plugin == action.Plugin {
-			return action.fixedValue(param)
+			return q.fixedInPlugin(action.Plugin, param)
+		}
+		if named := q.contactIn(fmt.Sprintln(command.Question, slices.Collect(maps.Values(command.Params)))); named != "" {
+			return named
+		}
+	}
+	return nil
+}
+
+// contactIn gives the words for the one contact that a text names: "Tom" in "a meeting with Tom".
+func (q *request) contactIn(text string) (named string) {
+	said := q.language.Split(strings.NewReplacer("[", " ", "]", " ", "'s", "").Replace(text))
+	for at := 0; at < min(len(said.Words), annotate.MostWords); at++ {
+		length := 0
+		for _, contact := range q.contacts() {
+			length = max(length, sharedWords(contact, said.From(at)))
+		}
+		if word := said.Words[at].Text; length == 0 || q.language.IsOrdinary(word) && !q.language.Kin[word] {
+			continue
+		}
+		if named != "" {
+			return ""
+		}
+		named, at = said.Slice(at, at+length).Bare(), at+length
+	}
+	return named
+}
+
+// fixedInPlugin gives a value that any pattern of a plugin sets a parameter to without words, or nil.
+func (q *request) fixedInPlugin(plugin, param string) any {
+	for _, action := range q.actions {
+		if value := action.fixedValue(param); value != nil && action.Plugin == plugin {
+			return value
 		}
 	}
 	return nil
@@ -293,7 +332,7 @@ func (r *Router) person(action *Action, param string, focus Focus) any {
 
 // text gives an item for an item, and for a message or a text to work on, whatever was last said.
 func (r *Router) text(action *Action, focus Focus, lastReply string) any {
-	picksItem := action.Changes() && !action.has(slots.Contact) && (action.Undo != nil || r.removes(action))
+	picksItem := action.Changes() && !action.has(slots.Contact) && (action.itemParam() != "" && action.has(slots.Name) || r.removes(action))
 	for back, command := range slices.Backward(focus) {
 		earlier := r.Action(command.Action)
 		isAnswer := command.Ran && !earlier.Changes() || command.Reason == Write || command.Reason == WriteMore
@@ -303,8 +342,8 @@ func (r *Router) text(action *Action, focus Focus, lastReply string) any {
 			return lastReply
 		case !picksItem && (isAnswer || earlier == nil):
 			return nil
-		case command.Params[earlier.ParamOf(slots.Text)] != nil:
-			return command.Meant().Params[earlier.ParamOf(slots.Text)]
+		case earlier.textGiven(command.Params) != "":
+			return command.Meant().Params[earlier.textGiven(command.Params)]
 		}
 	}
 	return nil

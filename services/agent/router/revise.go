@@ -40,13 +40,25 @@ func (a *Action) Corrected(old Decision, said words.Sentence) (Decision, bool) {
 		return next, true
 	}
 	if length, ok := phrase.Opening("revise", said); ok {
-		return a.changed(old, said.From(length), freeText)
+		if phrase.Covers("restyles", said.From(length)) {
+			return Decision{}, false
+		}
+		if _, moves := phrase.Within("movesIt", said.Slice(0, length), length); moves {
+			return a.changed(old, said.From(length), names) // what follows says when or where, and is no new text
+		}
+		next, ok := a.changed(old, said.From(length), freeText)
+		if next.endsIn(slots.Text) && a.has(slots.When) && a.Undo != nil && !phrase.Starts("dictates", said.From(length-1)) {
+			next.Reason = Doubtful // the words may be a time that cannot be read
+		}
+		return next, ok
 	}
-	if phrase.Starts("notThat", said) { // "not pears, plums"
-		if at := slices.IndexFunc(said.Words[1:], func(w words.Word) bool { return w.Pause }) + 1; at > 0 && at+1 < len(said.Words) {
-			if next, ok := a.reworded(old, said.Slice(1, at+1), said.From(at+1)); ok {
+	if start, ok := phrase.Opening("notThat", said); ok { // "not pears, plums"
+		for at := start + 1; at < min(len(said.Words), longestFragment+1); at++ {
+			if next, ok := a.reworded(old, said.Slice(start, at), said.From(at)); ok {
 				return next, true
 			}
+		}
+		if at := slices.IndexFunc(said.Words[1:], func(w words.Word) bool { return w.Pause }) + 1; at > 0 && at+1 < len(said.Words) {
 			next, ok := a.changed(old, said.From(at+1), names)
 			return next, ok && !a.language.Verbs[said.Words[at+1].Text]
 		}
@@ -73,7 +85,7 @@ func (a *Action) Corrected(old Decision, said words.Sentence) (Decision, bool) {
 	if length, restates := phrase.After("restates", said); restates && length < len(said.Words) && a.Changes() {
 		return a.changed(old, said.From(length), typedValues)
 	}
-	if old.Params[a.mainTime(old.Params)] != nil && a.Changes() && words.PlainlyTime(said) {
+	if old.Params[a.mainTime(old.Params)] != nil && a.Changes() && words.PlainlyTime(withoutTrailer(said)) {
 		return a.changed(old, said, typedValues) // "in the morning"
 	}
 	if phrase.Covers("instead", said.From(len(said.Words)-1)) {
@@ -114,9 +126,10 @@ func (a *Action) changed(old Decision, said words.Sentence, allowed latitude) (D
 		// A lone number cannot be a whole new sum.
 		sum, _ := old.Params[value.Param].(string)
 		if value.Is(slots.Expression) && words.Calculation(a.language.Split(sum)) && !words.Calculation(a.language.Split(fmt.Sprint(value.Value))) {
-			value.Value, _ = words.ReplaceValue(sum, withoutTrailer(said))
-			if _, counts := phrase.Within("headcount", said, len(said.Words)); counts {
-				value.Value = words.ReplaceLastNumber(sum, withoutTrailer(said))
+			number := a.language.Split(fmt.Sprint(value.Value))
+			value.Value, _ = words.ReplaceValue(sum, number)
+			if _, isLast := phrase.Within("lastOperand", said, len(said.Words)); isLast {
+				value.Value = words.ReplaceLastNumber(sum, number)
 			}
 		}
 		return old.With(value), value.Value != ""
@@ -198,8 +211,10 @@ func (a *Action) fitting(old Decision, said words.Sentence, allowed latitude) (s
 func (a *Action) unlikeliness(old Decision, name string, said words.Sentence) (rank int) {
 	pointed := len(said.Words) > 1 && a.language.Prepositions[said.Words[0].Text] || namesParam(name, said)
 	switch slot := a.Slot(name); {
-	case a.language.PointsAt[said.Words[0].Text] == name && old.Params[name] != nil:
+	case a.language.PointsAt[said.Words[0].Text] == name && old.Params[name] != nil, said.Words[0].Quoted && slot.Kind == slots.Text:
 		return -1 // "and in pounds"
+	case slot.Kind == slots.When && a.has(slots.Duration) && isLength(said):
+		rank = 6 // "make it an hour" is how long it lasts
 	case a.replacesTime(old, name, said):
 		rank = 3
 	case slot.Kind == slots.Text:
@@ -218,6 +233,11 @@ func (a *Action) unlikeliness(old Decision, name string, said words.Sentence) (r
 		rank++
 	}
 	return rank
+}
+
+func isLength(said words.Sentence) bool {
+	_, ok := said.Language.ReadDuration(withoutTrailer(said).Texts())
+	return ok
 }
 
 // replacesTime is for "and Easter?" after a question about a date.

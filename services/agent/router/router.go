@@ -127,7 +127,11 @@ func (q *request) asSaid(sentence words.Sentence) []Decision {
 	if decisions := q.anchored(sentence); decisions != nil {
 		return decisions
 	}
-	return q.plainly(sentence)
+	decisions := q.plainly(sentence)
+	if len(decisions) == 1 && len(q.Focus) > 0 {
+		decisions[0] = q.onSameDay(sentence, decisions[0])
+	}
+	return decisions
 }
 
 // plainly reads a sentence whose times are all in plain words.

@@ -114,6 +114,9 @@ func (l *Language) Echo(command []string) string {
 		if l.Prepositions[part] && l.Prepositions[next] || l.Glue[part] && part == next {
 			continue // the value has brought its own
 		}
+		if part == "a" && strings.IndexAny(next, "aeio") == 0 {
+			part = "an"
+		}
 		if echoed, ok := l.Echoes[part]; ok {
 			part = echoed
 		}
