@@ -36,7 +36,7 @@ const anyReminder = "*"
 
 // reference is a label that means just these entries, so that an undo touches no other.
 func reference(entries ...*entry) string {
-	return referencePrefix + strings.Trim(fmt.Sprint(ids(entries)), "[]")
+	return referencePrefix + strings.ReplaceAll(strings.Trim(fmt.Sprint(ids(entries)), "[]"), " ", ", ")
 }
 
 // several reports whether more than one entry may be meant.
@@ -55,7 +55,7 @@ func (f *filter) find(ctx context.Context, call *sdk.Call, now time.Time) (found
 	if at := slices.Index(choices(all, now), f.label); at >= 0 { // the answer to a question
 		return all[at : at+1], all, nil
 	}
-	if wanted, ok := strings.CutPrefix(f.label, referencePrefix); ok && strings.Trim(wanted, "0123456789 ") == "" {
+	if wanted, ok := strings.CutPrefix(strings.ReplaceAll(f.label, ",", ""), referencePrefix); ok && strings.Trim(wanted, "0123456789 ") == "" {
 		f.which, f.label = "these", ""
 		return keep(all, func(e *entry) bool { return strings.Contains(" "+wanted+" ", fmt.Sprintf(" %d ", e.Id)) }), all, nil
 	}

@@ -125,7 +125,7 @@ func (s *store) add(ctx context.Context, call *sdk.Call, e entry) (sdk.Outcome, 
 	if len(earlier) > 0 && (time.Duration(e.To-earlier[0].To)*time.Second).Abs() < repeatWithin {
 		reply += " " + call.Say("also", earlier[0].said(call, now))
 	}
-	return sdk.Outcome{Reply: reply, Result: map[string]any{"entry": e.facts(now), "id": strconv.FormatInt(e.ID, 10)}}, nil
+	return sdk.Outcome{Reply: reply, Result: map[string]any{"entry": e.facts(now), "title": e.Text, "id": strconv.FormatInt(e.ID, 10)}}, nil
 }
 
 type readParams struct {

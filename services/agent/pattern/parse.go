@@ -25,7 +25,7 @@ const (
 // node is one step of a pattern; the steps form a graph without cycles. A nil node is the end.
 type node struct {
 	word     string
-	short    bool // the word is a contraction of two
+	short    bool // the word is a contraction, as "whats" is and "wifi" is not
 	param    *param
 	branches []*node
 	next     *node
@@ -144,7 +144,7 @@ func (p *parser) literal(text string, next *node) *node {
 		head := &node{word: word, next: next}
 		if i+1 < len(said) {
 			for _, short := range p.language.Contractions[word+" "+said[i+1]] {
-				head = &node{branches: []*node{head, {word: short, short: true, next: afterNext}}}
+				head = &node{branches: []*node{head, {word: short, short: short != word+said[i+1], next: afterNext}}}
 			}
 		}
 		afterNext, next = next, head

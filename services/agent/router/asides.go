@@ -62,7 +62,7 @@ func isStatement(clause words.Sentence) bool {
 	if phrase.Starts("aside", plain) || plain.Language.IsPast(plain.Words[0].Text) {
 		return true
 	}
-	for at := 1; at < min(len(plain.Words), longestBareName+2); at++ { // "my wife has paid", "the oven's fierce"
+	for at := 1; at < min(len(plain.Words), longestFragment+1); at++ { // "my wife has paid", "the oven's fierce"
 		if phrase.Starts("finiteVerb", plain.From(at)) || strings.HasSuffix(plain.Words[at-1].Text, "'s") && !plain.Language.Counts(plain.Words[at].Text) {
 			return true
 		}
@@ -103,7 +103,7 @@ func partAsides(said words.Sentence) (p parted, ok bool) {
 // withoutAsides gives nil unless the request says all that it needs to without them.
 func (q *request) withoutAsides(said words.Sentence) []Decision {
 	p, ok := partAsides(said)
-	if !ok {
+	if !ok || phrase.Covers("objection", p.core) {
 		return nil
 	}
 	if whole, templated := q.Template(said); templated && whole.Reason != Declined && !phrase.Begins("changes", said) {

@@ -189,8 +189,8 @@ func (x *reference) furtherItem(own Decision) (Decision, bool) {
 	earlier, isItem := x.last.Params[param].(string)
 	length, goesOn := phrase.Opening("followUp", x.said)
 	rest := withoutTrailer(x.said.From(length))
-	if isItem && x.last.Ran && own.Reason == Doubtful && own.Action == x.last.Action && len(rest.Words) < len(x.said.Words) {
-		return x.withNamesOf(x.last, own, true).because(FollowUp), true // "sun cream as well"
+	if own.Rule == onlyLikely && x.last.Ran && x.Action(own.Action).Plugin == x.action.plugin() && own.values.Has(slots.Text) {
+		return x.withNamesOf(x.last, own, true).because(FollowUp), true // the talk was of that list
 	}
 	if !isItem || !x.last.Ran || len(rest.Words) == 0 || !slices.Contains([]Reason{Remark, NoTool}, own.Reason) {
 		return Decision{}, false
@@ -216,14 +216,7 @@ func (x *reference) otherPerson() (Decision, bool) {
 
 // amount is for "what is that in stone" after a note or an entry that has an amount in it.
 func (x *reference) amount() (Decision, bool) {
-	for name, value := range x.last.Params {
-		if text, isText := value.(string); isText && x.action != nil && x.action.Slot(name) != nil && x.action.Slot(name).Kind == slots.Text {
-			if next, ok := x.converted(text, x.said); ok {
-				return next, true
-			}
-		}
-	}
-	return Decision{}, false
+	return x.converted(x.textOf(x.last), x.said)
 }
 
 // reply is for "say that I am on my way" after messages were read.
@@ -430,7 +423,7 @@ func (x *reference) sameOpening() (Decision, bool) {
 	if !ok || x.action == nil || x.last.Opening == "" || x.action.has(slots.Contact) || x.standsAlone() {
 		return Decision{}, false
 	}
-	next, _ := x.Template(x.language.Split(x.last.Opening + " " + x.said.From(length).Verbatim()))
+	next := x.single(x.language.Split(x.last.Opening + " " + x.said.From(length).Verbatim()))
 	proven := slices.ContainsFunc(next.values, slots.Value.Typed)
 	return next.because(FollowUp), next.Understood() && next.Action == x.last.Action && proven
 }

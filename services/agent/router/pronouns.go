@@ -1,6 +1,7 @@
 package router
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -136,9 +137,10 @@ func (x *reference) fragment() (Decision, bool) {
 		mayClassify = own.Action == Chat || !own.Understood() && (x.Action(own.Action).Changes() || x.Action(own.Action).sharesThing(x.action))
 	}
 	decision, ok := x.concerning(x.last, said, around, mayClassify)
-	// Any words would do for a name before the noun, as in "clear the lot list".
+	// Any words would do for free text, or for a name before the noun, as in "clear the lot list".
 	namesThing := slices.ContainsFunc(decision.values, func(v slots.Value) bool { return v.Is(slots.Name) && v.To == len(said.Words) })
-	if !ok || namesThing {
+	isAllText := slices.ContainsFunc(decision.values, func(v slots.Value) bool { return v.Is(slots.Text) && v.To-v.From >= len(said.Words) })
+	if !ok || namesThing || isAllText {
 		return Decision{}, false
 	}
 	return x.withNamesOf(x.last, decision, !slices.ContainsFunc(decision.values, slots.Value.IsOpen)), true
@@ -272,7 +274,7 @@ func (r *Router) withEarlierObject(action *Action, param, text string, focus Foc
 		if command.Undo == nil || r.removes(earlier) || earlier.Plugin != r.Action(last.Action).plugin() {
 			continue
 		}
-		object, _ := command.Params[earlier.textGiven(command.Params)].(string)
+		object := r.textOf(command)
 		switch {
 		case object == "":
 		case action.Changes() && action.has(slots.When) && earlier.Plugin != action.Plugin:
@@ -330,6 +332,16 @@ func (q *request) fixedInPlugin(plugin, param string) any {
 	return nil
 }
 
+// textOf gives what a command's thing is called, or else its free text.
+func (r *Router) textOf(command Spoken) string {
+	action := r.Action(command.Action)
+	if action == nil {
+		return ""
+	}
+	text, _ := command.Meant().Params[action.textGiven(command.Params)].(string)
+	return cmp.Or(command.Subject, text)
+}
+
 // text gives an item for an item, and for a message or a text to work on, whatever was last said.
 func (r *Router) text(action *Action, focus Focus, lastReply string) any {
 	picksItem := action.Changes() && !action.has(slots.Contact) && (action.itemParam() != "" && action.has(slots.Name) || r.removes(action))
@@ -342,8 +354,10 @@ func (r *Router) text(action *Action, focus Focus, lastReply string) any {
 			return lastReply
 		case !picksItem && (isAnswer || earlier == nil):
 			return nil
-		case earlier.textGiven(command.Params) != "":
-			return command.Meant().Params[earlier.textGiven(command.Params)]
+		case earlier.has(slots.Contact) && action.has(slots.When):
+			return nil // a message is no name for an event
+		case r.textOf(command) != "":
+			return r.textOf(command)
 		}
 	}
 	return nil

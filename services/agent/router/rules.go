@@ -26,6 +26,9 @@ const (
 	sureOfGeneral    = 0.45
 )
 
+// onlyLikely names the rule whose doubt a conversation can settle.
+const onlyLikely = "is only likely"
+
 // rule is one row of a table. The first whose test holds decides, and a request that passes all runs.
 // testdata/rules.txt has requests for each, under its name.
 type rule struct {
@@ -61,7 +64,7 @@ var actionRules = slices.Concat([]rule{
 	{"is in another zone", (*reading).namesZone, OtherZone},
 }, patternRules, []rule{
 	{"has unread words", (*reading).hasUnread, Unread},
-	{"is only likely", (*reading).isUnsure, Doubtful},
+	{onlyLikely, (*reading).isUnsure, Doubtful},
 	{"only comments", (*reading).onlyComments, Doubtful},
 })
 
