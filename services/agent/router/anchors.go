@@ -143,7 +143,7 @@ func (q *request) anchored(said words.Sentence) []Decision {
 		return nil
 	}
 	r, found := relativeIn(said)
-	if !found || r.named || !r.clockOnly && namesDay(said.Slice(0, r.from)) {
+	if !found || r.named || mentionsOnly(said) || !r.clockOnly && namesDay(said.Slice(0, r.from)) {
 		return nil
 	}
 	endsText := r.to == len(said.Words) || words.PlainlyTime(said.From(r.to))

@@ -63,6 +63,11 @@ func (r *Router) Answered(ctx context.Context, asked Question, said words.Senten
 	if next, ok := action.changed(old, said, typedValues); ok && slot != nil && old.Params[asked.Param] == nil && next.Params[asked.Param] != nil {
 		return next, true // "below 2" gives more than was asked for
 	}
+	for at := max(len(said.Words)-3, 2); at < len(said.Words) && action.has(slots.Contact); at++ {
+		if phrase.Covers("atTheEnd", said.From(at)) && r.language.Verbs[said.Words[0].Text] {
+			return action.appended(old, said.Slice(1, at))
+		}
+	}
 	if length, adds := phrase.Opening("addsToDraft", said); adds && !phrase.Starts("appends", said) {
 		return action.appended(old, said.From(length))
 	}

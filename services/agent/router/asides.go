@@ -96,6 +96,9 @@ func partAsides(said words.Sentence) (p parted, ok bool) {
 			p.before = append(p.before, clause)
 		}
 	}
+	if kept == nil && length > 0 {
+		return parted{core: said.From(length)}, true
+	}
 	p.core = said.Language.Split(strings.TrimRight(strings.Join(kept, " "), ",;"))
 	return p, len(p.core.Words) > 0 && len(p.core.Words) < len(said.Words)
 }

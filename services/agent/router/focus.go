@@ -219,10 +219,17 @@ func (x *reference) amount() (Decision, bool) {
 	return x.converted(x.textOf(x.last), x.said)
 }
 
-// reply is for "say that I am on my way" after messages were read.
+// reply is for "say that I am on my way" after messages were read, or after a draft was turned down.
 func (x *reference) reply() (Decision, bool) {
 	length, dictates := phrase.Opening("dictates", x.said)
-	if !dictates || x.action.Changes() || !x.action.has(slots.Contact) || length == len(x.said.Words) || x.Action(x.last.Action) == nil {
+	if !dictates || length == len(x.said.Words) || phrase.Is("sayAgain", x.said) {
+		return Decision{}, false
+	}
+	if last := x.Focus[len(x.Focus)-1]; !last.Ran && x.Action(last.Action).has(slots.Contact) && x.Action(last.Action).has(slots.Text) {
+		next, ok := x.Action(last.Action).Corrected(last.Decision, x.said)
+		return next.because(Correction), ok
+	}
+	if x.action.Changes() || !x.action.has(slots.Contact) {
 		return Decision{}, false
 	}
 	if plain, _ := x.Template(x.said); plain.values.Has(slots.Contact) || !x.Action(plain.Action).Changes() {

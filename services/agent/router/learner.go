@@ -272,6 +272,7 @@ func (l *learner) fill(action *Action, request annotate.Request) slots.Values {
 	models := l.valueModels()
 	how := models.Fillings[action.Name]
 	values := models.Tagger.Tag(how.form(action), sentence)
+	values = slices.DeleteFunc(values, func(v slots.Value) bool { return v.Is(slots.Contact) && v.To <= phrase.PoliteStart(sentence) })
 	wholePlace(sentence, values)
 	values = action.withTimeAsked(sentence, withoutTimeOfReason(request, values))
 	values = wholeText(sentence, action.addressed(sentence, values))

@@ -21,7 +21,7 @@ import (
 func (f Focus) made() (standing []Spoken) {
 	for _, command := range f {
 		standing = slices.DeleteFunc(standing, func(earlier Spoken) bool {
-			mayBeMoved := command.Action == earlier.Action && command.Undo == nil
+			mayBeMoved := command.Action == earlier.Action && command.Undo == nil && command.Subject == earlier.Subject
 			return command.Ran && (mayBeMoved || earlier.Undo.Action == command.Action && reflect.DeepEqual(earlier.Undo.Params, command.Params))
 		})
 		if command.Undo != nil {
@@ -108,7 +108,11 @@ func (x *reference) picked(withOne bool) []Decision {
 			if !ok || command.madeSeveral() {
 				continue
 			}
-			text := strings.Join([]string{said.Slice(0, from).Verbatim(), x.language.It, said.From(to).Verbatim()}, " ")
+			lead := said.Slice(0, from).Verbatim()
+			if phrase.Covers("followUp", said.Slice(0, from)) && to < len(said.Words) && x.last.Reason == Correction {
+				lead = x.language.Changing // "and the other one ten minutes earlier"
+			}
+			text := strings.Join([]string{lead, x.language.It, said.From(to).Verbatim()}, " ")
 			if decisions := x.refocused(command).inFocus(x.language.Split(text)); decisions != nil && decisions[0].Action != Chat {
 				return decisions
 			}

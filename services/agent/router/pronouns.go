@@ -20,7 +20,7 @@ const longestFragment = 5 // words
 
 // pronoun puts a thing of the focus in the place of "it", of "both", or of the "one" in "the pasta one".
 func (x *reference) pronoun() (Decision, bool) {
-	said := withoutTrailer(lastOrder(phrase.Plain(x.said)))
+	said := withoutTrailer(phrase.Plain(x.said))
 	if len(said.Words) > longestElliptical || phrase.Starts("silences", said) {
 		return Decision{}, false
 	}
@@ -59,18 +59,6 @@ func (x *reference) isOfLastRequest(command Spoken) bool {
 	return command.At.Equal(last.At) || x.Action(command.Action).Plugin == x.Action(last.Action).Plugin
 }
 
-// lastOrder leaves out what comes before a closing order: "I have paid it already, delete that".
-func lastOrder(said words.Sentence) words.Sentence {
-	if request := annotate.Of(said); request.Has(0, annotate.Reason) {
-		at := 0
-		for request.Has(at, annotate.Reason) {
-			at++
-		}
-		return phrase.Plain(said.From(at))
-	}
-	return said
-}
-
 // mention is words that stand for a thing of the focus.
 type mention struct {
 	from, to int
@@ -86,9 +74,10 @@ func (x *reference) mentionAt(said words.Sentence, at int) (mention, bool) {
 	language, word := x.language, said.Words[at].Text
 	m := mention{from: at, to: at + 1, candidates: slices.Clone(x.Focus), naming: func(noun string) string { return language.Topic + " " + noun }}
 	slices.Reverse(m.candidates)
+	all, endsInAll := phrase.Within("allOfThem", said, at+1)
 	switch {
-	case at > 0 && phrase.Covers("allOfThem", said.From(at)) && !language.Things[said.Words[at-1].Text]:
-		m.to, m.naming = len(said.Words), language.AllOf
+	case endsInAll && all > 0 && phrase.Covers("allOfThem", said.From(all)):
+		m.from, m.to, m.naming = all, len(said.Words), language.AllOf
 	case language.Things[word]:
 		m.same = true
 	case phrase.Starts("thatThing", said.From(at)):
@@ -159,6 +148,9 @@ func (x *reference) concerning(command Spoken, said words.Sentence, around func(
 			if decision, ok := x.withinPlugin(plugin, text, false); ok && !x.holdsNoun(decision, noun) {
 				return decision.because(FollowUp), true
 			}
+			if decision, ok := x.timed(x.language.Split(text), func(a *Action) bool { return a.Plugin == plugin }); ok && !x.holdsNoun(decision, noun) {
+				return decision, true
+			}
 		}
 	}
 	if !mayClassify {
@@ -227,6 +219,7 @@ func (r *Router) withNamesOf(earlier Spoken, decision Decision, same bool) Decis
 			// A question that lacks something is the same question, but for what was said.
 			missing := action.Missing(given)
 			lacking := (missing == name || missing != "" && !action.Changes()) && action.Name == earlier.Action && len(given) > 0
+			lacking = lacking || missing == name && earlier.Undo == nil && action.itemParam() == name // "is rice on the list", "add it"
 			undoes := earlier.Undo != nil && earlier.Undo.Action == action.Name && earlier.Undo.Params[name] != nil && len(given) == 0
 			if same && slot != nil && decision.Params[name] == nil && (slot.Kind == slots.Name || lacking || undoes) {
 				decision = decision.With(slots.Value{Param: name, Value: value})

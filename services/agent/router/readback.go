@@ -2,8 +2,19 @@ package router
 
 import (
 	"fmt"
+	"slices"
 	"strings"
+
+	"pipit/services/agent/pattern"
 )
+
+// canSay reports whether a pattern holds just these parameters.
+func (a *Action) canSay(params map[string]any) bool {
+	return slices.ContainsFunc(a.patterns, func(compiled *pattern.Pattern) bool {
+		_, ok := compiled.Render(a.language, params)
+		return ok
+	})
+}
 
 // Wording puts a decision into the words of the action's first pattern that can hold it, so that any plugin's can be read back.
 // Failing that it gives the action's description and the values.

@@ -114,7 +114,7 @@ func (a *Action) changed(old Decision, said words.Sentence, allowed latitude) (D
 		return next, true
 	}
 	said = withoutOldValue(said)
-	if old.Timing != "" && slices.ContainsFunc(said.Texts(), a.language.Counts) && len(said.Words) <= longestFragment {
+	if old.Timing != "" && (!a.has(slots.Contact) || slices.ContainsFunc(said.Texts(), a.language.Counts) && len(said.Words) <= longestFragment) {
 		return retimed(old, withoutTrailer(said))
 	}
 	// A number or a time mends one in the free text, and is never a new message or a person.
@@ -146,7 +146,7 @@ func (a *Action) changed(old Decision, said words.Sentence, allowed latitude) (D
 		if start := a.language.StartOf[second.Param]; secondFits && a.Slot(start) != nil && old.Params[start] != nil && !a.Slot(start).Open {
 			first, firstFits = a.Slot(start).Answer(start, old.Params[start], said.Slice(0, cut), said) // "0 to 6"
 		}
-		if firstFits && secondFits && first.Param != second.Param && (!a.Changes() || !second.Is(slots.Choice)) {
+		if firstFits && secondFits && first.Param != second.Param && (!first.IsOpen() || first.Is(slots.Place) || a.has(slots.When) || a.Changes()) && (!a.Changes() || !second.Is(slots.Choice)) {
 			return old.With(first).With(second), true
 		}
 	}
@@ -187,6 +187,7 @@ func (a *Action) fitting(old Decision, said words.Sentence, allowed latitude) (s
 	}
 	params := slices.DeleteFunc(a.Schema.Names(), func(name string) bool { return a.Slot(name) == nil })
 	slices.SortStableFunc(params, func(one, other string) int { return a.unlikeliness(old, one, said) - a.unlikeliness(old, other, said) })
+	var fits []slots.Value
 	for _, name := range params {
 		slot := a.Slot(name)
 		// An optional name that was not given is a label, which any word would fit.
@@ -201,10 +202,17 @@ func (a *Action) fitting(old Decision, said words.Sentence, allowed latitude) (s
 			}
 		}
 		if value, ok := slot.Answer(name, old.Params[name], withoutTrailer(said), said); ok {
-			return value, true
+			fits = append(fits, value)
 		}
 	}
-	return slots.Value{}, false
+	if fits == nil {
+		return slots.Value{}, false
+	}
+	// Of two parameters of one kind, one that no pattern has together with the others would be ignored.
+	at := slices.IndexFunc(fits, func(v slots.Value) bool {
+		return v.Slot.Kind == fits[0].Slot.Kind && (old.Params[v.Param] != nil || a.canSay(old.With(v).Params))
+	})
+	return fits[max(at, 0)], true
 }
 
 // unlikeliness ranks the parameters that some words might be for.

@@ -152,6 +152,9 @@ func (q *request) single(sentence words.Sentence) Decision {
 		return q.withKnownRecipient(sentence, decision)
 	}
 	decision := q.classify(sentence)
+	if timed, ok := q.timed(sentence, nil); ok && !(decision.Understood() && decision.Action == timed.Action) {
+		return timed
+	}
 	if decision.Understood() {
 		return q.withKnownRecipient(sentence, decision)
 	}

@@ -46,7 +46,7 @@ type Language struct {
 	Openings                                                       []string
 	Last, Other, It, Topic, Pronoun, Every                         string
 
-	DateLayout, ClockLayout, Except, Replying, Reading, Forwarding, Removing string
+	DateLayout, ClockLayout, Except, Replying, Reading, Forwarding, Removing, Changing string
 	TitleParams                                                              []string
 
 	Uncounted, TimeLinks, Arcs, Circular Set

@@ -51,7 +51,8 @@ func (l *Language) ReviseTime(old, said string) string {
 		for from := 0; from+length <= len(parts); from++ {
 			kept := strings.Join(parts[from:from+length], " ")
 			part, ok := l.ReadTime(kept)
-			if !ok || saysDays(part) == saysDays(now) || part.HasClock() == now.HasClock() || part.Bare && !before.HasClock() {
+			addsPart := now.HasPartOfDay() && !now.HasClock() && !part.HasPartOfDay() && !part.HasClock() // "and the afternoon?"
+			if !ok || saysDays(part) == saysDays(now) || part.HasClock() == now.HasClock() && !addsPart || part.Bare && !before.HasClock() {
 				continue
 			}
 			for _, joined := range []string{kept + " " + said, kept + " at " + said, said + " " + kept} {
