@@ -57,7 +57,10 @@ func (f *filter) find(ctx context.Context, call *sdk.Call, now time.Time) (found
 	}
 	if wanted, ok := strings.CutPrefix(strings.ReplaceAll(f.label, ",", ""), referencePrefix); ok && strings.Trim(wanted, "0123456789 ") == "" {
 		f.which, f.label = "these", ""
-		return keep(all, func(e *entry) bool { return strings.Contains(" "+wanted+" ", fmt.Sprintf(" %d ", e.Id)) }), all, nil
+		found = keep(all, func(e *entry) bool { return strings.Contains(" "+wanted+" ", fmt.Sprintf(" %d ", e.Id)) })
+		if len(found) < 2 { // of several, a time may still pick one
+			return found, all, nil
+		}
 	}
 	for _, which := range []string{"all", "next", "last"} {
 		if english.Means(which, alike.Words(f.label)...) {

@@ -50,11 +50,7 @@ func (t *turn) planFor(decision router.Decision) (plan, error) {
 		return plan{}, fmt.Errorf("%s %s", t.doubt(decision), t.language.Reasons["nothing_set"])
 	}
 	said := t.language.Split(decision.Timing)
-	lean := when.Soonest
-	if t.router.Action(decision.Action).ParamOf(slots.Contact) != "" {
-		lean = when.Daytime // nobody is to be woken at five in the morning
-	}
-	at, ok, err := t.moment(said, lean)
+	at, ok, err := t.moment(said)
 	switch lasts := phrase.Starts("lasting", said); {
 	case err != nil:
 		return plan{}, err
@@ -69,7 +65,7 @@ func (t *turn) planFor(decision router.Decision) (plan, error) {
 }
 
 // moment reads one time of day or length of time. A day alone, or a repetition, is not enough to act on.
-func (t *turn) moment(said words.Sentence, lean when.Lean) (at time.Time, ok bool, err error) {
+func (t *turn) moment(said words.Sentence) (at time.Time, ok bool, err error) {
 	w, ok := t.language.ReadTime(said.Verbatim())
 	if lead, lasts := phrase.Opening("lasting", said); lasts {
 		w, ok = t.language.ReadTime(said.From(lead).Verbatim())
@@ -78,7 +74,7 @@ func (t *turn) moment(said words.Sentence, lean when.Lean) (at time.Time, ok boo
 		return at, false, nil
 	}
 	now := wallclock.Now()
-	rules, err := w.Rules(now, lean)
+	rules, err := w.Rules(now, when.Daytime)
 	if err != nil || len(rules) != 1 {
 		return at, false, err
 	}

@@ -147,7 +147,12 @@ func (s *splitter) part(said words.Sentence, mayClassify bool) (Decision, bool) 
 // closed reports whether more words could not belong to a command, as they could to its free text.
 func (s *splitter) closed(first Decision, at join) bool {
 	action := s.Action(first.Action)
-	if action == nil || first.endsIn(slots.Text) && !at.head.Words[len(at.head.Words)-1].Quoted {
+	if action == nil {
+		return false
+	}
+	// No note or item goes on "and remind me", though a message or a reminder might.
+	plainlyEnds := at.head.Words[len(at.head.Words)-1].Quoted || phrase.Starts("remindMe", at.tail) && action.itemParam() != ""
+	if first.endsIn(slots.Text) && !plainlyEnds {
 		return false
 	}
 	end := at.next

@@ -35,8 +35,8 @@ func (a *Action) narrowed(old Decision, said words.Sentence) (Decision, bool) {
 	}
 	kept, limit := a.language.Split(earlier), withoutTrailer(said.From(start))
 	text := a.language.Except + " " + limit.Bare()
-	if phrase.Starts("until", said.From(start-1)) {
-		text = said.Words[start-1].Text + " " + limit.Bare()
+	if _, excepts := phrase.Within("leavesOut", said.Slice(0, start), start); !excepts {
+		text = a.language.Until + " " + limit.Bare()
 		if at, ends := phrase.Within("until", kept, len(kept.Words)); ends {
 			kept = kept.Slice(0, at)
 		}

@@ -78,6 +78,8 @@ func (x *reference) mentionAt(said words.Sentence, at int) (mention, bool) {
 	switch {
 	case endsInAll && all > 0 && phrase.Covers("allOfThem", said.From(all)):
 		m.from, m.to, m.naming = all, len(said.Words), language.AllOf
+	case phrase.Starts("sameDay", said.From(at)):
+		return m, false
 	case language.Things[word]:
 		m.same = true
 	case phrase.Starts("thatThing", said.From(at)):
@@ -346,6 +348,8 @@ func (r *Router) text(action *Action, focus Focus, lastReply string) any {
 		case !picksItem && isAnswer && back == len(focus)-1 && lastReply != "":
 			return lastReply
 		case !picksItem && (isAnswer || earlier == nil):
+			return nil
+		case command.Reason == Undo:
 			return nil
 		case earlier.has(slots.Contact) && action.has(slots.When):
 			return nil // a message is no name for an event

@@ -47,7 +47,7 @@ func (a *Action) Corrected(old Decision, said words.Sentence) (Decision, bool) {
 			return a.changed(old, said.From(length), names) // what follows says when or where, and is no new text
 		}
 		next, ok := a.changed(old, said.From(length), freeText)
-		if next.endsIn(slots.Text) && a.has(slots.When) && a.Undo != nil && !phrase.Starts("dictates", said.From(length-1)) {
+		if next.EndsOpen() && a.Slot(next.Latest).Kind == slots.Text && a.has(slots.When) && a.Undo != nil && !phrase.Starts("dictates", said.From(length-1)) {
 			next.Reason = Doubtful // the words may be a time that cannot be read
 		}
 		return next, ok

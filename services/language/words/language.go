@@ -46,8 +46,8 @@ type Language struct {
 	Openings                                                       []string
 	Last, Other, It, Topic, Pronoun, Every                         string
 
-	DateLayout, ClockLayout, Except, Replying, Reading, Forwarding, Removing, Changing string
-	TitleParams                                                              []string
+	DateLayout, ClockLayout, Except, Until, Replying, Reading, Forwarding, Removing, Changing string
+	TitleParams                                                                        []string
 
 	Uncounted, TimeLinks, Arcs, Circular Set
 	Operators, Texts                     []string
