@@ -85,6 +85,8 @@ func partAsides(said words.Sentence) (p parted, ok bool) {
 		hasCore := len(kept) > 0 && !phrase.Covers("objection", said.Language.Split(strings.Join(kept, " ")))
 		switch {
 		case phrase.Covers("interjection", clause):
+		case phrase.Begins("symptom", clause) || hasHazard(clause, said.Language.Examples().Hazards) && isStatement(clause):
+			return p, false // it may be a call for help
 		case !isStatement(clause) || reports && !hasCore:
 			kept = append(kept, clause.Verbatim())
 		case hasCore:
@@ -110,7 +112,12 @@ func (q *request) withoutAsides(said words.Sentence) []Decision {
 		return nil
 	}
 	if whole, templated := q.Template(said); templated && whole.Reason != Declined && !phrase.Begins("changes", said) {
-		return nil
+		// "We are out of paint, so take painting off the list" is not one long item.
+		order, _ := q.Template(p.core)
+		hidesOrder := p.before != nil && whole.endsIn(slots.Text) && !whole.values.Has(slots.Contact) && order.Understood()
+		if !hidesOrder || slices.ContainsFunc(p.core.Texts(), q.language.Things.Has) {
+			return nil
+		}
 	}
 	if p.before != nil && slices.ContainsFunc(p.core.Texts(), q.language.Things.Has) {
 		if own, _ := q.Template(p.core); !own.values.Has(slots.Contact) && !own.values.Has(slots.When) {

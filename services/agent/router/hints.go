@@ -21,10 +21,21 @@ func (q *request) hinted(sentence words.Sentence, plain Decision) Decision {
 	found := q.hintsFor(sentence, asks)
 	if asks {
 		plain.Lookups = found
-	} else if len(found) > 0 && !mentionsOnly(sentence) {
+	} else if len(found) > 0 && !mentionsOnly(sentence) && !q.outweighs(plain, found[0], request) {
 		return found[0]
 	}
 	return plain
+}
+
+// outweighs reports whether the classifier is sure of another plugin, or that an order with no time is for no tool: "cancel my subscription".
+func (q *request) outweighs(plain, hinted Decision, request annotate.Request) bool {
+	if plain.Confidence < sureWithoutSubject {
+		return false
+	}
+	if plain.Reason == NoTool {
+		return request.Orders(phrase.PoliteStart(request.Sentence)) && !hinted.values.Has(slots.When)
+	}
+	return plain.NeedsYes() && q.Action(plain.Action).Plugin != q.Action(hinted.Action).Plugin && !hinted.values.Has(slots.When)
 }
 
 // hintsFor gives the reads or the changes whose hints cover a sentence, the best match first.

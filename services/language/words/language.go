@@ -47,7 +47,7 @@ type Language struct {
 	Last, Other, It, Topic, Pronoun, Every                         string
 
 	DateLayout, ClockLayout, Except, Until, Replying, Reading, Forwarding, Removing, Changing string
-	TitleParams                                                                        []string
+	TitleParams                                                                               []string
 
 	Uncounted, TimeLinks, Arcs, Circular Set
 	Operators, Texts                     []string
