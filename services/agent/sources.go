@@ -190,7 +190,9 @@ func (q *consultation) seek(ctx context.Context) bool {
 		}
 	}
 	isAboutFetched := nearby.fetched && q.decision.Action == router.Chat && !q.careful && (nearby.relevant || q.decision.Reason == router.Personal)
-	if staysThere && q.decision.Action == router.Chat || isAboutFetched {
+	// A tool's own reply is too short a text for its silence on a question to mean anything.
+	isMereReply := nearby.fetched && nearby.citation.GetTitle() == wording().LastRead && !nearby.relevant
+	if (staysThere && q.decision.Action == router.Chat || isAboutFetched) && !isMereReply {
 		q.admit(nearby)
 		return true
 	}

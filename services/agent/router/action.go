@@ -191,7 +191,8 @@ func (a *Action) decision(tier string, sentence words.Sentence, values slots.Val
 // removes reports whether an action is how another is taken back.
 func (r *Router) removes(action *Action) bool {
 	return action.Undo.GetAction() != action.Name && slices.ContainsFunc(r.actions, func(other *Action) bool {
-		makes := len(other.Schema.Required) > 0
+		// Where two take each other back, the one that makes something is the one that needs a value.
+		makes := action.Undo == nil || len(other.Schema.Required) > 0
 		return other.Undo.GetAction() == action.Name && makes
 	})
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	pluginv1 "pipit/proto/pipit/plugin/v1"
+	"pipit/services/agent/annotate"
 	"pipit/services/agent/phrase"
 	"pipit/services/agent/slots"
 	"pipit/services/language/words"
@@ -94,9 +95,12 @@ func (q *request) isNewCommand(asking *Action, said words.Sentence) bool {
 	if asking.Effect == pluginv1.Effect_EFFECT_LOCAL && phrase.Begins("asks", said) {
 		return true // a message may be a question, but a reminder or an item is not
 	}
+	if phrase.Begins("aside", said) && !phrase.Begins("noAside", said) || annotate.Of(said).Form == annotate.Account {
+		return false // a note or a log would take such words too
+	}
 	command := q.commands(said)[0]
 	other := q.Action(command.Action)
-	if other == nil {
+	if other == nil || command.Reason == Hint {
 		return phrase.Begins("summons", said)
 	}
 	// "Call Jo" is a likely thing to be reminded of.

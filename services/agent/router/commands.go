@@ -1,6 +1,7 @@
 package router
 
 import (
+	"fmt"
 	"maps"
 	"reflect"
 	"slices"
@@ -55,19 +56,21 @@ func (q *request) commands(sentence words.Sentence) []Decision {
 // forwarded is for "text the shopping list to Jo": the list is read, and the reply is the message.
 func (q *request) forwarded(sentence words.Sentence) []Decision {
 	from, ok := phrase.After("forwards", sentence)
-	ok = ok && from < len(sentence.Words) && q.language.Determiners[sentence.Words[from].Text]
+	ok = ok && from < len(sentence.Words) && (q.language.Determiners[sentence.Words[from].Text] || q.language.Pointers[sentence.Words[from].Text])
 	for to := from + 1; ok && to < min(len(sentence.Words)-1, from+longestFragment); to++ {
 		if !phrase.Starts("towards", sentence.From(to)) || !words.IsPerson(sentence, to+1) {
 			continue
 		}
-		read, _ := q.Template(q.language.Split(q.language.Reading + " " + sentence.Slice(from, to).Bare()))
-		if !read.Understood() || q.Action(read.Action).Changes() || q.Action(read.Action).has(slots.Contact) {
+		thing := sentence.Slice(from, to)
+		send, _ := q.Template(q.language.Split(q.language.Forwarding + " " + clauses(sentence.From(to))[0].Bare()))
+		if send.Understood() && slices.Contains(q.language.Texts, thing.Plain()) {
+			return []Decision{send} // "send the same to Jo"
+		}
+		read, _ := q.Template(q.language.Split(q.language.Reading + " " + thing.Bare()))
+		if !send.Understood() || !read.Understood() || q.Action(read.Action).Changes() || q.Action(read.Action).has(slots.Contact) {
 			return nil
 		}
-		send, _ := q.Template(q.language.Split(q.language.Forwarding + " " + clauses(sentence.From(to))[0].Bare()))
-		if send.Understood() {
-			return []Decision{read, send}
-		}
+		return []Decision{read, send}
 	}
 	return nil
 }
@@ -151,7 +154,11 @@ func (s *splitter) closed(first Decision, at join) bool {
 		return false
 	}
 	// No note or item goes on "and remind me", though a message or a reminder might.
-	plainlyEnds := at.head.Words[len(at.head.Words)-1].Quoted || phrase.Starts("remindMe", at.tail) && action.itemParam() != ""
+	plainlyEnds := at.head.Words[len(at.head.Words)-1].Quoted
+	if phrase.Starts("remindMe", at.tail) && action.itemParam() != "" {
+		reminder, _ := s.Template(at.tail)
+		plainlyEnds = plainlyEnds || reminder.values.Has(slots.Text)
+	}
 	if first.endsIn(slots.Text) && !plainlyEnds {
 		return false
 	}
@@ -170,7 +177,9 @@ func (s *splitter) apart(at join) []Decision {
 	}
 	first, ok := s.part(at.head, at.hasWord)
 	sharesObject := len(at.head.Words) == 1 && at.hasWord && !whole // "stop and delete the timer"
-	if !ok || sharesObject || !s.closed(first, at) {
+	// In "I need to ring Jo, put it on my list", the first part is what "it" stands for.
+	isObject := !at.hasWord && slices.ContainsFunc(second.values, func(v slots.Value) bool { return v.Is(slots.Text) && s.language.Things[fmt.Sprint(v.Value)] })
+	if !ok || sharesObject || isObject || !s.closed(first, at) {
 		return nil
 	}
 	rest := s.from(at.next)

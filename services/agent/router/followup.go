@@ -16,6 +16,9 @@ import (
 func (a *Action) followedUp(old Decision, said words.Sentence) (Decision, bool) {
 	length, ok := phrase.Opening("followUp", said)
 	rest := said.From(length)
+	if a.Changes() && phrase.Starts("whatIsThat", said) {
+		return Decision{}, false // a question changes nothing
+	}
 	if next, isAnother := a.another(old, rest, ok); isAnother {
 		return next, true
 	}

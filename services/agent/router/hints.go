@@ -46,7 +46,7 @@ func (q *request) hintsFor(sentence words.Sentence, reads bool) (found []Decisio
 			continue
 		}
 		hints, _ := action.hints()
-		if match, ok := bestMatch(hints, sentence, starts); ok && hasEvidence(sentence, match.Values) {
+		if match, ok := bestMatch(hints, sentence, starts); ok && (reads || hasEvidence(sentence, match.Values)) {
 			scores[action.Name] = match.Score
 			found = append(found, action.decision(TierTemplate, sentence, match.Values).because(Hint))
 		}

@@ -77,6 +77,8 @@ func (x *reference) mentionAt(said words.Sentence, at int) (mention, bool) {
 		return m, false
 	case language.Things[word]:
 		m.same = true
+	case at > 0 && at+1 < len(said.Words) && phrase.Covers("itHas", said.Slice(at, at+2)):
+		m.same, m.naming = true, func(noun string) string { return language.Topic + " " + noun + " " + language.Has }
 	case phrase.Starts("thatThing", said.From(at)):
 		length, _ := phrase.Opening("thatThing", said.From(at))
 		m.to, m.same = at+length, true

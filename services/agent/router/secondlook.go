@@ -1,6 +1,8 @@
 package router
 
 import (
+	"fmt"
+	"maps"
 	"slices"
 
 	"pipit/services/agent/phrase"
@@ -25,6 +27,9 @@ func (q *request) unlessAboutFocus(said words.Sentence, own Decision) []Decision
 	}
 	if item, ok := x.furtherItem(own); ok {
 		return []Decision{item}
+	}
+	if _, pointsBack := phrase.Within("anotherOne", said, len(said.Words)); own.Reason == Hint && pointsBack && x.action != nil {
+		own.Reason = Doubtful
 	}
 	if action := q.Action(own.Action); own.Reason == Examples && x.action != nil && action.Plugin != x.action.Plugin && x.mayMeanFocus(own) {
 		own.Reason = Doubtful
@@ -60,7 +65,7 @@ func (x *reference) hasLoosePronoun(own Decision) bool {
 // furtherItem is for what may go on a list after the last item: "and clean the gutters", "yogurt". Unless it is like that item, it is read back.
 func (x *reference) furtherItem(own Decision) (Decision, bool) {
 	param := x.action.itemParam()
-	earlier, isItem := x.last.Params[param].(string)
+	_, isItem := x.last.Params[param].(string)
 	length, goesOn := phrase.Opening("followUp", x.said)
 	rest := withoutTrailer(x.said.From(length))
 	if own.Rule == onlyLikely && x.last.Ran && x.Action(own.Action).Plugin == x.action.plugin() && own.values.Has(slots.Text) {
@@ -73,7 +78,7 @@ func (x *reference) furtherItem(own Decision) (Decision, bool) {
 		return Decision{}, false
 	}
 	next := x.last.With(slots.Value{Param: param, Value: rest.Bare()}).because(FollowUp)
-	wasTask := slices.ContainsFunc(x.language.Split(earlier).Texts(), x.language.Determiners.Has) || x.language.Verbs[x.language.Split(earlier).Words[0].Text]
+	wasTask := slices.ContainsFunc(slices.Collect(maps.Values(x.last.Params)), func(value any) bool { return x.language.TaskLists[fmt.Sprint(value)] })
 	if !goesOn && len(rest.Words) == len(x.said.Words) || own.Reason == NoTool && !wasTask {
 		next.Reason = Doubtful
 	}

@@ -44,13 +44,13 @@ type Language struct {
 
 	Links, Units, JoinedUnits, Pasts, Wishes, Nobodies, Currencies Set
 	Openings                                                       []string
-	Last, Other, It, Topic, Pronoun, Every                         string
+	Last, Other, It, Has, Topic, Pronoun, Every                    string
 
 	DateLayout, ClockLayout, Except, Until, Replying, Reading, Forwarding, Removing, Changing string
 	TitleParams                                                                               []string
 
-	Uncounted, TimeLinks, Arcs, Circular Set
-	Operators, Texts                     []string
+	TaskLists, Uncounted, TimeLinks, Arcs, Circular Set
+	Operators, Texts                                []string
 
 	Empty, Modifiers, Verbs, Doers, Kin, Users, Pointers, AlsoNouns, Ones, InItems, Glue, Social, NoLabels Set
 	Echoes, PointsAt, StartOf                                                                              map[string]string
