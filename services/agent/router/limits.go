@@ -100,6 +100,16 @@ func (x *reading) timesMessage() bool {
 	return false
 }
 
+// "Put lunch in at twelve and add soap to the list" has two commands, and no item that long.
+func (x *reading) hidesOrder() bool {
+	text, ok := x.freeText()
+	if !ok || x.action.itemParam() == "" || !x.action.has(slots.Name) {
+		return false
+	}
+	_, found := phrase.Within("furtherOrder", x.Slice(text.From, text.To), annotate.MostWords)
+	return found
+}
+
 // "Remind me to leave at 8 tomorrow, not today".
 func (x *reading) hasTwoTimes() bool {
 	text, ok := x.freeText()

@@ -126,6 +126,9 @@ func (x *reference) amount() (Decision, bool) {
 // reply is for "say that I am on my way" after messages were read, or after a draft was turned down.
 func (x *reference) reply() (Decision, bool) {
 	length, dictates := phrase.Opening("dictates", x.said)
+	if end, replies := phrase.After("replies", x.said); replies && !x.standsAlone() && !phrase.Starts("towards", x.said.From(end)) {
+		length, dictates = end, true
+	}
 	if !dictates || length == len(x.said.Words) || phrase.Is("sayAgain", x.said) {
 		return Decision{}, false
 	}
@@ -136,7 +139,7 @@ func (x *reference) reply() (Decision, bool) {
 	if x.action.Changes() || !x.action.has(slots.Contact) {
 		return Decision{}, false
 	}
-	if plain, _ := x.Template(x.said); plain.values.Has(slots.Contact) || !x.Action(plain.Action).Changes() {
+	if plain, templated := x.Template(x.said); templated && (plain.values.Has(slots.Contact) || !x.Action(plain.Action).Changes()) {
 		return Decision{}, false
 	}
 	next, ok := x.withinPlugin(x.action.Plugin, x.language.Replying+" "+x.said.From(length).Verbatim(), false)

@@ -73,6 +73,7 @@ var patternRules = []rule{
 	{"times a message", (*reading).timesMessage, Later},
 	{"counts from another time", (*reading).countsFromUnknown, NoAnchor},
 	{"has two times", (*reading).hasTwoTimes, TwoTimes},
+	{"hides an order", (*reading).hidesOrder, Doubtful},
 	{"is cut off", (*reading).isCutOff, Doubtful},
 }
 
