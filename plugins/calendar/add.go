@@ -176,6 +176,7 @@ func (s *shelf) add(ctx context.Context, call *sdk.Call, a addition) (sdk.Outcom
 	}
 	_, _ = s.load(ctx, call, current) // so that the saved copy has it
 	first := a.Drafts[0]
+	mention(call, first.UID, first.From)
 	result := map[string]any{"title": first.Title, "start": first.From.Format(time.RFC3339), "end": first.To.Format(time.RFC3339), "uids": uids}
 	return sdk.Outcome{Reply: reply, Result: result}, nil
 }

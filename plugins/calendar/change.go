@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"pipit/plugins/calendar/ics"
 	"pipit/plugins/sdk"
@@ -37,22 +38,31 @@ type changes struct {
 
 func editOf(e event) edit { return edit{fileRef: e.file, UID: e.UID, Slot: e.Slot} }
 
+// search gives the events of a time, or with none the nearest.
+func (d diary) search(w wording, wanted func(*ics.Event) bool, said string) ([]event, error) {
+	if said == "" {
+		return d.coming(w.now, wanted, func(event) bool { return true }), nil
+	}
+	period, err := w.stretches(said)
+	if err != nil {
+		return nil, err
+	}
+	return slices.DeleteFunc(d.during(period, wanted), func(e event) bool { return e.Start.IsDate && period[0].IsMoment() }), nil
+}
+
 // pick finds the one event that is meant, or asks which.
 func (d diary) pick(w wording, words, said, choice string, series bool) (e event, err error) {
 	words, said = withoutTime(w.Call, words, said)
-	wanted, _ := about(w.Call, words)
-	var found []event
-	if said == "" {
-		found = d.coming(w.now, wanted, func(event) bool { return true })
-	} else {
-		period, err := w.stretches(said)
-		if err != nil {
-			return e, err
-		}
-		found = d.during(period, wanted)
-		if timed := slices.DeleteFunc(slices.Clone(found), func(e event) bool { return e.Start.IsDate }); period[0].IsMoment() {
-			found = timed
-		}
+	wanted, narrows := about(w.Call, words)
+	found, err := d.search(w, wanted, said)
+	if len(found) == 0 && narrows && err == nil {
+		found, err = d.search(w, namedWithin(words), said)
+	}
+	if err != nil {
+		return e, err
+	}
+	if last := d.lastMentioned(w); last != nil && !narrows && said == "" {
+		found = last
 	}
 	if said == "" || series { // of a series, the next is meant
 		seen := map[string]bool{}
@@ -161,11 +171,16 @@ func (s *shelf) change(ctx context.Context, call *sdk.Call, c changes) (sdk.Outc
 		}
 	}
 	_, _ = s.load(ctx, call, current) // so that the saved copy follows
-	done := "done"
-	if len(c.Edits) > 0 && c.Edits[0].Title != "" {
+	done, result := "done", map[string]any{"changed": len(c.Edits)}
+	switch {
+	case len(c.Edits) == 0:
+	case c.Edits[0].Title != "":
 		done = "renamed"
+	case c.Edits[0].To != nil:
+		result["start"] = c.Edits[0].To.From.Format(time.RFC3339)
+		mention(call, c.Edits[0].UID, c.Edits[0].To.From)
 	}
-	return sdk.Outcome{Reply: call.Say(done, c.Said), Result: map[string]any{"changed": len(c.Edits)}, Untrusted: true}, nil
+	return sdk.Outcome{Reply: call.Say(done, c.Said), Result: result, Untrusted: true}, nil
 }
 
 func (d diary) apply(ctx context.Context, source held, e edit) error {

@@ -44,6 +44,15 @@ func about(call *sdk.Call, said string, alsoIgnored ...string) (wanted func(*ics
 	return func(e *ics.Event) bool { return terms.Of(e.Title + " " + e.Place).Cover(telling) }, true
 }
 
+// namedWithin picks events whose whole title stands among other words: "not going to make yoga".
+func namedWithin(said string) func(*ics.Event) bool {
+	all := terms.Of(said)
+	return func(e *ics.Event) bool {
+		title := terms.Of(e.Title)
+		return len(title) > 0 && all.Cover(title)
+	}
+}
+
 // during gives the events in order, without invitations that the user has declined.
 // One that is in two calendars is given once, from one that can be changed if there is one.
 func (d diary) during(stretches []when.Stretch, wanted func(*ics.Event) bool) (found []event) {
@@ -153,9 +162,12 @@ func (d diary) check(call *sdk.Call) error {
 // outcome is marked as untrusted if it names events, since anybody can send an invitation.
 func (d diary) outcome(call *sdk.Call, now time.Time, found []event, sentences ...string) sdk.Outcome {
 	caveats := d.caveats(call, now)
-	return sdk.Outcome{
-		Reply:     strings.Join(append(sentences, caveats...), " "),
-		Result:    map[string]any{"count": len(found), "events": factsOf(found), "complete": caveats == nil},
-		Untrusted: len(found) > 0,
+	result := map[string]any{"count": len(found), "events": factsOf(found), "complete": caveats == nil}
+	if len(found) == 1 {
+		result["start"] = found[0].From.Format(time.RFC3339)
+		mention(call, found[0].UID, found[0].From)
+	} else {
+		mention(call, "", now)
 	}
+	return sdk.Outcome{Reply: strings.Join(append(sentences, caveats...), " "), Result: result, Untrusted: len(found) > 0}
 }

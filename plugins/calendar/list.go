@@ -171,7 +171,13 @@ func (s *shelf) checkFree(ctx context.Context, call *sdk.Call, params freeParams
 		sentences = append(sentences, call.Say("not_blocking", w.events(found, period)))
 	}
 	outcome := d.outcome(call, w.now, found, sentences...)
-	outcome.Result.(map[string]any)["free"] = len(busy) == 0 && sure
+	result := outcome.Result.(map[string]any)
+	result["free"] = len(busy) == 0 && sure
+	if !said.HasClock() {
+		delete(result, "start") // "then" is still the day that was asked about
+	} else {
+		result["start"] = period[0].From.Format(time.RFC3339)
+	}
 	return outcome, nil
 }
 

@@ -75,7 +75,7 @@ func timerStatus(call *sdk.Call, e *entry, now time.Time) string {
 }
 
 type updateParams struct {
-	Change  string `json:"change,omitempty" choices:"pause resume add subtract restart stop" jsonschema:"stop silences one that is ringing, and otherwise pauses"`
+	Change  string `json:"change,omitempty" choices:"pause resume add subtract restart stop again" jsonschema:"stop silences one that is ringing, and otherwise pauses; again resumes one that is paused, and otherwise restarts"`
 	Seconds int    `json:"seconds,omitempty" slot:"duration" jsonschema:"to add, to subtract or to restart from"`
 	Label   string `json:"label,omitempty" slot:"name"`
 	Which   string `json:"which,omitempty" choices:"all next last"`
@@ -105,6 +105,11 @@ func resolveUpdate(ctx context.Context, call *sdk.Call, params updateParams) (up
 	if pausing && f.seconds != 0 && len(found) == 0 && err == nil { // "pause the timer for ten minutes"
 		f.seconds, u.PausedFor = 0, u.Seconds
 		found, all, err = f.find(ctx, call, now)
+	}
+	if u.Change == "again" && len(keep(found, func(e *entry) bool { return e.PausedWith != nil })) > 0 {
+		u.Change = "resume"
+	} else if u.Change == "again" {
+		u.Change = "restart"
 	}
 	ringing := keep(found, func(e *entry) bool { return e.Ringing })
 	switch {

@@ -28,6 +28,7 @@ type ingredientParams struct {
 	From       string   `json:"from" choices:"cups tablespoons teaspoons millilitres grams kilograms ounces pounds sticks"`
 	To         string   `json:"to,omitempty" choices:"cups tablespoons teaspoons millilitres grams kilograms ounces pounds sticks"`
 	Ingredient string   `json:"ingredient" slot:"name"`
+	About      string   `json:"about,omitempty" jsonschema:"where the amount comes from, which changes nothing"`
 }
 
 // findIngredient takes only whole names: almond flour is not flour.

@@ -50,6 +50,7 @@ type addParams struct {
 	First    string `json:"first,omitempty" slot:"name" jsonschema:"one that comes before item"`
 	RanOut   bool   `json:"ran_out,omitempty" jsonschema:"the user only said that there is none left"`
 	Move     bool   `json:"move,omitempty" jsonschema:"take it off the list that it is on"`
+	Belongs  bool   `json:"belongs,omitempty" jsonschema:"move it if it is on another list, and otherwise add it"`
 	From     string `json:"from,omitempty" slot:"name" jsonschema:"with move, that list"`
 	Replaces string `json:"replaces,omitempty" slot:"name" jsonschema:"an item that it takes the place of"`
 	Hinted   bool   `json:"hinted,omitempty" jsonschema:"no list was asked for, so only groceries are added without asking"`
@@ -83,9 +84,11 @@ func (s *store) resolveAdd(ctx context.Context, call *sdk.Call, params addParams
 	case params.Replaces != "":
 		a.Drops, readBack, err = all.pick(call, removeParams{Item: params.Replaces, List: params.List})
 		params.List = a.Drops.List
-	case params.Move || params.From != "":
+	case params.Move || params.Belongs || params.From != "":
 		others := slices.DeleteFunc(slices.Clone(all), func(it item) bool { return it.List == params.List })
-		a.Drops, readBack, err = others.pick(call, removeParams{Item: params.Item, List: params.From})
+		if found, _ := others.like(params.Item); found != nil || !params.Belongs {
+			a.Drops, readBack, err = others.pick(call, removeParams{Item: params.Item, List: params.From})
+		}
 	}
 	if question, ok := errors.AsType[*sdk.Question](err); ok && params.Replaces != "" && question.Param == "item" {
 		question.Param = "replaces"

@@ -27,7 +27,7 @@ func split(said, list string) []string {
 	for i, chunk := range chunks {
 		chunk = strings.TrimPrefix(strings.TrimSpace(chunk), and+" ")
 		if list == taskList() && (len(chunks) == 1 || i < len(chunks)-1) {
-			parts = append(parts, chunk)
+			parts = append(parts, tasks(chunk)...)
 			continue
 		}
 		for j, piece := range strings.Split(chunk, " "+and+" ") {
@@ -43,6 +43,17 @@ func split(said, list string) []string {
 	}
 	if slices.ContainsFunc(parts, func(part string) bool { return len(alike.Words(part)) == 0 || len(strings.Fields(part)) > longestPart }) {
 		return []string{said}
+	}
+	return parts
+}
+
+// tasks parts "bleed the radiators and oil the gate", where each side is a verb and its own object.
+func tasks(text string) []string {
+	parts := strings.Split(text, " "+english.Say("and")+" ")
+	for _, part := range parts {
+		if words := strings.Fields(strings.ToLower(part)); len(words) < 3 || !english.Means("before an object", words[1]) {
+			return []string{text}
+		}
 	}
 	return parts
 }

@@ -8,6 +8,7 @@ import (
 	"pipit/services/language"
 	"pipit/services/language/alike"
 	"pipit/services/language/lexicon"
+	"pipit/services/language/terms"
 )
 
 //go:embed en.words.txt
@@ -55,10 +56,16 @@ func (all items) like(said string) (items, alike.Fit) {
 		return nil, alike.Unlike
 	}
 	found, fit := alike.Best(alike.Gist(said), all, func(it item) []string { return []string{alike.Gist(it.Text)} })
-	if fit <= alike.Shortened { // ham is not short for hammer
+	if fit > alike.Shortened { // ham is not short for hammer
+		return found, fit
+	}
+	// "Oiled the gate" tells of the task "oil the gate".
+	told := terms.Of(said)
+	found = slices.DeleteFunc(all.on(taskList()), func(it item) bool { return len(told) < 2 || !terms.Of(it.Text).Cover(told) })
+	if len(found) == 0 {
 		return nil, alike.Unlike
 	}
-	return found, fit
+	return found, alike.Partly
 }
 
 // surelyIs reports whether an item that fits so well cannot be another thing. "Milk" is "2 pints of milk", and "the bank"

@@ -24,6 +24,8 @@ type calculateParams struct {
 	Side       string `json:"side,omitempty" choices:"left right" jsonschema:"of a one-sided limit"`
 	Order      string `json:"order,omitempty" slot:"expression" jsonschema:"of a derivative: 2 or second"`
 	Each       string `json:"each,omitempty" slot:"expression" jsonschema:"a price or a count to multiply the expression by"`
+	Per        string `json:"per,omitempty" slot:"expression" jsonschema:"a price or a count to divide it by"`
+	Less       string `json:"less,omitempty" slot:"expression" jsonschema:"a cost to take from it"`
 	Things     string `json:"things,omitempty" jsonschema:"what is counted, which changes nothing"`
 	Whole      string `json:"whole,omitempty" slot:"expression" jsonschema:"to give the expression as a percentage of this"`
 }

@@ -33,6 +33,12 @@ var (
 // read parses the expression, without any "d/dx" or "y =" before it, or its "dx".
 func (p *problem) read() {
 	text := p.Expression
+	if p.Per != "" {
+		text = "(" + text + ") / (" + p.Per + ")"
+	}
+	if p.Less != "" {
+		text = "(" + text + ") - (" + p.Less + ")"
+	}
 	if p.Each != "" {
 		text = "(" + text + ") * (" + p.Each + ")"
 	}

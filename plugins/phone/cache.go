@@ -2,17 +2,13 @@ package phone
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 	"time"
 
-	"github.com/google/renameio/v2"
-
+	"pipit/plugins/internal/kept"
 	"pipit/plugins/sdk"
 	"pipit/services/language/alike"
 )
@@ -24,21 +20,6 @@ const (
 	fetchTimeout = 50 * time.Second
 	mostChoices  = 5
 )
-
-// remember keeps a value in the plugin's folder. What is kept can be had again, so a failure only costs time.
-func remember(folder, name string, value any) {
-	if encoded, err := json.Marshal(value); err == nil {
-		_ = renameio.WriteFile(filepath.Join(folder, name+".json"), encoded, 0o600)
-	}
-}
-
-// recall gives the zero value if nothing usable was kept.
-func recall[T any](folder, name string) (value T) {
-	if encoded, err := os.ReadFile(filepath.Join(folder, name+".json")); err != nil || json.Unmarshal(encoded, &value) != nil {
-		return *new(T)
-	}
-	return value
-}
 
 type named interface {
 	comparable
@@ -70,7 +51,7 @@ func (c *cache[Item]) current(folder string) listing[Item] {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.kept == nil {
-		c.kept, c.changed = new(recall[listing[Item]](folder, c.name)), make(chan struct{})
+		c.kept, c.changed = new(kept.Read[listing[Item]](folder, c.name)), make(chan struct{})
 	}
 	return *c.kept
 }
@@ -94,7 +75,7 @@ func (c *cache[Item]) refresh(folder string) {
 
 func (c *cache[Item]) update(folder string, next listing[Item], fetching bool, err error) {
 	if err == nil {
-		remember(folder, c.name, next)
+		kept.Write(folder, c.name, next)
 		var names []string
 		for _, item := range next.Items {
 			names = append(names, item.names()[0])
@@ -137,10 +118,10 @@ type unknownName struct{ error }
 // Only a name that is not plainly there waits for the phone, since it may be new.
 func (c *cache[Item]) pick(ctx context.Context, call *sdk.Call, param, said string) (Item, error) {
 	var none Item
-	kept := c.current(call.DataFolder())
-	best, fit := match(said, kept.Items)
-	doubtful := fit == alike.Unlike || fit < alike.Partly && !kept.fresh()
-	if doubtful || !kept.fresh() {
+	known := c.current(call.DataFolder())
+	best, fit := match(said, known.Items)
+	doubtful := fit == alike.Unlike || fit < alike.Partly && !known.fresh()
+	if doubtful || !known.fresh() {
 		c.refresh(call.DataFolder())
 	}
 	if doubtful {

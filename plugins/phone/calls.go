@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"pipit/plugins/internal/kept"
 	"pipit/plugins/sdk"
 	"pipit/services/platform/plaintext"
 	"pipit/services/platform/termux"
@@ -104,6 +105,9 @@ func readCalls(ctx context.Context, call *sdk.Call, q callLogQuery) (sdk.Outcome
 		sentences = append(sentences, call.Say("none", call.Language().Plural(noun), withWhom(call, q), period), call.Say("latest", wordCall(call, calls[0], now)))
 	default:
 		sentences = append(sentences, call.Say("some", call.Language().Count(len(within), noun), withWhom(call, q), period))
+	}
+	if len(within) > 0 { // for "call him back"
+		kept.Write(call.DataFolder(), "senders", []recipient{{contact: within[0].party()}})
 	}
 	results := []map[string]string{}
 	for i, c := range within {

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"pipit/plugins/internal/kept"
 	"pipit/plugins/sdk"
 	"pipit/services/platform/termux"
 	"pipit/services/platform/wallclock"
@@ -146,11 +147,11 @@ func readSMS(ctx context.Context, call *sdk.Call, q inboxQuery) (sdk.Outcome, er
 		senders = append(senders, recipient{contact: sender, Answer: m.ID})
 		documents = append(documents, sdk.Document{Title: cmp.Or(sender.Name, sender.Number), Body: m.Body})
 	}
-	remember(call.DataFolder(), "senders", senders)
+	kept.Write(call.DataFolder(), "senders", senders)
 	return sdk.Outcome{Reply: strings.Join(sentences, " "), Result: map[string]any{"messages": results, "unread": len(unread)}, Untrusted: true, Documents: documents}, nil
 }
 
-// findSender resolves "message 12" and "last message" among those that were last read out, so that no word of a message picks a recipient.
+// findSender resolves "message 12" and "last message" among the messages or calls that were last read out, so that no word of a message picks a recipient.
 func findSender(call *sdk.Call, said string) (sender recipient, isMessage bool, err error) {
 	said = strings.ToLower(said)
 	text, numbered := strings.CutPrefix(said, "message ")
@@ -158,7 +159,7 @@ func findSender(call *sdk.Call, said string) (sender recipient, isMessage bool, 
 	if said != "last message" && (!numbered || notNumber != nil) {
 		return sender, false, nil
 	}
-	for _, sender := range recall[[]recipient](call.DataFolder(), "senders") {
+	for _, sender := range kept.Read[[]recipient](call.DataFolder(), "senders") {
 		if !numbered || sender.Answer == id {
 			if _, ok := normalNumber(sender.Number); !ok {
 				return recipient{}, true, call.Fail("no_answers")

@@ -6,6 +6,7 @@ import (
 	"math"
 	"strconv"
 
+	"pipit/plugins/internal/kept"
 	"pipit/plugins/sdk"
 	ttsv1 "pipit/proto/pipit/tts/v1"
 	"pipit/proto/rpc"
@@ -111,6 +112,11 @@ func resolveVolume(_ context.Context, call *sdk.Call, params volumeParams) (leve
 	return l, "", err
 }
 
+func isSilent(ctx context.Context, stream string) bool {
+	volume, err := termux.GetVolume(ctx, stream)
+	return err == nil && volume.Level == 0
+}
+
 func setVolume(ctx context.Context, call *sdk.Call, l level) (sdk.Outcome, error) {
 	if (l.Change == "mute" || l.Change == "unmute") && (l.Stream == "assistant" || l.Stream == "") {
 		muted, err := ttsv1.NewTtsServiceClient(call.Dial(rpc.TTS)).Mute(ctx, &ttsv1.MuteRequest{Muted: new(l.Change == "mute")})
@@ -118,7 +124,9 @@ func setVolume(ctx context.Context, call *sdk.Call, l level) (sdk.Outcome, error
 			return sdk.Outcome{Reply: call.Say("assistant_" + l.Change), Result: map[string]bool{"muted": muted.GetMuted()}}, err
 		}
 	}
-	if l.Stream == "" || l.Stream == "assistant" {
+	if l.Stream == "" && l.Change == "unmute" && !isSilent(ctx, "music") && isSilent(ctx, "ring") {
+		l.Stream = "ring"
+	} else if l.Stream == "" || l.Stream == "assistant" {
 		l.Stream = "music"
 	}
 	before, err := termux.GetVolume(ctx, l.Stream)
@@ -130,9 +138,9 @@ func setVolume(ctx context.Context, call *sdk.Call, l level) (sdk.Outcome, error
 		return sdk.Outcome{}, call.Fail("other_way", l.Stream, percentOf(before.Level, before.Most), percentOf(wanted, before.Most), l.Change)
 	}
 	if l.Change == "unmute" {
-		wanted = min(cmp.Or(before.Level, recall[int](call.DataFolder(), unmuted), (before.Most+1)/2), before.Most)
+		wanted = min(cmp.Or(before.Level, kept.Read[int](call.DataFolder(), unmuted), (before.Most+1)/2), before.Most)
 	} else if wanted == 0 && before.Level > 0 {
-		remember(call.DataFolder(), unmuted, before.Level)
+		kept.Write(call.DataFolder(), unmuted, before.Level)
 	}
 	outcome := func(key string, steps int, confirmed bool) (sdk.Outcome, error) {
 		percent := percentOf(steps, before.Most)
@@ -177,13 +185,13 @@ func setBrightness(ctx context.Context, call *sdk.Call, l level) (sdk.Outcome, e
 	if l.Change == "auto" {
 		return sdk.Outcome{Reply: call.Say("auto"), Result: map[string]bool{"auto": true, "confirmed": false}}, termux.Do(ctx, "", "termux-brightness", "auto")
 	}
-	last := recall[int](call.DataFolder(), "brightness")
+	last := kept.Read[int](call.DataFolder(), "brightness")
 	before := cmp.Or(last, most/2)
 	wanted := max(1, l.from(before, most)) // some screens go dark at 0
 	if err := termux.Do(ctx, "", "termux-brightness", strconv.Itoa(wanted)); err != nil {
 		return sdk.Outcome{}, err
 	}
-	remember(call.DataFolder(), "brightness", wanted)
+	kept.Write(call.DataFolder(), "brightness", wanted)
 	percent := max(1, percentOf(wanted, most))
 	return sdk.Outcome{Reply: call.Say("handed", percent), Result: l.noting(percentOf(before, most), last != 0, map[string]any{"percent": percent, "confirmed": false})}, nil
 }

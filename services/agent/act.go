@@ -129,7 +129,7 @@ func (t *turn) report(ctx context.Context, decision router.Decision, step *agent
 	t.credit(sourceOf(outcome))
 	step.Result, t.untrusted = outcome.GetResult(), t.untrusted || outcome.GetUntrusted()
 	t.keepDocuments(decision, outcome)
-	ran := router.Spoken{Decision: decision, At: t.began, Ran: true}
+	ran := router.Fetched(decision, t.began, outcome.GetResult().AsMap())
 	if !outcome.GetUntrusted() {
 		ran = t.router.Ran(decision, t.began, outcome.GetResult().AsMap())
 	}
@@ -147,17 +147,23 @@ func (t *turn) answerByLookup(ctx context.Context, decisions []router.Decision) 
 		return false
 	}
 	for _, lookup := range decisions[0].Lookups {
-		prepared, err := t.prepare(ctx, stepOf(lookup), nil)
-		if err != nil || prepared.Question != nil || prepared.ReadBack != "" {
-			t.withdraw(ctx, &pending{CommitID: prepared.GetId()})
-			continue
-		}
-		if outcome, err := calljournal.Commit(ctx, t.tools, prepared.Id); err == nil && !outcome.GetUnanswered() {
+		if outcome, ok := t.consult(ctx, lookup); ok {
 			t.failIf(t.report(ctx, lookup, t.step(lookup), outcome))
 			return true
 		}
 	}
 	return false
+}
+
+// consult runs an action that only reads, unless it would have to ask the user something. It reports whether that knew the answer.
+func (t *turn) consult(ctx context.Context, lookup router.Decision) (*pluginv1.Outcome, bool) {
+	prepared, err := t.prepare(ctx, stepOf(lookup), nil)
+	if err != nil || prepared.Question != nil || prepared.ReadBack != "" {
+		t.withdraw(ctx, &pending{CommitID: prepared.GetId()})
+		return nil, false
+	}
+	outcome, err := calljournal.Commit(ctx, t.tools, prepared.Id)
+	return outcome, err == nil && !outcome.GetUnanswered()
 }
 
 // answerInstead tries the user's documents for a lone question that its tool could not answer.

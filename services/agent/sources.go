@@ -138,16 +138,12 @@ func (q *consultation) isForTools(d router.Decision) bool {
 		return d.Understood()
 	}
 	leansOnReading := q.hasReading() && q.question.Pronoun() != "" && (d.Reason == router.FollowUp || len(q.question.Key) == 0)
-	return !leansOnReading && !q.straysFrom(action, d)
+	return !leansOnReading && !q.strays(d)
 }
 
-// straysFrom reports whether the question has a word that the action is never asked with, as "code" in "what is my alarm code".
-func (q *consultation) straysFrom(action *router.Action, d router.Decision) bool {
-	if !q.hasReading() && !q.sources.hasLibrary() {
-		return false
-	}
-	known := search.Stemmer{}.Terms(fmt.Sprint(action.Description, action.Patterns, action.Examples, d.Params))
-	return search.Shared(q.question.Key, known) < len(q.question.Key)
+// strays reports whether a document may know a word that the action is never asked with, as "code" in "what is my alarm code".
+func (q *consultation) strays(d router.Decision) bool {
+	return d.PassedOver && (q.hasReading() || q.sources.hasLibrary())
 }
 
 func asksForMore(request string) bool {

@@ -97,7 +97,12 @@ func (t *turn) run(ctx context.Context) (err error) {
 	}
 	started := time.Now()
 	t.answer.Heard = t.router.Likeliest(t.request.Text, t.request.Alternatives)
-	decisions, err := t.router.Route(ctx, t.answer.Heard, t.routing())
+	options := t.routing()
+	options.Ask = func(lookup router.Decision) (map[string]any, bool) {
+		outcome, ok := t.consult(ctx, lookup)
+		return outcome.GetResult().AsMap(), ok
+	}
+	decisions, err := t.router.Route(ctx, t.answer.Heard, options)
 	first := decisions[0]
 	t.usedModel = first.Tier == router.TierLLM
 	if err != nil && (first.Action == router.Chat || ctx.Err() != nil) {

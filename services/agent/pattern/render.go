@@ -94,6 +94,8 @@ func (r *renderer) cost(n *node) int {
 type Step struct {
 	Word, NextWord string
 	NextSlot       *slots.Slot
+	// Fixes is the value that is set straight after the word, if any is.
+	Fixes slots.Value
 }
 
 // Steps lists the pattern's words, each once for everything that can follow it.
@@ -108,6 +110,9 @@ func (p *Pattern) Steps() (steps []Step) {
 		for _, next := range followers(n.next) {
 			waiting = append(waiting, next)
 			step := Step{Word: n.word}
+			if fixing := n.next; fixing != nil && fixing.param != nil && fixing.param.slot == nil {
+				step.Fixes = slots.Value{Param: fixing.param.name, Value: fixing.param.fixed}
+			}
 			if next != nil && next.param != nil {
 				step.NextSlot = next.param.slot
 			} else if next != nil {

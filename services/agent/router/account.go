@@ -44,6 +44,8 @@ func (x *reading) accounts(own lexicon, params map[string]any, at int) bool {
 		return true
 	}
 	switch {
+	case x.Has(at, annotate.Reason) && x.action.Changes() && namesDay(x.Slice(at, at+1)):
+		return !lacksDay(x.action, Decision{Params: params}) // "I work on Friday, so wake me at six"
 	case x.Has(at, annotate.Polite|annotate.Reason|annotate.Idle):
 		return true
 	case x.isOtherChoice(params, at):

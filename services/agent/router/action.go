@@ -223,6 +223,22 @@ func (a *Action) patternsHave(word string) bool {
 	})
 }
 
+// fixedBy gives the switches that follow a word wherever the action's patterns have it, as percent=true follows "percent".
+func (a *Action) fixedBy(word string) (fixed slots.Values) {
+	for _, compiled := range a.patterns {
+		for _, step := range compiled.Steps() {
+			if step.Word != word {
+				continue
+			}
+			if step.Fixes.Value != true || fixed != nil && fixed[0] != step.Fixes {
+				return nil
+			}
+			fixed = slots.Values{step.Fixes}
+		}
+	}
+	return fixed
+}
+
 // fixedValue gives the value that one of the action's patterns sets a parameter to without words, or nil.
 func (a *Action) fixedValue(param string) any {
 	for _, template := range a.Patterns {

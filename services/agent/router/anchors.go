@@ -21,6 +21,8 @@ const (
 	day = 24 * time.Hour
 	// A time can be counted from for this long after it was spoken of.
 	anchorLasts = 10 * time.Minute
+	// An hour with no day is on the day of that time, if it is this near to it.
+	nearAnchor = 2 * time.Hour
 )
 
 // relative is words that count from another time.
@@ -33,8 +35,10 @@ type relative struct {
 	clockOnly bool
 	// keepsClock is set if the hour is meant too, should there be one.
 	keepsClock bool
-	// named is set if other words say what it counts from: "an hour before the match".
-	named bool
+	// mayBeIdle is for a "then" at the end of an order, which is a time only if the order needs one.
+	mayBeIdle bool
+	// name is the words that say what it counts from, if any do: "an hour before the match".
+	name words.Sentence
 }
 
 // relativeIn finds the first such words.
@@ -56,13 +60,17 @@ func relativeIn(said words.Sentence) (relative, bool) {
 		if r, ok := distanceAt(said, at); ok {
 			return r, true
 		}
+		if length, ok := phrase.Opening("untilThen", rest); ok {
+			return relative{from: at + 1, to: at + length, keepsClock: true}, true
+		}
 	}
 	if at, ok := phrase.After("whichDay", said); ok && at < len(said.Words) && phrase.Covers("thatDay", said.From(at)) {
 		return relative{from: at, to: len(said.Words)}, true
 	}
 	last := len(said.Words) - 1
-	asksOfThen := last > 0 && phrase.Covers("then", said.From(last)) && phrase.Begins("asks", said) && !slices.ContainsFunc(said.Texts(), said.Language.Counts)
-	return relative{from: last, to: last + 1}, asksOfThen
+	isOnlyTime := last > 0 && phrase.Covers("then", said.From(last)) && !slices.ContainsFunc(said.Texts(), said.Language.Counts)
+	asks := phrase.Begins("asks", said)
+	return relative{from: last, to: last + 1, keepsClock: !asks, mayBeIdle: !asks}, isOnlyTime
 }
 
 // distanceAt reads "ten minutes after it" and "the evening before".
@@ -72,6 +80,10 @@ func distanceAt(said words.Sentence, from int) (relative, bool) {
 		length, isBefore := phrase.Opening("beforeIt", said.From(end))
 		if !isBefore {
 			length, _ = phrase.Opening("afterIt", said.From(end))
+		}
+		if length == 0 && phrase.Begins("another", said) { // without that, "later" moves a thing
+			length, _ = phrase.Opening("shifted", said.From(end))
+			isBefore = phrase.Starts("earlier", said.From(end))
 		}
 		if length == 0 {
 			continue
@@ -86,7 +98,11 @@ func distanceAt(said words.Sentence, from int) (relative, bool) {
 		if r.to = end + length; isBefore {
 			r.shift = -r.shift
 		}
-		r.named = r.to < len(said.Words) && !said.Words[r.to-1].Pause && !phrase.Starts("afterRelative", said.From(r.to))
+		nameFrom := r.to
+		for r.to < len(said.Words) && !said.Words[r.to-1].Pause && !phrase.Starts("afterRelative", said.From(r.to)) {
+			r.to++
+		}
+		r.name = said.Slice(nameFrom, r.to)
 		return r, true
 	}
 	return relative{}, false
@@ -136,20 +152,48 @@ func (q *request) lastTimed() (Spoken, bool) {
 	return Spoken{}, false
 }
 
+// anchorOf finds what some words count from: the last time that was spoken of, or else a thing that the focus or a tool knows by name.
+func (q *request) anchorOf(said words.Sentence, r relative) (Spoken, bool) {
+	name := r.name
+	if last, _ := q.Focus.Last(); !last.Anchor.IsZero() && phrase.Begins("changes", said) { // "make it an hour before"
+		return Spoken{Moment: last.Anchor}, true
+	}
+	if len(name.Words) == 0 || phrase.Starts("pointsBack", said.From(r.to-len(name.Words)-1)) {
+		return q.lastTimed()
+	}
+	if made, ok := q.spokenOf(name, true); ok && !made.Moment.IsZero() {
+		return made, true
+	}
+	if _, isTime := q.language.ReadTime(name.Bare()); isTime || q.Ask == nil {
+		return Spoken{}, false
+	}
+	for _, lookup := range q.hintsFor(q.language.Split(q.language.WhenIs+" "+name.Bare()), true) {
+		if result, ok := q.Ask(lookup); ok && !momentOf(result).IsZero() {
+			return Spoken{Moment: momentOf(result), Subject: name.Bare()}, true
+		}
+	}
+	return Spoken{}, false
+}
+
 // anchored gives nil for a request that counts from no earlier time.
 func (q *request) anchored(said words.Sentence) []Decision {
-	earlier, known := q.lastTimed()
-	if !known {
+	if _, counts := phrase.Within("beforeOrAfter", said, annotate.MostWords); !counts && len(q.Focus) == 0 {
 		return nil
 	}
 	r, found := relativeIn(said)
-	if !found || r.named || mentionsOnly(said) || !r.clockOnly && namesDay(said.Slice(0, r.from)) {
+	if !found || mentionsOnly(said) || !r.clockOnly && namesDay(said.Slice(0, r.from)) {
 		return nil
 	}
 	endsText := r.to == len(said.Words) || words.PlainlyTime(said.From(r.to))
-	if plain, _ := q.Template(said); plain.values.At(r.from).Is(slots.Text) && (plain.values.Has(slots.Contact) || !endsText) {
+	plain, _ := q.Template(said)
+	if plain.values.At(r.from).Is(slots.Text) && (plain.values.Has(slots.Contact) || !endsText || plain.values.Has(slots.When) && len(r.name.Words) > 0) {
 		return nil
 	}
+	earlier, known := q.anchorOf(said, r)
+	if !known {
+		return nil
+	}
+	earlier.Moment = earlier.Moment.In(wallclock.Zone())
 	r.keepsClock = r.keepsClock || r.to == len(said.Words) && phrase.Begins("revise", said) // what is moved to another day keeps its hour
 	moment, ok := r.plainly(q.language, earlier.Moment)
 	if !ok {
@@ -165,42 +209,63 @@ func (q *request) anchored(said words.Sentence) []Decision {
 	}
 	decisions := q.plainly(q.language.Split(strings.Join([]string{said.Slice(0, r.from).Verbatim(), strings.TrimSpace(moment), rest.Verbatim()}, " ")))
 	action := q.Action(decisions[0].Action)
-	if !action.has(slots.When) || action.has(slots.Contact) {
+	if !action.has(slots.When) || action.has(slots.Contact) || r.mayBeIdle && (action.Undo == nil || q.removes(action)) {
 		return nil
 	}
+	if r.shift != 0 {
+		decisions[0].Anchor = earlier.Moment
+	}
 	// "Remind me an hour before" is about the same thing.
-	subject := q.subjectOn(earlier.Moment)
-	if lacking := action.Missing(decisions[0].Params); subject != "" && lacking != "" && lacking == action.unfilledText(decisions[0].Params) {
-		decisions[0] = decisions[0].With(slots.Value{Param: lacking, Value: subject})
+	text := action.unfilledText(nil)
+	given, _ := decisions[0].Params[text].(string)
+	if subject := q.subjectOf(earlier); subject != "" && text != "" && (given == "" || q.language.Things[given]) {
+		decisions[0] = decisions[0].With(slots.Value{Param: text, Value: subject})
 	}
 	return decisions
 }
 
-// subjectOn names the latest thing of the focus that is on a day, or is "".
-func (q *request) subjectOn(date time.Time) string {
+// subjectOf names what is at a time that was spoken of, or is "". A title that was fetched is not known, so the user's own words serve, or its hour.
+func (q *request) subjectOf(timed Spoken) string {
+	if timed.Subject != "" {
+		return timed.Subject
+	}
 	for _, command := range slices.Backward(q.Focus) {
-		if command.Subject != "" && when.DaysBetween(date, command.Moment.In(date.Location())) == 0 {
+		if command.Subject != "" && when.DaysBetween(timed.Moment, command.Moment.In(wallclock.Zone())) == 0 {
 			return command.Subject
 		}
 	}
-	return ""
+	action := q.Action(timed.Action)
+	if action.Changes() || !action.has(slots.Text) {
+		return ""
+	}
+	if own := withoutTrailer(q.language.Split(q.textOf(timed))).Bare(); own != "" {
+		return own
+	}
+	return fmt.Sprintf("%s %s %s", q.language.Topic, q.language.Root(action.thing()), timed.Moment.Format(q.language.ClockLayout))
 }
 
 // onSameDay gives an hour the day that was just asked about: "am I free on Friday", and then "add a haircut at ten".
 func (q *request) onSameDay(said words.Sentence, decision Decision) Decision {
 	last, _ := q.Focus.Last()
 	action, earlier := q.Action(decision.Action), q.Action(last.Action)
-	if action == nil || earlier.plugin() != action.Plugin || earlier.has(slots.Place) || decision.Reason == Correction || !lacksDay(action, decision) {
+	if action == nil || earlier == nil || earlier.has(slots.Place) || decision.Reason == Correction || !lacksDay(action, decision) {
 		return decision
 	}
 	goesOn := phrase.Starts("followUp", said) || phrase.Covers("then", said.From(len(said.Words)-1))
 	timed, known := q.lastTimed()
-	if !known || !timed.At.Equal(last.At) || lacksDay(earlier, last.Decision) || earlier.Changes() && (!goesOn || action.Changes() && action != earlier) {
+	if !known || !timed.At.Equal(last.At) || !timed.Moment.After(time.Now()) {
 		return decision
 	}
 	param := action.mainTime(decision.Params)
 	dated := fmt.Sprint(decision.Params[param], " ", timed.Moment.Format(q.language.DateLayout))
-	if moment, ok := q.language.ReadTime(dated); ok && moment.HasClock() && moment.Repeat.Unit == 0 && timed.Moment.After(time.Now()) {
+	moment, ok := q.language.ReadTime(dated)
+	at, err := moment.Resolve(wallclock.Now())
+	if !ok || err != nil || !moment.HasClock() || moment.Repeat.Unit != 0 {
+		return decision
+	}
+	isNear := action.Changes() && !phrase.Begins("alters", said) && timed.Moment.Sub(at).Abs() <= nearAnchor // "when is the dentist", and then "remind me at 9:15"
+	isLike := earlier.Plugin == action.Plugin && !lacksDay(earlier, last.Decision) && (!earlier.Changes() || goesOn && (!action.Changes() || action == earlier))
+	if isLike || isNear && (goesOn || !earlier.Changes()) && timed.Moment.Hour() != 0 {
 		decision.Params = maps.Clone(decision.Params)
 		decision.Params[param] = dated
 	}
@@ -213,10 +278,10 @@ func (x *reading) countsFromUnknown() bool {
 		return false
 	}
 	r, found := relativeIn(x.Sentence)
-	if !found || namesDay(x.Slice(0, r.from)) && r.shift == 0 {
+	if !found || r.mayBeIdle || namesDay(x.Slice(0, r.from)) && r.shift == 0 {
 		return false
 	}
 	first := x.values.At(r.from)
-	isRead := first.Is(slots.When) && first.To >= r.to
+	isRead := first.Is(slots.When) && first.To >= r.to-len(r.name.Words)
 	return !isRead && !first.Is(slots.Text)
 }

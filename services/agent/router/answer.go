@@ -48,6 +48,9 @@ func (r *Router) Answered(ctx context.Context, asked Question, said words.Senten
 		} else if length, _ := phrase.Opening("followUp", said); length < len(said.Words) && !action.has(slots.Contact) {
 			said = said.From(length)
 		}
+		if rest, time := r.language.CutTime(said.Verbatim()); action.has(slots.When) && action.mainTime(old.Params) == "" && r.language.SaysWhen("", time) {
+			old, said = old.With(slots.Value{Param: action.onlyParamOf(slots.When), Value: time}), r.language.Split(rest)
+		}
 		value, ok := slots.Value{Param: asked.Param, Slot: slot}.Spanning(said, 0, len(said.Words))
 		return old.With(value), ok
 	}
@@ -80,11 +83,19 @@ func (r *Router) Declines(asked Question, said words.Sentence) bool {
 	if _, corrects := phrase.Within("theOther", said, longestElliptical); corrects {
 		return false
 	}
+	if all := clauses(said); len(all) > 1 && r.isCommand(all[len(all)-1]) {
+		return false // "no, it is late, text him instead"
+	}
 	hasDraft := r.Action(asked.Decision.Action).has(slots.Text)
 	if p, ok := partAsides(said); ok && IsNo(p.core) {
 		return !hasDraft || p.before == nil && p.after == nil || !phrase.Covers("objection", p.core)
 	}
 	return IsNo(said) || phrase.Starts("noBecause", said) && !hasDraft
+}
+
+func (r *Router) isCommand(said words.Sentence) bool {
+	command, _ := r.Template(said)
+	return command.Understood() && len(command.Params) > 0
 }
 
 // isNewCommand reports whether words that could be any text are a request of their own.
@@ -119,8 +130,13 @@ func (r *Router) TriesToCorrect(ctx context.Context, said words.Sentence, option
 	if _, isCommand := r.Template(said); isCommand || phrase.Starts("revise", said) {
 		return !isCommand
 	}
-	q := r.newRequest(ctx, options)
-	return objects && (length == len(said.Words) || !q.commands(said.From(length))[0].Understood())
+	if !objects || length == len(said.Words) {
+		return objects
+	}
+	if all := clauses(said); r.isCommand(all[len(all)-1]) {
+		return false
+	}
+	return !phrase.Begins("asks", said.From(length)) && !r.newRequest(ctx, options).commands(said.From(length))[0].Understood()
 }
 
 // IsYes holds for a yes with nothing but approval around it.

@@ -1,6 +1,7 @@
 package router
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -8,6 +9,7 @@ import (
 	"pipit/services/agent/phrase"
 	"pipit/services/agent/slots"
 	"pipit/services/language/words"
+	"pipit/services/platform/when"
 )
 
 // People wrap a request in remarks: "ugh, make it two, it's a long film". Those are set aside, and the rest is read by itself.
@@ -59,7 +61,7 @@ func isStatement(clause words.Sentence) bool {
 	if phrase.Starts("restates", plain) && slices.ContainsFunc(plain.Texts(), plain.Language.Counts) {
 		return false // "it's the one at seven"
 	}
-	if phrase.Starts("aside", plain) || plain.Language.IsPast(plain.Words[0].Text) {
+	if phrase.Starts("aside", plain) || plain.Language.IsPast(plain.Words[0].Text) && len(plain.Words) > 2 { // "chopped tomatoes" tells nothing
 		return true
 	}
 	for at := 1; at < min(len(plain.Words), longestFragment+1); at++ { // "my wife has paid", "the oven's fierce"
@@ -115,11 +117,16 @@ func (q *request) withoutAsides(said words.Sentence) []Decision {
 		// "We are out of paint, so take painting off the list" is not one long item.
 		order, _ := q.Template(p.core)
 		hidesOrder := p.before != nil && whole.endsIn(slots.Text) && !whole.values.Has(slots.Contact) && order.Understood()
-		if !hidesOrder || slices.ContainsFunc(p.core.Texts(), q.language.Things.Has) {
+		hidesTime := p.after != nil && order.endsIn(slots.When) && !whole.values.Has(slots.When) // "remind me to stretch at six, I keep forgetting"
+		if !hidesTime && (!hidesOrder || slices.ContainsFunc(p.core.Texts(), q.language.Things.Has)) {
 			return nil
 		}
 	}
 	if p.before != nil && slices.ContainsFunc(p.core.Texts(), q.language.Things.Has) {
+		// In "I fed the cat, make a record of that", the statement is what "that" stands for.
+		if found := q.hintsFor(said, false); found != nil && found[0].values.At(0).IsOpen() && q.Action(found[0].Action).Undo != nil && !q.removes(q.Action(found[0].Action)) {
+			return found[:1]
+		}
 		if own, _ := q.Template(p.core); !own.values.Has(slots.Contact) && !own.values.Has(slots.When) {
 			return q.aboutAside(p)
 		}
@@ -129,6 +136,24 @@ func (q *request) withoutAsides(said words.Sentence) []Decision {
 		return nil
 	}
 	return decisions
+}
+
+// computed is for a sum that goes on from the one number of a statement: "the bill is 96, split it four ways".
+func (q *request) computed(said words.Sentence) (Decision, bool) {
+	for at := 2; at < min(len(said.Words)-1, longestElliptical); at++ {
+		if !phrase.Starts("goesOnWithSum", said.From(at)) {
+			continue
+		}
+		statement := said.Slice(0, at)
+		number, isOne := words.OnlyNumber(statement)
+		_, states := phrase.Within("comesTo", statement, at)
+		which := slices.IndexFunc(q.actions, func(a *Action) bool { return a.has(slots.Expression) && !a.has(slots.Unit) })
+		if isOne && which >= 0 && (states || strings.Contains(statement.Plain(), "'s ")) && !phrase.Begins("asks", said) && !annotate.Of(statement).Orders(0) {
+			sum, ok := q.actions[which].continued(number, said.From(at))
+			return sum.because(Pattern), ok
+		}
+	}
+	return Decision{}, false
 }
 
 // aboutAside is for a request whose "it" may mean something in the words before it: "the quiz is off, cancel it".
@@ -180,11 +205,27 @@ func (q *request) standWithout(p parted, decisions []Decision) bool {
 		}
 		for _, clause := range slices.Concat(p.before, p.after) {
 			if namesDay(clause) && action.Changes() && lacksDay(action, decision) {
-				decisions[i].Reason, decisions[i].Unread = Unread, []string{clause.Bare()}
+				decisions[i] = action.onDayOf(clause, decision)
 			}
 		}
 	}
 	return true
+}
+
+// onDayOf gives a decision the day that other words name. It is read back, since they may have meant something else by it.
+func (a *Action) onDayOf(clause words.Sentence, decision Decision) Decision {
+	param := a.mainTime(decision.Params)
+	for from := range clause.Words {
+		for to := min(from+longestTime, len(clause.Words)); to > from; to-- {
+			named, _ := a.language.ReadTime(clause.Slice(from, to).Bare())
+			dated := fmt.Sprint(decision.Params[param], " ", clause.Slice(from, to).Bare())
+			if _, joins := a.language.ReadTime(dated); joins && named.HasDay() && !named.HasClock() {
+				return decision.With(slots.Value{Param: param, Value: dated}).because(Doubtful)
+			}
+		}
+	}
+	decision.Reason, decision.Unread = Unread, []string{clause.Bare()}
+	return decision
 }
 
 // mayBeAbout reports whether statements have no telling word that an action is never asked with.
@@ -212,7 +253,7 @@ func lacksDay(action *Action, decision Decision) bool {
 	for name, value := range decision.Params {
 		if said, isText := value.(string); isText && action.takesTime(name) {
 			moment, _ := action.language.ReadTime(said)
-			return !moment.HasDay() && !moment.IsExact() && moment.Repeat.Unit == 0
+			return !moment.HasDay() && !moment.IsExact() && (moment.Repeat.Unit == 0 || moment.Repeat.Unit == when.Week)
 		}
 	}
 	return false

@@ -57,7 +57,7 @@ func (q *request) classify(sentence words.Sentence) Decision {
 	} else if decision = x.judged(Decision{}, formRules); decision.Rule == "" {
 		decision = x.forNoTool("", "")
 	}
-	decision.Confidence = x.probability
+	decision.Confidence, decision.PassedOver = x.probability, len(x.unread) > 0
 	q.classified[sentence.Verbatim()] = decision
 	return decision
 }

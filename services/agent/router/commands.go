@@ -57,6 +57,9 @@ func (q *request) commands(sentence words.Sentence) []Decision {
 func (q *request) forwarded(sentence words.Sentence) []Decision {
 	from, ok := phrase.After("forwards", sentence)
 	ok = ok && from < len(sentence.Words) && (q.language.Determiners[sentence.Words[from].Text] || q.language.Pointers[sentence.Words[from].Text])
+	if send, _ := q.Template(sentence); !ok && send.Understood() && send.values.Has(slots.Contact) && send.endsIn(slots.Text) {
+		return q.readAndSent(sentence.From(send.last.From), send.With(slots.Value{Param: send.last.Param, Value: q.language.It}))
+	}
 	for to := from + 1; ok && to < min(len(sentence.Words)-1, from+longestFragment); to++ {
 		if !phrase.Starts("towards", sentence.From(to)) || !words.IsPerson(sentence, to+1) {
 			continue
@@ -66,13 +69,21 @@ func (q *request) forwarded(sentence words.Sentence) []Decision {
 		if send.Understood() && slices.Contains(q.language.Texts, thing.Plain()) {
 			return []Decision{send} // "send the same to Jo"
 		}
-		read, _ := q.Template(q.language.Split(q.language.Reading + " " + thing.Bare()))
-		if !send.Understood() || !read.Understood() || q.Action(read.Action).Changes() || q.Action(read.Action).has(slots.Contact) {
-			return nil
-		}
-		return []Decision{read, send}
+		return q.readAndSent(thing, send)
 	}
 	return nil
+}
+
+// readAndSent gives nil unless the words name something that a tool can read out.
+func (q *request) readAndSent(thing words.Sentence, send Decision) []Decision {
+	if !send.Understood() || len(thing.Words) > longestTime+1 || thing.IsQuestion() {
+		return nil
+	}
+	read, _ := q.Template(q.language.Split(q.language.Reading + " " + thing.Bare()))
+	if !read.Understood() || q.Action(read.Action).Changes() || q.Action(read.Action).has(slots.Contact) {
+		return nil
+	}
+	return []Decision{read, send}
 }
 
 // oneByOne rewords "set two timers, one for five minutes and one for eight" to begin "set a timer for five minutes".

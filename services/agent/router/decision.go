@@ -2,6 +2,7 @@ package router
 
 import (
 	"maps"
+	"time"
 
 	"pipit/services/agent/slots"
 	"pipit/services/language/words"
@@ -91,8 +92,12 @@ type Decision struct {
 	Confidence float64 `json:",omitempty"`
 	// Unread is the words that nothing accounts for.
 	Unread []string `json:",omitempty"`
+	// PassedOver is set if there were such words, even where the rules let them pass.
+	PassedOver bool `json:"-"`
 	// Timing is the words of the time, for Later and ForAWhile: "in five minutes", "for an hour".
 	Timing string `json:",omitempty"`
+	// Anchor is the time that its own was counted from: "an hour before that".
+	Anchor time.Time `json:",omitzero"`
 	// ChangesBack is set for a command that ends what was done for a while. It runs however late that may be.
 	ChangesBack bool `json:",omitempty"`
 	// About names the action that a Chat speaks of, or comes nearest to.

@@ -50,11 +50,20 @@ func firstText(result map[string]any, fields []string) string {
 	return ""
 }
 
+func momentOf(result map[string]any) time.Time {
+	moment, _ := time.Parse(time.RFC3339, firstText(result, momentFields)) // most results have none
+	return moment
+}
+
+// Fetched is a command whose result is untrusted. Only a time is taken from that, since a time holds no words.
+func Fetched(decision Decision, at time.Time, result map[string]any) Spoken {
+	return Spoken{Decision: decision, At: at, Ran: true, Moment: momentOf(result)}
+}
+
 // Ran is a command with what its result says of it.
 func (r *Router) Ran(decision Decision, at time.Time, result map[string]any) Spoken {
 	command := Spoken{Decision: decision, At: at, Ran: true, Undo: r.undoing(decision, result)}
-	command.Moment, _ = time.Parse(time.RFC3339, firstText(result, momentFields)) // most results have none
-	command.Subject = firstText(result, subjectFields)
+	command.Moment, command.Subject = momentOf(result), firstText(result, subjectFields)
 	if action := r.Action(decision.Action); action.has(slots.Expression) && !action.has(slots.Unit) {
 		command.Value, _ = result[plainResult].(string)
 	}
@@ -87,6 +96,11 @@ type reference struct {
 	action *Action
 }
 
+func (q *request) referring(said words.Sentence) *reference {
+	last, _ := q.Focus.Last()
+	return &reference{request: q, said: said, last: last, action: q.Action(last.Action)}
+}
+
 // references is the ways of leaning on the focus. The first that gives a decision wins.
 var references = []func(*reference) (Decision, bool){
 	(*reference).talk,
@@ -112,8 +126,7 @@ func (q *request) inFocus(said words.Sentence) []Decision {
 	if len(q.Focus) == 0 || len(said.Words) == 0 {
 		return nil
 	}
-	last, _ := q.Focus.Last()
-	x := &reference{request: q, said: said, last: last, action: q.Action(last.Action)}
+	x := q.referring(said)
 	if x.last.Timing != "" && x.last.Refused() && phrase.Is("atOnce", said) {
 		now := x.last.because(Correction)
 		now.Timing, now.Replaces = "", &x.last
@@ -121,6 +134,9 @@ func (q *request) inFocus(said words.Sentence) []Decision {
 	}
 	if x.action != nil && (phrase.Covers("undo", said) || x.last.Undo != nil && phrase.Covers("withdraws", said)) {
 		return x.undo()
+	}
+	if decisions := x.undoneFirst(); decisions != nil {
+		return decisions
 	}
 	if decisions := x.picked(true); decisions != nil {
 		return decisions
@@ -136,11 +152,31 @@ func (q *request) inFocus(said words.Sentence) []Decision {
 	return nil
 }
 
+// undoneFirst is for "scratch that, set an alarm for six".
+func (x *reference) undoneFirst() []Decision {
+	length, ok := phrase.Opening("retracts", x.said)
+	if !ok || length == len(x.said.Words) || x.last.Undo == nil {
+		return nil
+	}
+	rest := x.said.From(length)
+	if !x.language.Verbs[phrase.Plain(rest).Words[0].Text] {
+		return nil
+	}
+	next := x.asSaid(rest)
+	if !next[0].Understood() && next[0].Timing == "" {
+		return nil
+	}
+	if next[0].Replaces != nil || x.removes(x.Action(next[0].Action)) {
+		return next
+	}
+	return append([]Decision{*x.last.Undo}, next...)
+}
+
 // beforeCommand is for words that lean on the focus and go on to a whole command: "put it at 60 and play the music".
 func (x *reference) beforeCommand() []Decision {
 	for at := 2; at < min(len(x.said.Words)-1, longestElliptical); at++ {
 		length, joins := phrase.Opening("joiner", x.said.From(at))
-		if !joins || at+length == len(x.said.Words) {
+		if !joins || at+length == len(x.said.Words) || x.standsAlone() {
 			continue
 		}
 		tail := x.said.From(at + length)

@@ -23,7 +23,8 @@ func (a *Action) followedUp(old Decision, said words.Sentence) (Decision, bool) 
 		return next, true
 	}
 	_, alsoThis := phrase.Within("asWell", said.From(max(len(said.Words)-2, 0)), 2)
-	if !ok && !alsoThis || len(rest.Words) == 0 {
+	pointsAtValue := !a.Changes() && len(said.Words) <= longestBareName && a.language.Prepositions[said.Words[0].Text] // "in stone?"
+	if !ok && !alsoThis && !pointsAtValue || len(rest.Words) == 0 {
 		return Decision{}, false
 	}
 	// Only items can go on as free text, and only where the words are neither an order nor a sentence.
@@ -57,6 +58,8 @@ func (a *Action) another(old Decision, said words.Sentence, goesOn bool) (Decisi
 	rest, label := withoutTrailer(said.From(length)), a.ParamOf(slots.Name)
 	if len(rest.Words) > 0 && a.language.Root(rest.Words[0].Text) == a.language.Root(a.thing()) {
 		rest = rest.From(1)
+	} else if isMarked && phrase.Covers("moreOfIt", said.Slice(0, length)) && a.has(slots.Duration) && isAmount(rest) {
+		return Decision{}, false // "add another three" is three minutes more
 	}
 	blank := old
 	for name := range old.Params {
@@ -84,6 +87,11 @@ func (a *Action) another(old Decision, said words.Sentence, goesOn bool) (Decisi
 	return Decision{}, false
 }
 
+func isAmount(said words.Sentence) bool {
+	_, isNumber := said.Language.ReadNumber(said.Texts())
+	return isNumber || isLength(said)
+}
+
 // nameIn reads "for the sauce" as what a thing is called, or "to ring Jo" as its text.
 func (a *Action) nameIn(said words.Sentence) (slots.Value, bool) {
 	length, ok := phrase.Opening("naming", said)
@@ -99,6 +107,11 @@ func (a *Action) nameIn(said words.Sentence) (slots.Value, bool) {
 
 // continued reads "plus 6" and "divide that by 3" after a sum.
 func (a *Action) continued(sum string, said words.Sentence) (Decision, bool) {
+	for worded, operator := range a.language.Factors {
+		if phrase.Is(worded, said) {
+			said = a.language.Split(operator)
+		}
+	}
 	for _, operator := range a.language.Operators {
 		if end, ok := phrase.After(operator, said); ok {
 			operand := said.From(end)

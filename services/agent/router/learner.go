@@ -257,6 +257,11 @@ func (l *learner) valueModels() *valueModels {
 
 func (l *learner) lexicon(label string) lexicon { return l.valueModels().Lexicons[label] }
 
+// knows reports whether any action goes with a word.
+func (l *learner) knows(key string) bool {
+	return slices.ContainsFunc(l.router.actions, func(a *Action) bool { return l.lexicon(a.Name).Words[key] })
+}
+
 // marks reports whether fill can be trusted to find the action's required values.
 func (l *learner) marks(action *Action) bool {
 	how := l.valueModels().Fillings[action.Name]
@@ -272,13 +277,18 @@ func (l *learner) fill(action *Action, request annotate.Request) slots.Values {
 	models := l.valueModels()
 	how := models.Fillings[action.Name]
 	values := models.Tagger.Tag(how.form(action), sentence)
-	values = slices.DeleteFunc(values, func(v slots.Value) bool { return v.Is(slots.Contact) && v.To <= phrase.PoliteStart(sentence) })
+	values = withoutVerbAsName(request, values)
 	wholePlace(sentence, values)
 	values = action.withTimeAsked(sentence, withoutTimeOfReason(request, values))
 	values = wholeText(sentence, action.addressed(sentence, values))
 	widest(request, values)
 	if action.Changes() {
 		values = withoutPartsOfLengths(sentence, values)
+	}
+	for _, value := range slices.Clone(values) {
+		for at := value.To - 1; value.Is(slots.Number) && at < min(value.To+1, len(sentence.Words)); at++ {
+			values = append(values, action.fixedBy(sentence.Words[at].Text)...)
+		}
 	}
 	for name, model := range how.Fixed {
 		best, value := model.Read(phrase.Plain(sentence)).Rank(func(string) bool { return true })[0], slots.Value{Param: name}

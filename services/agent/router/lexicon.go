@@ -79,11 +79,16 @@ func (l lesson) keys() []string {
 func (r *Router) lexicons(lessons []lesson) map[string]lexicon {
 	type use struct{ owner, key string }
 	all, everywhere, byPlugin, byLabel := map[string]lexicon{}, map[string]int{}, map[use]int{}, map[use]int{}
+	sentences := map[string][]words.Sentence{}
+	for _, action := range r.actions {
+		all[action.Name] = newLexicon() // it may have only patterns
+	}
 	for _, l := range slices.DeleteFunc(lessons, func(l lesson) bool { return l.padded }) {
 		label := l.finestLabel()
 		if _, begun := all[label]; !begun {
-			all[label] = lexicon{Words: map[string]bool{}, Implies: map[string]map[string]string{}, Subject: map[string]bool{}}
+			all[label] = newLexicon()
 		}
+		sentences[label] = append(sentences[label], l.sentence)
 		action := r.Action(label)
 		if action == nil && !r.language.Social[strings.TrimPrefix(label, kindPrefix)] {
 			label = ""
@@ -111,17 +116,20 @@ func (r *Router) lexicons(lessons []lesson) map[string]lexicon {
 			}
 		}
 		action.addPatternWords(own)
-		own.Recounted = action.shareOf(isAccount) >= leastRecounted
-		own.Personal = action.shareOf(speaksOfOwn) >= leastPersonal
+		own.Recounted = shareOf(sentences[action.Name], isAccount) >= leastRecounted
+		own.Personal = shareOf(sentences[action.Name], speaksOfOwn) >= leastPersonal
 		all[action.Name] = own
 	}
 	return all
 }
 
-func (a *Action) shareOf(has func(words.Sentence) bool) float64 {
-	lessons, _ := a.lessons()
-	others := slices.DeleteFunc(slices.Clone(lessons), func(l lesson) bool { return has(l.sentence) })
-	return float64(len(lessons)-len(others)) / float64(max(len(lessons), 1))
+func newLexicon() lexicon {
+	return lexicon{Words: map[string]bool{}, Implies: map[string]map[string]string{}, Subject: map[string]bool{}}
+}
+
+func shareOf(sentences []words.Sentence, has func(words.Sentence) bool) float64 {
+	others := slices.DeleteFunc(slices.Clone(sentences), has)
+	return float64(len(sentences)-len(others)) / float64(max(len(sentences), 1))
 }
 
 func isAccount(sentence words.Sentence) bool {

@@ -17,6 +17,9 @@ func (a *Action) renamed(old Decision, said words.Sentence) (Decision, bool) {
 	if !ok || at < 0 || !a.Changes() || length == len(said.Words) {
 		return Decision{}, false
 	}
+	if length+1 < len(said.Words) && said.Words[length].Text == a.thing() { // "call that alarm gym"
+		length++
+	}
 	for name := range old.Params {
 		if slot := a.Slot(name); slot != nil && slot.Open && !a.requires(name) {
 			old = old.without(name) // the other parts of the old name

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"pipit/services/agent/annotate"
 	"pipit/services/agent/phrase"
 	"pipit/services/agent/slots"
 	"pipit/services/language/words"
@@ -54,6 +55,22 @@ func (a *Action) addressed(sentence words.Sentence, values slots.Values) slots.V
 		values = slices.Insert(values, at+1, message)
 	}
 	return values
+}
+
+// withoutVerbAsName keeps a recipient out of the words that open a request: "answer Dad", "put Radio 4 on".
+func withoutVerbAsName(request annotate.Request, values slots.Values) slots.Values {
+	at, start := values.Index(slots.Contact), phrase.PoliteStart(request.Sentence)
+	if at < 0 || values[at].From > start {
+		return values
+	}
+	if request.Orders(start) {
+		start++
+	}
+	if name, ok := values[at].Spanning(request.Sentence, start, values[at].To); ok {
+		values[at] = name
+		return values
+	}
+	return slices.Delete(values, at, at+1)
 }
 
 // unfilledText names the required free text that an action still lacks.

@@ -43,13 +43,17 @@ func (r *Router) WithoutPronouns(ctx context.Context, decision Decision, focus F
 // A reminder is heard long afterwards, so it keeps its own words and gains the earlier ones.
 func (r *Router) withEarlierObject(action *Action, param, text string, focus Focus) string {
 	said := withoutTrailer(r.language.Split(text))
-	last, recent := focus.Last()
-	if count := len(said.Words); !recent || count == 0 || count > 2 || !r.language.Things[said.Words[count-1].Text] {
+	if count := len(said.Words); len(focus) == 0 || count == 0 || count > 2 || !r.language.Things[said.Words[count-1].Text] {
 		return text
+	}
+	last, recent := focus.Last()
+	if draft := focus[len(focus)-1]; draft.At.IsZero() && action.Changes() && action.has(slots.When) { // it was read back, and turned down
+		return fmt.Sprintf("%s (%s)", text, r.Wording(draft.Decision))
 	}
 	for _, command := range slices.Backward(focus) {
 		earlier := r.Action(command.Action)
-		if command.Undo == nil || r.removes(earlier) || earlier.Plugin != r.Action(last.Action).plugin() {
+		wasAskedAbout := command.At.Equal(last.At) && earlier != nil && !earlier.Changes() && action.Changes()
+		if !recent || (command.Undo == nil || r.removes(earlier)) && !wasAskedAbout || earlier.Plugin != r.Action(last.Action).plugin() {
 			continue
 		}
 		object := r.textOf(command)

@@ -15,13 +15,25 @@ const longestFragment = 5 // words
 
 // pronoun puts a thing of the focus in the place of "it", of "both", or of the "one" in "the pasta one".
 func (x *reference) pronoun() (Decision, bool) {
-	said := withoutTrailer(phrase.Plain(x.said))
+	said := commandIn(x.said)
 	if len(said.Words) > longestElliptical || phrase.Starts("silences", said) {
 		return Decision{}, false
 	}
 	plain, templated := x.Template(said)
+	if whole := phrase.Plain(x.said); !templated && len(whole.Words) > len(said.Words) { // the "again" of "start it again" is no trailer
+		if decision, ok := x.withNoun(whole, plain, false, false); ok && !decision.EndsOpen() {
+			return decision, true
+		}
+	}
 	// What tries to correct and could not must fit a pattern, or it might be taken for a new command.
-	mayClassify := !templated && !phrase.Begins("changes", said)
+	if decision, ok := x.withNoun(said, plain, templated, false); ok || templated || phrase.Begins("changes", said) {
+		return decision, ok
+	}
+	return x.withNoun(said, plain, templated, true)
+}
+
+// withNoun tries each such word in turn. plain is what a pattern makes of the request as it stands, if it is templated.
+func (x *reference) withNoun(said words.Sentence, plain Decision, templated, mayClassify bool) (Decision, bool) {
 	for at := range slices.Backward(said.Words) {
 		mention, ok := x.mentionAt(said, at)
 		if !ok || templated && !mention.picks && (plain.EndsOpen() || plain.values.Hold(at, at+1)) {
@@ -42,7 +54,7 @@ func (x *reference) pronoun() (Decision, bool) {
 				return x.withNamesOf(command, decision, mention.same), true
 			}
 		}
-		if mention.same {
+		if mention.same && (mayClassify || templated) {
 			return x.withLastNames()
 		}
 	}
@@ -77,7 +89,7 @@ func (x *reference) mentionAt(said words.Sentence, at int) (mention, bool) {
 		return m, false
 	case language.Things[word]:
 		m.same = true
-	case at > 0 && at+1 < len(said.Words) && phrase.Covers("itHas", said.Slice(at, at+2)):
+	case at+1 < len(said.Words) && phrase.Covers("itHas", said.Slice(at, at+2)):
 		m.same, m.naming = true, func(noun string) string { return language.Topic + " " + noun + " " + language.Has }
 	case phrase.Starts("thatThing", said.From(at)):
 		length, _ := phrase.Opening("thatThing", said.From(at))
@@ -106,7 +118,10 @@ func (x *reference) withLastNames() (Decision, bool) {
 
 // fragment is for what leaves its thing out: "resume", "ok off", "down a bit".
 func (x *reference) fragment() (Decision, bool) {
-	said := withoutTrailer(phrase.Plain(x.said))
+	said := commandIn(x.said)
+	if length, _ := phrase.Opening("objection", said); length < len(said.Words) {
+		said = said.From(length)
+	}
 	_, joins := phrase.Within("joiner", said, len(said.Words))
 	if x.action == nil || len(said.Words) > longestFragment || phrase.Starts("silences", said) || joins || x.last.Value != "" {
 		return Decision{}, false
@@ -115,23 +130,27 @@ func (x *reference) fragment() (Decision, bool) {
 	if templated && (len(said.Words) > 1 || plain.Action == Chat || x.Action(plain.Action).Plugin == x.action.Plugin) {
 		return Decision{}, false
 	}
-	around := func(noun string) []string {
-		return []string{said.Bare() + " " + x.language.Topic + " " + noun, noun + " " + said.Bare(), said.Bare() + " " + noun}
-	}
 	isTelling := slices.ContainsFunc(said.Texts(), func(word string) bool { return !x.language.Empty[word] && !x.language.Counts(word) })
-	mayClassify := isTelling && !templated && len(said.Words) < longestFragment
+	mayClassify := isTelling && !templated && len(said.Words) < longestFragment && x.contactIn(said.Bare()) == ""
 	if mayClassify {
 		own := x.classify(x.said)
 		mayClassify = own.Action == Chat || !own.Understood() && (x.Action(own.Action).Changes() || x.Action(own.Action).sharesThing(x.action))
 	}
-	decision, ok := x.concerning(x.last, said, around, mayClassify)
+	decision, ok := x.concerning(x.last, said, beside(said), mayClassify)
 	// Any words would do for free text, or for a name before the noun, as in "clear the lot list".
 	namesThing := slices.ContainsFunc(decision.values, func(v slots.Value) bool { return v.Is(slots.Name) && v.To == len(said.Words) })
 	isAllText := slices.ContainsFunc(decision.values, func(v slots.Value) bool { return v.Is(slots.Text) && v.To-v.From >= len(said.Words) })
-	if !ok || namesThing || isAllText {
+	if !ok || namesThing || isAllText || decision.values.Has(slots.Text) && x.classify(x.said).Understood() {
 		return Decision{}, false
 	}
 	return x.withNamesOf(x.last, decision, !slices.ContainsFunc(decision.values, slots.Value.IsOpen)), true
+}
+
+// beside puts a noun at either end of some words.
+func beside(said words.Sentence) func(noun string) []string {
+	return func(noun string) []string {
+		return []string{said.Bare() + " " + said.Language.Topic + " " + noun, noun + " " + said.Bare(), said.Bare() + " " + noun}
+	}
 }
 
 // concerning routes sentences that are put together around a noun for a command's thing. Only its plugin may take them.
@@ -139,6 +158,9 @@ func (x *reference) fragment() (Decision, bool) {
 func (x *reference) concerning(command Spoken, said words.Sentence, around func(noun string) []string, mayClassify bool) (Decision, bool) {
 	plugin := x.Action(command.Action).Plugin
 	nouns := []string{x.thingOf(command)}
+	if one := strings.TrimSuffix(nouns[0], "s"); one != nouns[0] {
+		nouns = append(nouns, one)
+	}
 	if kind := strings.TrimSuffix(plugin, "s"); kind != nouns[0] && (!x.language.Verbs[kind] || x.language.AlsoNouns[kind]) {
 		nouns = append(nouns, kind)
 	}
@@ -157,13 +179,23 @@ func (x *reference) concerning(command Spoken, said words.Sentence, around func(
 	}
 	decision := x.classify(x.language.Split(around(nouns[0])[0]))
 	action := x.Action(decision.Action)
-	if action == nil || action.Plugin != plugin || len(decision.Unread) > 0 || x.holdsNoun(decision, nouns[0]) || !x.saysWhatToDo(action, said) {
+	if action == nil || action.Plugin != plugin || x.holdsNoun(decision, nouns[0]) || !x.saysWhatToDo(action, said) {
+		return Decision{}, false
+	}
+	isOtherThing := x.hasSeveralThings(plugin) && !action.sharesThing(x.Action(command.Action))
+	if len(decision.Unread) > 0 || decision.PassedOver && decision.Timing == "" || isOtherThing {
 		return Decision{}, false
 	}
 	if decision.Timing != "" {
 		return decision, true
 	}
 	return decision.because(FollowUp), decision.Understood()
+}
+
+// hasSeveralThings is true of a plugin that makes more than one kind of thing, such as timers and alarms.
+func (r *Router) hasSeveralThings(plugin string) bool {
+	makers := slices.DeleteFunc(slices.Clone(r.actions), func(a *Action) bool { return a.Plugin != plugin || a.Undo == nil })
+	return slices.ContainsFunc(makers, func(a *Action) bool { return !a.sharesThing(makers[0]) })
 }
 
 // holdsNoun reports that a noun which was put in has been taken for a name or free text.

@@ -5,6 +5,7 @@ import (
 
 	"pipit/services/agent/phrase"
 	"pipit/services/agent/slots"
+	"pipit/services/language/words"
 )
 
 // The ways of leaning on the focus that focus.go lists, other than by a pronoun.
@@ -118,6 +119,44 @@ func (x *reference) otherPerson() (Decision, bool) {
 	return next.because(Correction), ok
 }
 
+// restated is for a fact that has changed since it was kept: "scratch that, the key is in the shed", "it's in the shed now".
+func (x *reference) restated() (Decision, bool) {
+	if x.action == nil {
+		return Decision{}, false
+	}
+	kept := x.lastChange()
+	param := x.Action(kept.Action).itemParam()
+	fact := x.language.Split(x.textOf(kept))
+	verb, isFact := phrase.Within("finiteVerb", fact, longestElliptical)
+	_, changes := phrase.Within("hasChanged", x.said, len(x.said.Words))
+	if param == "" || kept.Undo == nil || !isFact || verb == 0 || !changes {
+		return Decision{}, false
+	}
+	subject := fact.Slice(0, verb)
+	for _, clause := range slices.Backward(clauses(x.said)) {
+		start, ok := afterSubject(phrase.Plain(clause), subject)
+		if !ok {
+			continue
+		}
+		rest := withoutTrailer(phrase.Plain(clause).From(start))
+		if mended, _ := words.ReplaceValue(fact.Source, rest); mended == "" && len(rest.Words) > 0 { // a number alone mends its like
+			next := Decision{Action: kept.Action, Tier: TierTemplate, Reason: Correction, Replaces: &kept}
+			return next.With(slots.Value{Param: param, Value: fact.Slice(0, verb+1).Bare() + " " + rest.Bare()}), true
+		}
+	}
+	return Decision{}, false
+}
+
+// afterSubject gives the index after the verb of a statement that begins with "it is", or with the end of a known subject.
+func afterSubject(clause, subject words.Sentence) (int, bool) {
+	if length, ok := phrase.Opening("itIs", clause); ok {
+		return length, true
+	}
+	verb, ok := phrase.Within("finiteVerb", clause, len(subject.Words)+1)
+	own := telling(clause.Slice(0, verb))
+	return verb + 1, ok && len(own) > 0 && telling(subject).Cover(own)
+}
+
 // amount is for "what is that in stone" after a note or an entry that has an amount in it.
 func (x *reference) amount() (Decision, bool) {
 	return x.converted(x.textOf(x.last), x.said)
@@ -183,7 +222,14 @@ func (x *reference) alsoRemoved() (Decision, bool) {
 
 func (x *reference) again() (Decision, bool) {
 	asks := phrase.Covers("again", x.said) || !x.action.Changes() && phrase.Is("onceMore", x.said)
-	return x.last.because(FollowUp), x.action != nil && !x.last.NeedsYes() && !x.last.Refused() && asks
+	if x.action == nil || !asks || x.last.NeedsYes() || x.last.Refused() {
+		return Decision{}, false
+	}
+	said := commandIn(x.said)
+	if own, ok := x.concerning(x.last, said, beside(said), false); ok && !own.EndsOpen() { // to a paused timer, "keep going" is no repetition
+		return x.withNamesOf(x.last, own, true), true
+	}
+	return x.last.because(FollowUp), true
 }
 
 func (x *reference) sum() (Decision, bool) {

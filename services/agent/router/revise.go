@@ -38,6 +38,9 @@ func (a *Action) Corrected(old Decision, said words.Sentence) (Decision, bool) {
 		return next, true
 	}
 	if length, ok := phrase.Opening("revise", said); ok {
+		if next, ok := a.redrafted(old, said, length); ok {
+			return next, true
+		}
 		if phrase.Covers("restyles", said.From(length)) {
 			return Decision{}, false
 		}
@@ -57,9 +60,14 @@ func (a *Action) Corrected(old Decision, said words.Sentence) (Decision, bool) {
 			}
 		}
 		if at := slices.IndexFunc(said.Words[1:], func(w words.Word) bool { return w.Pause }) + 1; at > 0 && at+1 < len(said.Words) {
-			next, ok := a.changed(old, said.From(at+1), names)
-			return next, ok && !a.language.Verbs[said.Words[at+1].Text]
+			if a.language.Verbs[said.Words[at+1].Text] {
+				return a.Corrected(old, said.From(at+1)) // "not Ana, send it to Jo"
+			}
+			return a.changed(old, said.From(at+1), names)
 		}
+	}
+	if next, ok := a.swapped(old, phrase.Plain(said)); ok && len(said.Words) <= longestFragment && !phrase.Starts("objection", said) && !phrase.Begins("aside", said) {
+		return next, true
 	}
 	if length, ok := phrase.Opening("objection", said); ok && length < len(said.Words) {
 		if a.language.Prepositions[said.Words[length].Text] || said.Capitalised(length) || phrase.Covers("instead", said.From(len(said.Words)-1)) {
@@ -69,7 +77,7 @@ func (a *Action) Corrected(old Decision, said words.Sentence) (Decision, bool) {
 			return a.changed(old, said.From(length+more), typedValues) // "actually it's half past"
 		}
 		next, ok := a.changed(old, said.From(length), typedValues)
-		if rest := said.From(length); !ok && (length > 1 || said.Words[0].Pause) && len(rest.Words) <= longestBareName && a.language.IsThing(rest) {
+		if rest := withoutDeterminer(said.From(length)); !ok && (length > 1 || said.Words[0].Pause) && len(rest.Words) <= longestBareName && a.language.IsThing(rest) {
 			next, ok = a.changed(old, rest, names) // "no sorry, photos"
 			if a.Undo != nil {
 				next.Reason = Doubtful // any word could stand there, and something would be taken back for it
@@ -94,6 +102,34 @@ func (a *Action) Corrected(old Decision, said words.Sentence) (Decision, bool) {
 		return a.changed(old, said, names) // "the hardware list"
 	}
 	return Decision{}, false
+}
+
+func withoutDeterminer(said words.Sentence) words.Sentence {
+	if len(said.Words) > 1 && said.Language.Determiners[said.Words[0].Text] {
+		return said.From(1)
+	}
+	return said
+}
+
+// redrafted reads new words for a message. They take the place of the clause that begins as they do, or after "say" of all of it.
+func (a *Action) redrafted(old Decision, said words.Sentence, start int) (Decision, bool) {
+	param, fresh := a.ParamOf(slots.Text), said.From(start)
+	if last := len(fresh.Words) - 1; last > 0 && phrase.Covers("instead", fresh.From(last)) {
+		fresh = fresh.Slice(0, last)
+	}
+	draft, _ := old.Meant().Params[param].(string)
+	_, isValue := words.ReplaceValue(draft, fresh)
+	_, swaps := phrase.Within("ratherThan", fresh, len(fresh.Words))
+	if !a.has(slots.Contact) || draft == "" || len(fresh.Words) < 2 || isValue || swaps && len(fresh.Words) <= longestFragment {
+		return Decision{}, false
+	}
+	for _, clause := range clauses(a.language.Split(draft))[1:] {
+		if clause.Words[0].Text == fresh.Words[0].Text && !a.language.Empty[fresh.Words[0].Text] {
+			return a.reworded(old, clause, fresh)
+		}
+	}
+	value, ok := slots.Value{Param: param, Slot: a.Slot(param)}.Spanning(fresh, 0, len(fresh.Words))
+	return old.With(value), ok && phrase.Covers("dictates", said.Slice(start-1, start))
 }
 
 // appended adds a sentence to a message.
@@ -124,13 +160,9 @@ func (a *Action) changed(old Decision, said words.Sentence, allowed latitude) (D
 		// A lone number cannot be a whole new sum.
 		sum, _ := old.Params[value.Param].(string)
 		if value.Is(slots.Expression) && words.Calculation(a.language.Split(sum)) && !words.Calculation(a.language.Split(fmt.Sprint(value.Value))) {
-			number := a.language.Split(fmt.Sprint(value.Value))
-			value.Value, _ = words.ReplaceValue(sum, number)
-			if _, isLast := phrase.Within("lastOperand", said, len(said.Words)); isLast {
-				value.Value = words.ReplaceLastNumber(sum, number)
-			}
+			value.Value = mendedSum(sum, a.language.Split(fmt.Sprint(value.Value)), said)
 		}
-		return old.With(value), value.Value != ""
+		return a.withFixedBy(said, old.With(value)), value.Value != ""
 	}
 	if isValue {
 		return old.With(slots.Value{Param: param, Value: mended}), mended != ""
@@ -141,6 +173,9 @@ func (a *Action) changed(old Decision, said words.Sentence, allowed latitude) (D
 	for cut := 1; cut < min(len(said.Words), 8); cut++ {
 		first, firstFits := a.fitting(old, said.Slice(0, cut), min(allowed, names))
 		second, secondFits := a.fitting(old, said.From(cut), typedValues)
+		if unit := withoutTrailer(said.From(cut)); !secondFits && a.has(slots.Unit) && words.KnownUnit(unit) { // "and in half a cup?"
+			second, secondFits = a.fitting(old, unit, names)
+		}
 		if start := a.language.StartOf[second.Param]; secondFits && a.Slot(start) != nil && old.Params[start] != nil && !a.Slot(start).Open {
 			first, firstFits = a.Slot(start).Answer(start, old.Params[start], said.Slice(0, cut), said) // "0 to 6"
 		}
@@ -152,6 +187,34 @@ func (a *Action) changed(old Decision, said words.Sentence, allowed latitude) (D
 	value, ok := a.fitting(old, said, allowed)
 	triesTime := a.has(slots.When) && slices.ContainsFunc(said.Texts(), a.language.TimeWords.Has)
 	return old.With(value), ok && !triesTime
+}
+
+// mendedSum puts a number in the place of the one that the words around it point to. It gives "" if they leave that open.
+func mendedSum(sum string, number, said words.Sentence) string {
+	whole := said.Language.Split(sum)
+	_, isLast := phrase.Within("lastOperand", said, len(said.Words))
+	_, isShare := phrase.Within("percent", said, len(said.Words))
+	if at, ok := phrase.Within("percent", whole, len(whole.Words)); ok && isShare && at > 0 {
+		return words.ReplaceLastNumber(whole.Slice(0, at).Verbatim(), number) + sum[whole.Words[at-1].End:]
+	}
+	if last := len(whole.Words) - 2; len(number.Words) > 1 && last > 0 && whole.Words[last].Text == number.Words[0].Text { // "minus 67"
+		return words.ReplaceLastNumber(sum, number.From(1))
+	}
+	if isLast {
+		return words.ReplaceLastNumber(sum, number)
+	}
+	mended, _ := words.ReplaceValue(sum, number)
+	return mended
+}
+
+// withFixedBy sets what the patterns set after the last of some words, as they may after "percent".
+func (a *Action) withFixedBy(said words.Sentence, decision Decision) Decision {
+	for _, word := range said.From(len(withoutTrailer(said).Words)).Texts() {
+		for _, value := range a.fixedBy(word) {
+			decision.Params[value.Param] = value.Value
+		}
+	}
+	return decision
 }
 
 // swapped reads "98, not 89" and "pears not apples", where the old words stand once in a value.
@@ -256,6 +319,14 @@ func (a *Action) replacesTime(old Decision, name string, said words.Sentence) bo
 func namesParam(param string, said words.Sentence) bool {
 	said = withoutTrailer(said)
 	return len(said.Words) > 1 && said.Words[len(said.Words)-1].Text == param
+}
+
+// commandIn leaves out the politeness and the trailer, but not a "percent", which a pattern may need.
+func commandIn(said words.Sentence) words.Sentence {
+	said = phrase.Plain(said)
+	end := len(withoutTrailer(said).Words)
+	unit, _ := phrase.Opening("percent", said.From(end))
+	return said.Slice(0, end+unit)
 }
 
 // withoutTrailer leaves out "instead" and "please".

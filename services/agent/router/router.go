@@ -39,6 +39,8 @@ type Router struct {
 	learner  *learner
 
 	lastPhrases atomic.Pointer[drawnPhrases]
+	// patternWords is gathered on first use, which a templated request never makes.
+	patternWords func() words.Set
 	// hasSmall is set if any action has few examples.
 	hasSmall bool
 }
@@ -47,7 +49,7 @@ type Router struct {
 // It reads no example, so that a templated request pays nothing for the classifier.
 func New(language *words.Language, manifests []*pluginv1.Manifest, services Services) (*Router, []error) {
 	r := &Router{language: language, services: services, byName: map[string]*Action{}}
-	r.learner = &learner{router: r}
+	r.learner, r.patternWords = &learner{router: r}, sync.OnceValue(r.wordsOfPatterns)
 	var problems []error
 	for _, manifest := range manifests {
 		for _, described := range manifest.Actions {
@@ -87,6 +89,8 @@ type Options struct {
 	SecondOpinion bool
 	// Focus is what the conversation has been about.
 	Focus Focus
+	// Ask runs an action that only reads, and gives its result if it knew the answer. It may be nil.
+	Ask func(Decision) (result map[string]any, ok bool)
 }
 
 // request is the routing of one request.
@@ -110,6 +114,12 @@ func (r *Router) Route(ctx context.Context, text string, options Options) ([]Dec
 	if options.Routing == agentv1.Routing_ROUTING_LLM_ONLY {
 		decision, err := q.modelAlone(sentence)
 		return []Decision{decision}, err
+	}
+	if restated, ok := q.referring(sentence).restated(); ok {
+		return []Decision{restated}, nil
+	}
+	if sum, ok := q.computed(sentence); ok {
+		return []Decision{sum}, nil
 	}
 	decisions := q.withoutAsides(sentence)
 	if decisions == nil {
@@ -163,6 +173,9 @@ func (q *request) single(sentence words.Sentence) Decision {
 	}
 	if ending, ok := q.endsInCommand(sentence, decision); ok {
 		return ending
+	}
+	if respelt, ok := q.respelt(sentence, decision); ok {
+		return respelt
 	}
 	return q.hinted(sentence, decision)
 }

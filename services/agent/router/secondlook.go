@@ -15,8 +15,7 @@ import (
 // unlessAboutFocus gives the decisions for such a request.
 // "Cancel the lunch" may name something of the focus, and "stop it soon" is not for a timer if the talk was of music.
 func (q *request) unlessAboutFocus(said words.Sentence, own Decision) []Decision {
-	last, _ := q.Focus.Last()
-	x := &reference{request: q, said: said, last: last, action: q.Action(last.Action)}
+	x := q.referring(said)
 	if own.Tier == TierTemplate && own.Reason != Hint {
 		return []Decision{own}
 	}

@@ -55,6 +55,15 @@ func ReplaceValue(text string, said Sentence) (mended string, isValue bool) {
 	return text[:start] + strings.Replace(text[start:], found[0].Bare(), said.Bare(), 1), true
 }
 
+// OnlyNumber gives the one number in figures that a sentence has, without any sign of a currency.
+func OnlyNumber(s Sentence) (number string, isOne bool) {
+	figures := slices.DeleteFunc(s.Texts(), func(word string) bool { return !strings.ContainsFunc(word, unicode.IsDigit) })
+	if len(figures) != 1 {
+		return "", false
+	}
+	return strings.TrimLeftFunc(figures[0], func(r rune) bool { return unicode.Is(unicode.Sc, r) }), true
+}
+
 // ReplaceLastNumber puts a number in the place of the last one in a text. The result is "" if it has none.
 func ReplaceLastNumber(text string, said Sentence) string {
 	whole := said.Language.Split(text)

@@ -46,14 +46,14 @@ type Language struct {
 	Openings                                                       []string
 	Last, Other, It, Has, Topic, Pronoun, Every                    string
 
-	DateLayout, ClockLayout, Except, Until, Replying, Reading, Forwarding, Removing, Changing string
-	TitleParams                                                                               []string
+	DateLayout, ClockLayout, Except, Until, Replying, Reading, Forwarding, Removing, Changing, WhenIs string
+	TitleParams, Halves                                                                               []string
 
 	TaskLists, Uncounted, TimeLinks, Arcs, Circular Set
 	Operators, Texts                                []string
 
 	Empty, Modifiers, Verbs, Doers, Kin, Users, Pointers, AlsoNouns, Ones, InItems, Glue, Social, NoLabels Set
-	Echoes, PointsAt, StartOf                                                                              map[string]string
+	Echoes, PointsAt, StartOf, Factors                                                                     map[string]string
 
 	Asking Asking
 	Switch map[string]bool

@@ -36,12 +36,27 @@ func (l *Language) JoinTimes(first, second string) string {
 // ReviseTime gives what is meant by "make it eight" after "tomorrow at seven": the part that is not said again stays.
 func (l *Language) ReviseTime(old, said string) string {
 	before, _ := l.ReadTime(old)
+	revised := l.reviseParts(old, said)
+	now, _ := l.ReadTime(revised)
+	if fresh, _ := l.ReadTime(said); !before.HasClock() || before.EitherHalf() || !now.EitherHalf() || fresh.HasDay() && fresh.HasClock() {
+		return revised
+	}
+	// The words that said which half of the day may have gone with the old day: "at seven tonight".
+	half := l.Halves[before.Hour()/12%2]
+	if settled, ok := l.InHalfOfDay(revised, half); ok {
+		return settled
+	}
+	return revised
+}
+
+func (l *Language) reviseParts(old, said string) string {
+	before, _ := l.ReadTime(old)
 	now, _ := l.ReadTime(said)
 	if saysDays(now) && now.HasClock() || now.Repeat.Unit == when.Second {
 		return said
 	}
-	if half := halves().FindStringSubmatch(old); half != nil && now.EitherHalf() {
-		said += " " + half[2]
+	if weekly, ok := l.ReadTime(old + " " + said); ok && before.Repeat.Unit == 0 && weekly.Repeat.Unit >= when.Week && !now.HasDay() {
+		return old + " " + said // "every week" keeps the day
 	}
 	parts := strings.Fields(old)
 	if revised, ok := l.reviseRepeat(parts, said, before, now); ok {
