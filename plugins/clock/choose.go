@@ -117,7 +117,7 @@ func labelled(entries []*entry, label string, now time.Time) []*entry {
 	if found := keep(entries, func(e *entry) bool { return english.Means(state(e), alike.Words(label)...) }); len(found) > 0 {
 		return found
 	}
-	if len(entries) == 3 && english.Means("middle", label) {
+	if len(entries) == 2 && english.Means("later", label) || len(entries) == 3 && english.Means("middle", label) {
 		return entries[1:2]
 	}
 	if place, ok := language.English().ReadOrdinal(alike.Words(label)); ok && !strings.ContainsAny(label, "0123456789") { // "the 2nd" is a date

@@ -16,6 +16,7 @@ type timeParams struct {
 	Place  string `json:"place,omitempty" slot:"place"`
 	Source string `json:"source,omitempty" slot:"place" jsonschema:"whose clock when is by, if not this one"`
 	When   string `json:"when,omitempty" slot:"when"`
+	Weeks  bool   `json:"weeks,omitempty" jsonschema:"with countdown, count in weeks"`
 	Until  string `json:"until,omitempty" slot:"when" jsonschema:"with between, the later time"`
 }
 
@@ -110,7 +111,7 @@ func getTime(_ context.Context, call *sdk.Call, query timeQuery) (sdk.Outcome, e
 		year, week := t.ISOWeek()
 		reply = call.Say(key, week, year)
 	case query.Of == "countdown":
-		t, reply, err = countdown(call, said, now)
+		t, reply, err = countdown(call, said, now, query.Weeks)
 	case isPast && query.Of != "date":
 		t, reply = past, call.Say("was", call.Language().Moment(past, now), place)
 	case said.HasClock() && query.Of != "date":
@@ -135,7 +136,7 @@ func getTime(_ context.Context, call *sdk.Call, query timeQuery) (sdk.Outcome, e
 }
 
 // countdown tells how far off a time or a day is. For a run of days that has begun, such as this month, that is its end.
-func countdown(call *sdk.Call, said when.When, now time.Time) (time.Time, string, error) {
+func countdown(call *sdk.Call, said when.When, now time.Time, inWeeks bool) (time.Time, string, error) {
 	if said.HasClock() {
 		t, err := said.Resolve(now)
 		return t, call.Say("time_to_go", call.Language().Roughly(t.Sub(now)), call.Language().Moment(t, now)), err
@@ -148,7 +149,14 @@ func countdown(call *sdk.Call, said when.When, now time.Time) (time.Time, string
 	if days < 1 {
 		return day, dateReply(call, day, now, ""), err
 	}
-	return day, call.Say("days_to_go", inDays(call, days), longDate(day)), err
+	distance := inDays(call, days)
+	if inWeeks && days >= 7 {
+		distance = call.Language().Count(days/7, english.Say("week"))
+	}
+	if inWeeks && days > 7 && days%7 != 0 {
+		distance += spacedAnd() + inDays(call, days%7)
+	}
+	return day, call.Say("days_to_go", distance, longDate(day)), err
 }
 
 func unreadTime(call *sdk.Call, said string) error {

@@ -47,7 +47,12 @@ func (p whichTimerParams) filter() filter {
 	return filter{kind: timer, param: "label", label: p.Label, seconds: p.Seconds, which: p.Which}
 }
 
-func getTimer(ctx context.Context, call *sdk.Call, params whichTimerParams) (sdk.Outcome, error) {
+type timerQuestion struct {
+	whichTimerParams
+	Ends bool `json:"ends,omitempty" jsonschema:"the question is at what time it ends"`
+}
+
+func getTimer(ctx context.Context, call *sdk.Call, params timerQuestion) (sdk.Outcome, error) {
 	now, f := wallclock.Now(), params.filter()
 	found, all, err := f.find(ctx, call, now)
 	if err != nil {
@@ -60,6 +65,9 @@ func getTimer(ctx context.Context, call *sdk.Call, params whichTimerParams) (sdk
 	}
 	for _, e := range found[:min(len(found), mostSaid)] {
 		sentences = append(sentences, timerStatus(call, e, now))
+		if params.Ends && state(e) == "running" {
+			sentences = append(sentences, call.Say("ends", call.Language().Clock(e.Due.AsTime().In(now.Location()))))
+		}
 	}
 	if len(found) > mostSaid {
 		sentences = append(sentences, call.Say("more", len(found)))

@@ -41,7 +41,11 @@ func spellWord(ctx context.Context, call *sdk.Call, params spellingParams) (sdk.
 	if results[0]["known"] == nil {
 		sentences = append(sentences, call.Say("no_dictionary"))
 	}
-	return sdk.Outcome{Reply: strings.Join(sentences, " "), Result: map[string]any{"words": results}}, nil
+	result := map[string]any{"words": results}
+	if len(said) == 1 && results[0]["known"] == true {
+		result["title"] = said[0] // for "copy that"
+	}
+	return sdk.Outcome{Reply: strings.Join(sentences, " "), Result: result}, nil
 }
 
 func letters(call *sdk.Call, word string) string {

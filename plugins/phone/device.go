@@ -36,7 +36,8 @@ type mediaParams struct {
 // Termux:API has no media keys, and its own player is not the one that people mean.
 func controlMedia(ctx context.Context, call *sdk.Call, params mediaParams) (sdk.Outcome, error) {
 	err := termux.Do(ctx, "", "cmd", "media_session", "dispatch", params.Command)
-	return sdk.Outcome{Reply: call.Say("handed", params.Command), Result: map[string]any{"command": params.Command, "confirmed": false}}, err
+	opposite := map[string]string{"play": "pause", "pause": "play"}[params.Command]
+	return sdk.Outcome{Reply: call.Say("handed", params.Command), Result: map[string]any{"command": params.Command, "opposite": opposite, "confirmed": false}}, err
 }
 
 type battery struct {
@@ -49,7 +50,11 @@ type battery struct {
 	Temperature float64 `json:"temperature,omitempty"`
 }
 
-func getBattery(ctx context.Context, call *sdk.Call, _ struct{}) (sdk.Outcome, error) {
+type batteryParams struct {
+	Charging bool `json:"charging,omitempty" jsonschema:"the question is whether it is charging"`
+}
+
+func getBattery(ctx context.Context, call *sdk.Call, params batteryParams) (sdk.Outcome, error) {
 	b, err := termux.Read[battery](ctx, "termux-battery-status")
 	if err != nil {
 		return sdk.Outcome{}, err
@@ -65,6 +70,8 @@ func getBattery(ctx context.Context, call *sdk.Call, _ struct{}) (sdk.Outcome, e
 		key = "charging"
 	} else if b.Status != "FULL" && strings.HasPrefix(b.Plugged, "PLUGGED") {
 		key = "plugged"
+	} else if b.Status == "DISCHARGING" && params.Charging {
+		key = "not_charging"
 	}
 	return sdk.Outcome{Reply: call.Say(key, *b.Percentage), Result: b}, nil
 }

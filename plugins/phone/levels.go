@@ -20,6 +20,7 @@ type level struct {
 	Step   float64  `json:"step,omitempty"`   // the same
 	Part   float64  `json:"part,omitempty"`   // a step as a share of the present level: "by half"
 	Stream string   `json:"stream,omitempty"`
+	DND    bool     `json:"dnd,omitempty"`
 }
 
 const usualStep = 0.15
@@ -104,11 +105,12 @@ type volumeParams struct {
 	Percent bool     `json:"percent,omitempty" jsonschema:"the number was said in percent"`
 	Change  string   `json:"change,omitempty" choices:"up down max min mute unmute"`
 	Stream  string   `json:"stream,omitempty" choices:"music ring alarm notification call assistant" jsonschema:"assistant mutes only what pipit says unasked"`
+	DND     bool     `json:"dnd,omitempty" jsonschema:"Do Not Disturb was asked for, of which only the ringer can be set"`
 }
 
 func resolveVolume(_ context.Context, call *sdk.Call, params volumeParams) (level, string, error) {
 	l, err := newLevel(call, params.Change, params.Level, params.Step, params.Percent)
-	l.Stream = params.Stream
+	l.Stream, l.DND = params.Stream, params.DND
 	return l, "", err
 }
 
@@ -144,7 +146,11 @@ func setVolume(ctx context.Context, call *sdk.Call, l level) (sdk.Outcome, error
 	}
 	outcome := func(key string, steps int, confirmed bool) (sdk.Outcome, error) {
 		percent := percentOf(steps, before.Most)
-		return sdk.Outcome{Reply: call.Say(key, l.Stream, percent), Result: l.noting(percentOf(before.Level, before.Most), true, map[string]any{
+		reply := call.Say(key, l.Stream, percent)
+		if l.DND {
+			reply += " " + call.Say("no_dnd")
+		}
+		return sdk.Outcome{Reply: reply, Result: l.noting(percentOf(before.Level, before.Most), true, map[string]any{
 			"stream": l.Stream, "volume": steps, "max_volume": before.Most, "percent": percent, "confirmed": confirmed,
 		})}, nil
 	}

@@ -52,7 +52,8 @@ func (p *phone) sendSMS(ctx context.Context, call *sdk.Call, message sms) (sdk.O
 }
 
 type callParams struct {
-	To string `json:"to" slot:"contact" jsonschema:"a contact's name or a phone number"`
+	To      string `json:"to" slot:"contact" jsonschema:"a contact's name or a phone number"`
+	Speaker bool   `json:"speaker,omitempty" jsonschema:"the speaker was asked for, which cannot be done"`
 }
 
 func (p *phone) resolveCall(ctx context.Context, call *sdk.Call, params callParams) (recipient, string, error) {
@@ -60,7 +61,11 @@ func (p *phone) resolveCall(ctx context.Context, call *sdk.Call, params callPara
 		return recipient{}, "", err
 	}
 	to, err := p.findRecipient(ctx, call, params.To)
-	return to, call.Say("confirm", to), err
+	readBack := call.Say("confirm", to)
+	if params.Speaker {
+		readBack = call.Say("no_speaker") + " " + readBack
+	}
+	return to, readBack, err
 }
 
 func (p *phone) makeCall(ctx context.Context, call *sdk.Call, to recipient) (sdk.Outcome, error) {

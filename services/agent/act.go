@@ -37,6 +37,9 @@ func (t *turn) act(ctx context.Context, decision router.Decision) error {
 	if decision.Reason == router.Unread && prepared.GetQuestion() == nil {
 		t.replies = append(t.replies, t.doubt(decision))
 	}
+	if err != nil && t.answerByOtherTool(ctx, decision) {
+		return nil
+	}
 	t.credit(agentv1.Source_SOURCE_TOOL)
 	switch {
 	case err != nil:
@@ -152,6 +155,20 @@ func (t *turn) answerByLookup(ctx context.Context, decisions []router.Decision) 
 			return true
 		}
 	}
+	return false
+}
+
+// answerByOtherTool is for a lone question that the classifier gave to a tool which refuses it: "what is Rex's chip number" is no contact's.
+func (t *turn) answerByOtherTool(ctx context.Context, refused router.Decision) bool {
+	if len(t.answer.Steps) > 1 || len(t.unrun) > 0 || t.router.Action(refused.Action).Changes() || refused.Reason != router.Examples {
+		return false
+	}
+	steps := t.answer.Steps
+	t.answer.Steps = nil
+	if t.answerByLookup(ctx, []router.Decision{{Lookups: t.router.Lookups(ctx, t.answer.Heard)}}) {
+		return true
+	}
+	t.answer.Steps = steps
 	return false
 }
 

@@ -131,6 +131,9 @@ func (r relative) plainly(language *words.Language, earlier time.Time) (string, 
 
 // lastTimed is the latest command that had a time, with that time.
 func (q *request) lastTimed() (Spoken, bool) {
+	if !q.told.Moment.IsZero() {
+		return q.told, true
+	}
 	for _, command := range slices.Backward(q.Focus) {
 		if time.Since(command.At) > anchorLasts {
 			continue
@@ -140,16 +143,47 @@ func (q *request) lastTimed() (Spoken, bool) {
 			return command, true
 		}
 		said, _ := command.Params[q.Action(command.Action).mainTime(command.Params)].(string)
-		if moment, ok := q.language.ReadTime(said); ok && moment.HasDay() {
-			date, err := moment.Day(wallclock.Now())
-			if rules, _ := moment.Rules(wallclock.Now(), when.Daytime); moment.HasClock() && len(rules) > 0 {
-				date = rules[0].First(wallclock.Zone())
-			}
-			command.Moment = date
-			return command, err == nil
+		if action := q.Action(command.Action); action.itemParam() != "" { // a note may tell of a day
+			said = q.textOf(command)
+		}
+		if moment, ok := momentIn(q.language.Split(said)); ok {
+			command.Moment = moment
+			return command, true
 		}
 	}
 	return Spoken{}, false
+}
+
+// timeIn finds the first time with a day among some words, at its longest.
+func timeIn(said words.Sentence, wanted func(when.When) bool) (string, when.When, bool) {
+	for from := range min(len(said.Words), annotate.MostWords) {
+		for to := min(from+2*longestTime, len(said.Words)); to > from; to-- {
+			text := said.Slice(from, to).Bare()
+			if moment, ok := said.Language.ReadTime(text); ok && moment.HasDay() && !moment.Bare && wanted(moment) {
+				return text, moment, true
+			}
+		}
+	}
+	return "", when.When{}, false
+}
+
+// dayIn gives the words for a day, without any hour, or "".
+func dayIn(said words.Sentence) string {
+	text, _, _ := timeIn(said, func(moment when.When) bool { return !moment.HasClock() })
+	return text
+}
+
+// momentIn is at midnight for a day without an hour.
+func momentIn(said words.Sentence) (time.Time, bool) {
+	_, moment, ok := timeIn(said, func(when.When) bool { return true })
+	if !ok {
+		return time.Time{}, false
+	}
+	if at, err := moment.Resolve(wallclock.Now()); err == nil && moment.HasClock() {
+		return at, true
+	}
+	date, err := moment.Day(wallclock.Now())
+	return date, err == nil
 }
 
 // anchorOf finds what some words count from: the last time that was spoken of, or else a thing that the focus or a tool knows by name.

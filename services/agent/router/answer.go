@@ -48,8 +48,10 @@ func (r *Router) Answered(ctx context.Context, asked Question, said words.Senten
 		} else if length, _ := phrase.Opening("followUp", said); length < len(said.Words) && !action.has(slots.Contact) {
 			said = said.From(length)
 		}
-		if rest, time := r.language.CutTime(said.Verbatim()); action.has(slots.When) && action.mainTime(old.Params) == "" && r.language.SaysWhen("", time) {
-			old, said = old.With(slots.Value{Param: action.onlyParamOf(slots.When), Value: time}), r.language.Split(rest)
+		if rest, time := r.language.CutTime(said.Verbatim()); action.mainTime(old.Params) == "" && r.language.SaysWhen("", time) {
+			if value, ok := action.fitting(old, r.language.Split(time), typedValues); ok && value.Is(slots.When) {
+				old, said = old.With(value), r.language.Split(rest)
+			}
 		}
 		value, ok := slots.Value{Param: asked.Param, Slot: slot}.Spanning(said, 0, len(said.Words))
 		return old.With(value), ok

@@ -4,10 +4,12 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"pipit/services/agent/annotate"
 	"pipit/services/agent/phrase"
 	"pipit/services/agent/slots"
+	"pipit/services/language/terms"
 	"pipit/services/language/words"
 	"pipit/services/platform/when"
 )
@@ -61,7 +63,8 @@ func isStatement(clause words.Sentence) bool {
 	if phrase.Starts("restates", plain) && slices.ContainsFunc(plain.Texts(), plain.Language.Counts) {
 		return false // "it's the one at seven"
 	}
-	if phrase.Starts("aside", plain) || plain.Language.IsPast(plain.Words[0].Text) && len(plain.Words) > 2 { // "chopped tomatoes" tells nothing
+	isDoing := plain.Language.IsGerund(plain.Words[0].Text) && len(plain.Words) > 2                                     // "taking the dog out"
+	if phrase.Starts("aside", plain) || isDoing || plain.Language.IsPast(plain.Words[0].Text) && len(plain.Words) > 2 { // "chopped tomatoes" tells nothing
 		return true
 	}
 	for at := 1; at < min(len(plain.Words), longestFragment+1); at++ { // "my wife has paid", "the oven's fierce"
@@ -89,6 +92,9 @@ func partAsides(said words.Sentence) (p parted, ok bool) {
 		case phrase.Covers("interjection", clause):
 		case phrase.Begins("symptom", clause) || hasHazard(clause, said.Language.Examples().Hazards) && isStatement(clause):
 			return p, false // it may be a call for help
+		case phrase.Is("mereNeed", clause):
+		case hasCore && phrase.Begins("laterNeed", clause):
+			p.after = append(p.after, clause)
 		case !isStatement(clause) || reports && !hasCore:
 			kept = append(kept, clause.Verbatim())
 		case hasCore:
@@ -124,18 +130,49 @@ func (q *request) withoutAsides(said words.Sentence) []Decision {
 	}
 	if p.before != nil && slices.ContainsFunc(p.core.Texts(), q.language.Things.Has) {
 		// In "I fed the cat, make a record of that", the statement is what "that" stands for.
-		if found := q.hintsFor(said, false); found != nil && found[0].values.At(0).IsOpen() && q.Action(found[0].Action).Undo != nil && !q.removes(q.Action(found[0].Action)) {
+		if found := q.hintsFor(said, false); found != nil && !mentionsOnly(p.core) && found[0].values.At(0).IsOpen() && q.Action(found[0].Action).Undo != nil && !q.removes(q.Action(found[0].Action)) {
 			return found[:1]
 		}
 		if own, _ := q.Template(p.core); !own.values.Has(slots.Contact) && !own.values.Has(slots.When) {
 			return q.aboutAside(p)
 		}
 	}
-	decisions := q.asSaid(p.core)
+	decisions := q.after(p.before).asSaid(p.core)
+	if last := len(p.before) - 1; last >= 0 {
+		decisions[0] = q.toldOf(p.before[last], decisions[0])
+	}
 	if !q.standWithout(p, decisions) {
 		return nil
 	}
 	return decisions
+}
+
+// after has a time in the last of some statements stand in the focus: "the rent is due on the 20th, remind me a week before".
+func (q *request) after(statements []words.Sentence) *request {
+	if statements == nil {
+		return q
+	}
+	told := statements[len(statements)-1]
+	moment, ok := momentIn(told)
+	if !ok {
+		return q
+	}
+	again := *q
+	again.told = Spoken{At: time.Now(), Moment: moment, Subject: told.Bare()}
+	return &again
+}
+
+// toldOf makes a statement what a reminder is about, if the reminder does not say: "the bins go out tonight, remind me at seven".
+func (q *request) toldOf(statement words.Sentence, decision Decision) Decision {
+	action := q.Action(decision.Action)
+	if !action.Changes() || !action.has(slots.When) || action.has(slots.Contact) {
+		return decision
+	}
+	decision.Because = statement.Bare()
+	if text := action.unfilledText(decision.Params); text != "" && action.mainTime(decision.Params) != "" {
+		decision = decision.With(slots.Value{Param: text, Value: statement.Bare()})
+	}
+	return decision
 }
 
 // computed is for a sum that goes on from the one number of a statement: "the bill is 96, split it four ways".
@@ -170,11 +207,23 @@ func (q *request) aboutAside(p parted) []Decision {
 		leaning = q.refocused(command)
 	}
 	decisions := leaning.inFocus(p.core)
+	if own, _ := q.Template(p.core); decisions == nil && isNamed && own.Understood() && own.Action == command.Undo.Action {
+		decisions = []Decision{*command.Undo} // "I have packed the torch, cross it off"
+	}
 	if decisions == nil || !q.standWithout(p, decisions) {
 		return nil
 	}
 	action := q.Action(decisions[0].Action)
-	if action.Changes() && q.removes(action) && (isNamed && command.madeSeveral() || !isNamed && len(telling(about)) > 0) {
+	if param := action.ParamOf(slots.Text); isNamed && command.madeSeveral() && q.removes(action) && param != "" {
+		// "We have butter, take it off" is for just that one of the items.
+		items := terms.Of(fmt.Sprint(command.Undo.Params[param]))
+		named := slices.DeleteFunc(about.Texts(), func(word string) bool { return len(terms.Of(word)) == 0 || !items.Cover(terms.Of(word)) })
+		decisions[0] = decisions[0].With(slots.Value{Param: param, Value: strings.Join(named, " ")})
+		isNamed = len(named) > 0
+	} else if isNamed && command.madeSeveral() {
+		isNamed = false
+	}
+	if action.Changes() && q.removes(action) && !isNamed && len(telling(about)) > 0 {
 		decisions[0].Reason = Doubtful
 	}
 	return decisions
@@ -215,14 +264,9 @@ func (q *request) standWithout(p parted, decisions []Decision) bool {
 // onDayOf gives a decision the day that other words name. It is read back, since they may have meant something else by it.
 func (a *Action) onDayOf(clause words.Sentence, decision Decision) Decision {
 	param := a.mainTime(decision.Params)
-	for from := range clause.Words {
-		for to := min(from+longestTime, len(clause.Words)); to > from; to-- {
-			named, _ := a.language.ReadTime(clause.Slice(from, to).Bare())
-			dated := fmt.Sprint(decision.Params[param], " ", clause.Slice(from, to).Bare())
-			if _, joins := a.language.ReadTime(dated); joins && named.HasDay() && !named.HasClock() {
-				return decision.With(slots.Value{Param: param, Value: dated}).because(Doubtful)
-			}
-		}
+	dated := fmt.Sprint(decision.Params[param], " ", dayIn(clause))
+	if moment, joins := a.language.ReadTime(dated); joins && moment.HasDay() {
+		return decision.With(slots.Value{Param: param, Value: dated}).because(Doubtful)
 	}
 	decision.Reason, decision.Unread = Unread, []string{clause.Bare()}
 	return decision

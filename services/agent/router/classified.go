@@ -53,6 +53,7 @@ func (q *request) classify(sentence words.Sentence) Decision {
 	x := q.read(sentence)
 	if x.action != nil {
 		chosen := x.action.decision(TierClassifier, sentence, x.values).because(Examples)
+		chosen.Because = x.openingReason()
 		decision = x.judged(chosen, slices.Concat(formRules, actionRules))
 	} else if decision = x.judged(Decision{}, formRules); decision.Rule == "" {
 		decision = x.forNoTool("", "")
@@ -86,6 +87,15 @@ func (q *request) read(sentence words.Sentence) *reading {
 		}
 	}
 	return x
+}
+
+// openingReason gives the words that say why, if they come first: "the rent is due, so remind me to pay it".
+func (x *reading) openingReason() string {
+	end := 0
+	for x.Has(end, annotate.Reason) && !x.Language.Consequences[x.Words[end].Text] {
+		end++
+	}
+	return x.Slice(0, end).Bare()
 }
 
 // orLikeliestAction prefers an action to no tool at all, if the request resembles its few examples, or has only its words

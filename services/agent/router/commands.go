@@ -79,7 +79,11 @@ func (q *request) readAndSent(thing words.Sentence, send Decision) []Decision {
 	if !send.Understood() || len(thing.Words) > longestTime+1 || thing.IsQuestion() {
 		return nil
 	}
-	read, _ := q.Template(q.language.Split(q.language.Reading + " " + thing.Bare()))
+	named := thing.Bare()
+	if q.language.Pointers[thing.Words[0].Text] {
+		named = q.language.Topic + " " + thing.From(1).Bare()
+	}
+	read, _ := q.Template(q.language.Split(q.language.Reading + " " + named))
 	if !read.Understood() || q.Action(read.Action).Changes() || q.Action(read.Action).has(slots.Contact) {
 		return nil
 	}
@@ -291,16 +295,17 @@ func (s *splitter) leaning(at join) []Decision {
 
 // endsInCommand finds a whole command after words that are not understood: "somebody is at the door pause the video". It is read back.
 func (q *request) endsInCommand(sentence words.Sentence, plain Decision) (Decision, bool) {
-	if !slices.Contains([]Reason{Remark, NoTool, Live}, plain.Reason) || plain.Tier != TierClassifier {
+	if !slices.Contains([]Reason{Remark, NoTool, Live, Unread}, plain.Reason) || plain.Tier != TierClassifier {
 		return Decision{}, false
 	}
 	request := annotate.Of(sentence)
 	for at := 2; at < request.Read()-1; at++ {
-		if request.Has(at, annotate.Negated|annotate.Reported|annotate.Condition) || !request.Orders(at) || q.language.Leads[sentence.Words[at-1].Text] {
+		mayBegin := request.Orders(at) || plain.Reason == Unread && phrase.Begins("aside", sentence)
+		if request.Has(at, annotate.Negated|annotate.Reported|annotate.Condition) || !mayBegin || q.language.Leads[sentence.Words[at-1].Text] {
 			continue
 		}
 		command, _ := q.Template(sentence.From(at))
-		if command.Understood() && !command.EndsOpen() {
+		if command.Understood() && !command.EndsOpen() && (plain.Reason != Unread || command.Action == plain.Action && len(command.Params) >= len(plain.Params)) {
 			command.Tier, command.Reason, command.Unread = TierClassifier, Unread, []string{sentence.Slice(0, at).Bare()}
 			return command, true
 		}

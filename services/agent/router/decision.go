@@ -96,6 +96,8 @@ type Decision struct {
 	PassedOver bool `json:"-"`
 	// Timing is the words of the time, for Later and ForAWhile: "in five minutes", "for an hour".
 	Timing string `json:",omitempty"`
+	// Because is a statement that came before the command, and that an "it" in its text may stand for.
+	Because string `json:"-"`
 	// Anchor is the time that its own was counted from: "an hour before that".
 	Anchor time.Time `json:",omitzero"`
 	// ChangesBack is set for a command that ends what was done for a while. It runs however late that may be.

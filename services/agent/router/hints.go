@@ -1,6 +1,7 @@
 package router
 
 import (
+	"context"
 	"slices"
 
 	"pipit/services/agent/annotate"
@@ -12,19 +13,41 @@ import (
 // hinted tries the actions' hints on a request that nothing else has understood.
 // A statement may become a change. A question keeps its decision, and gains the actions that may know.
 func (q *request) hinted(sentence words.Sentence, plain Decision) Decision {
-	unexplained := plain.NeedsYes() || slices.Contains([]Reason{Remark, NoTool, Personal, Live, General, Health}, plain.Reason)
+	unexplained := plain.NeedsYes() || slices.Contains([]Reason{Remark, NoTool, Personal, Live, General, Health, Mention}, plain.Reason)
 	if !unexplained || plain.Tier == TierNone || len(sentence.Words) > annotate.MostWords {
 		return plain
 	}
 	request := annotate.Of(sentence)
 	asks := request.Asks() || sentence.IsQuestion() && !phrase.Begins("requests", sentence) || phrase.Begins("seeksAnswer", sentence)
 	found := q.hintsFor(sentence, asks)
+	if plain.Reason == Mention && (asks || len(found) == 0 || !isOrderedToKeep(request, found[0])) {
+		return plain
+	}
 	if asks {
 		plain.Lookups = found
-	} else if len(found) > 0 && !mentionsOnly(sentence) && !q.outweighs(plain, found[0], request) {
+	} else if len(found) > 0 && (!mentionsOnly(sentence) || isOrderedToKeep(request, found[0])) && !q.outweighs(plain, found[0], request) {
 		return found[0]
 	}
 	return plain
+}
+
+// isOrderedToKeep holds where what is negated or reported is only the text, and a pause parts that from an order: "note: the key is not there".
+func isOrderedToKeep(request annotate.Request, hinted Decision) bool {
+	at := hinted.values.Index(slots.Text)
+	if at < 0 || hinted.values.Has(slots.When) {
+		return false
+	}
+	text, start := hinted.values[at], phrase.PoliteStart(request.Sentence)
+	if text.From > start {
+		return request.Words[text.From-1].Pause && request.Orders(start)
+	}
+	rest := request.From(text.To)
+	return len(rest.Words) > 0 && request.Words[text.To-1].Pause && !mentionsOnly(rest) && !phrase.Starts("saidThat", request.From(text.To-1))
+}
+
+// Lookups gives the actions that may know the answer to a question, the likeliest first.
+func (r *Router) Lookups(ctx context.Context, text string) []Decision {
+	return r.newRequest(ctx, Options{}).hintsFor(r.language.Split(text), true)
 }
 
 // outweighs reports whether the classifier is sure of another plugin, or that an order with no time is for no tool: "cancel my subscription".

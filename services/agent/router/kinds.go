@@ -23,6 +23,7 @@ var plainTalk = []struct {
 	{"thanks", covers("thanks")},
 	{"greeting", covers("greeting")},
 	{Goodbye, covers("goodbye")},
+	{"weary", covers("weary")},
 	{"identity", is("identity")},
 	{"privacy", is("privacy")},
 	{Abilities, is("abilities")},

@@ -63,6 +63,9 @@ func (x *reading) isForAWhile() bool {
 // "Wifi off at ten", "cancel the timer in two minutes".
 func (x *reading) isForLater() bool {
 	if span, ok := x.leftTime(); ok {
+		if x.action.has(slots.Duration) && x.action.Undo != nil && x.action.Undo.Action != x.action.Name {
+			return false // of two lengths, either may be the timer's own
+		}
 		return !span.IsLength || phrase.Starts("delay", x.From(max(span.From-1, 0))) || phrase.Starts("delay", x.From(span.From))
 	}
 	return x.action.Changes() && !x.action.has(slots.When) && slices.ContainsFunc(x.unread, func(at int) bool {

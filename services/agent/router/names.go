@@ -6,6 +6,7 @@ import (
 
 	toolsv1 "pipit/proto/pipit/tools/v1"
 	"pipit/services/agent/annotate"
+	"pipit/services/agent/phrase"
 	"pipit/services/agent/slots"
 	"pipit/services/language/words"
 )
@@ -82,6 +83,9 @@ func (q *request) withKnownRecipient(sentence words.Sentence, decision Decision)
 	for _, contact := range q.contacts() {
 		end = max(end, name.From+sharedWords(contact, sentence.From(name.From)))
 	}
+	if end < name.To && phrase.Starts("joiner", sentence.From(end)) {
+		return decision // it is for two people
+	}
 	// A capital shows a surname, even if no contact has it.
 	if end <= name.From || end == name.To || end < name.To && (sentence.Capitalised(end) || q.language.Titles[sentence.Words[end-1].Text]) {
 		return decision
@@ -96,6 +100,26 @@ func (q *request) withKnownRecipient(sentence words.Sentence, decision Decision)
 	moved := q.Action(decision.Action).decision(decision.Tier, sentence, values).because(decision.Reason)
 	moved.Confidence = decision.Confidence
 	return moved
+}
+
+// toEachRecipient makes two messages of one for two contacts. Each is read back by itself.
+func (q *request) toEachRecipient(decisions []Decision) []Decision {
+	action := q.Action(decisions[0].Action)
+	param := action.ParamOf(slots.Contact)
+	both, _ := decisions[0].Params[param].(string)
+	said := q.language.Split(both)
+	at, joins := phrase.Within("joiner", said, len(said.Words)-1)
+	if len(decisions) > 1 || !joins || !action.Changes() || decisions[0].Params[action.unfilledText(nil)] == nil {
+		return decisions
+	}
+	var each []Decision
+	for _, name := range []words.Sentence{said.Slice(0, at), said.From(at + 1)} {
+		if len(name.Words) == 0 || q.contactIn(name.Bare()) != name.Bare() {
+			return decisions
+		}
+		each = append(each, decisions[0].With(slots.Value{Param: param, Value: name.Bare()}))
+	}
+	return each
 }
 
 // sharedWords counts the words with which a name and a sentence both begin.

@@ -28,7 +28,7 @@ func (r *Router) WithoutPronouns(ctx context.Context, decision Decision, focus F
 		case slot != nil && slot.Kind == slots.Text && slices.Contains(r.language.Texts, plain):
 			found = r.text(action, focus, lastReply)
 		case slot != nil && slot.Kind == slots.Text && !action.has(slots.Contact):
-			found = r.withEarlierObject(action, name, said, focus)
+			found = r.withEarlierObject(decision, name, focus)
 		default:
 			continue
 		}
@@ -41,14 +41,22 @@ func (r *Router) WithoutPronouns(ctx context.Context, decision Decision, focus F
 
 // withEarlierObject spells out the "it" of a short text: "when did I last take it", "remind me to do it again".
 // A reminder is heard long afterwards, so it keeps its own words and gains the earlier ones.
-func (r *Router) withEarlierObject(action *Action, param, text string, focus Focus) string {
+// It gives nil for a bare "do that" which stands for nothing.
+func (r *Router) withEarlierObject(decision Decision, param string, focus Focus) any {
+	action, text := r.Action(decision.Action), fmt.Sprint(decision.Params[param])
 	said := withoutTrailer(r.language.Split(text))
-	if count := len(said.Words); len(focus) == 0 || count == 0 || count > 2 || !r.language.Things[said.Words[count-1].Text] {
+	if count := len(said.Words); count == 0 || count > 2 || !r.language.Things[said.Words[count-1].Text] {
 		return text
 	}
 	last, recent := focus.Last()
-	if draft := focus[len(focus)-1]; draft.At.IsZero() && action.Changes() && action.has(slots.When) { // it was read back, and turned down
-		return fmt.Sprintf("%s (%s)", text, r.Wording(draft.Decision))
+	isReminder := action.Changes() && action.has(slots.When)
+	switch {
+	case isReminder && decision.Because != "":
+		return fmt.Sprintf("%s (%s)", text, decision.Because)
+	case isReminder && len(focus) > 0 && focus[len(focus)-1].At.IsZero(): // it was read back, and turned down
+		return fmt.Sprintf("%s (%s)", text, r.Wording(focus[len(focus)-1].Decision))
+	case isReminder && last.Reason == NoTool:
+		return last.Question
 	}
 	for _, command := range slices.Backward(focus) {
 		earlier := r.Action(command.Action)
@@ -59,11 +67,14 @@ func (r *Router) withEarlierObject(action *Action, param, text string, focus Foc
 		object := r.textOf(command)
 		switch {
 		case object == "":
-		case action.Changes() && action.has(slots.When) && earlier.Plugin != action.Plugin:
+		case isReminder && earlier.Plugin != action.Plugin:
 			return fmt.Sprintf("%s (%s)", text, object)
 		case !action.Changes() && command.Params[param] != nil:
 			return object
 		}
+	}
+	if isReminder && r.language.Empty[said.Words[0].Text] {
+		return nil
 	}
 	return text
 }
@@ -132,6 +143,10 @@ func (r *Router) text(action *Action, focus Focus, lastReply string) any {
 		isAnswer := command.Ran && !earlier.Changes() || command.Reason == Write || command.Reason == WriteMore
 		switch {
 		case picksItem && (earlier == nil || earlier.Plugin != action.Plugin):
+		case isAnswer && earlier.plugin() == action.Plugin && action.Undo != nil && r.textOf(command) != "":
+			return r.textOf(command) // "did I take my pills", and then "took them just now"
+		case isAnswer && command.Subject != "" && !action.has(slots.Contact):
+			return command.Subject // the word that was spelt
 		case !picksItem && isAnswer && back == len(focus)-1 && lastReply != "":
 			return lastReply
 		case !picksItem && (isAnswer || earlier == nil):

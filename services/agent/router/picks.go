@@ -48,16 +48,24 @@ func telling(said words.Sentence) terms.Terms {
 	return terms.Of(strings.Join(kept, " "))
 }
 
-// spokenOf finds the one thing that was made with all of some words, or with any of them.
+// spokenOf finds the one thing that was made with all of some words, or with the most of them.
 func (q *request) spokenOf(said words.Sentence, all bool) (Spoken, bool) {
 	wanted := telling(said)
-	found := slices.DeleteFunc(q.Focus.made(), func(command Spoken) bool {
+	var found []Spoken
+	most := 1
+	if all {
+		most = len(wanted)
+	}
+	for _, command := range q.Focus.made() {
 		own := terms.Of(fmt.Sprintln(slices.Collect(maps.Values(command.Params))...) + q.thingOf(command))
-		if all {
-			return !own.Cover(wanted)
+		shared := len(slices.DeleteFunc(slices.Clone(wanted), func(term string) bool { return !slices.Contains(own, term) }))
+		if shared > most {
+			found, most = nil, shared
 		}
-		return !slices.ContainsFunc(wanted, func(term string) bool { return slices.Contains(own, term) })
-	})
+		if shared == most {
+			found = append(found, command)
+		}
+	}
 	if len(found) != 1 {
 		return Spoken{}, false
 	}
@@ -96,7 +104,7 @@ func (x *reference) counted(word string) (Spoken, bool) {
 func (x *reference) picked(withOne bool) []Decision {
 	said := x.said
 	for from := 1; from < len(said.Words) && len(said.Words) <= longestElliptical; from++ {
-		for to := min(from+longestBareName+2, len(said.Words)); to > from+1 && x.language.Determiners[said.Words[from].Text]; to-- {
+		for to := min(from+longestBareName+2, len(said.Words)); to > from+1 && (x.language.Determiners[said.Words[from].Text] || x.language.Pointers[said.Words[from].Text]); to-- {
 			name := said.Slice(from+1, to)
 			if x.language.Ones[said.Words[to-1].Text] != withOne || !withOne && !x.language.IsThing(name) {
 				continue
@@ -113,12 +121,18 @@ func (x *reference) picked(withOne bool) []Decision {
 				lead = x.language.Changing // "and the other one ten minutes earlier"
 			}
 			text := strings.Join([]string{lead, x.language.It, said.From(to).Verbatim()}, " ")
-			if decisions := x.refocused(command).inFocus(x.language.Split(text)); decisions != nil && decisions[0].Action != Chat {
+			if decisions := x.refocused(command).inFocus(x.language.Split(text)); decisions != nil && x.mayConcern(decisions[0], command) {
 				return decisions
 			}
 		}
 	}
 	return nil
+}
+
+// mayConcern refuses a question for another plugin, since its "it" has then been taken for something else.
+func (r *Router) mayConcern(decision Decision, picked Spoken) bool {
+	action := r.Action(decision.Action)
+	return action.Changes() || action.plugin() == r.Action(picked.Action).Plugin
 }
 
 // otherPerson is for "no, the other Sam", where just one more contact has that first name.

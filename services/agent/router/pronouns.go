@@ -123,7 +123,8 @@ func (x *reference) fragment() (Decision, bool) {
 		said = said.From(length)
 	}
 	_, joins := phrase.Within("joiner", said, len(said.Words))
-	if x.action == nil || len(said.Words) > longestFragment || phrase.Starts("silences", said) || joins || x.last.Value != "" {
+	goesOnLater := x.last.Timing != "" && phrase.Starts("followUp", x.said) && len(said.Words) <= longestElliptical // "and back on at seven"
+	if x.action == nil || len(said.Words) > longestFragment && !goesOnLater || phrase.Starts("silences", said) || joins || x.last.Value != "" {
 		return Decision{}, false
 	}
 	plain, templated := x.Template(said)
@@ -139,7 +140,9 @@ func (x *reference) fragment() (Decision, bool) {
 	decision, ok := x.concerning(x.last, said, beside(said), mayClassify)
 	// Any words would do for free text, or for a name before the noun, as in "clear the lot list".
 	namesThing := slices.ContainsFunc(decision.values, func(v slots.Value) bool { return v.Is(slots.Name) && v.To == len(said.Words) })
-	isAllText := slices.ContainsFunc(decision.values, func(v slots.Value) bool { return v.Is(slots.Text) && v.To-v.From >= len(said.Words) })
+	isAllText := slices.ContainsFunc(decision.values, func(v slots.Value) bool {
+		return (v.Is(slots.Text) || v.Is(slots.Contact) && x.contactIn(said.Bare()) == "") && v.To-v.From >= len(said.Words)
+	})
 	if !ok || namesThing || isAllText || decision.values.Has(slots.Text) && x.classify(x.said).Understood() {
 		return Decision{}, false
 	}
@@ -149,7 +152,12 @@ func (x *reference) fragment() (Decision, bool) {
 // beside puts a noun at either end of some words.
 func beside(said words.Sentence) func(noun string) []string {
 	return func(noun string) []string {
-		return []string{said.Bare() + " " + said.Language.Topic + " " + noun, noun + " " + said.Bare(), said.Bare() + " " + noun}
+		topic := said.Language.Topic + " " + noun
+		texts := []string{said.Bare() + " " + topic, noun + " " + said.Bare(), said.Bare() + " " + noun}
+		if phrase.Covers("shifted", said.From(max(len(said.Words)-1, 0))) { // "half an hour earlier"
+			texts = append(texts, said.Language.Changing+" "+topic+" "+said.Bare())
+		}
+		return texts
 	}
 }
 

@@ -205,6 +205,9 @@ func (x *reference) sameOpening() (Decision, bool) {
 	if !ok || x.action == nil || x.last.Opening == "" || x.action.has(slots.Contact) || x.standsAlone() {
 		return Decision{}, false
 	}
+	if own := x.classify(x.said); own.Understood() && x.Action(own.Action).has(slots.Contact) {
+		return Decision{}, false // "and let Jo know that I am late tomorrow"
+	}
 	next := x.single(x.language.Split(x.last.Opening + " " + x.said.From(length).Verbatim()))
 	proven := slices.ContainsFunc(next.values, slots.Value.Typed)
 	return next.because(FollowUp), next.Understood() && next.Action == x.last.Action && proven

@@ -44,6 +44,9 @@ func (a *Action) Corrected(old Decision, said words.Sentence) (Decision, bool) {
 		if phrase.Covers("restyles", said.From(length)) {
 			return Decision{}, false
 		}
+		if !a.Changes() && phrase.Begins("changes", said) && !a.has(slots.Unit) && !a.has(slots.Text) && !said.Capitalised(min(length, len(said.Words)-1)) {
+			return a.changed(old, said.From(length), typedValues) // any words would do for a place, and these may be about an earlier change
+		}
 		if _, moves := phrase.Within("movesIt", said.Slice(0, length), length); moves {
 			return a.changed(old, said.From(length), names) // what follows says when or where, and is no new text
 		}
@@ -55,15 +58,17 @@ func (a *Action) Corrected(old Decision, said words.Sentence) (Decision, bool) {
 	}
 	if start, ok := phrase.Opening("notThat", said); ok { // "not pears, plums"
 		for at := start + 1; at < min(len(said.Words), longestFragment+1); at++ {
-			if next, ok := a.reworded(old, said.Slice(start, at), said.From(at)); ok {
+			if phrase.Starts("movesIt", said.From(at)) { // "not Ana, send it to Jo"
+				return a.Corrected(old, said.From(at))
+			}
+			lead, _ := phrase.Opening("iMeant", said.From(at))
+			if next, ok := a.reworded(old, said.Slice(start, at), said.From(min(at+lead, len(said.Words)-1))); ok {
 				return next, true
 			}
 		}
 		if at := slices.IndexFunc(said.Words[1:], func(w words.Word) bool { return w.Pause }) + 1; at > 0 && at+1 < len(said.Words) {
-			if a.language.Verbs[said.Words[at+1].Text] {
-				return a.Corrected(old, said.From(at+1)) // "not Ana, send it to Jo"
-			}
-			return a.changed(old, said.From(at+1), names)
+			next, ok := a.changed(old, said.From(at+1), names)
+			return next, ok && !a.language.Verbs[said.Words[at+1].Text]
 		}
 	}
 	if next, ok := a.swapped(old, phrase.Plain(said)); ok && len(said.Words) <= longestFragment && !phrase.Starts("objection", said) && !phrase.Begins("aside", said) {
@@ -88,11 +93,11 @@ func (a *Action) Corrected(old Decision, said words.Sentence) (Decision, bool) {
 	if at, ok := phrase.Within("isBetter", said, len(said.Words)); ok && at > 0 && phrase.Covers("isBetter", said.From(at)) {
 		return a.changed(old, phrase.Plain(said.Slice(0, at)), typedValues)
 	}
-	if length, restates := phrase.After("restates", said); restates && length < len(said.Words) && a.Changes() {
+	if length, restates := phrase.After("restates", said); restates && length < len(said.Words) && (a.Changes() || isLastOperand(said)) {
 		return a.changed(old, said.From(length), typedValues)
 	}
-	if old.Params[a.mainTime(old.Params)] != nil && a.Changes() && words.PlainlyTime(withoutTrailer(said)) {
-		return a.changed(old, said, typedValues) // "in the morning"
+	if lead, _ := phrase.Opening("only", said); old.Params[a.mainTime(old.Params)] != nil && a.Changes() && words.PlainlyTime(withoutTrailer(said.From(lead))) {
+		return a.changed(old, said.From(lead), typedValues) // "in the morning", "only on weekdays"
 	}
 	if phrase.Covers("instead", said.From(len(said.Words)-1)) {
 		start, _ := phrase.After("tries", phrase.Plain(said))
@@ -162,13 +167,14 @@ func (a *Action) changed(old Decision, said words.Sentence, allowed latitude) (D
 		if value.Is(slots.Expression) && words.Calculation(a.language.Split(sum)) && !words.Calculation(a.language.Split(fmt.Sprint(value.Value))) {
 			value.Value = mendedSum(sum, a.language.Split(fmt.Sprint(value.Value)), said)
 		}
-		return a.withFixedBy(said, old.With(value)), value.Value != ""
+		return a.withFixedBy(said, a.withNumber(old, value)), value.Value != ""
 	}
 	if isValue {
 		return old.With(slots.Value{Param: param, Value: mended}), mended != ""
 	}
-	if value, ok := a.fitting(old, said, min(allowed, names)); ok {
-		return old.With(value), true
+	name, isName := a.fitting(old, said, min(allowed, names))
+	if isName && !(name.Is(slots.Name) && a.language.Counts(said.Words[0].Text)) { // "two cups" may be two values
+		return old.With(name), true
 	}
 	for cut := 1; cut < min(len(said.Words), 8); cut++ {
 		first, firstFits := a.fitting(old, said.Slice(0, cut), min(allowed, names))
@@ -183,6 +189,9 @@ func (a *Action) changed(old Decision, said words.Sentence, allowed latitude) (D
 			return old.With(first).With(second), true
 		}
 	}
+	if isName {
+		return old.With(name), true
+	}
 	// Words that try to give a time are not new free text, even if they cannot be read.
 	value, ok := a.fitting(old, said, allowed)
 	triesTime := a.has(slots.When) && slices.ContainsFunc(said.Texts(), a.language.TimeWords.Has)
@@ -192,7 +201,6 @@ func (a *Action) changed(old Decision, said words.Sentence, allowed latitude) (D
 // mendedSum puts a number in the place of the one that the words around it point to. It gives "" if they leave that open.
 func mendedSum(sum string, number, said words.Sentence) string {
 	whole := said.Language.Split(sum)
-	_, isLast := phrase.Within("lastOperand", said, len(said.Words))
 	_, isShare := phrase.Within("percent", said, len(said.Words))
 	if at, ok := phrase.Within("percent", whole, len(whole.Words)); ok && isShare && at > 0 {
 		return words.ReplaceLastNumber(whole.Slice(0, at).Verbatim(), number) + sum[whole.Words[at-1].End:]
@@ -200,11 +208,29 @@ func mendedSum(sum string, number, said words.Sentence) string {
 	if last := len(whole.Words) - 2; len(number.Words) > 1 && last > 0 && whole.Words[last].Text == number.Words[0].Text { // "minus 67"
 		return words.ReplaceLastNumber(sum, number.From(1))
 	}
-	if isLast {
+	if isLastOperand(said) {
 		return words.ReplaceLastNumber(sum, number)
 	}
 	mended, _ := words.ReplaceValue(sum, number)
 	return mended
+}
+
+// withNumber is With, but a number that says enough by itself takes the place of what had no words: "put it on 30" after "louder".
+func (a *Action) withNumber(old Decision, value slots.Value) Decision {
+	next := old.With(value)
+	if !value.Is(slots.Number) || old.Params[value.Param] != nil {
+		return next
+	}
+	alone := next
+	for name := range old.Params {
+		if !a.Said(name) {
+			alone = alone.without(name)
+		}
+	}
+	if a.canSay(alone.Params) {
+		return alone
+	}
+	return next
 }
 
 // withFixedBy sets what the patterns set after the last of some words, as they may after "percent".
@@ -282,6 +308,8 @@ func (a *Action) unlikeliness(old Decision, name string, said words.Sentence) (r
 	switch slot := a.Slot(name); {
 	case a.language.PointsAt[said.Words[0].Text] == name && old.Params[name] != nil, said.Words[0].Quoted && slot.Kind == slots.Text:
 		return -1 // "and in pounds"
+	case slot.Kind == slots.Expression && old.Params[name] != nil && !a.requires(name) && isLastOperand(said):
+		return -1 // "there are four of us"
 	case slot.Kind == slots.When && a.has(slots.Duration) && isLength(said):
 		rank = 6 // "make it an hour" is how long it lasts
 	case a.replacesTime(old, name, said):
@@ -302,6 +330,11 @@ func (a *Action) unlikeliness(old Decision, name string, said words.Sentence) (r
 		rank++
 	}
 	return rank
+}
+
+func isLastOperand(said words.Sentence) bool {
+	_, ok := phrase.Within("lastOperand", said, len(said.Words))
+	return ok
 }
 
 func isLength(said words.Sentence) bool {
@@ -332,7 +365,9 @@ func commandIn(said words.Sentence) words.Sentence {
 // withoutTrailer leaves out "instead" and "please".
 func withoutTrailer(said words.Sentence) words.Sentence {
 	for at := max(len(said.Words)-4, 1); at < len(said.Words); at++ {
-		if phrase.Covers("trailer", said.From(at)) {
+		_, endsNumber := said.Language.ReadNumber(said.Slice(at-1, at+1).Texts()) // "twenty one", "at one"
+		isValue := said.Language.Ones[said.Words[at].Text] && (endsNumber || said.Language.Prepositions[said.Words[at-1].Text])
+		if !isValue && phrase.Covers("trailer", said.From(at)) {
 			return said.Slice(0, at)
 		}
 	}

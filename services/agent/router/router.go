@@ -101,6 +101,8 @@ type request struct {
 	// classified remembers the classifier's decisions by their words, since parts are tried more than once.
 	classified map[string]Decision
 	names      []*toolsv1.NameList
+	// told is a time that a statement in the request itself gave.
+	told Spoken
 }
 
 func (r *Router) newRequest(ctx context.Context, options Options) *request {
@@ -125,6 +127,7 @@ func (r *Router) Route(ctx context.Context, text string, options Options) ([]Dec
 	if decisions == nil {
 		decisions = q.asSaid(sentence)
 	}
+	decisions = q.toEachRecipient(decisions)
 	if first := decisions[0]; len(decisions) == 1 && q.needsModelToFill(first) && !slices.Contains(options.SwitchedOff, first.Action) {
 		decision, err := q.filledByModel(sentence, first)
 		return []Decision{decision}, err
@@ -160,6 +163,9 @@ func (q *request) plainly(sentence words.Sentence) []Decision {
 func (q *request) single(sentence words.Sentence) Decision {
 	if decision, ok := q.Template(sentence); ok {
 		return q.withKnownRecipient(sentence, decision)
+	}
+	if decision, ok := q.expanded(sentence); ok {
+		return decision
 	}
 	decision := q.classify(sentence)
 	if timed, ok := q.timed(sentence, nil); ok && !(decision.Understood() && decision.Action == timed.Action) {

@@ -6,7 +6,6 @@ import (
 
 	"github.com/hbollon/go-edlib"
 
-	"pipit/services/agent/slots"
 	"pipit/services/language/words"
 )
 
@@ -25,16 +24,31 @@ func (r *Router) wordsOfPatterns() words.Set {
 	return all
 }
 
+// withWord gives the command that a pattern makes of a sentence with one word replaced, unless the new word is in a name or free text.
+func (r *Router) withWord(sentence words.Sentence, at int, meant string) (Decision, bool) {
+	decision, _ := r.Template(r.language.Split(sentence.Slice(0, at).Verbatim() + " " + meant + " " + sentence.From(at+1).Verbatim()))
+	return decision, decision.Understood() && !decision.values.At(at).IsOpen() && !decision.values.At(at+strings.Count(meant, " ")).IsOpen()
+}
+
+// expanded is for a contraction that falls across a pattern's brackets, as "where'd" does in "where (did|have) i".
+func (r *Router) expanded(sentence words.Sentence) (Decision, bool) {
+	for at, word := range sentence.Words[:min(len(sentence.Words), longestFragment)] {
+		if long := r.language.Expanded(word.Text); long != "" {
+			return r.withWord(sentence, at, long)
+		}
+	}
+	return Decision{}, false
+}
+
 // respelt reads "remnd me to stretch at six": a pattern covers it, but for one letter of a word that means nothing. A change is read back.
 func (q *request) respelt(sentence words.Sentence, plain Decision) (Decision, bool) {
 	if plain.Tier != TierClassifier || !slices.Contains([]Reason{Remark, NoTool, Unread, Personal, Live}, plain.Reason) {
 		return Decision{}, false
 	}
-	for at, word := range sentence.Words[:min(len(sentence.Words), longestElliptical)] {
+	for at := range min(len(sentence.Words), longestElliptical) {
 		for _, meant := range q.nearWords(sentence, at) {
-			mended := q.language.Split(strings.Join([]string{sentence.Slice(0, at).Verbatim(), meant, sentence.Source[word.End:sentence.Words[len(sentence.Words)-1].End]}, " "))
-			decision, _ := q.Template(mended)
-			if !decision.Understood() || slices.ContainsFunc(decision.values, func(v slots.Value) bool { return v.IsOpen() && v.From <= at && at < v.To }) {
+			decision, ok := q.withWord(sentence, at, meant)
+			if !ok {
 				continue
 			}
 			if q.Action(decision.Action).Changes() {

@@ -80,6 +80,7 @@ func TestResolve(t *testing.T) {
 		"Fri 2027-03-12 07:00": "first thing on Friday|early friday morning|friday before work|friday first thing|first thing friday morning|friday at 7a",
 		"Wed 2027-03-10 22:00": "before bed|late tonight|at bedtime|tonight before bed",
 		"Wed 2027-03-10 18:05": "in 3 hours 45|in three hours forty five|in 3h45|in 3 hours and 45|in 3 and 3/4 hours|in three and three quarter hours",
+		"Wed 2027-03-10 14:40": "in 20|in twenty",
 		"Wed 2027-03-10 19:20": "ten minutes before 7:30|19h20",
 		"Sat 2027-03-27 14:20": "in two weeks and three days",
 	} {
@@ -94,7 +95,7 @@ func TestResolve(t *testing.T) {
 }
 
 func TestWhatIsNotATime(t *testing.T) {
-	for text := range strings.SplitSeq("|tomorrow morning at 5 pm|friday in two days|14 april 15|from ten to five|days before christmas|friday after|tomorrow after|after next|at|the|tomorrow to|call mom|at 25|7:75|may|seven eggs|in five|every|every other|13 am|in ten minutes at five|monday and|two to four|tomorrow next week|"+strings.Repeat("at ", 30)+"five", "|") {
+	for text := range strings.SplitSeq("|tomorrow morning at 5 pm|friday in two days|14 april 15|from ten to five|days before christmas|friday after|tomorrow after|after next|at|the|tomorrow to|call mom|at 25|7:75|may|seven eggs|in seven|every|every other|13 am|in ten minutes at five|monday and|two to four|tomorrow next week|"+strings.Repeat("at ", 30)+"five", "|") {
 		if _, ok := english.ReadTime(text); ok {
 			t.Errorf("%q is read as a time", text)
 		}

@@ -32,7 +32,7 @@ func sortOf(s Sentence) string {
 // ReplaceValue puts a number or a time in the place of the only one like it in a text: "seven" into "I'll be there at six".
 // The result is "" if the text has none or several, and isValue is false if the words are neither.
 func ReplaceValue(text string, said Sentence) (mended string, isValue bool) {
-	if len(said.Words) > 1 && said.Language.Prepositions[said.Words[0].Text] {
+	if len(said.Words) > 1 && (said.Language.Prepositions[said.Words[0].Text] || said.Language.BeforeFigures[said.Words[0].Text]) {
 		said = said.From(1)
 	}
 	sort, draft := sortOf(said), said.Language.Split(text)

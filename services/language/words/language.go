@@ -2,6 +2,7 @@ package words
 
 import (
 	"embed"
+	"slices"
 	"strings"
 	"sync"
 
@@ -49,8 +50,8 @@ type Language struct {
 	DateLayout, ClockLayout, Except, Until, Replying, Reading, Forwarding, Removing, Changing, WhenIs string
 	TitleParams, Halves                                                                               []string
 
-	TaskLists, Uncounted, TimeLinks, Arcs, Circular Set
-	Operators, Texts                                []string
+	BeforeFigures, TaskLists, Uncounted, TimeLinks, Arcs, Circular Set
+	Operators, Texts                                               []string
 
 	Empty, Modifiers, Verbs, Doers, Kin, Users, Pointers, AlsoNouns, Ones, InItems, Glue, Social, NoLabels Set
 	Echoes, PointsAt, StartOf, Factors                                                                     map[string]string
@@ -85,16 +86,30 @@ func (l *Language) IsPerson(word string) bool {
 	return l.People[word] || l.People[strings.TrimSuffix(strings.TrimSuffix(word, "s"), "'")]
 }
 
+// Expanded gives the two words that a contraction stands for, or "".
+func (l *Language) Expanded(word string) string {
+	for long, shorts := range l.Contractions {
+		if slices.Contains(shorts, word) && !strings.HasSuffix(long, " has") {
+			return long
+		}
+	}
+	return ""
+}
+
 // IsPast reports whether a word is a verb in the past tense.
 func (l *Language) IsPast(word string) bool {
 	return l.Pasts[word] || len(word) > 4 && strings.HasSuffix(word, "ed") && !strings.HasSuffix(word, "eed")
 }
 
+// IsGerund reports whether a word is a verb in -ing.
+func (l *Language) IsGerund(word string) bool {
+	return len(word) > 5 && strings.HasSuffix(word, "ing") && !strings.HasSuffix(word, "thing")
+}
+
 // IsOrdinary reports whether a word, or its stem, is one of everyday talk and so unlikely to be a name.
 func (l *Language) IsOrdinary(word string) bool {
 	word, _, _ = strings.Cut(word, "'")
-	isGerund := len(word) > 6 && strings.HasSuffix(word, "ing")
-	return isGerund || l.NotInNames[word] || l.NotInNames[word+"'t"] || l.IsPerson(word) || l.InAnyForm(l.Ordinary, word)
+	return len(word) > 6 && l.IsGerund(word) || l.NotInNames[word] || l.NotInNames[word+"'t"] || l.IsPerson(word) || l.InAnyForm(l.Ordinary, word)
 }
 
 // InAnyForm reports whether a set of stems holds a word, with or without an ending: "baking", "berries", "stopped".

@@ -89,6 +89,7 @@ func Facts() map[string]Fact {
 		"count":    always(func(b *Builder, count int) { b.count = count }),
 		"days":     always(func(b *Builder, each int) { b.length.days += b.takeCount() * each }),
 		"months":   always(func(b *Builder, each int) { b.length.months += b.takeCount() * each }),
+		"minutes":  always(func(b *Builder, minutes int) { b.length.exact += time.Duration(minutes) * time.Minute }),
 		"seconds":  always(func(b *Builder, seconds int) { b.length.exact += time.Duration(seconds) * time.Second }),
 		"shift":    (*Builder).setShift, // 1 for later, -1 for earlier
 		"anchored": always(func(b *Builder, _ int) { b.anchored = true }),
