@@ -170,7 +170,7 @@ func (r *Request) markClauses() {
 			r.mark(at, r.clauseEnd(at+1), Exception)
 		case phrase.Starts("condition", rest):
 			r.mark(at, r.clauseEnd(at), Condition)
-		case phrase.Starts("reported", rest) && (at == 0 || !r.Language.Selves[r.Words[at-1].Text]):
+		case phrase.Starts("reported", rest) && (at == 0 || !r.Language.Selves[r.Words[at-1].Text] && !r.Language.Wishes[r.Words[at-1].Text]):
 			r.mark(at, MostWords, Reported)
 		case r.negates(at):
 			r.mark(at, r.clauseEnd(at), Negated)

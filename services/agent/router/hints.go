@@ -79,7 +79,13 @@ func (q *request) hintsFor(sentence words.Sentence, reads bool) (found []Decisio
 }
 
 // hasEvidence refuses a match that has no word of the hint's own, unless its time has both a day and an hour: "dentist Friday at nine".
+// It also refuses one that takes an order for the name of what is at that time: "set a timer for three tomorrow".
 func hasEvidence(sentence words.Sentence, values slots.Values) bool {
+	if start := phrase.PoliteStart(sentence); values.Has(slots.When) && values.At(start).IsOpen() && start+1 < len(sentence.Words) {
+		if sentence.Language.Verbs[sentence.Words[start].Text] && sentence.Language.Articles[sentence.Words[start+1].Text] {
+			return false
+		}
+	}
 	for at := phrase.PoliteStart(sentence); at < len(sentence.Words); at++ {
 		if !values.Hold(at, at+1) && !sentence.Language.Empty[sentence.Words[at].Text] {
 			return true
