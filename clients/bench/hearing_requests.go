@@ -47,26 +47,28 @@ func requestsSuite(ctx context.Context, r *run) error {
 		at := slices.IndexFunc(rows, func(row labelledRequest) bool { return box.recordingOf(row) == path })
 		return rows[at].Text, nil
 	}
-	action, values, err := box.scoreSpoken(ctx, box.hearRequest, rows)
+	ours, err := box.scoreSpoken(ctx, box.hearRequest, rows)
 	if err != nil {
 		return err
 	}
 	for _, rival := range []namedRecogniser{{"typed", typed}, {voskAlone, box.vosk(nil)}, {whisperAlone, whisper}} {
-		rivalAction, rivalValues, err := box.scoreSpoken(ctx, rival.hear, rows)
+		theirs, err := box.scoreSpoken(ctx, rival.hear, rows)
 		if err != nil {
 			return err
 		}
-		r.report(measure{Name: fmt.Sprintf("right action, of %d requests", len(rows)), Value: action, Unit: "%"}.againstRate(rival.name, rivalAction).atLeast(93))
-		r.report(measure{Name: "every value right", Value: values, Unit: "%"}.againstRate(rival.name, rivalValues).atLeast(80))
+		r.report(measure{Name: fmt.Sprintf("right action, of %d requests", len(rows)), Value: ours.action, Unit: "%"}.againstRate(rival.name, theirs.action).atLeast(93))
+		r.report(measure{Name: "every value right, of those that have values", Value: ours.values, Unit: "%"}.againstRate(rival.name, theirs.values).atLeast(80))
+		r.report(measure{Name: "the action and any values right, of all", Value: ours.whole, Unit: "%"}.againstRate(rival.name, theirs.whole))
 	}
 	if err := box.knowRecipients(rows); err != nil {
 		return err
 	}
-	if action, values, err = box.scoreSpoken(ctx, box.hearRequest, rows); err != nil {
+	if ours, err = box.scoreSpoken(ctx, box.hearRequest, rows); err != nil {
 		return err
 	}
-	r.report(measure{Name: "right action, with the contacts known", Value: action, Unit: "%"})
-	r.report(measure{Name: "every value right, with the contacts known", Value: values, Unit: "%"})
+	r.report(measure{Name: "right action, with the contacts known", Value: ours.action, Unit: "%"})
+	r.report(measure{Name: "every value right, with the contacts known", Value: ours.values, Unit: "%"})
+	r.report(measure{Name: "the action and any values right, with the contacts known", Value: ours.whole, Unit: "%"})
 	return nil
 }
 
@@ -99,16 +101,22 @@ func (s *sandbox) hearRequest(ctx context.Context, path string) (string, error) 
 	return heard.Text, err
 }
 
-// scoreSpoken gives the share of all rows that reach their action, and of those with values that have every one.
-func (s *sandbox) scoreSpoken(ctx context.Context, hear recogniser, rows []labelledRequest) (action, values float64, err error) {
+// spokenScore has the share of all rows that reach their action, of those with values that have every one, and of all that have both.
+type spokenScore struct{ action, values, whole float64 }
+
+func (s *sandbox) scoreSpoken(ctx context.Context, hear recogniser, rows []labelledRequest) (spokenScore, error) {
 	for i, row := range rows {
 		step, err := s.routedBy(ctx, hear, s.recordingOf(row))
 		if err != nil {
-			return 0, 0, err
+			return spokenScore{}, err
 		}
 		rows[i].routed = routedRequest{action: step.Action, params: step.Params}
 	}
-	return percentOf(rows, everyRequest, labelledRequest.rightAction), percentOf(rows, hasParams, labelledRequest.rightParams), nil
+	return spokenScore{
+		action: percentOf(rows, everyRequest, labelledRequest.rightAction),
+		values: percentOf(rows, hasParams, labelledRequest.rightParams),
+		whole:  percentOf(rows, everyRequest, labelledRequest.rightParams),
+	}, nil
 }
 
 // knowRecipients lists every row's recipient as the phone plugin lists contacts.

@@ -11,13 +11,14 @@ import (
 )
 
 type timeParams struct {
-	Of     string `json:"of,omitempty" choices:"time date zone week countdown between leap_year next_leap_year age"`
-	Event  string `json:"event,omitempty" slot:"name" jsonschema:"a holiday whose date is wanted; for leap_year and age, a year or a month"`
-	Place  string `json:"place,omitempty" slot:"place"`
-	Source string `json:"source,omitempty" slot:"place" jsonschema:"whose clock when is by, if not this one"`
-	When   string `json:"when,omitempty" slot:"when"`
-	Weeks  bool   `json:"weeks,omitempty" jsonschema:"with countdown, count in weeks"`
-	Until  string `json:"until,omitempty" slot:"when" jsonschema:"with between, the later time"`
+	Of        string `json:"of,omitempty" choices:"time date zone week countdown between leap_year next_leap_year age"`
+	Event     string `json:"event,omitempty" slot:"name" jsonschema:"a holiday whose date is wanted; for leap_year and age, a year or a month"`
+	Place     string `json:"place,omitempty" slot:"place"`
+	Source    string `json:"source,omitempty" slot:"place" jsonschema:"whose clock when is by, if not this one"`
+	When      string `json:"when,omitempty" slot:"when"`
+	Weeks     bool   `json:"weeks,omitempty" jsonschema:"with countdown, count in weeks"`
+	Overnight bool   `json:"overnight,omitempty" jsonschema:"with between, the times are a bedtime and a morning"`
+	Until     string `json:"until,omitempty" slot:"when" jsonschema:"with between, the later time"`
 }
 
 // timeQuery has the names of zones, which are empty for here.
@@ -31,6 +32,9 @@ func resolveTime(_ context.Context, call *sdk.Call, params timeParams) (query ti
 	query.timeParams = params
 	if query.Of == "between" && query.Until == "" {
 		return query, "", &sdk.Question{Param: "until", Text: call.Say("until_when")}
+	}
+	if query.Overnight {
+		query.When, query.Until = inPartOfDay(call, query.When, "at night"), inPartOfDay(call, query.Until, "in the morning")
 	}
 	if calendarQuestions[query.Of] != nil {
 		return query, "", nil
@@ -50,6 +54,14 @@ func resolveTime(_ context.Context, call *sdk.Call, params timeParams) (query ti
 		query.Zone, query.Place, err = resolveZone(call, "place", params.Place)
 	}
 	return query, "", err
+}
+
+// inPartOfDay settles an hour that was said without AM or PM.
+func inPartOfDay(call *sdk.Call, said, part string) string {
+	if moment, _ := call.Language().ReadTime(said); moment.EitherHalf() {
+		return said + " " + english.Say(part)
+	}
+	return said
 }
 
 func resolveZone(call *sdk.Call, param, said string) (zone, name string, err error) {

@@ -5,18 +5,31 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/hbollon/go-edlib"
+
 	"pipit/plugins/sdk"
 	"pipit/services/platform/child"
 )
 
-const longestSpelt, mostSuggested = 60, 3
+const longestSpelt, mostSuggested, mostSlips = 60, 3, 2
 
 type spellingParams struct {
 	Word string `json:"word"`
+	Or   string `json:"or,omitempty" slot:"name" jsonschema:"another spelling of it"`
 }
 
 // Whoever asks for a spelling may have typed it wrong, so the letters are vouched for only by a dictionary.
 func spellWord(ctx context.Context, call *sdk.Call, params spellingParams) (sdk.Outcome, error) {
+	if params.Or != "" { // "is it seperate or separate"
+		_, first, _ := lookUp(ctx, params.Word)
+		_, second, _ := lookUp(ctx, params.Or)
+		if first == second || edlib.OSADamerauLevenshteinDistance(params.Word, params.Or) > mostSlips {
+			return sdk.Outcome{Reply: call.Say("no_word", longestSpelt), Unanswered: true}, nil
+		}
+		if second {
+			params.Word = params.Or
+		}
+	}
 	said := strings.FieldsFunc(params.Word, func(r rune) bool { return !unicode.IsLetter(r) && !strings.ContainsRune("'’-", r) })
 	if len(said) == 0 || len(params.Word) > longestSpelt || strings.ContainsAny(params.Word, "0123456789") {
 		return sdk.Outcome{}, call.Fail("no_word", longestSpelt)

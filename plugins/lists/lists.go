@@ -80,6 +80,10 @@ func (s *store) resolveAdd(ctx context.Context, call *sdk.Call, params addParams
 	if err != nil {
 		return a, "", err
 	}
+	if params.List == "" || params.List == all.listAtEnd(params.Item).name {
+		end := all.listAtEnd(params.Item)
+		params.Item, params.List = end.before, end.name
+	}
 	switch params.List = all.listName(params.List); {
 	case params.Replaces != "":
 		a.Drops, readBack, err = all.pick(call, removeParams{Item: params.Replaces, List: params.List})

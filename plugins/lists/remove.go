@@ -67,6 +67,12 @@ func (all items) pick(call *sdk.Call, params removeParams) (removal, string, err
 	case params.Item == "":
 		return r, "", &sdk.Question{Param: "item", Text: call.Say("what")}
 	}
+	// "The first" of one list is an item by its place, which is read back.
+	place, isPlace := call.Language().ReadOrdinal(strings.Fields(alike.Gist(params.Item)))
+	if found, _ := all.like(params.Item); found == nil && isPlace && len(all.lists()) == 1 && place >= 1 && place <= len(all) {
+		r.take(all[place-1 : place])
+		return r, call.Say("confirm_near", all[place-1].Text, r.List), nil
+	}
 	parts := []string{params.Item}
 	if _, fit := all.like(params.Item); fit != alike.Wholly {
 		parts = split(params.Item, "")

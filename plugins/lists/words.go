@@ -38,6 +38,26 @@ func (all items) listName(said string) string {
 	return name
 }
 
+// ending is some words, parted from the name of a list at their end. Without one, name is "".
+type ending struct{ before, name string }
+
+// listAtEnd finds one of the user's lists that was named without the word "list": "slippers to gift ideas".
+func (all items) listAtEnd(said string) ending {
+	words := strings.Fields(said)
+	for at := 1; at < min(len(words)-1, longestName); at++ {
+		if !english.Means("before a list", strings.ToLower(words[at])) {
+			continue
+		}
+		if name := all.listName(strings.Join(words[at+1:], " ")); slices.Contains(all.lists(), name) {
+			if english.Means("add", strings.ToLower(words[0])) && at > 1 {
+				return ending{strings.Join(words[1:at], " "), name}
+			}
+			return ending{strings.Join(words[:at], " "), name}
+		}
+	}
+	return ending{before: said}
+}
+
 func (all items) exactly(said string) (found items) {
 	for _, it := range all {
 		if strings.EqualFold(it.Text, said) {

@@ -16,8 +16,9 @@ import (
 const longestSMS = 1530
 
 type smsParams struct {
-	To   string `json:"to" slot:"contact" jsonschema:"a contact's name, a phone number, or 'message ID' or 'last message' to answer one"`
-	Body string `json:"body"`
+	To       string `json:"to" slot:"contact" jsonschema:"a contact's name, a phone number, or 'message ID' or 'last message' to answer one"`
+	Body     string `json:"body"`
+	OtherApp bool   `json:"other_app,omitempty" jsonschema:"WhatsApp or the like was asked for, which cannot be done"`
 }
 
 type sms struct {
@@ -40,7 +41,11 @@ func (p *phone) resolveSMS(ctx context.Context, call *sdk.Call, params smsParams
 		return sms{}, "", call.Fail("only_words")
 	}
 	to, err := p.findRecipient(ctx, call, params.To)
-	return sms{to, body}, call.Say("confirm", body, to.forTexts()), err
+	readBack := call.Say("confirm", body, to.forTexts())
+	if params.OtherApp {
+		readBack = call.Say("only_sms") + " " + readBack
+	}
+	return sms{to, body}, readBack, err
 }
 
 func (p *phone) sendSMS(ctx context.Context, call *sdk.Call, message sms) (sdk.Outcome, error) {

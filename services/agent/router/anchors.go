@@ -64,7 +64,7 @@ func relativeIn(said words.Sentence) (relative, bool) {
 			return relative{from: at + 1, to: at + length, keepsClock: true}, true
 		}
 	}
-	if at, ok := phrase.After("whichDay", said); ok && at < len(said.Words) && phrase.Covers("thatDay", said.From(at)) {
+	if at, ok := phrase.After("whichDay", said); ok && at < len(said.Words) && phrase.Covers("thatDay", said.From(at)) && !phrase.Is("whichDayToday", said) {
 		return relative{from: at, to: len(said.Words)}, true
 	}
 	last := len(said.Words) - 1

@@ -123,8 +123,9 @@ func (q *request) withoutAsides(said words.Sentence) []Decision {
 		// "We are out of paint, so take painting off the list" is not one long item.
 		order, _ := q.Template(p.core)
 		hidesOrder := p.before != nil && whole.endsIn(slots.Text) && !whole.values.Has(slots.Contact) && order.Understood()
-		hidesTime := p.after != nil && order.endsIn(slots.When) && !whole.values.Has(slots.When) // "remind me to stretch at six, I keep forgetting"
-		if !hidesTime && (!hidesOrder || slices.ContainsFunc(p.core.Texts(), q.language.Things.Has)) {
+		hidesTime := p.after != nil && order.endsIn(slots.When) && !whole.values.Has(slots.When)                               // "remind me to stretch at six, I keep forgetting"
+		onlyAddresses := p.before == nil && p.after == nil && order.Action == whole.Action && !whole.values.Has(slots.Contact) // "…in celsius, love"
+		if !hidesTime && !onlyAddresses && (!hidesOrder || slices.ContainsFunc(p.core.Texts(), q.language.Things.Has)) {
 			return nil
 		}
 	}

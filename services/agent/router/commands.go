@@ -150,7 +150,8 @@ func (s *splitter) from(start int) []Decision {
 // isWithinValue is for the "and" of "two thousand and eight" or "between 9 and 5".
 func (s *splitter) isWithinValue(at int) bool {
 	_, isNumber := s.language.ReadNumber(s.sentence.Slice(max(at-2, 0), min(at+2, len(s.sentence.Words))).Texts())
-	return isNumber || s.whole.At(at).Is(slots.When) && s.whole.Has(slots.Text)
+	_, isLength := s.language.ReadDuration(s.sentence.Slice(max(at-2, 0), min(at+3, len(s.sentence.Words))).Texts())
+	return isNumber || isLength && s.language.Articles[s.sentence.Words[at+1].Text] || s.whole.At(at).Is(slots.When) && s.whole.Has(slots.Text)
 }
 
 // part reads words that must be a command by themselves. A pause alone parts only commands that patterns cover.

@@ -159,6 +159,9 @@ func (x *reference) undoneFirst() []Decision {
 		return nil
 	}
 	rest := x.said.From(length)
+	if phrase.Covers("alone", rest.From(len(rest.Words)-1)) { // "forget it, leave the wifi alone"
+		return x.undo()
+	}
 	if !x.language.Verbs[phrase.Plain(rest).Words[0].Text] {
 		return nil
 	}

@@ -1,7 +1,9 @@
 package router
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 
 	"pipit/services/agent/phrase"
 	"pipit/services/agent/slots"
@@ -63,11 +65,42 @@ func (a *Action) exchanged(old Decision, said words.Sentence) (Decision, bool) {
 	return Decision{}, false
 }
 
+// partlyRestated reads "Sunday, not Saturday" and "sorry, level 4", where the old words show which part of a value is meant.
+func (a *Action) partlyRestated(old Decision, said words.Sentence) (Decision, bool) {
+	objection, _ := phrase.Opening("objection", said)
+	restatement, _ := phrase.Opening("restates", said.From(objection))
+	said = withoutTrailer(said.From(objection + restatement))
+	if len(said.Words) < 2 || len(said.Words) > longestFragment || phrase.Starts("aside", said) {
+		return Decision{}, false
+	}
+	if next, ok := a.swapped(old, said); ok {
+		return next, true
+	}
+	param := a.textGiven(old.Params)
+	text, _ := old.Meant().Params[param].(string)
+	mended, ok := words.ReplaceFigure(text, said)
+	return old.With(slots.Value{Param: param, Value: mended}), ok && objection+restatement > 0 && a.Changes()
+}
+
+// withOldHour completes "half past" with the hour that was given before.
+func (a *Action) withOldHour(old Decision, said words.Sentence) words.Sentence {
+	earlier, _ := old.Params[a.mainTime(old.Params)].(string)
+	moment, _ := a.language.ReadTime(earlier)
+	if !moment.HasClock() || moment.IsExact() || !phrase.Covers("minutesPast", withoutTrailer(said)) {
+		return said
+	}
+	return a.language.Split(fmt.Sprint(withoutTrailer(said).Bare(), " ", (moment.Hour()+11)%12+1))
+}
+
 // reworded puts new words in the place of old ones that stand once in a value.
 func (a *Action) reworded(old Decision, was, now words.Sentence) (Decision, bool) {
 	if len(now.Words) > 1 && len(was.Words) > 0 && a.language.Determiners[now.Words[0].Text] && !a.language.Determiners[was.Words[0].Text] {
 		now = now.From(1) // "not chicken, the beef"
 	}
+	if len(was.Words) == 1 && a.language.Counts(was.Words[0].Text) && len(now.Words) == 2 && strings.Contains(fmt.Sprint(old.Params), now.Words[0].Text+" "+was.Bare()) {
+		now = now.From(1) // "level 5, not 4"
+	}
+	now = withoutTrailer(now)
 	for _, name := range a.Schema.Names() {
 		text, isText := old.Meant().Params[name].(string)
 		if !isText || a.Slot(name) == nil || len(was.Words) == 0 {

@@ -40,7 +40,8 @@ func (x *reference) withNoun(said words.Sentence, plain Decision, templated, may
 			continue
 		}
 		for _, command := range mention.candidates {
-			if x.Action(command.Action) == nil || templated && command.Action != x.Focus[len(x.Focus)-1].Action {
+			isOldSum := command.Value != "" && !command.At.Equal(x.last.At)
+			if x.Action(command.Action) == nil || isOldSum || templated && command.Action != x.Focus[len(x.Focus)-1].Action {
 				continue
 			}
 			around := func(noun string) []string {

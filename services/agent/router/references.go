@@ -88,7 +88,10 @@ func (x *reference) instead() (Decision, bool) {
 	if end == 0 || !phrase.Covers("instead", x.said.From(end)) || x.Action(last.Action) == nil {
 		return Decision{}, false
 	}
-	next, _ := x.Template(x.said.Slice(0, end))
+	next, templated := x.Template(x.said.Slice(0, end))
+	if found := x.hintsFor(x.said.Slice(0, end), false); !templated && found != nil && found[0].Action == last.Action {
+		next = found[0]
+	}
 	if !next.Understood() {
 		return Decision{}, false
 	}
@@ -129,7 +132,7 @@ func (x *reference) restated() (Decision, bool) {
 	fact := x.language.Split(x.textOf(kept))
 	verb, isFact := phrase.Within("finiteVerb", fact, longestElliptical)
 	_, changes := phrase.Within("hasChanged", x.said, len(x.said.Words))
-	if param == "" || kept.Undo == nil || !isFact || verb == 0 || !changes {
+	if param == "" || kept.Undo == nil || !isFact || verb == 0 || !changes || slices.ContainsFunc(clauses(x.said), x.isCommand) {
 		return Decision{}, false
 	}
 	subject := fact.Slice(0, verb)
@@ -202,7 +205,7 @@ func (x *reference) whatIsLeft() (Decision, bool) {
 // sameOpening is for a second command that leaves out the words with which the last began: "and in an hour to feed the cat".
 func (x *reference) sameOpening() (Decision, bool) {
 	length, ok := phrase.Opening("followUp", x.said)
-	if !ok || x.action == nil || x.last.Opening == "" || x.action.has(slots.Contact) || x.standsAlone() {
+	if !ok || x.action == nil || x.last.Opening == "" || x.action.Changes() && x.said.IsQuestion() || x.action.has(slots.Contact) || x.standsAlone() {
 		return Decision{}, false
 	}
 	if own := x.classify(x.said); own.Understood() && x.Action(own.Action).has(slots.Contact) {

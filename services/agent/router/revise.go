@@ -71,7 +71,7 @@ func (a *Action) Corrected(old Decision, said words.Sentence) (Decision, bool) {
 			return next, ok && !a.language.Verbs[said.Words[at+1].Text]
 		}
 	}
-	if next, ok := a.swapped(old, phrase.Plain(said)); ok && len(said.Words) <= longestFragment && !phrase.Starts("objection", said) && !phrase.Begins("aside", said) {
+	if next, ok := a.partlyRestated(old, said); ok {
 		return next, true
 	}
 	if length, ok := phrase.Opening("objection", said); ok && length < len(said.Words) {
@@ -152,7 +152,7 @@ func (a *Action) changed(old Decision, said words.Sentence, allowed latitude) (D
 	if next, ok := a.swapped(old, said); ok {
 		return next, true
 	}
-	said = withoutOldValue(said)
+	said = a.withOldHour(old, withoutOldValue(said))
 	if old.Timing != "" && (!a.has(slots.Contact) || slices.ContainsFunc(said.Texts(), a.language.Counts) && len(said.Words) <= longestFragment) {
 		return retimed(old, withoutTrailer(said))
 	}

@@ -168,7 +168,7 @@ func (q *request) single(sentence words.Sentence) Decision {
 		return decision
 	}
 	decision := q.classify(sentence)
-	if timed, ok := q.timed(sentence, nil); ok && !(decision.Understood() && decision.Action == timed.Action) {
+	if timed, ok := q.timed(sentence, nil); ok && (!decision.Understood() || decision.Action != timed.Action || timed.Reason == ForAWhile) {
 		return timed
 	}
 	if decision.Understood() {

@@ -30,8 +30,8 @@ func (r *Router) timed(sentence words.Sentence, wanted func(*Action) bool) (Deci
 // timingOf tells "at ten" and "in an hour" from "for an hour" and "until ten".
 func timingOf(said words.Sentence) (Reason, bool) {
 	reason, moment := Later, said
-	if phrase.Starts("lasting", said) {
-		reason, moment = ForAWhile, said.From(1)
+	if lead, lasts := phrase.Opening("lasting", said); lasts {
+		reason, moment = ForAWhile, said.From(lead)
 	} else if !phrase.Starts("delay", said) && !phrase.Starts("at", said) {
 		return "", false
 	}

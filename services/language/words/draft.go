@@ -55,6 +55,28 @@ func ReplaceValue(text string, said Sentence) (mended string, isValue bool) {
 	return text[:start] + strings.Replace(text[start:], found[0].Bare(), said.Bare(), 1), true
 }
 
+// ReplaceFigure mends the one place in a text that has some words but for a figure: "level 4" into "parked on level 3".
+func ReplaceFigure(text string, said Sentence) (mended string, once bool) {
+	whole, count := said.Language.Split(text), 0
+	for from := 0; from+len(said.Words) <= len(whole.Words); from++ {
+		figures, others := 0, 0
+		for i, word := range said.Words {
+			switch old := whole.Slice(from+i, from+i+1); {
+			case old.Plain() == word.Text:
+			case sortOf(old) == "figure" && sortOf(said.Slice(i, i+1)) == "figure":
+				figures++
+			default:
+				others++
+			}
+		}
+		if figures == 1 && others == 0 {
+			mended, _ = ReplaceWords(text, whole.Slice(from, from+len(said.Words)), said)
+			count++
+		}
+	}
+	return mended, count == 1
+}
+
 // OnlyNumber gives the one number in figures that a sentence has, without any sign of a currency.
 func OnlyNumber(s Sentence) (number string, isOne bool) {
 	figures := slices.DeleteFunc(s.Texts(), func(word string) bool { return !strings.ContainsFunc(word, unicode.IsDigit) })
