@@ -1,6 +1,7 @@
 package router
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -144,7 +145,10 @@ func (x *reference) fragment() (Decision, bool) {
 	isAllText := slices.ContainsFunc(decision.values, func(v slots.Value) bool {
 		return (v.Is(slots.Text) || v.Is(slots.Contact) && x.contactIn(said.Bare()) == "") && v.To-v.From >= len(said.Words)
 	})
-	if !ok || namesThing || isAllText || decision.values.Has(slots.Text) && x.classify(x.said).Understood() {
+	namesOrder := x.language.Verbs[said.Words[0].Text] && slices.ContainsFunc(decision.values, func(v slots.Value) bool {
+		return v.Is(slots.Name) && strings.EqualFold(fmt.Sprint(v.Value), said.Words[0].Text) // "time mute for ten minutes"
+	})
+	if !ok || namesThing || isAllText || namesOrder || decision.values.Has(slots.Text) && x.classify(x.said).Understood() {
 		return Decision{}, false
 	}
 	return x.withNamesOf(x.last, decision, !slices.ContainsFunc(decision.values, slots.Value.IsOpen)), true

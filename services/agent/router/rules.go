@@ -139,7 +139,9 @@ func (x *reading) saysNothing() bool {
 }
 
 func (x *reading) onlyLooksLike() bool {
-	return onlyLooksLike(x.action, x.Sentence, x.values) || x.action.Changes() && isNoMessage(x.Sentence, x.values)
+	opening := phrase.Plain(x.Sentence).Texts()
+	tellsMachine := x.action.has(slots.Contact) && !x.values.Has(slots.Contact) && slices.ContainsFunc(opening[:min(len(opening), longestBareName)], x.Language.Nobodies.Has)
+	return tellsMachine || onlyLooksLike(x.action, x.Sentence, x.values) || x.action.Changes() && isNoMessage(x.Sentence, x.values)
 }
 
 // "I don't need the alarm" asks for its removal, but "I don't want the alarm removed" does not.
