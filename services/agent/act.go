@@ -132,8 +132,10 @@ func (t *turn) report(ctx context.Context, decision router.Decision, step *agent
 	t.credit(sourceOf(outcome))
 	step.Result, t.untrusted = outcome.GetResult(), t.untrusted || outcome.GetUntrusted()
 	t.keepDocuments(decision, outcome)
-	ran := router.Fetched(decision, t.began, outcome.GetResult().AsMap())
-	if !outcome.GetUntrusted() {
+	var ran router.Spoken
+	if outcome.GetUntrusted() {
+		ran = t.router.Fetched(decision, t.began, outcome)
+	} else {
 		ran = t.router.Ran(decision, t.began, outcome.GetResult().AsMap())
 	}
 	t.reply(agentv1.Status_STATUS_DONE, outcome.GetReply())

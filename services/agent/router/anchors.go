@@ -146,7 +146,7 @@ func (q *request) lastTimed() (Spoken, bool) {
 		if action := q.Action(command.Action); action.itemParam() != "" { // a note may tell of a day
 			said = q.textOf(command)
 		}
-		if moment, ok := momentIn(q.language.Split(said)); ok {
+		if moment, ok := momentIn(q.language.Split(said), hasDay); ok {
 			command.Moment = moment
 			return command, true
 		}
@@ -154,12 +154,12 @@ func (q *request) lastTimed() (Spoken, bool) {
 	return Spoken{}, false
 }
 
-// timeIn finds the first time with a day among some words, at its longest.
+// timeIn finds the first time of some kind among some words, at its longest.
 func timeIn(said words.Sentence, wanted func(when.When) bool) (string, when.When, bool) {
 	for from := range min(len(said.Words), annotate.MostWords) {
 		for to := min(from+2*longestTime, len(said.Words)); to > from; to-- {
 			text := said.Slice(from, to).Bare()
-			if moment, ok := said.Language.ReadTime(text); ok && moment.HasDay() && !moment.Bare && wanted(moment) {
+			if moment, ok := said.Language.ReadTime(text); ok && !moment.Bare && wanted(moment) {
 				return text, moment, true
 			}
 		}
@@ -169,13 +169,17 @@ func timeIn(said words.Sentence, wanted func(when.When) bool) (string, when.When
 
 // dayIn gives the words for a day, without any hour, or "".
 func dayIn(said words.Sentence) string {
-	text, _, _ := timeIn(said, func(moment when.When) bool { return !moment.HasClock() })
+	text, _, _ := timeIn(said, func(moment when.When) bool { return moment.HasDay() && !moment.HasClock() })
 	return text
 }
 
+func hasDay(moment when.When) bool { return moment.HasDay() }
+
+func anyTime(when.When) bool { return true }
+
 // momentIn is at midnight for a day without an hour.
-func momentIn(said words.Sentence) (time.Time, bool) {
-	_, moment, ok := timeIn(said, func(when.When) bool { return true })
+func momentIn(said words.Sentence, wanted func(when.When) bool) (time.Time, bool) {
+	_, moment, ok := timeIn(said, wanted)
 	if !ok {
 		return time.Time{}, false
 	}
@@ -248,6 +252,9 @@ func (q *request) anchored(said words.Sentence) []Decision {
 	}
 	if r.shift != 0 {
 		decisions[0].Anchor = earlier.Moment
+	}
+	if last, _ := q.Focus.Last(); len(r.name.Words) == 0 && earlier.Ran && last.Ran && action.Changes() && q.Action(last.Action).Changes() && last.At.After(earlier.At) {
+		decisions[0].Reason = Doubtful // something else has been done since
 	}
 	// "Remind me an hour before" is about the same thing.
 	text := action.unfilledText(nil)

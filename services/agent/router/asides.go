@@ -68,7 +68,7 @@ func isStatement(clause words.Sentence) bool {
 		return true
 	}
 	for at := 1; at < min(len(plain.Words), longestFragment+1); at++ { // "my wife has paid", "the oven's fierce"
-		if phrase.Starts("finiteVerb", plain.From(at)) || strings.HasSuffix(plain.Words[at-1].Text, "'s") && !plain.Language.Counts(plain.Words[at].Text) {
+		if phrase.Starts("finiteVerb", plain.From(at)) || strings.HasSuffix(plain.Words[at-1].Text, "'s") && (!plain.Language.Counts(plain.Words[at].Text) || at > 1 && namesDay(plain.From(at))) {
 			return true
 		}
 	}
@@ -154,7 +154,7 @@ func (q *request) after(statements []words.Sentence) *request {
 		return q
 	}
 	told := statements[len(statements)-1]
-	moment, ok := momentIn(told)
+	moment, ok := momentIn(told, anyTime)
 	if !ok {
 		return q
 	}

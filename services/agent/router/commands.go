@@ -243,7 +243,8 @@ func (s *splitter) complete(start, end words.Sentence) (Decision, bool) {
 func (s *splitter) areTwo(first, second Decision, at join) bool {
 	differing := 0
 	for name, value := range second.Params {
-		if !reflect.DeepEqual(first.Params[name], value) {
+		isFreeText := s.Action(second.Action).Slot(name) != nil && s.Action(second.Action).Slot(name).Kind == slots.Text
+		if !reflect.DeepEqual(first.Params[name], value) && (!isFreeText || s.Action(second.Action).Said(name)) {
 			differing++
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	pluginv1 "pipit/proto/pipit/plugin/v1"
 	"pipit/services/agent/phrase"
 	"pipit/services/agent/slots"
 	"pipit/services/language/words"
@@ -18,6 +19,8 @@ const (
 	plainResult = "plain"
 	// Longer requests say enough by themselves.
 	longestElliptical = 12
+	// A longer text names too many days for "that day" to mean one.
+	longestMessage = 320 // bytes
 )
 
 // Spoken is a command of the conversation. It holds nothing that a tool fetched.
@@ -55,9 +58,14 @@ func momentOf(result map[string]any) time.Time {
 	return moment
 }
 
-// Fetched is a command whose result is untrusted. Only a time is taken from that, since a time holds no words.
-func Fetched(decision Decision, at time.Time, result map[string]any) Spoken {
-	return Spoken{Decision: decision, At: at, Ran: true, Moment: momentOf(result)}
+// Fetched is a command whose outcome is untrusted. Only a time is taken from that, since a time holds no words:
+// the result's own, or a day that its one document names.
+func (r *Router) Fetched(decision Decision, at time.Time, outcome *pluginv1.Outcome) Spoken {
+	command := Spoken{Decision: decision, At: at, Ran: true, Moment: momentOf(outcome.GetResult().AsMap())}
+	if documents := outcome.GetDocuments(); command.Moment.IsZero() && len(documents) == 1 && len(documents[0].Body) <= longestMessage {
+		command.Moment, _ = momentIn(r.language.Split(documents[0].Body), hasDay)
+	}
+	return command
 }
 
 // Ran is a command with what its result says of it.
@@ -114,6 +122,7 @@ var references = []func(*reference) (Decision, bool){
 	(*reference).pronoun,
 	(*reference).again,
 	(*reference).correction,
+	(*reference).sameFor,
 	(*reference).followUp,
 	(*reference).sameOpening,
 	(*reference).alsoRemoved,

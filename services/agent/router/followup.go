@@ -23,7 +23,8 @@ func (a *Action) followedUp(old Decision, said words.Sentence) (Decision, bool) 
 		return next, true
 	}
 	_, alsoThis := phrase.Within("asWell", said.From(max(len(said.Words)-2, 0)), 2)
-	pointsAtValue := !a.Changes() && len(said.Words) <= longestBareName && a.language.Prepositions[said.Words[0].Text] // "in stone?"
+	isBareDay := a.mainTime(old.Params) != "" && words.PlainlyTime(said)
+	pointsAtValue := !a.Changes() && len(said.Words) <= longestBareName && (a.language.Prepositions[said.Words[0].Text] || isBareDay) // "in stone?", "Friday?"
 	if !ok && !alsoThis && !pointsAtValue || len(rest.Words) == 0 {
 		return Decision{}, false
 	}

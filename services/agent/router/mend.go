@@ -76,6 +76,9 @@ func (a *Action) partlyRestated(old Decision, said words.Sentence) (Decision, bo
 	if next, ok := a.swapped(old, said); ok {
 		return next, true
 	}
+	if fresh := withoutOldValue(said); len(fresh.Words) < len(said.Words) && a.mainTime(old.Params) != "" && words.PlainlyTime(fresh) {
+		return a.changed(old, fresh, typedValues) // "Saturdays, not Sundays"
+	}
 	param := a.textGiven(old.Params)
 	text, _ := old.Meant().Params[param].(string)
 	mended, ok := words.ReplaceFigure(text, said)
@@ -94,8 +97,11 @@ func (a *Action) withOldHour(old Decision, said words.Sentence) words.Sentence {
 
 // reworded puts new words in the place of old ones that stand once in a value.
 func (a *Action) reworded(old Decision, was, now words.Sentence) (Decision, bool) {
-	if len(now.Words) > 1 && len(was.Words) > 0 && a.language.Determiners[now.Words[0].Text] && !a.language.Determiners[was.Words[0].Text] {
-		now = now.From(1) // "not chicken, the beef"
+	leads := func(said words.Sentence) bool {
+		return a.language.Determiners[said.Words[0].Text] || a.language.Prepositions[said.Words[0].Text]
+	}
+	if len(now.Words) > 1 && len(was.Words) > 0 && leads(now) && !leads(was) {
+		now = now.From(1) // "not chicken, the beef", "to Tom, not Jo"
 	}
 	if len(was.Words) == 1 && a.language.Counts(was.Words[0].Text) && len(now.Words) == 2 && strings.Contains(fmt.Sprint(old.Params), now.Words[0].Text+" "+was.Bare()) {
 		now = now.From(1) // "level 5, not 4"

@@ -50,7 +50,9 @@ func (x *reference) withNoun(said words.Sentence, plain Decision, templated, may
 			}
 			isLatest := x.Action(command.Action).Plugin == x.action.plugin() && (command.At.Equal(x.last.At) || x.last.Undo == nil)
 			if decision, ok := x.concerning(command, said, around, mayClassify && isLatest); ok {
-				if !mention.picks && x.Action(decision.Action).Changes() && x.Focus[len(x.Focus)-1].Ran && !x.isOfLastRequest(command) {
+				action := x.Action(decision.Action)
+				removesOther := mention.picks && x.action != nil && x.removes(action) && !action.sharesThing(x.action)
+				if removesOther || !mention.picks && action.Changes() && x.Focus[len(x.Focus)-1].Ran && !x.isOfLastRequest(command) {
 					decision.Reason = Doubtful // something else has been spoken of since
 				}
 				return x.withNamesOf(command, decision, mention.same), true

@@ -73,6 +73,12 @@ func (x *reference) correction() (Decision, bool) {
 }
 
 func (x *reference) corrected(old Spoken) (Decision, bool) {
+	// After things were listed, "change that to five" is for one of them, and no new question.
+	if listing := x.Action(old.Action); !listing.Changes() && phrase.Begins("alters", x.said) && slices.ContainsFunc(x.actions, func(a *Action) bool {
+		return a.Undo != nil && a.Plugin == listing.Plugin && a.sharesThing(listing)
+	}) {
+		return Decision{}, false
+	}
 	old.Decision, old.last = old.because(Correction), nil
 	next, ok := x.Action(old.Action).Corrected(old.Decision, x.said)
 	if old.Undo != nil {
@@ -88,7 +94,8 @@ func (x *reference) instead() (Decision, bool) {
 	if end == 0 || !phrase.Covers("instead", x.said.From(end)) || x.Action(last.Action) == nil {
 		return Decision{}, false
 	}
-	next, templated := x.Template(x.said.Slice(0, end))
+	start, _ := phrase.Opening("iWill", x.said.Slice(0, end))
+	next, templated := x.Template(x.said.Slice(start, end))
 	if found := x.hintsFor(x.said.Slice(0, end), false); !templated && found != nil && found[0].Action == last.Action {
 		next = found[0]
 	}
@@ -214,6 +221,21 @@ func (x *reference) sameOpening() (Decision, bool) {
 	next := x.single(x.language.Split(x.last.Opening + " " + x.said.From(length).Verbatim()))
 	proven := slices.ContainsFunc(next.values, slots.Value.Typed)
 	return next.because(FollowUp), next.Understood() && next.Action == x.last.Action && proven
+}
+
+// sameFor gives the last command's values to a like action: "same for the volume" after the brightness.
+func (x *reference) sameFor() (Decision, bool) {
+	length, ok := phrase.After("sameFor", x.said)
+	named := withoutDeterminer(withoutTrailer(x.said.From(length))).Plain()
+	if !ok || !x.action.Changes() || len(x.last.Params) == 0 {
+		return Decision{}, false
+	}
+	for _, action := range x.actions {
+		if action != x.action && action.Changes() && action.Plugin == x.action.Plugin && action.thing() == named && action.canSay(x.last.Params) {
+			return Decision{Action: action.Name, Params: x.last.Params, Tier: TierTemplate, Reason: FollowUp}, true
+		}
+	}
+	return Decision{}, false
 }
 
 // alsoRemoved is for "and the alarm too" after something was cancelled.

@@ -93,7 +93,7 @@ func (a *Action) Corrected(old Decision, said words.Sentence) (Decision, bool) {
 	if at, ok := phrase.Within("isBetter", said, len(said.Words)); ok && at > 0 && phrase.Covers("isBetter", said.From(at)) {
 		return a.changed(old, phrase.Plain(said.Slice(0, at)), typedValues)
 	}
-	if length, restates := phrase.After("restates", said); restates && length < len(said.Words) && (a.Changes() || isLastOperand(said)) {
+	if length, restates := phrase.After("restates", said); restates && length < len(said.Words) && (a.Changes() || a.has(slots.Unit) || isLastOperand(said)) {
 		return a.changed(old, said.From(length), typedValues)
 	}
 	if lead, _ := phrase.Opening("only", said); old.Params[a.mainTime(old.Params)] != nil && a.Changes() && words.PlainlyTime(withoutTrailer(said.From(lead))) {
