@@ -226,6 +226,12 @@ effect = "read"
 command = ["printf", "%s", '{"note": {"text": {words:json}, "tags": ["a", 2], "at": "/{words:url}"}}']
 reply = "{output.note.text} | {output.note.tags} | {output.note.at}"
 params.words = {}
+[plain_values]
+description = "Print a value in JSON, in an address and alone"
+effect = "read"
+command = ["echo", '{"text": "Re: {words}", "times": {times}}', "http://nas.lan/{words}?n={times}", "[{words}]"]
+params.words = {}
+params.times = { type = "integer", default = 2 }
 [no_field]
 description = "Print JSON without the field"
 effect = "read"
@@ -240,6 +246,7 @@ failures.2 = "the file is missing"
 params.code = { type = "integer" }
 `))
 	p.Hears("echo_json", `{"words": "a\", \"b\": {output}&\\"}`, `a", "b": {output}&\ | a, 2 | /a%22%2C%20%22b%22%3A%20%7Boutput%7D%26%5C`)
+	p.Hears("plain_values", `{"words": "a/b \"c\"?d=e"}`, `{"text": "Re: a/b \"c\"?d=e", "times": 2} http://nas.lan/a/b%20%22c%22%3Fd%3De?n=2 [a/b "c"?d=e]`)
 	p.Hears("no_field", `{}`, "!the command echo ran, but its output is not JSON with a field level")
 	p.Hears("leave", `{"code": 1}`, "Nothing found for 1.")
 	p.Hears("leave", `{"code": 2}`, "!the file is missing")

@@ -176,9 +176,8 @@ func (c *commands) arguments(name string, values map[string]any) (a commandActio
 	if !known {
 		return a, nil, status.Errorf(codes.NotFound, "plugin %s has no action %q", c.manifest.Name, name)
 	}
-	fill := a.filler(values)
 	for _, template := range a.Command {
-		arg := fill.Replace(fromHome(template))
+		arg := a.filler(values, escapeFor(template)).Replace(fromHome(template))
 		if strings.HasPrefix(arg, "-") && !strings.HasPrefix(template, "-") && !slices.Contains(args, "--") {
 			return a, nil, status.Errorf(codes.FailedPrecondition, "%q would be read as an option of %s", arg, a.Command[0])
 		}
@@ -228,7 +227,7 @@ func (c *commands) Call(ctx context.Context, request *pluginv1.CallRequest, _ ..
 	wording, isAnswer := a.Exits[code]
 	switch {
 	case a.Failures[code] != "":
-		return nil, status.Error(codes.FailedPrecondition, a.filler(values).Replace(a.Failures[code]))
+		return nil, status.Error(codes.FailedPrecondition, a.filler(values, asItIs).Replace(a.Failures[code]))
 	case isAnswer:
 	case err != nil && !errors.Is(err, exec.ErrWaitDelay): // a program that it left running may keep its output open
 		return nil, explain.Statusf(codes.FailedPrecondition, "the command %s failed: %v%s", args[0], err, stderr.lastWords())

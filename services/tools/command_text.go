@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"net/url"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -41,8 +42,39 @@ func (a commandAction) checkExits() error {
 	return nil
 }
 
+func asItIs(text string) string { return text }
+
+func inJSONString(text string) string {
+	encoded, _ := json.Marshal(text) // text always encodes
+	return string(encoded[1 : len(encoded)-1])
+}
+
+func inURL(text string) string {
+	return strings.ReplaceAll(url.QueryEscape(text), "+", "%20") // right in a path too
+}
+
+// inAddress lets a value be a whole path, or a host with its port.
+func inAddress(text string) string {
+	return strings.NewReplacer("%2F", "/", "%3A", ":").Replace(inURL(text))
+}
+
+var placeholder = regexp.MustCompile(`\{\w+(:json|:url)?\}`)
+
+// escapeFor keeps a plain {param} from adding fields to an argument that is an address or JSON.
+func escapeFor(argument string) func(string) string {
+	if strings.HasPrefix(argument, "http://") || strings.HasPrefix(argument, "https://") {
+		return inAddress
+	}
+	blank := strings.TrimSpace(placeholder.ReplaceAllString(argument, "0"))
+	isObjectOrList := strings.HasPrefix(blank, "{") || strings.HasPrefix(blank, "[")
+	if isObjectOrList && strings.Contains(blank, `"`) && json.Valid([]byte(blank)) {
+		return inJSONString
+	}
+	return asItIs
+}
+
 // filler replaces each {param} in one pass, so that a value is never read as a template.
-func (a commandAction) filler(values map[string]any, more ...string) *strings.Replacer {
+func (a commandAction) filler(values map[string]any, escape func(string) string, more ...string) *strings.Replacer {
 	for param, declared := range a.Params {
 		value := values[param]
 		if value == nil {
@@ -53,8 +85,7 @@ func (a commandAction) filler(values map[string]any, more ...string) *strings.Re
 		if number, ok := value.(float64); ok {
 			text = strconv.FormatFloat(number, 'f', -1, 64)
 		}
-		inURL := strings.ReplaceAll(url.QueryEscape(text), "+", "%20") // right in a path too
-		more = append(more, "{"+param+"}", text, "{"+param+":json}", string(encoded), "{"+param+":url}", inURL)
+		more = append(more, "{"+param+"}", escape(text), "{"+param+":json}", string(encoded), "{"+param+":url}", inURL(text))
 	}
 	return strings.NewReplacer(more...)
 }
@@ -77,5 +108,5 @@ func (a commandAction) word(template string, values map[string]any, output strin
 		}
 		outputs = append(outputs, outputField+path+"}", strings.Join(items, ", "))
 	}
-	return a.filler(values, outputs...).Replace(template), nil
+	return a.filler(values, asItIs, outputs...).Replace(template), nil
 }
