@@ -94,13 +94,17 @@ func onFullDisk(t *testing.T, cold bool) {
 			}
 		}
 		command := func(words string, code int, text string) func() { return func() { expect(t, p, words, code, text) } }
-		// A request can make room for itself: borrowing the reserve empties a database's log.
+		// A few requests can still fit: borrowing the reserve empties a database's log, as does a service that stops.
 		refused := func(format string) func() {
 			return func() {
-				if p.Run("ask", fmt.Sprintf(format, 2)).Code == 0 {
+				var got testbed.Result
+				for n := 2; n < 10 && got.Code == 0; n++ {
 					disk.Fill(0)
+					got = p.Run("ask", fmt.Sprintf(format, n))
 				}
-				expect(t, p, "ask "+fmt.Sprintf(format, 3), 1, "disk is full")
+				if got.Code != 1 || !strings.Contains(got.Stderr, "disk is full") {
+					t.Errorf("%q is not refused for the full disk: %+v", format, got)
+				}
 			}
 		}
 		steps(
