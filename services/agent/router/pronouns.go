@@ -173,7 +173,7 @@ func beside(said words.Sentence) func(noun string) []string {
 func (x *reference) concerning(command Spoken, said words.Sentence, around func(noun string) []string, mayClassify bool) (Decision, bool) {
 	plugin := x.Action(command.Action).Plugin
 	nouns := []string{x.thingOf(command)}
-	if one := strings.TrimSuffix(nouns[0], "s"); one != nouns[0] {
+	if one, isPlural := strings.CutSuffix(nouns[0], "s"); isPlural {
 		nouns = append(nouns, one)
 	}
 	if kind := strings.TrimSuffix(plugin, "s"); kind != nouns[0] && (!x.language.Verbs[kind] || x.language.AlsoNouns[kind]) {

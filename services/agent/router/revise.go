@@ -173,7 +173,8 @@ func (a *Action) changed(old Decision, said words.Sentence, allowed latitude) (D
 		return old.With(slots.Value{Param: param, Value: mended}), mended != ""
 	}
 	name, isName := a.fitting(old, said, min(allowed, names))
-	if isName && !(name.Is(slots.Name) && a.language.Counts(said.Words[0].Text)) { // "two cups" may be two values
+	mayBeTwoValues := isName && name.Is(slots.Name) && a.language.Counts(said.Words[0].Text) // "two cups"
+	if isName && !mayBeTwoValues {
 		return old.With(name), true
 	}
 	for cut := 1; cut < min(len(said.Words), 8); cut++ {
