@@ -18,13 +18,12 @@ type word struct {
 func loopedTokens(tokens []int32) int {
 	const fewestTokens, fewestRounds = 12, 3
 	for length := 1; length*fewestRounds <= len(tokens); length++ {
-		rounds := max(fewestRounds, (fewestTokens+length-1)/length)
-		if rounds*length > len(tokens) {
-			continue
+		repeated := 0
+		for i := len(tokens) - 1; i >= length && tokens[i] == tokens[i-length]; i-- {
+			repeated++
 		}
-		tail := tokens[len(tokens)-rounds*length:]
-		if slices.Equal(tail[length:], tail[:len(tail)-length]) {
-			return len(tail) - length
+		if repeated+length >= max(fewestTokens, fewestRounds*length) {
+			return repeated
 		}
 	}
 	return 0

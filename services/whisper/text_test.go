@@ -17,6 +17,9 @@ func TestOnlyALoopIsCut(t *testing.T) {
 		"x a b c d a b c d a b c d":  8,
 		"so a a a a a a a a a a a a": 11,
 		"so a b a b a b a b a b a b": 10,
+
+		"x a b c d a b c d a b c d a b c d a b": 14,
+		"x a b c d a b c d a b c d and more":    0,
 	} {
 		var tokens []int32
 		words := strings.Fields(said)

@@ -104,14 +104,12 @@ func (t *transcriber) transcribe(ctx context.Context, c clip) ([]word, error) {
 		}
 		pieces = append(pieces, word{t.model.Piece(token), math.Exp(logProbability(choices, token))})
 		tokens = append(tokens, token)
-		if looped := loopedTokens(tokens); looped > 0 {
-			pieces = pieces[:len(pieces)-looped]
-			break
-		}
 		if logits, err = t.model.Decode(ctx, t.contextTokens+len(prompt)+len(tokens)-1, token); err != nil {
 			return nil, err
 		}
 	}
+	// A phrase that was really repeated looks like a loop until other words follow it, so only the end is judged.
+	pieces = pieces[:len(pieces)-loopedTokens(tokens)]
 	if isInvented(pieces, silence) {
 		return nil, nil
 	}

@@ -52,6 +52,13 @@ func TestTheRealModel(t *testing.T) {
 			t.Errorf("got %q", got)
 		}
 	})
+	t.Run("the words after a repeated phrase are kept", func(t *testing.T) {
+		said := strings.Repeat("I am so very sorry, ", 3) + "and I will bring the red folder tomorrow."
+		got := p.Must("transcribe", testbed.Speech(t, said))
+		if strings.Count(got, "very sorry") != 3 || !strings.Contains(got, "the red folder tomorrow") {
+			t.Errorf("got %q", got)
+		}
+	})
 	t.Run("no words for silence or noise", func(t *testing.T) {
 		for _, sound := range []string{"trim 0 3", "trim 0 0.01", "synth 3 whitenoise vol 0.002", "synth 4 pinknoise vol 0.1", "synth 1 sine 440 vol 0.3"} {
 			if got := p.Must("transcribe", sox(t, strings.Fields("-n -r 16000 -b 16 OUT "+sound)...)); got != "\n" {
