@@ -37,6 +37,9 @@ func TestADamagedDatabaseIsNamedAndTheRestWorks(t *testing.T) {
 	p := testbed.New(t, "offline = true")
 	furnish(t, p)
 	expect(t, p, usesOf["swarm.db"], 0, "")
+	// A plugin's last change stays in its log until it starts again, and SQLite would replay that over the damage.
+	p.Must("down")
+	expect(t, p, usesOf["plugins/lists/lists.db"], 0, "milk")
 	for name, use := range usesOf {
 		path := filepath.Join(p.Home.State, name)
 		for kind, damage := range damages {
