@@ -20,7 +20,7 @@ var bareComma = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile
 
 // split parts "milk, eggs and bread", with or without its comma. A task keeps its "and", and a long item its commas.
 func split(said, list string) []string {
-	said = strings.TrimRight(strings.TrimSpace(said), ".")
+	said = strings.TrimRight(strings.TrimSpace(said), ".,;")
 	chunks := strings.Split(bareComma().ReplaceAllString(said, "$1, $2"), ", ")
 	and := english.Say("and")
 	var parts []string

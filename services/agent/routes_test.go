@@ -60,6 +60,7 @@ func TestRouting(t *testing.T) {
 	t.Run("what you can say", func(t *testing.T) {
 		checkWhatYouCanSay(t, listed.Manifests, func(request string) string { return route(r, request)[0].Action })
 	})
+	t.Run("a request with its own subject means the same after any other", func(t *testing.T) { checkMeaningIsKept(t, r) })
 	t.Run("what is learnt is kept until the plugins change", func(t *testing.T) {
 		learnt = nil
 		again, _ := router.New(words.English(), listed.Manifests, services)

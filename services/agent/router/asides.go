@@ -135,7 +135,7 @@ func (q *request) withoutAsides(said words.Sentence) []Decision {
 			return found[:1]
 		}
 		if own, _ := q.Template(p.core); !own.values.Has(slots.Contact) && !own.values.Has(slots.When) {
-			return q.aboutAside(p)
+			return q.aboutAside(said, p)
 		}
 	}
 	decisions := q.after(p.before).asSaid(p.core)
@@ -195,7 +195,7 @@ func (q *request) computed(said words.Sentence) (Decision, bool) {
 }
 
 // aboutAside is for a request whose "it" may mean something in the words before it: "the quiz is off, cancel it".
-func (q *request) aboutAside(p parted) []Decision {
+func (q *request) aboutAside(said words.Sentence, p parted) []Decision {
 	for _, clause := range p.before {
 		if converted, ok := q.converted(clause.Bare(), p.core); ok {
 			return []Decision{converted}
@@ -208,6 +208,9 @@ func (q *request) aboutAside(p parted) []Decision {
 		leaning = q.refocused(command)
 	}
 	decisions := leaning.inFocus(p.core)
+	if !isNamed {
+		decisions = q.referring(said).weighed(decisions)
+	}
 	if own, _ := q.Template(p.core); decisions == nil && isNamed && own.Understood() && own.Action == command.Undo.Action {
 		decisions = []Decision{*command.Undo} // "I have packed the torch, cross it off"
 	}

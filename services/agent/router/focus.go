@@ -171,7 +171,8 @@ func (x *reference) undoneFirst() []Decision {
 	if phrase.Covers("alone", rest.From(len(rest.Words)-1)) { // "forget it, leave the wifi alone"
 		return x.undo()
 	}
-	if !x.language.Verbs[phrase.Plain(rest).Words[0].Text] {
+	isNoun := len(rest.Words) == 1 && x.language.AlsoNouns[rest.Words[0].Text] // "scrap that list"
+	if isNoun || !x.language.Verbs[phrase.Plain(rest).Words[0].Text] {
 		return nil
 	}
 	next := x.asSaid(rest)

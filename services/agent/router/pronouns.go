@@ -37,12 +37,13 @@ func (x *reference) pronoun() (Decision, bool) {
 func (x *reference) withNoun(said words.Sentence, plain Decision, templated, mayClassify bool) (Decision, bool) {
 	for at := range slices.Backward(said.Words) {
 		mention, ok := x.mentionAt(said, at)
-		if !ok || templated && !mention.picks && (plain.EndsOpen() || plain.values.Hold(at, at+1)) {
+		isNumber := mention.picks && plain.values.At(at).Typed() // "seven plus one"
+		if !ok || isNumber || templated && !mention.picks && (plain.EndsOpen() || plain.values.Hold(at, at+1)) {
 			continue
 		}
 		for _, command := range mention.candidates {
-			isOldSum := command.Value != "" && !command.At.Equal(x.last.At)
-			if x.Action(command.Action) == nil || isOldSum || templated && command.Action != x.Focus[len(x.Focus)-1].Action {
+			isOtherSum := command.Value != "" && (!command.At.Equal(x.last.At) || !mention.same)
+			if x.Action(command.Action) == nil || isOtherSum || templated && command.Action != x.Focus[len(x.Focus)-1].Action {
 				continue
 			}
 			around := func(noun string) []string {
@@ -100,7 +101,7 @@ func (x *reference) mentionAt(said words.Sentence, at int) (mention, bool) {
 		m.to, m.same = at+length, true
 	case at > 0 && phrase.Starts("onThere", said.From(at-1)):
 		m.same = true
-	case !language.Ones[word] || at == 0:
+	case !x.isOne(said, at):
 		return m, false
 	case at == 1:
 		m.naming, m.picks = language.OneOf, true // "set one for eight"
@@ -108,6 +109,11 @@ func (x *reference) mentionAt(said words.Sentence, at int) (mention, bool) {
 		m.naming, m.picks = func(noun string) string { return noun }, true
 	}
 	return m, true
+}
+
+// isOne is true of the "one" of "the pasta one", and not of the hour in "at one".
+func (x *reference) isOne(said words.Sentence, at int) bool {
+	return at > 0 && x.language.Ones[said.Words[at].Text] && !x.language.Prepositions[said.Words[at-1].Text]
 }
 
 // withLastNames is for a request whose "it" needs no noun, and only says which: "tell me if it goes above two".
@@ -150,7 +156,7 @@ func (x *reference) fragment() (Decision, bool) {
 	namesOrder := x.language.Verbs[said.Words[0].Text] && slices.ContainsFunc(decision.values, func(v slots.Value) bool {
 		return v.Is(slots.Name) && strings.EqualFold(fmt.Sprint(v.Value), said.Words[0].Text) // "time mute for ten minutes"
 	})
-	if !ok || namesThing || isAllText || namesOrder || decision.values.Has(slots.Text) && x.classify(x.said).Understood() {
+	if !ok || namesThing || isAllText || namesOrder || slices.ContainsFunc(decision.values, slots.Value.IsOpen) && x.classify(x.said).Understood() {
 		return Decision{}, false
 	}
 	return x.withNamesOf(x.last, decision, !slices.ContainsFunc(decision.values, slots.Value.IsOpen)), true
@@ -255,6 +261,9 @@ func (r *Router) thingOf(command Spoken) string {
 // withNamesOf has a decision pick out the very thing that an earlier command did: the pasta timer, if it was that.
 func (r *Router) withNamesOf(earlier Spoken, decision Decision, same bool) Decision {
 	action, sources := r.Action(decision.Action), []map[string]any{earlier.Params}
+	if r.hasSeveralThings(action.Plugin) && !action.sharesThing(r.Action(earlier.Action)) {
+		return decision // an alarm's name is no timer's
+	}
 	if earlier.Undo != nil && action.Name != earlier.Action {
 		sources = append(sources, earlier.Undo.Params)
 	}
@@ -267,7 +276,9 @@ func (r *Router) withNamesOf(earlier Spoken, decision Decision, same bool) Decis
 			lacking := (missing == name || missing != "" && !action.Changes()) && action.Name == earlier.Action && len(given) > 0
 			lacking = lacking || missing == name && earlier.Undo == nil && action.itemParam() == name // "is rice on the list", "add it"
 			undoes := earlier.Undo != nil && earlier.Undo.Action == action.Name && earlier.Undo.Params[name] != nil && len(given) == 0
-			if same && slot != nil && decision.Params[name] == nil && (slot.Kind == slots.Name || lacking || undoes) {
+			// What was not needed to find the thing again is no name of it, as the "lunch with" of an event is not.
+			isName := slot != nil && slot.Kind == slots.Name && (earlier.Undo == nil || earlier.Undo.Params[name] != nil)
+			if same && slot != nil && decision.Params[name] == nil && (isName || lacking || undoes) {
 				decision = decision.With(slots.Value{Param: name, Value: value})
 			}
 		}

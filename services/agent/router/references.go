@@ -178,7 +178,7 @@ func (x *reference) reply() (Decision, bool) {
 	if end, replies := phrase.After("replies", x.said); replies && !x.standsAlone() && !phrase.Starts("towards", x.said.From(end)) {
 		length, dictates = end, true
 	}
-	if !dictates || length == len(x.said.Words) || phrase.Is("sayAgain", x.said) {
+	if !dictates || length == len(x.said.Words) || phrase.Is("sayAgain", x.said) || phrase.Starts("aloud", x.said.From(length)) {
 		return Decision{}, false
 	}
 	if last := x.Focus[len(x.Focus)-1]; !last.Ran && x.Action(last.Action).has(slots.Contact) && x.Action(last.Action).has(slots.Text) {

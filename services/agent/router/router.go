@@ -149,7 +149,7 @@ func (q *request) asSaid(sentence words.Sentence) []Decision {
 
 // plainly reads a sentence whose times are all in plain words.
 func (q *request) plainly(sentence words.Sentence) []Decision {
-	if decisions := q.inFocus(sentence); decisions != nil {
+	if decisions := q.referring(sentence).weighed(q.inFocus(sentence)); decisions != nil {
 		return decisions
 	}
 	decisions := q.commands(sentence)

@@ -20,7 +20,7 @@ func (q *request) unlessAboutFocus(said words.Sentence, own Decision) []Decision
 		return []Decision{own}
 	}
 	if own.Reason != Examples || !slices.ContainsFunc(own.values, slots.Value.IsOpen) {
-		if decisions := x.picked(false); decisions != nil && (own.Reason != Examples || decisions[0].Action == own.Action) {
+		if decisions := x.picked(false); decisions != nil && (own.Reason != Examples || decisions[0].Action == own.Action && hasAllOf(decisions[0], own)) {
 			return decisions
 		}
 	}
@@ -39,10 +39,7 @@ func (q *request) unlessAboutFocus(said words.Sentence, own Decision) []Decision
 // mayMeanFocus reports that a request for another plugin's action has a pronoun where that action's subject should be, or removes what it does not name.
 func (x *reference) mayMeanFocus(own Decision) bool {
 	action := x.Action(own.Action)
-	subject := x.learner.lexicon(action.Name).Subject
-	namesSubject := slices.ContainsFunc(x.said.Texts(), func(word string) bool {
-		return !x.language.Counts(word) && !x.language.Verbs[word] && subject[keysOf(x.language, word, "")[0]]
-	})
+	namesSubject := x.namesSubject(action)
 	_, pointsBack := phrase.Within("pointsBack", x.said, len(x.said.Words))
 	if !action.Changes() {
 		return pointsBack && !namesSubject && !slices.ContainsFunc(own.values, slots.Value.IsOpen)
