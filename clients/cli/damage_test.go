@@ -37,9 +37,6 @@ func TestADamagedDatabaseIsNamedAndTheRestWorks(t *testing.T) {
 	p := testbed.New(t, "offline = true")
 	furnish(t, p)
 	expect(t, p, usesOf["swarm.db"], 0, "")
-	// A plugin's last change stays in its log until it starts again, and SQLite would replay that over the damage.
-	p.Must("down")
-	expect(t, p, usesOf["plugins/lists/lists.db"], 0, "milk")
 	for name, use := range usesOf {
 		path := filepath.Join(p.Home.State, name)
 		for kind, damage := range damages {
@@ -68,6 +65,37 @@ func TestADamagedDatabaseIsNamedAndTheRestWorks(t *testing.T) {
 					t.Fatal(err)
 				}
 			})
+		}
+	}
+}
+
+func TestAPluginsFileAloneIsABackup(t *testing.T) {
+	t.Parallel()
+	p := testbed.New(t, "offline = true")
+	expect(t, p, "ask add milk to my shopping list", 0, "milk")
+	expect(t, p, "ask I fed the cat", 0, "fed the cat")
+	p.Must("down")
+	backups := map[string][]byte{}
+	for _, name := range []string{"plugins/lists/lists.db", "plugins/log/log.db"} {
+		path := filepath.Join(p.Home.State, name)
+		content, err := os.ReadFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		backups[path] = content
+	}
+	expect(t, p, "ask add jam to my shopping list", 0, "jam")
+	expect(t, p, "ask I watered the plants", 0, "watered")
+	p.Must("down")
+	for path, content := range backups {
+		if err := os.WriteFile(path, content, 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	restored := p.Must("ask", "what is on my shopping list") + p.Must("tool", "call", "read_log")
+	for word, wanted := range map[string]bool{"milk": true, "cat": true, "jam": false, "plants": false} {
+		if strings.Contains(restored, word) != wanted {
+			t.Errorf("with the backups put back, %q is there: %v, in %q", word, !wanted, restored)
 		}
 	}
 }

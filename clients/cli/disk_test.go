@@ -77,6 +77,15 @@ func expectNoAdding(t *testing.T, p *testbed.Pipit) {
 	expect(t, p, "feeds import freezer "+readings(t, 5000), 1, "disk is full")
 }
 
+// addManyPears needs more room than a request's own records give back, into which one item may always fit.
+func addManyPears(try int) []string {
+	var items []string
+	for i := range 8 {
+		items = append(items, fmt.Sprintf("pear%dx%d%s", try, i, strings.Repeat("r", 900)))
+	}
+	return []string{"tool", "call", "add_to_list", fmt.Sprintf(`{"list": "shopping", "item": %q}`, strings.Join(items, ", "))}
+}
+
 func onFullDisk(t *testing.T, cold bool) {
 	t.Parallel()
 	testbed.OnSmallDisk(t, 40, func(disk testbed.Disk) {
@@ -95,15 +104,15 @@ func onFullDisk(t *testing.T, cold bool) {
 		}
 		command := func(words string, code int, text string) func() { return func() { expect(t, p, words, code, text) } }
 		// A few requests can still fit: borrowing the reserve empties a database's log, as does a service that stops.
-		refused := func(format string) func() {
+		refused := func(request func(try int) []string) func() {
 			return func() {
 				var got testbed.Result
 				for n := 2; n < 10 && got.Code == 0; n++ {
 					disk.Fill(0)
-					got = p.Run("ask", fmt.Sprintf(format, n))
+					got = p.Run(request(n)...)
 				}
 				if got.Code != 1 || !strings.Contains(got.Stderr, "disk is full") {
-					t.Errorf("%q is not refused for the full disk: %+v", format, got)
+					t.Errorf("%.60q is not refused for the full disk: %.200v", request(0), got)
 				}
 			}
 		}
@@ -112,8 +121,8 @@ func onFullDisk(t *testing.T, cold bool) {
 			func() { expectStop(t, p) },
 			func() { expectReading(t, p) },
 			command("history", 0, "water the fern"),
-			refused("add %d pears to my shopping list"),
-			refused("set a timer for %d hours"),
+			refused(addManyPears),
+			refused(func(try int) []string { return []string{"ask", fmt.Sprintf("set a timer for %d hours", try)} }),
 			command("feeds import freezer "+readings(t, 5000), 1, "disk is full"),
 			command("config set agent.history_days 7", 1, "disk is full"),
 			command("analyze --only keywords --text Ferns-like-water.", 0, ""),

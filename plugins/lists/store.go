@@ -57,11 +57,7 @@ func (s *store) open(call *sdk.Call) (db *sql.DB, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.db == nil {
-		s.db, err = sqlite.Open(filepath.Join(call.DataFolder(), "lists.db"), sqlite.SurvivesPowerLoss, schema)
-		if err == nil {
-			// A plugin ends by being killed, so its log may hold removed items. Failing this, the next removal empties it.
-			_ = sqlite.EmptyLog(context.Background(), s.db)
-		}
+		s.db, err = sqlite.OpenKeptWhole(filepath.Join(call.DataFolder(), "lists.db"), schema)
 		if err == nil {
 			err = keepNames(context.Background(), call, s.db)
 		}

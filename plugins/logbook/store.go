@@ -35,7 +35,7 @@ func (s *store) open(call *sdk.Call) (db *sql.DB, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.db == nil {
-		s.db, err = sqlite.Open(filepath.Join(call.DataFolder(), "log.db"), sqlite.SurvivesPowerLoss, schema)
+		s.db, err = sqlite.OpenKeptWhole(filepath.Join(call.DataFolder(), "log.db"), schema)
 	}
 	return s.db, err
 }

@@ -19,6 +19,7 @@ type source struct {
 	durability Durability
 	migrations []string
 	essential  bool
+	keptWhole  bool
 
 	abandoned atomic.Pointer[error] // why the file has been left for memory
 }

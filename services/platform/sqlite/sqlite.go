@@ -29,6 +29,19 @@ func OpenEssential(path string, durability Durability, migrations ...string) (*s
 	return open(&source{path: path, durability: durability, migrations: migrations, essential: true})
 }
 
+// OpenKeptWhole is Open for a plugin, which ends by being killed and so never closes its database.
+// Transact moves each change from the log into the file, so that the file alone can be copied or replaced.
+func OpenKeptWhole(path string, migrations ...string) (*sql.DB, error) {
+	return open(&source{path: path, durability: SurvivesPowerLoss, migrations: migrations, keptWhole: true})
+}
+
+// keepWhole does not fail: what it leaves in the log is safe there, and goes with the next change.
+func keepWhole(db *sql.DB) {
+	if sourceOf(db).keptWhole && logFits(db) {
+		_ = EmptyLog(context.Background(), db)
+	}
+}
+
 func open(s *source) (*sql.DB, error) {
 	db := s.pool()
 	err := ensureFile(s.path)
@@ -36,6 +49,7 @@ func open(s *source) (*sql.DB, error) {
 		err = WithReserve(db, func() error { return transact(context.Background(), db, s.migrate) })
 	}
 	if err == nil {
+		keepWhole(db)
 		return db, nil
 	}
 	_ = db.Close()
@@ -69,7 +83,11 @@ func Transact(ctx context.Context, db *sql.DB, work func(*sql.Tx) error) error {
 	if sourceOf(db).essential {
 		return WithReserve(db, func() error { return transact(ctx, db, work) })
 	}
-	return transact(ctx, db, work)
+	if err := transact(ctx, db, work); err != nil {
+		return err
+	}
+	keepWhole(db)
+	return nil
 }
 
 func transact(ctx context.Context, db *sql.DB, work func(*sql.Tx) error) error {
