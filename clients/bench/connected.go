@@ -31,6 +31,15 @@ func connectedSuite(ctx context.Context, r *run) error {
 	for i := range through {
 		through[i].rounds = 5
 	}
+	return h.measure(ctx, r, through, h.connectedFeatures(ctx, r))
+}
+
+func spokenConnectedSuite(ctx context.Context, r *run) error {
+	return timeSpoken(ctx, r, func(h *household) ([]featureSet, error) { return []featureSet{h.connectedFeatures(ctx, r)}, nil })
+}
+
+// connectedFeatures starts the servers. Its set connects the household to them.
+func (h *household) connectedFeatures(ctx context.Context, r *run) featureSet {
 	house := &benchHouse{}
 	tools := mcp.NewServer(&mcp.Implementation{Name: "bench"}, nil)
 	routes := http.NewServeMux()
@@ -38,7 +47,7 @@ func connectedSuite(ctx context.Context, r *run) error {
 	routes.Handle("/mcp", mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return tools }, nil))
 	server := httptest.NewServer(routes)
 	r.cleanups = append(r.cleanups, server.CloseClientConnections)
-	return h.measure(ctx, r, through, func(_ *run, size int) ([]feature, error) {
+	return func(_ *run, size int) ([]feature, error) {
 		house.lights.Store(int64(benchLights * size))
 		for i := range benchTools * size {
 			tool := &mcp.Tool{Name: fmt.Sprint("count_crates_", i), Description: fmt.Sprint("Counts the crates in bay ", i)}
@@ -55,7 +64,7 @@ func connectedSuite(ctx context.Context, r *run) error {
 			{name: "reading a light", action: "read_device", inputs: []string{"is lamp 7 on"}, grows: true},
 			{name: "MCP tool", action: "depot_count_crates_1", inputs: []string{"depot count crates 1"}, grows: true},
 		}, errors.Join(err, h.do(ctx, "mcp", "add", "--yes", "depot", server.URL+"/mcp"), h.do(ctx, "mcp", "trust", "depot_count_crates_1"))
-	})
+	}
 }
 
 // benchHouse answers as a Home Assistant whose lights are always on.

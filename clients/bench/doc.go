@@ -5,7 +5,7 @@
 //
 // # Features
 //
-// The suites features, features-model, features-voice and connected use each feature as a user does, and fail unless it
+// The suites features, features-model, features-voice, connected and connected-voice use each feature as a user does, and fail unless it
 // is really done. PIPIT_BENCH_FEATURES="timer mail" narrows a run to the features whose names hold those words.
 //
 // Cold is with nothing running, except that grpcurl has the launcher, and voice has the loop. Warm is the next use, with

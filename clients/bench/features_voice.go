@@ -24,6 +24,19 @@ type speaker struct {
 }
 
 func spokenSuite(ctx context.Context, r *run) error {
+	return timeSpoken(ctx, r, func(h *household) ([]featureSet, error) {
+		withModel, err := modelFeatures(r, 1)
+		for _, f := range withModel { // what a home derives once is timed by the typed suite
+			if f.action != "" && f.chosen() {
+				_ = h.do(ctx, "ask", f.inputs[0]) // a fault shows again when it is timed
+			}
+		}
+		return []featureSet{toolFeatures, modelFeatures}, err
+	})
+}
+
+// timeSpoken has a new household prepared, and then says the requests of its features.
+func timeSpoken(ctx context.Context, r *run, prepare func(*household) ([]featureSet, error)) error {
 	wakes, err := r.recordings(ctx, "wake-computer")
 	if err != nil {
 		return err
@@ -42,14 +55,9 @@ func spokenSuite(ctx context.Context, r *run) error {
 	if err != nil {
 		return err
 	}
-	withModel, err := modelFeatures(r, 1)
+	sets, err := prepare(h)
 	if err != nil {
 		return err
-	}
-	for _, f := range withModel { // what a home derives once is timed by the typed suite
-		if f.action != "" && f.chosen() {
-			_ = h.do(ctx, "ask", f.inputs[0]) // a fault shows again below
-		}
 	}
 	room.admit(h.sandbox)
 	s := speaker{room, h.sandbox, judge, wakes[0].samples}
@@ -63,7 +71,7 @@ func spokenSuite(ctx context.Context, r *run) error {
 			}
 			return s.use(ctx, f, input)
 		},
-	}}, toolFeatures, modelFeatures))
+	}}, sets...))
 }
 
 // About twenty seconds of speech. In more, Vosk mishears so much that the request is another.

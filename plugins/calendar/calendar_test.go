@@ -256,6 +256,7 @@ func TestATitleAndItsTimeAreToldApart(t *testing.T) {
 		`"title": "lab March 4 2044 2-5", "when": "every Tuesday 10 to 12"`:                     `"Lab" from 2:00 PM to 5:00 PM on Friday`,
 		`"title": "a one to one with Anna", "when": "March 4 2044 at 2"`:                        `"One to one with Anna" from 2:00 PM`,
 		`"title": "Christmas party", "when": "March 4 2044 at 8"`:                               `"Christmas party" from 8:00 PM`,
+		`"title": "the 14th to the 18th of March 2044 off"`:                                     `"Off" from Monday, March 14 to Friday, March 18`,
 		`"title": "I'm off work from the 15th to", "when": "the 19th of February 2044"`:         `"Off work" from Monday, February 15 to Friday, February 19`,
 		`"title": "book club", "when": "March 4 2044 at 7", "hinted": true`:                     `"Book club" from 7:00 PM`,
 		`"title": "book me a taxi", "when": "March 4 2044 at 7", "hinted": true`:                "I have no tool for that",

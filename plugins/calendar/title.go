@@ -69,6 +69,12 @@ func newEntry(before, said, after string, now time.Time) *entry {
 		e.title = append(e.title, strings.Fields(plaintext.Line(after))...)
 	}
 	e.allDay = e.cut(func(words []string) bool { return english.Means("all day", plain(words)...) })
+	if e.said == "" { // "book the 15th to the 19th off"
+		e.cut(func(words []string) bool {
+			e.days = severalDays(words, now)
+			return e.days != nil
+		})
+	}
 	for e.days == nil && e.cut(e.takeTime) {
 	}
 	e.trim()

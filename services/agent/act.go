@@ -97,7 +97,7 @@ func (t *turn) askIfMeant(decision router.Decision) {
 	if t.router.Action(decision.Action).Changes() {
 		format = t.language.Replies.ConfirmChange
 	}
-	question := t.doubt(decision) + " " + fmt.Sprintf(format, t.router.Wording(decision))
+	question := t.doubt(decision) + " " + fmt.Sprintf(format, t.router.Wording(t.after.Focus.Named(decision)))
 	t.ask(agentv1.Status_STATUS_NEEDS_CONFIRMATION, question, &pending{Question: router.Question{Decision: decision}})
 }
 

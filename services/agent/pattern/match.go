@@ -1,6 +1,7 @@
 package pattern
 
 import (
+	"fmt"
 	"slices"
 
 	"pipit/services/agent/slots"
@@ -12,6 +13,8 @@ const (
 	LiteralScore = 10
 	typedScore   = 9
 )
+
+const longestSpokenFigure = 5 // words
 
 // Match is the best way that a pattern covers a sentence.
 type Match struct {
@@ -88,10 +91,11 @@ func (m *matcher) from(n *node, at int) tail {
 	case n == nil:
 		return tail{ok: m.accept(at), end: at}
 	case n.word != "":
-		if at == len(m.sentence.Words) || m.sentence.Words[at].Text != n.word || m.sentence.Words[at].Quoted {
+		length := m.wordsFor(n.word, at)
+		if length == 0 {
 			return tail{}
 		}
-		rest := m.from(n.next, at+1)
+		rest := m.from(n.next, at+length)
 		rest.score += LiteralScore
 		return rest
 	}
@@ -106,6 +110,25 @@ func (m *matcher) from(n *node, at int) tail {
 		m.known[place{n, at}] = best
 	}
 	return best
+}
+
+// wordsFor gives how many of the sentence's words say one of the pattern's, or 0. A figure may be said in words, as speech gives it.
+func (m *matcher) wordsFor(word string, at int) int {
+	if at == len(m.sentence.Words) || m.sentence.Words[at].Quoted {
+		return 0
+	}
+	if m.sentence.Words[at].Text == word {
+		return 1
+	}
+	if word[0] < '0' || word[0] > '9' {
+		return 0
+	}
+	for end := min(at+longestSpokenFigure, len(m.sentence.Words)); end > at; end-- {
+		if number, ok := m.sentence.Language.ReadNumber(m.sentence.Slice(at, end).Texts()); ok && fmt.Sprint(number) == word {
+			return end - at
+		}
+	}
+	return 0
 }
 
 func (m *matcher) choose(n *node, at int) (best tail) {

@@ -50,6 +50,15 @@ func FuzzPattern(f *testing.F) {
 	})
 }
 
+func TestAFigureMayBeSaidInWords(t *testing.T) {
+	p := MustCompile(words.English(), "open bay 21 now")
+	for request, fits := range map[string]bool{"open bay 21 now": true, "open bay twenty-one now": true, "open bay twenty now": false, "open bay one now": false} {
+		if p.Covers(words.English().Split(request)) != fits {
+			t.Errorf("%q should fit: %v", request, fits)
+		}
+	}
+}
+
 func TestLimits(t *testing.T) {
 	nested := func(depth int) string { return strings.Repeat("(", depth) + "a" + strings.Repeat(")", depth) }
 	for template, fits := range map[string]bool{

@@ -2,7 +2,9 @@ package router
 
 import (
 	"slices"
+	"strings"
 	"time"
+	"unicode"
 
 	pluginv1 "pipit/proto/pipit/plugin/v1"
 	"pipit/services/agent/phrase"
@@ -85,6 +87,22 @@ type Focus []Spoken
 func (f Focus) With(command Spoken) Focus {
 	command.Replaces = nil
 	return append(slices.Clone(f[max(len(f)+1-mostInFocus, 0):]), command)
+}
+
+// Named is a decision to read back. Where it points to a thing as only that thing's undo does, by an id, it has the user's name for it or none.
+func (f Focus) Named(decision Decision) Decision {
+	for _, command := range f.made() {
+		for param, value := range command.Undo.Params {
+			id, _ := value.(string)
+			if !strings.ContainsFunc(id, unicode.IsDigit) || decision.Params[param] != id {
+				continue
+			}
+			if decision = decision.without(param); command.Params[param] != nil {
+				decision.Params[param] = command.Params[param]
+			}
+		}
+	}
+	return decision
 }
 
 // Last is the latest command, if that was only just now.

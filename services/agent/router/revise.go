@@ -91,7 +91,9 @@ func (a *Action) Corrected(old Decision, said words.Sentence) (Decision, bool) {
 		return next, ok
 	}
 	if at, ok := phrase.Within("isBetter", said, len(said.Words)); ok && at > 0 && phrase.Covers("isBetter", said.From(at)) {
-		return a.changed(old, phrase.Plain(said.Slice(0, at)), typedValues)
+		if next, ok := a.changed(old, phrase.Plain(said.Slice(0, at)), typedValues); ok {
+			return next, true
+		}
 	}
 	if length, restates := phrase.After("restates", said); restates && length < len(said.Words) && (a.Changes() || a.has(slots.Unit) || isLastOperand(said)) {
 		return a.changed(old, said.From(length), typedValues)

@@ -64,6 +64,7 @@ var actionRules = slices.Concat([]rule{
 	{"is in another zone", (*reading).namesZone, OtherZone},
 }, patternRules, []rule{
 	{"has unread words", (*reading).hasUnread, Unread},
+	{"only names a thing", (*reading).onlyNamesThing, Doubtful},
 	{onlyLikely, (*reading).isUnsure, Doubtful},
 	{"only comments", (*reading).onlyComments, Doubtful},
 })
@@ -214,6 +215,21 @@ func (x *reading) onlyComments() bool {
 		return x.values.Has(slots.Text) && !x.values.Has(slots.When) && phrase.Starts("statement", x.Sentence)
 	}
 	return !x.Orders(0) && len(x.values) == 0 && x.chance(Remark) >= sureOfKind
+}
+
+// "The rice timer" and "the wifi" do not say what to do with it.
+func (x *reading) onlyNamesThing() bool {
+	start := phrase.PoliteStart(x.Sentence)
+	last := start + len(commandIn(x.Sentence).Words) - 1
+	if opening := x.Words[start].Text; !x.action.Changes() || !x.Language.Determiners[opening] && !x.Language.Pointers[opening] {
+		return false
+	}
+	for at := start + 1; at < last; at++ {
+		if !x.values.Hold(at, at+1) {
+			return false
+		}
+	}
+	return !x.values.Hold(last, last+1) || !x.values.At(last).Typed()
 }
 
 // With a value missing there is a better question to ask.

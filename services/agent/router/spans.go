@@ -11,8 +11,13 @@ import (
 	"pipit/services/language/words"
 )
 
-// wholeText gives free text the words at its ends that would change its meaning if they were left out.
+const longestTrailingRequest = 5 // words
+
+// wholeText gives free text the words at its ends that would change its meaning if they were left out, and takes off those that are no part of it.
 func wholeText(sentence words.Sentence, values slots.Values) slots.Values {
+	values = slices.DeleteFunc(values, func(v slots.Value) bool {
+		return v.Is(slots.Name) && phrase.Covers("um", sentence.Slice(v.From, v.To)) && !sentence.Capitalised(v.From) // "a timer for, er, ten minutes"
+	})
 	at := values.Index(slots.Text)
 	if at < 0 || sentence.Words[values[at].From].Quoted {
 		return values
@@ -22,6 +27,11 @@ func wholeText(sentence words.Sentence, values slots.Values) slots.Values {
 		return slices.Delete(values, at, at+1)
 	}
 	from, to := text.From, text.To
+	for start := to - 1; start > max(from, to-longestTrailingRequest) && to < len(sentence.Words); start-- {
+		if phrase.Covers("canYou", sentence.Slice(start, text.To)) { // "we are out of milk, can you put it on the list"
+			to = start
+		}
+	}
 	for start := max(from-2, 0); start < from; start++ {
 		if phrase.Covers("negatesText", sentence.Slice(start, from)) {
 			from = start

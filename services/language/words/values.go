@@ -85,6 +85,9 @@ func (l *Language) reviseRepeat(parts []string, said string, before, now when.Wh
 	if before.Repeat.Unit == 0 || now.Repeat.Unit != 0 || slices.ContainsFunc(strings.Fields(said), l.Pointers.Has) {
 		return "", false
 	}
+	if now.NamesMonth() && before.Repeat.Unit != when.Year {
+		return "", false // "the 29th of January" is not every month
+	}
 	for length := len(parts) - 1; length > 0; length-- {
 		for from := 0; from+length <= len(parts); from++ {
 			part, ok := l.ReadTime(strings.Join(parts[from:from+length], " "))

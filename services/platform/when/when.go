@@ -66,6 +66,9 @@ func (w When) EitherHalf() bool { return len(w.clocks) > 0 && len(w.clocks[0].re
 // Hour is that of the first time of day, at its earliest reading. It is for a time of which EitherHalf is true.
 func (w When) Hour() int { return int(w.clocks[0].readings(w.part)[0] / time.Hour) }
 
+// NamesMonth is true of "the 29th of January", and not of "the 29th".
+func (w When) NamesMonth() bool { return w.date.month != 0 }
+
 // HasDay reports whether a day, or a run of days, was named.
 func (w When) HasDay() bool { return w.namesDay() || w.shift.said && !w.exact() }
 
