@@ -40,6 +40,9 @@ func (r Reading) isCommand() bool { return r.action() != "" && r.action() != "ch
 
 func (r Reading) isWholeCommand() bool { return r.isCommand() && r.route.GetWhole() }
 
+// isHinted holds for a command that is only guessed from the shape of a sentence, which misheard words may have by chance.
+func (r Reading) isHinted() bool { return r.route.GetStep().GetReason() == "hint" }
+
 // certainty is the classifier's, from 0 to 1, that this is a command.
 func (r Reading) certainty() float64 {
 	if !r.isCommand() {

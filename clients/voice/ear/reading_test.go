@@ -63,6 +63,8 @@ func TestOtherSpeechIsNoCommand(t *testing.T) {
 		{name: "nor is a number changed", free: "said the timer for fifty minutes", grammar: "set a timer for fifteen minutes", whisper: "away", want: "said the timer for fifty minutes"},
 		{name: "Whisper reads its context back", free: "mumble of a crowd", whisper: "Set a timer for 10 minutes.", want: "mumble of a crowd"},
 		{name: "or makes a command of nothing", free: "mumble of the crowd", whisper: "Set a timer for 5 minutes.", want: "Set a timer for 5 minutes.", doubtful: true},
+		{name: "a guessed event that the two hear differently", free: "wake me on monday", whisper: "Wait near on Monday.", want: "Wait near on Monday.", doubtful: true},
+		{name: "one that they agree on", free: "choir practice on monday", whisper: "Choir practice on Monday.", want: "Choir practice on Monday."},
 		{name: "a noise that the grammar likes", free: "huh", grammar: "pause timer@1", whisper: " ", want: ""},
 		{name: "a noise", free: "hey", grammar: "[unk]", whisper: " ", want: ""},
 	})
@@ -161,6 +163,7 @@ func TestContactsChooseAmongReadingsOfAName(t *testing.T) {
 func TestAYesMustBeClear(t *testing.T) {
 	check(t, []hearingCase{
 		{name: "a rival disagrees", free: "yes|guess", readBack: true, want: "yes", unclearYes: true},
+		{name: "neither hears it", free: "this", readBack: true, whisper: "This.", want: "This.", unclearYes: true},
 		{name: "only Whisper hears it", free: "chess", readBack: true, whisper: "Yes.", want: "chess", unclearYes: true},
 	})
 }

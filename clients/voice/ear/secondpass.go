@@ -70,7 +70,9 @@ func (r reader) secondPass(ctx context.Context, d draft, said utterance) Reading
 		text, doubtful = r.merge(ctx, d, tokens, clips[0])
 	}
 	reading := r.inConversation(ctx, r.withAddress(ctx, r.withoutStrayMarks(ctx, text)))
-	reading.Doubtful, reading.UnclearYes = doubtful || unconfirmed, d.UnclearYes
+	reading.Doubtful = doubtful || unconfirmed || d.shareHeard(tokens) < 1 && r.understand(ctx, reading.Text).isHinted()
+	// A lone word that means nothing may be a misheard yes, as "this" often is.
+	reading.UnclearYes = d.UnclearYes || len(tokens) == 1 && !reading.route.GetWhole()
 	if d.isAnswer() && !reading.route.GetWhole() {
 		return d.Reading
 	}

@@ -44,6 +44,7 @@ var standInPatterns = []struct {
 	{"call", regexp.MustCompile(`^call (?P<to>\w+(?: \w+)?)$`)},
 	{"text", regexp.MustCompile(`^text (?P<to>[\w@.]+) (?:that )?(?P<body>.+)$`)},
 	{"add", regexp.MustCompile(`^add (?P<item>.+) to my list$`)},
+	{"event", regexp.MustCompile(`^(?P<item>.+) on monday$`)},
 }
 
 func standInVocabulary(contacts ...string) Vocabulary {
@@ -68,6 +69,9 @@ func (s *standIn) route(_ context.Context, text, conversation string, _ agentv1.
 				}
 			}
 			step := &agentv1.Step{Action: row.action, Params: &structpb.Struct{Fields: params}}
+			if row.action == "event" {
+				step.Reason = "hint"
+			}
 			return &agentv1.RouteResponse{Step: step, Whole: true, EndsInFreeText: params["to"] != nil}
 		}
 	}

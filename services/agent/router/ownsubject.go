@@ -14,10 +14,10 @@ import (
 // weighed gives the decisions that lean on the focus, or nil if the request is better understood alone.
 // Where only the classifier tells the two readings apart, a change is read back.
 func (x *reference) weighed(leaning []Decision) []Decision {
-	if len(leaning) != 1 || leaning[0].Action == Chat && leaning[0].Reason != UnclearChange {
+	if len(leaning) != 1 || x.Action(leaning[0].Action) == nil && leaning[0].Reason != UnclearChange {
 		return leaning
 	}
-	if leaning[0].Tier != TierClassifier && len(x.tellingWords()) == 0 {
+	if leaning[0].Tier != TierClassifier && len(x.tellingWords()) == 0 && !x.standsAlone() {
 		return leaning // and the classifier need not be loaded
 	}
 	own, ok := x.readAlone()
@@ -77,9 +77,9 @@ func (x *reference) tellingWords() (found []int) {
 // readsMore reports whether the request's own action knows a word that the other could only pass over or take for a name,
 // as the weather knows the "muggy" of "is it muggy", and whether no word tells the other way.
 func (x *reference) readsMore(own, leaning Decision) bool {
-	ownWords, otherWords := x.learner.lexicon(own.Action), x.learner.lexicon(leaning.Action)
 	more := false
 	for _, at := range x.tellingWords() {
+		ownWords, otherWords := x.learner.lexicon(own.Action), x.learner.lexicon(leaning.Action)
 		key := keysOf(x.language, x.said.Words[at].Text, "")[0]
 		isTaken := x.takesAsName(leaning, x.said.Words[at].Text)
 		ownKnows := ownWords.Words[key] && !own.values.At(at).IsOpen()
