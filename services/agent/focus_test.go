@@ -36,7 +36,7 @@ func checkMeaningIsKept(t *testing.T, r *router.Router) {
 		decisions, _ := r.Route(t.Context(), text, router.Options{Routing: agentv1.Routing_ROUTING_NO_LLM, Focus: focus})
 		return decisions[0]
 	}
-	requests, phrases := slices.Clone(requestsWithASubject), r.Phrases(nil)
+	requests, phrases := slices.Clone(requestsWithASubject), slices.Sorted(slices.Values(r.Phrases(nil)))
 	for _, i := range rand.New(rand.NewPCG(1, 1)).Perm(len(phrases)) {
 		if len(requests) == len(requestsWithASubject)+sampledQuestions {
 			break

@@ -108,6 +108,11 @@ func (q *request) isNewCommand(asking *Action, said words.Sentence) bool {
 	if asking.Effect == pluginv1.Effect_EFFECT_LOCAL && phrase.Begins("asks", said) {
 		return true // a message may be a question, but a reminder or an item is not
 	}
+	if all := clauses(said); len(all) > 1 { // "sorry, I was called away. Remind me to…"
+		if again, _ := q.Template(all[len(all)-1]); again.Action == asking.Name && !asking.has(slots.Contact) {
+			return true
+		}
+	}
 	if phrase.Begins("aside", said) && !phrase.Begins("noAside", said) || annotate.Of(said).Form == annotate.Account {
 		return false // a note or a log would take such words too
 	}

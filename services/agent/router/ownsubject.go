@@ -28,7 +28,7 @@ func (x *reference) weighed(leaning []Decision) []Decision {
 		return nil
 	}
 	action := x.Action(leaning[0].Action)
-	if leaning[0].Understood() && leaning[0].Tier == TierClassifier && action.Changes() && action.Plugin != x.Action(own.Action).Plugin {
+	if leaning[0].Reason == FollowUp && leaning[0].Tier == TierClassifier && action.Changes() && action.Plugin != x.Action(own.Action).Plugin {
 		leaning[0].Reason = Doubtful
 	}
 	return leaning
@@ -58,6 +58,9 @@ func (x *reference) readAlone() (Decision, bool) {
 		return Decision{}, false
 	}
 	own := x.single(x.said)
+	if own.Reason != Pattern && phrase.Begins("whenIsThat", x.said) {
+		return Decision{}, false
+	}
 	return own, own.Understood() && x.Action(own.Action).Missing(own.Params) == "" && !slices.ContainsFunc(own.values, x.isPronoun)
 }
 
@@ -106,7 +109,7 @@ func (x *reference) takesAsName(decision Decision, word string) bool {
 func (x *reference) isPronoun(value slots.Value) bool {
 	said := x.language.Split(fmt.Sprint(value.Value)).Texts()
 	if value.Typed() && value.To-value.From == 1 && value.To <= len(x.said.Words) {
-		return x.isOne(x.said, value.From)
+		return x.isOne(x.said, value.From) && !x.standsAlone()
 	}
 	if !value.IsOpen() || len(said) == 0 {
 		return false

@@ -1,10 +1,12 @@
 package router
 
 import (
+	"fmt"
 	"slices"
 
 	"pipit/services/agent/phrase"
 	"pipit/services/agent/slots"
+	"pipit/services/language/terms"
 	"pipit/services/language/words"
 )
 
@@ -49,15 +51,27 @@ func (x *reference) plainCorrection() (Decision, bool) {
 }
 
 // lastChange is the last command or, if that only asked about a kind of thing, the one before it that changed such a thing.
+// After a question about one thing by name, it is no change to another.
 func (x *reference) lastChange() Spoken {
 	for _, command := range slices.Backward(x.Focus) {
 		earlier := x.Action(command.Action)
+		asksOfOther := x.askedByName() && !x.last.Moment.IsZero() && !command.Moment.IsZero() && !command.Moment.Equal(x.last.Moment)
 		isPassedOver := earlier.Changes() && !x.action.Changes() && x.removes(earlier)
-		if earlier.Changes() && earlier.Plugin == x.action.Plugin && earlier.sharesThing(x.action) && !isPassedOver {
+		if earlier.Changes() && earlier.Plugin == x.action.Plugin && earlier.sharesThing(x.action) && !isPassedOver && !asksOfOther {
 			return command
 		}
 	}
 	return x.last
+}
+
+// askedByName reports whether the last command was a question that named its thing.
+func (x *reference) askedByName() bool {
+	for param := range x.last.Params {
+		if slot := x.action.Slot(param); slot != nil && slot.Open {
+			return !x.action.Changes()
+		}
+	}
+	return false
 }
 
 func (x *reference) correction() (Decision, bool) {
@@ -83,6 +97,15 @@ func (x *reference) corrected(old Spoken) (Decision, bool) {
 	next, ok := x.Action(old.Action).Corrected(old.Decision, x.said)
 	if old.Undo != nil {
 		next.Replaces = &old
+	}
+	if ok && old.Undo != nil && old.madeSeveral() && next.Latest == x.Action(old.Action).itemParam() {
+		items := telling(x.language.Split(x.textOf(old)))
+		keepsAny := slices.ContainsFunc(items, func(item string) bool {
+			return slices.Contains(terms.Of(fmt.Sprint(next.Params[next.Latest])), item)
+		})
+		if !keepsAny {
+			next.Reason = Doubtful // the new item may be meant for just one of the old
+		}
 	}
 	return next, ok
 }
@@ -278,6 +301,9 @@ func (x *reference) followUp() (Decision, bool) {
 	next, ok := x.action.followedUp(x.last.Decision, x.said)
 	if made := x.lastChange(); !ok && phrase.Begins("another", x.said) {
 		next, ok = x.Action(made.Action).followedUp(made.Decision, x.said)
+	}
+	if x.action.Changes() && x.action.has(slots.When) && next.EndsOpen() && phrase.Starts("whatAbout", x.said) {
+		return Decision{}, false // "what about the day after, anything?" names no new event
 	}
 	return next.because(FollowUp), ok
 }

@@ -104,7 +104,14 @@ func (r *Reader) scaled(said []string) *big.Rat {
 	if r.at(rest, 0).role == and {
 		rest = rest[1:]
 	}
-	if addend := r.unsigned(rest); addend != nil && addend.IsInt() && addend.Cmp(scale) < 0 && isDigit(said[0][0]) && r.at(said, at).group == 0 {
+	addend := r.unsigned(rest)
+	switch {
+	case addend == nil || !addend.IsInt() || addend.Cmp(scale) >= 0 || r.at(said, at).group != 0:
+		return nil
+	case at > 2 && r.at(said, at-2).role == of: // "half of a hundred and ten" is half of all that
+		share := new(big.Rat).Quo(value, scale)
+		return value.Add(value, addend.Mul(addend, share))
+	case isDigit(said[0][0]):
 		return value.Add(value, addend)
 	}
 	return nil

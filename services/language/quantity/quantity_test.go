@@ -32,7 +32,7 @@ func TestNumber(t *testing.T) {
 		"two point three million": 2.3e6, "one and a half thousand": 1500, "half a million": 5e5, "three trillion": 3e12,
 		"five thousand million": 5e9, "two thousand five hundred million": 2.5e9, "a million million": 1e12,
 		"a million and a half": 1.5e6, "a dozen and a half": 18, "two and a half dozen": 30, "half a dozen": 6, "3 dozen": 36, "2 million and a quarter": 2.25e6,
-		"a quarter of a million": 250e3, "three quarters of a million": 750e3, "a couple of hundred": 200, "2 and a 1/2": 2.5, "1 million two hundred": 1000200,
+		"half of a hundred and seventy five": 87.5, "a quarter of a million": 250e3, "three quarters of a million": 750e3, "a couple of hundred": 200, "2 and a 1/2": 2.5, "1 million two hundred": 1000200,
 		"a hundred and two thirds": 302.0 / 3, "nought point five": 0.5, "010": 10, "-1 point five": -1.5,
 	}, "", "a", "and", "one twenty", "five five", "1,5", "1e5", "1/0", "point", "three point", "nan", "-", "two and", "minus", "1 2",
 		"one million two million", "five thousand two thousand", "0,500", "1234,567", ",500")

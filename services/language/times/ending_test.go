@@ -30,6 +30,7 @@ func TestRepetitionsThatEndOrKeepHours(t *testing.T) {
 		"every hour until 6":                             "Wed Mar 10 15:20, Wed Mar 10 16:20, Wed Mar 10 17:20, 3 to Wed Mar 10 17:20",
 		"every 4 hours today":                            "Wed Mar 10 18:20, Wed Mar 10 22:20, 2 to Wed Mar 10 22:20",
 		"every day at 8 am for a week":                   "Thu Mar 11 08:00, Fri Mar 12 08:00, Sat Mar 13 08:00, 7 to Wed Mar 17 08:00",
+		"every day at 7 pm for the next week":            "Wed Mar 10 19:00, Thu Mar 11 19:00, Fri Mar 12 19:00, 7 to Tue Mar 16 19:00",
 		"at 7 pm for the next 3 days":                    "Wed Mar 10 19:00, Thu Mar 11 19:00, Fri Mar 12 19:00, 3 to Fri Mar 12 19:00",
 		"every day until friday at 9":                    "Thu Mar 11 09:00, Fri Mar 12 09:00, 2 to Fri Mar 12 09:00",
 		"daily at noon starting monday until friday":     "Mon Mar 15 12:00, Tue Mar 16 12:00, Wed Mar 17 12:00, 5 to Fri Mar 19 12:00",
