@@ -48,6 +48,9 @@ func (r *Router) Answered(ctx context.Context, asked Question, said words.Senten
 		} else if length, _ := phrase.Opening("followUp", said); length < len(said.Words) && !action.has(slots.Contact) {
 			said = said.From(length)
 		}
+		if length, _ := phrase.Opening("putOn", said); length < len(said.Words) && action.itemParam() != "" && action.has(slots.Name) {
+			said = said.From(length)
+		}
 		if rest, time := r.language.CutTime(said.Verbatim()); action.mainTime(old.Params) == "" && r.language.SaysWhen("", time) {
 			if value, ok := action.fitting(old, r.language.Split(time), typedValues); ok && value.Is(slots.When) {
 				old, said = old.With(value), r.language.Split(rest)
@@ -55,6 +58,11 @@ func (r *Router) Answered(ctx context.Context, asked Question, said words.Senten
 		}
 		value, ok := slots.Value{Param: asked.Param, Slot: slot}.Spanning(said, 0, len(said.Words))
 		return old.With(value), ok
+	}
+	if length, says := phrase.Opening("dictates", said); says && slot != nil && !slot.Open { // "say quarter past five"
+		if value, ok := slot.Answer(asked.Param, old.Params[asked.Param], withoutTrailer(said.From(length)), said); ok {
+			return old.With(value), true
+		}
 	}
 	command, isCommand := r.Template(said)
 	corrects := phrase.Begins("changes", said) || phrase.Starts("appends", said) || action.has(slots.Contact) && action.has(slots.Text) && phrase.Starts("revise", said)

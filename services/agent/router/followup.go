@@ -25,7 +25,7 @@ func (a *Action) followedUp(old Decision, said words.Sentence) (Decision, bool) 
 	_, alsoThis := phrase.Within("asWell", said.From(max(len(said.Words)-2, 0)), 2)
 	isBareDay := a.mainTime(old.Params) != "" && words.PlainlyTime(said)
 	pointsAtValue := !a.Changes() && len(said.Words) <= longestBareName && (a.language.Prepositions[said.Words[0].Text] || isBareDay) // "in stone?", "Friday?"
-	picksOne := !a.Changes() && a.language.Determiners[said.Words[0].Text] && a.language.Ones[said.Words[len(said.Words)-1].Text] // "the pasta one"
+	picksOne := !a.Changes() && a.language.Determiners[said.Words[0].Text] && a.language.Ones[said.Words[len(said.Words)-1].Text]     // "the pasta one"
 	if !ok && !alsoThis && !pointsAtValue && !picksOne || len(rest.Words) == 0 {
 		return Decision{}, false
 	}

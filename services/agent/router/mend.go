@@ -89,7 +89,7 @@ func (a *Action) partlyRestated(old Decision, said words.Sentence) (Decision, bo
 func (a *Action) withOldHour(old Decision, said words.Sentence) words.Sentence {
 	earlier, _ := old.Params[a.mainTime(old.Params)].(string)
 	moment, _ := a.language.ReadTime(earlier)
-	if !moment.HasClock() || moment.IsExact() || !phrase.Covers("minutesPast", withoutTrailer(said)) {
+	if !moment.NamesHour() || !phrase.Covers("minutesPast", withoutTrailer(said)) {
 		return said
 	}
 	return a.language.Split(fmt.Sprint(withoutTrailer(said).Bare(), " ", (moment.Hour()+11)%12+1))

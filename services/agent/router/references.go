@@ -305,6 +305,9 @@ func (x *reference) followUp() (Decision, bool) {
 	if x.action.Changes() && x.action.has(slots.When) && next.EndsOpen() && phrase.Starts("whatAbout", x.said) {
 		return Decision{}, false // "what about the day after, anything?" names no new event
 	}
+	if x.action.Changes() && x.action.has(slots.When) && x.said.IsQuestion() && !phrase.Begins("requests", x.said) {
+		return next.because(Doubtful), ok // "and Friday?" may only ask about that day
+	}
 	return next.because(FollowUp), ok
 }
 

@@ -63,7 +63,10 @@ func (w When) HasPartOfDay() bool { return w.part != anyPart }
 // EitherHalf reports whether a time of day was said that may be AM or PM: "7", but not "7 pm", "19:00" or "7 tonight".
 func (w When) EitherHalf() bool { return len(w.clocks) > 0 && len(w.clocks[0].readings(w.part)) > 1 }
 
-// Hour is that of the first time of day, at its earliest reading. It is for a time of which EitherHalf is true.
+// NamesHour is true of "at six", and not of "in an hour" or "every ten minutes".
+func (w When) NamesHour() bool { return len(w.clocks) > 0 }
+
+// Hour is that of the first time of day, at its earliest reading. It is for a time of which NamesHour is true.
 func (w When) Hour() int { return int(w.clocks[0].readings(w.part)[0] / time.Hour) }
 
 // NamesMonth is true of "the 29th of January", and not of "the 29th".
