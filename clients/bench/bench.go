@@ -29,7 +29,7 @@ var suites = map[string]suite{
 	"features":          {"each tool through the CLI, the page and grpcurl, cold and warm, small and ten times larger", typedSuite(toolFeatures, 4)},
 	"connected":         {"Home Assistant and MCP through the same, with 50 and 500 lights and 5 and 50 tools", connectedSuite},
 	"features-model":    {"the same for what needs the chat model", typedSuite(modelFeatures, 2)},
-	"connected-voice":   {"the same, spoken at real-time speed", spokenConnectedSuite},
+	"connected-voice":   {"Home Assistant and MCP, spoken at real-time speed", spokenConnectedSuite},
 	"features-voice":    {"both, spoken at real-time speed", spokenSuite},
 	"feeds":             {"the feeds service beside one process for each agent", feedsSuite},
 	"math":              {"textbook integrals and derivatives beside SymPy", mathSuite},

@@ -51,7 +51,8 @@ func (r reader) secondPass(ctx context.Context, d draft, said utterance) Reading
 	}
 	near, isNear := r.nearCommand(ctx, d)
 	tokens, err := r.transcript(ctx, clips)
-	unconfirmed := d.shareHeard(tokens) < leastShareHeard
+	shareHeard := d.shareHeard(tokens)
+	unconfirmed := shareHeard < leastShareHeard
 	if unconfirmed && contains(plain(language().Context), plain(writtenOut(tokens))) {
 		tokens = nil // it has only read its context back
 	}
@@ -70,7 +71,7 @@ func (r reader) secondPass(ctx context.Context, d draft, said utterance) Reading
 		text, doubtful = r.merge(ctx, d, tokens, clips[0])
 	}
 	reading := r.inConversation(ctx, r.withAddress(ctx, r.withoutStrayMarks(ctx, text)))
-	reading.Doubtful = doubtful || unconfirmed || d.shareHeard(tokens) < 1 && r.understand(ctx, reading.Text).isHinted()
+	reading.Doubtful = doubtful || unconfirmed || shareHeard < 1 && r.understand(ctx, reading.Text).isHinted()
 	// A lone word that means nothing may be a misheard yes, as "this" often is.
 	reading.UnclearYes = d.UnclearYes || len(tokens) == 1 && !reading.route.GetWhole()
 	if d.isAnswer() && !reading.route.GetWhole() {

@@ -22,7 +22,7 @@ func (a *Action) followedUp(old Decision, said words.Sentence) (Decision, bool) 
 	if next, isAnother := a.another(old, rest, ok); isAnother {
 		return next, true
 	}
-	_, alsoThis := phrase.Within("asWell", said.From(max(len(said.Words)-2, 0)), 2)
+	alsoThis := endsInAsWell(said)
 	isBareDay := a.mainTime(old.Params) != "" && words.PlainlyTime(said)
 	pointsAtValue := !a.Changes() && len(said.Words) <= longestBareName && (a.language.Prepositions[said.Words[0].Text] || isBareDay) // "in stone?", "Friday?"
 	picksOne := !a.Changes() && a.language.Determiners[said.Words[0].Text] && a.language.Ones[said.Words[len(said.Words)-1].Text]     // "the pasta one"
@@ -48,6 +48,12 @@ func (a *Action) followedUp(old Decision, said words.Sentence) (Decision, bool) 
 	replaced := map[string]string{slots.Name: slots.When, slots.When: slots.Name}[a.Slot(next.Latest).Kind]
 	maps.DeleteFunc(next.Params, func(name string, _ any) bool { return a.Slot(name) != nil && a.Slot(name).Kind == replaced })
 	return next, true
+}
+
+// endsInAsWell is true of "eggs too" and "eggs as well".
+func endsInAsWell(said words.Sentence) bool {
+	_, found := phrase.Within("asWell", said.From(max(len(said.Words)-2, 0)), 2)
+	return found
 }
 
 // another reads a second thing of the same kind, which has a name and values of its own: "another one for the sauce, 25".

@@ -52,9 +52,8 @@ func (x *reference) outweighs(own, leaning Decision) bool {
 
 // readAlone gives what the request means with no focus, if that is a whole command and nothing says that it goes on from another.
 func (x *reference) readAlone() (Decision, bool) {
-	_, alsoThis := phrase.Within("asWell", x.said.From(max(len(x.said.Words)-2, 0)), 2)
 	goesOn := phrase.Starts("followUp", x.said) && !phrase.Starts("mayBeginAnew", x.said)
-	if alsoThis || goesOn || phrase.Is("howMuchIsIt", x.said) {
+	if goesOn || endsInAsWell(x.said) || phrase.Is("howMuchIsIt", x.said) {
 		return Decision{}, false
 	}
 	own := x.single(x.said)
@@ -107,10 +106,10 @@ func (x *reference) takesAsName(decision Decision, word string) bool {
 
 // isPronoun is true of a value that may only stand for something else, as in "take it off the list" and "the newest one".
 func (x *reference) isPronoun(value slots.Value) bool {
-	said := x.language.Split(fmt.Sprint(value.Value)).Texts()
 	if value.Typed() && value.To-value.From == 1 && value.To <= len(x.said.Words) {
 		return x.isOne(x.said, value.From) && !x.standsAlone()
 	}
+	said := x.language.Split(fmt.Sprint(value.Value)).Texts()
 	if !value.IsOpen() || len(said) == 0 {
 		return false
 	}

@@ -156,10 +156,11 @@ func (x *reference) fragment() (Decision, bool) {
 	namesOrder := x.language.Verbs[said.Words[0].Text] && slices.ContainsFunc(decision.values, func(v slots.Value) bool {
 		return v.Is(slots.Name) && strings.EqualFold(fmt.Sprint(v.Value), said.Words[0].Text) // "time mute for ten minutes"
 	})
-	if !ok || namesThing || isAllText || namesOrder || slices.ContainsFunc(decision.values, slots.Value.IsOpen) && x.classify(x.said).Understood() {
+	hasOpenValue := slices.ContainsFunc(decision.values, slots.Value.IsOpen)
+	if !ok || namesThing || isAllText || namesOrder || hasOpenValue && x.classify(x.said).Understood() {
 		return Decision{}, false
 	}
-	return x.withNamesOf(x.last, decision, !slices.ContainsFunc(decision.values, slots.Value.IsOpen)), true
+	return x.withNamesOf(x.last, decision, !hasOpenValue), true
 }
 
 // beside puts a noun at either end of some words.
@@ -261,7 +262,7 @@ func (r *Router) thingOf(command Spoken) string {
 // withNamesOf has a decision pick out the very thing that an earlier command did: the pasta timer, if it was that.
 func (r *Router) withNamesOf(earlier Spoken, decision Decision, same bool) Decision {
 	action, sources := r.Action(decision.Action), []map[string]any{earlier.Params}
-	if r.hasSeveralThings(action.Plugin) && !action.sharesThing(r.Action(earlier.Action)) {
+	if !action.sharesThing(r.Action(earlier.Action)) && r.hasSeveralThings(action.Plugin) {
 		return decision // an alarm's name is no timer's
 	}
 	if earlier.Undo != nil && action.Name != earlier.Action {

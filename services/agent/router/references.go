@@ -53,9 +53,10 @@ func (x *reference) plainCorrection() (Decision, bool) {
 // lastChange is the last command or, if that only asked about a kind of thing, the one before it that changed such a thing.
 // After a question about one thing by name, it is no change to another.
 func (x *reference) lastChange() Spoken {
+	askedOfOne := x.askedByName() && !x.last.Moment.IsZero()
 	for _, command := range slices.Backward(x.Focus) {
 		earlier := x.Action(command.Action)
-		asksOfOther := x.askedByName() && !x.last.Moment.IsZero() && !command.Moment.IsZero() && !command.Moment.Equal(x.last.Moment)
+		asksOfOther := askedOfOne && !command.Moment.IsZero() && !command.Moment.Equal(x.last.Moment)
 		isPassedOver := earlier.Changes() && !x.action.Changes() && x.removes(earlier)
 		if earlier.Changes() && earlier.Plugin == x.action.Plugin && earlier.sharesThing(x.action) && !isPassedOver && !asksOfOther {
 			return command
@@ -99,10 +100,8 @@ func (x *reference) corrected(old Spoken) (Decision, bool) {
 		next.Replaces = &old
 	}
 	if ok && old.Undo != nil && old.madeSeveral() && next.Latest == x.Action(old.Action).itemParam() {
-		items := telling(x.language.Split(x.textOf(old)))
-		keepsAny := slices.ContainsFunc(items, func(item string) bool {
-			return slices.Contains(terms.Of(fmt.Sprint(next.Params[next.Latest])), item)
-		})
+		oldItems, newItems := telling(x.language.Split(x.textOf(old))), terms.Of(fmt.Sprint(next.Params[next.Latest]))
+		keepsAny := slices.ContainsFunc(oldItems, func(item string) bool { return slices.Contains(newItems, item) })
 		if !keepsAny {
 			next.Reason = Doubtful // the new item may be meant for just one of the old
 		}
@@ -302,10 +301,11 @@ func (x *reference) followUp() (Decision, bool) {
 	if made := x.lastChange(); !ok && phrase.Begins("another", x.said) {
 		next, ok = x.Action(made.Action).followedUp(made.Decision, x.said)
 	}
-	if x.action.Changes() && x.action.has(slots.When) && next.EndsOpen() && phrase.Starts("whatAbout", x.said) {
+	schedules := x.action.Changes() && x.action.has(slots.When)
+	if schedules && next.EndsOpen() && phrase.Starts("whatAbout", x.said) {
 		return Decision{}, false // "what about the day after, anything?" names no new event
 	}
-	if x.action.Changes() && x.action.has(slots.When) && x.said.IsQuestion() && !phrase.Begins("requests", x.said) {
+	if schedules && x.said.IsQuestion() && !phrase.Begins("requests", x.said) {
 		return next.because(Doubtful), ok // "and Friday?" may only ask about that day
 	}
 	return next.because(FollowUp), ok

@@ -36,7 +36,8 @@ func (l *Language) JoinTimes(first, second string) string {
 // ReviseTime gives what is meant by "make it eight" after "tomorrow at seven": the part that is not said again stays.
 func (l *Language) ReviseTime(old, said string) string {
 	before, _ := l.ReadTime(old)
-	if fresh, _ := l.ReadTime(said); before.IsExact() && fresh.Bare && !strings.ContainsAny(said, ":.") {
+	fresh, _ := l.ReadTime(said)
+	if before.IsExact() && fresh.Bare && !strings.ContainsAny(said, ":.") {
 		// "Make it twenty" after "in ten minutes" is no hour of the day.
 		longer, _ := ReplaceValue(old, l.Split(said))
 		if _, isTime := l.ReadTime(longer); isTime {
@@ -45,7 +46,7 @@ func (l *Language) ReviseTime(old, said string) string {
 	}
 	revised := l.reviseParts(old, said)
 	now, _ := l.ReadTime(revised)
-	if fresh, _ := l.ReadTime(said); !before.NamesHour() || before.EitherHalf() || !now.EitherHalf() || fresh.HasDay() && fresh.HasClock() {
+	if !before.NamesHour() || before.EitherHalf() || !now.EitherHalf() || fresh.HasDay() && fresh.HasClock() {
 		return revised
 	}
 	// The words that said which half of the day may have gone with the old day: "at seven tonight".
